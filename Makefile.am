@@ -30,6 +30,7 @@ libpenstock_a_SOURCES = \
 	src/base/priority.c src/base/priority.h \
 	src/base/settings.c src/base/settings.h \
 	src/base/text.c src/base/text.h \
+	src/base/tzfile.c src/base/tzfile.h \
 	src/base/units.c src/base/units.h \
 	src/base/zone.c src/base/zone.h \
 	src/hs2/batch.c src/hs2/batch.h \

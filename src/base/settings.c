@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/zone.h"
 
 #define SECTION "penstock"
 #define FIELD(name) #name, offsetof(Settings, name)
@@ -75,6 +76,8 @@ const SettingSpec setting_specs[] = {
     {TIME(history_retention, 0), "7d", RELOAD,
      "Age at which history and trigger events are deleted; 0 records none"},
     {TIME(audit_retention, 1), "90d", RELOAD, "Age at which rows of the audit log are deleted"},
+    {TEXT(time_zone), "UTC", RELOAD,
+     "Sessions' time zone, unless they set another: a name such as Europe/Paris, or +02:00"},
     {CHOICE(default_engine, "duckdb|trino"), "duckdb", RELOAD,
      "Where queries run unless a session chooses: duckdb or trino"},
     {TEXT(trino_url), "", RELOAD,
@@ -224,7 +227,10 @@ Settings *settings_load(const char *path, char **overrides, GError **error)
     for (char **override = overrides; override && *override; override++)
         if (!load_override(settings, *override, error))
             return NULL;
-    return g_steal_pointer(&settings);
+    if (zone_read(settings->time_zone, error))
+        return g_steal_pointer(&settings);
+    g_prefix_error(error, "time_zone: ");
+    return NULL;
 }
 
 void settings_free(Settings *settings)

@@ -48,6 +48,7 @@ typedef struct {
     int64_t system_query_timeout;
     int64_t history_retention;
     int64_t audit_retention;
+    char *time_zone;
     char *default_engine;
     char *trino_url;
     char *trino_catalog;

@@ -28,6 +28,8 @@
  * files, and its DONE has the `change` to commit. A DONE with `spent` asks for the process to be
  * replaced.
  *
+ * A statement's requests also have its session's `time_zone`.
+ *
  * With `remote_catalog`, an analyzer may answer as in worker/forward.h. The executor then also gets
  * {remote, user, pool, token}, and a recaller gets {remote, kill}; `remote` is as in cluster.h.
  */

@@ -4,13 +4,13 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "server/clock.h"
 
 #define USE_POOL "An administrator can set QUERY_MEMORY_LIMIT on the pool."
 #define USE_TRIGGER "An administrator can add a trigger to the resource plan."
 #define ON "true|1"
 #define OFF "false|0"
 #define NO_LIMIT "0|-1"
-#define UTC "utc|gmt|etc/utc"
 
 const char *const tuning_timeouts[] = {"exec_time_limit_s", "hive.query.timeout.seconds", NULL};
 
@@ -37,8 +37,6 @@ static const struct {
     {"decimal_v2", "", "Decimal arithmetic has one behaviour here."},
     {"abort_on_error", ON, NULL},
     {"utf8_mode", ON, NULL},
-    {"timezone", UTC, NULL},
-    {"hive.local.time.zone", UTC, NULL},
     {"convert_legacy_hive_parquet_utc_timestamps", OFF, NULL},
     {"use_local_tz_for_unix_timestamp_conversions", OFF, NULL},
     {"hive.parquet.timestamp.skip.conversion", ON, NULL},
@@ -98,7 +96,8 @@ static int find_fixed(const char *name)
 
 Tuning tuning_of(const char *name)
 {
-    if (g_strv_contains(tuning_timeouts, name) || g_str_equal(name, PROGRESS_SETTING))
+    if (g_strv_contains(tuning_timeouts, name) || g_str_equal(name, PROGRESS_SETTING) ||
+        g_str_equal(name, ZONE_SETTING))
         return TUNING_HONOURED;
     for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
         if (g_pattern_match_simple(ignored[i], name))
@@ -130,6 +129,8 @@ bool tuning_check(const char *name, const char *value, GError **error)
     int64_t seconds = 0;
     if (g_strv_contains(tuning_timeouts, name))
         return read_seconds(value, &seconds, error);
+    if (g_str_equal(name, ZONE_SETTING))
+        return clock_check(value, error);
     int index = find_fixed(name);
     if (index < 0)
         return true;

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define ENGINE_SETTING "hive.execution.engine"
+#define ZONE_SETTING "hive.local.time.zone"
 #define PROGRESS_SETTING "hive.server2.in.place.progress"
 
 typedef enum { TUNING_UNKNOWN, TUNING_IGNORED, TUNING_HONOURED } Tuning;

@@ -242,9 +242,21 @@ bool parse_reset(Parse *parse, Token keyword)
     return true;
 }
 
+/* SET TIME ZONE name is SET TIMEZONE=name. Takes over `rest`. */
+static char *respell_time_zone(char *rest)
+{
+    g_autofree char *given = rest;
+    g_autoptr(GRegex) words = g_regex_new("^time\\s+zone\\b\\s*=?", G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end = 0;
+    if (!g_regex_match(words, given, 0, &match) || !g_match_info_fetch_pos(match, 0, NULL, &end))
+        return g_steal_pointer(&given);
+    return g_strconcat("timezone", given[end] ? "=" : "", given + end, NULL);
+}
+
 bool parse_set(Parse *parse, Token keyword)
 {
-    g_autofree char *rest = rest_after(keyword);
+    g_autofree char *rest = respell_time_zone(rest_after(keyword));
     if (!*rest)
         return true;
     g_auto(GStrv) parts = g_strsplit(rest, "=", 2);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/value/reader.h"
-
 /* Counting years from March puts the leap day last. An era is 400 years. */
 #define ERA_YEARS 400
 #define ERA_DAYS 146097
@@ -132,7 +130,7 @@ static bool is_zone(Reader reader)
     return true;
 }
 
-bool calendar_parse_timestamp(const char *text, size_t length, int64_t *micros)
+bool calendar_parse_zoned(const char *text, size_t length, int64_t *micros, Reader *zone)
 {
     Reader reader = reader_trimmed(text, length);
     int32_t days;
@@ -142,8 +140,16 @@ bool calendar_parse_timestamp(const char *text, size_t length, int64_t *micros)
     if (!reader_at_end(&reader) && !((reader_take(&reader, ' ') || reader_take(&reader, 'T')) &&
                                      read_time(&reader, false, &time) && is_zone(reader)))
         return false;
+    reader_take(&reader, ' ');
+    *zone = reader;
     *micros = days * G_TIME_SPAN_DAY + time;
     return true;
+}
+
+bool calendar_parse_timestamp(const char *text, size_t length, int64_t *micros)
+{
+    Reader zone;
+    return calendar_parse_zoned(text, length, micros, &zone);
 }
 
 bool calendar_cast_timestamp(const char *text, size_t length, int64_t *micros)

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/value/reader.h"
+
 typedef struct {
     int year; /* 0 is 1 BC */
     int month;
@@ -26,6 +28,9 @@ bool calendar_parse_date(const char *text, size_t length, int32_t *days);
 
 /* A date, with an optional time after a space or a T. A zone after that is ignored. */
 bool calendar_parse_timestamp(const char *text, size_t length, int64_t *micros);
+
+/* The same. *zone is the text of that zone, which is empty if there is none. */
+bool calendar_parse_zoned(const char *text, size_t length, int64_t *micros, Reader *zone);
 
 /* As CAST does: where the time is not valid but the date is, it gives midnight. */
 bool calendar_cast_timestamp(const char *text, size_t length, int64_t *micros);

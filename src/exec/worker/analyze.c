@@ -7,6 +7,7 @@
 #include "exec/worker/forward.h"
 #include "exec/worker/scan/iceberg/lookup.h"
 #include "exec/worker/shape.h"
+#include "exec/worker/udf/zones.h"
 #include "sql/query/translate.h"
 #include "sql/write/write.h"
 #include "store/catalog.h"
@@ -165,7 +166,7 @@ static json_t *analyze(Duck *duck, Store *store, const json_t *request, GError *
     const char *query = json_text_of(request, "text");
     EngineSyntax syntax = duck_syntax(duck);
     SessionFacts facts = {json_text_of(request, "user"), json_text_of(request, "database"),
-                          json_text_of(request, "now")};
+                          json_integer_of(request, "now"), zones_session()};
     g_autoptr(Viewer) viewer = viewer_from_json(json_object_get(request, "viewer"));
     if (json_text_of(request, "remote_catalog") && !write_is_statement(query) &&
         !forward_is_needless(request))

@@ -5,6 +5,7 @@
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/udf/functions.h"
 #include "exec/worker/udf/types.h"
+#include "exec/worker/udf/zones.h"
 
 /* The engine's own casts between text and bytes write and read escapes. Text passes unchanged. */
 static bool cast_bytes(duckdb_function_info info G_GNUC_UNUSED, idx_t count, duckdb_vector input,
@@ -42,7 +43,7 @@ bool builtins_register(duckdb_connection connection, GError **error)
 {
     static const Udf *const lists[] = {
         udf_casts, udf_integer_arithmetic, udf_decimal_casts, udf_math,  udf_strings, udf_encodings,
-        udf_times, udf_patterns,           udf_documents,     fact_udfs,
+        udf_times, udf_patterns,           udf_documents,     fact_udfs, udf_zones,
     };
     bool registered = register_cast(connection, DUCKDB_TYPE_BLOB, DUCKDB_TYPE_VARCHAR) &&
                       register_cast(connection, DUCKDB_TYPE_VARCHAR, DUCKDB_TYPE_BLOB);

@@ -18,6 +18,7 @@
 #include "exec/worker/sandbox.h"
 #include "exec/worker/scan/iceberg/lookup.h"
 #include "exec/worker/scan/lines.h"
+#include "exec/worker/udf/zones.h"
 #include "exec/worker/uplink.h"
 #include "exec/worker/write/write.h"
 
@@ -76,19 +77,24 @@ static bool set_up(Runner *runner, Role *role, int argc, char **argv, GError **e
     return error_set(error, ERR_INVALID, "The command line is not one that penstockd gives");
 }
 
+static json_t *answer(Runner *runner, Role role, const json_t *request, GError **error)
+{
+    if (!zones_set_session(json_text_of(request, "time_zone"), error))
+        return NULL;
+    if (role == ROLE_ANALYZER)
+        return analyze_query(runner->duck, runner->store, request, error);
+    if (json_object_get(request, "remote"))
+        return remote_serve(request, error);
+    if (role == ROLE_EXECUTOR && json_text_of(request, "parquet_columns"))
+        return execute_parquet_columns(runner, json_text_of(request, "parquet_columns"), error);
+    return execute_query(runner, request, error);
+}
+
 static void serve_one(Runner *runner, Role role)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) request = uplink_next_request(&error);
-    g_autoptr(json_t) reply = NULL;
-    if (request && role == ROLE_ANALYZER)
-        reply = analyze_query(runner->duck, runner->store, request, &error);
-    else if (json_object_get(request, "remote"))
-        reply = remote_serve(request, &error);
-    else if (role == ROLE_EXECUTOR && json_text_of(request, "parquet_columns"))
-        reply = execute_parquet_columns(runner, json_text_of(request, "parquet_columns"), &error);
-    else if (request)
-        reply = execute_query(runner, request, &error);
+    g_autoptr(json_t) reply = request ? answer(runner, role, request, &error) : NULL;
     if (error)
         reply = link_failure(error);
     if (runner->spent)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/tzfile.h"
 
 #define READ (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR)
 #define WRITE                                                                                      \
@@ -51,6 +52,7 @@ bool sandbox_enter(char *const *readable, const char *spill_dir, const char *sta
         allow(ruleset, system_folders[i], READ);
     for (size_t i = 0; i < G_N_ELEMENTS(network_files); i++)
         allow(ruleset, network_files[i], LANDLOCK_ACCESS_FS_READ_FILE);
+    allow(ruleset, TZFILE_FOLDER, LANDLOCK_ACCESS_FS_READ_FILE);
     for (; readable && *readable; readable++)
         allow(ruleset, *readable, READ);
     if (spill_dir)

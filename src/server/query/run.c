@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "server/access.h"
 #include "server/audit.h"
+#include "server/clock.h"
 #include "server/history.h"
 #include "server/query/governor.h"
 #include "server/query/memo.h"
@@ -174,6 +175,7 @@ void run_execute(Run *run, int64_t memory_limit, const char *limit_name, int64_t
     json_object_set_new(request, "memory_limit", json_integer(memory_limit));
     json_object_set_new(request, "memory_limit_name", json_string(limit_name));
     json_object_set_new(request, "spill_limit", json_integer(spill_limit));
+    json_object_set_new(request, "time_zone", json_string(zone_name(run->zone)));
     const json_t *tables = json_object_get(request, "tables");
     for (size_t i = 0; i < json_array_size(tables); i++) {
         json_t *table = json_array_get(tables, i);
@@ -242,16 +244,14 @@ static json_t *describe(void *data)
 }
 
 /* The memo's key is this request, so it must hold all that rights depend on besides the grants. */
-static json_t *analysis_request(const Server *server, const Session *session, const Errand *errand,
-                                int64_t time)
+static json_t *analysis_request(const Run *run, const Session *session, const Errand *errand)
 {
-    g_autoptr(GDateTime) second = g_date_time_new_from_unix_local(time / G_USEC_PER_SEC);
-    g_autofree char *date = g_date_time_format(second, "%F %T");
-    g_autofree char *now = g_strdup_printf("%s.%03d", date, (int)(time / 1000 % 1000));
-    g_autoptr(Viewer) viewer = access_viewer(session, server->settings);
-    return json_pack("{ss ss ss ss so sO*}", "text", errand->query, "user", session->user,
-                     "database", errand->database, "now", now, "viewer", viewer_to_json(viewer),
-                     "into", errand->into);
+    /* Hive's clock and Iceberg's count milliseconds. */
+    json_int_t now = run->submit_time - run->submit_time % G_TIME_SPAN_MILLISECOND;
+    g_autoptr(Viewer) viewer = access_viewer(session, run->server->settings);
+    return json_pack("{ss ss ss sI ss so sO*}", "text", errand->query, "user", session->user,
+                     "database", errand->database, "now", now, "time_zone", zone_name(run->zone),
+                     "viewer", viewer_to_json(viewer), "into", errand->into);
 }
 
 /* From the handle's name and never its secret. It is short enough for a double to hold. */
@@ -296,6 +296,7 @@ void run_begin_errand(Server *server, Operation *operation, const Variables *var
         .user = g_strdup(session->user),
         .application = route_unquote(application),
         .statement = text_shorten(text, MAX_RECORDED_STATEMENT),
+        .zone = clock_zone(variables, server->settings),
         .submit_time = g_get_real_time(),
         .session_id = session_id(session),
         .lease = warehouse_lease(server->warehouse),
@@ -310,7 +311,7 @@ void run_begin_errand(Server *server, Operation *operation, const Variables *var
         proceed(run, errand->job);
         return;
     }
-    run->analysis = analysis_request(server, session, errand, run->submit_time);
+    run->analysis = analysis_request(run, session, errand);
     g_autoptr(GError) error = NULL;
     if (errand->may_be_remote && !choose_engine(run, variables, &error)) {
         run_stop(run, error);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/zone.h"
 #include "server/session.h"
 #include "server/warehouse/warehouse.h"
 #include "wm/run/profile.h"
@@ -36,6 +37,7 @@ typedef struct {
     char *user; /* this and the next as the client gave them */
     char *application;
     char *statement; /* shortened */
+    const Zone *zone;
     int64_t submit_time;
     int64_t session_id;
     int64_t analysis_us;

@@ -41,7 +41,7 @@ static const FieldSpec specs[FIELD_COUNT] = {
 struct Cron {
     uint64_t values[FIELD_COUNT]; /* a bit for each */
     bool either_day;              /* neither field of days starts with a star, so one suffices */
-    GTimeZone *zone;
+    const Zone *zone;
 };
 
 static bool read_value(const FieldSpec *spec, const char *text, int *value, GError **error)
@@ -121,17 +121,6 @@ static bool read_fields(Cron *cron, const char *expression, GError **error)
     return true;
 }
 
-static GTimeZone *read_zone(const char *name, GError **error)
-{
-    GTimeZone *zone = zone_find(name);
-    if (!zone) {
-        error_set(error, ERR_INVALID, "Unknown time zone '%s'", name);
-        error_hint(error, "Write a name from the tz database with its capitals, such as "
-                          "'Europe/Paris' or 'UTC', or an offset such as '+02:00'.");
-    }
-    return zone;
-}
-
 static bool has(const Cron *cron, Field field, int value)
 {
     return cron->values[field] >> value & 1;
@@ -148,11 +137,13 @@ static bool matches_date(const Cron *cron, int64_t local)
     return cron->either_day ? day || weekday : day && weekday;
 }
 
-/* `type` chooses between the two moments of a repeated time. A skipped one moves to the jump. */
-static int64_t moment_of(const Cron *cron, gint64 local, GTimeType type)
+/* A time that the clocks skip moves to the jump. In microseconds. */
+static int64_t first_shown(const Zone *zone, int64_t local)
 {
-    int interval = g_time_zone_adjust_time(cron->zone, type, &local);
-    return local - g_time_zone_get_offset(cron->zone, interval);
+    int64_t shown = local * G_USEC_PER_SEC;
+    while (zone_to_local(zone, zone_to_instant(zone, shown)) != shown)
+        shown += G_TIME_SPAN_MINUTE;
+    return shown;
 }
 
 /* A search for the firing nearest to `from`, on the side of it that `direction` (1 or -1) gives. */
@@ -174,12 +165,10 @@ static void search_day(const Cron *cron, int64_t midnight, Search *search)
     for (int minute = 0; minute < MINUTES_IN_DAY; minute++) {
         if (!has(cron, FIELD_HOUR, minute / MINUTE) || !has(cron, FIELD_MINUTE, minute % MINUTE))
             continue;
-        int64_t local = midnight + (int64_t)minute * MINUTE;
-        int64_t summer = moment_of(cron, local, G_TIME_TYPE_DAYLIGHT);
-        int64_t winter = moment_of(cron, local, G_TIME_TYPE_STANDARD);
-        offer(search, MIN(summer, winter));
+        int64_t local = first_shown(cron->zone, midnight + (int64_t)minute * MINUTE);
+        offer(search, zone_to_instant(cron->zone, local) / G_USEC_PER_SEC);
         if (cron->values[FIELD_HOUR] == EVERY_HOUR)
-            offer(search, MAX(summer, winter));
+            offer(search, zone_to_last_instant(cron->zone, local) / G_USEC_PER_SEC);
     }
 }
 
@@ -208,7 +197,7 @@ int64_t cron_latest(const Cron *cron, int64_t time)
 Cron *cron_parse(const char *expression, const char *time_zone, GError **error)
 {
     g_autoptr(Cron) cron = g_new0(Cron, 1);
-    if (!read_fields(cron, expression, error) || !(cron->zone = read_zone(time_zone, error)))
+    if (!read_fields(cron, expression, error) || !(cron->zone = zone_read(time_zone, error)))
         return NULL;
     if (cron_next(cron, 0) != NEVER)
         return g_steal_pointer(&cron);
@@ -218,13 +207,10 @@ Cron *cron_parse(const char *expression, const char *time_zone, GError **error)
 
 void cron_free(Cron *cron)
 {
-    g_clear_pointer(&cron->zone, g_time_zone_unref);
     g_free(cron);
 }
 
 char *cron_format_time(const Cron *cron, int64_t time)
 {
-    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
-    g_autoptr(GDateTime) local = g_date_time_to_timezone(utc, cron->zone);
-    return g_date_time_format(local, "%a %F %R %Z");
+    return zone_format(cron->zone, time, "%a %F %R %Z");
 }

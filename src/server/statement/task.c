@@ -6,6 +6,7 @@
 #include "server/access.h"
 #include "server/audit.h"
 #include "server/clerk.h"
+#include "server/clock.h"
 
 Task *task_new(Server *server, Operation *operation, Statement *statement, const char *text)
 {
@@ -25,6 +26,7 @@ Task *task_new(Server *server, Operation *operation, Statement *statement, const
         .data_dirs = g_strdupv(server->data_dirs),
         .warehouse_dir = server->warehouse_dir,
         .max_executors = server->settings->max_executors,
+        .zone = clock_zone(session->variables, server->settings),
         .modified_rows = -1,
         .notices = g_ptr_array_new_with_free_func(g_free),
     };

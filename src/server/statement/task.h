@@ -1,6 +1,7 @@
 /* A statement that the server carries out itself, and its answer. */
 #pragma once
 
+#include "base/zone.h"
 #include "server/session.h"
 #include "server/statement/inquiry.h"
 #include "sql/statement.h"
@@ -43,6 +44,7 @@ struct Task {
     char **data_dirs;
     const char *warehouse_dir;
     int64_t max_executors;
+    const Zone *zone;
 
     GPtrArray *columns; /* NULL if there is no result set */
     Batch *rows;

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "base/zone.h"
 #include "wm/replay/advise.h"
 
 /* The year comes first, as 03/04 is March in one country and April in the next. */
@@ -22,30 +21,23 @@ static int field(char *const *parts, int index)
     return (int)g_ascii_strtoll(parts[index], NULL, 10);
 }
 
-static GTimeZone *zone_named(const char *name)
-{
-    if (!*name || !g_ascii_strcasecmp(name, "z") || !g_ascii_strcasecmp(name, "utc"))
-        return g_time_zone_new_utc();
-    /* A timestamp may write its offset as +02 or +0200 too. */
-    return *name == '+' || *name == '-' ? g_time_zone_new_identifier(name) : zone_find(name);
-}
-
-static bool read_absolute(const char *text, int64_t *time)
+static bool read_absolute(const Zone *zone, const char *text, int64_t *time)
 {
     g_autoptr(GRegex) pattern = g_regex_new(MOMENT, G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, text, 0, &match))
         return false;
     g_auto(GStrv) parts = g_match_info_fetch_all(match);
-    g_autoptr(GTimeZone) zone = zone_named(parts[ZONE]);
-    g_autoptr(GDateTime) moment =
-        zone ? g_date_time_new(zone, field(parts, YEAR), field(parts, MONTH), field(parts, DAY),
-                               field(parts, HOUR), field(parts, MINUTE),
-                               g_ascii_strtod(parts[SECOND], NULL))
-             : NULL;
-    if (moment)
-        *time = g_date_time_to_unix(moment) * G_USEC_PER_SEC + g_date_time_get_microsecond(moment);
-    return moment != NULL;
+    if (*parts[ZONE])
+        zone = zone_find(parts[ZONE]);
+    g_autoptr(GDateTime) local = g_date_time_new_utc(
+        field(parts, YEAR), field(parts, MONTH), field(parts, DAY), field(parts, HOUR),
+        field(parts, MINUTE), g_ascii_strtod(parts[SECOND], NULL));
+    if (!zone || !local)
+        return false;
+    *time = zone_to_instant(zone, g_date_time_to_unix(local) * G_USEC_PER_SEC +
+                                      g_date_time_get_microsecond(local));
+    return true;
 }
 
 static bool read_relative(const char *text, int64_t now, int64_t *time)
@@ -65,28 +57,29 @@ static bool read_relative(const char *text, int64_t now, int64_t *time)
     return true;
 }
 
-static bool read_time(const char *clause, const char *text, int64_t now, int64_t *time,
-                      GError **error)
+static bool read_time(const Zone *zone, const char *clause, const char *text, int64_t now,
+                      int64_t *time, GError **error)
 {
     if (!text)
         return true;
     g_autofree char *trimmed = g_strstrip(text_shorten(text, MAX_SHOWN));
-    if (read_relative(trimmed, now, time) || read_absolute(trimmed, time))
+    if (read_relative(trimmed, now, time) || read_absolute(zone, trimmed, time))
         return true;
     error_set(error, ERR_INVALID, "Invalid time '%s' after %s", trimmed, clause);
     return error_hint(error,
                       "Write the year first, as in '2025-03-31' or '2025-03-31 14:30', which "
-                      "are UTC, or add a zone such as Europe/Paris or +02:00; or write '2h ago'.");
+                      "are %s, or add a zone such as Europe/Paris or +02:00; or write '2h ago'.",
+                      zone_name(zone));
 }
 
 static bool read_period(const ReplayClauses *clauses, int64_t now, Question *question,
                         GError **error)
 {
     question->to = now;
-    if (!read_time("TO", clauses->to, now, &question->to, error))
+    if (!read_time(question->zone, "TO", clauses->to, now, &question->to, error))
         return false;
     question->from = MAX(question->to - G_TIME_SPAN_DAY, 0);
-    if (!read_time("FROM", clauses->from, now, &question->from, error))
+    if (!read_time(question->zone, "FROM", clauses->from, now, &question->from, error))
         return false;
     if (question->from < question->to)
         return true;
@@ -94,8 +87,10 @@ static bool read_period(const ReplayClauses *clauses, int64_t now, Question *que
     return error_set(error, ERR_INVALID, "FROM must be before TO, but the period is %s", period);
 }
 
-bool question_read(const ReplayClauses *clauses, int64_t now, Question *question, GError **error)
+bool question_read(const ReplayClauses *clauses, int64_t now, const Zone *zone, Question *question,
+                   GError **error)
 {
+    question->zone = zone;
     double cores = clauses->cores ? g_ascii_strtod(clauses->cores, NULL) : 0;
     if (clauses->cores && (cores < 1 || cores > MAX_REPLAY_CORES || cores != floor(cores)))
         return error_set(error, ERR_INVALID, "CORES must be a whole number from 1 to %d",
@@ -109,15 +104,15 @@ bool question_read(const ReplayClauses *clauses, int64_t now, Question *question
            (!clauses->goals || (question->goals = goals_parse(clauses->goals, error)));
 }
 
-static char *format_time(int64_t time)
+static char *format_time(const Zone *zone, int64_t time)
 {
-    g_autoptr(GDateTime) moment = g_date_time_new_from_unix_utc(time / G_USEC_PER_SEC);
-    return moment ? g_date_time_format(moment, "%F %T") : g_strdup("a time beyond the calendar");
+    char *text = zone_format(zone, time, "%F %T");
+    return text ? text : g_strdup("a time beyond the calendar");
 }
 
 char *question_period(const Question *question)
 {
-    g_autofree char *from = format_time(question->from);
-    g_autofree char *to = format_time(question->to);
-    return g_strdup_printf("from %s to %s UTC", from, to);
+    g_autofree char *from = format_time(question->zone, question->from);
+    g_autofree char *to = format_time(question->zone, question->to);
+    return g_strdup_printf("from %s to %s %s", from, to, zone_name(question->zone));
 }

@@ -110,7 +110,8 @@ void whatif_carry_out(Task *task)
     Server *server = task->server;
     Question question = {0};
     if (!task_require_admin(task, "replay query history") ||
-        !question_read(&task->statement->replay, g_get_real_time(), &question, &task->error) ||
+        !question_read(&task->statement->replay, g_get_real_time(), task->zone, &question,
+                       &task->error) ||
         !take_place(server, &task->error)) {
         g_clear_pointer(&question.goals, g_array_unref);
         task_finish(task);

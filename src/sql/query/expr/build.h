@@ -4,11 +4,14 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "base/zone.h"
+
 /* The values behind current_user() and its kin. */
 typedef struct {
     const char *user;
     const char *database;
-    const char *now;
+    int64_t now; /* an instant */
+    const Zone *zone;
 } SessionFacts;
 
 typedef struct {

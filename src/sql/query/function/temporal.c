@@ -2,13 +2,17 @@
 
 #include <string.h>
 
+#include "base/value/calendar.h"
 #include "sql/query/function/java/time_pattern.h"
 #include "sql/query/function/use.h"
 
 const Expr *temporal_now(const Use *use)
 {
     use->build->used_now = true;
-    const Expr *now = expr_literal(use->build, SIMPLE_TYPE(TYPE_TIMESTAMP), use->build->facts.now);
+    g_autoptr(GString) text = g_string_new(NULL);
+    calendar_append_timestamp(text, zone_to_local(use->build->facts.zone, use->build->facts.now));
+    const Expr *now = expr_literal(use->build, SIMPLE_TYPE(TYPE_TIMESTAMP),
+                                   build_text(use->build, "%s", text->str));
     return template_fill(use->build, use_result(use), use->function->sql, EXPRS(now));
 }
 

@@ -1,0 +1,11 @@
+/* A session's time zone: the server's time_zone, unless ZONE_SETTING says another. */
+#pragma once
+
+#include "base/settings.h"
+#include "base/zone.h"
+#include "server/variables.h"
+
+/* Whether ZONE_SETTING may have this value. */
+bool clock_check(const char *value, GError **error);
+
+const Zone *clock_zone(const Variables *variables, const Settings *settings);
