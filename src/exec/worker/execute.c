@@ -128,6 +128,8 @@ json_t *execute_query(Runner *runner, const json_t *request, GError **error)
     meter_end_query();
     if (!fault)
         return g_steal_pointer(&reply);
+    /* The engine may leave a spill file behind when it fails, and that goes with the process. */
+    runner->spent |= error_code(fault) == ERR_KILLED || uplink_tally(TALLY_SPILLED_BYTES) > 0;
     lines_explain(runner->duck, &fault);
     /* The engine's advice is about settings that no user can reach. */
     if (error_code(fault) != ERR_KILLED)

@@ -10,7 +10,7 @@ typedef struct {
     char *const *data_dirs;    /* an executor's; NULL in a reader */
     const char *warehouse_dir; /* likewise, and NULL if the server has none */
     char *limits;              /* the statements that set the engine's present limits */
-    bool spent;                /* it has given up its threads, and takes no more queries */
+    bool spent;                /* it takes no more queries, as after giving up its threads */
 } Runner;
 
 /* Gives the reply, which for a request with `write` has the `change`. */
