@@ -86,12 +86,23 @@ def test_separated_values_read_back(server, name, separator):
         ['x,"y', "t", "q", "n"], ["a,b", "a\tb", '"hi"', "a\r\nb"], ["e"], [""]]
 
 
-def test_formulas_are_escaped_and_numbers_are_not(server):
-    sql = r"SELECT '=A1,B1' AS `=h`, '+x' a, '-1+2' b, '@f' c, '\t=1' d, '-1.5' e, -2 f, 'a=b' g"
-    assert output(server.url, sql, "--outputformat=csv2") == (
-        "'=h,a,b,c,d,e,f,g\n\"'=A1,B1\",'+x,'-1+2,'@f,'\t=1,-1.5,-2,a=b\n")
-    assert output(server.url, sql, *BARE, "--escapeFormulas=false") == (
-        '"=A1,B1",+x,-1+2,@f,\t=1,-1.5,-2,a=b\n')
+FORMULAS = ["=1", "=A1,B1", "\t=1", "\r\t+SUM(1)", "-2+3+cmd|x", "@Sheet!x", "+A1", "-$ab$12*2",
+            "+Sheet1.B2"]
+ORDINARY = ["+44 20 7946 0000", "@shop", "@user123", "@ann_b2", "-", "+x", "-1+2", "-1.5", "-1.E5",
+            "-1.0E-7", "-05:00", "a=b", "A1", "f(x)", "\tindented", "\t"]
+
+
+@pytest.mark.parametrize("format, separator", [("csv2", ","), ("tsv2", "\t")])
+def test_formulas_are_escaped_and_ordinary_text_is_not(server, format, separator):
+    def rows(*options):
+        sql = "SELECT " + ", ".join(f"{text!r} AS `=h`" for text in FORMULAS + ORDINARY)
+        text = output(server.url, sql, f"--outputformat={format}", *options)
+        return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+
+    names, values = rows()
+    assert (names[0], values) == ("'=h", ["'" + text for text in FORMULAS] + ORDINARY)
+    names, values = rows("--escapeFormulas=false")
+    assert (names[0], values) == ("=h", FORMULAS + ORDINARY)
 
 
 def test_vertical_gives_each_value_a_line(server):

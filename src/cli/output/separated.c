@@ -9,19 +9,22 @@ typedef struct {
     char separator;
 } Separated;
 
-/* Digits with a sign, a point or an exponent: a spreadsheet reads that as a number, or as text. */
-static bool is_number(Cell cell)
-{
-    g_autofree char *text = g_strndup(cell.bytes, cell.length);
-    char *end = NULL;
-    g_ascii_strtod(text, &end);
-    return end == text + cell.length &&
-           (strspn(text, "0123456789+-.eE") == cell.length || g_str_equal(text, "-Infinity"));
-}
+/* A call, a link to a program or a sheet, or a cell such as $B$7; the exponent of 1.E5 is none. */
+#define ACTIVE_PART "\\b[0-9]+[.][eE][0-9]+\\b(*SKIP)(*FAIL)|[(|!]|\\b[A-Za-z]{1,3}[$]?[0-9]+\\b"
 
+/* Only what a spreadsheet would run, so that a phone number or a handle stays as it is. */
 static bool is_formula(Cell cell)
 {
-    return cell.length && cell.bytes[0] && strchr("=+-@\t\r", cell.bytes[0]) && !is_number(cell);
+    static GRegex *active_part;
+    size_t start = 0;
+    while (start < cell.length && (cell.bytes[start] == '\t' || cell.bytes[start] == '\r'))
+        start++;
+    if (start == cell.length || !cell.bytes[start] || !strchr("=+-@", cell.bytes[start]))
+        return false;
+    if (!active_part)
+        active_part = g_regex_new(ACTIVE_PART, G_REGEX_RAW, 0, NULL);
+    return cell.bytes[start] == '=' ||
+           g_regex_match_full(active_part, cell.bytes, (gssize)cell.length, 0, 0, NULL, NULL);
 }
 
 static bool needs_quotes(const Separated *separated, Cell cell)
