@@ -97,6 +97,7 @@ struct InfoRequest {
 
 struct InfoValue {
   1: optional string text
+  6: optional i64 length
 }
 
 struct InfoReply {

@@ -7,6 +7,7 @@
 #include "gen/hs_tcli_types.h"
 
 #define WIRE_MAX_MESSAGE (16U << 20)
+#define WIRE_DEFAULT_FETCH_ROWS 1000
 
 /* Protocol versions count from 0. Columnar results came with V6, and JDBC refuses V11. */
 enum { PROTOCOL_V6 = 5, PROTOCOL_V10 = 9 };
@@ -20,6 +21,7 @@ typedef enum {
     WIRE_CANCELED = 3,
     WIRE_ERROR = 5,
     WIRE_PENDING = 7,
+    WIRE_TIMED_OUT = 8,
 } WireState;
 
 typedef enum {
@@ -38,6 +40,7 @@ enum { PROGRESS_RUNNING = 0, PROGRESS_NOT_AVAILABLE = 2 };
 enum { FETCH_NEXT = 0, FETCH_FIRST = 4 };
 enum { FETCH_ROWS = 0, FETCH_LOG = 1 };
 enum { INFO_SERVER_NAME = 13, INFO_DBMS_NAME = 17, INFO_DBMS_VERSION = 18, INFO_KEYWORDS = 10006 };
+enum { INFO_MAX_COLUMN_NAME = 30, INFO_MAX_SCHEMA_NAME = 32, INFO_MAX_TABLE_NAME = 35 };
 enum { EXCEPTION_UNKNOWN_METHOD = 1, EXCEPTION_INTERNAL = 6 };
 
 /* For any generated object: g_autoptr needs a declaration for each type, and this does not. */

@@ -143,6 +143,7 @@ static void on_timeout(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSE
     g_autoptr(GError) error = NULL;
     error_set(&error, ERR_TIMEOUT, "Query timed out after %" PRId64 " seconds, as its client asked",
               operation->timeout_seconds);
+    operation->timed_out = true;
     operation_abort(operation, error);
 }
 

@@ -19,6 +19,7 @@ typedef struct Session {
     int64_t temporaries; /* marks its temporary tables; 0 until it makes one */
 
     Server *server;
+    int protocol;        /* the version that its client speaks */
     GSList *connections; /* the lists of sessions, one for each connection, that it is in */
     GList orphan_link;
     int64_t used_at;

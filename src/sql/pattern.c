@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 /* Beyond Unicode, so that no character is taken for one. */
-enum { ANY_RUN = 0x110000, ANY_ONE };
+enum { ANY_RUN = 0x110000, ANY_ONE, OR };
 
 struct Pattern {
     gunichar *steps; /* ends with 0 */
@@ -21,8 +21,10 @@ static gunichar read_step(const char **at)
     }
     bool escaped = text[0] == '\\' && text[1];
     *at = g_utf8_next_char(text + escaped);
-    if (*text == '%')
+    if (*text == '%' || *text == '*')
         return ANY_RUN;
+    if (*text == '|')
+        return OR;
     return *text == '_' ? ANY_ONE : g_utf8_get_char(text + escaped);
 }
 
@@ -41,26 +43,9 @@ Pattern *pattern_new(const char *text, GError **error)
     return pattern;
 }
 
-GPtrArray *pattern_alternatives(const char *text, GError **error)
-{
-    Pattern *whole = pattern_new(text, error);
-    if (!whole)
-        return NULL;
-    pattern_free(whole);
-    GPtrArray *patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
-    g_auto(GStrv) parts = g_strsplit(text ? text : "*", "|", -1);
-    for (char **part = parts; *part; part++) {
-        for (char *at = *part; (at = strchr(at, '*')); at++)
-            *at = at > *part && at[-1] == '.' ? '*' : '%';
-        g_ptr_array_add(patterns, pattern_new(*part, NULL));
-    }
-    return patterns;
-}
-
 /* Only the latest run need ever grow: it can take whatever an earlier one would have. */
-bool pattern_matches(const Pattern *pattern, const char *name)
+static bool alternative_matches(const gunichar *step, const char *name)
 {
-    const gunichar *step = pattern->steps;
     const gunichar *after_run = NULL;
     const char *run_end = name;
     while (*name) {
@@ -79,7 +64,15 @@ bool pattern_matches(const Pattern *pattern, const char *name)
     }
     while (*step == ANY_RUN)
         step++;
-    return !*step;
+    return !*step || *step == OR;
+}
+
+bool pattern_matches(const Pattern *pattern, const char *name)
+{
+    bool matches = alternative_matches(pattern->steps, name);
+    for (const gunichar *step = pattern->steps; !matches && *step; step++)
+        matches = *step == OR && alternative_matches(step + 1, name);
+    return matches;
 }
 
 void pattern_free(Pattern *pattern)

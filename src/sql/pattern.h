@@ -1,4 +1,7 @@
-/* The name patterns of metadata calls: % and .* match any run, _ one character, and \ escapes. */
+/*
+ * The name patterns of metadata calls and SHOW statements: %, * and .* match any run, _ one
+ * character, | parts alternatives, and \ escapes.
+ */
 #pragma once
 
 #include <glib.h>
@@ -11,10 +14,8 @@ typedef struct Pattern Pattern;
 /* NULL text matches every name. */
 Pattern *pattern_new(const char *text, GError **error);
 
-/* The Patterns in that of a SHOW statement, where | parts alternatives and * is a run too. */
-GPtrArray *pattern_alternatives(const char *text, GError **error);
-
 /* `name` is folded. The time is at most the product of the two lengths. */
 bool pattern_matches(const Pattern *pattern, const char *name);
 
 void pattern_free(Pattern *pattern);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_free)

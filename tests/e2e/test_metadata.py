@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from harness import thrift
-from harness.client import PATIENCE, Operation
+from harness.client import PATIENCE, PROTOCOL_V10, Operation
 from harness.server import SOURCE
 from workloads import fails
 
@@ -50,7 +50,10 @@ def test_patterns(admin, data_dir):
     for name in ["a_b", "aéb", "a" * 100]:
         create(admin, data_dir, name)
     for pattern, names in [("A_B", ["a_b", "aéb"]), (r"a\_b", ["a_b"]), ("%b%s", ["numbers"]),
-                           ("n.*", ["numbers"]), ("a.b", []), ("number", []), ("numbers\\", []),
+                           ("n.*", ["numbers"]), ("*s", ["numbers"]), (r"n\*", []),
+                           ("*", ["a_b", "a" * 100, "aéb", "numbers"]),
+                           (r"x|a\_b|n*|", ["a_b", "numbers"]), ("a.b", []),
+                           ("number", []), ("numbers\\", []),
                            ("%a" * 50 + "%b", []), ("%a" * 50, ["a" * 100]), ("", [])]:
         assert tables(admin, {SCHEMA: "def%", NAME: pattern}) == names, pattern
     for kind, names in [("TABLE", ["a_b"]), ("VIEW", ["audit_log"]), ("INDEX", [])]:
@@ -59,6 +62,27 @@ def test_patterns(admin, data_dir):
     for pattern in [b"\xff", "%" * 1025]:
         with fails("A name pattern must be UTF-8, of at most 1024 bytes"):
             tables(admin, {NAME: pattern})
+
+
+def test_tables_are_found_by_the_type_names_of_jdbc_and_of_hive(admin):
+    admin.script("""CREATE TABLE m (n INT); CREATE VIEW v AS SELECT n FROM m;
+                    CREATE MATERIALIZED VIEW w AS SELECT n FROM m""")
+    assert [row[2:4] for row in ask(admin, "GetTables", {SCHEMA: "d*"}).rows()] == [
+        ("w", "MATERIALIZED_VIEW"), ("m", "TABLE"), ("numbers", "TABLE"), ("v", "VIEW")]
+    assert ask(admin, "GetTableTypes").rows() == [("MATERIALIZED_VIEW",), ("TABLE",), ("VIEW",)]
+    for kinds, names in [("TABLE", ["m", "numbers"]), ("MANAGED_TABLE", ["m"]),
+                         ("external_table", ["numbers"]), ("MATERIALIZED_VIEW", ["w"]),
+                         ("VIRTUAL_VIEW,MANAGED_TABLE", ["m", "v"])]:
+        asked = thrift.listing(thrift.STRING, kinds.split(","))
+        assert tables(admin, {SCHEMA: "default", TABLE_TYPES: asked}) == names, kinds
+
+
+def test_the_server_tells_drivers_what_hive_does(admin):
+    assert admin.call("OpenSession", {1: PROTOCOL_V10})[4] == {
+        b"hive.server2.thrift.resultset.default.fetch.size": b"1000",
+        b"hive.default.nulls.last": b"true"}
+    for name_length in (30, 32, 35):
+        assert admin.call("GetInfo", {1: admin.session, 2: name_length})[2] == {6: 128}
 
 
 def test_columns_have_their_jdbc_types(admin, data_dir):

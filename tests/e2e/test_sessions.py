@@ -5,11 +5,12 @@ from contextlib import suppress
 import pytest
 
 from harness import thrift
-from harness.client import PROTOCOL_V10, Operation, ServerError
+from harness.client import ERROR, PROTOCOL_V10, Operation, ServerError
 from harness.server import until
-from workloads import SMALL, SMALL_ROWS, fails
+from workloads import ENDLESS, SMALL, SMALL_ROWS, fails
 
 FETCH_FIRST, FETCH_LOG = 4, 1
+PROTOCOL_V6, TIMED_OUT = 5, 8
 
 
 def try_connect(server):
@@ -63,6 +64,15 @@ def test_wrong_and_closed_handles_are_refused(server, admin):
                          ("ExecuteStatement", {2: SMALL})]:
         with fails("Invalid SessionHandle"):
             admin.call(method, {1: admin.session, **more})
+
+
+@pytest.mark.parametrize("protocol, state", [(PROTOCOL_V6, ERROR), (PROTOCOL_V10, TIMED_OUT)])
+def test_a_client_hears_of_its_own_timeout_in_a_state_that_it_knows(admin, protocol, state):
+    admin.session = admin.call("OpenSession", {1: protocol})[3]
+    query = admin.start(ENDLESS, timeout=1)
+    with fails("timed out after 1 second"):
+        query.wait()
+    assert query.state() == state
 
 
 def test_a_second_connection_can_cancel_a_fetch_that_waits(serve_gated):

@@ -1,28 +1,36 @@
 #include "server/statement/inquiry.h"
 
 /* Clients use JDBC's name for a type of table, or that of Hive's metastore. */
-static bool wants(const GPtrArray *types, const char *jdbc_name, const char *hive_name)
+static const struct {
+    const char *name;
+    unsigned kinds;
+} type_names[] = {
+    {"TABLE", KIND_TABLES},
+    {"MANAGED_TABLE", KIND_MANAGED},
+    {"EXTERNAL_TABLE", KIND_EXTERNAL},
+    {"MATERIALIZED_VIEW", KIND_MATERIALIZED},
+    {"MATERIALIZED VIEW", KIND_MATERIALIZED},
+    {"VIEW", KIND_VIEW},
+    {"VIRTUAL_VIEW", KIND_VIEW},
+};
+
+static unsigned kinds_named(const GPtrArray *types)
 {
     if (!types || !types->len)
-        return true;
-    for (guint i = 0; i < types->len; i++) {
-        const char *type = types->pdata[i];
-        if (type &&
-            (g_ascii_strcasecmp(type, jdbc_name) == 0 || g_ascii_strcasecmp(type, hive_name) == 0))
-            return true;
-    }
-    return false;
+        return KIND_ALL;
+    unsigned kinds = 0;
+    for (guint i = 0; i < types->len; i++)
+        for (size_t j = 0; types->pdata[i] && j < G_N_ELEMENTS(type_names); j++)
+            if (g_ascii_strcasecmp(types->pdata[i], type_names[j].name) == 0)
+                kinds |= type_names[j].kinds;
+    return kinds;
 }
 
 Inquiry *inquiry_new(InquiryKind kind, const char *schema, const char *name, const char *column,
                      const GPtrArray *table_types, GError **error)
 {
     g_autoptr(Inquiry) inquiry = g_new(Inquiry, 1);
-    *inquiry = (Inquiry){
-        .kind = kind,
-        .wants_tables = wants(table_types, "TABLE", "EXTERNAL_TABLE"),
-        .wants_views = wants(table_types, "VIEW", "VIRTUAL_VIEW"),
-    };
+    *inquiry = (Inquiry){.kind = kind, .table_kinds = kinds_named(table_types)};
     if (!(inquiry->schema = pattern_new(schema && *schema ? schema : NULL, error)) ||
         !(inquiry->name = pattern_new(name, error)) ||
         !(inquiry->column = pattern_new(column, error)))

@@ -15,13 +15,21 @@ typedef enum {
     INQUIRY_CROSS_REFERENCE,
 } InquiryKind;
 
+enum {
+    KIND_MANAGED = 1,
+    KIND_EXTERNAL = 2,
+    KIND_MATERIALIZED = 4,
+    KIND_VIEW = 8,
+    KIND_TABLES = KIND_MANAGED | KIND_EXTERNAL,
+    KIND_ALL = KIND_TABLES | KIND_MATERIALIZED | KIND_VIEW,
+};
+
 typedef struct {
     InquiryKind kind;
     Pattern *schema;
     Pattern *name; /* of a table or function */
     Pattern *column;
-    bool wants_tables;
-    bool wants_views;
+    unsigned table_kinds;
 } Inquiry;
 
 /* A pattern that is NULL matches all, as do an empty `schema` and NULL or empty `table_types`. */

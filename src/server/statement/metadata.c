@@ -13,7 +13,23 @@ enum { SEARCH_NONE = 0, SEARCH_BASIC = 2, SEARCH_WITH_LIKE = 3 };
 
 typedef void (*TableVisitor)(Task *task, Store *store, const Table *table);
 
-static void visit_tables(Task *task, Store *store, bool tables, bool views, TableVisitor visit)
+/* In the order in which JDBC lists them. */
+static const struct {
+    const char *name;
+    unsigned kinds;
+} table_types[] = {
+    {"MATERIALIZED_VIEW", KIND_MATERIALIZED}, {"TABLE", KIND_TABLES}, {"VIEW", KIND_VIEW}};
+
+static unsigned kind_of(const Table *table)
+{
+    if (table_is_view(table))
+        return KIND_VIEW;
+    if (table_is_materialized(table))
+        return KIND_MATERIALIZED;
+    return table->managed ? KIND_MANAGED : KIND_EXTERNAL;
+}
+
+static void visit_tables(Task *task, Store *store, unsigned kinds, TableVisitor visit)
 {
     g_autoptr(GPtrArray) databases = rights_list_databases(store, task->viewer);
     for (guint i = 0; i < databases->len; i++) {
@@ -26,7 +42,7 @@ static void visit_tables(Task *task, Store *store, bool tables, bool views, Tabl
                 continue;
             g_autoptr(Table) table = rights_find_table(store, task->viewer, PRIVILEGE_ALL, database,
                                                        names->pdata[j], NULL);
-            if (table && (table_is_view(table) ? views : tables))
+            if (table && (kind_of(table) & kinds))
                 visit(task, store, table);
         }
     }
@@ -42,21 +58,23 @@ static void list_schemas(Task *task, Store *store)
 
 static void list_table_types(Task *task, Store *store G_GNUC_UNUSED)
 {
-    task_add_row(task, "t", "TABLE");
-    task_add_row(task, "t", "VIEW");
+    for (size_t i = 0; i < G_N_ELEMENTS(table_types); i++)
+        task_add_row(task, "t", table_types[i].name);
 }
 
 static void add_table(Task *task, Store *store G_GNUC_UNUSED, const Table *table)
 {
-    task_add_row(task, "ttttt-----", "", table->database, table->name,
-                 table_is_view(table) ? "VIEW" : "TABLE", table->comment);
+    for (size_t i = 0; i < G_N_ELEMENTS(table_types); i++)
+        if (kind_of(table) & table_types[i].kinds)
+            task_add_row(task, "ttttt-----", "", table->database, table->name, table_types[i].name,
+                         table->comment);
 }
 
-/* JDBC orders them by type first. */
 static void list_tables(Task *task, Store *store)
 {
-    visit_tables(task, store, task->inquiry->wants_tables, false, add_table);
-    visit_tables(task, store, false, task->inquiry->wants_views, add_table);
+    for (size_t i = 0; i < G_N_ELEMENTS(table_types); i++)
+        if (task->inquiry->table_kinds & table_types[i].kinds)
+            visit_tables(task, store, task->inquiry->table_kinds & table_types[i].kinds, add_table);
 }
 
 static void add_columns(Task *task, Store *store, const Table *table)
@@ -78,7 +96,7 @@ static void add_columns(Task *task, Store *store, const Table *table)
 
 static void list_columns(Task *task, Store *store)
 {
-    visit_tables(task, store, true, true, add_columns);
+    visit_tables(task, store, KIND_ALL, add_columns);
 }
 
 static int searchability(const JdbcType *type)

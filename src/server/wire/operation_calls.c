@@ -9,7 +9,6 @@
 
 /* JDBC polls with no pause, so a poll is held; but its cancel must wait for the poll's reply. */
 #define POLL_HOLD_US 100000
-#define DEFAULT_FETCH_ROWS 1000
 
 static Operation *requested_operation(Call *call, GError **error)
 {
@@ -28,6 +27,8 @@ static bool start_statement(Call *call, GError **error)
     call->handle_unsent = true;
     dispatch_statement(server, operation, request->statement, request->overlay);
     operation_set_timeout(operation, server->loop, request->timeout_seconds);
+    operation->client_timeout_seconds =
+        session->protocol > PROTOCOL_V6 ? request->timeout_seconds : 0;
     return true;
 }
 
@@ -56,9 +57,12 @@ bool call_execute(Call *call)
     return call_reply(call, reply, reply->status, error);
 }
 
-/* Only the client's own cancel is CANCELED: clients drop the message that comes with that state. */
+/* Clients drop the message of CANCELED and TIMED_OUT, so these are only what they asked for. */
 static WireState wire_state(const Operation *operation)
 {
+    if (operation->error && operation->timed_out &&
+        operation->timeout_seconds == operation->client_timeout_seconds)
+        return WIRE_TIMED_OUT;
     if (operation->error)
         return error_code(operation->error) == ERR_CANCELLED ? WIRE_CANCELED : WIRE_ERROR;
     if (operation_is_ready(operation))
@@ -123,7 +127,8 @@ bool call_get_schema(Call *call)
 
 static guint rows_wanted(const HsFetchRequest *request)
 {
-    return request->max_rows > 0 ? (guint)MIN(request->max_rows, G_MAXINT) : DEFAULT_FETCH_ROWS;
+    return request->max_rows > 0 ? (guint)MIN(request->max_rows, G_MAXINT)
+                                 : WIRE_DEFAULT_FETCH_ROWS;
 }
 
 static bool fetch_log(Call *call, Operation *operation)

@@ -8,6 +8,9 @@
 #include "server/audit.h"
 #include "server/wire/login.h"
 
+/* Hive's answer for the names of columns, databases and tables. */
+#define NAME_LENGTH 128
+
 static bool start_opening(Call *call, GError **error)
 {
     const HsOpenSessionRequest *request = call->request;
@@ -25,6 +28,7 @@ static bool start_opening(Call *call, GError **error)
         return false;
     call->opening = session_ref(session);
     session->wake = client->wake;
+    session->protocol = request->protocol;
     return true;
 }
 
@@ -35,6 +39,19 @@ static void record_login(const Client *client, const Session *session)
         g_strdup_printf("authentication=%s, %s", client->server->settings->authentication,
                         channel_is_http(client->channel) ? "HTTP" : transport);
     audit_record(client->server, session->user, "LOGIN", client->address, detail);
+}
+
+/* Hive 4's JDBC driver does not connect without the first, and the second is nullsAreSortedHigh. */
+static void describe_server(HsOpenSessionReply *reply)
+{
+    static const char *const settings[][2] = {
+        {"hive.server2.thrift.resultset.default.fetch.size", G_STRINGIFY(WIRE_DEFAULT_FETCH_ROWS)},
+        {"hive.default.nulls.last", "true"},
+    };
+    reply->__isset_configuration = TRUE;
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        g_hash_table_insert(reply->configuration, g_strdup(settings[i][0]),
+                            g_strdup(settings[i][1]));
 }
 
 bool call_open_session(Call *call)
@@ -55,8 +72,7 @@ bool call_open_session(Call *call)
 
     wire_auto HsOpenSessionReply *reply = g_object_new(HS_TYPE_OPEN_SESSION_REPLY, NULL);
     reply->protocol = CLAMP(request->protocol, 0, PROTOCOL_V10);
-    /* JDBC needs the map even when it is empty. */
-    reply->__isset_configuration = TRUE;
+    describe_server(reply);
     reply->__isset_session = !error;
     if (error) {
         log_warning("A session was refused: %s", error->message);
@@ -98,12 +114,18 @@ bool call_get_info(Call *call)
     const HsInfoRequest *request = call->request;
     g_autoptr(GError) error = NULL;
     const char *text = info_text(request->info_type);
-    if (call_find_session(call, request->session, &error) && !text)
+    bool is_length = request->info_type == INFO_MAX_COLUMN_NAME ||
+                     request->info_type == INFO_MAX_SCHEMA_NAME ||
+                     request->info_type == INFO_MAX_TABLE_NAME;
+    if (call_find_session(call, request->session, &error) && !text && !is_length)
         error_set(&error, ERR_UNSUPPORTED, "GetInfo type %d is not supported", request->info_type);
 
     /* Clients fail to read a reply that has no value, even one that reports an error. */
     wire_auto HsInfoReply *reply = g_object_new(HS_TYPE_INFO_REPLY, NULL);
-    g_object_set(reply->info, "text", error ? "" : text, NULL);
+    if (is_length && !error)
+        g_object_set(reply->info, "length", (gint64)NAME_LENGTH, NULL);
+    else
+        g_object_set(reply->info, "text", error ? "" : text, NULL);
     return call_reply(call, reply, reply->status, error);
 }
 

@@ -9,17 +9,13 @@
 
 static bool show_matching(Task *task, const char *layout, const GPtrArray *names, GError **error)
 {
-    g_autoptr(GPtrArray) patterns = pattern_alternatives(task->statement->value, error);
-    if (!patterns)
+    g_autoptr(Pattern) pattern = pattern_new(task->statement->value, error);
+    if (!pattern)
         return false;
     task_set_columns(task, layout);
-    for (guint i = 0; i < names->len; i++) {
-        bool matches = false;
-        for (guint j = 0; !matches && j < patterns->len; j++)
-            matches = pattern_matches(patterns->pdata[j], names->pdata[i]);
-        if (matches)
+    for (guint i = 0; i < names->len; i++)
+        if (pattern_matches(pattern, names->pdata[i]))
             task_add_row(task, "t", names->pdata[i]);
-    }
     return true;
 }
 
