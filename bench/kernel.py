@@ -3,7 +3,9 @@
 import os
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import Callable, Iterable
 
 CORES = len(os.sched_getaffinity(0))
 
@@ -29,3 +31,16 @@ def private_mb(pid: int) -> float:
 def wakeups(pid: int) -> int:
     return sum(total(status, "voluntary_ctxt_switches", "nonvoluntary_ctxt_switches")
                for status in Path(f"/proc/{pid}/task").glob("*/status"))
+
+
+def threads(pid: int) -> int:
+    return total(Path(f"/proc/{pid}/status"), "Threads")
+
+
+def of_living(measure: Callable[[int], float], pids: Iterable[int]) -> dict[int, float]:
+    """The server may retire a spare process at any moment."""
+    readings = {}
+    for pid in pids:
+        with suppress(OSError):
+            readings[pid] = measure(pid)
+    return readings

@@ -7,7 +7,7 @@ from collections import deque
 from pathlib import Path
 
 from harness.client import Client
-from kernel import resident_mb
+from kernel import of_living, resident_mb, threads
 from measure import at_most, report
 from systems.penstock import Penstock, penstock
 
@@ -49,8 +49,8 @@ def churn() -> None:
         def descriptors() -> int:
             """Less those of executors, whose number follows the load."""
             each = len(list(Path(f"/proc/{pid}/fd").iterdir()))
-            return each - sum(3 + len(list(Path(f"/proc/{child}/task").iterdir()))
-                              for child in system.server.children())
+            children = of_living(threads, system.server.children())
+            return each - sum(3 + int(count) for count in children.values())
 
         fresh = resident_mb(pid)
         come_and_go(system, WARM_UP_SECONDS)

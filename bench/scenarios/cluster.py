@@ -17,7 +17,7 @@ from harness import trino
 from harness.client import Client
 from harness.peer import PEERS, free_port
 from harness.server import BUILD, Server, until
-from kernel import CORES, cpu_seconds, private_mb, resident_mb
+from kernel import CORES, cpu_seconds, of_living, private_mb, resident_mb
 from load import repeating
 from measure import at_least, at_most, latencies, report, timed
 
@@ -56,7 +56,7 @@ def direct(remote: trino.Cluster, user: str) -> Run:
 
 def own_cpu(server: Server) -> tuple[float, float]:
     """The CPU seconds of penstockd, and of its workers."""
-    return cpu_seconds(server.process.pid), sum(map(cpu_seconds, server.children()))
+    return cpu_seconds(server.process.pid), sum(of_living(cpu_seconds, server.children()).values())
 
 
 def cpu_by_user(remote: trino.Cluster, start: float, end: float) -> Counter[str]:
@@ -151,7 +151,7 @@ def streaming(server: Server, _: trino.Cluster) -> None:
         while text := shell.stdout.read(1 << 20):
             tenth = 10 * rows // STREAMED_ROWS
             processes = [server.process.pid, *server.children()]
-            peaks[tenth] = max(peaks[tenth], sum(map(resident_mb, processes)))
+            peaks[tenth] = max(peaks[tenth], sum(of_living(resident_mb, processes).values()))
             rows += text.count(b"\n")
     seconds = time.monotonic() - start
     assert (shell.returncode, rows) == (0, STREAMED_ROWS)
@@ -171,7 +171,7 @@ def held(server: Server, remote: trino.Cluster) -> None:
     before = own_cpu(server)
     time.sleep(2)
     cores = (sum(own_cpu(server)) - sum(before)) / 2
-    size = statistics.median(map(private_mb, server.children("executor")))
+    size = statistics.median(of_living(private_mb, server.children("executor")).values())
     report(f"{HELD_QUERIES} queries on the cluster at once",
            f"{size:.1f} MB private for each; {cores:.1%} of a core in all")
     for operation in operations:

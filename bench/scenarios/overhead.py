@@ -9,7 +9,7 @@ from pathlib import Path
 import flights
 from harness.duckdb import connection
 from harness.server import Server
-from kernel import cpu_seconds, private_mb, resident_mb, wakeups
+from kernel import cpu_seconds, of_living, private_mb, resident_mb, wakeups
 from measure import at_most, timed
 from systems.penstock import penstock
 
@@ -70,7 +70,7 @@ def footprint() -> None:
         time.sleep(2)
         at_most(f"MB resident with {SESSIONS} idle sessions", resident_mb(pid), 50)
         at_most("private MB of an idle executor",
-                max(map(private_mb, system.server.children("executor"))), 30)
+                max(of_living(private_mb, system.server.children("executor")).values()), 30)
 
         woken = wakeups(pid)
         time.sleep(WATCH_SECONDS)

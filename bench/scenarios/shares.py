@@ -5,7 +5,7 @@ from typing import Iterator
 
 import flights
 from harness.client import Operation
-from kernel import CORES, cpu_seconds
+from kernel import CORES, cpu_seconds, of_living
 from measure import at_most
 from systems.penstock import Penstock, penstock
 
@@ -37,10 +37,10 @@ def start_query(system: Penstock, pool: str, known: list[int]) -> tuple[Operatio
     """Its executor is the one that gets busy and is not among those known."""
     operation = system.server.connect(wmapp=pool).start(flights.RUNAWAY)
     while True:
-        before = {pid: cpu_seconds(pid) for pid in system.server.children("executor")
-                  if pid not in known}
+        before = of_living(cpu_seconds, system.server.children("executor"))
         time.sleep(1)
-        busy = [pid for pid, seconds in before.items() if cpu_seconds(pid) - seconds > 0.04]
+        busy = [pid for pid, seconds in of_living(cpu_seconds, before).items()
+                if pid not in known and seconds - before[pid] > 0.04]
         if len(busy) == 1:
             return operation, busy[0]
 
