@@ -210,6 +210,9 @@ def test_the_password_file_is_read_again_and_a_bad_one_changes_nothing(guarded, 
 
 @pytest.mark.parametrize("settings, cause", [
     ({"admins": ""}, "admins must be set"),
+    ({"authentication": "none", "password_file": "", "authorization": "on", "admins": " , "},
+     "With authorization = on, admins must be set"),
+    ({"authentication": "none"}, "authentication = none checks no password"),
     ({"password_file": ""}, "password_file must be set"),
     ({"password_file": "{0}/missing"}, "password_file: .*missing"),
     ({"authentication": "pam", "pam_service": "{0}/missing"}, "pam_service: cannot read"),

@@ -29,10 +29,16 @@ static bool check_settings(const Settings *settings, GError **error)
         return error_set(error, ERR_INVALID,
                          "With authentication = %s, admins must be set, or every user would be one",
                          mode);
+    if (g_str_equal(settings->authorization, "on") && !*settings->admins)
+        return error_set(error, ERR_INVALID,
+                         "With authorization = on, admins must be set, or every user would be one");
+    if (g_str_equal(mode, "none") && *settings->password_file)
+        return error_set(error, ERR_INVALID,
+                         "password_file is set, but authentication = none checks no password");
     if (g_str_equal(mode, "file") && !*settings->password_file)
         return error_set(error, ERR_INVALID,
                          "With authentication = file, password_file must be set");
-    if (!g_str_equal(mode, "file") && *settings->password_file)
+    if (g_str_equal(mode, "pam") && *settings->password_file)
         log_warning("password_file is not used, as authentication is %s", mode);
     const char *service = settings->pam_service;
     if (g_str_equal(mode, "pam") && (!*service || strchr(service, '/')) && access(service, R_OK))
