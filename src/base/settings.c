@@ -100,13 +100,24 @@ static void *field_of(const Settings *settings, const SettingSpec *spec)
     return (char *)settings + spec->offset;
 }
 
+static char *unquote(char *value)
+{
+    size_t length = strlen(value);
+    if (length < 2 || !strchr("\"'", value[0]) || strchr(value + 1, value[0]) != value + length - 1)
+        return value;
+    value[length - 1] = '\0';
+    return value + 1;
+}
+
 static char **split_list(const char *text)
 {
     g_auto(GStrv) items = g_strsplit(text, ",", -1);
     g_autoptr(GStrvBuilder) list = g_strv_builder_new();
-    for (char **item = items; *item; item++)
-        if (*g_strstrip(*item))
-            g_strv_builder_add(list, *item);
+    for (char **item = items; *item; item++) {
+        const char *bare = unquote(g_strstrip(*item));
+        if (*bare)
+            g_strv_builder_add(list, bare);
+    }
     return g_strv_builder_end(list);
 }
 
@@ -152,15 +163,6 @@ static bool assign(Settings *settings, const SettingSpec *spec, const char *text
     return true;
 }
 
-static char *unquote(char *value)
-{
-    size_t length = strlen(value);
-    if (length < 2 || !strchr("\"'", value[0]) || strchr(value + 1, value[0]) != value + length - 1)
-        return value;
-    value[length - 1] = '\0';
-    return value + 1;
-}
-
 static bool assign_by_name(Settings *settings, const char *name, char *value, GError **error)
 {
     const SettingSpec *nearest = setting_specs;
@@ -174,6 +176,20 @@ static bool assign_by_name(Settings *settings, const char *name, char *value, GE
                      nearest->name);
 }
 
+/* Quotes count only around a whole value or item, so that the one in o'neil hides nothing. */
+#define QUOTED "(?:^|,)\\s*(?:\"[^\"]*\"|'[^']*')(?=\\s*(?:[,#;]|$)|\\s+[-/])"
+#define COMMENT_MARK ";|(?<![^\\s,\"'])(?:#|--|/[/*])|#(?!\\S)"
+
+/* The file has only whole-line comments, so one after a value would become part of it. */
+static bool check_no_comment(const char *name, const char *value, GError **error)
+{
+    return !g_regex_match_simple(QUOTED "(*SKIP)(*FAIL)|" COMMENT_MARK, value, G_REGEX_RAW, 0) ||
+           error_set(error, ERR_INVALID,
+                     "%s: a comment needs a line of its own, and only commas separate items; if "
+                     "'%s' is all one value, put it in quotes",
+                     name, value);
+}
+
 static bool assign_sections(Settings *settings, GKeyFile *file, GError **error)
 {
     g_auto(GStrv) sections = g_key_file_get_groups(file, NULL);
@@ -184,7 +200,8 @@ static bool assign_sections(Settings *settings, GKeyFile *file, GError **error)
         g_auto(GStrv) names = g_key_file_get_keys(file, *section, NULL, NULL);
         for (char **name = names; *name; name++) {
             g_autofree char *value = g_key_file_get_value(file, *section, *name, NULL);
-            if (!assign_by_name(settings, *name, value, error))
+            if (!check_no_comment(*name, value, error) ||
+                !assign_by_name(settings, *name, value, error))
                 return false;
         }
     }

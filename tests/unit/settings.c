@@ -24,6 +24,7 @@ static const char *const spellings[] = {
     "[penstock]\n# a comment\n\n  port = 7\ndata_dirs = /a , /b c,\nhistory_retention = 2 hours",
     "\xEF\xBB\xBF[Penstock]\r\nPORT=7 \r\ndata_dirs=\"/a,/b c\"\r\nhistory_retention='120min'\r\n",
     "port=1\nport=7\n[penstock]\ndata_dirs=/a,/b c\nhistory_retention=7200000",
+    "port=7\ndata_dirs = \"/a\", '/b c'\nhistory_retention=2h",
 };
 
 TEST_EACH(a_file_means_the_same_however_it_was_saved, spellings)
@@ -62,6 +63,44 @@ TEST_EACH(a_mistake_is_named, mistakes)
     g_autoptr(GError) error = NULL;
     ck_assert_ptr_null(load(mistakes[_i].file_text, mistakes[_i].override, &error));
     assert_contains(error->message, mistakes[_i].part);
+}
+
+static const char *const commented[] = {
+    "ann # was: ann, bob",
+    "ann\t#bob",
+    "ann# bob",
+    "ann#",
+    "# ann",
+    "ann,#bob",
+    "\"ann\" # \"bob\"",
+    "'ann'#bob",
+    "ann ; bob",
+    "ann;bob",
+    "ann -- bob",
+    "ann // bob",
+    "ann /* bob */",
+    "o'neil # o'hara",
+    "ann, 'b' # c",
+    "\"ann # bob",
+};
+
+TEST_EACH(a_trailing_comment_is_refused, commented)
+{
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(load(format("admins = %s", commented[_i]), NULL, &error));
+    assert_contains(error->message, "admins: a comment needs a line of its own");
+}
+
+TEST(a_value_may_hold_the_marks_of_a_comment)
+{
+    GError *error = NULL;
+    const Settings *settings = load("data_dirs = /a#1, '/b #2', /c--d//e\ntls_key = \"/k; #\"\n"
+                                    "trino_url = http://h:1",
+                                    "trino_user=a #b", &error);
+    assert_no_error(error);
+    ck_assert_str_eq(kept(g_strjoinv("|", settings->data_dirs)), "/a#1|/b #2|/c--d//e");
+    ck_assert_str_eq(settings->tls_key, "/k; #");
+    ck_assert_str_eq(settings->trino_user, "a #b");
 }
 
 TEST(every_number_is_held_to_its_range)
