@@ -77,14 +77,20 @@ bool iceberg_clause_key(Parse *parse)
                                 (Phrase){keep(parse, key->name), parse->last.offset});
 }
 
+static bool says_iceberg(const Parse *parse)
+{
+    const Table *draft = parse->statement->draft;
+    const char *type = properties_find_folded(draft->properties, "table_type");
+    return parse->clauses & CLAUSE_HANDLER || draft->format == FORMAT_ICEBERG ||
+           (type && g_ascii_strcasecmp(type, "iceberg") == 0);
+}
+
 /* Without a LOCATION there are no files to lay a table over, so it is one to write to. */
 bool iceberg_clause_chosen(const Parse *parse)
 {
     const Statement *statement = parse->statement;
     const Table *draft = statement->draft;
-    const char *type = properties_find_folded(draft->properties, "table_type");
-    return draft->managed || parse->clauses & CLAUSE_HANDLER || draft->format == FORMAT_ICEBERG ||
-           (type && g_ascii_strcasecmp(type, "iceberg") == 0) ||
+    return draft->managed || says_iceberg(parse) ||
            (!draft->location && (!statement->names_format || draft->format == FORMAT_PARQUET));
 }
 
@@ -121,6 +127,7 @@ bool iceberg_clause_finish(Parse *parse)
         return error_set(&parse->error, ERR_INVALID,
                          "A table needs a list of columns, LIKE a table, or AS SELECT");
     statement->kind = STATEMENT_CREATE_ICEBERG;
+    statement->says_iceberg = says_iceberg(parse);
     draft->format = FORMAT_ICEBERG;
     draft->partition_keys = 0;
     return true;

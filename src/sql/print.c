@@ -137,18 +137,46 @@ static void print_partition_field(GString *out, PartitionClause field)
     g_string_append(out, plain ? "" : ")");
 }
 
-char *print_iceberg_definition(const Table *table, const GArray *fields, bool with_location)
+static void print_spec(GString *out, const GArray *fields)
 {
-    GString *out = begin_definition(table);
-    if (!table->view_text)
-        print_columns(out, table, 0, table->columns->len);
-    print_clause(out, "\nCOMMENT ", table->comment);
     for (guint i = 0; i < fields->len; i++) {
         g_string_append(out, i ? ",\n  " : "\nPARTITIONED BY SPEC (\n  ");
         print_partition_field(out, g_array_index(fields, PartitionClause, i));
     }
     g_string_append(out, fields->len ? ")" : "");
-    g_string_append(out, "\nSTORED BY ICEBERG\nSTORED AS PARQUET");
+}
+
+/* Whether the fields are the table's last columns, as Hive's keys are. */
+static bool are_keys(const Table *table, const GArray *fields)
+{
+    bool all = fields->len && fields->len < table->columns->len;
+    for (guint i = 0; all && i < fields->len; i++) {
+        PartitionClause field = g_array_index(fields, PartitionClause, i);
+        all =
+            g_str_equal(field.transform, "identity") &&
+            table_find_column(table, field.column) == (int)(table->columns->len - fields->len + i);
+    }
+    return all;
+}
+
+char *print_iceberg_definition(const Table *table, const GArray *fields, bool with_location,
+                               bool is_declared)
+{
+    /* EXTERNAL with a LOCATION would otherwise be a table of plain files. */
+    bool says_iceberg = !is_declared || (with_location && !table->managed);
+    bool has_keys = !says_iceberg && !table->view_text && are_keys(table, fields);
+    guint first_key = table->columns->len - (has_keys ? fields->len : 0);
+    GString *out = begin_definition(table);
+    if (!table->view_text)
+        print_columns(out, table, 0, first_key);
+    print_clause(out, "\nCOMMENT ", table->comment);
+    if (has_keys)
+        print_columns(g_string_append(out, "\nPARTITIONED BY"), table, first_key,
+                      table->columns->len);
+    else
+        print_spec(out, fields);
+    g_string_append(out, says_iceberg ? "\nSTORED BY ICEBERG" : "");
+    g_string_append(out, "\nSTORED AS PARQUET");
     print_clause(out, "\nLOCATION\n  ", with_location ? table->location : NULL);
     print_properties(out, "\nTBLPROPERTIES (", table->properties);
     if (table->view_text)

@@ -10,5 +10,6 @@ void print_table_name(GString *out, const Table *table);
 /* The statement that creates a table or view. */
 char *print_definition(const Table *table);
 
-/* `fields` are the PartitionClauses of its spec. */
-char *print_iceberg_definition(const Table *table, const GArray *fields, bool with_location);
+/* `fields` are the PartitionClauses of its spec. `is_declared` is iceberg_is_declared's answer. */
+char *print_iceberg_definition(const Table *table, const GArray *fields, bool with_location,
+                               bool is_declared);

@@ -153,6 +153,7 @@ typedef struct {
     bool for_columns;
 
     GArray *partition_fields; /* of PartitionClause */
+    bool says_iceberg;        /* and so takes Iceberg's types and order of columns, not Hive's */
     bool temporary;
     bool materialized;
     const char *moments[2]; /* expressions that give times; NULL where there is none */

@@ -64,15 +64,15 @@ def refuses(client, cases):
 
 def test_each_spelling_makes_the_same_table(client):
     spellings = [
-        "TABLE t (a INT) PARTITIONED BY (k STRING)",
+        "TABLE t (a INT) PARTITIONED BY (k STRING) TBLPROPERTIES ('table_type'='ICEBERG')",
         "TABLE t (a TINYINT, k VARCHAR(5)) PARTITIONED BY SPEC (k) STORED AS ICEBERG",
         "TABLE t (a INT) PARTITIONED BY (k STRING) STORED BY ICEBERG STORED AS PARQUET "
         "TBLPROPERTIES ('Format-Version'='2', 'TRANSACTIONAL'='true')",
         "TABLE t (a INT, k STRING) PARTITIONED BY (identity(k)) "
         "STORED BY 'org.apache.iceberg.mr.hive.HiveIcebergStorageHandler'",
-        "TABLE t PARTITIONED BY (k) AS SELECT 1 AS A, 'x' AS k WHERE false",
-        "TABLE t LIKE model"]
-    client.run("CREATE TABLE model (a INT) PARTITIONED BY (k STRING)")
+        "TABLE t PARTITIONED BY (k) STORED BY ICEBERG AS SELECT 1 AS A, 'x' AS k WHERE false",
+        "TABLE t LIKE model STORED BY ICEBERG"]
+    client.run("CREATE TABLE model (a INT) PARTITIONED BY (k STRING) STORED BY ICEBERG")
     wanted = definition(client, "model").replace("model", "t")
     for spelling in spellings:
         client.run(f"CREATE {spelling}")
@@ -262,8 +262,8 @@ def test_a_materialized_view_is_stale_until_it_is_rebuilt(client):
         CREATE VIEW v AS SELECT k, n FROM t;
         CREATE MATERIALIZED VIEW m PARTITIONED ON (k) AS SELECT k, sum(n) AS s FROM v GROUP BY k;
         ALTER TABLE t SET TBLPROPERTIES ('a'='b'); OPTIMIZE TABLE t""")
-    assert (staleness(client, "m"), rows(client, "m")) == ("No", [("a", 4), ("b", 2)])
-    for change, cause, result in [("DELETE FROM t WHERE k = 'b'", "t", [("a", 4)]),
+    assert (staleness(client, "m"), rows(client, "m")) == ("No", [(2, "b"), (4, "a")])
+    for change, cause, result in [("DELETE FROM t WHERE k = 'b'", "t", [(4, "a")]),
                                   ("ALTER VIEW v AS SELECT k, n FROM t WHERE n < 0", "v", [])]:
         before = rows(client, "m")
         client.run(change)
@@ -279,7 +279,9 @@ def test_a_materialized_view_is_stale_until_it_is_rebuilt(client):
     client.run("DROP MATERIALIZED VIEW m")
     client.run(text)
     client.script("CREATE MATERIALIZED VIEW whole AS SELECT * FROM t; "
-                  "ALTER TABLE t CHANGE n n INT FIRST")
+                  "ALTER TABLE t CHANGE n n INT FIRST; ALTER MATERIALIZED VIEW whole REBUILD")
+    assert sorted(rows(client, "whole")) == [("a", 1), ("a", 3)]
+    client.run("ALTER TABLE t CHANGE n m INT")
     refuses(client, [("ALTER MATERIALIZED VIEW whole REBUILD", "no longer gives")])
     client.run("CREATE MATERIALIZED VIEW pools AS SELECT name FROM sys.wm_resourceplans")
     assert staleness(client, "pools").startswith("Unknown")

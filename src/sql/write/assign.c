@@ -95,9 +95,7 @@ static const char *loss_of(Build *build, const Expr *value, DataType type)
         return NULL;
     if (datatype_is_nested(type))
         return loss_in_members(build, value, type);
-    if (datatype_is_text(type) && type.precision)
-        return build_text(build, "(length(rtrim(%s, ' ')) > %d)",
-                          expr_cast(build, value, SIMPLE_TYPE(TYPE_STRING))->sql, type.precision);
+    /* A CHAR or a VARCHAR is meant to cut what is too long. */
     if (datatype_is_text(type) || type.kind == TYPE_BINARY)
         return NULL;
     if (datatype_is_text(value->type))

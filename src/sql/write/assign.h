@@ -1,6 +1,6 @@
 /*
  * A value on its way into a column. It is converted as CAST would, but where CAST would lose it,
- * by giving NULL, wrapping around or cutting text, the statement fails.
+ * by giving NULL or wrapping around, the statement fails.
  */
 #pragma once
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "table/iceberg/declared.h"
 #include "table/iceberg/files.h"
 
 #define METADATA_SUFFIX ".metadata.json"
@@ -184,6 +185,7 @@ bool iceberg_metadata_refresh(IcebergMetadata *metadata, GError **error)
     if (!view_schemas(metadata, error) || !view_specs(metadata, error) ||
         !view_snapshots(metadata, error))
         return false;
+    iceberg_view_declared(metadata);
     fit_to_version(metadata);
     return true;
 }

@@ -157,6 +157,8 @@ IcebergSchema *iceberg_schema_from_columns(const GPtrArray *columns, int *last_i
 
 char *iceberg_field_hive_type(const IcebergField *field)
 {
+    if (field->is_declared)
+        return datatype_format(field->declared);
     IcebergType type = field->type;
     g_autofree char *head = datatype_format((DataType){
         .kind = shown_kinds[type.kind], .precision = type.precision, .scale = type.scale});
@@ -206,6 +208,13 @@ GPtrArray *iceberg_schema_to_columns(const IcebergSchema *schema, GError **error
         columns_add(columns, name, type, field->doc);
     }
     return g_steal_pointer(&columns);
+}
+
+GPtrArray *iceberg_stored_columns(const GPtrArray *columns, GError **error)
+{
+    int last_id = 0;
+    g_autoptr(IcebergSchema) schema = iceberg_schema_from_columns(columns, &last_id, error);
+    return schema ? iceberg_schema_to_columns(schema, error) : NULL;
 }
 
 static bool read_id(IcebergField *field, const json_t *id, GHashTable *ids, GError **error)

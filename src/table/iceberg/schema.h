@@ -17,6 +17,8 @@ typedef struct {
     IcebergType type;
     /* IcebergField: a struct's fields, a list's element, or a map's key and value; else empty. */
     GPtrArray *children;
+    bool is_declared; /* as a narrower type than it is stored in: see declared.h */
+    DataType declared;
 } IcebergField;
 
 typedef struct {
@@ -38,6 +40,9 @@ IcebergSchema *iceberg_schema_from_columns(const GPtrArray *columns, int *last_i
 
 /* With folded names. It fails for a name or a type that the catalog cannot hold. */
 GPtrArray *iceberg_schema_to_columns(const IcebergSchema *schema, GError **error);
+
+/* The same columns in the types that Iceberg has for them. */
+GPtrArray *iceberg_stored_columns(const GPtrArray *columns, GError **error);
 
 IcebergSchema *iceberg_schema_from_json(const json_t *object, GError **error);
 json_t *iceberg_schema_to_json(const IcebergSchema *schema);

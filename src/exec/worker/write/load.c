@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "exec/worker/relation.h"
 #include "exec/worker/scan/infer.h"
+#include "sql/write/assign.h"
 #include "table/location.h"
 
 static const Column *find_column(const GPtrArray *columns, const char *name)
@@ -89,11 +90,23 @@ static bool check_files(Duck *duck, const Table *source, const json_t *fixed,
     return true;
 }
 
-static void append_item(GString *sql, const Column *column, const json_t *fixed)
+/* Files are read in Iceberg's types, and their values go into a narrower column as by INSERT. */
+static void append_assigned(GString *sql, const Column *stored, const Column *column)
+{
+    g_auto(Build) build;
+    build_init(&build, (SessionFacts){0}, SIZE_MAX, NULL);
+    g_autoptr(GString) name = g_string_new(NULL);
+    text_append_quoted(name, column->name, '"');
+    const Expr *value = assign_value(&build, expr_column(&build, stored->type, name->str), column);
+    g_string_append(sql, value->sql);
+}
+
+static void append_item(GString *sql, const Column *stored, const Column *column,
+                        const json_t *fixed)
 {
     const json_t *value = json_object_get(fixed, column->name);
     if (!value)
-        text_append_quoted(sql, column->name, '"');
+        append_assigned(sql, stored, column);
     else if (json_is_string(value))
         text_append_quoted(sql, json_string_value(value), '\'');
     else
@@ -105,15 +118,16 @@ char *load_query(Duck *duck, const IcebergSchema *schema, const json_t *order,
 {
     const json_t *fixed = json_object_get(order, "static_partition");
     g_autoptr(GPtrArray) columns = iceberg_schema_to_columns(schema, error);
+    g_autoptr(GPtrArray) stored = columns ? iceberg_stored_columns(columns, error) : NULL;
     g_autoptr(Table) source = table_new(DEFAULT_DATABASE, "loaded");
-    if (!columns ||
+    if (!stored ||
         !(source->location = location_check(json_text_of(order, "path"), data_dirs, error)))
         return NULL;
     source->format = FORMAT_PARQUET;
     g_autoptr(GString) items = g_string_new(NULL);
     for (guint i = 0; i < columns->len; i++) {
-        const Column *column = columns->pdata[i];
-        append_item(g_string_append(items, i ? ", " : ""), column, fixed);
+        const Column *column = stored->pdata[i];
+        append_item(g_string_append(items, i ? ", " : ""), column, columns->pdata[i], fixed);
         if (!json_object_get(fixed, column->name))
             columns_add(source->columns, column->name, column->type, NULL);
     }

@@ -7,6 +7,7 @@
 #include "server/warehouse/commit.h"
 #include "store/catalog.h"
 #include "store/statistics.h"
+#include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/snapshot.h"
 #include "table/properties.h"
@@ -18,10 +19,33 @@ static bool place_column(IcebergMetadata *metadata, const char *name, const Colu
     return iceberg_change_column(metadata, name, column, first, first ? NULL : after, error);
 }
 
+static bool is_key(const IcebergSpec *spec, const IcebergField *column)
+{
+    for (guint i = 0; i < spec->count; i++)
+        if (spec->fields[i].source_id == column->id &&
+            spec->fields[i].transform.kind == TRANSFORM_IDENTITY)
+            return true;
+    return false;
+}
+
+/* The column before the partition keys that end the table, in the form of Statement's `after`. */
+static const char *before_keys(const IcebergMetadata *metadata, GStringChunk *arena)
+{
+    const GPtrArray *fields = metadata->schema->fields;
+    guint end = fields->len;
+    while (end && is_key(metadata->spec, fields->pdata[end - 1]))
+        end--;
+    if (end == fields->len)
+        return NULL;
+    return end ? g_string_chunk_insert(arena, ((IcebergField *)fields->pdata[end - 1])->name) : "";
+}
+
 static bool add_columns(IcebergMetadata *metadata, const Statement *statement, GError **error)
 {
     const GPtrArray *columns = statement->draft->columns;
     const char *after = statement->after;
+    if (!after && iceberg_is_declared(metadata))
+        after = before_keys(metadata, statement->arena);
     if (!iceberg_add_columns(metadata, columns, error))
         return false;
     for (guint i = 0; after && i < columns->len; i++) {
@@ -123,6 +147,13 @@ static bool edit(Task *task, GError **error)
     }
 }
 
+static bool keep_types(Task *task, GError **error)
+{
+    IcebergMetadata *metadata = task->commit->metadata;
+    return !iceberg_is_declared(metadata) ||
+           iceberg_declare(metadata, task->statement->draft->columns, error);
+}
+
 /* Here the catalog's limits can still refuse the change. */
 static bool check_edit(Task *task, GError **error)
 {
@@ -157,8 +188,7 @@ static bool swap(Task *task, Store *store, GError **error)
 }
 
 const Stage alter_iceberg[] = {
-    {.for_engine = moment_ask}, {.on_loop = moment_take},
-    {.include = commit_open},   {.on_files = edit},
-    {.on_files = check_edit},   {.include = commit_save},
-    {.in_catalog = swap},       {0},
+    {.for_engine = moment_ask}, {.on_loop = moment_take}, {.include = commit_open},
+    {.on_files = edit},         {.on_files = keep_types}, {.on_files = check_edit},
+    {.include = commit_save},   {.in_catalog = swap},     {0},
 };

@@ -13,6 +13,7 @@
 #include "store/catalog.h"
 #include "store/grants.h"
 #include "store/rights.h"
+#include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
 #include "table/partition.h"
 #include "table/properties.h"
@@ -61,6 +62,16 @@ static bool copy_partitioning(Task *task, GError **error)
     return true;
 }
 
+static void move_keys_last(Table *draft, const GArray *fields)
+{
+    for (guint i = 0; i < fields->len; i++) {
+        PartitionClause field = g_array_index(fields, PartitionClause, i);
+        int place = table_find_column(draft, field.column);
+        if (place >= 0 && g_str_equal(field.transform, "identity"))
+            g_ptr_array_add(draft->columns, g_ptr_array_steal_index(draft->columns, (guint)place));
+    }
+}
+
 static bool take_query_columns(Task *task, GError **error)
 {
     Table *draft = task->statement->draft;
@@ -75,6 +86,8 @@ static bool take_query_columns(Task *task, GError **error)
         }
         columns_add(draft->columns, name, result->type, NULL);
     }
+    if (!task->statement->says_iceberg)
+        move_keys_last(draft, task->statement->partition_fields);
     if (!task->statement->materialized)
         return true;
     draft->view_text = draft_query_text(task);
@@ -122,18 +135,22 @@ static bool make_metadata(Task *task, GError **error)
     task->commit->metadata = metadata;
     return metadata && (!fields->len || contents_partition_by(metadata, fields, error)) &&
            iceberg_set_properties(metadata, properties, error) &&
+           (task->statement->says_iceberg || iceberg_declare(metadata, table->columns, error)) &&
            mirror_metadata(table, metadata, error);
+}
+
+static void analyze_insert(Task *task, Errand *errand)
+{
+    stages_analyze_insert(task, errand);
+    json_object_set_new(errand->into, "columns", draft_result_names(task));
 }
 
 static const Stage *first_rows(const Task *task)
 {
     static const Stage stages[] = {
-        {.for_engine = stages_analyze_insert},
-        {.on_files = materialized_note_tables},
-        {.include = writing_execute},
-        {.on_files = writing_apply},
-        {.include = commit_save},
-        {0},
+        {.for_engine = analyze_insert}, {.on_files = materialized_note_tables},
+        {.include = writing_execute},   {.on_files = writing_apply},
+        {.include = commit_save},       {0},
     };
     return task->statement->query_offset ? stages : NULL;
 }

@@ -10,6 +10,7 @@
 #include "server/warehouse/files.h"
 #include "sql/print.h"
 #include "table/format.h"
+#include "table/iceberg/declared.h"
 #include "table/properties.h"
 
 static void add_fact(Task *task, const char *label, const char *value)
@@ -249,7 +250,8 @@ static bool show_definition(Task *task, GError **error)
         task->metadata ? contents_partitioning(task->metadata, task->statement->arena) : NULL;
     g_autofree char *text =
         fields ? print_iceberg_definition(table, fields,
-                                          !files_lie_within(table->location, task->warehouse_dir))
+                                          !files_lie_within(table->location, task->warehouse_dir),
+                                          iceberg_is_declared(task->metadata))
                : print_definition(table);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     task_set_columns(task, "createtab_stmt string");

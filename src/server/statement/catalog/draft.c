@@ -1,6 +1,7 @@
 #include "server/statement/catalog/draft.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "server/statement/catalog/subject.h"
 #include "server/temporaries.h"
 #include "sql/token.h"
@@ -111,6 +112,17 @@ const Stage draft_read_file[] = {
     {.on_loop = take_file_columns},
     {0},
 };
+
+json_t *draft_result_names(const Task *task)
+{
+    g_autoptr(GPtrArray) results = columns_from_json(json_object_get(task->reply, "columns"));
+    json_t *names = json_array();
+    for (guint i = 0; i < results->len; i++) {
+        g_autofree char *name = text_fold(((Column *)results->pdata[i])->name);
+        json_array_append_new(names, json_string(name));
+    }
+    return names;
+}
 
 /* Up to its last token but a semicolon. */
 char *draft_query_text(const Task *task)

@@ -96,14 +96,27 @@ bool mirror_metadata(Table *table, const IcebergMetadata *metadata, GError **err
 
 bool mirror_has_columns(const Table *table, const GPtrArray *columns)
 {
-    int last_id = 0;
-    g_autoptr(IcebergSchema) schema = iceberg_schema_from_columns(columns, &last_id, NULL);
-    g_autoptr(GPtrArray) stored = schema ? iceberg_schema_to_columns(schema, NULL) : NULL;
-    bool same = stored && stored->len == table->columns->len;
-    for (guint i = 0; same && i < stored->len; i++) {
-        const Column *a = stored->pdata[i];
-        const Column *b = table->columns->pdata[i];
+    g_autoptr(GPtrArray) given = iceberg_stored_columns(columns, NULL);
+    g_autoptr(GPtrArray) own = iceberg_stored_columns(table->columns, NULL);
+    bool same = given && own && given->len == own->len;
+    for (guint i = 0; same && i < given->len; i++) {
+        const Column *a = given->pdata[i];
+        const Column *b = own->pdata[i];
         same = g_str_equal(a->name, b->name) && datatype_equal(a->type, b->type);
     }
     return same;
+}
+
+bool mirror_takes_columns(const Table *table, const GPtrArray *columns)
+{
+    g_autoptr(GPtrArray) stored = iceberg_stored_columns(columns, NULL);
+    bool takes = stored && stored->len == table->columns->len;
+    for (guint i = 0; takes && i < stored->len; i++) {
+        const Column *column = stored->pdata[i];
+        int place = table_find_column(table, column->name);
+        const Column *own = place < 0 ? NULL : table->columns->pdata[place];
+        takes = own && (datatype_equal(own->type, column->type) ||
+                        datatype_equal(own->type, ((Column *)columns->pdata[i])->type));
+    }
+    return takes;
 }

@@ -18,3 +18,6 @@ bool mirror_metadata(Table *table, const IcebergMetadata *metadata, GError **err
 
 /* Whether these columns, once stored, would have the names and types of the table's. */
 bool mirror_has_columns(const Table *table, const GPtrArray *columns);
+
+/* Whether the table has just these columns, in any order, each as it is or as Iceberg stores it. */
+bool mirror_takes_columns(const Table *table, const GPtrArray *columns);

@@ -22,12 +22,12 @@ static void analyze(Task *task, Errand *errand)
     errand->analysis_only = true;
 }
 
-/* After a change to a table, SELECT * could put values into the wrong columns. */
+/* After a change to a table, the query may give other columns, or types that would be cut. */
 static bool check_columns(Task *task, GError **error)
 {
     const Table *view = task->table;
     g_autoptr(GPtrArray) results = columns_from_json(json_object_get(task->reply, "columns"));
-    if (mirror_has_columns(view, results))
+    if (mirror_takes_columns(view, results))
         return draft_check_query(task, error);
     error_set(error, ERR_WRONG_STATE, "The query of %s.%s no longer gives the view's columns",
               view->database, view->name);
@@ -37,7 +37,8 @@ static bool check_columns(Task *task, GError **error)
 static void analyze_overwrite(Task *task, Errand *errand)
 {
     analyze(task, errand);
-    errand->into = json_pack("{ss so}", "kind", "overwrite", "table", table_to_json(task->table));
+    errand->into = json_pack("{ss so so}", "kind", "overwrite", "table", table_to_json(task->table),
+                             "columns", draft_result_names(task));
 }
 
 /* INSERT OVERWRITE would keep a partition for which the query has no rows any more. */

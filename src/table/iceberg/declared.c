@@ -1,0 +1,108 @@
+#include "table/iceberg/declared.h"
+
+#include "base/error.h"
+
+#define DECLARED_MEMBER "penstock-declared-types"
+#define ID_BYTES 12
+
+static json_t *declarations(const IcebergMetadata *metadata)
+{
+    return json_object_get(metadata->document, DECLARED_MEMBER);
+}
+
+bool iceberg_is_declared(const IcebergMetadata *metadata)
+{
+    return json_is_object(declarations(metadata));
+}
+
+static bool narrows(DataType type, const IcebergField *field)
+{
+    return field->type.kind == ICEBERG_INT
+               ? type.kind == TYPE_TINYINT || type.kind == TYPE_SMALLINT
+               : field->type.kind == ICEBERG_STRING && datatype_is_text(type) && type.precision;
+}
+
+static void view_fields(const GPtrArray *fields, const json_t *types)
+{
+    for (guint i = 0; i < fields->len; i++) {
+        IcebergField *field = fields->pdata[i];
+        char id[ID_BYTES];
+        g_snprintf(id, sizeof id, "%d", field->id);
+        const char *spelling = json_text_of(types, id);
+        field->is_declared = spelling && datatype_parse(spelling, &field->declared, NULL) &&
+                             narrows(field->declared, field);
+        view_fields(field->children, types);
+    }
+}
+
+void iceberg_view_declared(IcebergMetadata *metadata)
+{
+    for (guint i = 0; iceberg_is_declared(metadata) && i < metadata->schemas->len; i++)
+        view_fields(((IcebergSchema *)metadata->schemas->pdata[i])->fields, declarations(metadata));
+}
+
+static bool was_written(const IcebergMetadata *metadata, const IcebergField *field)
+{
+    for (guint i = 0; i < metadata->snapshots->len; i++) {
+        const IcebergSnapshot *snapshot = metadata->snapshots->pdata[i];
+        const IcebergSchema *schema = iceberg_metadata_schema(metadata, snapshot->schema_id);
+        if (!schema || iceberg_schema_field(schema, field->id))
+            return true;
+    }
+    return false;
+}
+
+/* A CHAR is stored without the trailing spaces that other text may have. */
+static bool holds_all(DataType type, const IcebergField *field)
+{
+    DataType old = field->declared;
+    if (!field->is_declared)
+        return false;
+    if (datatype_is_integer(type))
+        return old.kind <= type.kind;
+    return old.precision <= type.precision && (type.kind != TYPE_CHAR || old.kind == TYPE_CHAR);
+}
+
+static bool refuse_narrowing(const IcebergMetadata *metadata, const IcebergField *field,
+                             const char *to, GError **error)
+{
+    g_autofree char *name = iceberg_schema_path(metadata->schema, field->id);
+    g_autofree char *from = iceberg_field_hive_type(field);
+    error_set(error, ERR_INVALID, "Cannot change %s from %s to %s, which may not hold its values",
+              name, from, to);
+    return error_hint(error, "CREATE TABLE ... AS SELECT with a CAST makes a copy of that type.");
+}
+
+static bool declare_field(IcebergMetadata *metadata, const IcebergField *field, DataType type,
+                          GError **error)
+{
+    char id[ID_BYTES];
+    g_snprintf(id, sizeof id, "%d", field->id);
+    if (narrows(type, field)) {
+        g_autofree char *spelling = datatype_format(type);
+        if (!holds_all(type, field) && was_written(metadata, field))
+            return refuse_narrowing(metadata, field, spelling, error);
+        json_object_set_new(declarations(metadata), id, json_string(spelling));
+        return true;
+    }
+    json_object_del(declarations(metadata), id);
+    g_autoptr(GPtrArray) members = datatype_members(type);
+    for (guint i = 0; i < members->len; i++)
+        if (!declare_field(metadata, field->children->pdata[i], ((Column *)members->pdata[i])->type,
+                           error))
+            return false;
+    return true;
+}
+
+bool iceberg_declare(IcebergMetadata *metadata, const GPtrArray *columns, GError **error)
+{
+    if (!iceberg_is_declared(metadata))
+        json_object_set_new(metadata->document, DECLARED_MEMBER, json_object());
+    for (guint i = 0; i < columns->len; i++) {
+        const Column *column = columns->pdata[i];
+        int place = iceberg_schema_find(metadata->schema, column->name);
+        if (!declare_field(metadata, metadata->schema->fields->pdata[place], column->type, error))
+            return false;
+    }
+    return iceberg_metadata_refresh(metadata, error);
+}

@@ -1,0 +1,20 @@
+/*
+ * The types that Hive has and Iceberg lacks: TINYINT, SMALLINT, CHAR and VARCHAR. A table that
+ * keeps them lists them by field id, in a member of the metadata that the format does not have.
+ * Other engines ignore it, and leave it out when they commit. So wherever it stands, every value
+ * was written here and fits, and scans and pruning can take the files as they are.
+ */
+#pragma once
+
+#include "table/iceberg/metadata.h"
+
+bool iceberg_is_declared(const IcebergMetadata *metadata);
+
+/*
+ * Makes the table keep the types of these columns, which its schema has. A field that may hold
+ * values can only widen. After a failure, only free the metadata.
+ */
+bool iceberg_declare(IcebergMetadata *metadata, const GPtrArray *columns, GError **error);
+
+/* Tells the fields of every schema what they were declared as, for iceberg_metadata_refresh. */
+void iceberg_view_declared(IcebergMetadata *metadata);
