@@ -65,6 +65,13 @@ static void become_ready(Worker *worker)
     crew_dispatch(worker->crew);
 }
 
+/* The worker keeps its job, which returns to the queue when the process has ended. */
+static void replace_stale(Worker *worker)
+{
+    retire(worker);
+    crew_outdate(worker->crew);
+}
+
 static void on_frame(void *owner, FrameType type, GBytes *payload)
 {
     Worker *worker = owner;
@@ -72,6 +79,8 @@ static void on_frame(void *owner, FrameType type, GBytes *payload)
         job_receive(worker->job, type, payload);
     else if (!worker->job && type == FRAME_READY)
         become_ready(worker);
+    else if (type == FRAME_STALE)
+        replace_stale(worker);
     else
         executor_kill(worker->executor);
 }

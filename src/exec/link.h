@@ -3,7 +3,8 @@
  *
  * The executor says READY, gets one REQUEST, sends any number of ROWS and one DONE, tidies up, and
  * says READY again. ROWS is a packed batch (see hs2/batch.h); REQUEST and DONE are JSON objects.
- * A query on a cluster sends COLUMNS, a JSON array, before its first ROWS.
+ * A query on a cluster sends COLUMNS, a JSON array, before its first ROWS. A process whose
+ * folders have been replaced answers a REQUEST with STALE, and the request goes to a new one.
  */
 #pragma once
 
@@ -43,7 +44,14 @@ typedef enum {
 
 extern const char *const role_names[ROLE_COUNT];
 
-typedef enum { FRAME_READY = 1, FRAME_REQUEST, FRAME_ROWS, FRAME_DONE, FRAME_COLUMNS } FrameType;
+typedef enum {
+    FRAME_READY = 1,
+    FRAME_REQUEST,
+    FRAME_ROWS,
+    FRAME_DONE,
+    FRAME_COLUMNS,
+    FRAME_STALE
+} FrameType;
 
 typedef struct {
     uint32_t type;

@@ -59,9 +59,11 @@ def test_a_query_past_its_limit_is_killed_alone(serve_small, settings, limits, n
 
 
 def test_spilling_past_spill_limit_kills_the_query_and_leaves_no_file(serve_small):
-    server, admin = serve_small(memory_limit="256MB", spill_limit="4MB")
+    server, admin = serve_small(memory_limit="256MB", spill_limit="4MB", max_executors=1)
+    executor, = until(lambda: server.children("executor"))
     with fails("Query killed.*spill_limit"):
         admin.run(SPILLING)
+    until(lambda: executor not in server.children("executor"))
     until(lambda: not scratch_files(server))
     assert admin.run(SMALL) == SMALL_ROWS
 

@@ -1,6 +1,7 @@
 """SQL reaches no file but those of a table in the catalog."""
 
 import re
+import shutil
 
 import pytest
 
@@ -138,3 +139,15 @@ def test_data_dirs_may_not_overlap_the_state_folder(start_server, tmp_path, path
     (tmp_path / "link").symlink_to(tmp_path / "server0")
     with pytest.raises(RuntimeError, match="may not overlap the state folder"):
         start_server(data_dirs=tmp_path / path)
+
+
+def test_a_folder_that_is_replaced_by_its_copy_is_read_and_written(start_server, data):
+    server = start_server(data_dirs=data)
+    client = server.connect()
+    create(client, "t", data / "t")
+    client.run("CREATE TABLE copy AS SELECT * FROM t")
+    for count, folder in enumerate([data, server.state_dir / "warehouse"], 2):
+        shutil.copytree(folder.rename(f"{folder}.old"), folder)
+        client.run("INSERT INTO copy SELECT * FROM t")
+        assert client.run("SELECT * FROM copy") == [("public",)] * count
+    assert "crashed" not in server.log()

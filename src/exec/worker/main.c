@@ -94,6 +94,8 @@ static void serve_one(Runner *runner, Role role)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) request = uplink_next_request(&error);
+    if (sandbox_is_stale())
+        uplink_decline();
     g_autoptr(json_t) reply = request ? answer(runner, role, request, &error) : NULL;
     if (error)
         reply = link_failure(error);

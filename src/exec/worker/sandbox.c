@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/landlock.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -14,8 +15,19 @@
 #define WRITE                                                                                      \
     (LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_REMOVE_FILE)
 #define ARRANGE (LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_REMOVE_DIR)
-/* Every right of Landlock's first version. */
-#define ALL_RIGHTS ((LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1)
+/* Every right of Landlock's first version. A right that is not named is allowed everywhere. */
+#define FIRST_RIGHTS ((LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1)
+/* Debian 12's headers lack it. */
+#define TRUNCATE (1ULL << 14)
+#define TRUNCATE_VERSION 3
+
+/* A rule holds the folder that was at its path, and not one that is put there later. */
+typedef struct {
+    char *path;
+    struct statx found;
+} Root;
+
+static GArray *roots;
 
 /* The engine reads its own limits from these when it opens. */
 static const char *const system_folders[] = {"/proc/self", "/sys/fs/cgroup", "/sys/devices/system"};
@@ -41,10 +53,39 @@ static void allow(int ruleset, const char *folder, __u64 rights)
     close(rule.parent_fd);
 }
 
+/* All zero for a folder that is missing. It does not wait for a file server's answer. */
+static struct statx look_at(const char *path)
+{
+    struct statx found = {0};
+    statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_INO, &found);
+    return found;
+}
+
+static void allow_root(int ruleset, const char *folder, __u64 rights)
+{
+    Root root = {g_strdup(folder), look_at(folder)};
+    g_array_append_val(roots, root);
+    allow(ruleset, folder, rights);
+}
+
+bool sandbox_is_stale(void)
+{
+    for (guint i = 0; roots && i < roots->len; i++) {
+        const Root *root = &g_array_index(roots, Root, i);
+        struct statx now = look_at(root->path);
+        if (now.stx_ino != root->found.stx_ino || now.stx_dev_major != root->found.stx_dev_major ||
+            now.stx_dev_minor != root->found.stx_dev_minor)
+            return true;
+    }
+    return false;
+}
+
 bool sandbox_enter(char *const *readable, const char *spill_dir, const char *staging_dir,
                    GError **error)
 {
-    struct landlock_ruleset_attr handled = {.handled_access_fs = ALL_RIGHTS};
+    long version = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    __u64 truncating = version >= TRUNCATE_VERSION ? TRUNCATE : 0;
+    struct landlock_ruleset_attr handled = {.handled_access_fs = FIRST_RIGHTS | truncating};
     int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
     if (ruleset < 0)
         return true;
@@ -53,12 +94,13 @@ bool sandbox_enter(char *const *readable, const char *spill_dir, const char *sta
     for (size_t i = 0; i < G_N_ELEMENTS(network_files); i++)
         allow(ruleset, network_files[i], LANDLOCK_ACCESS_FS_READ_FILE);
     allow(ruleset, TZFILE_FOLDER, LANDLOCK_ACCESS_FS_READ_FILE);
+    roots = g_array_new(FALSE, FALSE, sizeof(Root));
     for (; readable && *readable; readable++)
-        allow(ruleset, *readable, READ);
+        allow_root(ruleset, *readable, READ);
     if (spill_dir)
-        allow(ruleset, spill_dir, READ | WRITE);
+        allow(ruleset, spill_dir, READ | WRITE | truncating);
     if (staging_dir)
-        allow(ruleset, staging_dir, READ | WRITE | ARRANGE);
+        allow_root(ruleset, staging_dir, READ | WRITE | truncating | ARRANGE);
 
     bool entered = prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
                    syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;

@@ -10,3 +10,6 @@
  */
 bool sandbox_enter(char *const *readable, const char *spill_dir, const char *staging_dir,
                    GError **error);
+
+/* Whether another folder has taken the place of one of those, which only a new process can open. */
+bool sandbox_is_stale(void);

@@ -87,6 +87,14 @@ json_t *uplink_next_request(GError **error)
     return request;
 }
 
+void uplink_decline(void)
+{
+    uplink_count(TALLY_REQUESTS_TAKEN, -1);
+    send_frame(FRAME_STALE, "", 0);
+    for (;;)
+        pause();
+}
+
 void uplink_send_rows(GBytes *packed)
 {
     send_frame(FRAME_ROWS, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));

@@ -9,6 +9,9 @@ bool uplink_open(GError **error);
 /* Says READY, and waits. */
 json_t *uplink_next_request(GError **error);
 
+/* Hands the request back untouched, and waits to be ended. */
+G_NORETURN void uplink_decline(void);
+
 void uplink_send_columns(const json_t *columns);
 void uplink_send_rows(GBytes *packed);
 void uplink_send_done(const json_t *reply);
