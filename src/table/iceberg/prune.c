@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* The hours of the furthest timestamps do not fit an int, and wrap round to this far from 1970. */
+#define NEAREST_WRAPPED_HOUR ((INT64_C(1) << 32) - INT64_MAX / G_TIME_SPAN_HOUR - 1)
+
 /* A test of the values of one partition field. It owns its array of values. */
 typedef struct {
     guint place;
@@ -88,6 +91,12 @@ static IcebergValue nearest_passing(const IcebergTest *test, IcebergValue value)
     return value;
 }
 
+static bool is_far_hour(const IcebergPartitionField *field, IcebergValue period)
+{
+    return field->transform.kind == TRANSFORM_HOUR &&
+           (period.integer >= NEAREST_WRAPPED_HOUR || period.integer <= -NEAREST_WRAPPED_HOUR);
+}
+
 /* False if the partition's value says nothing about the test. */
 static bool project(const IcebergPartitionField *field, const IcebergTest *test,
                     IcebergTest *result)
@@ -101,7 +110,8 @@ static bool project(const IcebergPartitionField *field, const IcebergTest *test,
     g_autofree IcebergValue *values = g_new0(IcebergValue, test->count);
     for (guint i = 0; i < test->count; i++) {
         IcebergValue value = is_identity ? test->values[i] : nearest_passing(test, test->values[i]);
-        if (!iceberg_transform_apply(field->transform, field->source_type, value, &values[i]))
+        if (!iceberg_transform_apply(field->transform, field->source_type, value, &values[i]) ||
+            is_far_hour(field, values[i]))
             return false;
         /* Near the least int the result wraps round, or did before the column was widened. */
         if (truncates_integers(field) &&
@@ -150,11 +160,35 @@ static bool may_have_wrapped(const IcebergPartitionField *field, IcebergBytes up
             (value.integer <= INT32_MAX && value.integer > INT32_MAX - field->transform.parameter));
 }
 
+static bool ends_in_far_hour(const IcebergPartitionField *field, IcebergBytes bound)
+{
+    IcebergValue period = {0};
+    return iceberg_value_decode(field->type, bound, &period) && is_far_hour(field, period);
+}
+
+/* Iceberg 0.10 and earlier put a time before 1970 into the next period. */
+static IcebergBytes earliest_period(const IcebergPartitionField *field, IcebergBytes lower,
+                                    IcebergBuffer *buffer)
+{
+    IcebergValue period = {0};
+    if (field->transform.kind < TRANSFORM_YEAR || field->transform.kind > TRANSFORM_HOUR ||
+        !iceberg_value_decode(field->type, lower, &period) || period.integer > 0 ||
+        period.integer == INT32_MIN)
+        return lower;
+    period.integer--;
+    return iceberg_value_encode(field->type, period, buffer);
+}
+
 static bool partition_may_pass(const IcebergPruner *pruner, const Projection *projection,
                                Range range)
 {
-    return may_pass(&projection->test, range) ||
-           may_have_wrapped(&pruner->spec->fields[projection->place], range.upper);
+    const IcebergPartitionField *field = &pruner->spec->fields[projection->place];
+    if (may_have_wrapped(field, range.upper) || ends_in_far_hour(field, range.lower) ||
+        ends_in_far_hour(field, range.upper))
+        return true;
+    IcebergBuffer buffer;
+    range.lower = earliest_period(field, range.lower, &buffer);
+    return may_pass(&projection->test, range);
 }
 
 bool iceberg_pruner_keeps_manifest(const IcebergPruner *pruner, const IcebergManifest *manifest)
