@@ -104,6 +104,9 @@ static json_t *describe_scan(const Catalog *catalog, const Scan *scan, bool carr
         json_object_set_new(entry, "snapshot_id", json_integer(scan->snapshot_id));
     if (is_system(table) && rows_are_private(table) && !catalog->viewer->admin)
         json_object_set_new(entry, "owner", json_string(catalog->viewer->user));
+    if (scan->behind)
+        json_object_set_new(entry, "behind",
+                            json_sprintf("%s.%s", scan->behind->database, scan->behind->name));
     if (scan->row_ids)
         json_object_set_new(entry, "row_ids", json_true());
     if (!is_system(table)) {
@@ -172,7 +175,7 @@ static json_t *analyze(Duck *duck, Store *store, const json_t *request, GError *
         !forward_is_needless(request))
         return forward_analyze(store, viewer, request, error);
     Catalog catalog = {store, viewer, duck};
-    Translator translator = {&syntax, facts, find_table, &catalog, find_past};
+    Translator translator = {&syntax, facts, find_table, &catalog, find_past, viewer->guarded};
     g_autoptr(Translation) translation = translate(&translator, viewer, request, error);
     if (!translation) {
         hint_at_misprint(query, error);
@@ -188,10 +191,10 @@ static json_t *analyze(Duck *duck, Store *store, const json_t *request, GError *
         json_array_append_new(tables, entry);
     }
     g_autofree char *sql = shape_for_wire(translation);
-    return json_pack("{ss ss so sO so sb sb sO*}", "sql", sql, "marker", translation->marker,
+    return json_pack("{ss ss so sO so sO sb sb sO*}", "sql", sql, "marker", translation->marker,
                      "columns", columns_to_json(translation->columns), "tables", tables, "views",
-                     list_views(translation), "system_only", system_only, "used_now",
-                     translation->used_now, "write", translation->write);
+                     list_views(translation), "barriers", translation->barriers, "system_only",
+                     system_only, "used_now", translation->used_now, "write", translation->write);
 }
 
 /* It runs nothing but the parser, and that is quicker so. */

@@ -19,6 +19,7 @@ Translation *translation_new(void)
         .marker = g_strdup_printf("p%08x%08x_", g_random_int(), g_random_int()),
         .scans = g_ptr_array_new_with_free_func(scan_free),
         .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
+        .barriers = json_array(),
     };
     return result;
 }
@@ -47,6 +48,7 @@ void translation_free(Translation *translation)
     g_free(translation->marker);
     g_ptr_array_unref(translation->scans);
     g_ptr_array_unref(translation->tables);
+    json_decref(translation->barriers);
     json_decref(translation->write);
     g_free(translation);
 }

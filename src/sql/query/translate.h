@@ -24,6 +24,7 @@ typedef struct {
     /* Gives a new Table with the columns of the snapshot that is meant, or NULL with an error. */
     Table *(*find_past)(void *catalog, const Table *table, AsOf as_of, int64_t *snapshot_id,
                         GError **error);
+    bool guards_views; /* the user must learn nothing of what a view hides */
 } Translator;
 
 /* One place where the query reads a table. */
@@ -31,13 +32,16 @@ typedef struct {
     const Table *table;
     /*
      * Rows that fail one of these cannot change the result. Each is {sql, columns}, over the
-     * table's quoted column names, and also has {op, values} if it is a ColumnTest.
+     * table's quoted column names, and also has {op, values} if it is a ColumnTest. One with
+     * `passed_barrier` came through a view, so the engine will not apply it to the scan by itself.
      */
     json_t *filters;
     bool row_ids;   /* two more columns come last: each row's file, and its position there */
     bool is_shared; /* through a WITH entry that is used twice, so it takes no more filters */
     bool is_past;   /* it reads snapshot_id, and not the current snapshot */
     int64_t snapshot_id;
+    const Table
+        *behind; /* the guarded view, named by the user, through which it is read; or NULL */
 } Scan;
 
 typedef struct {
@@ -46,6 +50,7 @@ typedef struct {
     char *marker;       /* starts each placeholder; not in the rest of the SQL */
     GPtrArray *scans;   /* of Scan */
     GPtrArray *tables;  /* of Table: each table and view that is used */
+    json_t *barriers;   /* {view, trial} for each such view: a query that fails if the view does */
     bool used_now;      /* the SQL holds the time, so it cannot be used again */
     json_t *write;      /* NULL for a query; see sql/write/write.h */
 } Translation;

@@ -12,6 +12,7 @@ typedef struct {
     Scan *scan;
     const char *column;
     bool is_padded;
+    bool is_hidden;
     size_t marked_filters;
 } Origin;
 
@@ -104,7 +105,7 @@ static void add_test(json_t *filter, const ColumnTest *test)
     json_object_set_new(filter, "values", values);
 }
 
-static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *condition)
+static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *condition, bool is_harmless)
 {
     const ColumnTest *test = condition->test;
     bool rejects_null = test && strcmp(test->op, "IS NULL") != 0;
@@ -112,11 +113,14 @@ static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *conditio
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     g_autoptr(json_t) names = json_array();
     const char *rest = condition->sql;
+    bool passes_barrier = false;
     size_t length = 0;
     for (const char *at; (at = next_column(rest, &length)); rest = at + length) {
         const Origin *origin = origin_in(origins_of(fields, at, length), scan);
-        if (!origin || (origin->is_padded && !rejects_null))
+        if (!origin || (origin->is_padded && !rejects_null) ||
+            (origin->is_hidden && !test && !is_harmless))
             return;
+        passes_barrier |= origin->is_hidden;
         g_string_append_len(sql, rest, at - rest);
         text_append_quoted(sql, origin->column, '"');
         if (!g_ptr_array_find(columns, origin->column, NULL)) {
@@ -124,13 +128,19 @@ static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *conditio
             json_array_append_new(names, json_string(origin->column));
         }
     }
-    json_t *filter = json_pack("{ss sO}", "sql", g_string_append(sql, rest)->str, "columns", names);
+    g_string_append(sql, rest);
+    /* Should it fail after all, the row stays, and meets it again only if the view shows it. */
+    if (passes_barrier && !test)
+        g_string_append(g_string_prepend(sql, "coalesce(TRY("), " IS TRUE), true)");
+    json_t *filter = json_pack("{ss sO}", "sql", sql->str, "columns", names);
+    if (passes_barrier)
+        json_object_set_new(filter, "passed_barrier", json_true());
     if (test && columns->len == 1)
         add_test(filter, test);
     json_array_append_new(scan->filters, filter);
 }
 
-void filter_apply(const GPtrArray *fields, const Expr *condition)
+void filter_apply(const GPtrArray *fields, const Expr *condition, bool is_harmless)
 {
     size_t length = 0;
     const char *first = next_column(condition->sql, &length);
@@ -141,7 +151,7 @@ void filter_apply(const GPtrArray *fields, const Expr *condition)
     for (guint i = 0; i < count_origins(origins); i++) {
         Scan *scan = ((Origin *)origins->pdata[i])->scan;
         if (!scan->is_shared)
-            add_filter(scan, fields, condition);
+            add_filter(scan, fields, condition, is_harmless);
     }
 }
 
@@ -159,6 +169,11 @@ static void pad(Origin *origin)
     origin->is_padded = true;
 }
 
+static void hide(Origin *origin)
+{
+    origin->is_hidden = true;
+}
+
 static void mark(Origin *origin)
 {
     origin->marked_filters = json_array_size(origin->scan->filters);
@@ -174,6 +189,11 @@ static void share(Origin *origin)
 void filter_pad(const GPtrArray *fields)
 {
     each_origin(fields, pad);
+}
+
+void filter_hide(const GPtrArray *fields)
+{
+    each_origin(fields, hide);
 }
 
 void filter_mark(const GPtrArray *fields)

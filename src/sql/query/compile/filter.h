@@ -11,8 +11,11 @@ GPtrArray *filter_origin(Compiler *compiler, Scan *scan, const char *column);
 /* A copy of both lists, either of which may be NULL. */
 GPtrArray *filter_inherit(Compiler *compiler, const GPtrArray *first, const GPtrArray *second);
 
-/* `condition` holds for every row of `fields` that counts. */
-void filter_apply(const GPtrArray *fields, const Expr *condition);
+/* `condition` holds for every row of `fields` that counts. Only a harmless one passes a barrier. */
+void filter_apply(const GPtrArray *fields, const Expr *condition, bool is_harmless);
+
+/* These come from behind a barrier. */
+void filter_hide(const GPtrArray *fields);
 
 /* An outer join fills these with NULLs, so dropping a row may add one. */
 void filter_pad(const GPtrArray *fields);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/query/compile/barrier.h"
 #include "sql/query/compile/filter.h"
 #include "sql/query/compile/order.h"
 #include "sql/query/compile/select.h"
@@ -186,7 +187,7 @@ static const char *compile_entry(Compiler *compiler, const Scope *outer, const j
     return build_text(&compiler->build, "%s AS (%s)", entry->sql_name, entry->query->sql);
 }
 
-Relation *query_compile(Compiler *compiler, const Scope *outer, const json_t *node)
+static Relation *compile_query(Compiler *compiler, const Scope *outer, const json_t *node)
 {
     WithEntry *visible = compiler->script->entries;
     GPtrArray *definitions = compiler_list(compiler);
@@ -209,6 +210,15 @@ Relation *query_compile(Compiler *compiler, const Scope *outer, const json_t *no
     return query && compiler_charge(compiler, 1) ? query : NULL;
 }
 
+Relation *query_compile(Compiler *compiler, const Scope *outer, const json_t *node)
+{
+    Relation *query = compile_query(compiler, outer, node);
+    for (size_t i = 0; query && i < tree_count(node, "modifiers"); i++)
+        if (json_text_is(tree_at(node, "modifiers", i), "type", "LIMIT_MODIFIER"))
+            query->sql = barrier_after_limit(compiler, query);
+    return query;
+}
+
 Relation *query_compile_text(Compiler *compiler, const char *source, const Table *view)
 {
     Rewritten *text = rewrite_query(source, compiler->build.error);
@@ -225,7 +235,9 @@ Relation *query_compile_text(Compiler *compiler, const char *source, const Table
     Script *user = compiler->script;
     Script script = {.text = text, .view = view, .user = user};
     compiler->script = &script;
-    Relation *query = query_compile(compiler, NULL, tree_root(document));
+    const json_t *root = tree_root(document);
+    Relation *query =
+        view ? query_compile(compiler, NULL, root) : compile_query(compiler, NULL, root);
     compiler->script = user;
     return query;
 }

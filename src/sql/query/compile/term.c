@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/query/compile/barrier.h"
 #include "sql/query/compile/filter.h"
 #include "sql/query/compile/group.h"
 #include "sql/query/compile/invoke.h"
@@ -244,7 +245,7 @@ const Expr *term_condition(Compiler *compiler, const Scope *scope, const json_t 
         const Expr *value = term_compile(compiler, scope, node);
         value = value ? expr_condition(build, value) : NULL;
         if (value && restricted)
-            filter_apply(restricted, value);
+            filter_apply(restricted, value, barrier_admits(compiler, node));
         return value ? value : compiler_locate(compiler, node);
     }
     GPtrArray *parts = compiler_list(compiler);

@@ -1,0 +1,144 @@
+#include "sql/query/compile/barrier.h"
+
+#include <string.h>
+
+#include "sql/query/compile/filter.h"
+#include "sql/query/text/word.h"
+
+/* Each further one multiplies the time that a match can take. */
+#define MAX_WILDCARDS 2
+
+/* Their result is no larger than their first argument. */
+static const char *const harmless_functions[] = {
+    "year",  "quarter", "month",     "day",     "dayofmonth", "dayofweek", "weekofyear",
+    "hour",  "minute",  "second",    "to_date", "date_add",   "date_sub",  "datediff",
+    "trunc", "substr",  "substring", "left",    "right",      "lower",     "upper",
+    "lcase", "ucase",   "trim",      "ltrim",   "rtrim",      "length",    "abs",
+    "floor", "ceil",    "pmod",      "isnull",  "isnotnull",  NULL,
+};
+
+static const char *const harmless_operators[] = {
+    "OPERATOR_NOT", "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL",
+    "COMPARE_IN",   "COMPARE_NOT_IN",   NULL,
+};
+
+/*
+ * Gives each value as it is, though the engine cannot tell. So it moves no filter past this, takes
+ * no statistics through it, and copies the values out of a file's dictionary, all of whose entries
+ * it would put to a function.
+ */
+static const char *select_opaque(Compiler *compiler, const GPtrArray *fields, const char *query)
+{
+    GPtrArray *columns = compiler_list(compiler);
+    for (guint i = 0; i < fields->len; i++) {
+        const Expr *column = ((Field *)fields->pdata[i])->value;
+        compiler_append(compiler, columns,
+                        "coalesce(%s, CASE WHEN random() < 0 THEN CAST(error('') AS %s) END) AS %s",
+                        column->sql, expr_engine_type(&compiler->build, column->type), column->sql);
+    }
+    return build_text(&compiler->build, "SELECT %s FROM %s", compiler_join(compiler, columns),
+                      compiler_enclose(compiler, query));
+}
+
+const char *barrier_after_limit(Compiler *compiler, const Relation *query)
+{
+    return select_opaque(compiler, query->fields, query->sql);
+}
+
+const char *barrier_around_view(Compiler *compiler, const Table *view, const char *query,
+                                const GPtrArray *fields)
+{
+    Build *build = &compiler->build;
+    GPtrArray *columns = compiler_list(compiler);
+    GPtrArray *nulls = compiler_list(compiler);
+    for (guint i = 0; i < fields->len; i++) {
+        const Expr *column = ((Field *)fields->pdata[i])->value;
+        g_ptr_array_add(columns, (char *)column->sql);
+        g_ptr_array_add(nulls, (char *)expr_null(build, column->type)->sql);
+    }
+    const char *names = compiler_join(compiler, columns);
+    const char *rows = compiler_enclose(compiler, query);
+    if (!compiler->script->view)
+        json_array_append_new(
+            compiler->result->barriers,
+            json_pack("{ss ss}", "view", build_text(build, "%s.%s", view->database, view->name),
+                      "trial", build_text(build, "SELECT max(hash(%s)) FROM %s", names, rows)));
+    filter_hide(fields);
+    /*
+     * No filter passes an OFFSET in either direction, not even one that reads no column. But it
+     * takes one thread to keep the rows in order, unless a grouping, here of nothing, mixes them.
+     */
+    return select_opaque(compiler, fields,
+                         build_text(build,
+                                    "SELECT %s FROM %s UNION ALL SELECT %s FROM (SELECT DISTINCT "
+                                    "random() AS \"#\") WHERE \"#\" < 0 OFFSET 0",
+                                    names, rows, compiler_join(compiler, nulls)));
+}
+
+static bool reads_columns(const json_t *node)
+{
+    if (json_text_is(node, "class", "COLUMN_REF") || json_text_is(node, "class", "SUBQUERY"))
+        return true;
+    for (size_t i = 0; i < json_array_size(node); i++)
+        if (reads_columns(json_array_get(node, i)))
+            return true;
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach ((json_t *)node, key, member)
+        if (reads_columns(member))
+            return true;
+    return false;
+}
+
+static bool is_plain_pattern(const Piece *pattern)
+{
+    size_t wildcards = 0;
+    for (size_t i = 0; pattern && i < pattern->value_length; i++)
+        wildcards += pattern->value[i] == '%';
+    return pattern && wildcards <= MAX_WILDCARDS;
+}
+
+static bool is_listed(const char *const *list, const char *name)
+{
+    return name && g_strv_contains(list, name);
+}
+
+static bool is_harmless_call(const Compiler *compiler, const json_t *node)
+{
+    if (json_flag_of(node, "is_operator")) {
+        const Piece *symbol = compiler_piece(compiler, node);
+        return symbol &&
+               (word_is(symbol, "+ - * / % div") ||
+                (word_is(symbol + word_is(symbol, "not !"), "like") &&
+                 is_plain_pattern(compiler_literal(compiler, tree_at(node, "children", 1)))));
+    }
+    for (size_t i = 1; i < tree_count(node, "children"); i++)
+        if (reads_columns(tree_at(node, "children", i)))
+            return false;
+    return is_listed(harmless_functions, tree_name_of(node, "function_name"));
+}
+
+static bool is_harmless_step(const Compiler *compiler, const json_t *node)
+{
+    static const char *const classes[] = {"COMPARISON", "CONJUNCTION", "BETWEEN", "CAST", NULL};
+    return json_text_is(node, "class", "FUNCTION")
+               ? is_harmless_call(compiler, node)
+               : is_listed(classes, json_text_of(node, "class")) ||
+                     is_listed(harmless_operators, json_text_of(node, "type"));
+}
+
+bool barrier_admits(const Compiler *compiler, const json_t *condition)
+{
+    static const char *const operands[] = {"left", "right", "input", "lower", "upper", "child"};
+    if (!condition || json_text_is(condition, "class", "COLUMN_REF"))
+        return true;
+    if (!is_harmless_step(compiler, condition))
+        return !reads_columns(condition);
+    for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
+        if (!barrier_admits(compiler, tree_child(condition, operands[i])))
+            return false;
+    for (size_t i = 0; i < tree_count(condition, "children"); i++)
+        if (!barrier_admits(compiler, tree_at(condition, "children", i)))
+            return false;
+    return true;
+}
