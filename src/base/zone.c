@@ -131,6 +131,13 @@ const Zone *zone_read(const char *name, GError **error)
     return zone;
 }
 
+/* UTC, UT or GMT. */
+static bool is_greenwich(const char *text, size_t length)
+{
+    return (length >= 2 && strncmp(text, "UTC", length) == 0) ||
+           (length == 3 && strncmp(text, "GMT", length) == 0);
+}
+
 const Zone *zone_find_as_java(const char *name, size_t length)
 {
     char text[MAX_NAME] = "";
@@ -138,8 +145,7 @@ const Zone *zone_find_as_java(const char *name, size_t length)
         return NULL;
     memcpy(text, name, length);
     size_t prefix = strcspn(text, "+-");
-    if (text[prefix] && (g_str_has_prefix(text, "UT") || g_str_has_prefix(text, "GMT")) &&
-        (strncmp(text, "UTC", prefix) == 0 || strncmp(text, "GMT", prefix) == 0))
+    if (text[prefix] && is_greenwich(text, prefix))
         return zone_find(text + prefix);
     for (size_t i = 0; length <= 3 && i < G_N_ELEMENTS(java_names); i++)
         if (g_str_equal(text, java_names[i][0]))
@@ -193,6 +199,16 @@ int64_t zone_to_instant(const Zone *zone, int64_t local)
 int64_t zone_to_last_instant(const Zone *zone, int64_t local)
 {
     return find_instant(zone, local, G_TIME_SPAN_DAY);
+}
+
+void zone_bound_instant(const Zone *zone, int64_t local, int64_t *least, int64_t *most)
+{
+    *least = *most = zone_to_instant(zone, local);
+    for (int days = -1; days <= 1 && !is_extreme(local); days++) {
+        int64_t instant = local - offset_at(zone, local + days * G_TIME_SPAN_DAY);
+        *least = MIN(*least, instant);
+        *most = MAX(*most, instant);
+    }
 }
 
 char *zone_format(const Zone *zone, int64_t instant, const char *format)

@@ -39,6 +39,9 @@ int64_t zone_to_instant(const Zone *zone, int64_t local);
 /* The second of a time that comes twice. */
 int64_t zone_to_last_instant(const Zone *zone, int64_t local);
 
+/* The local time by the largest and the smallest offset in force within a day of it. */
+void zone_bound_instant(const Zone *zone, int64_t local, int64_t *least, int64_t *most);
+
 /* By g_date_time_format's `format`. NULL outside the years 1 to 9999. */
 char *zone_format(const Zone *zone, int64_t instant, const char *format);
 

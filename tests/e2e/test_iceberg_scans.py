@@ -24,7 +24,7 @@ def lake(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory, lake):
-    with Server(tmp_path_factory.mktemp("server"), launcher=["env", "TZ=IST-5:30"],
+    with Server(tmp_path_factory.mktemp("server"), time_zone="Asia/Kolkata",
                 data_dirs=lake) as server:
         yield server.connect()
 

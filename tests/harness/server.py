@@ -14,6 +14,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = SOURCE / os.environ.get("BUILD_DIR", "build")
 
 T = TypeVar("T")
+# Far from UTC, and not by whole hours, so that an answer that depends on it is seen to be wrong.
+MACHINE_ZONE = "Pacific/Chatham"
 
 
 def until(probe: Callable[[], T], what: str = "") -> T:
@@ -45,7 +47,8 @@ class Server:
 
     def start(self) -> None:
         with self.log_path.open("wb") as log:
-            self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stderr=log)
+            self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stderr=log,
+                                            env={**os.environ, "TZ": MACHINE_ZONE})
         until(lambda: self.process.poll() is not None or "for HiveServer2 on" in self.log())
         ports = dict(re.findall(r"Listening for (\w+) on \S+:(\d+)\n", self.log()))
         if "HiveServer2" not in ports:

@@ -4,6 +4,7 @@
 #include "exec/worker/scan/parquet.h"
 #include "exec/worker/scan/prune.h"
 #include "exec/worker/scan/text.h"
+#include "exec/worker/udf/zones.h"
 #include "exec/worker/uplink.h"
 #include "sql/query/expr/expr.h"
 
@@ -69,7 +70,8 @@ static duckdb_state append_value(duckdb_appender appender, const json_t *value, 
     if (!json_is_integer(value))
         return duckdb_append_null(appender);
     if (kind == TYPE_TIMESTAMP)
-        return duckdb_append_timestamp(appender, (duckdb_timestamp){json_integer_value(value)});
+        return duckdb_append_timestamp(appender, (duckdb_timestamp){zone_to_local(
+                                                     zones_session(), json_integer_value(value))});
     return duckdb_append_int64(appender, json_integer_value(value));
 }
 

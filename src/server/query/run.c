@@ -175,7 +175,9 @@ void run_execute(Run *run, int64_t memory_limit, const char *limit_name, int64_t
     json_object_set_new(request, "memory_limit", json_integer(memory_limit));
     json_object_set_new(request, "memory_limit_name", json_string(limit_name));
     json_object_set_new(request, "spill_limit", json_integer(spill_limit));
-    json_object_set_new(request, "time_zone", json_string(zone_name(run->zone)));
+    /* OPTIMIZE shows no time, and must write back each instant as it was. */
+    if (!json_text_is(json_object_get(request, "write"), "kind", "optimize"))
+        json_object_set_new(request, "time_zone", json_string(zone_name(run->zone)));
     const json_t *tables = json_object_get(request, "tables");
     for (size_t i = 0; i < json_array_size(tables); i++) {
         json_t *table = json_array_get(tables, i);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "server/backup.h"
+#include "server/clock.h"
 #include "server/query/run.h"
 #include "server/statement/apply.h"
 #include "server/statement/catalog/statements.h"
@@ -138,6 +139,7 @@ static bool dispatch(Server *server, Operation *operation, const GByteArray *byt
         return true;
     }
     Task *task = task_new(server, operation, g_steal_pointer(&statement), text);
+    task->zone = clock_zone(variables, server->settings);
     task->overlaid = g_steal_pointer(&overlaid);
     if (staged[kind])
         stages_run(task, staged[kind]);

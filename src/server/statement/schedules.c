@@ -8,7 +8,6 @@
 #include "wm/plan/edit_status.h"
 
 #define MAX_SCHEDULES 100
-#define DEFAULT_TIME_ZONE "UTC"
 
 /* A plan that cannot be activated is refused now, and not in the night. */
 static bool enable_plan(Edit *edit, const char *name, GError **error)
@@ -34,7 +33,7 @@ static void warn_of_clashes(Edit *edit, const GArray *others, const Schedule *sc
 static bool create_schedule(Task *task, Edit *edit, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
-    const char *zone = statement->time_zone ? statement->time_zone : DEFAULT_TIME_ZONE;
+    const char *zone = statement->time_zone ? statement->time_zone : zone_name(task->zone);
     g_autoptr(Cron) cron = cron_parse(statement->value, zone, error);
     if (!cron)
         return false;

@@ -1,7 +1,5 @@
 #include "server/warehouse/upkeep.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "server/statement/catalog/moment.h"
 #include "server/warehouse/commit.h"
@@ -48,7 +46,7 @@ static int find_identity(const IcebergMetadata *metadata, const IcebergSpec *spe
 }
 
 /* Clears *matches if the file is of another partition. With no file, it only checks the term. */
-static bool test_term(const IcebergMetadata *metadata, const SpecTerm *term,
+static bool test_term(const IcebergMetadata *metadata, const Zone *zone, const SpecTerm *term,
                       const IcebergFile *file, bool *matches, GError **error)
 {
     const IcebergSpec *spec =
@@ -64,8 +62,7 @@ static bool test_term(const IcebergMetadata *metadata, const SpecTerm *term,
     IcebergBuffer buffer;
     IcebergValue wanted = {0};
     bool wants_null = !term->value || g_str_equal(term->value, NULL_PARTITION);
-    if (!wants_null &&
-        !iceberg_value_parse(type, term->value, strlen(term->value), &buffer, &wanted))
+    if (!wants_null && !iceberg_value_parse_in(zone, type, term->value, &buffer, &wanted))
         return error_set(error, ERR_INVALID, "'%s' is not a value of the partition column %s",
                          term->value, term->column);
     if (!file)
@@ -84,29 +81,30 @@ static bool test_term(const IcebergMetadata *metadata, const SpecTerm *term,
     return true;
 }
 
-static bool test_file(const IcebergMetadata *metadata, const PartitionSpec *partition,
-                      const IcebergFile *file, bool *matches, GError **error)
+static bool test_file(const IcebergMetadata *metadata, const Zone *zone,
+                      const PartitionSpec *partition, const IcebergFile *file, bool *matches,
+                      GError **error)
 {
     *matches = true;
     for (guint i = 0; i < partition->terms->len; i++)
-        if (!test_term(metadata, &g_array_index(partition->terms, SpecTerm, i), file, matches,
+        if (!test_term(metadata, zone, &g_array_index(partition->terms, SpecTerm, i), file, matches,
                        error))
             return false;
     return true;
 }
 
-static bool list_partition(const Commit *commit, const PartitionSpec *partition, json_t *paths,
-                           GError **error)
+static bool list_partition(const Commit *commit, const Zone *zone, const PartitionSpec *partition,
+                           json_t *paths, GError **error)
 {
     const IcebergMetadata *metadata = commit->metadata;
     bool matches = false;
-    if (!test_file(metadata, partition, NULL, &matches, error))
+    if (!test_file(metadata, zone, partition, NULL, &matches, error))
         return false;
     g_autoptr(GPtrArray) files =
         iceberg_snapshot_files(metadata, metadata->current, commit->roots, error);
     for (guint i = 0; files && i < files->len; i++) {
         const IcebergFile *file = files->pdata[i];
-        if (!test_file(metadata, partition, file, &matches, error))
+        if (!test_file(metadata, zone, partition, file, &matches, error))
             return false;
         if (matches)
             json_array_append_new(paths, json_string(file->path));
@@ -127,7 +125,7 @@ static bool remove_rows(Task *task, GError **error)
         .removed = removed,
     };
     return (!partitions->len ||
-            list_partition(task->commit, partitions->pdata[0], removed, error)) &&
+            list_partition(task->commit, task->zone, partitions->pdata[0], removed, error)) &&
            commit_add_snapshot(task->commit, &change, error);
 }
 

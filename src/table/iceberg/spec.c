@@ -102,6 +102,8 @@ char *iceberg_spec_describe(const IcebergSpec *spec, const IcebergBytes *partiti
                 ? iceberg_transform_describe(field->transform, field->source_type, value)
                 : g_strdup("null");
         g_string_append_printf(out, "%s%s=%s", i ? "/" : "", field->name, text);
+        if (field->type.kind == ICEBERG_TIMESTAMPTZ && partition[i].data)
+            g_string_append(out, "+00:00");
     }
     return g_string_free(out, FALSE);
 }

@@ -294,6 +294,17 @@ bool iceberg_value_parse(IcebergType type, const char *text, size_t length, Iceb
     }
 }
 
+bool iceberg_value_parse_in(const Zone *zone, IcebergType type, const char *text,
+                            IcebergBuffer *buffer, IcebergValue *value)
+{
+    if (type.kind != ICEBERG_TIMESTAMPTZ)
+        return iceberg_value_parse(type, text, strlen(text), buffer, value);
+    int64_t instant = 0;
+    bool valid = zone_parse_instant(zone, text, strlen(text), &instant);
+    *value = (IcebergValue){.integer = instant};
+    return valid;
+}
+
 static char *format_bytes(IcebergKind kind, IcebergBytes bytes)
 {
     if (kind == ICEBERG_STRING)

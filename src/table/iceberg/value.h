@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/zone.h"
+
 typedef enum {
     ICEBERG_BOOLEAN,
     ICEBERG_INT,
@@ -76,6 +78,10 @@ int iceberg_value_compare(IcebergType type, IcebergValue a, IcebergValue b);
  */
 bool iceberg_value_parse(IcebergType type, const char *text, size_t length, IcebergBuffer *buffer,
                          IcebergValue *value);
+
+/* The same for what a user wrote, in which a timestamptz is in `zone` unless it states another. */
+bool iceberg_value_parse_in(const Zone *zone, IcebergType type, const char *text,
+                            IcebergBuffer *buffer, IcebergValue *value);
 
 /* The spelling that iceberg_value_parse reads, except that a fixed or binary is in hexadecimal. */
 char *iceberg_value_format(IcebergType type, IcebergValue value);

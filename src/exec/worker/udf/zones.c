@@ -1,5 +1,8 @@
 #include "exec/worker/udf/zones.h"
 
+#include <stdatomic.h>
+
+#include "base/value/calendar.h"
 #include "exec/worker/udf/functions.h"
 
 #define MAX_SHOWN 60
@@ -10,9 +13,12 @@ typedef struct {
 } LastZone;
 
 static const Zone *session;
+/* This statement has made a TIMESTAMP of the second instant that its zone's clocks show so. */
+static atomic_bool lost_instant;
 
 bool zones_set_session(const char *name, GError **error)
 {
+    lost_instant = false;
     session = name ? zone_read(name, error) : zone_utc();
     return session;
 }
@@ -42,9 +48,13 @@ static const Zone *zone_of(UdfCall *call)
 static bool to_local(UdfCall *call)
 {
     const Zone *zone = zone_of(call);
-    if (zone)
-        UDF_RESULT(call, int64_t) = zone_to_local(zone, UDF_ARGUMENT(call, int64_t, 0));
-    return zone;
+    if (!zone)
+        return false;
+    int64_t instant = UDF_ARGUMENT(call, int64_t, 0);
+    int64_t local = UDF_RESULT(call, int64_t) = zone_to_local(zone, instant);
+    if (zone == session && !lost_instant && zone_to_instant(zone, local) != instant)
+        lost_instant = true;
+    return true;
 }
 
 static bool to_instant(UdfCall *call)
@@ -55,8 +65,31 @@ static bool to_instant(UdfCall *call)
     return zone;
 }
 
+/* Writing back what was read must not move it by an hour. */
+static bool to_stored_instant(UdfCall *call)
+{
+    int64_t local = UDF_ARGUMENT(call, int64_t, 0);
+    if (!to_instant(call))
+        return false;
+    if (!lost_instant || UDF_RESULT(call, int64_t) == zone_to_last_instant(session, local))
+        return true;
+    calendar_append_timestamp(call->out, local);
+    return udf_fail(call,
+                    "The time %s comes twice in %s, so writing it could change its instant: run "
+                    "the statement after SET TIME ZONE 'UTC'",
+                    call->out->str, zone_name(session));
+}
+
+static bool text_to_local(UdfCall *call)
+{
+    UdfText text = udf_text(call, 0);
+    return zone_parse_local(session, text.at, text.length, &UDF_RESULT(call, int64_t));
+}
+
 const Udf udf_zones[] = {
     {"hive_to_local", "Ts>T", .row = to_local},
     {"hive_to_instant", "Ts>T", .row = to_instant},
+    {"hive_to_stored_instant", "Ts>T", .row = to_stored_instant},
+    {"hive_text_to_local", "s>T", .row = text_to_local},
     {0},
 };

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "exec/worker/instants.h"
 
 char *fields_primitive_type(IcebergType type)
 {
@@ -131,8 +132,10 @@ char *fields_shape(const GPtrArray *fields, const char *query, GError **error)
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < fields->len; i++) {
         const IcebergField *field = fields->pdata[i];
+        g_autofree char *given = g_strdup_printf("given.c%u", i);
+        g_autofree char *stored = instants_from_local(field, given);
         g_autoptr(GString) value = g_string_new(NULL);
-        g_string_printf(value, "CAST(given.c%u AS ", i);
+        g_string_printf(value, "CAST(%s AS ", stored);
         if (!append_type(value, field, error))
             return NULL;
         append_checked(g_string_append(sql, i ? ", " : ""), field,

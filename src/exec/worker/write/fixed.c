@@ -1,9 +1,8 @@
 #include "exec/worker/write/fixed.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "base/text.h"
+#include "exec/worker/udf/zones.h"
 
 /* Drops from `files` those whose partition field at `place` has another value. */
 static bool keep_equal(const IcebergMetadata *metadata, guint place, const json_t *values,
@@ -17,8 +16,8 @@ static bool keep_equal(const IcebergMetadata *metadata, guint place, const json_
     g_autofree char *folded = text && field->type.kind == ICEBERG_BOOLEAN ? text_fold(text) : NULL;
     IcebergBuffer buffer;
     IcebergValue wanted = {0};
-    if (text &&
-        !iceberg_value_parse(field->type, folded ? folded : text, strlen(text), &buffer, &wanted))
+    if (text && !iceberg_value_parse_in(zones_session(), field->type, folded ? folded : text,
+                                        &buffer, &wanted))
         return error_set(error, ERR_INVALID, "'%.100s' is not a value of the partition key %s",
                          text, name);
     for (guint i = files->len; i-- > 0;) {

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/value/calendar.h"
 #include "hs2/bytes.h"
 #include "sql/token.h"
 
@@ -42,18 +41,25 @@ static char *fetched_value(const BatchColumn *column)
                : g_strndup((const char *)value + sizeof(uint32_t), bytes_get_u32(value));
 }
 
-/* CAST would ignore a zone, and take a mistyped hour for midnight. Snapshots could be lost by that.
+/*
+ * CAST would ignore a zone, and take a mistyped hour for midnight. Snapshots could be lost by that.
+ * A time that the clocks skipped, as an hour before now() may be, is read on the new clock.
  */
-static bool read_time(char *text, int64_t *time_ms, GError **error)
+static bool read_time(const Zone *zone, const char *text, int64_t *time_ms, GError **error)
 {
-    int64_t micros = 0;
-    bool zoneless =
-        g_regex_match_simple("^\\d+-\\d+-\\d+([ T][\\d:.]+( ?(Z|UTC))?)?$", g_strstrip(text), 0, 0);
-    if (!zoneless || !calendar_parse_timestamp(text, strlen(text), &micros)) {
+    int64_t local = 0;
+    const Zone *stated = NULL;
+    if (!zone_parse_stated(text, strlen(text), &local, &stated)) {
         error_set(error, ERR_INVALID, "Invalid time '%s'", text);
-        return error_hint(error, "Write it in UTC, as in '2024-01-31 12:00:00'.");
+        return error_hint(error,
+                          "Write '2024-01-31 12:00:00' for a time in %s, or add a zone "
+                          "such as +02:00.",
+                          zone_name(zone));
     }
-    *time_ms = micros / G_TIME_SPAN_MILLISECOND;
+    zone = stated ? stated : zone;
+    int64_t instant = zone_to_instant(zone, local);
+    int64_t skipped = zone_to_local(zone, instant) - local;
+    *time_ms = (instant - skipped) / G_TIME_SPAN_MILLISECOND;
     return true;
 }
 
@@ -67,7 +73,7 @@ bool moment_take(Task *task, GError **error)
             return error_set(error, ERR_INVALID, "%s is not one time", statement->moments[i]);
         if (!text)
             text = fetched_value(&task->fetched->columns[fetched++]);
-        if (!read_time(text, &statement->moments_ms[i], error))
+        if (!read_time(task->zone, text, &statement->moments_ms[i], error))
             return false;
     }
     return true;

@@ -45,8 +45,8 @@ static bool show(Task *task, GError **error G_GNUC_UNUSED)
         if (!snapshot || !is_in_period(task->statement, moment.timestamp_ms))
             continue;
         g_autoptr(GString) time = g_string_new(NULL);
-        calendar_append_timestamp(
-            time, (int64_t)((uint64_t)moment.timestamp_ms * G_TIME_SPAN_MILLISECOND));
+        int64_t instant = (int64_t)((uint64_t)moment.timestamp_ms * G_TIME_SPAN_MILLISECOND);
+        calendar_append_timestamp(time, zone_to_local(task->zone, instant));
         int is_ancestor = g_hash_table_contains(ancestors, snapshot);
         if (snapshot->parent_id == ICEBERG_NO_SNAPSHOT)
             task_add_row(task, "tl-i", time->str, snapshot->id, is_ancestor);

@@ -222,7 +222,9 @@ static bool compile_as_of(Compiler *compiler, const json_t *form, AsOf *as_of)
 {
     Scope scope = {.fields = compiler_list(compiler), .clause = "AS OF"};
     const json_t *node = tree_at(form, "children", 0);
+    compiler->build.in_time_travel = true;
     const Expr *value = term_compile(compiler, &scope, node);
+    compiler->build.in_time_travel = false;
     if (!value)
         return false;
     as_of->is_time = json_text_is(form, "function_name", FORM_TIME);
@@ -232,8 +234,7 @@ static bool compile_as_of(Compiler *compiler, const json_t *form, AsOf *as_of)
         return compiler_fail(compiler, node, ERR_INVALID, "%s",
                              as_of->is_time ? "SYSTEM_TIME AS OF takes a constant timestamp"
                                             : "SYSTEM_VERSION AS OF takes a snapshot's id");
-    value = expr_cast(&compiler->build, value,
-                      SIMPLE_TYPE(as_of->is_time ? TYPE_TIMESTAMP : TYPE_STRING));
+    value = expr_cast(&compiler->build, value, SIMPLE_TYPE(TYPE_STRING));
     as_of->sql = value ? value->sql : NULL;
     return value && build_check(&compiler->build);
 }

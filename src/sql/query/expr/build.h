@@ -21,6 +21,7 @@ typedef struct {
     size_t bytes_left;   /* of text: an operand that is printed twice doubles with each level */
     bool type_too_large; /* is why no bytes are left */
     bool used_now;       /* the translation holds facts.now, so it cannot be used again */
+    bool in_time_travel; /* where text that becomes a TIMESTAMP must not lose its offset */
     unsigned names;      /* made up so far */
 } Build;
 

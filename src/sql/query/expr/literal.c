@@ -77,10 +77,21 @@ static const Expr *read_literal(Build *build, const char *text, DataType type)
     return valid ? expr_literal(build, type, out->str) : NULL;
 }
 
+/* As in Spark, a time that states its zone is converted. NULL unless all of it is valid. */
+static const Expr *read_local_time(Build *build, const char *text)
+{
+    int64_t local = 0;
+    if (!zone_parse_local(build->facts.zone, text, strlen(text), &local))
+        return NULL;
+    g_autoptr(GString) out = g_string_new(NULL);
+    calendar_append_timestamp(out, local);
+    return expr_literal(build, SIMPLE_TYPE(TYPE_TIMESTAMP), out->str);
+}
+
 const Expr *literal_cast(Build *build, const Expr *value, DataType type)
 {
     DataType from = value->type;
-    if (!value->literal)
+    if (!value->literal || (build->in_time_travel && type.kind == TYPE_TIMESTAMP))
         return NULL;
     /* These give what a cast of their text gives. */
     bool as_text = datatype_is_text(from) || datatype_is_text(type) ||
@@ -124,10 +135,9 @@ const Expr *expr_typed_literal(Build *build, DataType type, const char *text)
         [TYPE_INTERVAL_YEAR_MONTH] = "years-months",
         [TYPE_INTERVAL_DAY_TIME] = "days HH:mm:ss",
     };
-    const Expr *literal = read_literal(build, text, type);
-    int64_t micros;
-    if (literal &&
-        (type.kind != TYPE_TIMESTAMP || calendar_parse_timestamp(text, strlen(text), &micros)))
+    const Expr *literal = type.kind == TYPE_TIMESTAMP ? read_local_time(build, text)
+                                                      : read_literal(build, text, type);
+    if (literal)
         return literal;
     error_set(build->error, ERR_INVALID, "'%.100s' is not a valid %s", text,
               expr_type_name(build, type));

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "exec/worker/instants.h"
 #include "exec/worker/relation.h"
 #include "exec/worker/scan/iceberg/deletes.h"
 #include "exec/worker/scan/iceberg/facts.h"
@@ -101,7 +102,9 @@ static void append_columns(GString *sql, const Reading *reading, const Group *gr
             stored ? g_strdup(stored)
                    : facts_partition_value(reading->metadata, group->files,
                                            reading->schema->fields->pdata[i], type, FILE_INDEX);
-        g_string_append_printf(sql, "%sCAST(%s AS %s) AS ", i ? ", " : "", value ? value : "NULL",
+        g_autofree char *local =
+            value ? instants_to_local(reading->schema->fields->pdata[i], value) : NULL;
+        g_string_append_printf(sql, "%sCAST(%s AS %s) AS ", i ? ", " : "", local ? local : "NULL",
                                type);
         text_append_quoted(sql, column->name, '"');
     }

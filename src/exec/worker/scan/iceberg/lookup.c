@@ -1,11 +1,12 @@
 #include "exec/worker/scan/iceberg/lookup.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "exec/worker/scan/iceberg/iceberg.h"
+#include "exec/worker/udf/zones.h"
 #include "table/iceberg/snapshot.h"
 
-/* The server's, in which now() and the times of a table's history are given. */
-static GTimeZone *zone;
 static const char *warehouse;
 static char *const *data_folders;
 
@@ -13,7 +14,6 @@ void lookup_set_up(const char *warehouse_dir, char *const *data_dirs)
 {
     warehouse = warehouse_dir;
     data_folders = data_dirs;
-    zone = g_time_zone_new_local();
 }
 
 IcebergMetadata *lookup_metadata(const Table *table, GError **error)
@@ -22,20 +22,16 @@ IcebergMetadata *lookup_metadata(const Table *table, GError **error)
     return iceberg_metadata_load(table->metadata_location, roots, error);
 }
 
-static const IcebergSnapshot *find_by_time(const IcebergMetadata *metadata, const char *local_ms,
+static const IcebergSnapshot *find_by_time(const IcebergMetadata *metadata, const char *text,
                                            GError **error)
 {
-    if (!*local_ms) {
-        error_set(error, ERR_INVALID,
-                  "SYSTEM_TIME AS OF takes a timestamp, such as '2022-01-04 10:00:00'");
-        return NULL;
-    }
-    int64_t time_ms = g_ascii_strtoll(local_ms, NULL, 10);
-    int64_t seconds = time_ms / 1000;
-    int interval = g_time_zone_adjust_time(zone, G_TIME_TYPE_DAYLIGHT, &seconds);
-    return iceberg_snapshot_at(
-        metadata, (seconds - g_time_zone_get_offset(zone, interval)) * 1000 + time_ms % 1000,
-        error);
+    int64_t instant = 0;
+    if (zone_parse_instant(zones_session(), text, strlen(text), &instant))
+        return iceberg_snapshot_at(metadata, instant / G_TIME_SPAN_MILLISECOND, error);
+    error_set(error, ERR_INVALID,
+              "SYSTEM_TIME AS OF takes a timestamp, such as '2022-01-04 10:00:00' or "
+              "'2022-01-04 10:00:00+01:00'");
+    return NULL;
 }
 
 /* Other engines give snapshots names, as branches and tags. */
@@ -57,8 +53,7 @@ Table *lookup_past(Duck *duck, const Table *table, AsOf as_of, int64_t *snapshot
                   table->database, table->name);
         return NULL;
     }
-    g_autofree char *sql = g_strdup_printf("SELECT coalesce(%s(%s)::VARCHAR, '')",
-                                           as_of.is_time ? "epoch_ms" : "", as_of.sql);
+    g_autofree char *sql = g_strdup_printf("SELECT coalesce(%s, '')", as_of.sql);
     g_autofree char *value = duck_value(duck, sql, error);
     g_autoptr(IcebergMetadata) metadata = value ? lookup_metadata(table, error) : NULL;
     if (!metadata)

@@ -1,8 +1,10 @@
 #include "exec/worker/scan/iceberg/narrow.h"
 
 #include "base/text.h"
+#include "exec/worker/instants.h"
 #include "exec/worker/scan/iceberg/chunks.h"
 #include "exec/worker/scan/iceberg/facts.h"
+#include "exec/worker/udf/zones.h"
 #include "sql/query/expr/expr.h"
 
 static const struct {
@@ -80,30 +82,51 @@ static GPtrArray *evaluate_constants(const Reading *reading, GError **error)
                : NULL;
 }
 
+/*
+ * Turns the test's local times into instants. Near a change of the clocks those are in another
+ * order, so a bound is widened by the change, and an equality is left to the query.
+ */
+static bool aim_at_instants(IcebergTest test, IcebergValue *values)
+{
+    for (size_t i = 0; i < test.count; i++) {
+        int64_t least = 0, most = 0;
+        zone_bound_instant(zones_session(), (int64_t)values[i].integer, &least, &most);
+        if (least != most && (test.op == TEST_IN || test.op == TEST_NOT_EQUAL))
+            return false;
+        values[i].integer = test.op == TEST_LESS || test.op == TEST_AT_MOST ? most : least;
+    }
+    return true;
+}
+
+static void add_test(GArray *tests, const IcebergField *field, IcebergOp op, IcebergValue *values,
+                     size_t count)
+{
+    IcebergTest test = {field->id, field->type, op, values, count};
+    if (field->type.kind != ICEBERG_TIMESTAMPTZ || aim_at_instants(test, values))
+        g_array_append_val(tests, test);
+}
+
 /* A constant that the column cannot hold leaves the test to the query. Nothing equals NULL. */
 static void add_tests(GArray *tests, const IcebergField *field, const json_t *filter,
                       const GPtrArray *texts, size_t first, IcebergValue *values)
 {
-    IcebergTest test = {field->id, field->type, TEST_IN, values, 0};
+    size_t count = 0;
     IcebergBuffer unused;
     for (size_t i = 0; i < count_values(filter); i++) {
         const GString *text = texts->pdata[first + i];
         if (!text && json_text_is(filter, "op", "IN"))
             continue;
         if (!text ||
-            !iceberg_value_parse(field->type, text->str, text->len, &unused, &values[test.count++]))
+            !iceberg_value_parse(field->type, text->str, text->len, &unused, &values[count++]))
             return;
     }
     if (json_text_is(filter, "op", "BETWEEN")) {
-        IcebergTest ends[] = {{field->id, field->type, TEST_AT_LEAST, values, 1},
-                              {field->id, field->type, TEST_AT_MOST, values + 1, 1}};
-        g_array_append_vals(tests, ends, G_N_ELEMENTS(ends));
+        add_test(tests, field, TEST_AT_LEAST, values, 1);
+        add_test(tests, field, TEST_AT_MOST, values + 1, 1);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(ops); i++) {
-        test.op = ops[i].op;
+    for (size_t i = 0; i < G_N_ELEMENTS(ops); i++)
         if (json_text_is(filter, "op", ops[i].name))
-            g_array_append_val(tests, test);
-    }
+            add_test(tests, field, ops[i].op, values, count);
 }
 
 static bool plan_by_tests(const Reading *reading, const IcebergSnapshot *snapshot,
@@ -147,7 +170,8 @@ static char *select_failing(const Reading *reading, const IcebergSpec *spec, con
             continue;
         g_autofree char *type = engine_type(column->type);
         g_autofree char *value = facts_partition_value(reading->metadata, files, field, type, "#1");
-        g_string_append_printf(sql, ", CAST(%s AS %s) AS ", value ? value : "NULL", type);
+        g_autofree char *local = instants_to_local(field, value ? value : "NULL");
+        g_string_append_printf(sql, ", CAST(%s AS %s) AS ", local, type);
         text_append_quoted(sql, column->name, '"');
     }
     g_string_append_printf(sql, " FROM range(%u)) WHERE (%s) IS NOT TRUE", files->len, condition);
