@@ -208,13 +208,22 @@ static bool assign_sections(Settings *settings, GKeyFile *file, GError **error)
     return true;
 }
 
+/* The parser knows neither old line ends nor the no-break spaces that come with pasted text. */
+static char *with_plain_spacing(char *text)
+{
+    g_autoptr(GRegex) at_an_edge =
+        g_regex_new("(?<![^\\s=,])\\xA0+|\\xA0+(?![^\\s=,#])", 0, 0, NULL);
+    return g_regex_replace_literal(at_an_edge, g_strdelimit(text, "\r", '\n'), -1, 0, " ", 0, NULL);
+}
+
 static bool load_file(Settings *settings, const char *path, GError **error)
 {
     g_autofree char *text = text_read_file(path, error);
     if (!text)
         return false;
+    g_autofree char *plain = with_plain_spacing(text);
     /* The section header is optional, as there is only one. */
-    g_autofree char *headed = g_strconcat("[" SECTION "]\n", text, NULL);
+    g_autofree char *headed = g_strconcat("[" SECTION "]\n", plain, NULL);
     g_autoptr(GKeyFile) file = g_key_file_new();
     /* Without this flag a line such as port[x]=1 would be dropped in silence. */
     if (g_key_file_load_from_data(file, headed, strlen(headed), G_KEY_FILE_KEEP_TRANSLATIONS,

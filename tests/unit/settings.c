@@ -24,6 +24,8 @@ static const char *const spellings[] = {
     "[penstock]\n# a comment\n\n  port = 7\ndata_dirs = /a , /b c,\nhistory_retention = 2 hours",
     "\xEF\xBB\xBF[Penstock]\r\nPORT=7 \r\ndata_dirs=\"/a,/b c\"\r\nhistory_retention='120min'\r\n",
     "port=1\nport=7\n[penstock]\ndata_dirs=/a,/b c\nhistory_retention=7200000",
+    "# a comment\rport=7\rdata_dirs=/a,/b c\rhistory_retention=2h\r",
+    "port\u00A0=\u00A07\ndata_dirs=\u00A0/a,\u00A0/b c\u00A0\nhistory_retention=2h",
     "port=7\ndata_dirs = \"/a\", '/b c'\nhistory_retention=2h",
 };
 
