@@ -45,7 +45,7 @@ static void work(void *data)
 static void on_dropped(void *data)
 {
     Ending *ending = data;
-    warehouse_discard(ending->server->warehouse, ending->strays, NULL, NULL);
+    warehouse_discard(ending->server->warehouse, ending->strays, NULL, NULL, NULL);
     g_free(ending);
 }
 

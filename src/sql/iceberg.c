@@ -176,20 +176,24 @@ static bool expect_end(Parse *parse, Lexer *lexer, size_t base)
 bool iceberg_clause_procedure(Parse *parse, Phrase name, Token bracket)
 {
     Statement *statement = parse->statement;
-    bool expires = g_str_equal(name.text, "expire_snapshots");
+    bool sweeps = g_str_equal(name.text, "remove_orphan_files");
+    bool expires = sweeps || g_str_equal(name.text, "expire_snapshots");
     bool rolls_back = g_str_equal(name.text, "rollback");
     if (!expires && !rolls_back && !g_str_equal(name.text, "set_current_snapshot")) {
         error_set_at(&parse->error, ERR_UNSUPPORTED, parse->source, name.offset,
                      "EXECUTE %s is not supported", name.text);
-        return error_hint(&parse->error,
-                          "There are expire_snapshots, rollback and set_current_snapshot.");
+        return error_hint(
+            &parse->error,
+            "There are expire_snapshots, remove_orphan_files, rollback and set_current_snapshot.");
     }
     size_t base = bracket.offset + bracket.length;
     g_autoptr(Lexer) lexer = lexer_new(parse->source + base);
     const char *argument = take_expression(parse, lexer, base, ")");
     if (!argument || !expect_end(parse, lexer, base))
         return false;
-    statement->kind = expires ? STATEMENT_EXPIRE : STATEMENT_ALTER_TABLE;
+    statement->kind = sweeps    ? STATEMENT_REMOVE_ORPHANS
+                      : expires ? STATEMENT_EXPIRE
+                                : STATEMENT_ALTER_TABLE;
     statement->alteration = rolls_back ? ALTER_ROLLBACK : ALTER_CURRENT_SNAPSHOT;
     gint64 id = 0;
     bool is_id = g_ascii_string_to_signed(argument, 10, INT64_MIN, INT64_MAX, &id, NULL);

@@ -185,6 +185,26 @@ Table *catalog_find_iceberg_near(Store *store, const char *folder)
                     "t", folder));
 }
 
+GPtrArray *catalog_list_places(Store *store)
+{
+    GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    sqlite3_stmt *rows = store_query(store,
+                                     "SELECT db, name, id, location, metadata_location, managed "
+                                     "FROM tables WHERE location IS NOT NULL",
+                                     "");
+    while (store_next(store, rows)) {
+        Table *table = table_new(store_text(rows, 0), store_text(rows, 1));
+        table->id = store_integer(rows, 2);
+        table->location = g_strdup(store_text(rows, 3));
+        table->metadata_location = g_strdup(store_text(rows, 4));
+        table->managed = store_integer(rows, 5);
+        if (!table->metadata_location)
+            read_partitions(store, table);
+        g_ptr_array_add(tables, table);
+    }
+    return tables;
+}
+
 GPtrArray *catalog_list_temporaries(Store *store, int64_t session, const char *database)
 {
     GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);

@@ -26,6 +26,7 @@ struct Store {
     GHashTable *statements; /* SQL -> sqlite3_stmt */
     GError *failure;
     bool in_doubt;
+    bool was_restored;
 };
 
 static bool check(Store *store, int status)
@@ -102,19 +103,23 @@ static bool has_log(const char *state_dir)
     return stat(path, &status) == 0 && status.st_size > 0;
 }
 
-/*
- * A server's file is in WAL mode and a copy is not. SQLite would replay the log of a server that
- * crashed onto a copy that was put in its file's place, and so ruin it.
- */
-static bool check_log_belongs(const char *state_dir, GError **error)
+/* A server's file is in WAL mode and a copy is not. */
+static bool is_copy(const char *state_dir)
 {
     g_autofree char *path = g_build_filename(state_dir, STORE_FILE, NULL);
     char mode = 0;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool is_copy = fd >= 0 && pread(fd, &mode, 1, JOURNAL_MODE_OFFSET) == 1 && mode == 1;
+    bool found = fd >= 0 && pread(fd, &mode, 1, JOURNAL_MODE_OFFSET) == 1 && mode == 1;
     if (fd >= 0)
         close(fd);
-    return !is_copy ||
+    return found;
+}
+
+/* SQLite would replay the log of a server that crashed onto a copy in its file's place. */
+static bool check_log_belongs(const Store *store, const char *state_dir, GError **error)
+{
+    g_autofree char *path = g_build_filename(state_dir, STORE_FILE, NULL);
+    return !store->was_restored ||
            error_set(error, ERR_STORAGE,
                      "%s is a restored copy, but " STORE_FILE "-wal beside it is the log of the "
                      "database that it replaced. Remove " STORE_FILE "-wal and " STORE_FILE "-shm",
@@ -180,7 +185,8 @@ Store *store_open(const char *state_dir, GError **error)
     if (!lock_folder(store, state_dir, error))
         return NULL;
     bool found_log = has_log(state_dir);
-    if (found_log && !check_log_belongs(state_dir, error))
+    store->was_restored = is_copy(state_dir);
+    if (found_log && !check_log_belongs(store, state_dir, error))
         return NULL;
     connect_to(store, state_dir, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     int format = 0;
@@ -233,6 +239,11 @@ bool store_end(Store *store, GError **error)
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     return report(store, error);
+}
+
+bool store_was_restored(const Store *store)
+{
+    return store->was_restored;
 }
 
 bool store_is_in_doubt(const Store *store)

@@ -21,6 +21,9 @@ Store *store_open(const char *state_dir, GError **error);
 /* For reading. The server must have it open. */
 Store *store_open_reader(const char *state_dir, GError **error);
 
+/* Whether store_open found a copy, such as a backup, and not the file that a server left. */
+bool store_was_restored(const Store *store);
+
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 

@@ -2,8 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,16 +19,16 @@ typedef struct {
     GHashTable *folders_seen;
 } Walk;
 
-static bool is_within(const char *path, const char *folder)
+bool location_lies_in(const char *path, const char *folder)
 {
     size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
     return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
 }
 
-static bool is_within_any(const char *path, char *const *roots)
+bool location_lies_in_any(const char *path, char *const *roots)
 {
     for (; *roots; roots++)
-        if (is_within(path, *roots))
+        if (location_lies_in(path, *roots))
             return true;
     return false;
 }
@@ -48,7 +46,7 @@ char **location_resolve_roots(char *const *data_dirs, const char *state_dir, GEr
             fault = g_strerror(errno);
         else if (!g_file_test(root, G_FILE_TEST_IS_DIR) || !g_utf8_validate(root, -1, NULL))
             fault = "Not a folder with a UTF-8 name";
-        else if (is_within(root, state_dir) || is_within(state_dir, root))
+        else if (location_lies_in(root, state_dir) || location_lies_in(state_dir, root))
             fault = "It may not overlap the state folder";
         if (fault) {
             error_set(error, ERR_INVALID, "data_dirs: %s: %s", *data_dirs, fault);
@@ -70,7 +68,7 @@ static char *resolve(const char *path, char *const *roots, GError **error)
 {
     g_autofree char *real = realpath(path, NULL);
     int cause = errno;
-    if (real && is_within_any(real, roots))
+    if (real && location_lies_in_any(real, roots))
         return g_steal_pointer(&real);
 
     g_autofree char *ancestor = g_canonicalize_filename(path, "/");
@@ -79,7 +77,7 @@ static char *resolve(const char *path, char *const *roots, GError **error)
         g_autofree char *child = ancestor;
         ancestor = g_path_get_dirname(child);
     }
-    if (real_ancestor && is_within_any(real_ancestor, roots) && !strstr(path, "/.."))
+    if (real_ancestor && location_lies_in_any(real_ancestor, roots) && !strstr(path, "/.."))
         error_set(error, ERR_NOT_FOUND, "Cannot read %s: %s", path, g_strerror(cause));
     else
         refuse_outside(path, roots, error);
@@ -178,13 +176,7 @@ GPtrArray *location_list_folders(const char *path, char *const *roots, GError **
     return g_steal_pointer(&names);
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
-{
-    return remove(path) == 0 || errno == ENOENT ? 0 : errno;
-}
-
-bool location_purge(const char *path, char *const *roots, GError **error)
+bool location_find_purgeable(const char *path, char *const *roots, char **found, GError **error)
 {
     g_autoptr(GError) fault = NULL;
     g_autofree char *real = resolve(path, roots, &fault);
@@ -195,13 +187,12 @@ bool location_purge(const char *path, char *const *roots, GError **error)
         return false;
     }
     for (; *roots; roots++)
-        if (is_within(*roots, real))
+        if (location_lies_in(*roots, real))
             return error_set(error, ERR_DENIED,
                              "Cannot delete %s: it is or holds one of the server's data_dirs",
                              path);
-    int cause = nftw(real, remove_entry, MAX_FOLDER_DEPTH, FTW_DEPTH | FTW_PHYS);
-    return cause == 0 || error_set(error, ERR_STORAGE, "Cannot delete %s: %s", path,
-                                   g_strerror(cause < 0 ? errno : cause));
+    *found = g_steal_pointer(&real);
+    return true;
 }
 
 static bool walk_path(Walk *walk, const char *path, bool is_real, int depth, GError **error);

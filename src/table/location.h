@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Whether a real path is the real `folder`, or lies in it. These two do not block. */
+bool location_lies_in(const char *path, const char *folder);
+bool location_lies_in_any(const char *path, char *const *roots);
+
 /* The real paths of the data_dirs setting. Each must be a folder clear of `state_dir`. */
 char **location_resolve_roots(char *const *data_dirs, const char *state_dir, GError **error);
 
@@ -21,10 +25,10 @@ bool location_is_hidden(const char *name);
 GPtrArray *location_list_folders(const char *path, char *const *roots, GError **error);
 
 /*
- * Deletes a file, or a folder with all that is in it. It follows no link inside, and refuses one of
- * the `roots` itself. What is missing is no error.
+ * Sets *found to the real path of a location that may be deleted, unless it is missing. It refuses
+ * one of the `roots` itself.
  */
-bool location_purge(const char *path, char *const *roots, GError **error);
+bool location_find_purgeable(const char *path, char *const *roots, char **found, GError **error);
 
 typedef struct {
     GPtrArray *paths; /* real paths, sorted */

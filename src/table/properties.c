@@ -42,3 +42,9 @@ bool properties_check_size(const json_t *properties, GError **error)
            error_set(error, ERR_LIMIT, "A set of properties has at most %d bytes",
                      PROPERTIES_MAX_BYTES);
 }
+
+bool properties_allow_collection(const json_t *properties)
+{
+    const char *value = json_text_of(properties, "gc.enabled");
+    return !value || g_ascii_strcasecmp(value, "true") == 0;
+}

@@ -16,3 +16,6 @@ const char *properties_find_folded(const json_t *properties, const char *name);
 bool properties_change(json_t *properties, const json_t *changes, bool tolerant, GError **error);
 
 bool properties_check_size(const json_t *properties, GError **error);
+
+/* Iceberg's gc.enabled, by which all but `true` says that other tables share the files. */
+bool properties_allow_collection(const json_t *properties);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "table/properties.h"
 
 Table *table_new(const char *database, const char *name)
 {
@@ -103,9 +104,7 @@ int table_find_column(const Table *table, const char *name)
 bool table_is_purged(const Table *table)
 {
     const char *purge = json_text_of(table->properties, PURGE_PROPERTY);
-    const char *collects = json_text_of(table->properties, "gc.enabled");
-    /* Iceberg's sign that other tables share the files. */
-    if (table->format == FORMAT_ICEBERG && collects && g_ascii_strcasecmp(collects, "false") == 0)
+    if (table->format == FORMAT_ICEBERG && !properties_allow_collection(table->properties))
         return false;
     return purge ? g_ascii_strcasecmp(purge, "true") == 0 : table->managed;
 }

@@ -7,6 +7,7 @@
 #define SYS_DATABASE "sys"
 #define INFORMATION_SCHEMA "information_schema"
 #define PURGE_PROPERTY "external.table.purge"
+#define HANDED_OVER_PROPERTY "penstock.handed-over"
 #define TABLE_MAX_COLUMNS 4096
 
 typedef enum {

@@ -171,7 +171,6 @@ def test_history_and_going_back(client):
     refuses(client, [(f"ALTER TABLE t EXECUTE {call}", message) for call, message in [
         (f"rollback({ids[2]})", "ancestor"), ("set_current_snapshot(7)", r"\b7\b"),
         ("expire_snapshots('2999-01-01 25:00:00')", "Invalid time"),
-        ("expire_snapshots('2999-01-01 10:00:00+02:00')", "in UTC"),
         ("expire_snapshots(NULL)", "Invalid time")]])
     client.run("ALTER TABLE t EXECUTE expire_snapshots(now() + INTERVAL 1 DAY)")
     assert set(snapshots(client, "t")) == {ids[1]} and rows(client, "t") == [(1,), (2,)]

@@ -166,7 +166,8 @@ def register(admin, data_dir, name, *fields):
         "schemas": [{"type": "struct", "schema-id": 0, "fields": fields}],
         "partition-specs": [{"spec-id": 0, "fields": []}], "last-partition-id": 999,
         "default-sort-order-id": 0, "sort-orders": [{"order-id": 0, "fields": []}]}))
-    admin.run(f"CREATE EXTERNAL TABLE {name} STORED BY ICEBERG LOCATION '{folder}'")
+    admin.run(f"CREATE EXTERNAL TABLE {name} STORED BY ICEBERG LOCATION '{folder}' "
+              "TBLPROPERTIES ('penstock.handed-over'='true')")
 
 
 def field(number, name, kind, required=False):

@@ -5,6 +5,8 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 #include "table/iceberg/files.h"
+#include "table/iceberg/retention.h"
+#include "table/iceberg/versions.h"
 
 static void describe_fields(GString *out, const GPtrArray *fields)
 {
@@ -167,7 +169,7 @@ TEST(the_log_of_files_is_bounded)
     const char *first = sample_reload(table)->path;
     sample_reload(table);
     g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(g_free);
-    const char *third = kept(iceberg_metadata_next_path(table, sample_roots(table)[0]));
+    const char *third = kept(iceberg_metadata_next_path(table, sample_roots(table)[0], "b"));
     assert_contains(third, "/metadata/00002-");
     ck_assert(iceberg_metadata_save(table, third, 1, dropped, NULL));
     ck_assert_uint_eq(dropped->len, 1);
@@ -307,7 +309,7 @@ TEST(time_travel_follows_the_log_through_rollback_and_expiry)
     ck_assert(!iceberg_snapshot_rollback(sample_reload(table), second, 300, &error));
     assert_error(&error, ERR_INVALID, "not an ancestor");
 
-    ck_assert(iceberg_snapshot_expire(table, 1000, NULL));
+    ck_assert(iceberg_retention_apply(table, 1000, 2000, NULL));
     ck_assert(table->snapshots->len == 1 && table->current->id == first);
     ck_assert_ptr_null(iceberg_snapshot_at(table, 150, &error));
     assert_error(&error, ERR_NOT_FOUND, "no snapshot as old as 1970-01-01 00:00:00.15");
@@ -324,7 +326,7 @@ TEST(expiry_spares_tags_and_the_newest_snapshots)
     json_object_set_new(json_object_get(table->document, "refs"), "audit",
                         json_pack("{sI ss}", "snapshot-id", (json_int_t)ids[0], "type", "tag"));
     ck_assert(iceberg_set_properties(table, parsed("{'" ICEBERG_SNAPSHOTS_KEPT "': '2'}"), NULL));
-    ck_assert(iceberg_snapshot_expire(table, 1000, NULL));
+    ck_assert(iceberg_retention_apply(table, 1000, 2000, NULL));
     ck_assert(table->snapshots->len == 3 && !iceberg_metadata_snapshot(table, ids[1]));
 }
 END_TEST

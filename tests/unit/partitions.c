@@ -1,6 +1,7 @@
 /* Partitions' names, and deleting a location. */
 #include "support/scratch.h"
 #include "support/suite.h"
+#include "table/claims.h"
 #include "table/location.h"
 #include "table/partition.h"
 
@@ -50,14 +51,17 @@ TEST(a_purge_stays_inside_its_folder_and_spares_the_roots)
     scratch_file(top, "data/t/p=1/a", "rows");
     scratch_file(top, "data/u/a", "rows");
     scratch_link(top, "data/t/link", "../u");
-    ck_assert(location_purge(format("%s/data/t", top), roots, NULL));
+    g_autofree char *found = NULL;
+    ck_assert(location_find_purgeable(format("%s/data/t/", top), roots, &found, NULL));
+    ck_assert(claims_remove_rest(NULL, found, NULL, NULL));
     ck_assert(!g_file_test(format("%s/data/t", top), G_FILE_TEST_EXISTS));
-    ck_assert(location_purge(format("%s/data/t", top), roots, NULL));
+    g_clear_pointer(&found, g_free);
+    ck_assert(location_find_purgeable(format("%s/data/t", top), roots, &found, NULL) && !found);
 
     GError *error = NULL;
-    location_purge(roots[0], roots, &error);
+    location_find_purgeable(roots[0], roots, &found, &error);
     assert_error(&error, ERR_DENIED, "one of the server's data_dirs");
-    location_purge(top, roots, &error);
+    location_find_purgeable(top, roots, &found, &error);
     assert_error(&error, ERR_DENIED, "not under the server's data_dirs");
     ck_assert(g_file_test(format("%s/data/u/a", top), G_FILE_TEST_EXISTS));
 }

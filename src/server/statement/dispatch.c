@@ -23,6 +23,7 @@ static const Stage *const staged[STATEMENT_KINDS] = {
     [STATEMENT_WRITE] = writing_statement,
     [STATEMENT_TRUNCATE] = upkeep_truncate,
     [STATEMENT_EXPIRE] = upkeep_expire,
+    [STATEMENT_REMOVE_ORPHANS] = upkeep_remove_orphans,
     [STATEMENT_CREATE_DATABASE] = databases_create,
     [STATEMENT_ALTER_DATABASE] = databases_alter,
     [STATEMENT_DROP_DATABASE] = databases_remove,

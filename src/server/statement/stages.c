@@ -154,7 +154,7 @@ static void conclude(Task *task)
     commit_end(task);
     writing_end(task);
     lease_release(task->lease);
-    warehouse_discard(task->server->warehouse, task->strays, on_strays_gone, task);
+    warehouse_discard(task->server->warehouse, task->strays, task->notices, on_strays_gone, task);
 }
 
 static void advance(Task *task)

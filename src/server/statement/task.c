@@ -56,6 +56,7 @@ static void task_free(Task *task)
     g_clear_pointer(&task->overlaid, variables_free);
     g_clear_pointer(&task->table, table_free);
     g_clear_pointer(&task->found, g_ptr_array_unref);
+    g_clear_pointer(&task->neighbours, g_ptr_array_unref);
     g_clear_pointer(&task->metadata, iceberg_metadata_free);
     json_decref(task->sources);
     json_decref(task->reply);

@@ -78,7 +78,8 @@ struct Task {
     Table *table;
     IcebergMetadata *metadata; /* of a table that is only read */
     json_t *sources;           /* of a materialized view */
-    GPtrArray *found; /* what was found of files, or is to be deleted; it frees its elements */
+    GPtrArray *found;      /* what was found of files, or is to be deleted; it frees its elements */
+    GPtrArray *neighbours; /* the tables whose files a purge must spare */
     json_t *reply;
     Batch *fetched;
     Lease *lease;

@@ -1,11 +1,12 @@
 #include "server/warehouse/commit.h"
 
-#include <stdlib.h>
-
 #include "base/error.h"
 #include "server/warehouse/files.h"
+#include "server/warehouse/lineage.h"
 #include "store/catalog.h"
+#include "table/iceberg/evolve.h"
 #include "table/iceberg/files.h"
+#include "table/iceberg/versions.h"
 #include "table/location.h"
 
 #define MAX_NAME_IN_FOLDER 64
@@ -68,7 +69,7 @@ static bool find_folder(Task *task, GError **error)
 /* Those of its files that are stray if it does not commit. */
 static Stray own_files(const Commit *commit)
 {
-    return (Stray){commit->folder, commit->owns_folder ? "" : commit->tag, NULL};
+    return (Stray){.path = commit->folder, .tag = commit->owns_folder ? "" : commit->tag};
 }
 
 static bool journal(Task *task, Store *store, GError **error G_GNUC_UNUSED)
@@ -91,11 +92,27 @@ static bool make_folders(Task *task, GError **error)
     return files_make_folder(data, error) && files_make_folder(metadata, error);
 }
 
+static bool check_not_overtaken(const Task *task, GError **error)
+{
+    const IcebergMetadata *metadata = task->commit->metadata;
+    g_autofree char *foreign = lineage_find_foreign(task->commit->folder, metadata->path,
+                                                    metadata->document, task->warehouse_dir);
+    if (!foreign)
+        return true;
+    error_set(error, ERR_WRONG_STATE,
+              "%s.%s cannot be changed: another catalog has committed %s, and the table would fork",
+              task->table->database, task->table->name, foreign);
+    return error_hint(error, "To take that commit, drop the table, which leaves its files, and "
+                             "register it again. To give it up, delete that file.");
+}
+
 static bool load(Task *task, GError **error)
 {
     Commit *commit = task->commit;
     commit->metadata = iceberg_metadata_load(task->table->metadata_location, commit->roots, error);
-    return commit->metadata && make_folders(task, error);
+    return commit->metadata &&
+           lineage_check_owned(task->table, commit->metadata, task->warehouse_dir, error) &&
+           check_not_overtaken(task, error) && make_folders(task, error);
 }
 
 const Stage commit_open[] = {
@@ -144,7 +161,8 @@ bool commit_add_snapshot(Commit *commit, const IcebergChange *change, GError **e
 {
     g_autofree char *folder = g_build_filename(commit->folder, METADATA_FOLDER, NULL);
     IcebergPlace place = {folder, commit->tag, commit->roots};
-    return iceberg_commit(commit->metadata, change, &place, g_get_real_time() / 1000, error);
+    return iceberg_check_settings(commit->metadata, ICEBERG_WRITES_SNAPSHOT, error) &&
+           iceberg_commit(commit->metadata, change, &place, g_get_real_time() / 1000, error);
 }
 
 /* Foreign metadata may name any path, so only plain files in the table's own folder go. */
@@ -178,10 +196,12 @@ static bool deletes_old_metadata(const Task *task)
 static bool save(Task *task, GError **error)
 {
     Commit *commit = task->commit;
-    g_autofree char *next = iceberg_metadata_next_path(commit->metadata, commit->folder);
-    g_autofree char *name = g_path_get_basename(next);
-    g_autofree char *path = g_strdup_printf("%s/" METADATA_FOLDER "/%05ld-%s.metadata.json",
-                                            commit->folder, strtol(name, NULL, 10), commit->tag);
+    if (!iceberg_check_settings(commit->metadata, ICEBERG_WRITES_METADATA, error) ||
+        (!commit->is_new && !check_not_overtaken(task, error)))
+        return false;
+    lineage_sign(commit->metadata, task->warehouse_dir);
+    g_autofree char *path =
+        iceberg_metadata_next_path(commit->metadata, commit->folder, commit->tag);
     if (!iceberg_metadata_save(commit->metadata, path, g_get_real_time() / 1000,
                                deletes_old_metadata(task) ? commit->freed : NULL, error))
         return false;
@@ -222,12 +242,21 @@ bool commit_swap(Task *task, Store *store, GError **error)
     return true;
 }
 
+static bool is_purgeable(const Task *task, const char *folder)
+{
+    for (char **root = task->data_dirs; *root; root++)
+        if (location_lies_in(*root, folder))
+            return false;
+    return location_lies_in_any(folder, task->data_dirs);
+}
+
 bool commit_doom_table(Task *task, Store *store, const Table *table)
 {
-    if (!table->location || !is_in_warehouse(task, table->location))
+    if (!is_in_warehouse(task, table->location) && !is_purgeable(task, table->location))
         return false;
-    strays_add(store, strays_append(task->strays, iceberg_location_path(table->location), "",
-                                    table->location));
+    Stray *stray = strays_append(task->strays, table->location, "", table->location);
+    stray->pointer = g_strdup(table->metadata_location);
+    strays_add(store, stray);
     return true;
 }
 

@@ -25,7 +25,10 @@ struct Commit {
     Turn *turn;
 };
 
-/* Waits for the turn of task->table, reads that anew and loads its metadata. */
+/*
+ * Waits for the turn of task->table, reads that anew and loads its metadata.
+ * It refuses a table that another catalog has, or has committed to.
+ */
 extern const Stage commit_open[];
 
 /*
@@ -51,7 +54,7 @@ void commit_record(Task *task, Store *store, Table *table);
 
 /*
  * In the transaction that drops a table: its folder is deleted once no query can be reading it.
- * For a table outside the warehouse it does nothing, and returns false.
+ * For one outside both the warehouse and the data_dirs it does nothing, and returns false.
  */
 bool commit_doom_table(Task *task, Store *store, const Table *table);
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,19 +13,12 @@
 #include "base/units.h"
 #include "table/iceberg/files.h"
 
-#define OPEN_FOLDERS 8
 /* An executor that has just been killed may still add a file. */
 #define REMOVAL_ATTEMPTS 3
 
 static bool cannot(const char *verb, const char *path, GError **error)
 {
     return error_set(error, ERR_STORAGE, "Cannot %s %s: %s", verb, path, g_strerror(errno));
-}
-
-bool files_lie_within(const char *path, const char *folder)
-{
-    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
-    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
 }
 
 static bool is_real(const char *path)
@@ -73,22 +65,15 @@ bool files_move(const char *from, const char *to, GError **error)
     return copied;
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
-{
-    return remove(path) == 0 || errno == ENOENT ? 0 : -1;
-}
-
-static bool remove_tree(const char *path, GError **error)
+static bool remove_tree(const char *path, const Claims *claims, const char **owner, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(path);
     if (!is_real(parent))
         return true;
-    for (int attempt = 0; attempt < REMOVAL_ATTEMPTS; attempt++)
-        if (nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 ||
-            (errno == ENOENT && access(path, F_OK) != 0))
+    for (int attempt = 1; attempt < REMOVAL_ATTEMPTS; attempt++)
+        if (claims_remove_rest(claims, path, owner, NULL))
             return true;
-    return cannot("delete", path, error);
+    return claims_remove_rest(claims, path, owner, error);
 }
 
 static bool remove_tagged(const Stray *stray, const char *part, GError **error)
@@ -105,9 +90,9 @@ static bool remove_tagged(const Stray *stray, const char *part, GError **error)
     return entries != NULL;
 }
 
-bool files_remove(const Stray *stray, GError **error)
+bool files_remove(const Stray *stray, const Claims *claims, const char **owner, GError **error)
 {
     if (!*stray->tag)
-        return remove_tree(stray->path, error);
+        return remove_tree(stray->path, claims, owner, error);
     return remove_tagged(stray, DATA_FOLDER, error) && remove_tagged(stray, METADATA_FOLDER, error);
 }

@@ -152,12 +152,15 @@ static bool remove_snapshots(Task *task, GError **error)
 {
     Commit *commit = task->commit;
     guint before = commit->metadata->snapshots->len;
+    const json_t *references = json_object_get(commit->metadata->document, "refs");
+    size_t names = json_object_size(references);
     if (!iceberg_expire(commit->metadata, task->statement->moments_ms[0], commit->roots,
                         commit->freed, error))
         return false;
     task_notice(task, "Expired %u of %u snapshots", before - commit->metadata->snapshots->len,
                 before);
-    task->settled = before == commit->metadata->snapshots->len;
+    task->settled =
+        before == commit->metadata->snapshots->len && names == json_object_size(references);
     return true;
 }
 
@@ -166,4 +169,32 @@ const Stage upkeep_expire[] = {
     {.on_loop = moment_take},       {.include = commit_open},
     {.on_files = remove_snapshots}, {.include = commit_save},
     {.in_catalog = swap},           {0},
+};
+
+/* The table's turn keeps out the files of a commit that is under way. */
+static bool find_orphans(Task *task, GError **error)
+{
+    Commit *commit = task->commit;
+    if (!iceberg_find_orphans(commit->metadata, commit->folder, task->statement->moments_ms[0],
+                              commit->roots, commit->freed, error))
+        return false;
+    task_notice(task, "Found %u files that the table does not name", commit->freed->len);
+    return true;
+}
+
+static bool doom_orphans(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+{
+    commit_record(task, store, task->table);
+    stages_note_change(task, "REMOVE_ORPHAN_FILES");
+    return true;
+}
+
+const Stage upkeep_remove_orphans[] = {
+    {.in_catalog = find_to_expire},
+    {.for_engine = moment_ask},
+    {.on_loop = moment_take},
+    {.include = commit_open},
+    {.on_files = find_orphans},
+    {.in_catalog = doom_orphans},
+    {0},
 };

@@ -10,6 +10,10 @@
 #include "base/log.h"
 #include "server/clerk.h"
 #include "server/warehouse/files.h"
+#include "server/warehouse/restore.h"
+#include "server/warehouse/sweep.h"
+#include "store/catalog.h"
+#include "table/location.h"
 
 #define DEFAULT_FOLDER "warehouse"
 
@@ -29,23 +33,18 @@ struct Lease {
 
 typedef struct {
     Warehouse *warehouse;
-    GPtrArray *strays;
+    Sweep sweep;
     GHashTable *tables; /* locations, which the strays own */
     guint leases;
-    BackgroundStep done;
+    BackgroundStep done; /* NULL once the owner has gone on */
     void *owner;
+    GPtrArray *notices; /* the owner's */
 } Discard;
 
-/* Keeps those that are gone. The others stay in the journal, for the next start. */
-static void remove_strays(GPtrArray *strays)
+static Sweep sweep_of(const Server *server, GPtrArray *strays)
 {
-    for (guint i = strays->len; i-- > 0;) {
-        g_autoptr(GError) error = NULL;
-        if (files_remove(strays->pdata[i], &error))
-            continue;
-        log_warning("A file that no table needs is left: %s", error->message);
-        g_ptr_array_remove_index_fast(strays, i);
-    }
+    return (Sweep){strays, NULL, g_strdupv(server->data_dirs), server->warehouse_dir,
+                   g_ptr_array_new_with_free_func(g_free)};
 }
 
 /* If this fails, the next start only looks for them in vain. */
@@ -57,20 +56,27 @@ static void strike_out(Store *store, const GPtrArray *strays)
     store_end(store, NULL);
 }
 
+static bool list_tables(Store *store, Sweep *sweep, GError **error)
+{
+    store_begin(store);
+    sweep->tables = catalog_list_places(store);
+    return store_end(store, error);
+}
+
 static bool recover(const Server *server, const char *staging, GError **error)
 {
     Store *store = clerk_store(server->clerk);
     store_begin(store);
-    g_autoptr(GPtrArray) strays = strays_list(store);
+    g_auto(Sweep) sweep = sweep_of(server, strays_list(store));
     g_autoptr(GDir) entries = store_end(store, error) ? g_dir_open(staging, 0, error) : NULL;
-    if (!entries)
+    if (!entries || !list_tables(store, &sweep, error))
         return false;
     for (const char *name; (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(staging, name, NULL);
-        strays_append(strays, path, "", NULL);
+        strays_append(sweep.strays, path, "", NULL);
     }
-    remove_strays(strays);
-    strike_out(store, strays);
+    sweep_run(&sweep);
+    strike_out(store, sweep.strays);
     return true;
 }
 
@@ -84,7 +90,7 @@ static bool find_folder(Server *server, GError **error)
         fault = g_strerror(errno);
     else if (!g_utf8_validate(server->warehouse_dir, -1, NULL))
         fault = "Its name is not UTF-8";
-    else if (files_lie_within(server->state_dir, server->warehouse_dir))
+    else if (location_lies_in(server->state_dir, server->warehouse_dir))
         fault = "It may not hold the state folder";
     return !fault || error_set(error, ERR_INVALID, "warehouse_dir: %s: %s", path, fault);
 }
@@ -110,7 +116,9 @@ bool warehouse_open(Server *server, GError **error)
     server->warehouse = g_new(Warehouse, 1);
     *server->warehouse = (Warehouse){.server = server, .lock = lock, .turns = turns_new()};
     g_autofree char *staging = g_build_filename(server->warehouse_dir, STAGING_FOLDER, NULL);
-    return files_make_folder(staging, error) && recover(server, staging, error);
+    bool is_in_use = g_file_test(staging, G_FILE_TEST_IS_DIR);
+    return files_make_folder(staging, error) && recover(server, staging, error) &&
+           restore_reconcile(server, is_in_use, error);
 }
 
 /* A statement passes between the two, and so does a discard. */
@@ -137,35 +145,62 @@ Turns *warehouse_turns(const Warehouse *warehouse)
 static void work_in_journal(void *data)
 {
     const Discard *discard = data;
-    strike_out(clerk_store(discard->warehouse->server->clerk), discard->strays);
+    strike_out(clerk_store(discard->warehouse->server->clerk), discard->sweep.strays);
 }
 
 static void discard_free(void *data)
 {
     Discard *discard = data;
     g_hash_table_unref(discard->tables);
-    g_ptr_array_unref(discard->strays);
+    sweep_clear(&discard->sweep);
     g_free(discard);
 }
 
 static void work_on_files(void *discard)
 {
-    remove_strays(((Discard *)discard)->strays);
+    sweep_run(&((Discard *)discard)->sweep);
+}
+
+static void release_owner(Discard *discard)
+{
+    BackgroundStep done = discard->done;
+    discard->done = NULL;
+    if (done)
+        done(discard->owner);
 }
 
 static void on_removed(void *data)
 {
     Discard *discard = data;
-    BackgroundStep done = discard->done;
-    void *owner = discard->owner;
+    if (discard->done && discard->notices)
+        g_ptr_array_extend_and_steal(discard->notices, g_steal_pointer(&discard->sweep.notices));
     clerk_run(discard->warehouse->server->clerk, work_in_journal, discard_free, discard);
-    if (done)
-        done(owner);
+    release_owner(discard);
 }
 
+static void remove_files(void *data)
+{
+    Discard *discard = data;
+    background_run(discard->warehouse->server->table_files, work_on_files, on_removed, discard);
+}
+
+static void work_in_catalog(void *data)
+{
+    Discard *discard = data;
+    g_autoptr(GError) error = NULL;
+    if (list_tables(clerk_store(discard->warehouse->server->clerk), &discard->sweep, &error))
+        return;
+    log_warning("Files that no table needs stay until the next start: %s", error->message);
+    g_ptr_array_set_size(discard->sweep.strays, 0);
+}
+
+/* The tables are listed only now, as one may have been laid over the files while they waited. */
 static void begin_removal(Discard *discard)
 {
-    background_run(discard->warehouse->server->table_files, work_on_files, on_removed, discard);
+    if (sweep_needs_tables(&discard->sweep))
+        clerk_run(discard->warehouse->server->clerk, work_in_catalog, remove_files, discard);
+    else
+        remove_files(discard);
 }
 
 static bool holds_up(const Lease *lease, const Discard *discard)
@@ -178,15 +213,34 @@ static bool holds_up(const Lease *lease, const Discard *discard)
     return false;
 }
 
-void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, BackgroundStep done, void *owner)
+/* Its folder is wanted again by the next statement, so DROP waits until it knows of a reader. */
+static bool frees_location(const Discard *discard, const Stray *stray)
 {
+    return stray->pointer && !location_lies_in(stray->path, discard->sweep.warehouse_dir);
+}
+
+void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notices,
+                       BackgroundStep done, void *owner)
+{
+    if (!strays->len) {
+        g_ptr_array_unref(strays);
+        if (done)
+            done(owner);
+        return;
+    }
     Discard *discard = g_new(Discard, 1);
-    *discard =
-        (Discard){warehouse, strays, g_hash_table_new(g_str_hash, g_str_equal), 0, NULL, owner};
+    *discard = (Discard){.warehouse = warehouse,
+                         .sweep = sweep_of(warehouse->server, strays),
+                         .tables = g_hash_table_new(g_str_hash, g_str_equal),
+                         .done = done,
+                         .owner = owner,
+                         .notices = notices};
+    bool owner_waits = false;
     for (guint i = 0; i < strays->len; i++) {
         const Stray *stray = strays->pdata[i];
         if (stray->table)
             g_hash_table_add(discard->tables, stray->table);
+        owner_waits |= frees_location(discard, stray);
     }
     for (GList *link = warehouse->leases.head; link && g_hash_table_size(discard->tables);
          link = link->next) {
@@ -194,17 +248,13 @@ void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, BackgroundStep d
         if (holds_up(lease, discard)) {
             lease->discards = g_slist_prepend(lease->discards, discard);
             discard->leases++;
+            owner_waits &= !lease->tables;
         }
     }
-    if (strays->len && !discard->leases) {
-        discard->done = done;
+    if (!discard->leases)
         begin_removal(discard);
-        return;
-    }
-    if (!strays->len)
-        discard_free(discard);
-    if (done)
-        done(owner);
+    else if (!owner_waits)
+        release_owner(discard);
 }
 
 Lease *warehouse_lease(Warehouse *warehouse)
@@ -233,10 +283,12 @@ void lease_narrow(Lease *lease, const json_t *translation, const char *location)
     g_autoptr(GSList) held = g_steal_pointer(&lease->discards);
     for (const GSList *link = held; link; link = link->next) {
         Discard *discard = link->data;
-        if (holds_up(lease, discard))
+        if (holds_up(lease, discard)) {
             lease->discards = g_slist_prepend(lease->discards, discard);
-        else if (--discard->leases == 0)
+            release_owner(discard);
+        } else if (--discard->leases == 0) {
             begin_removal(discard);
+        }
     }
 }
 

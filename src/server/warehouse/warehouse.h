@@ -10,7 +10,8 @@
 
 typedef struct Lease Lease;
 
-/* Removes what a crash left. Call it before the clerk has any work. */
+/* Removes what a crash left, and mends what a restore did. Call it before the clerk has any work.
+ */
 bool warehouse_open(Server *server, GError **error);
 
 /* Waits for the statements that are under way, all of which must have been stopped. */
@@ -29,6 +30,8 @@ void lease_release(Lease *lease);
 
 /*
  * Deletes the strays, strikes them from the journal, and takes over the array. `done` may be NULL.
- * It is called when they are gone, or at once if there are none or they must wait for a lease.
+ * It is called when they are gone, or as soon as there are none or they must wait for a reader.
+ * In the first case `notices`, which may be NULL too, gains lines about files that stay.
  */
-void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, BackgroundStep done, void *owner);
+void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notices,
+                       BackgroundStep done, void *owner);

@@ -8,6 +8,7 @@
 #include "server/warehouse/commit.h"
 #include "server/warehouse/files.h"
 #include "table/iceberg/conflict.h"
+#include "table/iceberg/evolve.h"
 #include "table/iceberg/files.h"
 
 /* A second attempt holds the turn to rewrite, so only TRUNCATE or ALTER can spoil it. */
@@ -117,7 +118,7 @@ static bool move_in(const Task *task, GPtrArray *files, GError **error)
         file->path = iceberg_location_of(to);
     }
     return iceberg_file_sync(folder, error) &&
-           files_remove(&(Stray){task->writing->staging, "", NULL}, error);
+           files_remove(&(Stray){.path = task->writing->staging, .tag = ""}, NULL, NULL, error);
 }
 
 static bool changes_nothing(const json_t *change)
@@ -127,13 +128,20 @@ static bool changes_nothing(const json_t *change)
            !json_text_is(change, "replaces", "all");
 }
 
+static bool check_row_modes(const Task *task, GError **error)
+{
+    const IcebergMetadata *metadata = task->commit->metadata;
+    return !json_text_is(write_of(task), "kind", "rows") ||
+           iceberg_check_settings(metadata, ICEBERG_WRITES_DELETES, error);
+}
+
 bool writing_apply(Task *task, GError **error)
 {
     if (changes_nothing(task->writing->change))
         return true;
     g_autoptr(GPtrArray) added = iceberg_files_new();
     IcebergChange change = {.added = added};
-    if (!read_change(task, &change, error))
+    if (!check_row_modes(task, error) || !read_change(task, &change, error))
         return false;
     task->writing->conflicted = iceberg_conflicts(task->commit->metadata, &change);
     if (task->writing->conflicted)
@@ -228,7 +236,7 @@ static bool retry_after_conflict(Task *task, GError **error G_GNUC_UNUSED)
                   task->table->database, task->table->name);
     commit_end(task);
     end_attempt(task);
-    warehouse_discard(task->server->warehouse, task->strays, NULL, NULL);
+    warehouse_discard(task->server->warehouse, task->strays, NULL, NULL, NULL);
     task->strays = strays_new();
     stages_start_over(task);
     return true;

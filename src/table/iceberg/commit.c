@@ -21,7 +21,7 @@ typedef struct {
     IcebergReplaces replaces;
     GHashTable *appends;    /* ids of the snapshots since the base */
     GHashTable *paths;      /* to remove, and not yet found */
-    GHashTable *partitions; /* to replace, by their keys */
+    GHashTable *partitions; /* those to replace or that a compaction writes, by their keys */
     GPtrArray *carried;     /* the files of the manifests that are written anew */
     GPtrArray *manifests;   /* the new snapshot's */
     IcebergTally added;
@@ -37,6 +37,11 @@ static void builder_clear(Builder *builder)
     g_ptr_array_unref(builder->manifests);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Builder, builder_clear)
+
+static bool is_compaction(const Builder *builder)
+{
+    return g_str_equal(builder->change->operation, "replace");
+}
 
 static bool note_change(Builder *builder, GError **error)
 {
@@ -54,7 +59,7 @@ static bool note_change(Builder *builder, GError **error)
                              "Rows of a format-version 1 table cannot be deleted; set that "
                              "property to 2");
         iceberg_tally_add(&builder->added, file);
-        if (builder->replaces == ICEBERG_REPLACES_PARTITIONS)
+        if (builder->replaces == ICEBERG_REPLACES_PARTITIONS || is_compaction(builder))
             g_hash_table_add(builder->partitions, iceberg_file_partition_key(file));
     }
     return true;
@@ -73,12 +78,26 @@ static bool is_removed(Builder *builder, const IcebergFile *file)
     return g_hash_table_contains(builder->partitions, key);
 }
 
-/* Bounds hold values of rows, which must not outlast the files. */
+/*
+ * Bounds hold values of rows, which must not outlast the files. So does a partition that a
+ * compaction leaves empty, and an old spec would keep its columns from being dropped. Other
+ * engines need only the paths of those entries.
+ */
 static void mark_deleted(Builder *builder, IcebergFile *file)
 {
     file->status = ICEBERG_DELETED;
     g_array_set_size(file->stats, 0);
     iceberg_tally_add(&builder->removed, file);
+    if (!is_compaction(builder))
+        return;
+    g_autofree char *key = iceberg_file_partition_key(file);
+    if (g_hash_table_contains(builder->partitions, key))
+        return;
+    const IcebergSpec *spec = builder->metadata->spec;
+    file->spec_id = spec->id;
+    g_array_set_size(file->partition, 0);
+    for (guint i = 0; i < spec->count; i++)
+        iceberg_file_add_partition(file, spec->fields[i].type, NULL);
 }
 
 static bool is_small(const IcebergManifest *manifest)
@@ -105,21 +124,27 @@ static bool carry_over(Builder *builder, IcebergManifest *given, bool merges, GE
         return error_set(error, ERR_UNSUPPORTED,
                          "Partitions cannot be overwritten while the table has files of an earlier "
                          "partition spec; OPTIMIZE it first");
-    bool rewrites = merges && is_small(manifest);
+    bool joins_merge = merges && is_small(manifest);
     g_autoptr(GPtrArray) files = iceberg_files_new();
-    if ((rewrites || builder->replaces || g_hash_table_size(builder->paths)) &&
+    if ((joins_merge || builder->replaces || g_hash_table_size(builder->paths)) &&
         !iceberg_manifest_read(builder->metadata, manifest, NULL, builder->place->roots, files,
                                error))
         return false;
+    bool loses_files = false;
+    bool keeps_equality = false;
     for (guint i = 0; i < files->len; i++) {
         IcebergFile *file = files->pdata[i];
         file->status = ICEBERG_EXISTING;
         if (is_removed(builder, file)) {
             mark_deleted(builder, file);
-            rewrites = true;
+            loses_files = true;
+        } else {
+            keeps_equality |= file->by_equality;
         }
     }
-    if (rewrites)
+    if (loses_files && keeps_equality)
+        return iceberg_refuse_equality_deletes(error);
+    if (loses_files || (joins_merge && !keeps_equality))
         g_ptr_array_extend_and_steal(builder->carried, g_steal_pointer(&files));
     else
         g_ptr_array_add(builder->manifests, g_steal_pointer(&manifest));
@@ -153,11 +178,9 @@ static int by_manifest(const void *first, const void *second)
 
 static bool write_manifests(Builder *builder, const GPtrArray *files, GError **error)
 {
-    /* A compaction changes no row, and its entries would keep the partitions of deleted ones. */
-    bool lists_deleted = !g_str_equal(builder->change->operation, "replace");
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     for (guint i = 0; i < files->len; i++)
-        if (lists_deleted || ((IcebergFile *)files->pdata[i])->status != ICEBERG_DELETED)
+        if (!((IcebergFile *)files->pdata[i])->by_equality)
             g_ptr_array_add(sorted, files->pdata[i]);
     g_ptr_array_sort(sorted, by_manifest);
 

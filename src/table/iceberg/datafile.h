@@ -27,7 +27,8 @@ typedef struct {
 
 typedef struct {
     IcebergContent content;
-    char *path; /* its location as recorded, which is also how delete files name it */
+    bool by_equality; /* a delete file that holds values, which we neither read nor write */
+    char *path;       /* its location as recorded, which is also how delete files name it */
     int64_t rows;
     int64_t bytes;
     int spec_id;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "table/iceberg/names.h"
 
 /* A copy of the current schema, on its way to being the next. */
 typedef struct {
@@ -132,6 +133,7 @@ static bool install(Draft *draft, GError **error)
         return false;
     drop_broken_orders(draft);
     rename_partition_fields(draft);
+    iceberg_names_follow(metadata, draft->schema);
     json_int_t id = 0;
     for (guint i = 0; i < metadata->schemas->len; i++)
         id = MAX(id, ((const IcebergSchema *)metadata->schemas->pdata[i])->id + 1LL);

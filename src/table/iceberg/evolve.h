@@ -38,5 +38,14 @@ bool iceberg_forget_unused_specs(IcebergMetadata *metadata, char *const *roots, 
  */
 bool iceberg_set_properties(IcebergMetadata *metadata, const json_t *changes, GError **error);
 
+typedef enum {
+    ICEBERG_WRITES_METADATA,
+    ICEBERG_WRITES_SNAPSHOT,
+    ICEBERG_WRITES_DELETES
+} IcebergWrites;
+
+/* Fails if the table has a setting that would be refused there, and that bears on such a write. */
+bool iceberg_check_settings(const IcebergMetadata *metadata, IcebergWrites writes, GError **error);
+
 /* The format-version among a CREATE's properties (2 without one), for iceberg_metadata_new. */
 bool iceberg_requested_version(const json_t *properties, int *version, GError **error);

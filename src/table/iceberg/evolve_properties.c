@@ -13,19 +13,22 @@ static const char *const own_prefixes[] = {FORMAT_VERSION, "write.", "read.",   
 static const struct {
     const char *name;
     const char *only;
+    IcebergWrites bears_on;
 } fixed_settings[] = {
-    {"write.format.default", "parquet"},
-    {"write.delete.format.default", "parquet"},
-    {"write.delete.mode", "merge-on-read"},
-    {"write.update.mode", "merge-on-read"},
-    {"write.merge.mode", "merge-on-read"},
-    {"write.metadata.compression-codec", "none"},
-    {"write.object-storage.enabled", "false"},
-    {"write.wap.enabled", "false"},
-    {"write.data.path", NULL},
-    {"write.metadata.path", NULL},
-    {"write.location-provider.impl", NULL},
-    {"encryption.key-id", NULL},
+    {"write.format.default", "parquet", ICEBERG_WRITES_SNAPSHOT},
+    {"write.delete.format.default", "parquet", ICEBERG_WRITES_DELETES},
+    {"write.delete.mode", "merge-on-read", ICEBERG_WRITES_DELETES},
+    {"write.update.mode", "merge-on-read", ICEBERG_WRITES_DELETES},
+    {"write.merge.mode", "merge-on-read", ICEBERG_WRITES_DELETES},
+    {"write.metadata.compression-codec", "none", ICEBERG_WRITES_METADATA},
+    {"write.object-storage.enabled", "false", ICEBERG_WRITES_SNAPSHOT},
+    {"write.wap.enabled", "false", ICEBERG_WRITES_SNAPSHOT},
+    {"write.data.path", NULL, ICEBERG_WRITES_SNAPSHOT},
+    {"write.folder-storage.path", NULL, ICEBERG_WRITES_SNAPSHOT},
+    {"write.object-storage.path", NULL, ICEBERG_WRITES_SNAPSHOT},
+    {"write.metadata.path", NULL, ICEBERG_WRITES_METADATA},
+    {"write.location-provider.impl", NULL, ICEBERG_WRITES_SNAPSHOT},
+    {"encryption.key-id", NULL, ICEBERG_WRITES_METADATA},
 };
 
 static char *fold_own_name(const char *name)
@@ -49,7 +52,8 @@ static bool check_setting(const char *name, const char *value, GError **error)
     }
     bool is_count =
         strcmp(name, ICEBERG_LOG_LENGTH) == 0 || strcmp(name, ICEBERG_SNAPSHOTS_KEPT) == 0;
-    if (is_count && !g_ascii_string_to_signed(value, 10, 1, INT32_MAX, NULL, NULL))
+    if ((is_count || strcmp(name, ICEBERG_REFERENCE_AGE) == 0) &&
+        !g_ascii_string_to_signed(value, 10, 1, is_count ? INT32_MAX : INT64_MAX, NULL, NULL))
         return error_set(error, ERR_INVALID, "The table property '%s' takes a positive number",
                          name);
     return true;
@@ -103,6 +107,17 @@ bool iceberg_set_properties(IcebergMetadata *metadata, const json_t *changes, GE
         }
     }
     return iceberg_metadata_refresh(metadata, error);
+}
+
+bool iceberg_check_settings(const IcebergMetadata *metadata, IcebergWrites writes, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed_settings); i++) {
+        const char *name = fixed_settings[i].name;
+        const char *value = json_text_of(metadata->properties, name);
+        if (value && fixed_settings[i].bears_on == writes && !check_setting(name, value, error))
+            return error_hint(error, "The table has it from another engine; UNSET it to write.");
+    }
+    return true;
 }
 
 bool iceberg_requested_version(const json_t *properties, int *version, GError **error)

@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "table/iceberg/manifest.h"
 
+/* Iceberg records no highest spec id, and that of a forgotten spec must not be given again. */
+#define NEXT_SPEC_ID "penstock-next-spec-id"
+
 static const IcebergPartitionField *find_same(const IcebergSpec *spec,
                                               const IcebergPartitionField *wanted)
 {
@@ -125,7 +128,7 @@ static void enter_spec(IcebergMetadata *metadata, IcebergSpec *spec)
     /* A table that was never saved has no use for the spec that it started with. */
     if (!metadata->path && metadata->snapshots->len == 0)
         json_array_clear(list);
-    int64_t free_id = 0;
+    int64_t free_id = json_integer_of(metadata->document, NEXT_SPEC_ID);
     for (size_t i = 0; i < json_array_size(list); i++) {
         spec->id = (int)json_integer_of(json_array_get(list, i), "spec-id");
         free_id = MAX(free_id, spec->id + 1LL);
@@ -165,9 +168,13 @@ bool iceberg_forget_unused_specs(IcebergMetadata *metadata, char *const *roots, 
                              GINT_TO_POINTER(((IcebergManifest *)manifests->pdata[j])->spec_id));
     }
     json_t *list = json_object_get(metadata->document, "partition-specs");
-    for (guint i = metadata->specs->len; i-- > 0;)
-        if (!g_hash_table_contains(used,
-                                   GINT_TO_POINTER(((IcebergSpec *)metadata->specs->pdata[i])->id)))
-            json_array_remove(list, i);
+    for (guint i = metadata->specs->len; i-- > 0;) {
+        int id = ((IcebergSpec *)metadata->specs->pdata[i])->id;
+        if (g_hash_table_contains(used, GINT_TO_POINTER(id)))
+            continue;
+        if (id >= json_integer_of(metadata->document, NEXT_SPEC_ID))
+            json_object_set_new(metadata->document, NEXT_SPEC_ID, json_integer(id + 1LL));
+        json_array_remove(list, i);
+    }
     return iceberg_metadata_refresh(metadata, error);
 }

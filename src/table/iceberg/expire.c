@@ -1,97 +1,78 @@
 #include "table/iceberg/expire.h"
 
+#include <sys/stat.h>
+
 #include "base/error.h"
-#include "table/iceberg/files.h"
-#include "table/iceberg/manifest.h"
-#include "table/iceberg/snapshot.h"
+#include "table/iceberg/reach.h"
+#include "table/iceberg/retention.h"
+#include "table/properties.h"
+
+/* Hadoop's catalog finds the current metadata file by it. */
+#define VERSION_HINT "version-hint.text"
+
+static bool check_collects(const IcebergMetadata *metadata, GError **error)
+{
+    return properties_allow_collection(metadata->properties) ||
+           error_set(error, ERR_WRONG_STATE,
+                     "No file can be deleted while the table's gc.enabled is false (as all but "
+                     "'true' is), since other tables may share its files");
+}
 
 /* Files are compared by real path, as two locations may name the same one. */
-typedef struct {
-    const IcebergMetadata *metadata;
-    char *const *roots;
-    GHashTable *kept;
-} Reach;
-
-static void reach_file(Reach *reach, const char *location, GHashTable *set)
-{
-    g_autofree char *real =
-        location ? iceberg_location_resolve(location, reach->roots, NULL) : NULL;
-    if (real && !g_hash_table_contains(reach->kept, real))
-        g_hash_table_add(set, g_steal_pointer(&real));
-}
-
-static bool reach_manifest(Reach *reach, const IcebergManifest *manifest, GHashTable *set,
-                           GError **error)
-{
-    g_autoptr(GArray) no_stats = g_array_new(FALSE, FALSE, sizeof(int));
-    g_autoptr(GPtrArray) files = iceberg_files_new();
-    if (!iceberg_manifest_read(reach->metadata, manifest, no_stats, reach->roots, files, error))
-        return false;
-    for (guint i = 0; i < files->len; i++)
-        reach_file(reach, ((IcebergFile *)files->pdata[i])->path, set);
-    reach_file(reach, manifest->path, set);
-    return true;
-}
-
-/* `seen` has the locations of the manifests that were read, most of which snapshots share. */
-static bool reach_snapshot(Reach *reach, const IcebergSnapshot *snapshot, GHashTable *seen,
-                           GHashTable *set, GError **error)
-{
-    g_autoptr(GPtrArray) manifests =
-        iceberg_manifest_list_read(reach->metadata, snapshot, reach->roots, error);
-    if (!manifests)
-        return false;
-    reach_file(reach, snapshot->manifest_list, set);
-    for (guint i = 0; i < manifests->len; i++) {
-        const IcebergManifest *manifest = manifests->pdata[i];
-        if (g_hash_table_add(seen, g_strdup(manifest->path)) &&
-            !reach_manifest(reach, manifest, set, error))
-            return false;
-    }
-    return true;
-}
-
-static GHashTable *paths_new(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
 static bool find_freed(const IcebergMetadata *before, const IcebergMetadata *after,
-                       char *const *roots, GHashTable *freed, GError **error)
+                       char *const *roots, GPtrArray *freed, GError **error)
 {
-    g_autoptr(GHashTable) kept = paths_new();
-    g_autoptr(GHashTable) seen = paths_new();
-    Reach reach = {before, roots, kept};
-    for (guint i = 0; i < after->snapshots->len; i++)
-        if (!reach_snapshot(&reach, after->snapshots->pdata[i], seen, kept, error))
-            return false;
-    for (guint i = 0; i < before->snapshots->len; i++) {
-        const IcebergSnapshot *snapshot = before->snapshots->pdata[i];
-        if (!iceberg_metadata_snapshot(after, snapshot->id) &&
-            !reach_snapshot(&reach, snapshot, seen, freed, error))
-            return false;
-    }
+    g_autoptr(GHashTable) locations = iceberg_reach_new();
+    if (!iceberg_reach_table(after, roots, locations, error))
+        return false;
+    g_autoptr(GHashTable) kept = iceberg_reach_resolve(locations, roots);
+    if (!iceberg_reach_table(before, roots, locations, error))
+        return false;
+    g_autoptr(GHashTable) all = iceberg_reach_resolve(locations, roots);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, all);
+    for (void *path = NULL; g_hash_table_iter_next(&each, &path, NULL);)
+        if (!g_hash_table_contains(kept, path))
+            g_ptr_array_add(freed, g_strdup(path));
     return true;
 }
 
 bool iceberg_expire(IcebergMetadata *metadata, int64_t time_ms, char *const *roots,
                     GPtrArray *freed, GError **error)
 {
-    const char *collects = json_text_of(metadata->properties, "gc.enabled");
-    if (collects && g_ascii_strcasecmp(collects, "false") == 0)
-        return error_set(error, ERR_WRONG_STATE,
-                         "Snapshots cannot expire while the table's gc.enabled is false, as other "
-                         "tables may share its files");
+    if (!check_collects(metadata, error))
+        return false;
     g_autoptr(IcebergMetadata) before = iceberg_metadata_from_json(metadata->document, error);
-    if (!before || !iceberg_snapshot_expire(metadata, time_ms, error))
+    return before && iceberg_retention_apply(metadata, time_ms, g_get_real_time() / 1000, error) &&
+           (before->snapshots->len == metadata->snapshots->len ||
+            find_freed(before, metadata, roots, freed, error));
+}
+
+/* It follows no link, and takes none for an orphan. */
+static void add_unnamed(const char *folder, GHashTable *named, int64_t time_ms, GPtrArray *orphans)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        struct stat status;
+        if (g_hash_table_contains(named, path) || g_str_equal(name, VERSION_HINT) ||
+            lstat(path, &status) != 0)
+            continue;
+        int64_t written_ms = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
+        if (S_ISDIR(status.st_mode))
+            add_unnamed(path, named, time_ms, orphans);
+        else if (S_ISREG(status.st_mode) && written_ms < time_ms)
+            g_ptr_array_add(orphans, g_steal_pointer(&path));
+    }
+}
+
+bool iceberg_find_orphans(const IcebergMetadata *metadata, const char *folder, int64_t time_ms,
+                          char *const *roots, GPtrArray *orphans, GError **error)
+{
+    g_autoptr(GHashTable) locations = iceberg_reach_new();
+    if (!check_collects(metadata, error) || !iceberg_reach_table(metadata, roots, locations, error))
         return false;
-    g_autoptr(GHashTable) paths = paths_new();
-    if (before->snapshots->len != metadata->snapshots->len &&
-        !find_freed(before, metadata, roots, paths, error))
-        return false;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, paths);
-    for (void *path = NULL; g_hash_table_iter_next(&each, &path, NULL);)
-        g_ptr_array_add(freed, g_strdup(path));
+    g_autoptr(GHashTable) named = iceberg_reach_resolve(locations, roots);
+    add_unnamed(folder, named, time_ms, orphans);
     return true;
 }

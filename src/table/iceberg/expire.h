@@ -1,11 +1,13 @@
-/* Expiry of snapshots, and the files that it frees. */
+/* The files that a table can do without. Each function adds their real paths, as owned strings. */
 #pragma once
 
 #include "table/iceberg/metadata.h"
 
-/*
- * As iceberg_snapshot_expire. It deletes nothing, but adds to `freed` the real paths (owned
- * strings) of the files that only the expired snapshots had.
- */
+/* As iceberg_retention_apply. It deletes nothing, but finds the files that only the expired had. */
 bool iceberg_expire(IcebergMetadata *metadata, int64_t time_ms, char *const *roots,
                     GPtrArray *freed, GError **error);
+
+/* The files under the table's real `folder` that it does not name, last written before `time_ms`.
+ */
+bool iceberg_find_orphans(const IcebergMetadata *metadata, const char *folder, int64_t time_ms,
+                          char *const *roots, GPtrArray *orphans, GError **error);

@@ -13,7 +13,8 @@ typedef struct {
     const IcebergManifest *manifest;
     const IcebergSpec *spec;
     const GArray *wanted;
-    GPtrArray *live; /* may be NULL */
+    GPtrArray *live;       /* may be NULL */
+    GHashTable *locations; /* of the live files; may be NULL */
     int64_t files[3];
     int64_t rows[3];
 } Reading;
@@ -228,10 +229,9 @@ static bool check_live_entry(const Entry *entry, const Reading *reading, GError 
 {
     const IcebergFile *file = entry->file;
     const char *format = (const char *)entry->format.data;
-    if (entry->content == EQUALITY_DELETES) {
-        error_set(error, ERR_UNSUPPORTED, "Equality deletes are not supported");
-        return error_hint(error, "Compact the table with the engine that wrote them.");
-    }
+    if (file->by_equality)
+        return (file->content != ICEBERG_DATA && file->sequence_number >= 0) ||
+               iceberg_refuse_equality_deletes(error);
     if (entry->is_encrypted)
         return error_set(error, ERR_UNSUPPORTED, "Encrypted files are not supported");
     if (entry->format.length != strlen("parquet") ||
@@ -262,8 +262,11 @@ static bool read_entry(AvroCursor *cursor, const AvroShape *record, void *data, 
         return error_set(error, ERR_DATA, "It is not a valid manifest");
     file->status = (IcebergStatus)entry.status;
     reading->files[file->status]++;
+    if (file->status != ICEBERG_DELETED && reading->locations)
+        g_hash_table_add(reading->locations, g_strdup(file->path));
     if (file->status == ICEBERG_DELETED || !reading->live)
         return true;
+    file->by_equality = entry.content == EQUALITY_DELETES;
     inherit(file, reading->manifest);
     if (!check_live_entry(&entry, reading, error))
         return false;
@@ -296,6 +299,20 @@ bool iceberg_manifest_read(const IcebergMetadata *metadata, const IcebergManifes
                        .wanted = manifest->content == ICEBERG_DATA ? wanted : NULL,
                        .live = files};
     return read_entries(metadata, &reading, roots, error);
+}
+
+bool iceberg_manifest_list_files(const IcebergMetadata *metadata, const IcebergManifest *manifest,
+                                 char *const *roots, GHashTable *locations, GError **error)
+{
+    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(int));
+    Reading reading = {.manifest = manifest, .wanted = none, .locations = locations};
+    return read_entries(metadata, &reading, roots, error);
+}
+
+bool iceberg_refuse_equality_deletes(GError **error)
+{
+    error_set(error, ERR_UNSUPPORTED, "Equality deletes are not supported");
+    return error_hint(error, "Compact the table with the engine that wrote them.");
 }
 
 bool iceberg_manifest_count(const IcebergMetadata *metadata, IcebergManifest *manifest,

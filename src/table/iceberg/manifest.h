@@ -42,11 +42,18 @@ GPtrArray *iceberg_manifest_list_read(const IcebergMetadata *metadata,
 /*
  * Appends a manifest's live files, those not DELETED, to `files`, with inherited numbers filled in.
  * Stats are kept for the field ids (int) in `wanted`, or for all if that is NULL; those of delete
- * files always are. Equality deletes and formats other than Parquet are refused by name.
+ * files always are. Formats other than Parquet are refused by name.
  */
 bool iceberg_manifest_read(const IcebergMetadata *metadata, const IcebergManifest *manifest,
                            const GArray *wanted, char *const *roots, GPtrArray *files,
                            GError **error);
+
+/* Adds the locations of its live files, of any kind, to a set that owns its strings. */
+bool iceberg_manifest_list_files(const IcebergMetadata *metadata, const IcebergManifest *manifest,
+                                 char *const *roots, GHashTable *locations, GError **error);
+
+/* Sets the error for a file that is `by_equality` and cannot be left alone. Returns false. */
+bool iceberg_refuse_equality_deletes(GError **error);
 
 /* All live files of a snapshot, data and deletes, with all their stats. */
 GPtrArray *iceberg_snapshot_files(const IcebergMetadata *metadata, const IcebergSnapshot *snapshot,

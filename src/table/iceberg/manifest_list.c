@@ -156,16 +156,23 @@ static bool complete(const IcebergMetadata *metadata, IcebergManifest *manifest,
     return is_counted(manifest) || iceberg_manifest_count(metadata, manifest, roots, error);
 }
 
-/* Nothing records a list's length, so one cut after its header would pass for an empty table. */
-static bool check_not_emptied(const IcebergSnapshot *snapshot, const GPtrArray *manifests,
-                              GError **error)
+/* Nothing records a list's length, so one that is cut between two blocks looks whole. */
+static bool check_total(const IcebergSnapshot *snapshot, const GPtrArray *manifests,
+                        IcebergContent content, const char *name, GError **error)
 {
-    const char *total = json_text_of(snapshot->summary, "total-data-files");
-    if (manifests->len || !total || g_ascii_strtoll(total, NULL, 10) <= 0)
-        return true;
-    return error_set(error, ERR_DATA,
-                     "The manifest list of snapshot %" G_GINT64_FORMAT " is cut short",
-                     snapshot->id);
+    const char *total = json_text_of(snapshot->summary, name);
+    int64_t missing = total ? g_ascii_strtoll(total, NULL, 10) : 0;
+    for (guint i = 0; missing > 0 && i < manifests->len; i++) {
+        const IcebergManifest *manifest = manifests->pdata[i];
+        if (manifest->content == content)
+            missing = MAX(missing - manifest->files[ICEBERG_ADDED], 0) -
+                      manifest->files[ICEBERG_EXISTING];
+    }
+    return missing <= 0 ||
+           error_set(error, ERR_DATA,
+                     "The manifest list of snapshot %" G_GINT64_FORMAT
+                     " is cut short: it lacks %" G_GINT64_FORMAT " of the summary's %s",
+                     snapshot->id, missing, name);
 }
 
 GPtrArray *iceberg_manifest_list_read(const IcebergMetadata *metadata,
@@ -178,11 +185,14 @@ GPtrArray *iceberg_manifest_list_read(const IcebergMetadata *metadata,
     bool is_read = snapshot->manifest_list
                        ? add_listed(manifests, snapshot->manifest_list, roots, error)
                        : add_unlisted(manifests, snapshot, roots, error);
-    if (!is_read || !check_not_emptied(snapshot, manifests, error))
+    if (!is_read)
         return NULL;
     for (guint i = 0; i < manifests->len; i++)
         if (!complete(metadata, manifests->pdata[i], roots, error))
             return NULL;
+    if (!check_total(snapshot, manifests, ICEBERG_DATA, "total-data-files", error) ||
+        !check_total(snapshot, manifests, ICEBERG_POSITION_DELETES, "total-delete-files", error))
+        return NULL;
     return g_steal_pointer(&manifests);
 }
 

@@ -1,12 +1,10 @@
 #include "table/iceberg/metadata.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "table/iceberg/declared.h"
+#include "table/iceberg/document.h"
 #include "table/iceberg/files.h"
 
-#define METADATA_SUFFIX ".metadata.json"
 #define DEFAULT_LOG_LENGTH 100
 
 /* Takes `value`, and stores it unless the document has that member. */
@@ -147,6 +145,9 @@ static bool view_snapshots(IcebergMetadata *metadata, GError **error)
     }
     int64_t id = json_integer_of(metadata->document, "current-snapshot-id");
     metadata->current = iceberg_metadata_snapshot(metadata, id);
+    if (metadata->current)
+        set_default(json_object_get(metadata->document, "refs"), ICEBERG_MAIN_BRANCH,
+                    json_pack("{sI ss}", "snapshot-id", (json_int_t)id, "type", "branch"));
     return metadata->current || id == ICEBERG_NO_SNAPSHOT ||
            error_set(error, ERR_DATA, "The current snapshot %" G_GINT64_FORMAT " is missing", id);
 }
@@ -239,97 +240,18 @@ IcebergMetadata *iceberg_metadata_new(const char *folder, const GPtrArray *colum
     return NULL;
 }
 
-static json_t *parse_contents(GBytes *contents, GError **error)
-{
-    gsize length;
-    const uint8_t *data = g_bytes_get_data(contents, &length);
-    g_autoptr(GByteArray) plain = g_byte_array_new();
-    if (length >= 2 && data[0] == 0x1f && data[1] == 0x8b) {
-        if (!iceberg_inflate(data, length, true, plain)) {
-            error_set(error, ERR_DATA, "Its gzip data is damaged or too large");
-            return NULL;
-        }
-        data = plain->data;
-        length = plain->len;
-    }
-    json_error_t cause;
-    json_t *document = json_loadb(length ? (const char *)data : "", length, 0, &cause);
-    if (!document)
-        error_set(error, ERR_DATA, "It is not valid JSON, at line %d", cause.line);
-    return document;
-}
-
 IcebergMetadata *iceberg_metadata_load(const char *location, char *const *roots, GError **error)
 {
     g_autofree char *path = iceberg_location_resolve(location, roots, error);
-    g_autoptr(GBytes) contents = path ? iceberg_file_read(path, roots, error) : NULL;
-    if (!contents)
+    json_t *document = path ? iceberg_document_read(path, roots, error) : NULL;
+    if (!document)
         return NULL;
-    json_t *document = parse_contents(contents, error);
-    IcebergMetadata *metadata = document ? adopt(document, error) : NULL;
+    IcebergMetadata *metadata = adopt(document, error);
     if (metadata)
         metadata->path = g_steal_pointer(&path);
     else
         g_prefix_error(error, "Cannot read %s: ", path);
     return metadata;
-}
-
-/* From v7.metadata.json or 00007-ID.metadata.json, gzipped or not. -1 for any other name. */
-static int64_t version_of(const char *name)
-{
-    const char *digits = name + (*name == 'v');
-    size_t count = strspn(digits, "0123456789");
-    bool is_metadata =
-        g_str_has_suffix(name, METADATA_SUFFIX) || g_str_has_suffix(name, METADATA_SUFFIX ".gz");
-    if (!is_metadata || count == 0 || count > 15 || (digits[count] != '-' && digits[count] != '.'))
-        return -1;
-    return g_ascii_strtoll(digits, NULL, 10);
-}
-
-static char *find_newest(const char *folder, GError **error)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    g_autofree char *newest = NULL;
-    int64_t highest = -1;
-    bool is_tied = false;
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        int64_t version = version_of(name);
-        if (version < 0 || version < highest)
-            continue;
-        is_tied = version == highest;
-        highest = version;
-        g_free(newest);
-        newest = g_build_filename(folder, name, NULL);
-    }
-    if (newest && !is_tied)
-        return g_steal_pointer(&newest);
-    if (is_tied)
-        error_set(error, ERR_INVALID, "%s has several metadata files of version %" G_GINT64_FORMAT,
-                  folder, highest);
-    else
-        error_set(error, ERR_NOT_FOUND, "There is no Iceberg metadata in %s", folder);
-    error_hint(error, "Give the table's folder or its current " METADATA_SUFFIX " file.");
-    return NULL;
-}
-
-char *iceberg_metadata_find(const char *location, char *const *roots, GError **error)
-{
-    g_autofree char *path = iceberg_location_resolve(location, roots, error);
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_DIR))
-        return g_steal_pointer(&path);
-    g_autofree char *inner = g_build_filename(path, "metadata", NULL);
-    g_autofree char *folder = iceberg_location_resolve(
-        g_file_test(inner, G_FILE_TEST_IS_DIR) ? inner : path, roots, error);
-    g_autofree char *newest = folder ? find_newest(folder, error) : NULL;
-    return newest ? iceberg_location_resolve(newest, roots, error) : NULL;
-}
-
-char *iceberg_metadata_next_path(const IcebergMetadata *metadata, const char *folder)
-{
-    g_autofree char *name = g_path_get_basename(metadata->path ? metadata->path : "");
-    g_autofree char *uuid = g_uuid_string_random();
-    return g_strdup_printf("%s/metadata/%05" G_GINT64_FORMAT "-%s" METADATA_SUFFIX, folder,
-                           version_of(name) + 1, uuid);
 }
 
 int64_t iceberg_metadata_count_property(const IcebergMetadata *metadata, const char *name,
@@ -373,10 +295,7 @@ bool iceberg_metadata_save(IcebergMetadata *metadata, const char *path, int64_t 
     int64_t updated = MAX(now_ms, json_integer_of(metadata->document, "last-updated-ms"));
     updated = MAX(updated, iceberg_metadata_last_change(metadata));
     json_object_set_new(metadata->document, "last-updated-ms", json_integer(updated));
-    g_autofree char *text = json_dumps(metadata->document, JSON_COMPACT);
-    if (!text)
-        return error_set(error, ERR_INTERNAL, "Cannot encode the table's metadata");
-    if (!iceberg_file_write(path, text, strlen(text), error))
+    if (!iceberg_document_write(path, metadata->document, error))
         return false;
     g_free(metadata->path);
     metadata->path = g_strdup(path);

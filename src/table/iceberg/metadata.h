@@ -11,6 +11,8 @@
 #define ICEBERG_NAME_MAPPING "schema.name-mapping.default"
 #define ICEBERG_LOG_LENGTH "write.metadata.previous-versions-max"
 #define ICEBERG_SNAPSHOTS_KEPT "history.expire.min-snapshots-to-keep"
+#define ICEBERG_REFERENCE_AGE "history.expire.max-ref-age-ms"
+#define ICEBERG_MAIN_BRANCH "main"
 
 typedef struct {
     int64_t id;
@@ -47,15 +49,6 @@ IcebergMetadata *iceberg_metadata_load(const char *location, char *const *roots,
 
 /* Copies `document`. Features that we lack are refused by name. */
 IcebergMetadata *iceberg_metadata_from_json(const json_t *document, GError **error);
-
-/*
- * The real path of the metadata file to register: `location` itself if it is a file, or else the
- * newest one in that table's folder. It fails where two files claim to be the newest.
- */
-char *iceberg_metadata_find(const char *location, char *const *roots, GError **error);
-
-/* A fresh path for the next version, in the "metadata" folder under the table's real `folder`. */
-char *iceberg_metadata_next_path(const IcebergMetadata *metadata, const char *folder);
 
 /*
  * Writes a synced file at `path`, which becomes metadata->path. The old file joins the metadata

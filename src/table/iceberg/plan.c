@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#define WHOLE_TABLE "" /* no partition has this key */
+
 static GArray *wanted_stats(const IcebergSpec *spec, const GArray *tests)
 {
     GArray *ids = g_array_new(FALSE, FALSE, sizeof(int));
@@ -38,17 +40,6 @@ static bool add_manifest(const IcebergMetadata *metadata, const IcebergManifest 
     return true;
 }
 
-bool iceberg_plan_scan(const IcebergMetadata *metadata, const IcebergSnapshot *snapshot,
-                       const GArray *tests, char *const *roots, IcebergPlan *plan, GError **error)
-{
-    *plan = (IcebergPlan){iceberg_files_new(), iceberg_files_new()};
-    g_autoptr(GPtrArray) manifests = iceberg_manifest_list_read(metadata, snapshot, roots, error);
-    for (guint i = 0; manifests && i < manifests->len; i++)
-        if (!add_manifest(metadata, manifests->pdata[i], tests, roots, plan, error))
-            return false;
-    return manifests != NULL;
-}
-
 /* Takes `key`. */
 static void keep_oldest(GHashTable *oldest, char *key, IcebergFile *file)
 {
@@ -57,6 +48,42 @@ static void keep_oldest(GHashTable *oldest, char *key, IcebergFile *file)
         g_hash_table_insert(oldest, key, file);
     else
         g_free(key);
+}
+
+/* One binds the older data files of its partition, or of the table if its spec has no fields. */
+static bool drop_equality_deletes(const IcebergMetadata *metadata, IcebergPlan *plan,
+                                  GError **error)
+{
+    g_autoptr(GHashTable) oldest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = plan->deletes->len; i-- > 0;) {
+        const IcebergFile *deletes = plan->deletes->pdata[i];
+        if (!deletes->by_equality)
+            continue;
+        for (guint j = g_hash_table_size(oldest) ? 0 : plan->data->len; j-- > 0;) {
+            IcebergFile *file = plan->data->pdata[j];
+            keep_oldest(oldest, iceberg_file_partition_key(file), file);
+            keep_oldest(oldest, g_strdup(WHOLE_TABLE), file);
+        }
+        g_autofree char *key = iceberg_file_partition_key(deletes);
+        bool is_local =
+            iceberg_spec_is_partitioned(iceberg_metadata_spec(metadata, deletes->spec_id));
+        const IcebergFile *bound = g_hash_table_lookup(oldest, is_local ? key : WHOLE_TABLE);
+        if (bound && bound->sequence_number < deletes->sequence_number)
+            return iceberg_refuse_equality_deletes(error);
+        g_ptr_array_remove_index_fast(plan->deletes, i);
+    }
+    return true;
+}
+
+bool iceberg_plan_scan(const IcebergMetadata *metadata, const IcebergSnapshot *snapshot,
+                       const GArray *tests, char *const *roots, IcebergPlan *plan, GError **error)
+{
+    *plan = (IcebergPlan){iceberg_files_new(), iceberg_files_new()};
+    g_autoptr(GPtrArray) manifests = iceberg_manifest_list_read(metadata, snapshot, roots, error);
+    for (guint i = 0; manifests && i < manifests->len; i++)
+        if (!add_manifest(metadata, manifests->pdata[i], tests, roots, plan, error))
+            return false;
+    return manifests && drop_equality_deletes(metadata, plan, error);
 }
 
 char *iceberg_plan_only_target(const IcebergFile *deletes)

@@ -10,7 +10,10 @@ typedef struct {
     GPtrArray *deletes;
 } IcebergPlan;
 
-/* Skips what cannot pass the array of IcebergTest. The caller clears *plan, whatever the result. */
+/*
+ * Skips what cannot pass the array of IcebergTest, and fails if an equality delete binds what is
+ * left. The caller clears *plan, whatever the result.
+ */
 bool iceberg_plan_scan(const IcebergMetadata *metadata, const IcebergSnapshot *snapshot,
                        const GArray *tests, char *const *roots, IcebergPlan *plan, GError **error);
 

@@ -79,16 +79,6 @@ bool iceberg_snapshot_is_ancestor(const IcebergMetadata *metadata, int64_t id)
     return g_ptr_array_find(lineage, iceberg_metadata_snapshot(metadata, id), NULL);
 }
 
-bool iceberg_snapshot_is_referenced(const IcebergMetadata *metadata, int64_t id)
-{
-    const char *name;
-    json_t *reference;
-    json_object_foreach (json_object_get(metadata->document, "refs"), name, reference)
-        if (json_integer_of(reference, "snapshot-id") == id)
-            return true;
-    return metadata->current && metadata->current->id == id;
-}
-
 /* No two entries of the log share a time, so each can be reached by its own. */
 static int64_t next_time(const IcebergMetadata *metadata, int64_t now_ms)
 {
@@ -116,8 +106,8 @@ static bool make_current(IcebergMetadata *metadata, json_int_t id, json_int_t ti
     json_t *document = metadata->document;
     json_t *references = json_object_get(document, "refs");
     json_t *branch = json_pack("{sI ss}", "snapshot-id", id, "type", "branch");
-    json_object_update_missing(branch, json_object_get(references, "main"));
-    json_object_set_new(references, "main", branch);
+    json_object_update_missing(branch, json_object_get(references, ICEBERG_MAIN_BRANCH));
+    json_object_set_new(references, ICEBERG_MAIN_BRANCH, branch);
     json_object_set_new(document, "current-snapshot-id", json_integer(id));
     json_array_append_new(json_object_get(document, "snapshot-log"),
                           json_pack("{sI sI}", "timestamp-ms", time_ms, "snapshot-id", id));
@@ -169,51 +159,4 @@ bool iceberg_snapshot_rollback_to_time(IcebergMetadata *metadata, int64_t time_m
             return iceberg_snapshot_set_current(metadata, snapshot->id, now_ms, error);
     }
     return refuse_time(time_ms, error);
-}
-
-static bool is_among(GHashTable *ids, const json_t *entry)
-{
-    int64_t id = json_integer_of(entry, "snapshot-id");
-    return g_hash_table_contains(ids, &id);
-}
-
-static void remove_entries(json_t *list, GHashTable *ids)
-{
-    for (size_t i = json_array_size(list); i-- > 0;)
-        if (is_among(ids, json_array_get(list, i)))
-            json_array_remove(list, i);
-}
-
-/* What comes before a gap goes too, or a time within the gap would find the wrong snapshot. */
-static void cut_log(json_t *log, GHashTable *ids)
-{
-    bool is_before_gap = false;
-    for (size_t i = json_array_size(log); i-- > 0;) {
-        is_before_gap = is_before_gap || is_among(ids, json_array_get(log, i));
-        if (is_before_gap)
-            json_array_remove(log, i);
-    }
-}
-
-bool iceberg_snapshot_expire(IcebergMetadata *metadata, int64_t time_ms, GError **error)
-{
-    const char *collects = json_text_of(metadata->properties, "gc.enabled");
-    if (collects && g_ascii_strcasecmp(collects, "false") == 0)
-        return error_set(error, ERR_WRONG_STATE,
-                         "Snapshots cannot expire while the table's gc.enabled is false");
-    g_autoptr(GPtrArray) newest = lineage_of(metadata);
-    int64_t kept = iceberg_metadata_count_property(metadata, ICEBERG_SNAPSHOTS_KEPT, 1);
-    g_ptr_array_set_size(newest, (int)MIN(kept, newest->len));
-    g_autoptr(GHashTable) expired = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (guint i = 0; i < metadata->snapshots->len; i++) {
-        IcebergSnapshot *snapshot = metadata->snapshots->pdata[i];
-        if (snapshot->timestamp_ms < time_ms && !g_ptr_array_find(newest, snapshot, NULL) &&
-            !iceberg_snapshot_is_referenced(metadata, snapshot->id))
-            g_hash_table_add(expired, &snapshot->id);
-    }
-    remove_entries(json_object_get(metadata->document, "snapshots"), expired);
-    remove_entries(json_object_get(metadata->document, "statistics"), expired);
-    remove_entries(json_object_get(metadata->document, "partition-statistics"), expired);
-    cut_log(json_object_get(metadata->document, "snapshot-log"), expired);
-    return iceberg_metadata_refresh(metadata, error);
 }

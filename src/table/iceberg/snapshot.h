@@ -1,4 +1,4 @@
-/* A table's snapshots: finding them, and edits of the metadata that add, choose and remove them. */
+/* A table's snapshots: finding them, and edits of the metadata that add and choose them. */
 #pragma once
 
 #include "table/iceberg/metadata.h"
@@ -25,9 +25,6 @@ const IcebergSchema *iceberg_snapshot_schema(const IcebergMetadata *metadata,
 /* Whether `id` is the current snapshot, or one that it descends from. */
 bool iceberg_snapshot_is_ancestor(const IcebergMetadata *metadata, int64_t id);
 
-/* Whether it is current, or a branch or a tag names it. */
-bool iceberg_snapshot_is_referenced(const IcebergMetadata *metadata, int64_t id);
-
 /*
  * The current snapshot's child to be: a new id, the next sequence number, and a time later than any
  * in the log. The caller writes its manifests, sets `manifest_list` and `summary`, and adds it.
@@ -46,6 +43,3 @@ bool iceberg_snapshot_rollback(IcebergMetadata *metadata, int64_t id, int64_t no
                                GError **error);
 bool iceberg_snapshot_rollback_to_time(IcebergMetadata *metadata, int64_t time_ms, int64_t now_ms,
                                        GError **error);
-
-/* Forgets the snapshots made before `time_ms`, except those referenced. It deletes no file. */
-bool iceberg_snapshot_expire(IcebergMetadata *metadata, int64_t time_ms, GError **error);

@@ -3,11 +3,12 @@
 #include <inttypes.h>
 
 #define TOTAL_BYTES "total-files-size"
+#define TOTAL_EQUALITY_ROWS "total-equality-deletes"
 
 void iceberg_tally_add(IcebergTally *tally, const IcebergFile *file)
 {
     tally->files[file->content]++;
-    tally->rows[file->content] += file->rows;
+    *(file->by_equality ? &tally->equality_rows : &tally->rows[file->content]) += file->rows;
     tally->bytes += file->bytes;
 }
 
@@ -26,7 +27,8 @@ static void put_tally(json_t *summary, const char *const names[5], const Iceberg
             put(summary, names[i], counts[i]);
 }
 
-static void put_totals(json_t *summary, const GPtrArray *manifests)
+/* A manifest list counts the rows of both kinds of delete file together. */
+static void put_totals(json_t *summary, const GPtrArray *manifests, int64_t equality_rows)
 {
     IcebergTally total = {0};
     for (guint i = 0; i < manifests->len; i++) {
@@ -36,11 +38,12 @@ static void put_totals(json_t *summary, const GPtrArray *manifests)
             total.rows[manifest->content] += manifest->rows[status];
         }
     }
+    equality_rows = CLAMP(equality_rows, 0, total.rows[ICEBERG_POSITION_DELETES]);
     put(summary, "total-data-files", total.files[ICEBERG_DATA]);
     put(summary, "total-records", total.rows[ICEBERG_DATA]);
     put(summary, "total-delete-files", total.files[ICEBERG_POSITION_DELETES]);
-    put(summary, "total-position-deletes", total.rows[ICEBERG_POSITION_DELETES]);
-    put(summary, "total-equality-deletes", 0);
+    put(summary, "total-position-deletes", total.rows[ICEBERG_POSITION_DELETES] - equality_rows);
+    put(summary, TOTAL_EQUALITY_ROWS, equality_rows);
 }
 
 json_t *iceberg_summary_new(const char *operation, const IcebergTally *added,
@@ -56,7 +59,9 @@ json_t *iceberg_summary_new(const char *operation, const IcebergTally *added,
     json_t *summary = json_pack("{ss}", "operation", operation);
     put_tally(summary, added_names, added);
     put_tally(summary, removed_names, removed);
-    put_totals(summary, manifests);
+    const char *equality = parent ? json_text_of(parent->summary, TOTAL_EQUALITY_ROWS) : NULL;
+    int64_t equality_rows = equality ? g_ascii_strtoll(equality, NULL, 10) : 0;
+    put_totals(summary, manifests, MAX(equality_rows, 0) - removed->equality_rows);
     const char *before = parent ? json_text_of(parent->summary, TOTAL_BYTES) : "0";
     gint64 bytes = 0;
     if (before && g_ascii_string_to_signed(before, 10, 0, G_MAXINT64 / 2, &bytes, NULL))

@@ -8,6 +8,7 @@ typedef struct {
     int64_t files[2];
     int64_t rows[2];
     int64_t bytes;
+    int64_t equality_rows; /* not among `rows` */
 } IcebergTally;
 
 void iceberg_tally_add(IcebergTally *tally, const IcebergFile *file);

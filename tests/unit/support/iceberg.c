@@ -5,6 +5,7 @@
 #include "scratch.h"
 #include "suite.h"
 #include "table/iceberg/files.h"
+#include "table/iceberg/versions.h"
 
 static char **split(const char *text, const char *separator)
 {
@@ -92,7 +93,7 @@ int64_t sample_append(IcebergMetadata *table, const GPtrArray *files, int64_t no
 IcebergMetadata *sample_reload(IcebergMetadata *table)
 {
     char **roots = sample_roots(table);
-    const char *path = kept(iceberg_metadata_next_path(table, roots[0]));
+    const char *path = kept(iceberg_metadata_next_path(table, roots[0], "a"));
     ck_assert(iceberg_metadata_save(table, path, 1, NULL, NULL));
     GError *error = NULL;
     IcebergMetadata *loaded = iceberg_metadata_load(path, roots, &error);

@@ -212,14 +212,16 @@ static bool find(Task *task, Store *store, GError **error)
            subject_check_kind(task->table, statement->kind == STATEMENT_ALTER_VIEW, error);
 }
 
-/* The ALTER privilege does not reach paths, views, owners, or whether others' files are deleted. */
+/* The ALTER privilege does not reach paths, views, owners, or whether others' files may change. */
 static bool guard(Task *task, GError **error)
 {
     const Statement *statement = task->statement;
-    bool purges = !task->table->managed &&
-                  properties_find_folded(statement->draft->properties, PURGE_PROPERTY);
+    const json_t *properties = statement->draft->properties;
+    bool takes_files =
+        !task->table->managed && (properties_find_folded(properties, PURGE_PROPERTY) ||
+                                  properties_find_folded(properties, HANDED_OVER_PROPERTY));
     return (task->table->format == FORMAT_ICEBERG && statement->alteration != ALTER_OWNER &&
-            !purges) ||
+            !takes_files) ||
            subject_require_admin(task, error);
 }
 

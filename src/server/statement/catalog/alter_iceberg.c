@@ -4,6 +4,7 @@
 #include "server/statement/catalog/mirror.h"
 #include "server/statement/catalog/moment.h"
 #include "server/statement/catalog/statements.h"
+#include "server/statement/catalog/subject.h"
 #include "server/warehouse/commit.h"
 #include "store/catalog.h"
 #include "store/statistics.h"
@@ -107,6 +108,8 @@ static bool choose_snapshot(IcebergMetadata *metadata, const Statement *statemen
 
 static bool may_drop_columns(const Statement *statement)
 {
+    if (statement->alteration == ALTER_CHANGE_COLUMN)
+        return datatype_is_nested(((Column *)statement->draft->columns->pdata[0])->type);
     return statement->alteration >= ALTER_REPLACE_COLUMNS &&
            statement->alteration <= ALTER_DROP_COLUMN;
 }
@@ -187,8 +190,32 @@ static bool swap(Task *task, Store *store, GError **error)
     return true;
 }
 
+/* Properties that only the catalog has need no commit, which the table may not allow. */
+static bool alter_catalog_alone(Task *task, Store *store, GError **error)
+{
+    if (task->statement->alteration != ALTER_PROPERTIES)
+        return true;
+    g_autoptr(json_t) changes =
+        subject_find_again(task, store, error)
+            ? mirror_sort_properties(task->statement->draft->properties, task->table, error)
+            : NULL;
+    task->settled = changes && !json_object_size(changes);
+    if (task->settled) {
+        catalog_update_table(store, task->table);
+        stages_note_change(task, "ALTER_TABLE");
+    }
+    return changes != NULL;
+}
+
 const Stage alter_iceberg[] = {
-    {.for_engine = moment_ask}, {.on_loop = moment_take}, {.include = commit_open},
-    {.on_files = edit},         {.on_files = keep_types}, {.on_files = check_edit},
-    {.include = commit_save},   {.in_catalog = swap},     {0},
+    {.in_catalog = alter_catalog_alone},
+    {.for_engine = moment_ask},
+    {.on_loop = moment_take},
+    {.include = commit_open},
+    {.on_files = edit},
+    {.on_files = keep_types},
+    {.on_files = check_edit},
+    {.include = commit_save},
+    {.in_catalog = swap},
+    {0},
 };

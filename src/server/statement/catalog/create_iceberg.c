@@ -116,7 +116,9 @@ static bool take_draft(Task *task, GError **error)
 
 static bool check_folder(Task *task, Store *store, GError **error)
 {
-    return !task->table->location || register_check_alone(store, task->table->location, error);
+    const char *location = task->table->location;
+    return !location || (register_check_alone(store, location, error) &&
+                         (task->commit || register_check_not_doomed(store, location, error)));
 }
 
 static bool make_metadata(Task *task, GError **error)

@@ -79,10 +79,8 @@ static bool drop(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage databases_remove[] = {{.on_loop = subject_require_admin},
-                                  {.in_catalog = drop},
-                                  {.on_files = subject_purge_files},
-                                  {0}};
+const Stage databases_remove[] = {
+    {.on_loop = subject_require_admin}, {.in_catalog = drop}, {.choose = subject_purge}, {0}};
 
 static bool enter(Task *task, GError **error G_GNUC_UNUSED)
 {

@@ -40,4 +40,4 @@ static bool drop(Task *task, Store *store, GError **error)
 }
 
 /* The files go last, so that a crash leaves stray files and never half a table. */
-const Stage drop_table[] = {{.in_catalog = drop}, {.on_files = subject_purge_files}, {0}};
+const Stage drop_table[] = {{.in_catalog = drop}, {.choose = subject_purge}, {0}};

@@ -1,5 +1,7 @@
 #include "server/statement/catalog/mirror.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "table/properties.h"
 
@@ -10,6 +12,9 @@ static const char *const marks[][2] = {
     {"transactional", NULL},
     {"transactional_properties", NULL},
 };
+
+/* These give rights over the files, so only a statement can set them, and never the metadata. */
+static const char *const catalog_only[] = {PURGE_PROPERTY, HANDED_OVER_PROPERTY, NULL};
 
 /* Scripts set EXTERNAL before a DROP that is to keep the files. */
 static bool set_external(Table *table, const char *value, GError **error)
@@ -42,12 +47,15 @@ static bool sort_property(const char *name, json_t *value, json_t *kept, Table *
         return error_set(
             error, ERR_UNSUPPORTED,
             "Changing metadata_location is not supported: drop the table and register it again");
-    if (!g_str_equal(folded, PURGE_PROPERTY))
+    if (g_str_equal(folded, HANDED_OVER_PROPERTY) && text &&
+        g_ascii_strcasecmp(text, "true") != 0 && g_ascii_strcasecmp(text, "false") != 0)
+        return error_set(error, ERR_INVALID, "'%s' is 'true' or 'false'", name);
+    if (!g_strv_contains(catalog_only, folded))
         json_object_set(kept, g_str_equal(folded, "comment") ? folded : name, value);
     else if (text)
-        json_object_set(table->properties, PURGE_PROPERTY, value);
+        json_object_set(table->properties, folded, value);
     else
-        json_object_del(table->properties, PURGE_PROPERTY);
+        json_object_del(table->properties, folded);
     return true;
 }
 
@@ -62,20 +70,32 @@ json_t *mirror_sort_properties(const json_t *given, Table *table, GError **error
     return g_steal_pointer(&kept);
 }
 
+/* The catalog holds C strings. */
+static json_t *escape_nul(const json_t *value)
+{
+    const char *text = json_string_value(value);
+    g_autoptr(GString) shown = g_string_new(text);
+    for (size_t at = shown->len; at < json_string_length(value); at += strlen(text + at + 1) + 1)
+        g_string_append_printf(shown, "\\u0000%s", text + at + 1);
+    return json_string(shown->str);
+}
+
 static json_t *copy_properties(const Table *table, const IcebergMetadata *metadata)
 {
     json_t *properties = json_object();
     g_autoptr(GPtrArray) names = properties_sorted_names(metadata->properties);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        const char *value = json_text_of(metadata->properties, name);
-        if (value && !g_str_equal(name, "comment") && g_ascii_strcasecmp(name, PURGE_PROPERTY) != 0)
-            json_object_set_new(properties, name, json_string(value));
+        const json_t *value = json_object_get(metadata->properties, name);
+        g_autofree char *folded = g_ascii_strdown(name, -1);
+        if (json_is_string(value) && !g_str_equal(name, "comment") &&
+            !g_strv_contains(catalog_only, folded))
+            json_object_set_new(properties, name, escape_nul(value));
     }
     json_object_set_new(properties, "format-version", json_sprintf("%d", metadata->format_version));
-    json_t *purge = json_object_get(table->properties, PURGE_PROPERTY);
-    if (purge)
-        json_object_set(properties, PURGE_PROPERTY, purge);
+    for (const char *const *name = catalog_only; *name; name++)
+        if (json_object_get(table->properties, *name))
+            json_object_set(properties, *name, json_object_get(table->properties, *name));
     return properties;
 }
 

@@ -8,8 +8,9 @@
 #include "table/table.h"
 
 /*
- * A statement's properties, less those that are no business of the metadata. EXTERNAL and the purge
- * property go to `table`. NULL if one asks for what an Iceberg table cannot be.
+ * A statement's properties, less those that are no business of the metadata. EXTERNAL, the purge
+ * property and the handing over go to `table`. NULL if one asks for what an Iceberg table cannot
+ * be.
  */
 json_t *mirror_sort_properties(const json_t *given, Table *table, GError **error);
 

@@ -8,6 +8,7 @@
 #include "server/query/memo.h"
 #include "server/statement/catalog/contents.h"
 #include "server/statement/catalog/inventory.h"
+#include "server/statement/catalog/purge.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "store/catalog.h"
@@ -120,19 +121,41 @@ static bool mark_dropped(Task *task, Store *store, GError **error)
         stages_note_change(task, "DROP_PARTITION");
     }
     task->settled = !table_is_purged(task->table);
+    if (!task->settled)
+        purge_note_tables(task, store);
     return true;
 }
 
+/* A partition that was added by statement may share its folder with another. */
+static bool claim_remaining(const Task *task, Claims *claims, GError **error)
+{
+    g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < task->found->len; i++)
+        g_hash_table_add(dropped, ((Partition *)task->found->pdata[i])->name);
+    g_autoptr(GPtrArray) all =
+        layout_find_partitions(task->table, task->data_dirs, NULL, NULL, error);
+    for (guint i = 0; all && i < all->len; i++) {
+        const Partition *partition = all->pdata[i];
+        if (!g_hash_table_contains(dropped, partition->name))
+            claims_add_tree(claims, partition->location, partition->name);
+    }
+    return all != NULL;
+}
+
+/* Leaves in task->found those whose folders are gone. */
 static bool purge_dropped(Task *task, GError **error)
 {
-    for (guint i = 0; i < task->found->len; i++) {
-        if (!location_purge(((Partition *)task->found->pdata[i])->location, task->data_dirs,
-                            error)) {
-            g_prefix_error(error, "The partitions are dropped, but files are left. ");
-            return false;
-        }
+    g_autoptr(Claims) claims = purge_gather_claims(task);
+    bool purged = claim_remaining(task, claims, error);
+    for (guint i = task->found->len; purged && i-- > 0;) {
+        const char *location = ((Partition *)task->found->pdata[i])->location;
+        purged = purge_location(task, claims, location, error);
+        if (g_file_test(location, G_FILE_TEST_EXISTS))
+            g_ptr_array_remove_index(task->found, i);
     }
-    return true;
+    if (!purged)
+        g_prefix_error(error, "The partitions are dropped, but files are left. ");
+    return purged;
 }
 
 /* With its folder gone a partition needs no mark, and a new folder of that name should be seen. */

@@ -8,7 +8,9 @@
 #include "server/statement/catalog/mirror.h"
 #include "server/warehouse/files.h"
 #include "store/catalog.h"
+#include "store/strays.h"
 #include "table/iceberg/files.h"
+#include "table/iceberg/versions.h"
 #include "table/location.h"
 #include "table/properties.h"
 
@@ -34,7 +36,7 @@ static char *take_pointer(json_t *properties)
 static bool check_own_folder(const char *folder, char *const *roots, GError **error)
 {
     for (; *roots; roots++)
-        if (files_lie_within(*roots, folder))
+        if (location_lies_in(*roots, folder))
             return error_set(error, ERR_INVALID,
                              "An Iceberg table needs a folder of its own, and not all of %s",
                              *roots);
@@ -86,7 +88,7 @@ static bool place_new(Task *task, GError **error)
 static char *find_folder(const IcebergMetadata *metadata, char *const *roots, GError **error)
 {
     g_autofree char *folder = iceberg_location_resolve(metadata->location, roots, NULL);
-    if (folder && files_lie_within(metadata->path, folder))
+    if (folder && location_lies_in(metadata->path, folder))
         return check_own_folder(folder, roots, error) ? g_steal_pointer(&folder) : NULL;
     error_set(error, ERR_INVALID, "%s belongs to a table at %s", metadata->path,
               metadata->location);
@@ -181,4 +183,13 @@ bool register_check_alone(Store *store, const char *location, GError **error)
     return !other ||
            error_set(error, ERR_EXISTS, "%s overlaps the folder of the Iceberg table %s.%s",
                      location, other->database, other->name);
+}
+
+bool register_check_not_doomed(Store *store, const char *location, GError **error)
+{
+    if (!strays_cover(store, location))
+        return true;
+    error_set(error, ERR_WRONG_STATE, "%s has the files of a dropped table, which are yet to go",
+              location);
+    return error_hint(error, "They go when the last query that was reading it has ended.");
 }

@@ -11,3 +11,6 @@ bool register_examine(Task *task, GError **error);
 
 /* In a transaction: that no other Iceberg table lies in, at or around a folder. */
 bool register_check_alone(Store *store, const char *location, GError **error);
+
+/* That the folder is not that of a dropped table, whose files wait for its readers. */
+bool register_check_not_doomed(Store *store, const char *location, GError **error);

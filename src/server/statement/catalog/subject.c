@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "server/statement/catalog/purge.h"
 #include "server/warehouse/commit.h"
 #include "store/catalog.h"
 #include "store/rights.h"
 #include "table/dialect.h"
-#include "table/location.h"
 #include "table/properties.h"
 
 bool subject_require_admin(Task *task, GError **error)
@@ -195,13 +195,26 @@ void subject_drop(Task *task, Store *store, const Table *table)
     catalog_drop_table(store, table);
 }
 
-/* One failure does not spare the rest. */
-bool subject_purge_files(Task *task, GError **error)
+static bool note_tables(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
+    purge_note_tables(task, store);
+    return true;
+}
+
+/* One failure does not spare the rest. */
+static bool purge_files(Task *task, GError **error)
+{
+    g_autoptr(Claims) claims = purge_gather_claims(task);
     bool purged = true;
-    for (guint i = 0; task->found && i < task->found->len; i++)
-        purged &= location_purge(task->found->pdata[i], task->data_dirs, purged ? error : NULL);
+    for (guint i = 0; i < task->found->len; i++)
+        purged &= purge_location(task, claims, task->found->pdata[i], purged ? error : NULL);
     if (!purged)
         g_prefix_error(error, "It is dropped, but files are left. ");
     return purged;
+}
+
+const Stage *subject_purge(const Task *task)
+{
+    static const Stage stages[] = {{.in_catalog = note_tables}, {.on_files = purge_files}, {0}};
+    return task->found && task->found->len ? stages : NULL;
 }

@@ -1,7 +1,7 @@
 /* The database or table that a statement is about: the checks and stages that statements share. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
 /*
  * With authorization on, only administrators name paths and define views. A table can be laid over
@@ -40,4 +40,4 @@ bool subject_settle_definition(Table *table, GError **error);
 
 /* Drops a table or view. A later stage deletes those files of an external table that go with it. */
 void subject_drop(Task *task, Store *store, const Table *table);
-bool subject_purge_files(Task *task, GError **error);
+const Stage *subject_purge(const Task *task);

@@ -1,11 +1,15 @@
 #include "server/web/iceberg/resources.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "store/catalog.h"
 #include "store/databases.h"
 #include "store/rights.h"
 #include "table/iceberg/files.h"
 #include "table/iceberg/metadata.h"
+
+#define NAMESPACE_SEPARATOR '\x1f'
 
 void lookup_clear(Lookup *lookup)
 {
@@ -26,11 +30,19 @@ static json_t *transact(Store *store, Resource read, const Lookup *lookup, GErro
     return g_steal_pointer(&document);
 }
 
+/* Java asks for db.t.snapshots in the namespace db.t, and tries the table db.t only after a 404. */
+static bool check_not_nested(const Lookup *lookup, GError **error)
+{
+    return !strchr(lookup->database, NAMESPACE_SEPARATOR) ||
+           catalog_no_such_database(lookup->database, error);
+}
+
 /* The system's databases hold nothing that another engine could read. */
 static bool check_database(Store *store, const Lookup *lookup, GError **error)
 {
     const char *name = lookup->database;
-    return rights_check_database(store, lookup->viewer, name, error) &&
+    return check_not_nested(lookup, error) &&
+           rights_check_database(store, lookup->viewer, name, error) &&
            ((!database_is_system(name) && catalog_has_database(store, name)) ||
             catalog_no_such_database(name, error));
 }
@@ -91,6 +103,8 @@ json_t *resource_tables(Store *store, const Lookup *lookup, GError **error)
 
 static json_t *find_pointer(Store *store, const Lookup *lookup, GError **error)
 {
+    if (!check_not_nested(lookup, error))
+        return NULL;
     g_autoptr(Table) table = rights_find_table(store, lookup->viewer, PRIVILEGE_SELECT,
                                                lookup->database, lookup->table, error);
     if (!table)

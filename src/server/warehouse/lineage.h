@@ -1,0 +1,27 @@
+/*
+ * Who wrote a table's metadata files, and whether its folder has commits beyond its pointer. Those
+ * come from another catalog, or are this server's from before a restore. These block.
+ */
+#pragma once
+
+#include "table/iceberg/metadata.h"
+#include "table/table.h"
+
+/* Marks the next metadata file as this server's. Other engines drop the mark when they commit. */
+void lineage_sign(IcebergMetadata *metadata, const char *warehouse_dir);
+bool lineage_is_ours(const json_t *document, const char *warehouse_dir);
+
+/* That the table is this server's to change, or has been handed over to it. */
+bool lineage_check_owned(const Table *table, const IcebergMetadata *metadata,
+                         const char *warehouse_dir, GError **error);
+
+/*
+ * The path of a metadata file in the table's real `folder` that another catalog wrote later than
+ * the one at `pointer`, or NULL. `document` is what that one holds, or NULL if it is lost.
+ */
+char *lineage_find_foreign(const char *folder, const char *pointer, const json_t *document,
+                           const char *warehouse_dir);
+
+/* A note in the folder, that it has commits which the restored catalog does not know. */
+bool lineage_note_unknown(const char *folder, GError **error);
+bool lineage_has_unknown(const char *folder);

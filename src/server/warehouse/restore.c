@@ -1,0 +1,189 @@
+#include "server/warehouse/restore.h"
+
+#include "base/log.h"
+#include "server/clerk.h"
+#include "server/statement/catalog/mirror.h"
+#include "server/warehouse/files.h"
+#include "server/warehouse/lineage.h"
+#include "store/catalog.h"
+#include "store/statistics.h"
+#include "table/iceberg/document.h"
+#include "table/iceberg/reach.h"
+#include "table/iceberg/versions.h"
+
+#define HOW_TO_REGISTER "CREATE EXTERNAL TABLE ... STORED BY ICEBERG LOCATION"
+
+/* A table whose folder is not as its pointer says. */
+typedef struct {
+    const Server *server;
+    Store *store;
+    const Table *table;
+    char **roots;
+    GPtrArray *later;       /* the metadata files beyond its pointer, newest first */
+    IcebergMetadata *known; /* NULL if the pointer's file is lost */
+} Case;
+
+static void case_clear(Case *it)
+{
+    g_strfreev(it->roots);
+    g_ptr_array_unref(it->later);
+    iceberg_metadata_free(it->known);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
+
+static GPtrArray *list_later(const Table *table)
+{
+    g_autofree char *folder = g_build_filename(table->location, METADATA_FOLDER, NULL);
+    GPtrArray *paths = iceberg_versions_list(folder);
+    int64_t version = iceberg_version_of(table->metadata_location);
+    for (guint i = paths->len; i-- > 0;)
+        if (iceberg_version_of(paths->pdata[i]) < version ||
+            g_str_equal(paths->pdata[i], table->metadata_location))
+            g_ptr_array_remove_index(paths, i);
+    return paths;
+}
+
+/* Outside the warehouse, a dropped table's folder may have been given to a new one. */
+static bool is_same_table(const Case *it, const IcebergMetadata *other)
+{
+    if (it->known)
+        return json_equal(json_object_get(it->known->document, "table-uuid"),
+                          json_object_get(other->document, "table-uuid"));
+    const char *pointer = it->table->metadata_location;
+    int64_t version = iceberg_version_of(pointer);
+    return iceberg_version_of(other->path) > version &&
+           (!iceberg_version_logged(other->document, version) ||
+            iceberg_version_is_logged(other->document, pointer));
+}
+
+static void keep_unknown(const Case *it)
+{
+    g_autoptr(GError) error = NULL;
+    if (!lineage_note_unknown(it->table->location, &error))
+        log_warning("DROP TABLE would delete the later commits too: %s", error->message);
+}
+
+static bool move_pointer(const Case *it, const IcebergMetadata *newest, GError **error)
+{
+    store_begin(it->store);
+    g_autoptr(Table) table = catalog_find_by_id(it->store, it->table->id);
+    bool moves = table && mirror_metadata(table, newest, NULL);
+    if (moves) {
+        g_free(table->metadata_location);
+        table->metadata_location = g_strdup(newest->path);
+        if (!lineage_is_ours(newest->document, it->server->warehouse_dir)) {
+            table->managed = false;
+            json_object_del(table->properties, PURGE_PROPERTY);
+            json_object_del(table->properties, HANDED_OVER_PROPERTY);
+        }
+        catalog_update_table(it->store, table);
+        statistics_drop(it->store, table);
+    }
+    if (!store_end(it->store, error))
+        return false;
+    log_warning("The table %s.%s has lost files of the commit that the catalog had, %s. It %s its "
+                "newest commit, %s",
+                it->table->database, it->table->name, it->table->metadata_location,
+                moves ? "reads at" : "cannot take the columns of", newest->path);
+    return true;
+}
+
+static bool forget_dropped(const Case *it, GError **error)
+{
+    store_begin(it->store);
+    catalog_drop_table(it->store, it->table);
+    if (!store_end(it->store, error))
+        return false;
+    log_warning("The table %s.%s was dropped after the backup, as %s no longer holds it. It is "
+                "taken out of the catalog",
+                it->table->database, it->table->name, it->table->location);
+    return true;
+}
+
+static bool mend(const Case *it, bool may_forget, GError **error)
+{
+    bool has_remains = g_file_test(it->table->metadata_location, G_FILE_TEST_EXISTS);
+    for (guint i = 0; i < it->later->len; i++) {
+        g_autoptr(IcebergMetadata) other =
+            iceberg_metadata_load(it->later->pdata[i], it->roots, NULL);
+        bool is_same = other && is_same_table(it, other);
+        has_remains |= is_same || !other;
+        if (!is_same || !iceberg_reach_is_whole(other, it->roots))
+            continue;
+        if (i > 0)
+            keep_unknown(it);
+        return move_pointer(it, other, error);
+    }
+    g_autofree char *parent = g_path_get_dirname(it->table->location);
+    if (may_forget && !has_remains && g_file_test(parent, G_FILE_TEST_IS_DIR))
+        return forget_dropped(it, error);
+    if (it->later->len)
+        keep_unknown(it);
+    log_warning(
+        "The table %s.%s cannot be read: files of %s are lost, and no later commit is whole",
+        it->table->database, it->table->name, it->table->metadata_location);
+    return true;
+}
+
+static bool has_own_later_commit(const Case *it)
+{
+    g_autoptr(json_t) newest = iceberg_document_read(it->later->pdata[0], it->roots, NULL);
+    return lineage_is_ours(newest, it->server->warehouse_dir);
+}
+
+/* A copy of a stopped server's database bears no sign of it, so every start takes a quick look. */
+static bool reconcile(const Server *server, const Table *table, bool is_in_use, GError **error)
+{
+    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
+    g_strv_builder_add(roots, table->location);
+    g_strv_builder_addv(roots, (const char **)server->data_dirs);
+    Store *store = clerk_store(server->clerk);
+    g_auto(Case) it = {server, store, table, g_strv_builder_end(roots), list_later(table), NULL};
+    if (g_file_test(table->metadata_location, G_FILE_TEST_EXISTS) &&
+        !(it.later->len && (store_was_restored(store) || has_own_later_commit(&it))))
+        return true;
+    it.known = iceberg_metadata_load(table->metadata_location, it.roots, NULL);
+    if (!it.known || !iceberg_reach_is_whole(it.known, it.roots))
+        return mend(&it, is_in_use && store_was_restored(store), error);
+    /* Another catalog's later commits are recognized when it matters. */
+    if (has_own_later_commit(&it))
+        keep_unknown(&it);
+    log_warning("The table %s.%s reads as it was at %s. The files of its %u later commits, up to "
+                "%s, stay until ALTER TABLE ... EXECUTE remove_orphan_files",
+                table->database, table->name, table->metadata_location, it.later->len,
+                (char *)it.later->pdata[0]);
+    return true;
+}
+
+static void report_unknown_folders(const char *warehouse_dir, const GPtrArray *tables)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < tables->len; i++)
+        g_hash_table_add(known, ((Table *)tables->pdata[i])->location);
+    g_autoptr(GDir) entries = g_dir_open(warehouse_dir, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *folder = g_build_filename(warehouse_dir, name, NULL);
+        g_autofree char *inner = g_build_filename(folder, METADATA_FOLDER, NULL);
+        if (!g_hash_table_contains(known, folder) && g_file_test(inner, G_FILE_TEST_IS_DIR))
+            log_warning("The restored catalog has no table for %s, whose files stay. Register it "
+                        "with " HOW_TO_REGISTER ", or delete the folder",
+                        folder);
+    }
+}
+
+bool restore_reconcile(const Server *server, bool is_in_use, GError **error)
+{
+    Store *store = clerk_store(server->clerk);
+    store_begin(store);
+    g_autoptr(GPtrArray) tables = catalog_list_places(store);
+    if (!store_end(store, error))
+        return false;
+    for (guint i = 0; i < tables->len; i++) {
+        const Table *table = tables->pdata[i];
+        if (table->metadata_location && !reconcile(server, table, is_in_use, error))
+            return false;
+    }
+    if (store_was_restored(store))
+        report_unknown_folders(server->warehouse_dir, tables);
+    return true;
+}

@@ -1,0 +1,145 @@
+#include "server/warehouse/sweep.h"
+
+#include "base/log.h"
+#include "server/warehouse/files.h"
+#include "server/warehouse/lineage.h"
+#include "table/iceberg/document.h"
+#include "table/iceberg/versions.h"
+#include "table/location.h"
+
+void sweep_clear(Sweep *sweep)
+{
+    g_clear_pointer(&sweep->strays, g_ptr_array_unref);
+    g_clear_pointer(&sweep->tables, g_ptr_array_unref);
+    g_clear_pointer(&sweep->data_dirs, g_strfreev);
+    g_clear_pointer(&sweep->notices, g_ptr_array_unref);
+}
+
+/* The files of a commit that never landed were never any table's, and always go. */
+static bool was_committed(const Stray *stray)
+{
+    return stray->table != NULL;
+}
+
+/* Most commits free one, which is not worth a search of every other table. */
+static bool is_old_metadata(const Stray *stray)
+{
+    return iceberg_version_of(stray->path) >= 0;
+}
+
+bool sweep_needs_tables(const Sweep *sweep)
+{
+    for (guint i = 0; i < sweep->strays->len; i++) {
+        const Stray *stray = sweep->strays->pdata[i];
+        if (was_committed(stray) &&
+            (!is_old_metadata(stray) || location_lies_in_any(stray->path, sweep->data_dirs)))
+            return true;
+    }
+    return false;
+}
+
+/* A table can read nothing outside its own folder and the data_dirs. */
+static bool is_within_reach(const Sweep *sweep)
+{
+    for (guint i = 0; i < sweep->strays->len; i++) {
+        const Stray *stray = sweep->strays->pdata[i];
+        if (was_committed(stray) && !is_old_metadata(stray) &&
+            location_lies_in_any(stray->path, sweep->data_dirs))
+            return true;
+    }
+    return false;
+}
+
+static bool has_freed_files(const Sweep *sweep, const Table *table)
+{
+    for (guint i = 0; table->metadata_location && i < sweep->strays->len; i++) {
+        const Stray *stray = sweep->strays->pdata[i];
+        if (was_committed(stray) && location_lies_in(stray->path, table->location) &&
+            !g_str_equal(stray->path, table->location))
+            return true;
+    }
+    return false;
+}
+
+static Claims *gather_claims(const Sweep *sweep)
+{
+    Claims *claims = claims_new(sweep->data_dirs);
+    bool searches = is_within_reach(sweep);
+    bool all_old_metadata = true;
+    for (guint i = 0; i < sweep->strays->len; i++)
+        all_old_metadata &=
+            !was_committed(sweep->strays->pdata[i]) || is_old_metadata(sweep->strays->pdata[i]);
+    for (guint i = 0; sweep->tables && i < sweep->tables->len; i++) {
+        const Table *table = sweep->tables->pdata[i];
+        if (has_freed_files(sweep, table)) {
+            /* While they waited, it may have been registered again at an earlier commit. */
+            if (!table->managed && !all_old_metadata)
+                claims_add_named_files(claims, table);
+            continue;
+        }
+        claims_add_places(claims, table);
+        if (searches)
+            claims_add_references(claims, table);
+    }
+    return claims;
+}
+
+/* For the folder of a dropped table. */
+static bool has_unknown_commits(const Sweep *sweep, const Stray *stray)
+{
+    if (lineage_has_unknown(stray->path))
+        return true;
+    if (!stray->pointer)
+        return false;
+    char *roots[] = {stray->path, NULL};
+    g_autoptr(json_t) document = iceberg_document_read(stray->pointer, roots, NULL);
+    g_autofree char *foreign =
+        lineage_find_foreign(stray->path, stray->pointer, document, sweep->warehouse_dir);
+    return foreign != NULL;
+}
+
+/* Takes `line`. True if it is new. */
+static bool notify(Sweep *sweep, char *line)
+{
+    bool is_new = !g_ptr_array_find_with_equal_func(sweep->notices, line, g_str_equal, NULL);
+    if (is_new)
+        g_ptr_array_add(sweep->notices, line);
+    else
+        g_free(line);
+    return is_new;
+}
+
+static bool sweep_one(Sweep *sweep, const Claims *claims, const Stray *stray, GError **error)
+{
+    if (!was_committed(stray))
+        return files_remove(stray, NULL, NULL, error);
+    if (has_unknown_commits(sweep, stray)) {
+        char *line = g_strdup_printf(
+            "The files in %s stay: it has commits that the dropped table did not know",
+            stray->path);
+        log_warning("%s", line);
+        notify(sweep, line);
+        return true;
+    }
+    const char *owner = NULL;
+    bool removed = files_remove(stray, claims, &owner, error);
+    if (owner && notify(sweep, g_strdup_printf(SPARED_NOTICE, stray->table)))
+        log_info(SPARED_LOG_LINE, stray->table, owner);
+    return removed;
+}
+
+void sweep_run(Sweep *sweep)
+{
+    g_autoptr(Claims) claims = gather_claims(sweep);
+    for (guint i = sweep->strays->len; i-- > 0;) {
+        g_autoptr(GError) error = NULL;
+        const Stray *stray = sweep->strays->pdata[i];
+        if (sweep_one(sweep, claims, stray, &error))
+            continue;
+        log_warning("A file that no table needs is left: %s", error->message);
+        if (was_committed(stray))
+            notify(sweep, g_strdup_printf("Files in %s could not be deleted; the log has the cause",
+                                          stray->table));
+        g_ptr_array_remove_index_fast(sweep->strays, i);
+    }
+}

@@ -1,0 +1,36 @@
+/*
+ * The files that tables need, and a removal that spares them. A claim is on a file or a folder
+ * itself, however a path spells it. These block.
+ */
+#pragma once
+
+#include "table/table.h"
+
+typedef struct Claims Claims;
+
+/* Links are followed only as far as they stay in the real `data_dirs`, which it borrows. */
+Claims *claims_new(char *const *data_dirs);
+void claims_free(Claims *claims);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Claims, claims_free)
+
+/* Claims what is at a path with all that is in it, and the folders and links that lead there. */
+void claims_add_path(Claims *claims, const char *path, const char *owner);
+
+/* The same, and searches the folder for links, to claim what they lead to. */
+void claims_add_tree(Claims *claims, const char *path, const char *owner);
+
+/* A table's location and those of its partitions, as paths. */
+void claims_add_places(Claims *claims, const Table *table);
+
+/* What it reads elsewhere: through links in those places, or by name in its manifests. */
+void claims_add_references(Claims *claims, const Table *table);
+
+/* Only the files that an Iceberg table names, wherever they lie. */
+void claims_add_named_files(Claims *claims, const Table *table);
+
+/*
+ * Deletes a file, or a folder with all that is in it, except for what is claimed. The path's parent
+ * must be real, and no link is followed. What is missing is no error. If anything is spared, *owner
+ * is set to that of a claim. Without `claims`, `owner` may be NULL.
+ */
+bool claims_remove_rest(const Claims *claims, const char *path, const char **owner, GError **error);
