@@ -152,6 +152,26 @@ bool calendar_parse_timestamp(const char *text, size_t length, int64_t *micros)
     return calendar_parse_zoned(text, length, micros, &zone);
 }
 
+bool calendar_parse_exact(const char *text, size_t length, int64_t *micros)
+{
+    Reader reader = reader_trimmed(text, length);
+    int32_t days;
+    int64_t time = 0;
+    if (!read_date(&reader, &days))
+        return false;
+    bool is_iso = reader_take(&reader, 'T');
+    if ((is_iso || reader_take(&reader, ' ')) && !read_time(&reader, !is_iso, &time))
+        return false;
+    *micros = days * G_TIME_SPAN_DAY + time;
+    return reader_at_end(&reader);
+}
+
+bool calendar_parse_clock(const char *text, size_t length, int64_t *micros)
+{
+    Reader reader = reader_trimmed(text, length);
+    return read_time(&reader, false, micros) && reader_at_end(&reader);
+}
+
 bool calendar_cast_timestamp(const char *text, size_t length, int64_t *micros)
 {
     if (calendar_parse_timestamp(text, length, micros))

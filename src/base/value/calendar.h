@@ -32,6 +32,12 @@ bool calendar_parse_timestamp(const char *text, size_t length, int64_t *micros);
 /* The same. *zone is the text of that zone, which is empty if there is none. */
 bool calendar_parse_zoned(const char *text, size_t length, int64_t *micros, Reader *zone);
 
+/* As Hive's Timestamp.valueOf: with no zone, and with seconds unless a T comes before the time. */
+bool calendar_parse_exact(const char *text, size_t length, int64_t *micros);
+
+/* A time with no date, as microseconds since midnight. */
+bool calendar_parse_clock(const char *text, size_t length, int64_t *micros);
+
 /* As CAST does: where the time is not valid but the date is, it gives midnight. */
 bool calendar_cast_timestamp(const char *text, size_t length, int64_t *micros);
 

@@ -1,11 +1,11 @@
 /* Functions of dates and timestamps. */
 #include "base/value/calendar.h"
-#include "base/value/reader.h"
 #include "exec/worker/udf/functions.h"
+#include "exec/worker/udf/zones.h"
 #include "sql/query/function/java/rounding.h"
 #include "sql/query/function/java/time_pattern.h"
 
-#define MAX_ZONE_HOURS 18
+#define MAX_SECONDS ((INT64_MAX - 2 * G_TIME_SPAN_DAY) / G_USEC_PER_SEC)
 #define MAX_YEAR 200000
 #define SECONDS_IN_LONG_MONTH (31.0 * 24 * 60 * 60)
 #define MONTHS_BETWEEN_PLACES 8
@@ -42,32 +42,105 @@ static const TimePattern *pattern_of(UdfCall *call, TimeJob job)
     return last->pattern;
 }
 
-static bool write_time(UdfCall *call, int64_t micros)
+static bool write_time(UdfCall *call, const Zone *zone, int64_t instant)
 {
     const TimePattern *pattern = pattern_of(call, TIME_TO_WRITE);
-    if (pattern)
-        time_pattern_write(pattern, micros, call->out);
-    return pattern;
+    g_autoptr(GError) error = NULL;
+    return pattern && (time_pattern_write(pattern, zone, instant, call->out, &error) ||
+                       udf_fail(call, "%s", error->message));
 }
 
 static bool format_time(UdfCall *call)
 {
-    return write_time(call, TIMESTAMP(0));
+    return write_time(call, zones_session(), zone_to_instant(zones_session(), TIMESTAMP(0)));
+}
+
+static bool format_in_utc(UdfCall *call)
+{
+    return write_time(call, zone_utc(), TIMESTAMP(0));
+}
+
+static bool instant_of_seconds(UdfCall *call, int64_t *instant)
+{
+    int64_t seconds = UDF_ARGUMENT(call, int64_t, 0);
+    if (seconds < -MAX_SECONDS || seconds > MAX_SECONDS)
+        return udf_fail(call, "A time is counted in seconds, and this number is too large");
+    *instant = seconds * G_USEC_PER_SEC;
+    return true;
 }
 
 static bool format_seconds(UdfCall *call)
 {
-    int64_t micros = 0;
-    if (__builtin_mul_overflow(UDF_ARGUMENT(call, int64_t, 0), G_USEC_PER_SEC, &micros))
-        return udf_fail(call, "from_unixtime takes seconds, and this number is too large");
-    return write_time(call, micros);
+    int64_t instant = 0;
+    return instant_of_seconds(call, &instant) && write_time(call, zones_session(), instant);
+}
+
+static bool time_of_seconds(UdfCall *call)
+{
+    int64_t instant = 0;
+    bool fits = instant_of_seconds(call, &instant);
+    UDF_RESULT(call, int64_t) = zone_to_local(zones_session(), instant);
+    return fits;
+}
+
+static bool give_seconds(UdfCall *call, int64_t instant)
+{
+    UDF_RESULT(call, int64_t) = instant / G_USEC_PER_SEC - (instant % G_USEC_PER_SEC < 0);
+    return true;
+}
+
+static bool seconds_of_time(UdfCall *call)
+{
+    return give_seconds(call, zone_to_instant(zones_session(), TIMESTAMP(0)));
+}
+
+static bool seconds_of_text(UdfCall *call)
+{
+    UdfText text = udf_text(call, 0);
+    int64_t local = 0;
+    return calendar_parse_exact(text.at, text.length, &local) &&
+           give_seconds(call, zone_to_instant(zones_session(), local));
+}
+
+static bool parse_seconds(UdfCall *call)
+{
+    const TimePattern *pattern = pattern_of(call, TIME_TO_READ);
+    UdfText text = udf_text(call, 0);
+    int64_t instant = 0;
+    return pattern &&
+           time_pattern_read_instant(pattern, zones_session(), text.at, text.length, &instant) &&
+           give_seconds(call, instant);
 }
 
 static bool parse_time(UdfCall *call)
 {
     const TimePattern *pattern = pattern_of(call, TIME_TO_READ);
     UdfText text = udf_text(call, 0);
-    return pattern && time_pattern_read(pattern, text.at, text.length, &UDF_RESULT(call, int64_t));
+    return pattern && time_pattern_read(pattern, zones_session(), text.at, text.length,
+                                        &UDF_RESULT(call, int64_t));
+}
+
+/* For hour and its kin, which also take a time with no date. */
+static bool text_to_clock(UdfCall *call)
+{
+    UdfText text = udf_text(call, 0);
+    return calendar_cast_timestamp(text.at, text.length, &UDF_RESULT(call, int64_t)) ||
+           calendar_parse_clock(text.at, text.length, &UDF_RESULT(call, int64_t));
+}
+
+/* For months_between, which skips a time that lacks its seconds. */
+static bool text_to_whole_time(UdfCall *call)
+{
+    UdfText text = udf_text(call, 0);
+    int64_t *time = &UDF_RESULT(call, int64_t);
+    Reader zone;
+    int32_t days = 0;
+    if (calendar_parse_exact(text.at, text.length, time) ||
+        (calendar_parse_zoned(text.at, text.length, time, &zone) && !reader_at_end(&zone)))
+        return true;
+    bool valid = calendar_parse_date(text.at, text.length, &days);
+    *time = days * G_TIME_SPAN_DAY;
+    return valid;
 }
 
 static bool is_last_day(CalendarDay date)
@@ -119,53 +192,19 @@ static bool next_day(UdfCall *call)
     return weekday >= 0;
 }
 
-/* Java's GMT+8, GMT+0530 and GMT-03:30, which the engine lacks. */
-static bool read_fixed_zone(UdfText zone, int *offset)
-{
-    Reader reader = {zone.at, zone.at + zone.length};
-    if (!reader_take(&reader, 'G') || !reader_take(&reader, 'M') || !reader_take(&reader, 'T'))
-        return false;
-    bool behind = reader_take(&reader, '-');
-    int hours = 0, minutes = 0;
-    if ((!behind && !reader_take(&reader, '+')) || !reader_take_number(&reader, 2, &hours))
-        return false;
-    reader_take(&reader, ':');
-    if (reader.end - reader.at == 2)
-        reader_take_number(&reader, 2, &minutes);
-    *offset = (hours * 60 + minutes) * (behind ? -1 : 1);
-    return reader_at_end(&reader) && hours <= MAX_ZONE_HOURS && minutes < 60;
-}
-
-static bool zone_minutes(UdfCall *call)
-{
-    int offset = 0;
-    UDF_RESULT(call, int64_t) = read_fixed_zone(udf_text(call, 0), &offset) ? offset : 0;
-    return true;
-}
-
-/* Java takes a zone that it cannot read, such as UTC+8 or +08:00, for UTC, and says nothing. */
-static bool zone_name(UdfCall *call)
-{
-    UdfText zone = udf_text(call, 0);
-    int offset = 0;
-    if (read_fixed_zone(zone, &offset))
-        return g_string_append(call->out, "UTC");
-    bool has_sign = zone.length > 3 && (zone.at[3] == '+' || zone.at[3] == '-');
-    if (!zone.length || !g_ascii_isupper(*zone.at) || has_sign)
-        return udf_fail(call, "Unknown time zone '%.*s': use a name such as Europe/Paris, or GMT+8",
-                        (int)MIN(zone.length, 60), zone.at);
-    udf_append(call, zone);
-    return true;
-}
-
 const Udf udf_times[] = {
     {"hive_format_time", "Ts>s", .row = format_time},
     {"hive_format_seconds", "ls>s", .row = format_seconds},
+    {"hive_format_in_utc", "Ts>s", .row = format_in_utc},
+    {"hive_time_of_seconds", "l>T", .row = time_of_seconds},
+    {"hive_seconds_of_time", "T>l", .row = seconds_of_time},
+    {"hive_seconds_of_text", "s>l", .row = seconds_of_text},
+    {"hive_parse_seconds", "ss>l", .row = parse_seconds},
+    {"hive_text_to_clock", "s>T", .row = text_to_clock},
+    {"hive_text_to_whole_time", "s>T", .row = text_to_whole_time},
     {"hive_parse_time", "ss>T", .row = parse_time},
     {"hive_add_months", "Ti>T", .row = add_months},
     {"hive_months_between", "TTb>d", .row = months_between},
     {"hive_next_day", "Ds>D", .row = next_day},
-    {"hive_zone", "s>s", .row = zone_name},
-    {"hive_zone_minutes", "s>l", .row = zone_minutes},
     {0},
 };

@@ -28,6 +28,23 @@ const Zone *zones_session(void)
     return session;
 }
 
+static bool refuse_zone(UdfCall *call, UdfText name)
+{
+    return udf_fail(call, "Unknown time zone '%.*s': use a name such as Europe/Paris, or GMT+8",
+                    (int)MIN(name.length, MAX_SHOWN), name.at);
+}
+
+/* Hive's functions take an offset that does not follow GMT for UTC, and say nothing. */
+static bool check_name(UdfCall *call)
+{
+    UdfText name = udf_text(call, 0);
+    bool is_after_ut = name.length > 3 && memcmp(name.at, "UT", 2) == 0;
+    if (!name.length || !g_ascii_isalpha(*name.at) || is_after_ut)
+        return refuse_zone(call, name);
+    udf_append(call, name);
+    return true;
+}
+
 /* The second argument, looked up again only when it changes. NULL after a failure. */
 static const Zone *zone_of(UdfCall *call)
 {
@@ -40,8 +57,7 @@ static const Zone *zone_of(UdfCall *call)
     call->free_state = g_free;
     *last = (LastZone){name, zone_find_as_java(name.at, name.length)};
     if (!last->zone)
-        udf_fail(call, "Unknown time zone '%.*s': use a name such as Europe/Paris, or GMT+8",
-                 (int)MIN(name.length, MAX_SHOWN), name.at);
+        refuse_zone(call, name);
     return last->zone;
 }
 
@@ -91,5 +107,6 @@ const Udf udf_zones[] = {
     {"hive_to_instant", "Ts>T", .row = to_instant},
     {"hive_to_stored_instant", "Ts>T", .row = to_stored_instant},
     {"hive_text_to_local", "s>T", .row = text_to_local},
+    {"hive_zone", "s>s", .row = check_name},
     {0},
 };

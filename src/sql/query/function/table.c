@@ -20,20 +20,12 @@
 #define IF_FINITE(name) SQL("CASE WHEN isinf($1) THEN " NOT_A_NUMBER " ELSE " name "($1) END")
 #define IF_UNIT(name) SQL("CASE WHEN isnan($1) THEN $1 WHEN abs($1) <= 1 THEN " name "($1) END")
 #define ABSOLUTE(least) SQL("CASE WHEN $1 = " least " THEN $1 ELSE abs($1) END")
-#define DATE_TEXT(date) "hive_format_time(CAST(" date " AS TIMESTAMP), 'uuuu-MM-dd')"
+#define DATE_TEXT(date) "hive_date_text(CAST(" date " AS DATE))"
 #define START_OF(unit) "date_trunc('" unit "', $1)"
-#define SECONDS(time) "epoch_us(date_trunc('second', " time ")) // 1000000"
-#define CLOCK_FIELD(name)                                                                          \
-    SQL(name "(coalesce(hive_text_to_timestamp($1), hive_text_to_timestamp('1970-01-01 ' || "      \
-             "$1)))")
+#define CLOCK_FIELD(name) SQL(name "(hive_text_to_clock($1))")
 #define SPAN_FIELD(size) "epoch_us($1) // " size
 #define LATER(unit) SQL("$1 + to_" unit "($2)")
 #define EARLIER(unit) SQL("$1 - to_" unit "($2)")
-#define IN_ZONE(time) "timezone(hive_zone($2), timezone('UTC', " time "))"
-#define FIXED_OFFSET "to_minutes(hive_zone_minutes($2))"
-#define DAY_BEFORE "($1 - INTERVAL 1 DAY)"
-/* Of an hour that comes twice, Java takes the first and the engine the second. */
-#define BY_FORMER_OFFSET "($1 - (" IN_ZONE(DAY_BEFORE) " - " DAY_BEFORE "))"
 #define FIRST_OF_EACH(array, also)                                                                 \
     "list_filter(" array ", lambda _e, _i: list_position(" array ", _e) = _i" also ")"
 #define IF_BOTH(value) "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN " value " END"
@@ -311,8 +303,10 @@ static const Function encodings[] = {
 };
 
 static const Function times[] = {
-    {"current_timestamp now utc_timestamp", "", "timestamp", "When the query was submitted.", "$1", temporal_now},
+    {"current_timestamp now", "", "timestamp", "When the query was submitted, in the session's zone.",
+     "$1", temporal_now},
     {"current_date", "", "date", "The date of that.", "$1", temporal_now},
+    {"utc_timestamp", "", "timestamp", "When the query was submitted, in UTC.", "$2", temporal_now},
     {"to_date", "date", "date", "The date.", SQL("$1")},
     {"year", "date", "int", "The year.", SQL("year($1)")},
     {"year", "interval_year_month", "int", LIKEWISE, SQL("year($1)")},
@@ -364,10 +358,10 @@ static const Function times[] = {
     {"datediff", "date, date", "int", "The days from the second to the first.", SQL("$1 - $2")},
     {"add_months", "timestamp, int, string=yyyy-MM-dd", "string",
      "That many months later, in a pattern. A month's last day stays the last.",
-     "hive_format_time(hive_add_months($1, $2), $3)", temporal_with_pattern},
+     "hive_format_in_utc(hive_add_months($1, $2), $3)", temporal_add_months},
     {"months_between", "timestamp, timestamp, boolean=true", "double",
      "The months from the second to the first, with 31 days to a part of one; to 8 places if true.",
-     SQL("hive_months_between($1, $2, $3)")},
+     "hive_months_between($1, $2, coalesce($3, false))", temporal_months_between},
     {"years_add", "timestamp, int", "timestamp", "That many years later.", LATER("years")},
     {"years_sub", "timestamp, int", "timestamp", "That many years earlier.", EARLIER("years")},
     {"months_add", "timestamp, int", "timestamp", "That many months later.", LATER("months")},
@@ -392,23 +386,25 @@ static const Function times[] = {
      "Seconds since 1970, written in a pattern.",
      "hive_format_seconds($1, $2)", temporal_with_pattern},
     {"unix_timestamp", "", "bigint", "The seconds from 1970 to the query's submission.",
-     SECONDS("$1"), temporal_now},
+     "epoch_us($2) // 1000000", temporal_now},
     {"unix_timestamp to_unix_timestamp", "timestamp", "bigint", "The seconds since 1970.",
-     SQL(SECONDS("$1"))},
+     SQL("hive_seconds_of_time($1)")},
+    {"unix_timestamp to_unix_timestamp", "text", "bigint",
+     "The same; NULL unless it is a date, or a date and a whole time with no zone.",
+     SQL("hive_seconds_of_text($1)")},
     {"unix_timestamp to_unix_timestamp", "string, string", "bigint",
      "The same, of text in a pattern; NULL if it does not fit.",
-     SECONDS("hive_parse_time($1, $2)"), temporal_with_pattern},
+     "hive_parse_seconds($1, $2)", temporal_with_pattern},
     {"unix_timestamp to_unix_timestamp", "timestamp, string", "bigint",
-     "The same, with the pattern ignored.", SQL(SECONDS("$1"))},
+     "The same, with the pattern ignored.", SQL("hive_seconds_of_time($1)")},
     {"to_timestamp", "string, string", "timestamp", "Text in a pattern; NULL if it does not fit.",
      "hive_parse_time($1, $2)", temporal_with_pattern},
     {"to_timestamp", "integer", "timestamp", "That many seconds after 1970.",
-     SQL("make_timestamp(CAST($1 AS BIGINT) * 1000000)")},
+     SQL("hive_time_of_seconds(CAST($1 AS BIGINT))")},
     {"from_utc_timestamp", "timestamp, string", "timestamp", "A time in UTC, as a zone's local time.",
-     SQL(IN_ZONE("$1") " + " FIXED_OFFSET)},
+     SQL("hive_to_local($1, hive_zone($2))")},
     {"to_utc_timestamp", "timestamp, string", "timestamp", "A zone's local time, in UTC.",
-     SQL("CASE WHEN " IN_ZONE(BY_FORMER_OFFSET) " = $1 THEN " BY_FORMER_OFFSET
-         " ELSE timezone('UTC', timezone(hive_zone($2), $1)) END - " FIXED_OFFSET)},
+     SQL("hive_to_instant($1, hive_zone($2))")},
     {0},
 };
 

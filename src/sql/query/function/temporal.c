@@ -6,14 +6,22 @@
 #include "sql/query/function/java/time_pattern.h"
 #include "sql/query/function/use.h"
 
+static const Expr *timestamp_literal(Build *build, int64_t micros)
+{
+    GString *text = g_string_new(NULL);
+    calendar_append_timestamp(text, micros);
+    return expr_literal(build, SIMPLE_TYPE(TYPE_TIMESTAMP),
+                        build_keep(build, g_string_free(text, FALSE)));
+}
+
 const Expr *temporal_now(const Use *use)
 {
-    use->build->used_now = true;
-    g_autoptr(GString) text = g_string_new(NULL);
-    calendar_append_timestamp(text, zone_to_local(use->build->facts.zone, use->build->facts.now));
-    const Expr *now = expr_literal(use->build, SIMPLE_TYPE(TYPE_TIMESTAMP),
-                                   build_text(use->build, "%s", text->str));
-    return template_fill(use->build, use_result(use), use->function->sql, EXPRS(now));
+    Build *build = use->build;
+    build->used_now = true;
+    return template_fill(
+        build, use_result(use), use->function->sql,
+        EXPRS(timestamp_literal(build, zone_to_local(build->facts.zone, build->facts.now)),
+              timestamp_literal(build, build->facts.now)));
 }
 
 /* The pattern is the last argument. */
@@ -26,6 +34,35 @@ const Expr *temporal_with_pattern(const Use *use)
         text, strlen(text), use->at[0]->type.kind == TYPE_STRING ? TIME_TO_READ : TIME_TO_WRITE,
         use->build->error);
     return pattern ? use_plainly(use) : NULL;
+}
+
+/* This function alone still has SimpleDateFormat's patterns in Hive 4. */
+const Expr *temporal_add_months(const Use *use)
+{
+    const char *text = use_literal(use, 2);
+    if (!text)
+        return use_refuse(use, ERR_UNSUPPORTED, "needs a literal pattern");
+    g_autoptr(TimePattern) pattern =
+        time_pattern_new(text, strlen(text), TIME_TO_WRITE, use->build->error);
+    if (pattern && !time_pattern_is_simple(pattern))
+        return use_refuse(use, ERR_UNSUPPORTED,
+                          "is not supported with u, Q, q, e or x in its pattern, or with a "
+                          "fraction other than SSS");
+    return pattern ? use_plainly(use) : NULL;
+}
+
+const Expr *temporal_months_between(const Use *use)
+{
+    const Expr *times[2];
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        const Expr *given = use->call->arguments.at[i];
+        times[i] = datatype_is_text(given->type)
+                       ? template_fill(use->build, use->at[i]->type, "hive_text_to_whole_time($1)",
+                                       EXPRS(given))
+                       : use->at[i];
+    }
+    return template_fill(use->build, use_result(use), use->function->sql,
+                         EXPRS(times[0], times[1], use->at[2]));
 }
 
 /* In lower case, and without the plural's s. */

@@ -22,6 +22,7 @@ typedef struct {
 } Element;
 
 struct TimePattern {
+    bool names_zone;
     GArray *elements;
 };
 
@@ -47,6 +48,38 @@ void time_pattern_free(TimePattern *pattern)
     g_free(pattern);
 }
 
+/* Whether it has a run of the letter that is from `least` to `most` long. */
+static bool has_run(const GArray *elements, char letter, int least, int most)
+{
+    for (guint i = 0; i < elements->len; i++) {
+        Element element = g_array_index(elements, Element, i);
+        if (element.letter == letter && element.count >= least && element.count <= most)
+            return true;
+    }
+    return false;
+}
+
+static bool has_letter(const GArray *elements, const char *letters)
+{
+    for (; *letters; letters++)
+        if (has_run(elements, *letters, 1, G_MAXINT))
+            return true;
+    return false;
+}
+
+/* Beside a month or a day of the year, and with no other year, a u can only be the year. */
+static bool has_lone_u(const GArray *elements)
+{
+    return has_run(elements, 'u', 1, 1) &&
+           (has_letter(elements, "yY") || !has_letter(elements, "MD"));
+}
+
+bool time_pattern_is_simple(const TimePattern *pattern)
+{
+    return !has_letter(pattern->elements, "uQqex") && !has_run(pattern->elements, 'S', 1, 2) &&
+           !has_run(pattern->elements, 'S', 4, G_MAXINT);
+}
+
 TimePattern *time_pattern_new(const char *text, size_t length, TimeJob job, GError **error)
 {
     g_autoptr(GArray) elements = g_array_new(false, false, sizeof(Element));
@@ -69,12 +102,19 @@ TimePattern *time_pattern_new(const char *text, size_t length, TimeJob job, GErr
         }
         g_array_append_val(elements, element);
     }
+    bool is_unclear = !fault && has_lone_u(elements);
+    if (is_unclear)
+        fault = g_strdup("a lone u is the weekday in Hive 3, and the year in Hive 4");
     if (!fault && !quoted)
-        return g_memdup2(&(TimePattern){g_steal_pointer(&elements)}, sizeof(TimePattern));
+        return g_memdup2(&(TimePattern){has_letter(elements, "z"), g_array_ref(elements)},
+                         sizeof(TimePattern));
     g_autofree char *whole = g_strndup(text, length);
     g_autofree char *shown = text_shorten(whole, MAX_SHOWN);
     error_set(error, ERR_INVALID, "the pattern '%s' cannot be used: %s", shown,
               fault ? fault : "a quote is not closed");
+    if (is_unclear)
+        error_hint(error, "Write yyyy for the year. The weekday, from 1 for Monday, is "
+                          "pmod(dayofweek(d) - 2, 7) + 1.");
     return NULL;
 }
 
@@ -96,6 +136,7 @@ typedef struct {
     int32_t days;
     CalendarDay date;
     int64_t micros; /* since midnight */
+    const ClockSetting *clock;
 } Moment;
 
 static int day_of_year(int32_t days)
@@ -183,9 +224,21 @@ static void write_name(GString *out, Element element, const char *name)
     g_string_append_len(out, name, element.count > SHORT_NAME ? -1 : SHORT_NAME);
 }
 
+static void write_offset(GString *out, Element element, int offset)
+{
+    int form = element.letter == 'Z' ? 2 : element.count;
+    int minutes = abs(offset) / 60;
+    if (element.letter == 'X' && !offset) {
+        g_string_append_c(out, 'Z');
+        return;
+    }
+    write_digits(g_string_append_c(out, offset < 0 ? '-' : '+'), minutes / 60, 2);
+    if (form > 1 || minutes % 60)
+        write_digits(g_string_append(out, form == 3 ? ":" : ""), minutes % 60, 2);
+}
+
 static void write_element(GString *out, Element element, const Moment *moment)
 {
-    static const char *const offsets[] = {NULL, "+00", "+0000", "+00:00"};
     char letter = element.letter;
     if (letter == 'M' && element.count >= SHORT_NAME) {
         write_name(out, element, months[moment->date.month - 1]);
@@ -200,19 +253,34 @@ static void write_element(GString *out, Element element, const Moment *moment)
     } else if (letter == 'S') {
         write_digits(out, (int)(moment->micros % G_TIME_SPAN_SECOND) * 1000, MAX_DIGITS);
         g_string_truncate(out, out->len - MAX_DIGITS + element.count);
-    } else if (letter == 'Z' || letter == 'x') {
-        g_string_append(out, offsets[letter == 'Z' ? 2 : element.count]);
-    } else if (letter == 'X' || letter == 'z') {
-        g_string_append(out, letter == 'X' ? "Z" : "UTC");
+    } else if (strchr("ZXx", letter)) {
+        write_offset(out, element, moment->clock->offset);
+    } else if (letter == 'z') {
+        g_string_append(out, moment->clock->abbreviation);
     } else {
         write_number(out, element, number_of(letter, moment));
     }
 }
 
-void time_pattern_write(const TimePattern *pattern, int64_t micros, GString *out)
+/* Java has names of its own where the tz database has a number, and today's for the far past. */
+static bool has_known_name(const Zone *zone, int64_t instant)
 {
-    int32_t days = calendar_date_of(micros);
-    Moment moment = {days, calendar_day(days), micros - days * G_TIME_SPAN_DAY};
+    const char *name = zone_setting_at(zone, instant)->abbreviation;
+    return g_str_equal(name, zone_name(zone)) || (g_ascii_isalpha(*name) && instant >= 0);
+}
+
+bool time_pattern_write(const TimePattern *pattern, const Zone *zone, int64_t instant, GString *out,
+                        GError **error)
+{
+    if (pattern->names_zone && !has_known_name(zone, instant))
+        return error_set(
+            error, ERR_UNSUPPORTED,
+            "The pattern's z has no abbreviation for %s at that time: use XXX for the offset",
+            zone_name(zone));
+    int64_t local = zone_to_local(zone, instant);
+    int32_t days = calendar_date_of(local);
+    Moment moment = {days, calendar_day(days), local - days * G_TIME_SPAN_DAY,
+                     zone_setting_at(zone, instant)};
     for (guint i = 0; i < pattern->elements->len; i++) {
         Element element = g_array_index(pattern->elements, Element, i);
         if (element.count)
@@ -220,6 +288,7 @@ void time_pattern_write(const TimePattern *pattern, int64_t micros, GString *out
         else
             g_string_append_c(out, element.letter);
     }
+    return true;
 }
 
 static bool read_name(Reader *reader, const char *const *names, bool whole, int *index)
@@ -338,7 +407,8 @@ static int or_zero(int field)
     return field == UNSET ? 0 : field;
 }
 
-static bool resolve_time(const int *fields, int64_t *micros)
+/* Sets *is_instant if it took an offset into account. */
+static bool resolve_time(const int *fields, int64_t *micros, bool *is_instant)
 {
     if (fields['H'] > 24 || fields['k'] > 24 || fields['h'] > 12 || fields['K'] > 11 ||
         fields['m'] > 59 || fields['s'] > 59)
@@ -354,10 +424,12 @@ static bool resolve_time(const int *fields, int64_t *micros)
     int64_t in_hour = or_zero(fields['m']) * G_TIME_SPAN_MINUTE +
                       or_zero(fields['s']) * G_TIME_SPAN_SECOND + or_zero(fields['S']);
     *micros = hour * G_TIME_SPAN_HOUR + in_hour - or_zero(fields['Z']) * G_TIME_SPAN_MINUTE;
+    *is_instant = fields['Z'] != UNSET;
     return (hour < 24 || !in_hour) && (fields['a'] == UNSET || fields['a'] == hour / 12 % 2);
 }
 
-bool time_pattern_read(const TimePattern *pattern, const char *text, size_t length, int64_t *micros)
+static bool read_time(const TimePattern *pattern, const char *text, size_t length, int64_t *micros,
+                      bool *is_instant)
 {
     int fields[LETTERS];
     for (int i = 0; i < LETTERS; i++)
@@ -368,8 +440,29 @@ bool time_pattern_read(const TimePattern *pattern, const char *text, size_t leng
         if (!read_element(&reader, elements + i, elements + pattern->elements->len, fields))
             return false;
     int32_t days = 0;
-    if (!reader_at_end(&reader) || !resolve_date(fields, &days) || !resolve_time(fields, micros))
+    if (!reader_at_end(&reader) || !resolve_date(fields, &days) ||
+        !resolve_time(fields, micros, is_instant))
         return false;
     *micros += days * G_TIME_SPAN_DAY;
     return true;
+}
+
+bool time_pattern_read(const TimePattern *pattern, const Zone *zone, const char *text,
+                       size_t length, int64_t *local)
+{
+    bool is_instant = false;
+    bool fits = read_time(pattern, text, length, local, &is_instant);
+    if (fits && is_instant)
+        *local = zone_to_local(zone, *local);
+    return fits;
+}
+
+bool time_pattern_read_instant(const TimePattern *pattern, const Zone *zone, const char *text,
+                               size_t length, int64_t *instant)
+{
+    bool is_instant = false;
+    bool fits = read_time(pattern, text, length, instant, &is_instant);
+    if (fits && !is_instant)
+        *instant = zone_to_instant(zone, *instant);
+    return fits;
 }
