@@ -11,6 +11,8 @@
 #define EXACT_DOUBLE_UNITS ((Magnitude)1 << 53)
 #define EXACT_DOUBLE_SCALE 22
 #define MAX_EXPONENT 1000000
+#define KEY_OF_ZERO 0x80
+#define KEY_PLACES (DECIMAL_MAX_PRECISION + 1)
 #define TEXT_BYTES (sizeof "-0." + DECIMAL_MAX_PRECISION + 1)
 
 typedef unsigned __int128 Magnitude;
@@ -314,6 +316,32 @@ void decimal_append(GString *out, Decimal value)
     char text[TEXT_BYTES];
     const char *start = print(value, text + sizeof text);
     g_string_append_len(out, start, text + sizeof text - start);
+}
+
+/* One byte has the sign and the place of the first digit, and each other has two digits. */
+bool decimal_append_text_key(GString *out, const char *text, size_t length)
+{
+    Spelling spelling;
+    if (!read_spelling(text, length, &spelling))
+        return false;
+    int sign = spelling.negative ? -1 : 1;
+    int place = (int)CLAMP(spelling.whole, -KEY_PLACES, KEY_PLACES) + KEY_PLACES + 1;
+    g_string_append_c(out, (char)(KEY_OF_ZERO + (spelling.count ? sign * place : 0)));
+    for (int64_t i = 0; i < spelling.count; i += 2) {
+        int tens = take_digit(&spelling.digits);
+        int pair = tens * 10 + take_digit(&spelling.digits);
+        g_string_append_c(out, (char)(KEY_OF_ZERO + sign * (pair + 1)));
+    }
+    /* More digits take a number further from zero, on either side. */
+    g_string_append_c(out, (char)KEY_OF_ZERO);
+    return true;
+}
+
+void decimal_append_key(GString *out, Decimal value)
+{
+    char text[TEXT_BYTES];
+    const char *start = print(value, text + sizeof text);
+    decimal_append_text_key(out, start, (size_t)(text + sizeof text - start));
 }
 
 double decimal_to_real(Decimal value, bool is_float)

@@ -30,6 +30,13 @@ bool decimal_parse(const char *text, size_t length, DataType type, __int128 *uni
  */
 bool decimal_measure(const char *text, size_t length, DataType *type, bool *is_exact);
 
+/*
+ * Appends bytes that sort as the numbers do, however many digits those have. Numbers too large or
+ * too small for any decimal are not told apart. False if the text is no number.
+ */
+void decimal_append_key(GString *out, Decimal value);
+bool decimal_append_text_key(GString *out, const char *text, size_t length);
+
 /* Without the zeros at the end of its fraction. */
 Decimal decimal_trim(Decimal value);
 

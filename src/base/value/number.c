@@ -108,6 +108,23 @@ static int shortest_digits(double value, bool is_float, char digits[G_ASCII_DTOS
     return exponent;
 }
 
+/*
+ * The same for a whole number below 2^63, as Java does up to version 18: it rounds away only the
+ * digits that lie wholly below half the gap to the next value, so more than the fewest may stay.
+ */
+static int whole_digits(double value, bool is_float, char digits[G_ASCII_DTOSTR_BUF_SIZE])
+{
+    int spare_bits = ilogb(value) - (is_float ? FLT_MANT_DIG : DBL_MANT_DIG) - 1;
+    uint64_t unit = 1;
+    while (spare_bits > 0 && unit * 10 <= (uint64_t)1 << spare_bits)
+        unit *= 10;
+    int length = g_snprintf(digits, G_ASCII_DTOSTR_BUF_SIZE, "%" G_GUINT64_FORMAT,
+                            ((uint64_t)value + unit / 2) / unit * unit);
+    for (int last = length - 1; last > 0 && digits[last] == '0'; last--)
+        digits[last] = '\0';
+    return length - 1;
+}
+
 void number_append_real(GString *out, double value, bool is_float)
 {
     if (signbit(value) && !isnan(value))
@@ -117,7 +134,9 @@ void number_append_real(GString *out, double value, bool is_float)
         return;
     }
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    int exponent = shortest_digits(fabs(value), is_float, digits);
+    double size = fabs(value);
+    bool is_whole = size >= 1 && size < (double)INT64_MAX && size == floor(size);
+    int exponent = (is_whole ? whole_digits : shortest_digits)(size, is_float, digits);
     int count = (int)strlen(digits);
     bool plain = exponent >= -3 && exponent < 7;
     int units = plain ? exponent : 0;

@@ -1,6 +1,10 @@
 /* Arithmetic and casts on decimals. An operand may also be an integer. */
 #include "base/value/decimal.h"
 
+#include <float.h>
+#include <math.h>
+
+#include "base/value/number.h"
 #include "base/value/reader.h"
 #include "exec/worker/duck.h"
 #include "exec/worker/udf/types.h"
@@ -219,10 +223,32 @@ static bool to_double(UdfCall *call)
     return true;
 }
 
+static bool to_key(UdfCall *call)
+{
+    decimal_append_key(call->out, first_argument(call));
+    return true;
+}
+
+/* It reads all that a cast to DOUBLE reads, and NaN is the largest. */
+static bool text_to_key(UdfCall *call)
+{
+    UdfText text = udf_text(call, 0);
+    double real = 0;
+    if (decimal_append_text_key(call->out, text.at, text.length))
+        return true;
+    if (!number_parse_real(text.at, text.length, false, &real))
+        return false;
+    g_autoptr(GString) plain = g_string_new(NULL);
+    number_append_real(plain, fmax(fmin(real, DBL_MAX), -DBL_MAX), false);
+    return decimal_append_text_key(call->out, plain->str, plain->len);
+}
+
 const Udf udf_decimal_casts[] = {
     {"hive_decimal_text", "?>s", .row = to_text},
     {"hive_decimal_to_bigint", "?>l", .row = to_bigint},
     {"hive_decimal_to_float", "?>f", .row = to_float},
     {"hive_decimal_to_double", "?>d", .row = to_double},
+    {"hive_decimal_key", "?>x", .row = to_key},
+    {"hive_text_key", "s>x", .row = text_to_key},
     {0},
 };

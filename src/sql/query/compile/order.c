@@ -4,12 +4,13 @@
 #include "sql/query/compile/term.h"
 
 /* In Hive 4, NULL sorts as the largest value. */
-const char *order_direction(const json_t *order)
+const char *order_print(Compiler *compiler, const json_t *order, const Expr *key)
 {
-    if (json_text_is(order, "type", "DESCENDING"))
-        return json_text_is(order, "null_order", "NULLS LAST") ? " DESC NULLS LAST"
-                                                               : " DESC NULLS FIRST";
-    return json_text_is(order, "null_order", "NULLS FIRST") ? " NULLS FIRST" : " NULLS LAST";
+    bool descends = json_text_is(order, "type", "DESCENDING");
+    bool low_nulls = json_text_is(order, "null_order", descends ? "NULLS LAST" : "NULLS FIRST");
+    return build_text(&compiler->build, "%s%s NULLS %s",
+                      low_nulls ? expr_key_with_low_nulls(&compiler->build, key) : key->sql,
+                      descends ? " DESC" : "", descends == low_nulls ? "LAST" : "FIRST");
 }
 
 static const Expr *compile_key(Compiler *compiler, const Scope *scope, const json_t *node)
@@ -43,8 +44,9 @@ static bool compile_keys(Compiler *compiler, const Scope *scope, const json_t *m
         if (ordering->distinct && !filter_reads_only(key, columns))
             return compiler_fail(compiler, node, ERR_INVALID,
                                  "with DISTINCT, ORDER BY may use only what is selected");
-        ordering->has_other_keys |= !g_ptr_array_find(columns, key, NULL);
-        compiler_append(compiler, keys, "%s%s", key->sql, order_direction(order));
+        ordering->has_other_keys |=
+            !g_ptr_array_find(columns, key, NULL) || datatype_is_nested(key->type);
+        g_ptr_array_add(keys, (char *)order_print(compiler, order, key));
     }
     if (keys->len)
         ordering->sql = build_text(&compiler->build, " ORDER BY %s", compiler_join(compiler, keys));

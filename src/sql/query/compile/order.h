@@ -13,5 +13,5 @@ typedef struct {
 /* The scope has the query's items. */
 bool order_compile(Compiler *compiler, const Scope *scope, const json_t *query, Ordering *ordering);
 
-/* What follows a key, such as " DESC NULLS LAST". */
-const char *order_direction(const json_t *order);
+/* A key, with the direction and the place of NULLs that the node `order` asks for. */
+const char *order_print(Compiler *compiler, const json_t *order, const Expr *key);

@@ -71,8 +71,9 @@ static bool append_order(Compiler *compiler, const Scope *scope, const json_t *n
                                         : key->sql;
         if (!text)
             return false;
-        g_string_append_printf(sql, "%s%s%s", i ? ", " : " ORDER BY ", text,
-                               order_direction(order));
+        g_string_append_printf(
+            sql, "%s%s", i ? ", " : " ORDER BY ",
+            order_print(compiler, order, expr_column(&compiler->build, key->type, text)));
     }
     return true;
 }

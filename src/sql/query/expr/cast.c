@@ -2,12 +2,14 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "sql/query/expr/literal.h"
+#include "sql/query/expr/members.h"
 #include "sql/query/expr/type.h"
 
 /* Up to here a decimal's units are exact in a double, so the engine's division rounds once. */
 #define EXACT_DOUBLE_DIGITS 15
+/* Below this Java writes a float with the fewest digits, as the engine does more quickly. */
+#define SHORTEST_FLOATS_END (1 << 24)
 
 static const char *native(Build *build, const char *sql, DataType type)
 {
@@ -91,6 +93,16 @@ static const char *to_decimal(Build *build, const Expr *value, DataType type)
     return build_text(build, "hive_decimal_%d_%d_cast(%s)", type.precision, type.scale, sql);
 }
 
+/* A CHAR is held without its padding. */
+static const Expr *pad(Build *build, const Expr *value, DataType type)
+{
+    if (type.kind == TYPE_CHAR)
+        return expr_new(build, type,
+                        build_text(build, "rpad(%s, %d, ' ')", value->sql, type.precision),
+                        EXPRS(value));
+    return type_holds(type, TYPE_CHAR) ? members_convert(build, value, type, pad) : value;
+}
+
 static const char *primitive_sql(Build *build, const Expr *value, DataType type)
 {
     if (datatype_is_text(type))
@@ -102,7 +114,9 @@ static const char *primitive_sql(Build *build, const Expr *value, DataType type)
     if (type.kind == TYPE_DECIMAL)
         return to_decimal(build, value, type);
     if (type.kind == TYPE_BINARY)
-        return build_text(build, "encode(%s)", value->sql);
+        return build_text(build, "encode(%s)", pad(build, value, value->type)->sql);
+    if (datatype_is_text(value->type) && type.kind == TYPE_TIMESTAMP && build->in_time_travel)
+        return build_text(build, "hive_text_to_local(%s)", value->sql);
     if (datatype_is_text(value->type))
         return build_text(build, "hive_text_to_%s(%s)", simple_name(build, type), value->sql);
     return native(build, value->sql, type);
@@ -129,61 +143,13 @@ static const Expr *refuse(Build *build, DataType from, DataType to)
     return NULL;
 }
 
-static const char *quoted(Build *build, const char *name, char quote)
+static bool have_one_shape(DataType from, DataType to)
 {
-    GString *text = g_string_new(NULL);
-    text_append_quoted(text, name, quote);
-    return build_keep(build, g_string_free(text, FALSE));
-}
-
-/* A struct of the members of `whole`, each cast to the type of its fellow in `to`. */
-static const char *repack(Build *build, const char *whole, DataType from, DataType to)
-{
+    if (!datatype_is_nested(to) || from.kind != to.kind)
+        return false;
     g_autoptr(GPtrArray) sources = datatype_members(from);
     g_autoptr(GPtrArray) targets = datatype_members(to);
-    g_autoptr(GString) fields = g_string_new(NULL);
-    if (sources->len != targets->len) {
-        refuse(build, from, to);
-        return NULL;
-    }
-    for (guint i = 0; i < sources->len; i++) {
-        const Column *source = sources->pdata[i];
-        const Column *target = targets->pdata[i];
-        const char *entry = i ? "value" : "key";
-        const char *sql = build_text(build, "struct_extract(%s, %s)", whole,
-                                     quoted(build, *source->name ? source->name : entry, '\''));
-        const Expr *field = expr_cast(build, expr_column(build, source->type, sql), target->type);
-        if (!field)
-            return NULL;
-        g_string_append_printf(fields, "%s%s := %s", i ? ", " : "",
-                               quoted(build, *target->name ? target->name : entry, '"'),
-                               field->sql);
-    }
-    return build_text(build, "struct_pack(%s)", fields->str);
-}
-
-static const char *nested_sql(Build *build, const Expr *value, DataType type)
-{
-    const char *each = build_name(build);
-    if (type.kind == TYPE_ARRAY) {
-        const Expr *element =
-            expr_cast(build, expr_column(build, expr_member_type(build, value->type, 0), each),
-                      expr_member_type(build, type, 0));
-        return element ? build_text(build, "list_transform(%s, lambda %s: %s)", value->sql, each,
-                                    element->sql)
-                       : NULL;
-    }
-    const char *packed = repack(build, each, value->type, type);
-    if (!packed)
-        return NULL;
-    if (type.kind == TYPE_MAP)
-        return build_text(build, "map_from_entries(list_transform(map_entries(%s), lambda %s: %s))",
-                          value->sql, each, packed);
-    /* The list is there to give the struct a name, so that it is written once. */
-    return build_text(build,
-                      "list_extract(list_transform([%s], lambda %s: CASE WHEN %s IS NOT NULL THEN "
-                      "%s END), 1)",
-                      value->sql, each, each, packed);
+    return sources->len == targets->len;
 }
 
 const Expr *expr_cast(Build *build, const Expr *value, DataType type)
@@ -191,7 +157,7 @@ const Expr *expr_cast(Build *build, const Expr *value, DataType type)
     if (!value || datatype_equal(value->type, type))
         return value;
     DataType from = value->type;
-    bool is_nested = datatype_is_nested(type) && from.kind == type.kind;
+    bool is_nested = have_one_shape(from, type);
     if (from.kind != TYPE_VOID && !is_nested && !has_cast(from, type))
         return refuse(build, from, type);
     if (value->is_null)
@@ -205,9 +171,8 @@ const Expr *expr_cast(Build *build, const Expr *value, DataType type)
     const Expr *literal = literal_cast(build, value, type);
     if (literal)
         return literal;
-    const char *sql =
-        is_nested ? nested_sql(build, value, type) : primitive_sql(build, value, type);
-    return sql ? expr_new(build, type, sql, EXPRS(value)) : NULL;
+    return is_nested ? members_convert(build, value, type, expr_cast)
+                     : expr_new(build, type, primitive_sql(build, value, type), EXPRS(value));
 }
 
 const Expr *expr_wrap(Build *build, const char *sql, DataType type, Exprs operands)
@@ -222,7 +187,7 @@ static int number_rank(DataType type)
     return type.kind == TYPE_DECIMAL ? 2 * TYPE_BIGINT + 1 : 2 * (int)type.kind;
 }
 
-static bool members_convert(DataType from, DataType to)
+static bool all_members_convert(DataType from, DataType to)
 {
     g_autoptr(GPtrArray) sources = datatype_members(from);
     g_autoptr(GPtrArray) targets = datatype_members(to);
@@ -238,7 +203,7 @@ bool expr_converts(DataType from, DataType to)
     if (from.kind == TYPE_VOID)
         return true;
     if (datatype_is_nested(from))
-        return members_convert(from, to);
+        return all_members_convert(from, to);
     if (datatype_is_text(to))
         return datatype_is_text(from) || datatype_is_number(from) || datatype_is_time(from);
     if (datatype_is_number(from) && datatype_is_number(to))
@@ -251,10 +216,12 @@ const char *expr_wire_sql(Build *build, DataType type, const char *sql)
 {
     /* The wire has only doubles, and Hive sends the one nearest to the float's digits. */
     if (type.kind == TYPE_FLOAT)
-        return native(build, native(build, sql, SIMPLE_TYPE(TYPE_STRING)),
-                      SIMPLE_TYPE(TYPE_DOUBLE));
-    if (type.kind == TYPE_CHAR)
-        return build_text(build, "rpad(%s, %d, ' ')", sql, type.precision);
+        return build_text(build,
+                          "CASE WHEN abs(%s) < %d THEN CAST(CAST(%s AS VARCHAR) AS DOUBLE) "
+                          "ELSE hive_text_to_double(hive_float_text(%s)) END",
+                          sql, SHORTEST_FLOATS_END, sql, sql);
+    if (type_holds(type, TYPE_CHAR))
+        return pad(build, expr_column(build, type, sql), type)->sql;
     if (type.kind == TYPE_VOID)
         return native(build, sql, SIMPLE_TYPE(TYPE_STRING));
     bool goes_as_text =

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sql/query/expr/literal.h"
+#include "sql/query/expr/members.h"
 #include "sql/query/expr/operator.h"
 #include "sql/query/expr/type.h"
 
@@ -23,12 +24,66 @@ static const Expr *adapt(Build *build, const Expr *value, const Expr *other)
     return fitted ? fitted : other;
 }
 
-/* All kinds of text are one type to the engine, and compare alike. */
+/* A DOUBLE does not tell all values of these apart. */
+static bool is_wide(DataType type)
+{
+    return type.kind == TYPE_BIGINT || type.kind == TYPE_DECIMAL;
+}
+
+/* Whether the values are exact numbers or text, and `common` would round some. */
+static bool rounds(DataType common, Exprs values)
+{
+    bool loses = false;
+    for (size_t i = 0; i < values.count; i++) {
+        DataType type = values.at[i]->type;
+        if (!type_is_exact(type) && !datatype_is_text(type) && type.kind != TYPE_VOID)
+            return false;
+        loses |= common.kind == TYPE_DOUBLE ? is_wide(type) : type.scale > common.scale;
+    }
+    return loses;
+}
+
+/* `common`, with BINARY wherever it would round: there numbers are compared by their digits. */
+static DataType without_rounding(Build *build, DataType common, Exprs values)
+{
+    if (!datatype_is_nested(common))
+        return rounds(common, values) ? SIMPLE_TYPE(TYPE_BINARY) : common;
+    if (!type_holds(common, TYPE_DOUBLE) && !type_holds(common, TYPE_DECIMAL))
+        return common;
+    g_autoptr(GPtrArray) members = datatype_members(common);
+    g_autoptr(GPtrArray) exact = columns_new();
+    const Expr **parts = build_new(build, const Expr *, values.count);
+    for (guint i = 0; i < members->len; i++) {
+        const Column *member = members->pdata[i];
+        for (size_t j = 0; j < values.count; j++)
+            parts[j] = expr_column(build, expr_member_type(build, values.at[j]->type, i), "");
+        columns_add(exact, member->name,
+                    without_rounding(build, member->type, (Exprs){parts, values.count}), NULL);
+    }
+    return type_of_members(build, common.kind, exact);
+}
+
 static const Expr *convert(Build *build, const Expr *value, DataType type)
 {
-    if (datatype_is_text(value->type) && datatype_is_text(type))
+    DataType from = value->type;
+    /* All kinds of text are one type to the engine, and compare alike. */
+    if (datatype_is_text(from) && datatype_is_text(type))
         return value;
-    return expr_cast(build, value, type);
+    if (type.kind == TYPE_BINARY && (datatype_is_text(from) || type_is_exact(from)))
+        return expr_new(build, type,
+                        build_text(build, "hive_%s_key(%s)",
+                                   datatype_is_text(from) ? "text" : "decimal", value->sql),
+                        EXPRS(value));
+    if (!datatype_is_nested(from) || value->is_null ||
+        (datatype_equal(from, type) && !type_holds(type, TYPE_MAP)))
+        return expr_cast(build, value, type);
+    value = members_convert(build, value, type, convert);
+    if (!value || type.kind != TYPE_MAP)
+        return value;
+    /* To the engine, the order of the entries counts. */
+    return expr_new(build, type,
+                    build_text(build, "map_from_entries(list_sort(map_entries(%s)))", value->sql),
+                    EXPRS(value));
 }
 
 /* Puts `values` in the one type in which they compare with the first. */
@@ -39,6 +94,7 @@ static bool unify(Build *build, const Expr **values, size_t count)
     DataType type;
     if (!expr_common_type(build, MEET_IN_COMPARISON, (Exprs){values, count}, &type))
         return false;
+    type = without_rounding(build, type, (Exprs){values, count});
     for (size_t i = 0; i < count; i++)
         values[i] = convert(build, values[i], type);
     return exprs_exist((Exprs){values, count});
@@ -112,13 +168,17 @@ const Expr *compare_with_null(Build *build, const char *op, const Expr *value)
 static bool meet_as_one(Build *build, const Expr *value, Exprs others)
 {
     DataType first = SIMPLE_TYPE(TYPE_VOID);
+    bool is_wide_list = datatype_is_text(value->type) && rounds(SIMPLE_TYPE(TYPE_DOUBLE), others);
     for (size_t i = 0; i < others.count && !value->is_volatile; i++) {
         DataType type;
         if (others.at[i]->type.kind == TYPE_VOID)
             continue;
-        if (!type_meet(build, MEET_IN_COMPARISON, value->type,
-                       adapt(build, value, others.at[i])->type, &type))
+        const Expr *other = adapt(build, value, others.at[i]);
+        if (!type_meet(build, MEET_IN_COMPARISON, value->type, other->type, &type))
             return false;
+        /* A list of numbers counts as one of its widest. */
+        if (type.kind == TYPE_DOUBLE && (is_wide_list || rounds(type, EXPRS(value, other))))
+            type = SIMPLE_TYPE(TYPE_BINARY);
         if (first.kind == TYPE_VOID)
             first = type;
         if (type.kind != first.kind && !(type_is_exact(type) && type_is_exact(first)) &&
@@ -160,10 +220,18 @@ const Expr *expr_in(Build *build, const Expr *value, Exprs choices)
     return expr_connect(build, "OR", (Exprs){matches, choices.count});
 }
 
+static bool reads_as_double(const Expr *value)
+{
+    return value->type.kind == TYPE_DOUBLE || datatype_is_text(value->type);
+}
+
 const Expr *expr_between(Build *build, const Expr *value, const Expr *low, const Expr *high)
 {
     if (!exprs_exist(EXPRS(value, low, high)))
         return NULL;
+    /* Here Hive does not give literals the type of a FLOAT column. */
+    if (value->type.kind == TYPE_FLOAT && reads_as_double(low) && reads_as_double(high))
+        value = expr_cast(build, value, SIMPLE_TYPE(TYPE_DOUBLE));
     if (meet_as_one(build, value, EXPRS(low, high)))
         return compare_with_all(build, "BETWEEN", value, EXPRS(low, high));
     const Expr *above = compare_binary(build, ">=", value, low);

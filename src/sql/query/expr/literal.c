@@ -91,7 +91,8 @@ static const Expr *read_local_time(Build *build, const char *text)
 const Expr *literal_cast(Build *build, const Expr *value, DataType type)
 {
     DataType from = value->type;
-    if (!value->literal || (build->in_time_travel && type.kind == TYPE_TIMESTAMP))
+    if (!value->literal || (build->in_time_travel && type.kind == TYPE_TIMESTAMP) ||
+        (from.kind == TYPE_CHAR && type.kind == TYPE_BINARY))
         return NULL;
     /* These give what a cast of their text gives. */
     bool as_text = datatype_is_text(from) || datatype_is_text(type) ||

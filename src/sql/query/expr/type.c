@@ -104,6 +104,26 @@ DataType expr_struct_type(Build *build, const GPtrArray *fields)
     return nested_type(build, TYPE_STRUCT, build_text(build, "struct<%s>", text->str));
 }
 
+DataType type_of_members(Build *build, TypeKind kind, const GPtrArray *members)
+{
+    const Column *first = members->pdata[0];
+    if (kind == TYPE_MAP)
+        return expr_map_type(build, first->type, ((Column *)members->pdata[1])->type);
+    return kind == TYPE_STRUCT ? expr_struct_type(build, members)
+                               : expr_array_type(build, first->type);
+}
+
+bool type_holds(DataType type, TypeKind kind)
+{
+    if (type.kind == kind || !datatype_is_nested(type))
+        return type.kind == kind;
+    g_autoptr(GPtrArray) members = datatype_members(type);
+    for (guint i = 0; i < members->len; i++)
+        if (type_holds(((Column *)members->pdata[i])->type, kind))
+            return true;
+    return false;
+}
+
 DataType expr_keep_type(Build *build, DataType type)
 {
     if (type.spelling)
@@ -182,13 +202,7 @@ static bool meet_nested(Build *build, Meeting meeting, DataType a, DataType b, D
             return false;
         columns_add(members, our->name, member, NULL);
     }
-    const Column *first = members->pdata[0];
-    if (a.kind == TYPE_STRUCT)
-        *common = expr_struct_type(build, members);
-    else if (a.kind == TYPE_MAP)
-        *common = expr_map_type(build, first->type, ((Column *)members->pdata[1])->type);
-    else
-        *common = expr_array_type(build, first->type);
+    *common = type_of_members(build, a.kind, members);
     return true;
 }
 

@@ -11,5 +11,11 @@ bool type_is_exact(DataType type);
 /* The decimal that holds every value of an integer, a decimal or VOID. */
 DataType type_as_decimal(DataType type);
 
+/* Whether it is of that kind, or has such a member at any depth. */
+bool type_holds(DataType type, TypeKind kind);
+
+/* An array, a map or a struct of these Columns. */
+DataType type_of_members(Build *build, TypeKind kind, const GPtrArray *members);
+
 /* False, with no error, if the two do not meet. */
 bool type_meet(Build *build, Meeting meeting, DataType a, DataType b, DataType *common);

@@ -124,6 +124,9 @@ static const Expr *convert(Build *build, const Expr *value, TypeKind kind)
     /* Hive has no such conversion, so one that would lose digits fails rather than wraps. */
     if (kind == TYPE_INT && value->type.kind == TYPE_BIGINT)
         return template_fill(build, SIMPLE_TYPE(kind), "$1", EXPRS(value));
+    /* Only CAST keeps the padding. */
+    if (kind == TYPE_BINARY && value->type.kind == TYPE_CHAR)
+        value = expr_cast(build, value, SIMPLE_TYPE(TYPE_STRING));
     return expr_cast(build, value, SIMPLE_TYPE(kind));
 }
 
