@@ -19,6 +19,45 @@ bool definition_take_clause(Parse *parse, Token first, Clause clause)
     return true;
 }
 
+static bool refuse_constraint(Parse *parse, Token first)
+{
+    parse_unsupported(parse, first, "constraints");
+    return error_hint(&parse->error, "NOT NULL, and a constraint that follows the columns, are "
+                                     "accepted and dropped if they are marked DISABLE.");
+}
+
+static bool ends_constraint(Token token)
+{
+    return token_is(token, ",") || token_is(token, ")") || token_is(token, "COMMENT");
+}
+
+bool definition_skip_constraint(Parse *parse, Token first)
+{
+    g_autoptr(Lexer) ahead = lexer_new(parse->source + first.offset);
+    bool is_disabled = false;
+    size_t last = 0;
+    int depth = 0;
+    for (Token token = lexer_next(ahead);
+         token.kind != TOKEN_END && (depth || !ends_constraint(token)); token = lexer_next(ahead)) {
+        depth += token_is(token, "(") - token_is(token, ")");
+        is_disabled |= !depth && token_is(token, "DISABLE");
+        last = first.offset + token.offset;
+    }
+    while (is_disabled && parse->last.offset < last)
+        parse->last = lexer_next(parse->lexer);
+    return is_disabled || refuse_constraint(parse, first);
+}
+
+bool definition_table_constraint(Parse *parse, Phrase first)
+{
+    static const char *const words[] = {"primary", "foreign",    "unique",
+                                        "check",   "constraint", NULL};
+    Token start = {.offset = first.offset};
+    return g_strv_contains(words, first.text) && parse->statement->draft->columns->len
+               ? definition_skip_constraint(parse, start)
+               : refuse_constraint(parse, start);
+}
+
 bool definition_like_file(Parse *parse, Phrase format, Phrase path)
 {
     parse->statement->like_file = path.text;

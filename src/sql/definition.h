@@ -15,6 +15,13 @@ typedef enum {
 
 bool definition_take_clause(Parse *parse, Token first, Clause clause);
 
+/*
+ * These read on to the end of a constraint that starts at `first`. One that is marked DISABLE binds
+ * no row, and is dropped; any other is refused.
+ */
+bool definition_skip_constraint(Parse *parse, Token first);
+bool definition_table_constraint(Parse *parse, Phrase first);
+
 bool definition_like_file(Parse *parse, Phrase format, Phrase path);
 bool definition_stored_as(Parse *parse, Phrase name);
 bool definition_input_format(Parse *parse, Phrase class_name);

@@ -517,12 +517,18 @@ property: text "=" text { REQUIRE(definition_property(parse, $1, $3.text)); } ;
 property_names: property_name | property_names "," property_name ;
 property_name: text { REQUIRE(definition_property(parse, $1, NULL)); } ;
 
-columns: column | columns "," column ;
+columns: element | columns "," element ;
+element:
+    column
+    | column_name "(" { REQUIRE(definition_table_constraint(parse, $1)); }
+    | column_name type_word constraint { REQUIRE(definition_table_constraint(parse, $1)); }
+    ;
+
 column:
     column_name type comment { REQUIRE(parse_column(parse, $1, $2, $3.text)); }
-    | column_name type "NOT" { REQUIRE(parse_unsupported(parse, $3, "constraints")); }
+    | column_name type "NOT" { REQUIRE(definition_skip_constraint(parse, $3)); } comment
+        { REQUIRE(parse_column(parse, $1, $2, $5.text)); }
     | column_name type "DEFAULT" { REQUIRE(parse_unsupported(parse, $3, "constraints")); }
-    | column_name type_word constraint { REQUIRE(parse_unsupported(parse, $2, "constraints")); }
     ;
 
 /* What follows the first two words of PRIMARY KEY (a), or of CONSTRAINT c PRIMARY KEY. */

@@ -105,6 +105,14 @@ def test_show_create_makes_the_same_table_even_after_a_restart(start, folder):
     assert definition(server.connect(), "t") == text
 
 
+def test_a_disabled_constraint_is_dropped(client, folder):
+    client.run(f"""CREATE EXTERNAL TABLE u (a INT NOT NULL DISABLE RELY COMMENT 'x', b DECIMAL(4,1),
+        PRIMARY KEY (a, b) DISABLE NOVALIDATE RELY, UNIQUE (b) DISABLE,
+        CONSTRAINT c FOREIGN KEY (a) REFERENCES db.v (a) DISABLE NOVALIDATE) LOCATION '{folder}'""")
+    assert client.run("DESCRIBE u") == [("a", "int", "x"), ("b", "decimal(4,1)", "")]
+    client.run("DROP TABLE u")
+
+
 def test_what_cannot_be_read_is_refused_by_name(client, folder):
     at = f"LOCATION '{folder}'"
     refuses(client, [(f"CREATE EXTERNAL TABLE u {clauses}", message) for clauses, message in [
@@ -116,12 +124,13 @@ def test_what_cannot_be_read_is_refused_by_name(client, folder):
          "cannot read files stored as PARQUET"),
         (f"(a INT) STORED BY 'x' {at}", "storage handler x"),
         (f"(a INT NOT NULL) {at}", "constraints"),
-        (f"(a INT, PRIMARY KEY (a) DISABLE) {at}", "constraints"),
+        (f"(a INT, PRIMARY KEY (a) ENABLE) {at}", "constraints"),
+        (f"(a INT, b INT PRIMARY KEY DISABLE) {at}", "constraints"),
         (f"(a INT) {at} TBLPROPERTIES ('transactional'='true')", "Transactional tables"),
         (f"(a INT) {at} {at}", "already has a LOCATION"), (at, "needs a list of columns"),
         (f"{at} AS SELECT 1", "AS SELECT"), (f"LIKE none {at}", "Table not found none"),
         (f"(a INT) PARTITIONED BY (k ARRAY<INT>) {at}", "key k cannot have the type array<int>"),
-        (f"(a INT) ROW FORMAT DELIMITED FIELDS TERMINATED BY '||' {at}", "one ASCII character"),
+        (f"(a INT) ROW FORMAT DELIMITED FIELDS TERMINATED BY '||' {at}", "one character"),
         (f"(a INT) {at} TBLPROPERTIES ('a'='{'x' * 2**18}')", "at most 262144 bytes"),
         (f"LIKE PARQUET '{folder}/rows' {at}", "a Parquet file"),
         (f"LIKE PARQUET '{folder.parent.parent}' {at}", "not under the server's data_dirs"),
