@@ -129,7 +129,7 @@ static char *spell(DataType type, const char *text)
 
 char *partition_value(const Column *key, const char *text, GError **error)
 {
-    if (!text || !*text || g_str_equal(text, DEFAULT_PARTITION))
+    if (!text || (!*text && !datatype_is_text(key->type)) || g_str_equal(text, DEFAULT_PARTITION))
         return g_strdup(DEFAULT_PARTITION);
     char *value = g_utf8_validate(text, -1, NULL) ? spell(key->type, text) : NULL;
     if (!value) {

@@ -3,14 +3,14 @@
 
 #include "table/table.h"
 
-/* The value that stands for NULL, and for the empty string. */
+/* The value that stands for NULL. */
 #define DEFAULT_PARTITION "__HIVE_DEFAULT_PARTITION__"
 
 const Column *partition_key(const Table *table, guint index);
 
 /*
- * A value in the one spelling that names use: 01 is 1 for an INT, and NULL or '' is
- * DEFAULT_PARTITION. It is an error if the value is not of the key's type.
+ * A value in the one spelling that names use: 01 is 1 for an INT, and NULL is
+ * DEFAULT_PARTITION, as is '' but for text. It is an error if the value is not of the key's type.
  */
 char *partition_value(const Column *key, const char *text, GError **error);
 

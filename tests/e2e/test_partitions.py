@@ -45,6 +45,15 @@ def create(client, folder):
     return table
 
 
+def test_an_empty_value_is_an_empty_string_and_otherwise_null(client, create):
+    create("k STRING, m INT", ["k=/m=", f"k={NULL}/m=1", "k=a/m=2"])
+    assert client.run("SELECT * FROM t ORDER BY n") == [(0, "", None), (1, None, 1), (2, "a", 2)]
+    assert client.run("SELECT n FROM t WHERE k = ''") == [(0,)]
+    assert client.run("SELECT n FROM t WHERE k IS NULL") == [(1,)]
+    client.run("ALTER TABLE t DROP PARTITION (k='')")
+    assert client.run("SELECT n FROM t ORDER BY n") == [(1,), (2,)]
+
+
 @pytest.mark.parametrize("stored", ["TEXTFILE", "PARQUET"])
 def test_folders_give_their_keys_values(client, create, folder, stored):
     create("day DATE, kind STRING, month INT", [
