@@ -25,6 +25,8 @@ PKG_CHECK_MODULES([PAM], [pam libcrypt])
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
 PKG_CHECK_MODULES([WIRE], [thrift_c_glib])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.85])
+PKG_CHECK_MODULES([ZSTD], [libzstd])
+AC_CHECK_HEADER([bzlib.h], [], [AC_MSG_ERROR([libbz2 is missing; scripts/build installs what is needed])])
 PKG_CHECK_MODULES([EDIT], [libedit])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs the Check library])])
 

@@ -19,6 +19,7 @@
 /* Enough of a file in /proc for the fields that are read from it. */
 #define PROC_PREFIX 512
 /* In a thread's stat, counted from the state, which follows the name. */
+#define STAT_THREADS_FIELD 17
 #define STAT_CPU_FIELD 36
 
 typedef struct {
@@ -138,6 +139,42 @@ void process_survey(Process *process)
     }
 }
 
+static void read_prefix(int fd, char text[PROC_PREFIX])
+{
+    ssize_t length = pread(fd, text, PROC_PREFIX - 1, 0);
+    text[MAX(length, 0)] = '\0';
+}
+
+/* `name_end` is the bracket before a thread's state. -1 if it is NULL, or the field is missing. */
+static int64_t stat_field(const char *name_end, int index)
+{
+    const char *field = name_end;
+    for (int skipped = 0; field && skipped <= index; skipped++)
+        field = strchr(field + 1, ' ');
+    return field ? g_ascii_strtoll(field, NULL, 10) : -1;
+}
+
+static void set_cpus(const Process *process, const cpu_set_t *allowed)
+{
+    for (guint i = 0; i < process->threads->len; i++)
+        sched_setaffinity(g_array_index(process->threads, Thread, i).id, sizeof *allowed, allowed);
+}
+
+/* A scan of text may start threads, and they must keep to the same CPUs as the others. */
+static void note_new_threads(Process *process)
+{
+    char text[PROC_PREFIX] = "";
+    if (process->threads->len)
+        read_prefix(g_array_index(process->threads, Thread, 0).stat_fd, text);
+    if (stat_field(strrchr(text, ')'), STAT_THREADS_FIELD) <= process->threads->len)
+        return;
+    g_array_set_size(process->threads, 0);
+    process_survey(process);
+    cpu_set_t allowed;
+    if (sched_getaffinity(process->pid, sizeof allowed, &allowed) == 0)
+        set_cpus(process, &allowed);
+}
+
 static void drop_cpus(cpu_set_t *allowed, const cpu_set_t *unwanted, int keep)
 {
     for (int cpu = 0; cpu < CPU_SETSIZE && CPU_COUNT(allowed) > keep; cpu++)
@@ -155,8 +192,8 @@ static void confine(Process *process, int cores, const cpu_set_t *taken)
         drop_cpus(&allowed, taken, cores);
         drop_cpus(&allowed, &allowed, cores);
     }
-    for (guint i = 0; i < process->threads->len; i++)
-        sched_setaffinity(g_array_index(process->threads, Thread, i).id, sizeof allowed, &allowed);
+    note_new_threads(process);
+    set_cpus(process, &allowed);
     process->confined = cores > 0;
 }
 
@@ -176,12 +213,6 @@ int64_t process_cpu_us(const Process *process)
     return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
 }
 
-static void read_prefix(int fd, char text[PROC_PREFIX])
-{
-    ssize_t length = pread(fd, text, PROC_PREFIX - 1, 0);
-    text[MAX(length, 0)] = '\0';
-}
-
 int64_t process_memory(const Process *process)
 {
     char text[PROC_PREFIX];
@@ -196,16 +227,16 @@ int64_t process_memory(const Process *process)
 int process_runnable_threads(Process *process)
 {
     int runnable = 0;
+    note_new_threads(process);
     CPU_ZERO(&process->last_cpus);
     for (guint i = 0; i < process->threads->len; i++) {
         char text[PROC_PREFIX];
         read_prefix(g_array_index(process->threads, Thread, i).stat_fd, text);
-        const char *field = strstr(text, ") R ");
-        runnable += field != NULL;
-        for (int skipped = 0; field && skipped <= STAT_CPU_FIELD; skipped++)
-            field = strchr(field + 1, ' ');
-        if (field)
-            CPU_SET(g_ascii_strtoull(field, NULL, 10), &process->last_cpus);
+        const char *running = strstr(text, ") R ");
+        int64_t cpu = stat_field(running, STAT_CPU_FIELD);
+        runnable += running != NULL;
+        if (cpu >= 0)
+            CPU_SET(cpu, &process->last_cpus);
     }
     return runnable;
 }

@@ -29,7 +29,7 @@ void process_kill(Process *process);
 /* Waits for it to exit, frees it, and says how it ended. */
 char *process_reap(Process *process);
 
-/* Notes its threads, once it has started them all. */
+/* Notes its threads. Those that it starts later are noted when it is next counted or confined. */
 void process_survey(Process *process);
 
 /* 0 pauses it. With `taken` it is confined, to other CPUs if it can be; with NULL it is not. */

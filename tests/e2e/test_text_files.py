@@ -1,52 +1,18 @@
 """Delimited, OpenCSV and JSON tables, on files as Hive writes them and as people save them."""
 
+import csv
 import gzip
+import io
+import json
+import random
 import re
 
 import pytest
 
-from harness.duckdb import execute, write_parquet
-from harness.server import Server, until
+from text_tables import CLEAN, COMMAS, CSV, FIXTURES, HEADER, JSON, LENIENT, ROWS, SHOPS
 from workloads import fails
 
-COMMAS = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
-CSV = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'"
-JSON = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.JsonSerDe'"
-HEADER = "'skip.header.line.count'='1'"
-LENIENT = "'penstock.text.strict'='false'"
-
-SHOPS = "id INT, city STRING, opened DATE, rent DECIMAL(8,2)"
-CLEAN = "id,city,opened,rent\n1,Zürich,2020-01-02,1200.50\n2,São Paulo,2021-12-31,80.25\n"
-ROWS = [(1, "Zürich", "2020-01-02", "1200.50"), (2, "São Paulo", "2021-12-31", "80.25")]
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    return tmp_path_factory.mktemp("text")
-
-
-@pytest.fixture(scope="module")
-def client(tmp_path_factory, data):
-    with Server(tmp_path_factory.mktemp("server"), data_dirs=data) as server:
-        yield server.connect()
-
-
-@pytest.fixture
-def folder(data, tmp_path):
-    (data / tmp_path.name).mkdir()
-    return data / tmp_path.name
-
-
-@pytest.fixture
-def read(client, folder):
-    """Makes the table t anew, with `text` in its file f, and queries it."""
-    def table(columns, row_format, text, properties="", query="SELECT * FROM t"):
-        (folder / "f").write_bytes(text.encode() if isinstance(text, str) else text)
-        client.run("DROP TABLE IF EXISTS t")
-        client.run(f"CREATE EXTERNAL TABLE t ({columns}) {row_format} LOCATION '{folder}' "
-                   + (properties and f"TBLPROPERTIES ({properties})"))
-        return client.run(query)
-    return table
+data, client, folder, read = FIXTURES
 
 
 def test_a_table_with_no_format_is_hives_own_text(read):
@@ -103,11 +69,12 @@ def test_json_keys_match_in_any_case_and_order_and_numbers_keep_their_digits(rea
             '{"s": {"a": 1}, "id": null}\r\n')
     assert read(columns, JSON, "\ufeff" + text) == [
         (7, "123456789012345678.91", 'é"', '{"Id":1,"id":null}', '[{"x":true},{"x":null},null]'),
-        (None, None, '{"a": 1}', None, None)]
+        (None, None, '{"a":1}', None, None)]
 
 
 def test_a_line_that_is_not_the_tables_json_is_named(read):
-    for line in ('{"a": [1]', "[1]", "a"):
+    for line in ('{"a": [1]', "[1]", "a", '{"a": [01]}', '{"a": "\\x"}', "{}{}",
+                 '{"a": ' + "[" * 100_000):
         with fails("/f, line 3: it is not one whole JSON object"):
             read("a ARRAY<INT>", JSON, "{}\n\n" + line)
     assert read("a INT", JSON, 'a\n{"a": 1}', "'ignore.malformed.json'='true'") == [(1,)]
@@ -136,10 +103,14 @@ def test_what_would_be_misread_fails_with_the_file_the_line_and_the_cause(read, 
         (CLEAN.replace("id,city", "\ufeffCity,id"), ", line 1: the header has city as field 1"),
         (CLEAN.replace("80.25", "８０"), ", line 3: the column rent has '８０'"),
         (CLEAN.replace("80.25", "€80"), ", line 3: the column rent has '€80'"),
-        (CLEAN.replace("São Paulo", '"São\nPaulo"'), ", line 3: a quote"),
+        (CLEAN.replace("São Paulo", '"São\nPaulo'), ", line 3: a quote"),
+        (CLEAN.replace("2021-12-31", "31-12-21"), ", line 3: the column opened has '31-12-21'"),
         (CLEAN.encode("latin-1"), ", line 2: it is not in the table's encoding"),
         (CLEAN + "x" * (3 << 20) + "\n", ", line 4: it is over the limit of 2MB"),
         (CLEAN.encode("utf-16"), ": it is UTF-16 text"),
+        (CLEAN.encode("utf-16-le"), ": it is UTF-16LE text"),
+        (b"\x05\x00\x00\xc8\x01\n", ": it is not text"),
+        (gzip.compress(b"city,id\n"), ", line 1: the header has city as field 1"),
         (b"ORC\x11\0\0\n", ": it is an ORC file"),
     ]:
         with fails(re.escape(f"Cannot read {folder}/f{message}")):
@@ -159,44 +130,181 @@ def test_a_lenient_table_misreads_as_hive_does(read):
         ('"x', 'y"', None), ("", None, None), ("a;b;c", None, None)]
 
 
-def test_each_file_has_its_own_header_and_codec(read, folder):
-    (folder / "000000_0.gz").write_bytes(gzip.compress(b"n\n1\n") + gzip.compress(b"2\n"))
-    execute(f"COPY (SELECT 3 n) TO '{folder}/z' (FORMAT csv, COMPRESSION zstd)")
-    (folder / "header only").write_text("n")
-    assert sorted(read("n INT", "", "n\n4\n", HEADER)) == [(1,), (2,), (3,), (4,)]
-    write_parquet(folder / "p", "SELECT 1")
-    with fails("/p: it is a Parquet file"):
-        read("n INT", "", "")
+def test_a_row_of_empty_fields_is_a_row_unless_a_spreadsheet_may_have_left_it(read):
+    text = "a,1\n,\n\nb,2\n"
+    assert read("s STRING, n INT", COMMAS, text) == [("a", 1), ("", None), ("", None), ("b", 2)]
+    assert read("n INT", COMMAS, "1\n\n2\n") == [(1,), (None,), (2,)]
+    assert read("s STRING, n INT", CSV, text) == [("a", 1), ("b", 2)]
+    assert read("s STRING, n INT", COMMAS, "s,n\n" + text, HEADER) == [("a", 1), ("b", 2)]
 
 
-def test_a_compressed_file_that_is_cut_short_fails(read, tmp_path):
-    execute(f"COPY (SELECT hash(range) FROM range(50000)) TO '{tmp_path}/z' "
-            "(FORMAT csv, COMPRESSION zstd, HEADER false)")
-    zipped = gzip.compress("".join(f"{n}\n" for n in range(50000)).encode(), 1)
-    count = "SELECT count(*) FROM t"
-    for whole in (zipped, (tmp_path / "z").read_bytes()):
-        assert read("s STRING", "", whole, query=count) == [(50000,)]
-        for cut in (whole[:len(whole) // 2], whole[:-20]):
-            with fails("/f: its compressed data is cut short"):
-                read("s STRING", "", cut, query=count)
+def test_opencsv_reads_what_a_csv_writer_wrote(read):
+    chance = random.Random(1)
+    pieces = ["a", "7", " ", ",", '"', "\n", "\r\n", "\r", "\\", "é", "\0"]
+    rows = [(n, *("".join(chance.choices(pieces, k=chance.randrange(6))) for _ in "ab"))
+            for n in range(20_000)]
+    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
+        text = io.StringIO()
+        csv.writer(text, quoting=quoting).writerows([("n", "two\nlines", "b"), *rows])
+        assert read("n INT, a STRING, b STRING", CSV, text.getvalue(),
+                    HEADER + ", 'escapeChar'='\"'") == rows
 
 
-def test_a_large_file_is_read_whole_and_counted(client, read, folder):
-    rows = 400_000
-    text = "n,s\r\n" + "".join(f"{n},{'é' * 20}\r\n" for n in range(rows))
-    query = "SELECT count(*), sum(n), max(length(s)) FROM t"
-    assert read("n INT, s STRING", COMMAS, text, HEADER, query) == [(rows, sum(range(rows)), 20)]
-    (bytes_read,), = until(lambda: client.run(
-        f"SELECT bytes_read FROM sys.wm_query_history WHERE statement = '{query}'"))
-    assert bytes_read == pytest.approx((folder / "f").stat().st_size, rel=0.01)
-    with fails(f"line {rows + 2}: its fields"):
-        read("n INT, s STRING", COMMAS, text + "1;a\r\n", HEADER, query)
+def test_a_stray_quote_swallows_no_rows(read):
+    for text in ('1,"a\n2,b\n', '1,"a\n2,"b"\n', '1,"C:\\"\n2,"b"\n', '1,"a\n' + "2,b\n" * 600_000):
+        with fails("/f, line 3: a quote is not closed"):
+            read("n INT, s STRING", CSV, '0,"x\ny"\n' + text, query="SELECT count(*) FROM t")
+
+
+def test_an_opencsv_value_that_its_type_would_lose_fails(read):
+    assert read("a INT, b INT, c INT, d INT", CSV, '"",\\N,n/a,2.0') == [(None, None, None, 2)]
+    for column, text, cast in [("INT", "3000000000", None), ("INT", "2.5", 2), ("INT", "x", None),
+                               ("DATE", "2023-02-30", None), ("VARCHAR(2)", "abc", "ab")]:
+        with fails(f"line 1: the column a has '{text}', and needs a value that fits"):
+            read(f"a {column}", CSV, text)
+        assert read(f"a {column}", CSV, text, LENIENT) == [(cast,)]
+
+
+def test_a_footer_is_left_out(read):
+    both = HEADER + ", 'skip.footer.line.count'='2'"
+    for end in ("", "\n"):
+        assert read(SHOPS, COMMAS, CLEAN + "\ntotal,,,$1280.75" + end, both) == ROWS
+    assert read(SHOPS, COMMAS, "id\ntotal\n", both) == []
+    assert read("n INT", CSV, "n\n" + "1\n" * 5000 + 'total\n"5000\nrows"', both,
+                "SELECT count(*), sum(n) FROM t") == [(5000, 5000)]
+
+
+def test_a_record_may_end_in_other_than_a_line_break(read):
+    rows = [(n, "a\nb") for n in range(12_000)]
+    for end in ("|", "<eor>\n", "¶"):
+        text = "n,s" + end + "".join(f"{n},{s}{end}" for n, s in rows)
+        assert read("n INT, s STRING", COMMAS, text,
+                    f"{HEADER}, 'textinputformat.record.delimiter'='{end}'") == rows
+    assert read("n INT, s STRING", COMMAS + " LINES TERMINATED BY '|'", "1,a|2,b") == [
+        (1, "a"), (2, "b")]
+    assert read("n INT", JSON, '{\n"n": 1}\x1e{"n": 2}\n',
+                "'textinputformat.record.delimiter'='\\036'") == [(1,), (2,)]
+
+
+def test_a_separator_need_not_be_ascii(read):
+    def by(separator, escape="#"):
+        return f"ROW FORMAT DELIMITED FIELDS TERMINATED BY '{separator}' ESCAPED BY '{escape}'"
+    columns = "a STRING, b STRING"
+    latin = "'serialization.encoding'='ISO-8859-1'"
+    for separator in ("-2", "þ"):
+        assert read(columns, by(separator), "þé".encode() + b"\xfeb") == [("þé", "b")]
+        assert read(columns, by(separator, "-22"), b"\xe9\xea\xfe\xfeb", latin) == [("éþ", "b")]
+    assert read(columns, by("§"), "ç#§§b") == [("ç§", "b")]
+    assert read(columns, by("0"), "a\0b\0") == [("a", "b")]
+    assert read(columns, CSV, "«a€««b«€c", "'separatorChar'='€', 'quoteChar'='«'") == [
+        ("a€«b", "c")]
+
+
+def test_an_escaped_n_is_a_line_break_and_base64_is_javas(read):
+    assert read("s STRING", COMMAS + r" ESCAPED BY '\\'", r"a\nb\tc") == [("a\nbtc",)]
+    assert read("b BINARY", "", b"YWI\nYWI=\nYWI==\nY\n\xff") == [
+        (b"ab",), (b"ab",), (b"YWI==",), (b"Y",), (b"\xff",)]
+    assert read("b BINARY", "", "YWI=", "'hive.serialization.decode.binary.as.base64'='false'") == [
+        (b"YWI=",)]
+
+
+def test_deep_nesting_takes_hives_further_separators(read):
+    column = "a " + "ARRAY<" * 8 + "INT" + ">" * 8
+    with fails("nested too deeply"):
+        read(column, "", "1")
+    assert read(column, "", "1\x0b2", "'hive.serialization.extend.nesting.levels'='true'") == [
+        ("[" * 8 + "1,2" + "]" * 8,)]
+
+
+def test_a_maps_keys_are_distinct_as_values(read):
+    assert read("m MAP<INT,STRING>", "", "1\3a\00201\3b") == [('{1:"a"}',)]
+    assert read("m MAP<INT,STRING>", JSON, '{"m": {"1": "a", "01": "b"}}') == [('{1:"b"}',)]
+
+
+def test_an_offset_is_converted_to_the_sessions_zone(client, read):
+    times = ["2021-03-04T10:00:00+09:00", "2021-03-04 01:00:00Z", "2021-03-03 20:00:00 -0500",
+             "2021-03-04 02:00:00"]
+    client.run("SET TIME ZONE 'Europe/Paris'")
+    try:
+        for row_format, line in [("", "%s\n"), (CSV, '"%s"\n'), (JSON, '{"t": "%s"}\n')]:
+            assert read("t TIMESTAMP", row_format, "".join(line % time for time in times)) == [
+                ("2021-03-04 02:00:00",)] * 4
+        text = ("1614819600000\n04/03/2021 10:00 +0900\n04/03/2021 02:00\n"
+                "Thu, 4 Mar 2021 01:00:00 GMT")
+        formats = "millis,dd/MM/yyyy HH:mm Z,dd/MM/yyyy HH:mm,rfc1123"
+        assert read("t TIMESTAMP", "", text, f"'timestamp.formats'='{formats}'") == [
+            ("2021-03-04 02:00:00",)] * 4
+    finally:
+        client.run("SET TIME ZONE 'UTC'")
+
+
+def test_timestamp_formats_come_before_the_usual_form(read):
+    formats = r"'timestamp.formats'='MMM d\\, yyyy h:mm a,yyyyMMdd'"
+    text = '{"t": ["Mar 4, 2021 1:05 PM", 20210304, "2021-03-04 01:02:03.5", "2021-03-04 25:0:0"]}'
+    assert read("t ARRAY<TIMESTAMP>", JSON, text, formats) == [
+        ('["2021-03-04 13:05:00","2021-03-04 00:00:00","2021-03-04 01:02:03.5",null]',)]
+    for time in ("2021-03-04 01:05:00 PM", "2021-03-04 01:05:00 Nowhere"):
+        with fails(f"the column t has '{time}'.*\n.*timestamp.formats"):
+            read("t TIMESTAMP", "", time)
+
+
+def test_a_json_number_or_boolean_is_cast_as_one(read):
+    text = '{"b": [0, -1, 0.5, "TRUE"], "n": [1e2, -2.9, true, 3e9, "1e2"], "d": [NaN, false]}'
+    assert read("b ARRAY<BOOLEAN>, n ARRAY<INT>, d ARRAY<DOUBLE>", JSON, text) == [
+        ("[false,true,true,true]", "[100,-2,1,null,null]", "[NaN,0.0]")]
+    with fails("the value of n does not have the shape"):
+        read("n INT", JSON, '{"n": [1]}')
+
+
+def test_json_reads_what_a_json_writer_wrote(read):
+    chance = random.Random(2)
+
+    def maybe(value):
+        return value if chance.random() < 0.8 else None
+
+    def word():
+        return "".join(chance.choices('a"\\\n{],: é😀', k=chance.randrange(20)))
+
+    rows = [{"s": maybe(word()), "a": maybe([maybe({"x": maybe(n), "m": maybe({word(): [n] * n})})
+                                             for n in range(chance.randrange(6))])}
+            for _ in range(5000)]
+    found = read("s STRING, a ARRAY<STRUCT<x:INT,m:MAP<STRING,ARRAY<BIGINT>>>>", JSON,
+                 "\n".join(json.dumps(row) for row in rows))
+    assert [{"s": s, "a": a and json.loads(a)} for s, a in found] == rows
+    assert read("s STRING", JSON, r'{"s": "a\ud800b"}') == [("a\ufffdb",)]
+
+
+def test_a_json_file_must_share_a_key_with_its_table(read):
+    other = '{"nome": 1}\n' * 5000
+    for text in ('{}\n{"nome": 1}', other):
+        with fails('/f: none of its keys, such as "nome", is a column'):
+            read("name INT", JSON, text, query="SELECT * FROM t LIMIT 1")
+    assert read("name INT", JSON, other + '{"name": 2}',
+                query="SELECT count(*), sum(name) FROM t") == [(5001, 2)]
+    assert read("name INT", JSON, "{}") == [(None,)]
+    assert read("s STRUCT<a:INT>", JSON, '{"s": {"b": 1}}') == [('{"a":null}',)]
+    assert read("a INT, b INT", JSON, '{"_col1": 2, "_col0": 1, "_col2": 3}') == [(1, 2)]
+
+
+def test_the_json_serdes_properties_are_honoured(read):
+    assert read("n INT", JSON, '\n{"n": 1}', "'text.null.empty.line'='true'") == [(None,), (1,)]
+    assert read("b BINARY", JSON, '{"b": "YWI="}', "'json.binary.format'='rawstring'") == [
+        (b"YWI=",)]
+    for column, setting, message in [
+        ("a BINARY", "'json.binary.format'='base64'", "needs Base64"),
+        ("a STRING", "'text.ignore.extra.fields'='false'", 'lacks the key "b"'),
+        ("b STRING", "'json.stringify.complex.fields'='false'", "shape"),
+    ]:
+        with fails(message):
+            read(column, JSON, '{"a": "?", "b": []}', setting)
 
 
 def test_what_cannot_be_read_faithfully_is_refused_by_name(read):
-    for name, value in [("skip.footer.line.count", "1"), ("skip.header.line.count", "x"),
-                        ("serialization.encoding", "GBK"), ("field.delim", "||"),
-                        ("timestamp.formats", "millis")]:
+    for name, value in [("skip.footer.line.count", "-1"), ("skip.header.line.count", "x"),
+                        ("serialization.encoding", "Klingon"), ("field.delim", "||"),
+                        ("serialization.encoding", "GBK//IGNORE"), ("field.delim", "\\n"),
+                        ("timestamp.formats", "yyyy-MM-dd hh:mm"), ("timestamp.formats", "bbb"),
+                        ("textinputformat.record.delimiter", "")]:
         with fails(name):
             read("a INT", "", "1", f"'{name}'='{value}'")
     with fails("OpenCSV"):

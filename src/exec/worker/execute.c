@@ -10,7 +10,7 @@
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/scan/iceberg/iceberg.h"
 #include "exec/worker/scan/infer.h"
-#include "exec/worker/scan/lines.h"
+#include "exec/worker/scan/text/text.h"
 #include "exec/worker/stream.h"
 #include "exec/worker/uplink.h"
 #include "exec/worker/write/write.h"
@@ -130,7 +130,7 @@ json_t *execute_query(Runner *runner, const json_t *request, GError **error)
         return g_steal_pointer(&reply);
     /* The engine may leave a spill file behind when it fails, and that goes with the process. */
     runner->spent |= error_code(fault) == ERR_KILLED || uplink_tally(TALLY_SPILLED_BYTES) > 0;
-    lines_explain(runner->duck, &fault);
+    text_explain(&fault);
     /* The engine's advice is about settings that no user can reach. */
     if (error_code(fault) != ERR_KILLED)
         g_propagate_error(error, g_steal_pointer(&fault));
@@ -152,7 +152,7 @@ json_t *execute_parquet_columns(Runner *runner, const char *location, GError **e
 
 void execute_tidy(Runner *runner, const json_t *request)
 {
-    lines_forget_scans(runner->duck);
+    text_forget_scans(runner->duck);
     facts_forget();
     const json_t *tables = json_object_get(request, "tables");
     for (size_t i = 0; i < json_array_size(tables); i++)

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "exec/worker/scan/parquet.h"
 #include "exec/worker/scan/prune.h"
-#include "exec/worker/scan/text.h"
+#include "exec/worker/scan/text/text.h"
 #include "exec/worker/udf/zones.h"
 #include "exec/worker/uplink.h"
 #include "sql/query/expr/expr.h"
@@ -44,7 +44,7 @@ char *relation_of_files(Duck *duck, const Table *table, const json_t *filters,
     if (!files.paths->len)
         return relation_without_rows(table->columns);
     return table->format == FORMAT_PARQUET ? parquet_relation(duck, &files, filters, error)
-                                           : text_relation(&files, error);
+                                           : text_relation(duck, &files, error);
 }
 
 /* The names are those of SYS views, which need no quotes. */

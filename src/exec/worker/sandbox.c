@@ -1,5 +1,6 @@
 #include "exec/worker/sandbox.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
@@ -53,6 +54,17 @@ static void allow(int ruleset, const char *folder, __u64 rights)
     close(rule.parent_fd);
 }
 
+/* iconv loads each encoding from a folder beside the C library. */
+static void allow_encodings(int ruleset)
+{
+    Dl_info library;
+    if (!dladdr(dlsym(RTLD_NEXT, "gnu_get_libc_version"), &library))
+        return;
+    g_autofree char *parent = g_path_get_dirname(library.dli_fname);
+    g_autofree char *folder = g_build_filename(parent, "gconv", NULL);
+    allow(ruleset, folder, READ);
+}
+
 /* All zero for a folder that is missing. It does not wait for a file server's answer. */
 static struct statx look_at(const char *path)
 {
@@ -94,6 +106,7 @@ bool sandbox_enter(char *const *readable, const char *spill_dir, const char *sta
     for (size_t i = 0; i < G_N_ELEMENTS(network_files); i++)
         allow(ruleset, network_files[i], LANDLOCK_ACCESS_FS_READ_FILE);
     allow(ruleset, TZFILE_FOLDER, LANDLOCK_ACCESS_FS_READ_FILE);
+    allow_encodings(ruleset);
     roots = g_array_new(FALSE, FALSE, sizeof(Root));
     for (; readable && *readable; readable++)
         allow_root(ruleset, *readable, READ);

@@ -1,83 +1,148 @@
 #include "table/text/fields.h"
 
-Fields fields_of(const Dialect *dialect, Span text, guint level)
+Fields fields_of(const Marks *marks, Span text, guint level)
 {
-    return (Fields){dialect, dialect->separators[level], text, false};
+    return (Fields){marks, &marks->separators[level], text, false};
 }
 
-/* OpenCSV lets spaces come before a field's opening quote. NULL if there is no such quote. */
-static const char *opening_quote(const Dialect *dialect, Span field)
+static const char *skip_spaces(const Marks *marks, const char *at, const char *end)
 {
-    const char *at = field.at;
-    while (at < span_end(field) && *at == ' ' && *at != dialect->separators[0])
+    while (at < end && *at == ' ' && !mark_is_byte(marks->separators, ' '))
         at++;
-    return at < span_end(field) && *at == dialect->quote ? at : NULL;
-}
-
-/* Whether the character at `at` only says that the next one stands for itself. */
-static bool is_escape(const Dialect *dialect, const char *at, const char *end, bool in_quotes)
-{
-    if (at + 1 >= end)
-        return false;
-    if (!dialect->quote)
-        return dialect->escape && *at == dialect->escape;
-    if (*at == dialect->quote)
-        return in_quotes && at[1] == dialect->quote;
-    return *at == dialect->escape && (at[1] == dialect->quote || at[1] == dialect->escape);
-}
-
-static const char *field_end(Fields *fields)
-{
-    const Dialect *dialect = fields->dialect;
-    const char *end = span_end(fields->rest);
-    const char *quote = dialect->quote ? opening_quote(dialect, fields->rest) : NULL;
-    if (!quote && (dialect->quote || !dialect->escape)) {
-        const char *separator = memchr(fields->rest.at, fields->separator, fields->rest.length);
-        return separator ? separator : end;
-    }
-    bool in_quotes = quote != NULL;
-    const char *at = quote ? quote + 1 : fields->rest.at;
-    for (; at < end && (in_quotes || *at != fields->separator); at++) {
-        if (is_escape(dialect, at, end, in_quotes))
-            at++;
-        else if (*at == dialect->quote)
-            in_quotes = false;
-    }
-    fields->quote_is_open = in_quotes;
     return at;
+}
+
+/* What follows a field's opening quote, which OpenCSV lets spaces precede. NULL if it has none. */
+static const char *after_opening_quote(const Marks *marks, Span field)
+{
+    if (!marks->quote.length)
+        return NULL;
+    const char *at = skip_spaces(marks, field.at, span_end(field));
+    return mark_is_at(&marks->quote, at, span_end(field)) ? at + marks->quote.length : NULL;
+}
+
+/* The length of a mark at `at` that only says that the next character stands for itself, or 0. */
+static size_t escape_length(const Marks *marks, const char *at, const char *end, bool in_quotes)
+{
+    const Mark *quote = &marks->quote;
+    const Mark *escape = &marks->escape;
+    if (mark_is_at(quote, at, end))
+        return in_quotes && mark_is_at(quote, at + quote->length, end) ? quote->length : 0;
+    if (!mark_is_at(escape, at, end) || at + escape->length == end)
+        return 0;
+    const char *next = at + escape->length;
+    return !quote->length || mark_is_at(quote, next, end) || mark_is_at(escape, next, end)
+               ? escape->length
+               : 0;
+}
+
+/* Of text inside quotes: the quote that closes them, or NULL. */
+static const char *closing_quote(const Marks *marks, const char *at, const char *end)
+{
+    for (; at < end; at++) {
+        if (*at != *marks->quote.bytes && *at != *marks->escape.bytes)
+            continue;
+        size_t escape = escape_length(marks, at, end, true);
+        if (!escape && mark_is_at(&marks->quote, at, end))
+            return at;
+        at += escape;
+    }
+    return NULL;
+}
+
+static const char *unescaped_separator(const Fields *fields)
+{
+    const char *end = span_end(fields->rest);
+    for (const char *at = fields->rest.at; at < end; at++) {
+        if (mark_is_at(fields->separator, at, end))
+            return at;
+        if (*at == *fields->marks->escape.bytes)
+            at += escape_length(fields->marks, at, end, false);
+    }
+    return NULL;
+}
+
+/* NULL for the last field. */
+static const char *next_separator(Fields *fields)
+{
+    const Marks *marks = fields->marks;
+    if (!marks->quote.length && marks->escape.length)
+        return unescaped_separator(fields);
+    const char *end = span_end(fields->rest);
+    const char *inside = after_opening_quote(marks, fields->rest);
+    const char *from = inside ? closing_quote(marks, inside, end) : fields->rest.at;
+    fields->quote_is_open = !from;
+    return from ? mark_find(fields->separator, span_between(from, end)) : NULL;
 }
 
 Span fields_next(Fields *fields)
 {
-    if (!fields->rest.at)
-        return fields->rest;
-    const char *end = span_end(fields->rest);
-    Span field = span_between(fields->rest.at, field_end(fields));
-    fields->rest = span_end(field) < end ? span_between(span_end(field) + 1, end) : (Span){0};
-    return field;
+    Span field = fields->rest;
+    const char *separator = field.at ? next_separator(fields) : NULL;
+    fields->rest = separator ? span_between(separator + fields->separator->length, span_end(field))
+                             : (Span){0};
+    return separator ? span_between(field.at, separator) : field;
 }
 
-static char unescaped(const Dialect *dialect, char character)
+static char unescaped(const Marks *marks, char character)
 {
-    if (dialect->escapes_newlines && (character == 'n' || character == 'r'))
+    if (!marks->quote.length && (character == 'n' || character == 'r'))
         return character == 'n' ? '\n' : '\r';
     return character;
 }
 
-void fields_decode(const Dialect *dialect, Span field, GString *out)
+Span fields_decode(const Marks *marks, Span field, GString *scratch)
 {
-    const char *quote = dialect->quote ? opening_quote(dialect, field) : NULL;
-    if (!quote && !(dialect->escape && memchr(field.at, dialect->escape, field.length))) {
-        g_string_append_len(out, field.at, (gssize)field.length);
-        return;
+    const char *end = span_end(field);
+    const char *inside = after_opening_quote(marks, field);
+    if (!mark_find(&marks->escape, field)) {
+        if (!inside)
+            return field;
+        const char *quote = mark_find(&marks->quote, span_between(inside, end));
+        if (quote && quote + marks->quote.length == end)
+            return span_between(inside, quote);
     }
-    bool in_quotes = quote != NULL;
-    for (const char *at = quote ? quote + 1 : field.at; at < span_end(field); at++) {
-        if (is_escape(dialect, at, span_end(field), in_quotes))
-            g_string_append_c(out, unescaped(dialect, *++at));
-        else if (in_quotes && *at == dialect->quote)
+    bool in_quotes = inside != NULL;
+    g_string_truncate(scratch, 0);
+    for (const char *at = inside ? inside : field.at; at < end; at++) {
+        size_t escape = escape_length(marks, at, end, in_quotes);
+        if (escape) {
+            at += escape;
+            g_string_append_c(scratch, unescaped(marks, *at));
+        } else if (in_quotes && mark_is_at(&marks->quote, at, end)) {
+            at += marks->quote.length - 1;
             in_quotes = false;
-        else
-            g_string_append_c(out, *at);
+        } else {
+            g_string_append_c(scratch, *at);
+        }
     }
+    return span_of_string(scratch);
+}
+
+/* A last quote that follows a letter or a digit opens nothing, which settles most lines at once. */
+static bool is_plainly_closed(const Marks *marks, Span line)
+{
+    const char *last = memrchr(line.at, *marks->quote.bytes, line.length);
+    return !last || (marks->quote.length == 1 && last > line.at && g_ascii_isalnum(last[-1]) &&
+                     !mark_is_byte(marks->separators, last[-1]) &&
+                     !mark_is_byte(&marks->escape, last[-1]) && last[-1] != *last);
+}
+
+QuoteState fields_follow_quotes(const Marks *marks, Span line, QuoteState before)
+{
+    const char *end = span_end(line);
+    if (before == QUOTE_OPEN) {
+        const char *quote = closing_quote(marks, line.at, end);
+        if (!quote)
+            return QUOTE_OPEN;
+        line = span_between(skip_spaces(marks, quote + marks->quote.length, end), end);
+        if (line.length && !mark_is_at(marks->separators, line.at, end))
+            return QUOTE_STRAY;
+    }
+    if (is_plainly_closed(marks, line))
+        return QUOTE_CLOSED;
+    Fields fields = fields_of(marks, line, 0);
+    while (fields.rest.at)
+        fields_next(&fields);
+    return fields.quote_is_open ? QUOTE_OPEN : QUOTE_CLOSED;
 }

@@ -1,21 +1,26 @@
-/* The fields of a line of delimited text or OpenCSV. */
+/* The fields of a record of delimited text or OpenCSV. */
 #pragma once
 
 #include "table/dialect.h"
-#include "table/text/span.h"
 
 typedef struct {
-    const Dialect *dialect;
-    char separator;
+    const Marks *marks;
+    const Mark *separator;
     Span rest;
-    bool quote_is_open; /* the last field ran to the line's end inside its quotes */
+    bool quote_is_open; /* the last field ran to the end inside its quotes */
 } Fields;
 
-/* `level` is 0 for a line, 1 for the parts of one of its fields, and so on. */
-Fields fields_of(const Dialect *dialect, Span text, guint level);
+/* `level` is 0 for a record, 1 for the parts of one of its fields, and so on. */
+Fields fields_of(const Marks *marks, Span text, guint level);
 
 /* The next field as it is written, or a missing one at the end. */
 Span fields_next(Fields *fields);
 
-/* Appends a field's text without its quotes and escapes. */
-void fields_decode(const Dialect *dialect, Span field, GString *out);
+/* A field's text without its quotes and escapes. It may lie in `scratch`. */
+Span fields_decode(const Marks *marks, Span field, GString *scratch);
+
+/* QUOTE_STRAY is a quote from an earlier line that closes in the middle of a field. */
+typedef enum { QUOTE_CLOSED, QUOTE_OPEN, QUOTE_STRAY } QuoteState;
+
+/* How a line of OpenCSV ends, if the line before it ended as `before`. */
+QuoteState fields_follow_quotes(const Marks *marks, Span line, QuoteState before);

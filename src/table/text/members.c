@@ -1,6 +1,7 @@
 #include "table/text/members.h"
 
-#include "base/json.h"
+#define UNICODE_ESCAPE_BYTES 6
+#define REPLACEMENT 0xFFFD
 
 Span members_of(Span container)
 {
@@ -29,38 +30,74 @@ Span members_next(Span *rest)
     return member.length ? member : (Span){0};
 }
 
-void members_decode(Span value, GString *out)
+static gunichar read_unit(const char *escape)
 {
-    if (*value.at == '"' && memchr(value.at, '\\', value.length)) {
-        g_autoptr(json_t) text =
-            json_loadb(value.at, value.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-        g_string_append_len(out, json_string_value(text), (gssize)json_string_length(text));
-        return;
-    }
-    Span text = *value.at == '"' ? members_of(value) : value;
-    g_string_append_len(out, text.at, (gssize)text.length);
+    gunichar unit = 0;
+    for (int i = 2; i < UNICODE_ESCAPE_BYTES; i++)
+        unit = unit << 4 | (gunichar)g_ascii_xdigit_value(escape[i]);
+    return unit;
 }
 
-static bool is_key(Span key, const char *name)
+/* Takes the escape at *at, or the two of a surrogate pair. */
+static gunichar take_escape(const char **at, const char *end)
 {
-    bool is_plain = true;
-    for (size_t i = 0; i < key.length; i++)
-        is_plain &= key.at[i] != '\\' && (guchar)key.at[i] <= G_MAXINT8;
-    if (is_plain)
-        return span_is_caseless(members_of(key), name);
-    g_autoptr(GString) text = g_string_new(NULL);
-    members_decode(key, text);
-    g_autofree char *folded = g_utf8_strdown(text->str, -1);
-    return g_str_equal(folded, name);
+    static const char letters[] = "\"\\/bfnrt";
+    static const char meanings[] = "\"\\/\b\f\n\r\t";
+    const char *escape = *at;
+    if (escape[1] != 'u') {
+        *at += 2;
+        return (gunichar)meanings[strchr(letters, escape[1]) - letters];
+    }
+    gunichar high = read_unit(escape);
+    escape = *at += UNICODE_ESCAPE_BYTES;
+    if (high < 0xD800 || high > 0xDFFF)
+        return high;
+    gunichar low = escape < end && *escape == '\\' && escape[1] == 'u' ? read_unit(escape) : 0;
+    if (high > 0xDBFF || low < 0xDC00 || low > 0xDFFF)
+        return REPLACEMENT;
+    *at += UNICODE_ESCAPE_BYTES;
+    return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
 }
 
-Span members_find(Span object, const char *name)
+static void append_string(GString *out, Span inside)
 {
-    Span found = {0};
-    for (Span rest = members_of(object), key; (key = members_next(&rest)).at;) {
-        Span value = members_next(&rest);
-        if (is_key(key, name))
-            found = value;
+    for (const char *at = inside.at; at < span_end(inside);) {
+        if (*at == '\\')
+            g_string_append_unichar(out, take_escape(&at, span_end(inside)));
+        else
+            g_string_append_c(out, *at++);
     }
-    return found;
+}
+
+/* As Jackson writes it again: with no spaces, and only the escapes that JSON needs. */
+static void append_compact(GString *out, Span container)
+{
+    bool in_string = false;
+    for (const char *at = container.at; at < span_end(container);) {
+        const char *start = at;
+        if (*at == '\\') {
+            gunichar character = take_escape(&at, span_end(container));
+            if (character < ' ' || character == '"' || character == '\\')
+                span_append(out, span_between(start, at));
+            else
+                g_string_append_unichar(out, character);
+            continue;
+        }
+        in_string ^= *at++ == '"';
+        if (in_string || !g_ascii_isspace(*start))
+            g_string_append_c(out, *start);
+    }
+}
+
+Span members_decode(Span value, GString *scratch)
+{
+    if (members_is_container(value))
+        append_compact(g_string_truncate(scratch, 0), value);
+    else if (*value.at != '"')
+        return value;
+    else if (!memchr(value.at, '\\', value.length))
+        return members_of(value);
+    else
+        append_string(g_string_truncate(scratch, 0), members_of(value));
+    return span_of_string(scratch);
 }

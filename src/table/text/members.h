@@ -9,8 +9,10 @@ Span members_of(Span container);
 /* Takes the next element, or in an object the next key or value, off `rest`. Missing at the end. */
 Span members_next(Span *rest);
 
-/* The value of an object's last key that equals the lower-case `name` but for case; or missing. */
-Span members_find(Span object, const char *name);
+static inline bool members_is_container(Span value)
+{
+    return *value.at == '{' || *value.at == '[';
+}
 
-/* Appends a string's text, or any other value as it is written. */
-void members_decode(Span value, GString *out);
+/* A string's text, or any other value as JSON. It may lie in `scratch`. */
+Span members_decode(Span value, GString *scratch);

@@ -5,40 +5,20 @@
 #include "table/text/fields.h"
 
 #define COMMON_SEPARATORS ",;\t|\001"
-#define HIVE_SEPARATOR '\001'
 #define MAX_SHOWN_VALUE 60
 /* As in 1/2/24. */
 #define FEWEST_DATE_DIGITS 4
 #define LENIENT_HINT "With the table property '" STRICT_PROPERTY "'='false', it is read as in Hive."
+#define NULL_HINT "With the table property '" STRICT_PROPERTY "'='false', it is NULL."
 
 static bool is_among(char character, const char *set)
 {
     return character && strchr(set, character);
 }
 
-static const Column *column_at(const RecordFormat *format, guint index)
+static const char *name_at(const RecordFormat *format, guint index)
 {
-    return format->table->columns->pdata[index];
-}
-
-/* Hive itself writes an empty line for a lone '', and separators alone for a row of them. */
-static bool is_empty_row(const RecordFormat *format, Span line)
-{
-    const Dialect *dialect = &format->dialect;
-    char separator = dialect->separators[0];
-    if (format->table->format == FORMAT_TEXT) {
-        bool null_is_empty = !*dialect->null_text;
-        if (!dialect->is_strict ||
-            (format->count == 1 && (null_is_empty || datatype_is_text(column_at(format, 0)->type))))
-            return false;
-        if ((separator == HIVE_SEPARATOR || null_is_empty) &&
-            memchr(line.at, separator, line.length))
-            return false;
-    }
-    for (size_t i = 0; i < line.length; i++)
-        if (!g_ascii_isspace(line.at[i]) && !(separator && line.at[i] == separator))
-            return false;
-    return true;
+    return format->row.members[index].name;
 }
 
 /* "Order ID" heads the column order_id. */
@@ -56,117 +36,91 @@ static bool is_heading(Span field, const char *name)
     }
 }
 
-/* Takes a line that has its end off `text`. Missing if there is none. */
-static Span take_line(Span *text)
-{
-    const char *end = span_end(*text);
-    const char *at = text->at;
-    while (at < end && *at != '\n' && *at != '\r')
-        at++;
-    if (at == end)
-        return (Span){0};
-    Span line = span_between(text->at, at);
-    *text = span_between(at + (at + 1 < end && at[0] == '\r' && at[1] == '\n' ? 2 : 1), end);
-    return line;
-}
-
-bool misread_check_header(const RecordFormat *format, Span head, GError **error)
+bool misread_check_header(const RecordFormat *format, Span header, GError **error)
 {
     if (!format->dialect.is_strict || format->table->format == FORMAT_JSON)
         return true;
-    Span header = {0};
-    for (int64_t i = 0; i < format->dialect.header_lines; i++)
-        header = take_line(&head);
-    Fields fields = fields_of(&format->dialect, header, 0);
+    Fields fields = fields_of(dialect_marks(&format->dialect, header), header, 0);
     Span field;
-    for (guint i = 0; i < format->count && (field = fields_next(&fields)).at; i++) {
-        if (is_heading(field, column_at(format, i)->name))
+    for (guint i = 0; i < format->row.count && (field = fields_next(&fields)).at; i++) {
+        if (is_heading(field, name_at(format, i)))
             continue;
-        for (guint other = 0; other < format->count; other++) {
-            if (!is_heading(field, column_at(format, other)->name))
+        for (guint other = 0; other < format->row.count; other++) {
+            if (!is_heading(field, name_at(format, other)))
                 continue;
             error_set(error, ERR_DATA, "the header has %s as field %u, and the table as column %u",
-                      column_at(format, other)->name, i + 1, other + 1);
+                      name_at(format, other), i + 1, other + 1);
             return error_hint(error, LENIENT_HINT);
         }
     }
     return true;
 }
 
-typedef struct {
-    guint fields;
-    bool is_header;
-    bool has_open_quote;
-} Survey;
-
-static Survey survey_line(const RecordFormat *format, Span line)
+static bool is_header(const Record *record, Span line)
 {
-    Survey survey = {.is_header = format->dialect.header_lines > 0 && format->count > 1};
-    Fields fields = fields_of(&format->dialect, line, 0);
-    for (Span field; (field = fields_next(&fields)).at; survey.fields++) {
-        if (survey.is_header && survey.fields < format->count)
-            survey.is_header = is_heading(field, column_at(format, survey.fields)->name);
-        if (format->dialect.quote)
-            survey.has_open_quote = fields.quote_is_open;
-        else if (field.length && *field.at == '"' && span_count(field, '"') % 2)
-            survey.has_open_quote = true;
-    }
-    survey.is_header &= survey.fields >= format->count;
-    return survey;
-}
-
-static bool check_separator(const RecordFormat *format, Span line, guint fields, GError **error)
-{
-    const char *declared = format->dialect.separators;
-    for (const char *other = COMMON_SEPARATORS; *other; other++) {
-        size_t parts = span_count(line, *other) + 1;
-        if (memchr(declared, *other, DIALECT_SEPARATORS) ||
-            (fields == 1 ? parts < format->count : parts != format->count))
-            continue;
-        g_autofree char *found = text_printable(other, 1);
-        g_autofree char *expected = text_printable(declared, 1);
-        error_set(error, ERR_DATA, "its fields are separated by '%s', and the table's by '%s'",
-                  found, expected);
-        return error_hint(error, LENIENT_HINT);
+    Fields fields = fields_of(record->marks, line, 0);
+    for (guint i = 0; i < record->format->row.count; i++) {
+        Span field = fields_next(&fields);
+        if (!field.at || !is_heading(field, name_at(record->format, i)))
+            return false;
     }
     return true;
 }
 
-static bool check_fields(const RecordFormat *format, Span line, GError **error)
+static bool is_separator(const Marks *marks, char byte)
 {
-    const Dialect *dialect = &format->dialect;
-    Survey survey = survey_line(format, line);
-    if (survey.has_open_quote && dialect->quote)
-        return error_set(error, ERR_DATA,
-                         "a quote is not closed, and a quoted field cannot hold a line break");
-    if (!dialect->is_strict)
-        return true;
-    if (survey.is_header)
-        return error_set(error, ERR_DATA,
-                         "it is a header, but " HEADER_PROPERTY " is only %" G_GINT64_FORMAT,
-                         dialect->header_lines);
-    if (survey.fields < format->count && !check_separator(format, line, survey.fields, error))
-        return false;
-    bool fits = survey.fields == format->count ||
-                (dialect->last_takes_rest && survey.fields > format->count);
-    if (!survey.has_open_quote || fits || dialect->separators[0] == HIVE_SEPARATOR)
-        return true;
-    error_set(error, ERR_DATA,
-              "a quoted field holds a separator or a line break, and ROW FORMAT DELIMITED knows no "
-              "quotes");
-    return error_hint(error, "Use ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'.");
+    for (guint level = 0; level < DIALECT_SEPARATORS; level++)
+        if (mark_is_byte(&marks->separators[level], byte))
+            return true;
+    return false;
 }
 
-bool misread_check_line(const RecordFormat *format, Span line, bool is_valid_json, GError **error)
+static bool check_separator(const Record *record, Span line, guint fields)
 {
-    if (is_empty_row(format, line))
+    guint columns = record->format->row.count;
+    const Mark *declared = record->marks->separators;
+    for (const char *other = COMMON_SEPARATORS; *other; other++) {
+        size_t parts = span_count(line, *other) + 1;
+        if ((fields == 1 ? parts < columns : parts != columns) ||
+            is_separator(record->marks, *other))
+            continue;
+        g_autofree char *found = text_printable(other, 1);
+        g_autofree char *expected = text_printable(declared->bytes, declared->length);
+        error_set(record->error, ERR_DATA,
+                  "its fields are separated by '%s', and the table's by '%s'", found, expected);
+        return error_hint(record->error, LENIENT_HINT);
+    }
+    return true;
+}
+
+static bool check_misfit_line(const Record *record, Span line)
+{
+    guint count = 0;
+    bool has_open_quote = false;
+    Fields fields = fields_of(record->marks, line, 0);
+    for (Span field; (field = fields_next(&fields)).at; count++)
+        has_open_quote |= field.length && *field.at == '"' && span_count(field, '"') % 2;
+    if (count < record->format->row.count && !check_separator(record, line, count))
         return false;
-    if (format->table->format != FORMAT_JSON)
-        return check_fields(format, line, error);
-    if (is_valid_json && *span_trim(line).at == '{')
+    if (!has_open_quote || record->marks->quote.length ||
+        mark_is_byte(record->marks->separators, HIVE_SEPARATOR))
         return true;
-    return !format->dialect.skips_malformed &&
-           error_set(error, ERR_DATA, "it is not one whole JSON object");
+    error_set(record->error, ERR_DATA,
+              "a quoted field holds a separator or a line break, and ROW FORMAT DELIMITED knows no "
+              "quotes");
+    return error_hint(record->error,
+                      "Use ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'.");
+}
+
+bool misread_check_line(const Record *record, Span line, Span first_field, bool fits)
+{
+    const RecordFormat *format = record->format;
+    if (format->dialect.header_lines && format->row.count > 1 &&
+        is_heading(first_field, name_at(format, 0)) && is_header(record, line))
+        return error_set(record->error, ERR_DATA,
+                         "it is a header, but " HEADER_PROPERTY " is only %" G_GINT64_FORMAT,
+                         format->dialect.header_lines);
+    return fits || check_misfit_line(record, line);
 }
 
 static size_t count_digits(Span text)
@@ -228,13 +182,41 @@ static const char *expected_spelling(TypeKind kind, Span text)
     }
 }
 
-bool misread_check_value(const char *column, TypeKind kind, Span text, GError **error)
+bool misread_refuse_value(const Record *record, const RecordColumn *column, Span text,
+                          const char *expected)
 {
-    const char *expected = text.length ? expected_spelling(kind, text) : NULL;
-    if (!expected)
-        return true;
     g_autofree char *printable = text_printable(text.at, (gssize)text.length);
     g_autofree char *shown = text_shorten(printable, MAX_SHOWN_VALUE);
-    error_set(error, ERR_DATA, "the column %s has '%s', and needs %s", column, shown, expected);
-    return error_hint(error, LENIENT_HINT);
+    return error_set(record->error, ERR_DATA, "the column %s has '%s', and needs %s", column->name,
+                     shown, expected);
+}
+
+bool misread_check_value(const Record *record, const RecordColumn *column, Span text)
+{
+    const char *expected = expected_spelling(column->type.kind, text);
+    if (!expected)
+        return true;
+    misread_refuse_value(record, column, text, expected);
+    if (column->type.kind == TYPE_TIMESTAMP)
+        error_hint(record->error,
+                   "The SerDe property " TIME_FORMATS_PROPERTY " takes other forms.");
+    return error_hint(record->error, NULL_HINT);
+}
+
+bool misread_refuse_misfit(const Record *record, const RecordColumn *column, Span text)
+{
+    g_autofree char *type = datatype_format(column->type);
+    g_autofree char *expected = g_strconcat("a value that fits ", type, NULL);
+    misread_refuse_value(record, column, text, expected);
+    return error_hint(record->error,
+                      "Declare it a STRING, as Hive takes every OpenCSV column to be. With the "
+                      "table property '" STRICT_PROPERTY "'='false', it is cast.");
+}
+
+bool misread_refuse_bytes(const Record *record)
+{
+    error_set(record->error, ERR_DATA,
+              "it is not in the table's encoding. Save it as UTF-8, or set the SerDe property "
+              "'" ENCODING_PROPERTY "' to its own, such as 'windows-1252'.");
+    return error_hint(record->error, LENIENT_HINT);
 }

@@ -1,17 +1,28 @@
-/* Tells the lines and values that were saved in another way than their table declares. */
+/*
+ * Tells the lines and values that were saved in another way than their table declares. The errors
+ * lack the file and the line.
+ */
 #pragma once
 
 #include "table/text/record.h"
 
-/* Of a file's first bytes: false if its header has the table's columns in other places. */
-bool misread_check_header(const RecordFormat *format, Span head, GError **error);
+#define HIVE_SEPARATOR '\001'
 
-/*
- * Whether a line is a row. An empty one is not. One that would be misread is not either, and sets
- * the error, whose message lacks the file and the line.
- */
-bool misread_check_line(const RecordFormat *format, Span line, bool is_valid_json, GError **error);
+/* False if the header has the table's columns in other places. */
+bool misread_check_header(const RecordFormat *format, Span header, GError **error);
 
-/* Of text that could not be cast: false, with such an error, if it is a value in another spelling.
- */
-bool misread_check_value(const char *column, TypeKind kind, Span text, GError **error);
+/* Of a line that is not JSON. It `fits` if it has a field for each column, and no more. */
+bool misread_check_line(const Record *record, Span line, Span first_field, bool fits);
+
+/* Of trimmed text that is not of its column's type: false if it is a value in another spelling. */
+bool misread_check_value(const Record *record, const RecordColumn *column, Span text);
+
+/* Says what the column has, and what it needs. Returns false. */
+bool misread_refuse_value(const Record *record, const RecordColumn *column, Span text,
+                          const char *expected);
+
+/* Of a value that would be cut or lost, where Hive keeps it. Returns false. */
+bool misread_refuse_misfit(const Record *record, const RecordColumn *column, Span text);
+
+/* Of a value with bytes outside the table's encoding. Returns false. */
+bool misread_refuse_bytes(const Record *record);

@@ -1,197 +1,244 @@
 #include "table/text/record.h"
 
 #include "base/error.h"
-#include "base/json.h"
+#include "base/text.h"
 #include "table/text/fields.h"
 #include "table/text/members.h"
+#include "table/text/misread.h"
+#include "table/text/syntax.h"
 
-/* A column's type, with its members read once and not for each row. */
-struct RecordColumn {
-    char *name;
-    TypeKind kind;
-    guint count;
-    RecordColumn *members;
-};
+#define NUMBERED_KEY "_col"
+#define MAX_SHOWN_KEY 60
 
-typedef struct {
-    const RecordFormat *format;
-    GString *text;
-    bool misshapen;
-} Reading;
-
-static RecordColumn *columns_of(const GPtrArray *columns, guint count)
+/* An element, a key or a value goes by the name of what it is in. */
+static void add_members(RecordFormat *format, RecordColumn *column, const GPtrArray *members,
+                        guint count)
 {
-    RecordColumn *made = g_new(RecordColumn, count);
+    column->count = count;
+    column->members = g_new(RecordColumn, count);
+    if (column->type.kind == TYPE_STRUCT)
+        column->fields = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < count; i++) {
-        const Column *column = columns->pdata[i];
-        g_autoptr(GPtrArray) members = datatype_members(column->type);
-        made[i] = (RecordColumn){g_strdup(column->name), column->type.kind, members->len,
-                                 columns_of(members, members->len)};
+        const Column *declared = members->pdata[i];
+        RecordColumn *member = &column->members[i];
+        *member = (RecordColumn){.name = g_strdup(column->fields ? declared->name : column->name),
+                                 .type = declared->type};
+        member->type.spelling = NULL;
+        format->has_binary |= member->type.kind == TYPE_BINARY;
+        if (column->fields)
+            g_hash_table_insert(column->fields, member->name, member);
+        g_autoptr(GPtrArray) inner = datatype_members(declared->type);
+        add_members(format, member, inner, inner->len);
     }
-    return made;
 }
 
-static void free_columns(RecordColumn *columns, guint count)
+static void clear_column(RecordColumn *column)
 {
-    for (guint i = 0; i < count; i++) {
-        g_free(columns[i].name);
-        free_columns(columns[i].members, columns[i].count);
-    }
-    g_free(columns);
+    for (guint i = 0; i < column->count; i++)
+        clear_column(&column->members[i]);
+    g_clear_pointer(&column->fields, g_hash_table_unref);
+    g_free(column->members);
+    g_free(column->name);
 }
 
 bool record_format_init(RecordFormat *format, const Table *table, GError **error)
 {
-    guint count = table->columns->len - table->partition_keys;
-    *format = (RecordFormat){
-        .table = table, .count = count, .columns = columns_of(table->columns, count)};
+    *format = (RecordFormat){.table = table, .row.type.kind = TYPE_STRUCT};
+    add_members(format, &format->row, table->columns, table_data_columns(table));
     return dialect_of_table(table, &format->dialect, error);
 }
 
 void record_format_clear(RecordFormat *format)
 {
-    free_columns(format->columns, format->count);
+    clear_column(&format->row);
     *format = (RecordFormat){0};
 }
 
-static bool is_json(const RecordFormat *format)
+static void fold_key(Span key, GString *scratch)
 {
-    return format->table->format == FORMAT_JSON;
-}
-
-static bool is_null(const RecordFormat *format, Span written)
-{
-    const char *null_text = is_json(format) ? "null" : format->dialect.null_text;
-    return !written.at || (null_text && span_is(written, null_text));
-}
-
-static void spell_boolean(const Dialect *dialect, GString *text)
-{
-    g_string_ascii_down(text);
-    if (dialect->short_booleans && text->len == 1 && *text->str && strchr("t1f0", *text->str))
-        g_string_assign(text, strchr("t1", *text->str) ? "true" : "false");
-}
-
-static bool read_plain(const RecordFormat *format, TypeKind kind, Span written, GString *out)
-{
-    if (is_json(format))
-        members_decode(written, out);
-    else
-        fields_decode(&format->dialect, written, out);
-    if (kind == TYPE_BINARY || datatype_is_text((DataType){.kind = kind}))
-        return true;
-    Span text = span_trim((Span){out->str, out->len});
-    if (text.length < out->len)
-        g_string_erase(g_string_truncate(out, (gsize)(span_end(text) - out->str)), 0,
-                       text.at - out->str);
-    if (kind == TYPE_BOOLEAN)
-        spell_boolean(&format->dialect, out);
-    return out->len > 0;
-}
-
-static json_t *read_value(Reading *reading, const RecordColumn *column, Span written, guint level);
-
-/* Hive drops an entry that has no key, and keeps the first of those that have the same. */
-static void add_entry(Reading *reading, const RecordColumn *column, json_t *map, Span key,
-                      Span value, guint level)
-{
-    g_autoptr(json_t) name = read_value(reading, &column->members[0], key, level);
-    if (json_is_string(name) &&
-        !json_object_getn(map, json_string_value(name), json_string_length(name)))
-        json_object_setn_new(map, json_string_value(name), json_string_length(name),
-                             read_value(reading, &column->members[1], value, level));
-}
-
-static void read_delimited(Reading *reading, const RecordColumn *column, Span written, guint level,
-                           json_t *value)
-{
-    const Dialect *dialect = &reading->format->dialect;
-    Fields parts = fields_of(dialect, written, level);
-    if (column->kind == TYPE_STRUCT) {
-        for (const RecordColumn *field = column->members; field < column->members + column->count;
-             field++)
-            json_object_set_new(value, field->name,
-                                read_value(reading, field, fields_next(&parts), level + 1));
-        return;
+    Span name = members_decode(key, scratch);
+    if (name.at != scratch->str)
+        span_append(g_string_truncate(scratch, 0), name);
+    char all_bits = 0;
+    for (char *at = scratch->str; at < scratch->str + scratch->len; at++) {
+        all_bits |= *at;
+        *at = (char)(g_ascii_isupper(*at) ? *at - 'A' + 'a' : *at);
     }
-    for (Span part; written.length && (part = fields_next(&parts)).at;) {
-        if (column->kind == TYPE_ARRAY) {
-            json_array_append_new(value, read_value(reading, column->members, part, level + 1));
+    if (all_bits & 0x80 && g_utf8_validate(scratch->str, -1, NULL)) {
+        g_autofree char *folded = g_utf8_strdown(scratch->str, -1);
+        g_string_assign(scratch, folded);
+    }
+}
+
+/* Hive writes _col0 and so on for the columns of a query that it inserts. */
+int record_find_field(const RecordColumn *structure, Span key, GString *scratch)
+{
+    fold_key(key, scratch);
+    const RecordColumn *field = g_hash_table_lookup(structure->fields, scratch->str);
+    if (field)
+        return (int)(field - structure->members);
+    guint64 place = 0;
+    return g_str_has_prefix(scratch->str, NUMBERED_KEY) &&
+                   g_ascii_string_to_unsigned(scratch->str + strlen(NUMBERED_KEY), 10, 0,
+                                              structure->count - 1, &place, NULL)
+               ? (int)place
+               : -1;
+}
+
+static bool is_json(const Record *record)
+{
+    return record->format->table->format == FORMAT_JSON;
+}
+
+static bool refuse_shape(const Record *record, const RecordColumn *column)
+{
+    return error_set(record->error, ERR_DATA, "the value of %s does not have the shape of its type",
+                     column->name);
+}
+
+static bool refuse_key(const Record *record, Span key)
+{
+    g_autofree char *printable = text_printable(key.at, (gssize)key.length);
+    g_autofree char *shown = text_shorten(printable, MAX_SHOWN_KEY);
+    return error_set(record->error, ERR_DATA,
+                     "the table lacks the key %s, and " EXTRA_KEYS_PROPERTY " is false", shown);
+}
+
+/* Keys mostly come in the order of the fields, and of two that are the same the last counts. */
+static bool split_object(const Record *record, const RecordColumn *column, Span object,
+                         Written *fields)
+{
+    memset(fields, 0, column->count * sizeof *fields);
+    int place = -1;
+    for (Span rest = members_of(object), key; (key = members_next(&rest)).at;) {
+        Span value = members_next(&rest);
+        if ((guint)++place >= column->count ||
+            !span_is(members_of(key), column->members[place].name))
+            place = record_find_field(column, key, record->scratch);
+        if (place >= 0)
+            fields[place].text = value;
+        else if (record->format->dialect.json.refuses_extra_keys)
+            return refuse_key(record, key);
+    }
+    return true;
+}
+
+static bool split_json_line(const Record *record, Span line, Written *columns)
+{
+    const RecordFormat *format = record->format;
+    Span object = span_trim(line);
+    if (!object.length)
+        return format->dialect.json.keeps_empty_lines &&
+               split_object(record, &format->row, span_of("{}"), columns);
+    if (syntax_is_json_object(object))
+        return split_object(record, &format->row, object, columns);
+    return !format->dialect.json.skips_malformed &&
+           error_set(record->error, ERR_DATA, "it is not one whole JSON object");
+}
+
+/* What a spreadsheet saves for an empty row. Without a header, a delimited file is not from one. */
+static bool is_filler(const Record *record, Span line)
+{
+    const RecordFormat *format = record->format;
+    const Dialect *dialect = &format->dialect;
+    const Mark *separator = record->marks->separators;
+    for (const char *at = line.at; at < span_end(line); at++) {
+        if (mark_is_at(separator, at, span_end(line)))
+            at += separator->length - 1;
+        else if (!g_ascii_isspace(*at))
+            return false;
+    }
+    if (format->table->format != FORMAT_TEXT)
+        return true;
+    /* Hive itself writes an empty line for a lone '', and separators alone for a row of them. */
+    bool null_is_empty = !*dialect->null_text;
+    if (format->row.count == 1 && (null_is_empty || datatype_is_text(format->row.members->type)))
+        return false;
+    if ((mark_is_byte(separator, HIVE_SEPARATOR) || null_is_empty) && mark_find(separator, line))
+        return false;
+    return dialect->is_strict && dialect->header_lines;
+}
+
+bool record_split_line(Record *record, Span line, Written *columns)
+{
+    const RecordFormat *format = record->format;
+    record->marks = dialect_marks(&format->dialect, line);
+    if (is_json(record))
+        return split_json_line(record, line, columns);
+    if (is_filler(record, line))
+        return false;
+    Fields fields = fields_of(record->marks, line, 0);
+    guint found = 0;
+    for (guint i = 0; i < format->row.count; i++) {
+        bool takes_rest = format->dialect.last_takes_rest && i == format->row.count - 1;
+        columns[i] = (Written){takes_rest ? fields.rest : fields_next(&fields), 1};
+        found += columns[i].text.at != NULL;
+        if (takes_rest)
+            fields.rest = (Span){0};
+    }
+    return !format->dialect.is_strict ||
+           misread_check_line(record, line, columns[0].text,
+                              found == format->row.count && !fields.rest.at);
+}
+
+/* OpenCSV has no NULL among its strings. */
+bool record_is_null(const Record *record, Written value)
+{
+    return !value.text.at || (record->format->table->format != FORMAT_CSV &&
+                              span_is(value.text, record->format->dialect.null_text));
+}
+
+bool record_split_struct(const Record *record, const RecordColumn *column, Written value,
+                         Written *fields)
+{
+    if (is_json(record))
+        return *value.text.at == '{' ? split_object(record, column, value.text, fields)
+                                     : refuse_shape(record, column);
+    Fields parts = fields_of(record->marks, value.text, value.level);
+    for (guint i = 0; i < column->count; i++)
+        fields[i] = (Written){fields_next(&parts), value.level + 1};
+    return true;
+}
+
+static void add_member(GArray *members, Span text, guint level)
+{
+    Written member = {text, level};
+    g_array_append_val(members, member);
+}
+
+bool record_split_collection(const Record *record, const RecordColumn *column, Written value,
+                             GArray *members)
+{
+    bool is_array = column->type.kind == TYPE_ARRAY;
+    if (is_json(record)) {
+        if (*value.text.at != (is_array ? '[' : '{'))
+            return refuse_shape(record, column);
+        for (Span rest = members_of(value.text), part; (part = members_next(&rest)).at;)
+            add_member(members, part, 0);
+        return true;
+    }
+    Fields parts = fields_of(record->marks, value.text, value.level);
+    for (Span part; value.text.length && (part = fields_next(&parts)).at;) {
+        if (is_array) {
+            add_member(members, part, value.level + 1);
             continue;
         }
-        Fields entry = fields_of(dialect, part, level + 1);
-        Span key = fields_next(&entry);
-        add_entry(reading, column, value, key, entry.rest, level + 2);
+        Fields entry = fields_of(record->marks, part, value.level + 1);
+        add_member(members, fields_next(&entry), value.level + 2);
+        add_member(members, entry.rest, value.level + 2);
     }
+    return true;
 }
 
-static void read_json(Reading *reading, const RecordColumn *column, Span written, json_t *value)
+bool record_decode(const Record *record, const RecordColumn *column, Written value, Span *text)
 {
-    if (*written.at != (column->kind == TYPE_ARRAY ? '[' : '{')) {
-        reading->misshapen = true;
-        return;
+    if (!is_json(record)) {
+        *text = fields_decode(record->marks, value.text, record->scratch);
+        return true;
     }
-    if (column->kind == TYPE_STRUCT) {
-        for (const RecordColumn *field = column->members; field < column->members + column->count;
-             field++)
-            json_object_set_new(value, field->name,
-                                read_value(reading, field, members_find(written, field->name), 0));
-        return;
-    }
-    for (Span rest = members_of(written), part; (part = members_next(&rest)).at;) {
-        if (column->kind == TYPE_ARRAY)
-            json_array_append_new(value, read_value(reading, column->members, part, 0));
-        else
-            add_entry(reading, column, value, part, members_next(&rest), 0);
-    }
-}
-
-static json_t *read_value(Reading *reading, const RecordColumn *column, Span written, guint level)
-{
-    if (is_null(reading->format, written))
-        return json_null();
-    if (!column->count)
-        return read_plain(reading->format, column->kind, written,
-                          g_string_truncate(reading->text, 0))
-                   ? json_stringn_nocheck(reading->text->str, reading->text->len)
-                   : json_null();
-    json_t *value = column->kind == TYPE_ARRAY ? json_array() : json_object();
-    if (is_json(reading->format))
-        read_json(reading, column, written, value);
-    else
-        read_delimited(reading, column, written, level, value);
-    return value;
-}
-
-static Span find_column(const RecordFormat *format, Span line, guint index)
-{
-    if (is_json(format))
-        return members_find(span_trim(line), format->columns[index].name);
-    Fields fields = fields_of(&format->dialect, line, 0);
-    for (guint i = 0; i < index && fields.rest.at; i++)
-        fields_next(&fields);
-    return format->dialect.last_takes_rest && index == format->count - 1 ? fields.rest
-                                                                         : fields_next(&fields);
-}
-
-static int append_text(const char *text, size_t length, void *out)
-{
-    g_string_append_len(out, text, (gssize)length);
-    return 0;
-}
-
-bool record_column(const RecordFormat *format, Span line, guint index, GString *out, GError **error)
-{
-    const RecordColumn *column = &format->columns[index];
-    Span written = find_column(format, line, index);
-    if (is_null(format, written))
-        return false;
-    if (!column->count)
-        return read_plain(format, column->kind, written, out);
-    Reading reading = {format, out, false};
-    g_autoptr(json_t) value = read_value(&reading, column, written, 1);
-    if (reading.misshapen)
-        return error_set(error, ERR_DATA, "the value of %s does not have the shape of its type",
-                         column->name);
-    return json_dump_callback(value, append_text, g_string_truncate(out, 0), JSON_COMPACT) == 0;
+    if (members_is_container(value.text) &&
+        (!datatype_is_text(column->type) || record->format->dialect.json.refuses_nested_strings))
+        return refuse_shape(record, column);
+    *text = members_decode(value.text, record->scratch);
+    return true;
 }

@@ -51,3 +51,25 @@ static inline size_t span_count(Span span, char character)
         count += span.at[i] == character;
     return count;
 }
+
+/* Unlike GLib's own check, it takes a NUL. */
+static inline bool span_is_utf8(Span span)
+{
+    const char *stop = NULL;
+    while (!g_utf8_validate_len(span.at, span.length, &stop)) {
+        if (*stop)
+            return false;
+        span = span_between(stop + 1, span_end(span));
+    }
+    return true;
+}
+
+static inline Span span_of_string(const GString *text)
+{
+    return (Span){text->str, text->len};
+}
+
+static inline void span_append(GString *out, Span span)
+{
+    g_string_append_len(out, span.at, (gssize)span.length);
+}

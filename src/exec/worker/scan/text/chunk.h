@@ -1,0 +1,17 @@
+/* Lines of a text file as a chunk of the engine's rows. */
+#pragma once
+
+#include "exec/worker/duck.h"
+#include "exec/worker/scan/text/source.h"
+#include "table/text/body.h"
+
+/* A scan's first output is the index of the row's file, and the table's columns follow. */
+#define FILE_INDEX_OUTPUT 0
+
+/* The caller destroys it. */
+duckdb_logical_type chunk_output_type(const TextSource *source, guint output);
+
+/* A new chunk with a vector for each of `outputs`, an array of guint. It may have no rows.
+ * `error` is not NULL. */
+duckdb_data_chunk chunk_of_lines(const TextSource *source, const GArray *outputs, guint file,
+                                 const LineBatch *lines, GError **error);

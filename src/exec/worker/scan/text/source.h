@@ -1,0 +1,14 @@
+/* The files that one scan reads, and how. It does not change while the query runs. */
+#pragma once
+
+#include "exec/worker/scan/text/times.h"
+#include "table/text/record.h"
+
+typedef struct {
+    Table *table;
+    RecordFormat format;
+    TimeFormats *times;
+    GPtrArray *paths;
+    int64_t bytes;
+    guint threads; /* that the engine has */
+} TextSource;

@@ -1,0 +1,150 @@
+#include "exec/worker/scan/text/text.h"
+
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "exec/worker/scan/text/feed.h"
+
+#define FUNCTION_NAME "text_scan"
+/* For a guess at the number of rows, by which the engine orders joins. */
+#define BYTES_PER_VALUE 8
+
+/* The present query's. The function's argument is an index into it. */
+static GPtrArray *sources;
+static GError *first_fault;
+
+static void free_source(void *data)
+{
+    TextSource *source = data;
+    g_clear_pointer(&source->times, times_free);
+    record_format_clear(&source->format);
+    table_free(source->table);
+    g_ptr_array_unref(source->paths);
+    g_free(source);
+}
+
+static const TextSource *add_source(const Duck *duck, const ScanFiles *files, GError **error)
+{
+    if (!sources)
+        sources = g_ptr_array_new_with_free_func(free_source);
+    g_autoptr(json_t) definition = table_to_json(files->table);
+    TextSource *source = g_new(TextSource, 1);
+    *source = (TextSource){.table = table_from_json(definition),
+                           .paths = g_ptr_array_new_with_free_func(g_free),
+                           .threads = (guint)duck->threads};
+    g_ptr_array_add(sources, source);
+    for (guint i = 0; i < files->paths->len; i++) {
+        struct stat status;
+        g_ptr_array_add(source->paths, g_strdup(files->paths->pdata[i]));
+        source->bytes += stat(files->paths->pdata[i], &status) == 0 ? status.st_size : 0;
+    }
+    if (record_format_init(&source->format, source->table, error))
+        source->times = times_new(source->format.dialect.time_formats, error);
+    return source->times ? source : NULL;
+}
+
+char *text_relation(const Duck *duck, const ScanFiles *files, GError **error)
+{
+    const TextSource *source = add_source(duck, files, error);
+    if (!source)
+        return NULL;
+    GString *sql = g_string_new(NULL);
+    for (guint i = 0; i < source->format.row.count; i++) {
+        g_string_append_printf(sql, "%s scan.c%u AS ", i ? "," : "SELECT", i + 1);
+        text_append_quoted(sql, source->format.row.members[i].name, '"');
+    }
+    scan_append_keys(sql, files);
+    g_string_append_printf(sql, " FROM " FUNCTION_NAME "(%u) scan", sources->len - 1);
+    return g_string_free(sql, FALSE);
+}
+
+void text_forget_scans(Duck *duck)
+{
+    if (!sources)
+        return;
+    /* The threads of an abandoned query stop only when the next statement starts. */
+    duck_run(duck, "SELECT 1", NULL);
+    g_clear_pointer(&sources, g_ptr_array_unref);
+    g_clear_error(&first_fault);
+}
+
+void text_explain(GError **error)
+{
+    const GError *fault = g_atomic_pointer_get(&first_fault);
+    if (!fault)
+        return;
+    g_clear_error(error);
+    *error = g_error_copy(fault);
+}
+
+static void bind_scan(duckdb_bind_info info)
+{
+    duckdb_value index = duckdb_bind_get_parameter(info, 0);
+    TextSource *source = sources->pdata[duckdb_get_int32(index)];
+    duckdb_destroy_value(&index);
+    guint columns = source->format.row.count;
+    for (guint output = 0; output <= columns; output++) {
+        g_auto(duckdb_logical_type) type = chunk_output_type(source, output);
+        g_autofree char *name = g_strdup_printf("c%u", output);
+        duckdb_bind_add_result_column(info, output == FILE_INDEX_OUTPUT ? "file_index" : name,
+                                      type);
+    }
+    duckdb_bind_set_cardinality(info, 1 + (idx_t)source->bytes / BYTES_PER_VALUE / columns, false);
+    duckdb_bind_set_bind_data(info, source, NULL);
+}
+
+static void begin_scan(duckdb_init_info info)
+{
+    const TextSource *source = duckdb_init_get_bind_data(info);
+    GArray *outputs = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (idx_t i = 0; i < duckdb_init_get_column_count(info); i++) {
+        idx_t column = duckdb_init_get_column_index(info, i);
+        /* A query that needs no column asks for a row's number, and does not use it. */
+        guint output = column <= source->format.row.count ? (guint)column : FILE_INDEX_OUTPUT;
+        g_array_append_val(outputs, output);
+    }
+    duckdb_init_set_init_data(info, feed_new(source, outputs), feed_unref);
+    duckdb_init_set_max_threads(info, source->threads);
+}
+
+static void join_scan(duckdb_init_info info)
+{
+    duckdb_init_set_init_data(info, tap_new(), tap_free);
+}
+
+static void scan(duckdb_function_info info, duckdb_data_chunk output)
+{
+    GError *fault = NULL;
+    g_auto(duckdb_data_chunk) chunk = feed_next(duckdb_function_get_init_data(info),
+                                                duckdb_function_get_local_init_data(info), &fault);
+    if (fault) {
+        duckdb_function_set_error(info, "A file of text cannot be read");
+        if (!g_atomic_pointer_compare_and_exchange(&first_fault, NULL, fault))
+            g_error_free(fault);
+    }
+    if (!chunk)
+        return;
+    for (idx_t i = 0; i < duckdb_data_chunk_get_column_count(chunk); i++)
+        duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(output, i),
+                                       duckdb_data_chunk_get_vector(chunk, i));
+    duckdb_data_chunk_set_size(output, duckdb_data_chunk_get_size(chunk));
+}
+
+bool text_set_up(Duck *duck, GError **error)
+{
+    g_auto(duckdb_logical_type) index = duckdb_create_logical_type(DUCKDB_TYPE_INTEGER);
+    duckdb_table_function function = duckdb_create_table_function();
+    duckdb_table_function_set_name(function, FUNCTION_NAME);
+    duckdb_table_function_add_parameter(function, index);
+    duckdb_table_function_supports_projection_pushdown(function, true);
+    duckdb_table_function_set_bind(function, bind_scan);
+    duckdb_table_function_set_init(function, begin_scan);
+    duckdb_table_function_set_local_init(function, join_scan);
+    duckdb_table_function_set_function(function, scan);
+    duckdb_state state = duckdb_register_table_function(duck->connection, function);
+    duckdb_destroy_table_function(&function);
+    return state == DuckDBSuccess ||
+           error_set(error, ERR_INTERNAL, "The engine refused the function that reads text");
+}

@@ -1,0 +1,113 @@
+#include "exec/worker/scan/text/times.h"
+
+#include "base/error.h"
+#include "base/value/decimal.h"
+#include "exec/worker/udf/zones.h"
+#include "sql/query/function/java/time_pattern.h"
+#include "table/dialect.h"
+
+#define YEAR_DIGITS 4
+/* Its units are microseconds, up to the year 33658. */
+#define MILLIS_TYPE ((DataType){.kind = TYPE_DECIMAL, .precision = 18, .scale = 3})
+
+typedef struct {
+    TimePattern *pattern;
+    bool gives_instant;
+} Form;
+
+struct TimeFormats {
+    GArray *forms;
+    bool takes_millis;
+};
+
+static void clear_form(void *form)
+{
+    time_pattern_free(((Form *)form)->pattern);
+}
+
+/* Whether the pattern has one of the letters outside its quotes. */
+static bool has_letter(const char *pattern, const char *letters)
+{
+    for (bool in_quotes = false; *pattern; pattern++) {
+        in_quotes ^= *pattern == '\'';
+        if (!in_quotes && strchr(letters, *pattern))
+            return true;
+    }
+    return false;
+}
+
+static bool add_pattern(TimeFormats *formats, const char *text, bool is_utc, GError **error)
+{
+    if (has_letter(text, "hK") && !has_letter(text, "a"))
+        return error_set(error, ERR_INVALID,
+                         "%s has an hour of a half day, and no a for AM or PM; HH counts to 23",
+                         text);
+    Form form = {time_pattern_new(text, strlen(text), TIME_TO_READ, error),
+                 is_utc || has_letter(text, "XxZ")};
+    if (form.pattern)
+        g_array_append_val(formats->forms, form);
+    return form.pattern != NULL;
+}
+
+/* The usual form takes in ISO 8601. */
+static bool add_format(TimeFormats *formats, const char *text, GError **error)
+{
+    formats->takes_millis |= g_str_equal(text, "millis");
+    if (g_str_equal(text, "rfc1123"))
+        return add_pattern(formats, "EEE, d MMM yyyy HH:mm:ss 'GMT'", true, error) &&
+               add_pattern(formats, "EEE, d MMM yyyy HH:mm:ss Z", false, error);
+    return !*text || g_str_equal(text, "millis") || g_str_equal(text, "iso8601") ||
+           add_pattern(formats, text, false, error);
+}
+
+/* Commas part the formats, and a backslash escapes one. */
+TimeFormats *times_new(const char *list, GError **error)
+{
+    TimeFormats *formats = g_new(TimeFormats, 1);
+    *formats = (TimeFormats){.forms = g_array_new(FALSE, FALSE, sizeof(Form))};
+    g_array_set_clear_func(formats->forms, clear_form);
+    g_autoptr(GString) format = g_string_new(NULL);
+    for (const char *at = list; at && *at; at += *at == ',') {
+        for (g_string_truncate(format, 0); *at && *at != ','; at++) {
+            at += *at == '\\' && at[1];
+            g_string_append_c(format, *at);
+        }
+        if (!add_format(formats, g_strstrip(format->str), error)) {
+            g_prefix_error(error, "The table's " TIME_FORMATS_PROPERTY ": ");
+            times_free(formats);
+            return NULL;
+        }
+    }
+    return formats;
+}
+
+void times_free(TimeFormats *formats)
+{
+    g_array_unref(formats->forms);
+    g_free(formats);
+}
+
+bool times_has_whole_year(Span text)
+{
+    const char *dash = memchr(text.at + 1, '-', text.length - 1);
+    return dash && dash - text.at >= YEAR_DIGITS;
+}
+
+bool times_read(const TimeFormats *formats, Span text, int64_t *local)
+{
+    for (guint i = 0; i < formats->forms->len; i++) {
+        const Form *form = &g_array_index(formats->forms, Form, i);
+        if (!time_pattern_read(form->pattern, text.at, text.length, local))
+            continue;
+        if (form->gives_instant)
+            *local = zone_to_local(zones_session(), *local);
+        return true;
+    }
+    __int128 instant = 0;
+    if (formats->takes_millis && decimal_parse(text.at, text.length, MILLIS_TYPE, &instant)) {
+        *local = zone_to_local(zones_session(), (int64_t)instant);
+        return true;
+    }
+    return times_has_whole_year(text) &&
+           zone_parse_local(zones_session(), text.at, text.length, local);
+}

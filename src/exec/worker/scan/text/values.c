@@ -1,0 +1,203 @@
+#include "exec/worker/scan/text/values.h"
+
+#include "base/value/calendar.h"
+#include "base/value/decimal.h"
+#include "base/value/number.h"
+#include "exec/worker/render.h"
+#include "table/text/misread.h"
+
+#define BASE64_GROUP 4
+
+static const Dialect *dialect_of(const ValueReader *reader)
+{
+    return &reader->record.format->dialect;
+}
+
+static TableFormat format_of(const ValueReader *reader)
+{
+    return reader->record.format->table->format;
+}
+
+/* Hive reads each column of OpenCSV as a string, so a declared type loses nothing there. */
+static bool must_fit(const ValueReader *reader)
+{
+    return format_of(reader) == FORMAT_CSV && dialect_of(reader)->is_strict;
+}
+
+static Span first_characters(Span text, int count)
+{
+    const char *end = text.at;
+    for (; count && end < span_end(text); count--)
+        end = g_utf8_next_char(end);
+    return span_between(text.at, end);
+}
+
+static Span without_padding(Span text, char pad)
+{
+    while (text.length && text.at[text.length - 1] == pad)
+        text.length--;
+    return text;
+}
+
+static bool read_text(const ValueReader *reader, const RecordColumn *column, Span text, Span *kept)
+{
+    if (!span_is_utf8(text)) {
+        if (dialect_of(reader)->is_strict)
+            return misread_refuse_bytes(&reader->record);
+        render_decoded(g_string_truncate(reader->made, 0), text.at, text.length);
+        text = span_of_string(reader->made);
+    }
+    *kept = column->type.precision ? first_characters(text, column->type.precision) : text;
+    if (kept->length < text.length && must_fit(reader) &&
+        kept->length < without_padding(text, ' ').length)
+        return misread_refuse_misfit(&reader->record, column, text);
+    if (column->type.kind == TYPE_CHAR)
+        *kept = without_padding(*kept, ' ');
+    return true;
+}
+
+/* Java's decoder, which delimited text goes by, needs no padding. */
+static bool is_base64(Span text, bool needs_padding)
+{
+    Span digits = without_padding(text, '=');
+    for (size_t i = 0; i < digits.length; i++)
+        if (!g_ascii_isalnum(digits.at[i]) && digits.at[i] != '+' && digits.at[i] != '/')
+            return false;
+    size_t padding = text.length - digits.length;
+    size_t lacking = -digits.length % BASE64_GROUP;
+    return lacking < 3 && (padding == lacking || (!padding && !needs_padding));
+}
+
+static bool read_binary(const ValueReader *reader, const RecordColumn *column, Span text,
+                        Span *bytes)
+{
+    BinaryForm form = dialect_of(reader)->binary_form;
+    *bytes = text;
+    if (form == BINARY_RAW || !text.length)
+        return true;
+    if (!is_base64(text, format_of(reader) != FORMAT_TEXT))
+        return form != BINARY_BASE64 ||
+               misread_refuse_value(&reader->record, column, text, "Base64");
+    span_append(g_string_truncate(reader->made, 0), text);
+    while (reader->made->len % BASE64_GROUP)
+        g_string_append_c(reader->made, '=');
+    bytes->at = (char *)g_base64_decode_inplace(reader->made->str, &bytes->length);
+    return true;
+}
+
+static bool parse_boolean(const Dialect *dialect, Span text, __int128 *truth)
+{
+    bool is_short = dialect->short_booleans && text.length == 1 && *text.at;
+    *truth = span_is_caseless(text, "true") || (is_short && strchr("Tt1", *text.at));
+    return *truth || span_is_caseless(text, "false") || (is_short && strchr("Ff0", *text.at));
+}
+
+static bool fits_integer(TypeKind kind, __int128 number)
+{
+    __int128 limit = (__int128)1 << ((8 << (kind - TYPE_TINYINT)) - 1);
+    return number >= -limit && number < limit;
+}
+
+static bool parse(const ValueReader *reader, DataType type, Span text, Value *value)
+{
+    int64_t number = 0;
+    int32_t days = 0;
+    bool parsed = false;
+    switch (type.kind) {
+    case TYPE_BOOLEAN:
+        return parse_boolean(dialect_of(reader), text, &value->whole);
+    case TYPE_FLOAT:
+    case TYPE_DOUBLE:
+        return number_parse_real(text.at, text.length, type.kind == TYPE_FLOAT, &value->real);
+    case TYPE_DECIMAL:
+        return decimal_parse(text.at, text.length, type, &value->whole);
+    case TYPE_DATE:
+        parsed = times_has_whole_year(text) && calendar_parse_date(text.at, text.length, &days);
+        number = days;
+        break;
+    case TYPE_TIMESTAMP:
+        parsed = times_read(reader->times, text, &number);
+        break;
+    default:
+        parsed =
+            number_parse_integer(text.at, text.length, &number) && fits_integer(type.kind, number);
+    }
+    value->whole = number;
+    return parsed;
+}
+
+/* A number or a boolean of JSON is cast as such, and not as text. */
+static bool cast_literal(DataType type, Span text, Value *value)
+{
+    bool is_true = span_is(text, "true");
+    if (is_true || span_is(text, "false"))
+        text = span_of(is_true ? "1" : "0");
+    double real = 0;
+    if (datatype_is_time(type) || !number_parse_real(text.at, text.length, false, &real))
+        return false;
+    if (type.kind == TYPE_DECIMAL)
+        return decimal_parse(text.at, text.length, type, &value->whole);
+    if (datatype_is_real(type)) {
+        value->real = real;
+        return true;
+    }
+    if (type.kind == TYPE_BOOLEAN) {
+        value->whole = real != 0;
+        return true;
+    }
+    DataType exact = {.kind = TYPE_DECIMAL, .precision = DECIMAL_MAX_PRECISION, .scale = 18};
+    if (!decimal_parse(text.at, text.length, exact, &value->whole))
+        return false;
+    value->whole /= decimal_power(exact.scale);
+    return fits_integer(type.kind, value->whole);
+}
+
+static bool has_fraction(Span number)
+{
+    Span digits = without_padding(number, '0');
+    return memchr(digits.at, '.', digits.length) && span_end(digits)[-1] != '.';
+}
+
+static bool says_missing(const Dialect *dialect, Span text)
+{
+    static const char *const words[] = {"\\N", "null", "NA", "N/A", "#N/A"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (span_is_caseless(text, words[i]))
+            return true;
+    return dialect->null_text && span_is(text, dialect->null_text);
+}
+
+/* Text that is not of its column's type is NULL, unless that would lose good data. */
+static bool give_null(const ValueReader *reader, const RecordColumn *column, Span text)
+{
+    const Record *record = &reader->record;
+    if (!dialect_of(reader)->is_strict)
+        return false;
+    if (!span_is_utf8(text))
+        return misread_refuse_bytes(record);
+    return misread_check_value(record, column, text) && must_fit(reader) &&
+           misread_refuse_misfit(record, column, text);
+}
+
+bool values_read(const ValueReader *reader, const RecordColumn *column, Written written,
+                 Value *value)
+{
+    DataType type = column->type;
+    Span text;
+    *value = (Value){0};
+    if (record_is_null(&reader->record, written) ||
+        !record_decode(&reader->record, column, written, &text))
+        return false;
+    if (datatype_is_text(type))
+        return read_text(reader, column, text, &value->bytes);
+    if (type.kind == TYPE_BINARY)
+        return read_binary(reader, column, text, &value->bytes);
+    text = span_trim(text);
+    if (!text.length || (format_of(reader) == FORMAT_CSV && says_missing(dialect_of(reader), text)))
+        return false;
+    if (parse(reader, type, text, value))
+        return !must_fit(reader) || !datatype_is_integer(type) || !has_fraction(text) ||
+               misread_refuse_misfit(&reader->record, column, text);
+    bool is_literal = format_of(reader) == FORMAT_JSON && *written.text.at != '"';
+    return (is_literal && cast_literal(type, text, value)) || give_null(reader, column, text);
+}
