@@ -12,7 +12,7 @@
 
 typedef struct {
     TimePattern *pattern;
-    bool gives_instant;
+    bool is_utc; /* though the pattern has no offset */
 } Form;
 
 struct TimeFormats {
@@ -42,8 +42,7 @@ static bool add_pattern(TimeFormats *formats, const char *text, bool is_utc, GEr
         return error_set(error, ERR_INVALID,
                          "%s has an hour of a half day, and no a for AM or PM; HH counts to 23",
                          text);
-    Form form = {time_pattern_new(text, strlen(text), TIME_TO_READ, error),
-                 is_utc || has_letter(text, "XxZ")};
+    Form form = {time_pattern_new(text, strlen(text), TIME_TO_READ, error), is_utc};
     if (form.pattern)
         g_array_append_val(formats->forms, form);
     return form.pattern != NULL;
@@ -97,9 +96,9 @@ bool times_read(const TimeFormats *formats, Span text, int64_t *local)
 {
     for (guint i = 0; i < formats->forms->len; i++) {
         const Form *form = &g_array_index(formats->forms, Form, i);
-        if (!time_pattern_read(form->pattern, text.at, text.length, local))
+        if (!time_pattern_read(form->pattern, zones_session(), text.at, text.length, local))
             continue;
-        if (form->gives_instant)
+        if (form->is_utc)
             *local = zone_to_local(zones_session(), *local);
         return true;
     }
