@@ -159,6 +159,22 @@ static const char *compile_join(Merge *merge)
                       on->sql);
 }
 
+/* Positions cannot be meant where a name says otherwise. */
+static bool check_positions(const Write *write, const GPtrArray *fields, const char *unmatched)
+{
+    for (guint i = 0; i < fields->len; i++) {
+        const char *name = ((const Field *)fields->pdata[i])->name;
+        int place = table_find_column(write->table, name);
+        if (place >= 0 && place != (int)i)
+            return reader_fail(
+                &write->reader, write->reader.at, ERR_INVALID,
+                "for *, the source needs one column called %s; its columns cannot "
+                "go by position, as %s is number %u there and number %d in the table",
+                unmatched, name, i + 1, place + 1);
+    }
+    return true;
+}
+
 /* Spark matches a star's columns by name, and Impala by position. Names go first. */
 static bool read_star(const Merge *merge, GPtrArray *row)
 {
@@ -174,6 +190,8 @@ static bool read_star(const Merge *merge, GPtrArray *row)
         return reader_fail(reader, reader->at, ERR_INVALID,
                            "for *, the source needs one column called %s, or else %u columns",
                            unmatched, row->len);
+    if (unmatched && !check_positions(write, fields, unmatched))
+        return false;
     for (guint i = 0; i < row->len; i++) {
         const Column *column = target_column(write, i);
         if (unmatched)
