@@ -52,6 +52,7 @@ libpenstock_a_SOURCES = \
 	src/sql/remote.c src/sql/remote.h \
 	src/sql/split.c src/sql/split.h \
 	src/sql/statement.c src/sql/statement.h \
+	src/sql/table_properties.c src/sql/table_properties.h \
 	src/sql/token.c src/sql/token.h \
 	src/sql/unsupported.c src/sql/unsupported.h \
 	src/store/catalog.c src/store/catalog.h \

@@ -5,111 +5,44 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "server/clock.h"
+#include "server/tuning_names.h"
 
-#define USE_POOL "An administrator can set QUERY_MEMORY_LIMIT on the pool."
-#define USE_TRIGGER "An administrator can add a trigger to the resource plan."
-#define ON "true|1"
-#define OFF "false|0"
-#define NO_LIMIT "0|-1"
+#define FLAGS "true|false|1|0"
+#define JAVA_ZONE "-Duser.timezone"
 
 const char *const tuning_timeouts[] = {"exec_time_limit_s", "hive.query.timeout.seconds", NULL};
 
-/* Each is taken only with a value that asks for what Penstock does anyway. */
-static const struct {
-    const char *pattern;
-    const char *values;
-    const char *hint;
-} fixed[] = {
-    {"mem_limit*", NO_LIMIT, USE_POOL},
-    {"buffer_pool_limit", NO_LIMIT, USE_POOL},
-    {"scratch_limit", "-1", USE_TRIGGER},
-    {"cpu_limit_s", NO_LIMIT, USE_TRIGGER},
-    {"scan_bytes_limit", NO_LIMIT, USE_TRIGGER},
-    {"*rows_produced_limit", NO_LIMIT, USE_TRIGGER},
-    {"query_timeout_s", NO_LIMIT, "EXEC_TIME_LIMIT_S limits a query's time."},
-    {"idle_session_timeout", NO_LIMIT, "The server has a setting of that name."},
-    {"thread_reservation*_limit", NO_LIMIT, USE_TRIGGER},
-    {"default_order_by_limit", NO_LIMIT, NULL},
-    {"hive.limit.query.max.table.partition", "-1", NULL},
-    {"hive.metastore.limit.partition.request", "-1", NULL},
-    {"hive.mapred.mode", "nonstrict", NULL},
-    {"hive.strict.checks.*", OFF, NULL},
-    {"decimal_v2", "", "Decimal arithmetic has one behaviour here."},
-    {"abort_on_error", ON, NULL},
-    {"utf8_mode", ON, NULL},
-    {"convert_legacy_hive_parquet_utc_timestamps", OFF, NULL},
-    {"use_local_tz_for_unix_timestamp_conversions", OFF, NULL},
-    {"hive.parquet.timestamp.skip.conversion", ON, NULL},
-    {"parquet_fallback_schema_resolution", "name", NULL},
-    {"parquet.column.index.access", OFF, NULL},
-    {"hive.default.nulls.last", ON, NULL},
-    {"hive.*by.position.alias", ON, NULL},
-    {"hive.support.quoted.identifiers", "column", NULL},
-    {"hive.variable.substitute", ON, NULL},
-    {"hive.compat", "latest|0.14", NULL},
-    {"hive.mapred.supports.subdirectories", ON, NULL},
-    {"mapred*.input.dir.recursive", ON, NULL},
-    {ENGINE_SETTING, "tez|mr|spark|duckdb|trino", "The engines are duckdb and trino."},
-    {"hive.server2.proxy.user", "", "Connect as that user."},
-    {"impala.doas.user", "", "Connect as that user."},
-};
-
-static const char *const ignored[] = {
-    "hive.*",
-    "tez.*",
-    "mapreduce.*",
-    "mapred.*",
-    "yarn.*",
-    "parquet*",
-    "disable_*",
-    "runtime_filter_*",
-    "*_buffer_size",
-    "appx_count_distinct",
-    "batch_size",
-    "compression_codec",
-    "explain_level",
-    "fetch_rows_timeout_ms",
-    "live_progress",
-    "live_summary",
-    "max_errors",
-    "max_row_size",
-    "max_scan_range_length",
-    "mt_dop",
-    "num_nodes",
-    "num_scanner_threads",
-    "replica_preference",
-    "spool_query_results",
-    "sync_ddl",
-    "client_identifier",
-    "default_join_distribution_mode",
-    "exec_single_node_rows_threshold",
-    "optimize_partition_key_scans",
-};
-
-static int find_fixed(const char *name)
+/* Impala's scripts put values between quotes. */
+static char *bare_word(const char *value)
 {
-    for (int i = 0; i < (int)G_N_ELEMENTS(fixed); i++)
-        if (g_pattern_match_simple(fixed[i].pattern, name))
-            return i;
-    return -1;
+    size_t length = strlen(value);
+    bool is_quoted = length >= 2 && strchr("'\"", *value) && value[length - 1] == *value;
+    return g_strstrip(g_ascii_strdown(value + is_quoted, (gssize)(length - 2 * (size_t)is_quoted)));
 }
 
-Tuning tuning_of(const char *name)
+bool tuning_is(const char *value, const char *choices)
 {
-    if (g_strv_contains(tuning_timeouts, name) || g_str_equal(name, PROGRESS_SETTING) ||
-        g_str_equal(name, ZONE_SETTING))
-        return TUNING_HONOURED;
-    for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
-        if (g_pattern_match_simple(ignored[i], name))
-            return TUNING_IGNORED;
-    return find_fixed(name) < 0 ? TUNING_UNKNOWN : TUNING_IGNORED;
+    if (!value)
+        return false;
+    g_auto(GStrv) words = g_strsplit(choices, "|", -1);
+    g_autofree char *word = bare_word(value);
+    return g_strv_contains((const char *const *)words, word);
+}
+
+int64_t tuning_count(const char *value)
+{
+    g_autofree char *word = bare_word(value);
+    gint64 count = -1;
+    g_ascii_string_to_signed(word, 10, 0, INT64_MAX, &count, NULL);
+    return count;
 }
 
 /* A bare number is seconds, as in both Hive and Impala. */
 static bool read_seconds(const char *value, int64_t *seconds, GError **error)
 {
-    bool bare = value[strspn(value, "0123456789")] == '\0';
-    g_autofree char *text = g_strconcat(value, bare ? "s" : "", NULL);
+    g_autofree char *word = bare_word(value);
+    bool bare = word[strspn(word, "0123456789")] == '\0';
+    g_autofree char *text = g_strconcat(*word ? word : "0", bare ? "s" : "", NULL);
     int64_t milliseconds = 0;
     if (!units_parse(UNIT_TIME, text, &milliseconds, error))
         return false;
@@ -124,22 +57,139 @@ int64_t tuning_seconds(const char *value)
     return seconds;
 }
 
-bool tuning_check(const char *name, const char *value, GError **error)
+static bool check_seconds(const char *value, GError **error)
 {
     int64_t seconds = 0;
-    if (g_strv_contains(tuning_timeouts, name))
-        return read_seconds(value, &seconds, error);
-    if (g_str_equal(name, ZONE_SETTING))
-        return clock_check(value, error);
-    int index = find_fixed(name);
-    if (index < 0)
+    return read_seconds(value, &seconds, error);
+}
+
+static bool check_count(const char *value, GError **error)
+{
+    return tuning_count(value) >= 0 ||
+           error_set(error, ERR_INVALID, "'%.100s' is not a whole number from 0 up", value);
+}
+
+static bool check_number(const char *value, GError **error)
+{
+    g_autofree char *word = bare_word(value);
+    return g_ascii_string_to_signed(word, 10, INT64_MIN, INT64_MAX, NULL, NULL) ||
+           error_set(error, ERR_INVALID, "'%.100s' is not a whole number", value);
+}
+
+static bool check_choice(const char *value, const char *choices, GError **error)
+{
+    return tuning_is(value, choices) ||
+           error_set(error, ERR_INVALID, "'%.100s' is not one of %s", value, choices);
+}
+
+/* Hive takes any other word for nonstrict, and scripts that work there have these. */
+static bool check_mode(const char *value, GError **error)
+{
+    return tuning_is(value, "nostrict|non-strict|nonstrick") ||
+           check_choice(value, "strict|nonstrict", error);
+}
+
+/* Each has either a check or a choice of values. */
+typedef struct {
+    const char *name;
+    bool (*check)(const char *value, GError **error);
+    const char *choices;
+} HonouredSetting;
+
+static const HonouredSetting honoured[] = {
+    {"exec_time_limit_s", check_seconds, NULL},
+    {"hive.query.timeout.seconds", check_seconds, NULL},
+    {ZONE_SETTING, clock_check, NULL},
+    {PROGRESS_SETTING, NULL, FLAGS},
+    {DYNAMIC_SETTING, NULL, FLAGS},
+    {DYNAMIC_MODE_SETTING, check_mode, NULL},
+    {MAX_PARTITIONS_SETTING, check_count, NULL},
+    {MAX_NODE_PARTITIONS_SETTING, check_count, NULL},
+    {MAX_FILES_SETTING, check_count, NULL},
+    {FORMAT_SETTING, NULL, "textfile|parquet|orc|rcfile|sequencefile"},
+    {IMPALA_FORMAT_SETTING, NULL, "text|parquet|json|orc|avro|rc_file|sequence_file|kudu|iceberg"},
+};
+
+static const HonouredSetting *find_honoured(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(honoured); i++)
+        if (g_str_equal(honoured[i].name, name))
+            return &honoured[i];
+    return NULL;
+}
+
+static const FixedSetting *find_fixed(const char *name)
+{
+    for (const FixedSetting *fixed = tuning_fixed; fixed->pattern; fixed++)
+        if (g_pattern_match_simple(fixed->pattern, name))
+            return fixed;
+    return NULL;
+}
+
+static bool is_listed(const char *const *patterns, const char *name)
+{
+    while (*patterns && !g_pattern_match_simple(*patterns, name))
+        patterns++;
+    return *patterns != NULL;
+}
+
+Tuning tuning_of(const char *name)
+{
+    if (find_honoured(name))
+        return TUNING_HONOURED;
+    return find_fixed(name) || is_listed(tuning_idle_numbers, name) ||
+                   is_listed(tuning_idle_flags, name) || is_listed(tuning_idle, name)
+               ? TUNING_IGNORED
+               : TUNING_UNKNOWN;
+}
+
+static bool refuse(const char *name, const char *value, GError **error)
+{
+    return error_set(error, ERR_UNSUPPORTED, "Penstock cannot honour %s=%.100s", name, value);
+}
+
+static bool check_fixed(const FixedSetting *fixed, const char *name, const char *value,
+                        GError **error)
+{
+    if (tuning_is(value, fixed->values))
         return true;
-    g_auto(GStrv) values = g_strsplit(fixed[index].values, "|", -1);
-    g_autofree char *folded = g_ascii_strdown(value, -1);
-    if (g_strv_contains((const char *const *)values, folded))
+    refuse(name, value, error);
+    if (fixed->hint)
+        return error_hint(error, "%s", fixed->hint);
+    return *fixed->values && error_hint(error, "It always works as with %s=%.*s.", name,
+                                        (int)strcspn(fixed->values, "|"), fixed->values);
+}
+
+static bool check_form(const char *name, const char *value, GError **error)
+{
+    const HonouredSetting *setting = find_honoured(name);
+    if (setting)
+        return setting->check ? setting->check(value, error)
+                              : check_choice(value, setting->choices, error);
+    if (is_listed(tuning_idle_numbers, name))
+        return check_number(value, error);
+    return !is_listed(tuning_idle_flags, name) || check_choice(value, FLAGS, error);
+}
+
+bool tuning_check(const char *name, const char *value, GError **error)
+{
+    Tuning tuning = tuning_of(name);
+    /* Hive also refuses such a name. It may be a later version's limit, or one that is mistyped. */
+    if (tuning == TUNING_UNKNOWN)
+        return !g_str_has_prefix(name, "hive.") ||
+               error_set(error, ERR_UNSUPPORTED, "Unknown setting %s", name);
+    /* No value is how Impala says to go back to the default. */
+    if (tuning == TUNING_IGNORED && tuning_is(value, "|"))
         return true;
-    error_set(error, ERR_UNSUPPORTED, "Penstock cannot honour %s=%.100s", name, value);
-    if (fixed[index].hint)
-        return error_hint(error, "%s", fixed[index].hint);
-    return error_hint(error, "It always works as with %s=%s.", name, values[0]);
+    if (g_str_has_suffix(name, "opts") && strstr(value, JAVA_ZONE)) {
+        refuse(name, value, error);
+        return error_hint(error, "Leave out " JAVA_ZONE ", and use SET TIME ZONE.");
+    }
+    const FixedSetting *fixed = find_fixed(name);
+    if (fixed)
+        return check_fixed(fixed, name, value, error);
+    if (check_form(name, value, error))
+        return true;
+    g_prefix_error(error, "%s: ", name);
+    return false;
 }

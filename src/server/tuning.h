@@ -8,12 +8,22 @@
 #define ENGINE_SETTING "hive.execution.engine"
 #define ZONE_SETTING "hive.local.time.zone"
 #define PROGRESS_SETTING "hive.server2.in.place.progress"
+#define DYNAMIC_SETTING "hive.exec.dynamic.partition"
+#define DYNAMIC_MODE_SETTING "hive.exec.dynamic.partition.mode"
+#define MAX_PARTITIONS_SETTING "hive.exec.max.dynamic.partitions"
+#define MAX_NODE_PARTITIONS_SETTING "hive.exec.max.dynamic.partitions.pernode"
+#define MAX_FILES_SETTING "hive.exec.max.created.files"
+#define FORMAT_SETTING "hive.default.fileformat"
+#define IMPALA_FORMAT_SETTING "default_file_format"
+
+#define TUNING_OFF "false|0"
 
 typedef enum { TUNING_UNKNOWN, TUNING_IGNORED, TUNING_HONOURED } Tuning;
 
 Tuning tuning_of(const char *name);
 
-/* Refuses a value that would change an answer or set a limit there, and does not here. */
+/* Refuses a malformed value, and one that would change an answer or set a limit there, and does not
+ * here. */
 bool tuning_check(const char *name, const char *value, GError **error);
 
 /* The settings that limit a query's time. It ends with NULL. */
@@ -21,3 +31,9 @@ extern const char *const tuning_timeouts[];
 
 /* The value of one of those, which has passed tuning_check. 0 is no limit. */
 int64_t tuning_seconds(const char *value);
+
+/* The same for a setting that counts something. */
+int64_t tuning_count(const char *value);
+
+/* Whether a value, which may be NULL or quoted, is one of the lower-case words between bars. */
+bool tuning_is(const char *value, const char *choices);

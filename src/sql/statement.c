@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "gen/grammar.h"
+#include "sql/table_properties.h"
 #include "sql/unsupported.h"
 
 #define ARENA_BLOCK 256
@@ -60,7 +61,8 @@ Statement *statement_parse(const char *text, GError **error)
     g_autoptr(Lexer) lexer = lexer_new(text);
     Parse parse = {.source = text, .lexer = lexer, .statement = statement};
     if (sql_grammar_parse(&parse) == 0)
-        return !may_set_role(statement) || unsupported_check(text, error)
+        return (!may_set_role(statement) || unsupported_check(text, error)) &&
+                       table_properties_check(statement, error)
                    ? g_steal_pointer(&statement)
                    : NULL;
     if (error_code(parse.error) != ERR_SYNTAX || unsupported_check(text, error))

@@ -299,3 +299,25 @@ def test_each_statement_needs_all_of_its_privileges(shared, people, data_dir):
 def test_the_manual_example_runs(db):
     db.script(re.findall(r"```sql\n(.*?)```", (SOURCE / "docs/writing.md").read_text(), re.S)[0])
     assert rows(db, "sales") == [(1, "19.00", "north"), (3, "8.00", "south")]
+
+
+def test_overwrite_never_replaces_a_bucket_by_its_hash(db):
+    db.script("""CREATE TABLE t (id INT, p STRING) PARTITIONED BY SPEC (p, bucket(1, id));
+                 INSERT OVERWRITE t VALUES (1, 'a'), (2, 'a'), (3, 'b')""")
+    for rest in ("VALUES (1, 'a')", "PARTITION (p) VALUES (1, 'a')"):
+        with fails("other rows with the same hash"):
+            db.run(f"INSERT OVERWRITE t {rest}")
+    assert rows(db) == [(1, "a"), (2, "a"), (3, "b")]
+    db.script("""CREATE MATERIALIZED VIEW m PARTITIONED BY SPEC (bucket(2, id)) AS SELECT * FROM t;
+                 INSERT OVERWRITE t PARTITION (p = 'a') VALUES (4);
+                 ALTER MATERIALIZED VIEW m REBUILD""")
+    assert rows(db) == rows(db, "m") == [(3, "b"), (4, "a")]
+
+
+def test_a_star_goes_by_position_only_where_no_name_disagrees(people):
+    merge = "MERGE INTO t USING (SELECT {}) s ON t.id = s.id WHEN {} *"
+    for action in ("NOT MATCHED THEN INSERT", "MATCHED THEN UPDATE SET"):
+        with fails("n is number 2 there and number 3 in the table"):
+            people.run(merge.format("4 id, 40 n, '41' nmae", action))
+    people.run(merge.format("4 id, 'di' who, 40 n", "NOT MATCHED THEN INSERT"))
+    assert rows(people) == [*PEOPLE, (4, "di", 40)]

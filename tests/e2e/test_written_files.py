@@ -1,6 +1,7 @@
 """The files that an executor writes: their contents, their counters, and the memory they take."""
 
 import json
+import struct
 from pathlib import Path
 
 import pytest
@@ -240,3 +241,18 @@ def test_load_takes_nothing_if_a_file_does_not_fit(admin, data_dir, name, query,
     with fails(cause):
         admin.run(f"LOAD DATA INPATH '{folder}' INTO TABLE priced")
     assert admin.run("SELECT count(*) FROM priced") == [(0,)]
+
+
+def test_manifests_hold_only_the_values_that_the_metrics_properties_allow(admin):
+    modes = {"default": "none", "column.counted": "counts", "column.cut": "Truncate(4)",
+             "column.s.whole": "full"}
+    pairs = ", ".join(f"'write.metadata.metrics.{name}'='{mode}'" for name, mode in modes.items())
+    whole = "a text of more than sixteen characters"
+    admin.run(f"""CREATE TABLE discreet TBLPROPERTIES ({pairs}) AS SELECT 'secret one' hidden,
+        'secret two' counted, 'openSECRET' cut, 1234.5678D amount,
+        named_struct('whole', '{whole}', 'part', 'secret three') s""")
+    stored = b"".join(path.read_bytes() for path in files_of(admin, "discreet", "*.avro"))
+    assert b"secret" not in stored.lower() and struct.pack("<d", 1234.5678) not in stored
+    assert b"open" in stored and b"opeo" in stored and whole.encode() in stored
+    assert admin.value("SELECT count(*) FROM discreet WHERE hidden = 'secret one' AND "
+                       "cut = 'openSECRET' AND counted IS NOT NULL AND amount > 1") == 1

@@ -26,6 +26,15 @@ static void list(Task *task, const char *name)
         show(task, names->pdata[i]);
 }
 
+/* A script that lacks a semicolon would otherwise lose its next statement without a word. */
+static bool check_ends(const char *name, const char *value, GError **error)
+{
+    if (!g_regex_match_simple("[\\r\\n]|;\\s*\\S|^(true|false)\\s", value, G_REGEX_CASELESS, 0))
+        return true;
+    error_set(error, ERR_SYNTAX, "syntax error: more follows the value of %s", name);
+    return error_hint(error, "Each SET is a statement of its own.");
+}
+
 /* An unknown name may be a limit of another server's, which must not seem to hold here. */
 static bool assign(Task *task, const char *name, const char *value)
 {
@@ -37,6 +46,8 @@ static bool assign(Task *task, const char *name, const char *value)
         return error_hint(&task->error, "A variable of your own is SET " HIVEVAR_PREFIX "%s=...",
                           name);
     }
+    if (tuning != TUNING_UNKNOWN && !check_ends(key, value, &task->error))
+        return false;
     int engine = g_str_equal(key, ENGINE_SETTING) ? engine_kind_named(value) : -1;
     g_autoptr(json_t) cluster =
         engine == ENGINE_REMOTE ? engine_cluster(task->server->engine, &task->error) : NULL;
@@ -52,7 +63,10 @@ static bool assign(Task *task, const char *name, const char *value)
 void set_carry_out(Task *task)
 {
     const Statement *statement = task->statement;
-    if (statement->value)
+    if (statement->name &&
+        (strpbrk(statement->name, " \t\r\n") || g_str_has_suffix(statement->name, ":")))
+        error_set(&task->error, ERR_SYNTAX, "syntax error: expected name=value after SET");
+    else if (statement->value)
         assign(task, statement->name, statement->value);
     else
         list(task, statement->name);

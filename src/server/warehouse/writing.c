@@ -7,6 +7,7 @@
 #include "server/history.h"
 #include "server/warehouse/commit.h"
 #include "server/warehouse/files.h"
+#include "server/write_limits.h"
 #include "table/iceberg/conflict.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/files.h"
@@ -52,8 +53,9 @@ static bool make_staging(Task *task, GError **error)
 static void send_to_executor(Task *task, Errand *errand)
 {
     Writing *writing = task->writing;
-    json_object_set_new(json_object_get(writing->translation, "write"), "staging",
-                        json_string(writing->staging));
+    json_t *order = json_object_get(writing->translation, "write");
+    json_object_set_new(order, "staging", json_string(writing->staging));
+    json_object_set_new(order, "limits", write_limits(task_variables(task)));
     errand->job = json_incref(writing->translation);
     errand->record = &writing->record;
 }

@@ -83,8 +83,7 @@ static bool wants_progress(const Call *call, const Operation *operation)
 {
     if (!((HsOperationRequest *)call->request)->with_progress || !operation->session)
         return false;
-    const char *wish = variables_get(operation->session->variables, PROGRESS_SETTING);
-    return !wish || g_ascii_strcasecmp(wish, "false") != 0;
+    return !tuning_is(variables_get(operation->session->variables, PROGRESS_SETTING), TUNING_OFF);
 }
 
 bool call_poll(Call *call)

@@ -208,6 +208,10 @@ static bool read_columns(Insert *insert, bool overwrites)
         return false;
     if (reader_sees(&write->reader, "if"))
         return reader_refuse(&write->reader, "INSERT with IF NOT EXISTS");
+    json_int_t given = 0;
+    for (guint i = 0; i < partition.row->len; i++)
+        given += partition.row->pdata[i] != NULL;
+    json_object_set_new(write->plan, "keys_given", json_integer(given));
     bool names_partition = partition.is_static && (overwrites || !partition.has_computed);
     return place_columns(insert, &partition) &&
            (!names_partition || partition_clause_plan(&partition, write));

@@ -23,6 +23,7 @@ bool write_is_statement(const char *text);
  * SQL gives the table's columns in their order and types. The kinds are:
  *
  *   insert     `static_partition`, if all rows go to one, has its columns and values, as text.
+ *              `keys_given` counts the values in the PARTITION of an INSERT.
  *   overwrite  Likewise. That partition is replaced whether or not there are rows.
  *   rows       Three more columns come first: the file and position of a row to delete, or NULLs,
  *              and whether the rest is a row to insert. `deletes` and `inserts` say which can be.

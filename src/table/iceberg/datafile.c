@@ -129,9 +129,9 @@ static bool raise_string(GString *prefix)
 }
 
 static IcebergBytes keep_short_bound(IcebergFile *file, IcebergType type, IcebergBytes whole,
-                                     bool is_upper)
+                                     bool is_upper, size_t length)
 {
-    IcebergBytes cut = iceberg_bytes_prefix(type, whole, BOUND_LENGTH);
+    IcebergBytes cut = iceberg_bytes_prefix(type, whole, length);
     g_autoptr(GString) bound = g_string_new_len((const char *)cut.data, (gssize)cut.length);
     if (is_upper && cut.length < whole.length &&
         !(type.kind == ICEBERG_STRING ? raise_string(bound) : raise_binary(bound)))
@@ -140,22 +140,29 @@ static IcebergBytes keep_short_bound(IcebergFile *file, IcebergType type, Iceber
 }
 
 static IcebergBytes keep_bound(IcebergFile *file, int field_id, IcebergType type,
-                               const IcebergValue *value, bool is_upper)
+                               const IcebergValue *value, bool is_upper, size_t length)
 {
     if (!value || (iceberg_type_is_real(type) && isnan(value->real)))
         return (IcebergBytes){0};
     if ((type.kind == ICEBERG_STRING || type.kind == ICEBERG_BINARY) &&
         field_id != ICEBERG_DELETE_PATH_ID)
-        return keep_short_bound(file, type, value->bytes, is_upper);
+        return keep_short_bound(file, type, value->bytes, is_upper, length);
     return keep_value(file, type, iceberg_value_as_bound(type, *value, is_upper));
 }
 
 void iceberg_file_set_bounds(IcebergFile *file, int field_id, IcebergType type,
                              const IcebergValue *lower, const IcebergValue *upper)
 {
+    iceberg_file_set_cut_bounds(file, field_id, type, lower, upper, BOUND_LENGTH);
+}
+
+void iceberg_file_set_cut_bounds(IcebergFile *file, int field_id, IcebergType type,
+                                 const IcebergValue *lower, const IcebergValue *upper,
+                                 size_t length)
+{
     IcebergStats *stats = iceberg_file_edit_stats(file, field_id);
-    stats->lower = keep_bound(file, field_id, type, lower, false);
-    stats->upper = keep_bound(file, field_id, type, upper, true);
+    stats->lower = keep_bound(file, field_id, type, lower, false, length);
+    stats->upper = keep_bound(file, field_id, type, upper, true, length);
 }
 
 char *iceberg_file_partition_key(const IcebergFile *file)

@@ -70,6 +70,11 @@ IcebergStats *iceberg_file_edit_stats(IcebergFile *file, int field_id);
 void iceberg_file_set_bounds(IcebergFile *file, int field_id, IcebergType type,
                              const IcebergValue *lower, const IcebergValue *upper);
 
+/* The same, but cut to `length`. */
+void iceberg_file_set_cut_bounds(IcebergFile *file, int field_id, IcebergType type,
+                                 const IcebergValue *lower, const IcebergValue *upper,
+                                 size_t length);
+
 /* A text that is the same for two files exactly if they have the same spec and partition. */
 char *iceberg_file_partition_key(const IcebergFile *file);
 

@@ -91,7 +91,8 @@ bool inserts_write(Output *output, const char *query, Placement placement, GErro
     g_autofree char *rows = fields_shape(output->metadata->schema->fields, query, error);
     if (!rows)
         return false;
-    g_autoptr(Partitioner) partitioner = partitioner_new(spec, placement == PLACEMENT_DYNAMIC);
+    g_autoptr(Partitioner) partitioner =
+        partitioner_new(spec, placement == PLACEMENT_DYNAMIC, output->partition_limit);
     if (!iceberg_spec_is_partitioned(spec))
         return write_partition(output, rows, partitioner, 0, error);
     g_autofree char *place = place_of_row(output->metadata, error);

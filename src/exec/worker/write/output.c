@@ -11,6 +11,7 @@
 #include "exec/worker/write/fields.h"
 #include "exec/worker/write/report.h"
 #include "table/iceberg/files.h"
+#include "table/iceberg/metrics.h"
 
 #define CODEC_PROPERTY "write.parquet.compression-codec"
 #define FILE_BYTES_PROPERTY "write.target-file-size-bytes"
@@ -78,6 +79,7 @@ Output *output_new(Duck *duck, const IcebergMetadata *metadata, const char *fold
     start_afresh(folder);
     /* Keeping the order of rows that no ORDER BY sorted would hold many of them in memory. */
     return read_codec(output, error) && read_file_bytes(output, error) &&
+                   (output->metrics = iceberg_metrics_modes(metadata, error)) &&
                    duck_run(duck, "SET preserve_insertion_order = false", error)
                ? g_steal_pointer(&output)
                : NULL;
@@ -87,6 +89,7 @@ void output_free(Output *output)
 {
     duck_run(output->duck, "RESET preserve_insertion_order", NULL);
     g_free(output->data_options);
+    g_clear_pointer(&output->metrics, g_hash_table_unref);
     json_decref(output->added);
     g_free(output);
 }
@@ -123,6 +126,17 @@ static void add(Output *output, IcebergFile *file, const GArray *partition)
     json_array_append_new(output->added, iceberg_file_to_json(file));
 }
 
+static bool check_count(const Output *output, const GPtrArray *files, GError **error)
+{
+    int64_t count = (int64_t)json_array_size(output->added);
+    for (guint i = 0; i < files->len; i++)
+        count += ((const IcebergFile *)files->pdata[i])->rows > 0;
+    Limit limit = output->file_limit;
+    return !limit.setting || count <= limit.most ||
+           error_set(error, ERR_LIMIT, "The statement makes more files than %s allows",
+                     limit.setting);
+}
+
 static GPtrArray *copy(const Output *output, const char *query, const char *path,
                        const char *options, const GPtrArray *fields, GError **error)
 {
@@ -132,9 +146,11 @@ static GPtrArray *copy(const Output *output, const char *query, const char *path
     g_string_append_printf(sql, " (FORMAT parquet, COMPRESSION %s, RETURN_STATS, %s)",
                            output->codec, options);
     g_auto(duckdb_result) report = {0};
-    return duck_execute(output->duck, sql->str, &report, error)
-               ? report_files(output->duck, &report, fields, error)
-               : NULL;
+    if (!duck_execute(output->duck, sql->str, &report, error))
+        return NULL;
+    g_autoptr(GPtrArray) files =
+        report_files(output->duck, &report, fields, output->metrics, error);
+    return files && check_count(output, files, error) ? g_steal_pointer(&files) : NULL;
 }
 
 static const char *data_options(Output *output)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/worker/duck.h"
+#include "exec/worker/write/limits.h"
 #include "table/iceberg/datafile.h"
 #include "table/iceberg/metadata.h"
 
@@ -13,6 +14,9 @@ typedef struct {
     char *data_options; /* of a COPY that makes data files; NULL until the first */
     int64_t file_bytes; /* past which the rows go on in a new file */
     int64_t row_group_bytes;
+    GHashTable *metrics; /* as iceberg_metrics_modes gives them */
+    Limit file_limit;
+    Limit partition_limit;
     json_t *added; /* the files so far, as iceberg_file_to_json gives them */
     int64_t data_rows;
 } Output;

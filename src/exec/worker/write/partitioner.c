@@ -13,6 +13,7 @@
 struct Partitioner {
     const IcebergSpec *spec;
     bool is_counted;
+    Limit limit;
     GMutex lock;
     GPtrArray *keys;     /* GString: for each value, its length and its bytes */
     GHashTable *numbers; /* of the keys */
@@ -27,12 +28,15 @@ static void free_key(void *key)
     g_string_free(key, TRUE);
 }
 
-Partitioner *partitioner_new(const IcebergSpec *spec, bool is_counted)
+Partitioner *partitioner_new(const IcebergSpec *spec, bool is_counted, Limit limit)
 {
     current = g_new(Partitioner, 1);
     *current = (Partitioner){
         .spec = spec,
         .is_counted = is_counted,
+        .limit = is_counted && limit.setting && limit.most < MAX_PARTITIONS
+                     ? limit
+                     : (Limit){MAX_PARTITIONS, NULL},
         .keys = g_ptr_array_new_with_free_func(free_key),
         .numbers = g_hash_table_new((GHashFunc)g_string_hash, (GEqualFunc)g_string_equal),
     };
@@ -152,7 +156,7 @@ static int64_t number_of(const GString *key)
     if (g_hash_table_lookup_extended(current->numbers, key, NULL, &number))
         return GPOINTER_TO_UINT(number);
     guint next = current->keys->len;
-    if (next == MAX_PARTITIONS)
+    if (next == current->limit.most)
         return -1;
     GString *kept = g_string_new_len(key->str, (gssize)key->len);
     g_ptr_array_add(current->keys, kept);
@@ -178,7 +182,9 @@ static void place_rows(UdfCall *call)
         start += key.len;
         int64_t number = number_of(&key);
         if (number < 0) {
-            udf_fail(call, "A statement may write at most %d partitions", MAX_PARTITIONS);
+            const char *setting = current->limit.setting;
+            udf_fail(call, "A statement may write at most %d partitions%s%s",
+                     (int)current->limit.most, setting ? " with " : "", setting ? setting : "");
             return;
         }
         places[row] = number << PLACE_BITS | current->rows++;

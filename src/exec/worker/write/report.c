@@ -8,7 +8,7 @@
 #include "exec/worker/udf/functions.h"
 #include "exec/worker/uplink.h"
 #include "table/iceberg/datafile.h"
-#include "table/iceberg/schema.h"
+#include "table/iceberg/metrics.h"
 
 enum { REPORT_PATH, REPORT_ROWS, REPORT_BYTES, REPORT_FOOTER_BYTES, REPORT_COLUMNS };
 
@@ -18,7 +18,15 @@ enum { REPORT_PATH, REPORT_ROWS, REPORT_BYTES, REPORT_FOOTER_BYTES, REPORT_COLUM
 typedef struct {
     GPtrArray *in_order;
     GHashTable *by_name; /* those with one value in each row, as the report names them: "a"."b" */
+    GHashTable *metrics;
 } Leaves;
+
+static int mode_of(const Leaves *leaves, const IcebergField *field)
+{
+    void *mode = GINT_TO_POINTER(METRICS_USUAL);
+    g_hash_table_lookup_extended(leaves->metrics, GINT_TO_POINTER(field->id), NULL, &mode);
+    return GPOINTER_TO_INT(mode);
+}
 
 /* One row's entries in a vector of maps whose keys are text. */
 typedef struct {
@@ -89,16 +97,16 @@ static bool parse_bound(IcebergType type, GString *text, IcebergBuffer *buffer, 
 
 /* The engine does not tell the zeros apart, but other readers do. */
 static void set_bounds(IcebergFile *file, const IcebergField *field, IcebergValue *lower,
-                       IcebergValue *upper)
+                       IcebergValue *upper, int length)
 {
     if (lower && lower->real == 0)
         lower->real = -0.0;
     if (upper && upper->real == 0)
         upper->real = 0.0;
-    iceberg_file_set_bounds(file, field->id, field->type, lower, upper);
+    iceberg_file_set_cut_bounds(file, field->id, field->type, lower, upper, (size_t)length);
 }
 
-static void add_bounds(IcebergFile *file, const IcebergField *field, Map figures)
+static void add_bounds(IcebergFile *file, const IcebergField *field, Map figures, int length)
 {
     g_autoptr(GString) least = figure(figures, "min");
     g_autoptr(GString) greatest = figure(figures, "max");
@@ -106,16 +114,17 @@ static void add_bounds(IcebergFile *file, const IcebergField *field, Map figures
     IcebergValue lower = {0};
     IcebergValue upper = {0};
     set_bounds(file, field, parse_bound(field->type, least, &buffers[0], &lower) ? &lower : NULL,
-               parse_bound(field->type, greatest, &buffers[1], &upper) ? &upper : NULL);
+               parse_bound(field->type, greatest, &buffers[1], &upper) ? &upper : NULL, length);
 }
 
-static void add_stats(IcebergFile *file, const IcebergField *field, Map figures)
+static void add_stats(IcebergFile *file, const IcebergField *field, Map figures, int mode)
 {
     IcebergStats *stats = iceberg_file_edit_stats(file, field->id);
     stats->bytes = count_of(figures, "column_size_bytes");
     stats->values = file->rows;
     stats->nulls = count_of(figures, "null_count");
-    add_bounds(file, field, figures);
+    if (mode > METRICS_COUNTS)
+        add_bounds(file, field, figures, mode);
 }
 
 /*
@@ -148,7 +157,7 @@ static void add_footer_bounds(IcebergFile *file, const IcebergField *field, cons
     }
     if (!json_array_size(groups))
         return;
-    set_bounds(file, field, &bounds[0], &bounds[1]);
+    set_bounds(file, field, &bounds[0], &bounds[1], METRICS_USUAL);
     if (iceberg_type_is_real(field->type))
         iceberg_file_edit_stats(file, field->id)->nans = 0;
 }
@@ -176,7 +185,8 @@ static bool complete_from_footer(Duck *duck, IcebergFile *file, const Leaves *le
 {
     g_autoptr(GString) columns = g_string_new(NULL);
     for (guint i = 0; i < leaves->in_order->len; i++)
-        if (needs_footer(file, leaves->in_order->pdata[i]))
+        if (mode_of(leaves, leaves->in_order->pdata[i]) > METRICS_COUNTS &&
+            needs_footer(file, leaves->in_order->pdata[i]))
             g_string_append_printf(columns, "%u, ", i);
     if (!columns->len)
         return true;
@@ -213,7 +223,7 @@ static void *column_of(duckdb_data_chunk chunk, idx_t index)
     return duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, index));
 }
 
-static IcebergFile *file_of_row(duckdb_data_chunk chunk, idx_t row, GHashTable *leaves)
+static IcebergFile *file_of_row(duckdb_data_chunk chunk, idx_t row, const Leaves *leaves)
 {
     g_autofree char *path = copy_text((duckdb_string_t *)column_of(chunk, REPORT_PATH) + row);
     IcebergFile *file = iceberg_file_new(ICEBERG_DATA, path, 0);
@@ -222,18 +232,19 @@ static IcebergFile *file_of_row(duckdb_data_chunk chunk, idx_t row, GHashTable *
     Map columns = map_at(duckdb_data_chunk_get_vector(chunk, REPORT_COLUMNS), row);
     for (idx_t i = columns.span.offset; i < columns.span.offset + columns.span.length; i++) {
         g_autofree char *name = copy_text(&columns.keys[i]);
-        const IcebergField *field = g_hash_table_lookup(leaves, name);
-        if (field)
-            add_stats(file, field, map_at(columns.values, i));
+        const IcebergField *field = g_hash_table_lookup(leaves->by_name, name);
+        if (field && mode_of(leaves, field) != METRICS_NONE)
+            add_stats(file, field, map_at(columns.values, i), mode_of(leaves, field));
     }
     return file;
 }
 
-GPtrArray *report_files(Duck *duck, duckdb_result *report, const GPtrArray *fields, GError **error)
+GPtrArray *report_files(Duck *duck, duckdb_result *report, const GPtrArray *fields,
+                        GHashTable *metrics, GError **error)
 {
     g_autoptr(GPtrArray) in_order = g_ptr_array_new();
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Leaves leaves = {in_order, by_name};
+    Leaves leaves = {in_order, by_name, metrics};
     index_leaves(&leaves, fields, "");
     g_autoptr(GPtrArray) files = iceberg_files_new();
     for (;;) {
@@ -241,7 +252,7 @@ GPtrArray *report_files(Duck *duck, duckdb_result *report, const GPtrArray *fiel
         if (!chunk)
             break;
         for (idx_t row = 0; row < duckdb_data_chunk_get_size(chunk); row++)
-            g_ptr_array_add(files, file_of_row(chunk, row, by_name));
+            g_ptr_array_add(files, file_of_row(chunk, row, &leaves));
     }
     for (guint i = 0; i < files->len; i++)
         if (!complete_from_footer(duck, files->pdata[i], &leaves, error))

@@ -3,5 +3,9 @@
 
 #include "exec/worker/duck.h"
 
-/* IcebergFiles from the result of RETURN_STATS, for columns that are `fields` (IcebergField). */
-GPtrArray *report_files(Duck *duck, duckdb_result *report, const GPtrArray *fields, GError **error);
+/*
+ * IcebergFiles from the result of RETURN_STATS, for columns that are `fields` (IcebergField).
+ * `metrics` has the modes of those that are the table's: see metrics.h.
+ */
+GPtrArray *report_files(Duck *duck, duckdb_result *report, const GPtrArray *fields,
+                        GHashTable *metrics, GError **error);

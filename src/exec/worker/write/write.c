@@ -70,15 +70,41 @@ static bool clear_fixed_partition(const Write *write, GError **error)
                                           json_object_get(write->change, "removed"), error);
 }
 
+/* Whether its rows would choose the hash buckets that an overwrite replaces. */
+static bool chooses_buckets(const Write *write)
+{
+    const IcebergSpec *spec = write->output->metadata->spec;
+    bool has_buckets = false;
+    for (guint i = 0; i < spec->count; i++)
+        has_buckets = has_buckets || spec->fields[i].transform.kind == TRANSFORM_BUCKET;
+    return has_buckets && !json_object_get(write->order, "static_partition") &&
+           !json_text_is(write->order, "replaces", "all");
+}
+
+/* Rows share a bucket by chance, so replacing one would remove rows that nobody meant. */
+static bool check_no_files(const Write *write, GError **error)
+{
+    g_autoptr(GPtrArray) files = base_files(write, error);
+    if (!files || !files->len)
+        return files != NULL;
+    error_set(error, ERR_UNSUPPORTED,
+              "OVERWRITE cannot replace the partitions of bucket(), as it would remove the other "
+              "rows with the same hash");
+    return error_hint(error, "Use MERGE, or DELETE or TRUNCATE and then INSERT INTO.");
+}
+
 static bool insert(const Write *write, const char *sql, bool overwrites, GError **error)
 {
-    if (overwrites && !clear_fixed_partition(write, error))
+    if (!limits_check_keys(write->order, write->output->metadata->spec, error))
+        return false;
+    bool only_adds = !overwrites || chooses_buckets(write);
+    if (overwrites && !(only_adds ? check_no_files : clear_fixed_partition)(write, error))
         return false;
     if (!inserts_write(write->output, sql, placement_of(write), error))
         return false;
     describe(write, overwrites ? "overwrite" : "append", write->output->data_rows);
     bool is_partitioned = iceberg_spec_is_partitioned(write->output->metadata->spec);
-    if (overwrites)
+    if (!only_adds)
         json_object_set_new(write->change, "replaces",
                             json_string(is_partitioned ? "partitions" : "all"));
     return true;
@@ -182,6 +208,8 @@ bool write_run(Runner *runner, const json_t *request, const char *sql, json_t *r
                                           json_integer_of(request, "memory_limit"), error);
     if (!output)
         return false;
+    output->file_limit = limit_of(order, "files");
+    output->partition_limit = limit_of(order, "partitions");
     g_autoptr(json_t) change =
         json_pack("{si s[] s[]}", "schema_id", metadata->schema->id, "removed", "referenced");
     Write write = {runner, order, roots, output, change};

@@ -5,6 +5,7 @@
 #include "server/statement/catalog/draft.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
+#include "server/tuning.h"
 #include "store/catalog.h"
 #include "table/location.h"
 
@@ -66,6 +67,27 @@ static bool copy_other_table(Task *task, Store *store, GError **error)
     return other != NULL;
 }
 
+/* Only a table of plain files shows its format in its answers. */
+static bool take_default_format(Task *task, GError **error)
+{
+    static const char *const settings[] = {FORMAT_SETTING, IMPALA_FORMAT_SETTING};
+    Statement *statement = task->statement;
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        const char *value = variables_get(task_variables(task), settings[i]);
+        if (!value || statement->names_format || statement->other_name)
+            continue;
+        statement->names_format = true;
+        if (tuning_is(value, "parquet")) {
+            statement->draft->format = FORMAT_PARQUET;
+        } else if (!tuning_is(value, "textfile|text")) {
+            error_set(error, ERR_UNSUPPORTED, "An external table cannot take its format from %s=%s",
+                      settings[i], value);
+            return error_hint(error, "Give it STORED AS.");
+        }
+    }
+    return true;
+}
+
 static bool begin_table(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
@@ -86,13 +108,10 @@ static bool check_location(Task *task, GError **error)
 }
 
 const Stage create_table[] = {
-    {.on_loop = subject_require_admin},
-    {.on_loop = draft_mark_session},
-    {.in_catalog = begin_table},
-    {.on_files = check_location},
-    {.include = draft_read_file},
-    {.in_catalog = store_draft},
-    {0},
+    {.on_loop = subject_require_admin}, {.on_loop = draft_mark_session},
+    {.on_loop = take_default_format},   {.in_catalog = begin_table},
+    {.on_files = check_location},       {.include = draft_read_file},
+    {.in_catalog = store_draft},        {0},
 };
 
 static bool reads_itself(const Task *task)
