@@ -128,10 +128,11 @@ static bool sha2(UdfCall *call)
     int bits = UDF_ARGUMENT(call, int32_t, 1);
     if (bits == 224)
         return udf_fail(call, "sha2 is not supported with 224 bits");
-    if (bits != 0 && bits != 256 && bits != 384 && bits != 512)
+    if (bits != 0 && bits != 1 && bits != 256 && bits != 384 && bits != 512)
         return false;
     GChecksumType type = bits == 512   ? G_CHECKSUM_SHA512
                          : bits == 384 ? G_CHECKSUM_SHA384
+                         : bits == 1   ? G_CHECKSUM_SHA1
                                        : G_CHECKSUM_SHA256;
     g_autofree char *digest =
         g_compute_checksum_for_data(type, (const guchar *)bytes.at, bytes.length);

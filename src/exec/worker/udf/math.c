@@ -126,7 +126,7 @@ static bool format_double(UdfCall *call)
     if (INT(1) < 0)
         return udf_fail(call, "format_number takes no negative number of places");
     if (!isfinite(value))
-        return g_string_append(call->out, isnan(value) ? "\uFFFD" : value < 0 ? "-∞" : "∞");
+        return g_string_append(call->out, isnan(value) ? "NaN" : value < 0 ? "-∞" : "∞");
     rounding_append_double(call->out, value, MIN(INT(1), MAX_FORMAT_PLACES), ROUND_HALF_EVEN);
     return group_digits(call->out, 3);
 }

@@ -1,5 +1,6 @@
 /* Functions of strings. The engine's strings are valid UTF-8, and a character is a code point. */
 #include "exec/worker/udf/functions.h"
+#include "sql/query/function/java/letters.h"
 
 #define SOUNDEX_LENGTH 4
 #define INT(index) UDF_ARGUMENT(call, int32_t, index)
@@ -35,18 +36,10 @@ static bool append_between(UdfCall *call, const char *at, const char *end)
     return g_string_append_len(call->out, at, end - at);
 }
 
-/* One letter may become two, as ß does. GLib stops at a NUL, so each part goes alone. */
-static bool change_case(UdfCall *call, char *(*change)(const char *, gssize))
+static bool change_case(UdfCall *call, void (*append)(GString *, Reader))
 {
     UdfText text = udf_text(call, 0);
-    for (const char *at = text.at; at < end_of(text);) {
-        size_t length = strnlen(at, end_of(text) - at);
-        g_autofree char *changed = change(at, (gssize)length);
-        g_string_append(call->out, changed);
-        at += length;
-        if (at < end_of(text))
-            g_string_append_c(call->out, *at++);
-    }
+    append(call->out, (Reader){text.at, end_of(text)});
     return true;
 }
 
@@ -67,25 +60,17 @@ static bool change_ascii_case(UdfCall *call, char first)
 
 static bool upper(UdfCall *call)
 {
-    return change_ascii_case(call, 'a') || change_case(call, g_utf8_strup);
+    return change_ascii_case(call, 'a') || change_case(call, letters_append_upper);
 }
 
 static bool lower(UdfCall *call)
 {
-    return change_ascii_case(call, 'A') || change_case(call, g_utf8_strdown);
+    return change_ascii_case(call, 'A') || change_case(call, letters_append_lower);
 }
 
-static bool initcap(UdfCall *call)
+static bool capitalize(UdfCall *call)
 {
-    UdfText text = udf_text(call, 0);
-    bool starts_word = true;
-    for (const char *at = text.at; at < end_of(text); at = g_utf8_next_char(at)) {
-        gunichar character = g_unichar_tolower(g_utf8_get_char(at));
-        g_string_append_unichar(call->out, starts_word && character ? g_unichar_totitle(character)
-                                                                    : character);
-        starts_word = g_ascii_isspace(*at);
-    }
-    return true;
+    return change_case(call, letters_append_capitalized);
 }
 
 static bool substr(UdfCall *call)
@@ -209,24 +194,32 @@ static bool justify(UdfCall *call)
     return true;
 }
 
+/* An argument that is NULL or empty leaves the usual one. */
+static const char *mask_character(UdfCall *call, idx_t argument, const char *usual)
+{
+    if (udf_is_null(call, argument) || !udf_text(call, argument).length)
+        return usual;
+    return udf_text(call, argument).at;
+}
+
 /* A text, the range of its characters to hide, and what hides a capital, a small letter and a
  * digit. */
 static bool mask(UdfCall *call)
 {
+    if (udf_is_null(call, 0))
+        return false;
     UdfText text = udf_text(call, 0);
     int64_t place = 0;
     for (const char *at = text.at; at < end_of(text); at = g_utf8_next_char(at), place++) {
         GUnicodeType type = g_unichar_type(g_utf8_get_char(at));
-        idx_t argument = type == G_UNICODE_UPPERCASE_LETTER   ? 3
-                         : type == G_UNICODE_LOWERCASE_LETTER ? 4
-                         : type == G_UNICODE_DECIMAL_NUMBER   ? 5
-                                                              : 0;
-        bool hides = argument && place >= UDF_ARGUMENT(call, int64_t, 1) &&
-                     place < UDF_ARGUMENT(call, int64_t, 2);
-        UdfText shown = hides ? udf_text(call, argument) : (UdfText){at, 1};
-        if (!shown.length)
-            return udf_fail(call, "a mask needs a character for each kind");
-        append_between(call, shown.at, g_utf8_next_char(shown.at));
+        bool hides =
+            place >= UDF_ARGUMENT(call, int64_t, 1) && place < UDF_ARGUMENT(call, int64_t, 2);
+        const char *shown = !hides                               ? at
+                            : type == G_UNICODE_UPPERCASE_LETTER ? mask_character(call, 3, "X")
+                            : type == G_UNICODE_LOWERCASE_LETTER ? mask_character(call, 4, "x")
+                            : type == G_UNICODE_DECIMAL_NUMBER   ? mask_character(call, 5, "n")
+                                                                 : at;
+        append_between(call, shown, g_utf8_next_char(shown));
     }
     return true;
 }
@@ -265,7 +258,7 @@ static bool join(UdfCall *call)
 const Udf udf_strings[] = {
     {"hive_upper", "s>s", .row = upper},
     {"hive_lower", "s>s", .row = lower},
-    {"hive_initcap", "s>s", .row = initcap},
+    {"hive_capitalize", "s>s", .row = capitalize},
     {"hive_substr", "sii>s", .row = substr},
     {"hive_substr_binary", "xii>x", .row = substr_binary},
     {"hive_substring_index", "ssi>s", .row = substring_index},
@@ -275,7 +268,7 @@ const Udf udf_strings[] = {
     {"hive_levenshtein", "ss>i", .row = levenshtein},
     {"hive_soundex", "s>s", .row = soundex},
     {"hive_justify", "sis>s", .row = justify},
-    {"hive_mask", "sllsss>s", .row = mask},
+    {"hive_mask", "sllsss>s", .row = mask, .sees_nulls = true},
     {"hive_elt", "is*>s", .row = element_at, .sees_nulls = true},
     {"hive_join", "Sss>s", .row = join, .sees_nulls = true},
     {0},

@@ -56,8 +56,7 @@ static DataType decimal_result(char op, DataType a, DataType b)
     }
 }
 
-/* An integer literal counts only the digits that it has. */
-static DataType decimal_operand(const Expr *value)
+DataType arithmetic_decimal_operand(const Expr *value)
 {
     if (!value->literal || !datatype_is_integer(value->type))
         return type_as_decimal(value->type);
@@ -79,8 +78,8 @@ const Expr *expr_decimal_divide(Build *build, const Expr *left, const Expr *righ
 
 static const Expr *on_decimals(Build *build, char op, const Expr *left, const Expr *right)
 {
-    DataType a = decimal_operand(left);
-    DataType b = decimal_operand(right);
+    DataType a = arithmetic_decimal_operand(left);
+    DataType b = arithmetic_decimal_operand(right);
     DataType type = decimal_result(op, a, b);
     if (!strchr("+-*", op) || type.precision > NATIVE_DIGITS)
         return call_decimal(build, op, EXPRS(left, right), type);
@@ -139,7 +138,7 @@ const Expr *arithmetic_unary(Build *build, const char *op, const Expr *value)
     DataType type = value->type;
     if (*op == '~' ? !is_integer_operand(type) : !is_operand(type) && !datatype_is_interval(type))
         return operator_refuse(build, op, NULL, value);
-    if (datatype_is_text(type) || type.kind == TYPE_VOID)
+    if ((datatype_is_text(type) && *op != '+') || type.kind == TYPE_VOID)
         value = expr_cast(build, value, SIMPLE_TYPE(*op == '~' ? TYPE_INT : TYPE_DOUBLE));
     if (*op == '+')
         return value;

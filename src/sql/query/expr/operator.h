@@ -7,6 +7,9 @@
 const Expr *arithmetic_binary(Build *build, const char *op, const Expr *left, const Expr *right);
 const Expr *arithmetic_unary(Build *build, const char *op, const Expr *value);
 
+/* The decimal that an integer or a decimal counts as. A literal counts only the digits it has. */
+DataType arithmetic_decimal_operand(const Expr *value);
+
 /* + and - where an operand is a date, a timestamp or an interval. */
 const Expr *temporal_binary(Build *build, const char *op, const Expr *left, const Expr *right);
 

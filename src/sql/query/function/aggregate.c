@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/query/function/ordering.h"
 #include "sql/query/function/use.h"
 
 #define SUM_EXTRA_DIGITS 10
@@ -80,6 +81,19 @@ const Expr *aggregate_avg_decimal(const Use *use)
     return count ? expr_decimal_divide(use->build, sum, count, type) : NULL;
 }
 
+/* A NULL member never wins in Hive. The engine ranks it highest, which is right for min alone. */
+const Expr *aggregate_max(const Use *use)
+{
+    DataType type = use->at[0]->type;
+    if (!datatype_is_nested(type))
+        return use_plainly(use);
+    return template_apply(use, type,
+                          build_text(use->build,
+                                     "struct_extract_at(max{list_transform([$1], lambda _e: "
+                                     "row(%s, _e))[1]}, 2)",
+                                     ordering_key(use->build, type, "_e")));
+}
+
 const Expr *aggregate_collect(const Use *use)
 {
     Build *build = use->build;
@@ -87,8 +101,11 @@ const Expr *aggregate_collect(const Use *use)
         return use_refuse(use, ERR_UNSUPPORTED, "is not supported on an interval");
     Call call = *use->call;
     call.distinct |= strcmp(call.name, "collect_set") == 0;
-    return apply_as(use, call, expr_array_type(build, use->at[0]->type),
-                    "coalesce(list_filter(list{$1}, lambda _e: _e IS NOT NULL), [])");
+    const Expr *values = apply_as(use, call, expr_array_type(build, use->at[0]->type),
+                                  "coalesce(list_filter(list{$1}, lambda _e: _e IS NOT NULL), [])");
+    if (!call.distinct || !ordering_needed_for_equality(use->at[0]->type))
+        return values;
+    return function_call(build, &(Call){.name = "array_distinct", .arguments = EXPRS(values)});
 }
 
 /* One fraction or an array of them, as doubles. The engine would read a negative one from the top.
@@ -130,16 +147,39 @@ const Expr *aggregate_percentile_approx(const Use *use)
                          EXPRS(counts, fractions));
 }
 
-const Expr *aggregate_percentile_within(const Use *use)
+/* The key of WITHIN GROUP, as a double. */
+static const Expr *ordered_value(const Use *use)
 {
     Exprs keys = use->call->within_group;
     if (keys.count != 1 || !datatype_is_number(keys.at[0]->type))
         return use_refuse(use, ERR_INVALID, "needs WITHIN GROUP (ORDER BY one number)");
-    const Expr *fractions = fractions_of(use, 0);
-    const char *sign = use->call->descending ? "0 - " : "";
-    return template_aggregate(
-        use, DOUBLE, build_text(use->build, "%s%s{%s$1, $2}", sign, use->function->sql, sign),
-        EXPRS(expr_cast(use->build, keys.at[0], DOUBLE), fractions));
+    return expr_cast(use->build, keys.at[0], DOUBLE);
+}
+
+const Expr *aggregate_percentile_cont(const Use *use)
+{
+    const Expr *value = ordered_value(use);
+    const char *sql =
+        use->call->descending ? "0 - quantile_cont{0 - $1, $2}" : "quantile_cont{$1, $2}";
+    return value ? template_aggregate(use, DOUBLE, sql, EXPRS(value, fractions_of(use, 0))) : NULL;
+}
+
+/* Where percentile_cont lies between two rows Hive takes the later, unlike the engine. */
+const Expr *aggregate_percentile_disc(const Use *use)
+{
+    Build *build = use->build;
+    const Expr *value = ordered_value(use);
+    if (!value)
+        return NULL;
+    const Expr *sorted = template_aggregate(
+        use, expr_array_type(build, DOUBLE),
+        build_text(build, "list_sort(list_filter(list{$1}, lambda _e: _e IS NOT NULL), '%s')",
+                   use->call->descending ? "DESC" : "ASC"),
+        EXPRS(value));
+    return template_fill(build, DOUBLE,
+                         "list_transform([row($1, $2)], lambda _e: "
+                         "_e[1][CAST(ceil((len(_e[1]) - 1) * _e[2]) AS BIGINT) + 1])[1]",
+                         EXPRS(sorted, fractions_of(use, 0)));
 }
 
 const Expr *aggregate_offset(const Use *use)

@@ -47,10 +47,20 @@ const Expr *choice_extreme(const Use *use)
     return template_fill(use->build, values.at[0]->type, sql, values);
 }
 
+/* Hive converts nothing here: a value of another type, even VARCHAR beside STRING, never matches.
+ */
 const Expr *choice_field(const Use *use)
 {
+    const Expr **alike = build_new(use->build, const Expr *, use->count);
+    for (size_t i = 0; i < use->count; i++)
+        alike[i] = use->at[i]->type.kind == use->at[0]->type.kind
+                       ? use->at[i]
+                       : template_fill(use->build, use->at[0]->type,
+                                       "CASE WHEN $1 IS NULL THEN NULL END", EXPRS(use->at[i]));
+    Use narrowed = *use;
+    narrowed.at = alike;
     Exprs values;
-    if (!use_unite(use, MEET_IN_COMPARISON, 0, 1, &values))
+    if (!use_unite(&narrowed, MEET_IN_COMPARISON, 0, 1, &values))
         return NULL;
     const Expr *choices = template_fill(use->build, expr_array_type(use->build, values.at[0]->type),
                                         "[$*]", (Exprs){values.at + 1, values.count - 1});

@@ -1,5 +1,7 @@
 #include "sql/query/function/nested.h"
 
+#include "sql/query/function/ordering.h"
+#include "sql/query/function/textual.h"
 #include "sql/query/function/use.h"
 
 static bool check_members(const Use *use)
@@ -100,39 +102,124 @@ const Expr *nested_map_part(const Use *use)
     return template_apply(use, expr_array_type(use->build, member), use->function->sql);
 }
 
-/* The row's template gets both arguments with one type of element. */
-static const Expr *with_common_element(const Use *use, Meeting meeting, bool second_is_array)
+static DataType element_of(const Use *use)
+{
+    return expr_member_type(use->build, use->at[0]->type, 0);
+}
+
+/* Gives `converted` both arguments with one type of element. */
+static bool unite_elements(const Use *use, Meeting meeting, Use *converted)
 {
     Build *build = use->build;
     const Expr *second = use->at[1];
+    bool second_is_array = meeting == MEET_IN_RESULT;
     DataType other = second_is_array ? expr_member_type(build, second->type, 0) : second->type;
-    DataType element = expr_member_type(build, use->at[0]->type, 0);
+    DataType element = element_of(use);
     if (!expr_common_type(build, meeting, EXPRS(expr_null(build, element), expr_null(build, other)),
                           &element))
-        return NULL;
+        return false;
     DataType array = expr_array_type(build, element);
-    const Expr *both[] = {expr_cast(build, use->at[0], array),
-                          expr_cast(build, second, second_is_array ? array : element)};
-    Use converted = *use;
-    converted.at = both;
-    return exprs_exist(USE_ARGUMENTS(&converted)) ? use_plainly(&converted) : NULL;
+    const Expr **both = build_new(build, const Expr *, 2);
+    both[0] = expr_cast(build, use->at[0], array);
+    both[1] = expr_cast(build, second, second_is_array ? array : element);
+    *converted = *use;
+    converted->at = both;
+    return exprs_exist(USE_ARGUMENTS(converted));
 }
 
-const Expr *nested_with_element(const Use *use)
+/* Text and a number have no common type in which both are exact, so each pair goes through =. */
+static const Expr *contains_equal(const Use *use)
 {
-    return with_common_element(use, MEET_IN_COMPARISON, false);
+    Build *build = use->build;
+    const Expr *equal = expr_binary(build, "=", expr_column(build, element_of(use), "_e"),
+                                    expr_column(build, use->at[1]->type, "$2"));
+    if (!equal)
+        return NULL;
+    return template_apply(
+        use, use_result(use),
+        build_text(build, "coalesce(list_bool_or(list_transform($1, lambda _e: %s)), false)",
+                   equal->sql));
 }
 
-const Expr *nested_with_array(const Use *use)
+const Expr *nested_contains(const Use *given)
 {
-    return with_common_element(use, MEET_IN_RESULT, true);
+    if (datatype_is_text(element_of(given))
+            ? datatype_is_number(given->at[1]->type)
+            : datatype_is_number(element_of(given)) && datatype_is_text(given->at[1]->type))
+        return contains_equal(given);
+    Use use;
+    if (!unite_elements(given, MEET_IN_COMPARISON, &use))
+        return NULL;
+    if (!ordering_needed_for_equality(element_of(&use)))
+        return use_plainly(&use);
+    return template_apply(&use, use_result(&use),
+                          build_text(use.build, "$2 IS NOT NULL AND %s IS NOT NULL",
+                                     ordering_position(use.build, element_of(&use), "$1", "$2")));
+}
+
+const Expr *nested_sort(const Use *use)
+{
+    if (!datatype_is_nested(element_of(use)))
+        return use_plainly(use);
+    return template_apply(
+        use, use_result(use),
+        build_text(use->build,
+                   "list_transform(list_sort(list_transform($1, lambda _e, _i: row(%s, _i, _e))), "
+                   "lambda _e: struct_extract_at(_e, 3))",
+                   ordering_key(use->build, element_of(use), "_e")));
+}
+
+static const char *first_of_each(const Use *use, const char *array, const char *condition)
+{
+    return build_text(use->build, "list_filter(%s, lambda _e, _i: %s = _i AND %s)", array,
+                      ordering_position(use->build, element_of(use), array, "_e"), condition);
+}
+
+const Expr *nested_distinct(const Use *use)
+{
+    return template_apply(use, use_result(use), first_of_each(use, "$1", "true"));
+}
+
+static const Expr *unless_either_is_null(const Use *use, const char *sql)
+{
+    return template_apply(
+        use, use_result(use),
+        build_text(use->build, "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN %s END", sql));
+}
+
+const Expr *nested_union(const Use *given)
+{
+    Use use;
+    return unite_elements(given, MEET_IN_RESULT, &use)
+               ? unless_either_is_null(&use, first_of_each(&use, "list_concat($1, $2)", "true"))
+               : NULL;
+}
+
+/* The row's SQL tests an element's position in the second array. */
+const Expr *nested_sift(const Use *given)
+{
+    Use use;
+    if (!unite_elements(given, MEET_IN_RESULT, &use))
+        return NULL;
+    const char *kept =
+        build_text(use.build, "%s %s", ordering_position(use.build, element_of(&use), "$2", "_e"),
+                   use.function->sql);
+    return unless_either_is_null(&use, first_of_each(&use, "$1", kept));
 }
 
 const Expr *nested_array_join(const Use *use)
 {
     Build *build = use->build;
     DataType string = SIMPLE_TYPE(TYPE_STRING);
-    return template_fill(build, string, use->function->sql,
-                         EXPRS(expr_cast(build, use->at[0], expr_array_type(build, string)),
-                               use->at[1], use->count > 2 ? use->at[2] : expr_null(build, string)));
+    const Expr *text = textual_of_object(build, expr_column(build, element_of(use), "_e"));
+    if (!text)
+        return NULL;
+    const Expr *texts = template_fill(
+        build, expr_array_type(build, string),
+        build_text(build, "list_transform($1, lambda _e: %s)", text->sql), EXPRS(use->at[0]));
+    Exprs given = use->call->arguments;
+    return template_fill(
+        build, string, use->function->sql,
+        EXPRS(texts, textual_of_object(build, given.at[1]),
+              given.count > 2 ? textual_of_object(build, given.at[2]) : expr_null(build, string)));
 }

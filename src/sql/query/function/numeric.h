@@ -3,6 +3,7 @@
 
 #include "sql/query/function/table.h"
 
+Translator numeric_keep_float;
 Translator numeric_round;
 Translator numeric_bround;
 Translator numeric_trunc;

@@ -8,6 +8,24 @@
 #define MAX_VARCHAR_LENGTH 65535
 #define STRING SIMPLE_TYPE(TYPE_STRING)
 
+const Expr *textual_of_object(Build *build, const Expr *value)
+{
+    DataType type = value->type;
+    if (type.kind == TYPE_BOOLEAN)
+        return template_fill(build, STRING, "$1", EXPRS(value));
+    if (type.kind == TYPE_BINARY)
+        return template_fill(build, STRING,
+                             "rtrim(regexp_replace(lower(hex($1)), '..', '\\0 ', 'g'))",
+                             EXPRS(value));
+    const Expr *text = expr_cast(build, value, STRING);
+    if (type.kind == TYPE_CHAR)
+        return template_fill(build, STRING, build_text(build, "rpad($1, %d, ' ')", type.precision),
+                             EXPRS(text));
+    if (type.kind == TYPE_DECIMAL && type.scale)
+        return template_fill(build, STRING, "rtrim(rtrim($1, '0'), '.')", EXPRS(text));
+    return text;
+}
+
 const Expr *textual_keep_type(const Use *use)
 {
     DataType given = use->call->arguments.at[0]->type;
@@ -49,7 +67,9 @@ const Expr *textual_concat(const Use *use)
         return join(use->build, given.at[0]->type, given);
     const Expr **parts = build_new(use->build, const Expr *, given.count);
     for (size_t i = 0; i < given.count; i++)
-        parts[i] = expr_cast(use->build, given.at[i], STRING);
+        parts[i] = given.at[i]->type.kind == TYPE_BOOLEAN
+                       ? textual_of_object(use->build, given.at[i])
+                       : expr_cast(use->build, given.at[i], STRING);
     return join(use->build, joined_type(given), (Exprs){parts, given.count});
 }
 
@@ -128,8 +148,10 @@ static const Expr *format_value(const Use *use, const GMatchInfo *form, const Ex
     TypeKind kind = value->type.kind;
     const char *sql = NULL;
     if (*letter == 's' && !datatype_is_nested(value->type) && strcmp(flags, "0") != 0) {
-        value = kind == TYPE_BOOLEAN ? value : expr_cast(build, value, STRING);
-        sql = *precision ? build_text(build, "left(CAST($1 AS VARCHAR), %s)", precision + 1) : "$1";
+        value = textual_of_object(build, kind == TYPE_DECIMAL
+                                             ? expr_cast(build, value, SIMPLE_TYPE(TYPE_DOUBLE))
+                                             : value);
+        sql = *precision ? build_text(build, "left($1, %s)", precision + 1) : "$1";
     } else if (kind == TYPE_VOID ||
                (*letter == 'd' && datatype_is_integer(value->type) && !*precision)) {
         sql = "$1";
@@ -142,11 +164,12 @@ static const Expr *format_value(const Use *use, const GMatchInfo *form, const Ex
         return use_refuse(use, ERR_INVALID, "cannot write %s with %%%s",
                           expr_type_name(build, value->type), letter);
     }
-    return template_fill(build, STRING,
-                         build_text(build,
-                                    "hive_justify(coalesce(CAST(%s AS VARCHAR), 'null'), %s, '%s')",
-                                    sql, *width ? width : "0", flags),
-                         EXPRS(value));
+    /* Whatever the letter, a precision cuts the word for NULL. */
+    return template_fill(
+        build, STRING,
+        build_text(build, "hive_justify(coalesce(CAST(%s AS VARCHAR), left('null', %s)), %s, '%s')",
+                   sql, *precision ? precision + 1 : "4", *width ? width : "0", flags),
+        EXPRS(value));
 }
 
 const Expr *textual_printf(const Use *use)

@@ -3,6 +3,9 @@
 
 #include "sql/query/function/table.h"
 
+/* A primitive value as Java's toString writes Hive's object for it, which is not as CAST does. */
+const Expr *textual_of_object(Build *build, const Expr *value);
+
 Translator textual_keep_type;
 Translator textual_concat;
 Translator textual_concat_ws;

@@ -1,11 +1,14 @@
 #include "sql/query/function/java/document.h"
 
+#include <math.h>
+
 #include "base/json.h"
 #include "base/value/number.h"
 #include "base/value/reader.h"
 
 #define READ_FLAGS (JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL)
 #define MAX_SURE_DIGITS 18
+#define UNIT_ESCAPE_LENGTH 6
 /* An integer too long for Jansson is held as a string that starts with this non-character. */
 #define LONG_INTEGER "\xEF\xB7\x90"
 
@@ -14,10 +17,35 @@ static bool is_one_of(char byte, const char *set)
     return byte && strchr(set, byte);
 }
 
+/* Takes the escape of half a surrogate pair, whose second digit is one of `digits`. */
+static bool take_surrogate(Reader *reader, const char *digits)
+{
+    const char *at = reader->at;
+    bool seen = reader->end - at >= UNIT_ESCAPE_LENGTH && at[0] == '\\' && at[1] == 'u' &&
+                is_one_of(at[2], "dD") && is_one_of(at[3], digits) && g_ascii_isxdigit(at[4]) &&
+                g_ascii_isxdigit(at[5]);
+    reader->at += seen ? UNIT_ESCAPE_LENGTH : 0;
+    return seen;
+}
+
+/* Text that was cut inside an emoji has half a pair, which Java writes as a question mark. */
+static bool loosen_surrogates(Reader *reader, GString *out)
+{
+    const char *start = reader->at;
+    bool has_high = take_surrogate(reader, "89abAB"), has_low = take_surrogate(reader, "cdefCDEF");
+    if (has_high && has_low)
+        g_string_append_len(out, start, reader->at - start);
+    else if (has_high || has_low)
+        g_string_append_c(out, '?');
+    return has_high || has_low;
+}
+
 static void loosen_string(Reader *reader, GString *out)
 {
     g_string_append_c(out, '"');
     while (!reader_at_end(reader) && !reader_take(reader, '"')) {
+        if (loosen_surrogates(reader, out))
+            continue;
         bool escaped = reader_take(reader, '\\') && !reader_at_end(reader);
         unsigned char byte = reader_at_end(reader) ? ' ' : *reader->at++;
         if (byte < ' ')
@@ -30,7 +58,18 @@ static void loosen_string(Reader *reader, GString *out)
     g_string_append_c(out, '"');
 }
 
-/* Hive also takes control characters in a string, a backslash before anything, and any integer. */
+static void loosen_number(GString *out, const char *text, size_t length, bool is_long)
+{
+    g_autofree char *number = g_strndup(text, length);
+    if (is_long)
+        g_string_append_printf(out, "\"" LONG_INTEGER "%s\"", number);
+    else if (isinf(g_ascii_strtod(number, NULL)))
+        g_string_append(out, *number == '-' ? "\"-Infinity\"" : "\"Infinity\"");
+    else
+        g_string_append(out, number);
+}
+
+/* Hive also takes control characters in a string, a backslash before anything, and any number. */
 static json_t *read_loosely(const char *text, size_t length)
 {
     g_autoptr(GString) strict = g_string_sized_new(length);
@@ -44,10 +83,10 @@ static json_t *read_loosely(const char *text, size_t length)
         bool is_long = reader_skip_digits(&reader) > MAX_SURE_DIGITS;
         for (; !reader_at_end(&reader) && is_one_of(*reader.at, "0123456789.eE+-"); reader.at++)
             is_long = false;
-        reader.at += reader.at == start;
-        g_string_append(strict, is_long ? "\"" LONG_INTEGER : "");
-        g_string_append_len(strict, start, reader.at - start);
-        g_string_append(strict, is_long ? "\"" : "");
+        if (reader.at > start)
+            loosen_number(strict, start, reader.at - start, is_long);
+        else
+            g_string_append_c(strict, *reader.at++);
     }
     return json_loadb(strict->str, strict->len, READ_FLAGS, NULL);
 }

@@ -33,6 +33,20 @@ static bool read_protocol(Reader given, Url *url)
     return url->protocol.at;
 }
 
+/* It may end with a zone, after a percent sign. */
+static bool is_ipv6_address(Reader text)
+{
+    cut(&text, '%');
+    g_autofree char *address = g_strndup(text.at, text.end - text.at);
+    return strchr(address, ':') && g_hostname_is_ip_address(address);
+}
+
+static bool is_port(Reader text)
+{
+    g_autofree char *digits = g_strndup(text.at, text.end - text.at);
+    return reader_at_end(&text) || g_ascii_string_to_signed(digits, 10, -1, G_MAXINT32, NULL, NULL);
+}
+
 static bool read_authority(Url *url)
 {
     Reader before = url->authority, after = cut(&before, '@');
@@ -45,19 +59,23 @@ static bool read_authority(Url *url)
         url->userinfo = before;
     Reader port = url->host;
     if (reader_take(&port, '[')) {
-        port = cut(&port, ']');
+        Reader address = port;
+        port = cut(&address, ']');
         url->host.end = port.at;
-        if (!port.at || (!reader_at_end(&port) && !reader_take(&port, ':')))
+        if (!port.at || !is_ipv6_address(address) ||
+            (!reader_at_end(&port) && !reader_take(&port, ':')))
             return false;
     } else {
         port = cut(&url->host, ':');
     }
-    return reader_skip_digits(&port) < 10 && reader_at_end(&port);
+    return is_port(port);
 }
 
 static bool read_url(Reader text, Url *url)
 {
     text = reader_trimmed(text.at, text.end - text.at);
+    if (text.end - text.at >= 4 && g_ascii_strncasecmp(text.at, "url:", 4) == 0)
+        text.at += 4;
     url->ref = cut(&text, '#');
     url->file = cut(&text, ':');
     if (!url->file.at || !read_protocol(text, url))
@@ -65,7 +83,8 @@ static bool read_url(Reader text, Url *url)
     url->path = url->file;
     url->query = cut(&url->path, '?');
     url->host = (Reader){text.at, text.at};
-    if (!take_all(&url->path, "//", 2))
+    Reader share = url->path;
+    if (take_all(&share, "////", 4) || !take_all(&url->path, "//", 2))
         return true;
     url->authority = url->path;
     cut(&url->authority, '/');
