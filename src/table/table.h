@@ -41,6 +41,7 @@ typedef struct {
     json_t *partitions;
     char *metadata_location; /* an Iceberg table's current metadata file */
     bool managed;            /* it was not created EXTERNAL, so its files go with it */
+    bool on_branch;          /* read AS OF a branch, whose snapshot takes the current schema */
     int64_t session;         /* that owns a temporary table, or 0 */
     char *view_text;         /* the query, as the user wrote it */
     char *view_database;     /* where its unqualified names are looked up */

@@ -16,13 +16,15 @@ from decimal import Decimal
 from unittest.mock import patch
 
 import pyarrow
+import pyarrow.parquet
 from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.catalog.sql import SqlCatalog
 from pyiceberg.conversions import from_bytes
 from pyiceberg.expressions import EqualTo, IsNaN, IsNull
 from pyiceberg.expressions.literals import literal
 from pyiceberg.io.pyarrow import ArrowScan, write_file
-from pyiceberg.manifest import DataFileContent, ManifestContent, ManifestWriterV2
+from pyiceberg.manifest import (DataFileContent, ManifestContent, ManifestEntryStatus,
+                                ManifestWriterV2)
 from pyiceberg.partitioning import _to_partition_representation as stored
 from pyiceberg.table import FileScanTask, WriteTask
 from pyiceberg.transforms import parse_transform
@@ -187,11 +189,12 @@ def create_with_types_that_hive_lacks(name):
     return table.location()
 
 
-def create_with_equality_deletes(name):
+def create_with_equality_deletes(name, binds=True):
     """pyiceberg has no call for it, so an append is made to write a manifest of deletes."""
     arrow = pyarrow.table({"id": [1, 2]})
     table = theirs.create_table(f"own.{name}", arrow.schema)
-    table.append(arrow)
+    if binds:
+        table.append(arrow)
     task = WriteTask(uuid.uuid4(), 0, table.schema(), arrow.slice(1).to_batches())
     [file] = write_file(table.io, table.metadata, iter([task]))
     file[0], file[14] = DataFileContent.EQUALITY_DELETES, [1]
@@ -201,7 +204,56 @@ def create_with_equality_deletes(name):
                        property(lambda writer: {**header(writer), "content": "deletes"})),
           table.transaction() as change, change.update_snapshot().fast_append() as append):
         append.append_data_file(file)
+    if not binds:
+        table.append(arrow)
     return table.location()
+
+
+def find_or_create(name, schema):
+    name = f"own.{name}"
+    exists = theirs.table_exists(name)
+    return theirs.load_table(name) if exists else theirs.create_table(name, schema)
+
+
+def create_in_vain(name):
+    """It writes a first metadata file before it finds that the table exists."""
+    theirs.create_table_if_not_exists(f"own.{name}", pyarrow.schema({"n": pyarrow.int64()}))
+
+
+def append_numbers(name, *numbers):
+    """Each number is a commit."""
+    table = find_or_create(name, pyarrow.schema({"n": pyarrow.int64()}))
+    for number in numbers:
+        table.append(pyarrow.table({"n": [number]}))
+    return table.metadata_location
+
+
+def read_numbers(name):
+    return sorted(theirs.load_table(f"own.{name}").scan().to_arrow()["n"].to_pylist())
+
+
+def forget(name):
+    theirs.drop_table(f"own.{name}")
+
+
+def take(name, metadata_location):
+    theirs.register_table(f"own.{name}", metadata_location)
+
+
+def add_file(name, path, columns):
+    """Adds a file that has no field ids, which gives the table a name mapping."""
+    arrow = pyarrow.table(columns)
+    pyarrow.parquet.write_table(arrow, path)
+    table = find_or_create(name, arrow.schema)
+    table.add_files([path])
+    return table.metadata_location
+
+
+def deleted_paths(name):
+    table = ours.load_table(name)
+    return [entry.data_file.file_path for manifest in table.current_snapshot().manifests(table.io)
+            for entry in manifest.fetch_manifest_entry(table.io, discard_deleted=False)
+            if entry.status == ManifestEntryStatus.DELETED]
 
 
 def to_text(value):

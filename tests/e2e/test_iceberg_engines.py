@@ -10,7 +10,9 @@ from accounts import TOKEN, authentication, token_file
 from harness.client import ServerError
 from harness.server import SOURCE, Server
 from harness.trino import FULL, cluster, connect
+from lakes import EXPIRE, HANDED_OVER, PURGED, REMOVE_ORPHANS, files_in, folder_of, pointer, values
 from specimens import COLUMNS, ROWS, SPECS, literal, settled
+from workloads import fails
 
 # After DELETE and UPDATE.
 CHANGED = [row if row[0] != 2 else [7, *row[1:]] for row in ROWS if row[0] != 1]
@@ -217,6 +219,99 @@ def test_equality_deletes_are_refused_and_never_ignored(pyiceberg, admin):
         with pytest.raises(ServerError, match="(?i)equality delete"):
             register(admin, "IF NOT EXISTS py_equality", location)
             admin.run(sql)
+
+
+def test_an_equality_delete_matters_only_where_it_binds(pyiceberg, admin):
+    for name, binds in [("unbound", False), ("bound", True)]:
+        register(admin, name, pyiceberg("create_with_equality_deletes", name, binds))
+        admin.run(f"ALTER TABLE {name} SET {HANDED_OVER}")
+    assert values(admin, "unbound") == [1, 2]
+    admin.script(f"""OPTIMIZE TABLE unbound; ALTER TABLE unbound {EXPIRE};
+        TRUNCATE bound; INSERT INTO bound VALUES (2); ALTER TABLE bound {EXPIRE}""")
+    for name, rows in [("unbound", [[1], [2]]), ("bound", [[2]])]:
+        assert sorted(pyiceberg("read", f"default.{name}")) == rows
+        assert len(files_in(folder_of(admin, name) / "data")) == 1
+
+
+def test_a_table_of_another_catalog_is_read_only_until_it_is_handed_over(pyiceberg, admin):
+    register(admin, "lent", pyiceberg("append_numbers", "lent", 1, 2))
+    folder = folder_of(admin, "lent")
+    before = files_in(folder)
+    for sql in ["INSERT INTO lent VALUES (3)", "DELETE FROM lent WHERE n = 1", "TRUNCATE lent",
+                "OPTIMIZE TABLE lent", "ALTER TABLE lent ADD COLUMNS (m INT)",
+                f"ALTER TABLE lent {EXPIRE}", f"ALTER TABLE lent {REMOVE_ORPHANS}"]:
+        with fails("belongs to another catalog"):
+            admin.run(sql)
+    assert files_in(folder) == before
+
+    pyiceberg("append_numbers", "lent", 3)
+    admin.script(f"ALTER TABLE lent SET {HANDED_OVER}; ALTER TABLE lent SET {PURGED}")
+    with fails("would fork"):
+        admin.run("INSERT INTO lent VALUES (4)")
+    admin.run("DROP TABLE lent")
+    assert pyiceberg("read_numbers", "lent") == [1, 2, 3]
+
+    admin.run(f"CREATE TABLE lent LOCATION '{folder}' {HANDED_OVER}")
+    pyiceberg("create_in_vain", "lent")
+    admin.script("INSERT INTO lent VALUES (4); INSERT INTO lent VALUES (5)")
+    assert values(admin, "lent") == [1, 2, 3, 4, 5]
+    pyiceberg("append_numbers", "lent", 6)
+    with fails("would fork"):
+        admin.run(f"ALTER TABLE lent {EXPIRE}")
+
+
+def test_a_table_of_ours_that_another_catalog_took_does_not_fork(pyiceberg, admin):
+    admin.run("CREATE TABLE taken AS SELECT 1L AS n")
+    folder = folder_of(admin, "taken")
+    pyiceberg("take", "taken", str(pointer(admin, "taken")))
+    pyiceberg("append_numbers", "taken", 2)
+    with fails("would fork"):
+        admin.run("INSERT INTO taken VALUES (3)")
+    admin.script(f"DROP TABLE taken; CREATE TABLE taken LOCATION '{folder}'")
+    assert values(admin, "taken") == [1, 2]
+    with fails("belongs to another catalog"):
+        admin.run("INSERT INTO taken VALUES (3)")
+
+
+def test_a_folder_of_several_tables_is_refused(pyiceberg, admin, lake):
+    first = pyiceberg("append_numbers", "twice", 1, 2, 3)
+    pyiceberg("forget", "twice")
+    current = pyiceberg("append_numbers", "twice", 4)
+    with fails("several tables"):
+        register(admin, "twice", first.rpartition("/metadata/")[0])
+    admin.script(f"""CREATE TABLE twice LOCATION '{current}' {HANDED_OVER};
+        INSERT INTO twice VALUES (5)""")
+    assert values(admin, "twice") == [4, 5]
+
+
+def test_a_purge_spares_the_files_that_another_table_has_added(pyiceberg, admin, lake):
+    (folder := lake / "plain").mkdir()
+    (folder / "own").touch()
+    register(admin, "adder", pyiceberg("add_file", "adder", f"{folder}/a.parquet", {"n": [1]}))
+    admin.script(f"""CREATE EXTERNAL TABLE plain (n BIGINT) STORED AS PARQUET LOCATION '{folder}'
+        {PURGED}; DROP TABLE plain""")
+    assert values(admin, "adder") == [1] and not (folder / "own").exists()
+
+
+def test_the_name_mapping_follows_the_columns(pyiceberg, admin, lake):
+    first = pyiceberg("add_file", "mapped", f"{lake}/a.parquet", {"n": [1], "s": ["old"]})
+    admin.script(f"""CREATE TABLE mapped LOCATION '{first}' {HANDED_OVER};
+        ALTER TABLE mapped DROP COLUMN s; ALTER TABLE mapped CHANGE n m BIGINT;
+        ALTER TABLE mapped ADD COLUMNS (s STRING, l ARRAY<STRUCT<x: BIGINT>>)""")
+    pyiceberg("take", "remapped", str(pointer(admin, "mapped")))
+    admin.run("DROP TABLE mapped")
+    register(admin, "mapped", pyiceberg("add_file", "remapped", f"{lake}/b.parquet",
+                                        {"m": [2], "s": ["new"], "l": [[{"x": 3}]]}))
+    assert values(admin, "mapped") == [1, 2]
+    assert admin.run("SELECT s, l[0].x FROM mapped WHERE m = 2") == [("new", 3)]
+
+
+def test_a_compaction_lists_the_files_that_it_replaces(pyiceberg, admin):
+    admin.script("""CREATE TABLE packed (n INT, k INT) PARTITIONED BY SPEC (k);
+        INSERT INTO packed VALUES (1, 1), (2, 2); DELETE FROM packed WHERE n = 2""")
+    before = {f"file://{path}" for path in files_in(folder_of(admin, "packed") / "data")}
+    admin.run("OPTIMIZE TABLE packed")
+    assert set(pyiceberg("deleted_paths", "default.packed")) == before
 
 
 def test_trino_reads_every_transform_and_type(trino, transformed):

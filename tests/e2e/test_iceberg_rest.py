@@ -98,6 +98,7 @@ def test_grants_apply_and_are_audited(shop):
         for path in [f"{TABLES}/files", f"{TABLES}/missing", "namespaces/private", "namespaces/no",
                      "namespaces/private/tables"]:
             assert refusal(shop, path, **login) == (403, "ForbiddenException")
+        assert refusal(shop, "namespaces/sales%1Forders/tables/snapshots", **login)[0] == 404
     assert refusal(shop, f"{TABLES}/orders", "bob") == (403, "ForbiddenException")
     admin = shop.connect()
     wanted = {("LOGIN", "127.0.0.1"), ("READ", "sales.orders"), ("DENIED", None)}

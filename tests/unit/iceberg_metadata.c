@@ -330,3 +330,38 @@ TEST(expiry_spares_tags_and_the_newest_snapshots)
     ck_assert(table->snapshots->len == 3 && !iceberg_metadata_snapshot(table, ids[1]));
 }
 END_TEST
+
+/* Five snapshots in a row, made at 100 to 500. At 1000, those before 450 expire. */
+static const struct {
+    const char *name, *reference;
+    int head;
+    const char *kept;
+    bool stays;
+} retentions[] = {
+    {"main", "{'type': 'branch', 'min-snapshots-to-keep': 3}", 4, "234", true},
+    {"main", "{'type': 'branch', 'max-snapshot-age-ms': 600, 'max-ref-age-ms': 1}", 4, "34", true},
+    {"side", "{'type': 'branch', 'min-snapshots-to-keep': 2}", 2, "124", true},
+    {"side", "{'type': 'branch', 'min-snapshots-to-keep': 2, 'max-ref-age-ms': 699}", 2, "4",
+     false},
+    {"mark", "{'type': 'tag', 'max-ref-age-ms': 700}", 2, "24", true},
+};
+
+TEST_EACH(expiry_follows_the_rules_of_each_reference, retentions)
+{
+    IcebergMetadata *table = sample_table(2, "a int");
+    int64_t ids[5];
+    for (int64_t i = 0; i < 5; i++)
+        ids[i] = sample_append(table, NULL, 100 * (i + 1));
+    json_t *references = json_object_get(table->document, "refs");
+    json_t *reference = json_deep_copy(parsed(retentions[_i].reference));
+    json_object_set_new(reference, "snapshot-id", json_integer(ids[retentions[_i].head]));
+    json_object_set_new(references, retentions[_i].name, reference);
+    ck_assert(iceberg_retention_apply(table, 450, 1000, NULL));
+    g_autoptr(GString) left = g_string_new(NULL);
+    for (int i = 0; i < 5; i++)
+        if (iceberg_metadata_snapshot(table, ids[i]))
+            g_string_append_printf(left, "%d", i);
+    ck_assert_str_eq(left->str, retentions[_i].kept);
+    ck_assert((json_object_get(references, retentions[_i].name) != NULL) == retentions[_i].stays);
+}
+END_TEST

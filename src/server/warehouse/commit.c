@@ -96,7 +96,7 @@ static bool check_not_overtaken(const Task *task, GError **error)
 {
     const IcebergMetadata *metadata = task->commit->metadata;
     g_autofree char *foreign = lineage_find_foreign(task->commit->folder, metadata->path,
-                                                    metadata->document, task->warehouse_dir);
+                                                    metadata->document, task->warehouse_dir, false);
     if (!foreign)
         return true;
     error_set(error, ERR_WRONG_STATE,

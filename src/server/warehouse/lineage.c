@@ -48,7 +48,7 @@ bool lineage_check_owned(const Table *table, const IcebergMetadata *metadata,
 
 /* The other catalog counts on from its own pointer, so its number may be the lower. */
 char *lineage_find_foreign(const char *folder, const char *pointer, const json_t *document,
-                           const char *warehouse_dir)
+                           const char *warehouse_dir, bool with_creations)
 {
     g_autofree char *inner = g_build_filename(folder, METADATA_FOLDER, NULL);
     g_autoptr(GPtrArray) paths = iceberg_versions_list(inner);
@@ -58,7 +58,8 @@ char *lineage_find_foreign(const char *folder, const char *pointer, const json_t
         const char *path = paths->pdata[i];
         int64_t ahead = iceberg_version_of(path) - iceberg_version_of(pointer);
         if (g_str_equal(path, pointer) || (ahead < 0 && iceberg_version_time(path) < written) ||
-            iceberg_version_is_logged(document, path))
+            iceberg_version_is_logged(document, path) ||
+            (!with_creations && iceberg_version_of(path) == 0))
             continue;
         g_autoptr(json_t) other = iceberg_document_read(path, roots, NULL);
         bool is_higher = ahead > 0 && iceberg_version_of(pointer) >= 0 &&

@@ -17,10 +17,11 @@ bool lineage_check_owned(const Table *table, const IcebergMetadata *metadata,
 
 /*
  * The path of a metadata file in the table's real `folder` that another catalog wrote later than
- * the one at `pointer`, or NULL. `document` is what that one holds, or NULL if it is lost.
+ * the one at `pointer`, or NULL. `document` is what that one holds, or NULL if it is lost. A new
+ * table's first file counts only `with_creations`: pyiceberg leaves one when it finds a name taken.
  */
 char *lineage_find_foreign(const char *folder, const char *pointer, const json_t *document,
-                           const char *warehouse_dir);
+                           const char *warehouse_dir, bool with_creations);
 
 /* A note in the folder, that it has commits which the restored catalog does not know. */
 bool lineage_note_unknown(const char *folder, GError **error);

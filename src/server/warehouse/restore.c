@@ -145,9 +145,13 @@ static bool reconcile(const Server *server, const Table *table, bool is_in_use, 
     it.known = iceberg_metadata_load(table->metadata_location, it.roots, NULL);
     if (!it.known || !iceberg_reach_is_whole(it.known, it.roots))
         return mend(&it, is_in_use && store_was_restored(store), error);
-    /* Another catalog's later commits are recognized when it matters. */
-    if (has_own_later_commit(&it))
-        keep_unknown(&it);
+    if (!has_own_later_commit(&it)) {
+        log_warning("The table %s.%s reads as it was at %s. Another catalog has since written %s",
+                    table->database, table->name, table->metadata_location,
+                    (char *)it.later->pdata[0]);
+        return true;
+    }
+    keep_unknown(&it);
     log_warning("The table %s.%s reads as it was at %s. The files of its %u later commits, up to "
                 "%s, stay until ALTER TABLE ... EXECUTE remove_orphan_files",
                 table->database, table->name, table->metadata_location, it.later->len,

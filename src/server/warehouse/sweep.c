@@ -94,7 +94,7 @@ static bool has_unknown_commits(const Sweep *sweep, const Stray *stray)
     char *roots[] = {stray->path, NULL};
     g_autoptr(json_t) document = iceberg_document_read(stray->pointer, roots, NULL);
     g_autofree char *foreign =
-        lineage_find_foreign(stray->path, stray->pointer, document, sweep->warehouse_dir);
+        lineage_find_foreign(stray->path, stray->pointer, document, sweep->warehouse_dir, true);
     return foreign != NULL;
 }
 

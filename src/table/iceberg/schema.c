@@ -244,6 +244,9 @@ static bool read_fields(GPtrArray *fields, const json_t *type, GHashTable *ids, 
         const json_t *object = json_array_get(list, i);
         if (!json_text_of(object, "name"))
             return error_set(error, ERR_DATA, "A field has no name");
+        if (strlen(json_text_of(object, "name")) !=
+            json_string_length(json_object_get(object, "name")))
+            return error_set(error, ERR_UNSUPPORTED, "A name with \\u0000 in it is not supported");
         IcebergField *field = field_new(json_text_of(object, "name"), json_text_of(object, "doc"));
         field->required = json_flag_of(object, "required");
         g_ptr_array_add(fields, field);

@@ -35,10 +35,15 @@ static const IcebergSnapshot *find_by_time(const IcebergMetadata *metadata, cons
 }
 
 /* Other engines give snapshots names, as branches and tags. */
+static const json_t *find_reference(const IcebergMetadata *metadata, const char *name)
+{
+    return json_object_get(json_object_get(metadata->document, "refs"), name);
+}
+
 static const IcebergSnapshot *find_by_version(const IcebergMetadata *metadata, const char *version,
                                               GError **error)
 {
-    const json_t *ref = json_object_get(json_object_get(metadata->document, "refs"), version);
+    const json_t *ref = find_reference(metadata, version);
     int64_t id = json_integer_of(ref, "snapshot-id");
     if (g_ascii_string_to_signed(version, 10, INT64_MIN, INT64_MAX, &id, NULL) || ref)
         return iceberg_snapshot_by_id(metadata, id, error);
@@ -60,15 +65,17 @@ Table *lookup_past(Duck *duck, const Table *table, AsOf as_of, int64_t *snapshot
         return NULL;
     const IcebergSnapshot *snapshot = as_of.is_time ? find_by_time(metadata, value, error)
                                                     : find_by_version(metadata, value, error);
-    GPtrArray *columns =
-        snapshot ? iceberg_schema_to_columns(iceberg_snapshot_schema(metadata, snapshot), error)
-                 : NULL;
+    bool on_branch =
+        !as_of.is_time && json_text_is(find_reference(metadata, value), "type", "branch");
+    const IcebergSchema *schema = iceberg_snapshot_schema(metadata, on_branch ? NULL : snapshot);
+    GPtrArray *columns = snapshot ? iceberg_schema_to_columns(schema, error) : NULL;
     if (!columns)
         return NULL;
     g_autoptr(json_t) definition = table_to_json(table);
     Table *past = table_from_json(definition);
     g_ptr_array_unref(past->columns);
     past->columns = columns;
+    past->on_branch = on_branch;
     *snapshot_id = snapshot->id;
     return past;
 }
