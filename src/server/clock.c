@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "server/tuning.h"
 
 /* Impala's scripts quote the name, and Hive's do not. */
@@ -36,4 +37,13 @@ const Zone *clock_zone(const Variables *variables, const Settings *settings)
     if (value)
         read_zone(value, &zone, NULL);
     return zone ? zone : zone_find(settings->time_zone);
+}
+
+bool clock_check_query(const Variables *variables, const Zone *zone, GError **error)
+{
+    if (zone == zone_utc() || !tuning_is(variables_get(variables, UNIX_ZONE_SETTING), TUNING_OFF))
+        return true;
+    error_set(error, ERR_UNSUPPORTED, "Penstock cannot honour " UNIX_ZONE_SETTING "=false in %s",
+              zone_name(zone));
+    return error_hint(error, "A session has one zone. RESET that setting, or SET TIME ZONE 'UTC'.");
 }

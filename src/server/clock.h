@@ -9,3 +9,6 @@
 bool clock_check(const char *value, GError **error);
 
 const Zone *clock_zone(const Variables *variables, const Settings *settings);
+
+/* Refuses Impala's way of keeping Unix times in UTC while the session is in another zone. */
+bool clock_check_query(const Variables *variables, const Zone *zone, GError **error);

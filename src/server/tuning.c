@@ -100,6 +100,7 @@ static const HonouredSetting honoured[] = {
     {"exec_time_limit_s", check_seconds, NULL},
     {"hive.query.timeout.seconds", check_seconds, NULL},
     {ZONE_SETTING, clock_check, NULL},
+    {UNIX_ZONE_SETTING, NULL, FLAGS},
     {PROGRESS_SETTING, NULL, FLAGS},
     {DYNAMIC_SETTING, NULL, FLAGS},
     {DYNAMIC_MODE_SETTING, check_mode, NULL},

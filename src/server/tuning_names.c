@@ -67,7 +67,6 @@ const FixedSetting tuning_fixed[] = {
     {"hive.masking.algo", "sha256", NULL},
     {"hive.datetime.formatter", "datetime", NULL},
     {"hive.datetime.formatter.resolver.style", "smart", NULL},
-    {"use_local_tz_for_unix_timestamp_conversions", OFF, NULL},
     {"now_string", "", NULL},
     {"hive.test.currenttimestamp", "", NULL},
     {"hive.test.mode", OFF, NULL},

@@ -33,13 +33,13 @@ def test_settings_are_listed_and_reset(admin, all_of_them):
 
 
 def test_tuning_gets_a_notice(admin):
-    for name, value in [("tez.queue.name", "etl"), ("num_nodes", 1), ("timezone", "UTC"),
+    for name, value in [("tez.queue.name", "etl"), ("num_nodes", 1),
                         ("hive.mapred.mode", "NONSTRICT")]:
         assert log_of(admin, f"SET {name}={value}") == [f"{name} has no effect in Penstock"]
 
 
 def test_a_limit_or_another_answer_is_refused_wherever_it_is_asked_for(admin):
-    for name, value in [("MEM_LIMIT", "1g"), ("DECIMAL_V2", "true"), ("timezone", "CET"),
+    for name, value in [("MEM_LIMIT", "1g"), ("DECIMAL_V2", "true"), ("utf8_mode", "false"),
                         ("hive.default.nulls.last", "false"), ("hive.mapred.mode", "strict"),
                         ("THREAD_RESERVATION_LIMIT", "9"), ("impala.doas.user", "bob"),
                         ("hive.server2.proxy.user", "bob")]:

@@ -51,6 +51,15 @@ def test_a_coordinator_that_is_down_fails_only_its_queries(serve):
         assert is_idle(admin)
 
 
+def test_the_coordinator_gets_the_sessions_zone(serve, coordinator):
+    _, _, user = serve()
+    for setting, zone in ("LOCAL", "UTC"), ("Asia/Tokyo", "Asia/Tokyo"), ("GMT-3", "-03:00"):
+        user.run(f"SET TIME ZONE '{setting}'")
+        coordinator.play(QUEUED, rows(1))
+        user.run(SQL)
+        assert coordinator.seen("POST")[-1].headers["X-Trino-Time-Zone"] == zone
+
+
 def test_a_slow_coordinator_holds_up_nothing_else(serve, coordinator):
     _, admin, user = serve()
     coordinator.play(QUEUED, HANG)

@@ -1,11 +1,11 @@
 """The files that an executor writes: their contents, their counters, and the memory they take."""
 
-import json
 import struct
 from pathlib import Path
 
 import pytest
 
+from bare_tables import field, register
 from harness.duckdb import execute, write_parquet
 from harness.server import Server
 from workloads import activate, fails, history, pool, records, trigger
@@ -154,25 +154,6 @@ def test_each_data_file_gets_one_delete_file_in_order_of_position(admin):
         holds("list(field_id) FILTER (field_id > 0) = [2147483546, 2147483545]",
               f"parquet_schema('{path}')")
     assert admin.run("SELECT count(*), max(n % 7) FROM thinned") == [(57143, 0)]
-
-
-def register(admin, data_dir, name, *fields):
-    """An empty table as another engine would make it, with fields that DDL cannot declare."""
-    folder = data_dir / name
-    (folder / "metadata").mkdir(parents=True)
-    (folder / "metadata" / "v1.metadata.json").write_text(json.dumps({
-        "format-version": 2, "table-uuid": "00000000-0000-4000-8000-000000000001",
-        "location": str(folder), "last-sequence-number": 0, "last-updated-ms": 1,
-        "last-column-id": 20, "current-schema-id": 0, "default-spec-id": 0,
-        "schemas": [{"type": "struct", "schema-id": 0, "fields": fields}],
-        "partition-specs": [{"spec-id": 0, "fields": []}], "last-partition-id": 999,
-        "default-sort-order-id": 0, "sort-orders": [{"order-id": 0, "fields": []}]}))
-    admin.run(f"CREATE EXTERNAL TABLE {name} STORED BY ICEBERG LOCATION '{folder}' "
-              "TBLPROPERTIES ('penstock.handed-over'='true')")
-
-
-def field(number, name, kind, required=False):
-    return {"id": number, "name": name, "type": kind, "required": required}
 
 
 def test_a_required_field_takes_no_null_at_any_depth(admin, data_dir):

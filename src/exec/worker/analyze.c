@@ -175,7 +175,13 @@ static json_t *analyze(Duck *duck, Store *store, const json_t *request, GError *
         !forward_is_needless(request))
         return forward_analyze(store, viewer, request, error);
     Catalog catalog = {store, viewer, duck};
-    Translator translator = {&syntax, facts, find_table, &catalog, find_past, viewer->guarded};
+    Translator translator = {&syntax,
+                             facts,
+                             find_table,
+                             &catalog,
+                             find_past,
+                             viewer->guarded,
+                             json_flag_of(request, "in_time_travel")};
     g_autoptr(Translation) translation = translate(&translator, viewer, request, error);
     if (!translation) {
         hint_at_misprint(query, error);

@@ -251,9 +251,10 @@ static json_t *analysis_request(const Run *run, const Session *session, const Er
     /* Hive's clock and Iceberg's count milliseconds. */
     json_int_t now = run->submit_time - run->submit_time % G_TIME_SPAN_MILLISECOND;
     g_autoptr(Viewer) viewer = access_viewer(session, run->server->settings);
-    return json_pack("{ss ss ss sI ss so sO*}", "text", errand->query, "user", session->user,
+    return json_pack("{ss ss ss sI ss sb so sO*}", "text", errand->query, "user", session->user,
                      "database", errand->database, "now", now, "time_zone", zone_name(run->zone),
-                     "viewer", viewer_to_json(viewer), "into", errand->into);
+                     "in_time_travel", errand->in_time_travel, "viewer", viewer_to_json(viewer),
+                     "into", errand->into);
 }
 
 /* From the handle's name and never its secret. It is short enough for a double to hold. */
@@ -315,7 +316,8 @@ void run_begin_errand(Server *server, Operation *operation, const Variables *var
     }
     run->analysis = analysis_request(run, session, errand);
     g_autoptr(GError) error = NULL;
-    if (errand->may_be_remote && !choose_engine(run, variables, &error)) {
+    if (!clock_check_query(variables, run->zone, &error) ||
+        (errand->may_be_remote && !choose_engine(run, variables, &error))) {
         run_stop(run, error);
         return;
     }

@@ -16,9 +16,10 @@ typedef struct {
     const char *database;
     bool
         analysis_only; /* the query is not admitted or recorded, and the reply is its translation */
-    bool may_be_remote; /* the session's engine takes it, and not always the local one */
-    json_t *job;        /* in place of a query: an executor's request */
-    json_t *into;       /* {kind, table}: the query is analysed as a write to that table */
+    bool in_time_travel; /* the query works out the times of such a clause */
+    bool may_be_remote;  /* the session's engine takes it, and not always the local one */
+    json_t *job;         /* in place of a query: an executor's request */
+    json_t *into;        /* {kind, table}: the query is analysed as a write to that table */
     /* If set, a run that goes well leaves its row of history here, for the owner to record. */
     json_t **record;
 

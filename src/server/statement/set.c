@@ -7,7 +7,10 @@
 
 static void show(Task *task, const char *name)
 {
-    const char *value = variables_get(task->session->variables, name);
+    g_autofree char *key = variables_canonical_name(name);
+    const char *value = g_str_equal(key, ZONE_SETTING)
+                            ? zone_name(task->zone)
+                            : variables_get(task->session->variables, key);
     g_autofree char *line =
         value ? g_strconcat(name, "=", value, NULL) : g_strconcat(name, " is undefined", NULL);
     batch_add_text(&task->rows->columns[0], line);

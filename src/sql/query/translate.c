@@ -29,6 +29,7 @@ Translation *translate_query(const Translator *translator, const char *query, GE
     g_autoptr(Translation) result = translation_new();
     g_auto(Compiler) compiler = {0};
     compiler_init(&compiler, translator, result, error);
+    compiler.build.in_time_travel = translator->in_time_travel;
     const Relation *relation = query_compile_text(&compiler, query, NULL);
     if (!relation || !build_check(&compiler.build))
         return NULL;

@@ -10,8 +10,8 @@
 
 /* What follows AS OF, as a constant in the engine's SQL. */
 typedef struct {
-    bool is_time; /* then it is a TIMESTAMP, and else a VARCHAR */
-    const char *sql;
+    bool is_time;
+    const char *sql; /* a VARCHAR, so that a time keeps any offset that it states */
 } AsOf;
 
 typedef struct {
@@ -24,7 +24,8 @@ typedef struct {
     /* Gives a new Table with the columns of the snapshot that is meant, or NULL with an error. */
     Table *(*find_past)(void *catalog, const Table *table, AsOf as_of, int64_t *snapshot_id,
                         GError **error);
-    bool guards_views; /* the user must learn nothing of what a view hides */
+    bool guards_views;   /* the user must learn nothing of what a view hides */
+    bool in_time_travel; /* the whole query is, as build.h has it */
 } Translator;
 
 /* One place where the query reads a table. */

@@ -78,6 +78,8 @@ static Outcome run_top(Shell *shell, GError **error)
     g_auto(Board) board;
     board_init(&board);
     shell->options->silent = true;
+    /* That of the headline's clock. */
+    target_assign(shell->options->target, TARGET_HIVECONF, "hive.local.time.zone=UTC", NULL);
     if (!(interval_seconds >= MIN_INTERVAL && interval_seconds <= MAX_INTERVAL))
         error_set(error, ERR_INVALID, "--interval takes from %g to %g seconds", MIN_INTERVAL,
                   MAX_INTERVAL);

@@ -86,8 +86,8 @@ static const char *table_type(const Table *table)
 static void add_table_facts(Task *task)
 {
     const Table *table = task->table;
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(table->create_time);
-    g_autofree char *created = g_date_time_format(time, "%a %b %d %T %Z %Y");
+    g_autofree char *created =
+        zone_format(task->zone, table->create_time * G_USEC_PER_SEC, "%a %b %d %T %Z %Y");
     g_autoptr(json_t) properties = shown_properties(table);
     if (task->found)
         set_totals(properties, task->found);

@@ -30,6 +30,7 @@ void moment_ask(Task *task, Errand *errand)
             g_string_append_printf(sql, "%s CAST((%s) AS STRING)", sql->len ? "," : "SELECT",
                                    moments[i]);
     }
+    errand->in_time_travel = true;
     errand->query = sql->len ? g_strdup(sql->str) : NULL;
 }
 
