@@ -106,6 +106,28 @@ TEST(a_range_that_ends_at_midnight_skips_the_next_day)
     ck_assert(!keeps(spec, file, TEST_GREATER, (IcebergValue){.integer = DAY + DAY - 1}));
 }
 
+TEST(hours_that_wrap_round_skip_nothing)
+{
+    const IcebergSpec *spec = spec_of(ICEBERG_TIMESTAMP, (IcebergTransform){TRANSFORM_HOUR, 0});
+    const int64_t times[] = {INT64_MIN, INT32_MIN * HOUR - 1,     0,
+                             HOUR,      (INT32_MAX + 1LL) * HOUR, INT64_MAX};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        g_autoptr(IcebergFile) file = file_of(spec, (IcebergValue){.integer = times[i]});
+        for (size_t j = 0; j < G_N_ELEMENTS(times); j++)
+            ck_assert(keeps(spec, file, i < j ? TEST_LESS : TEST_AT_LEAST,
+                            (IcebergValue){.integer = times[j]}));
+    }
+}
+
+TEST(a_time_before_1970_may_lie_in_the_next_period)
+{
+    const IcebergSpec *spec = spec_of(ICEBERG_TIMESTAMP, (IcebergTransform){TRANSFORM_DAY, 0});
+    g_autoptr(IcebergFile) file = file_of(spec, (IcebergValue){.integer = 0});
+    ck_assert(keeps(spec, file, TEST_IN, (IcebergValue){.integer = -HOUR}));
+    ck_assert(keeps(spec, file, TEST_LESS, (IcebergValue){.integer = 0}));
+    ck_assert(!keeps(spec, file, TEST_LESS, (IcebergValue){.integer = -DAY}));
+}
+
 TEST(bounds_do_not_rule_out_nan_unless_it_was_counted)
 {
     const IcebergSpec *spec = spec_of(ICEBERG_DOUBLE, (IcebergTransform){TRANSFORM_VOID, 0});

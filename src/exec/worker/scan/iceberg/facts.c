@@ -123,8 +123,11 @@ static char *partition_text(const IcebergMetadata *metadata, const IcebergFile *
     IcebergValue value = {0};
     if (!iceberg_value_decode(type, g_array_index(file->partition, IcebergBytes, place), &value))
         return NULL;
-    return goes_in_hex(type) ? iceberg_bytes_to_hex(value.bytes)
-                             : iceberg_value_format(type, value);
+    if (goes_in_hex(type))
+        return iceberg_bytes_to_hex(value.bytes);
+    /* The engine takes no sign before a year past 9999. */
+    g_autofree char *text = iceberg_value_format(type, value);
+    return g_strdup(text + (*text == '+'));
 }
 
 char *facts_partition_value(const IcebergMetadata *metadata, const GPtrArray *files,
