@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/query/compile/barrier.h"
 #include "sql/query/compile/filter.h"
 #include "sql/query/compile/query.h"
 #include "sql/query/compile/term.h"
@@ -159,10 +160,19 @@ static Relation *use_view(Compiler *compiler, const Table *view)
 {
     if (!check_nesting(compiler, view))
         return NULL;
+    const GPtrArray *scans = compiler->result->scans;
+    guint first_scan = scans->len;
     const Relation *query = query_compile_text(compiler, view->view_text, view);
     GPtrArray *fields = query ? fit_view(compiler, view, query) : NULL;
-    if (fields)
-        return compiler_relation(compiler, compiler_enclose(compiler, query->sql), fields);
+    if (fields) {
+        const char *sql = query->sql;
+        if (compiler->translator->guards_views) {
+            sql = barrier_around_view(compiler, view, sql, fields);
+            for (guint i = first_scan; i < scans->len; i++)
+                ((Scan *)scans->pdata[i])->behind = view;
+        }
+        return compiler_relation(compiler, compiler_enclose(compiler, sql), fields);
+    }
     /* The position so far is in the view's text. Only the user's is added to it. */
     g_prefix_error(compiler->build.error, "the view %s.%s cannot be read: ", view->database,
                    view->name);
