@@ -37,12 +37,13 @@ int64_t tuning_count(const char *value)
     return count;
 }
 
-/* A bare number is seconds, as in both Hive and Impala. */
+/* A bare number is seconds, as in both Hive and Impala. Hive also takes -1 for no limit. */
 static bool read_seconds(const char *value, int64_t *seconds, GError **error)
 {
     g_autofree char *word = bare_word(value);
     bool bare = word[strspn(word, "0123456789")] == '\0';
-    g_autofree char *text = g_strconcat(*word ? word : "0", bare ? "s" : "", NULL);
+    bool is_off = !*word || g_str_equal(word, "-1") || g_str_equal(word, "-1s");
+    g_autofree char *text = g_strconcat(is_off ? "0" : word, bare || is_off ? "s" : "", NULL);
     int64_t milliseconds = 0;
     if (!units_parse(UNIT_TIME, text, &milliseconds, error))
         return false;
@@ -152,7 +153,8 @@ static bool refuse(const char *name, const char *value, GError **error)
 static bool check_fixed(const FixedSetting *fixed, const char *name, const char *value,
                         GError **error)
 {
-    if (tuning_is(value, fixed->values))
+    bool is_quoted_engine = g_str_equal(name, ENGINE_SETTING) && strpbrk(value, "'\"");
+    if (!is_quoted_engine && tuning_is(value, fixed->values))
         return true;
     refuse(name, value, error);
     if (fixed->hint)

@@ -19,6 +19,7 @@ def shared(tmp_path_factory, data_dir):
     ("hive.test.mode=true", "cannot honour"), ("NOW_STRING=2020-01-01", "cannot honour"),
     ("hive.exec.post.hooks=org.example.Audit", "cannot honour"),
     ("mapreduce.map.java.opts=-Xmx1g -Duser.timezone=CET", "SET TIME ZONE"),
+    ("hive.execution.engine='trino'", "The engines are"),
     ("hive.max.everything=1", "Unknown setting"), ("MT_DOP=many", "mt_dop: 'many' is not"),
     ("hive.exec.max.created.files=-1", "whole number"), ("SYNC_DDL=maybe", "true|false"),
     ("hive.exec.dynamic.partition.mode=stric", "strict|nonstrict"),
@@ -44,6 +45,10 @@ def test_the_head_of_an_ordinary_script_runs(shared):
         SET MEM_LIMIT="0"; SET MT_DOP=""; SET DISABLE_CODEGEN=1; SET PARQUET_FILE_SIZE=256m;
         SET orc.compress=ZLIB; SET hiveconf:run_limit=any; SET hivevar:text=true or false""")
     assert client.value("SELECT ${text}") is True
+    for end in (" -- ten\n;", "; -- ten", "\n--ten\n  -- at most"):
+        client.run(f"SET hive.exec.max.created.files=10{end}")
+        assert client.value("SET hive.exec.max.created.files") == "hive.exec.max.created.files=10"
+    client.run("SET hive.query.timeout.seconds=-1")
 
 
 @pytest.mark.parametrize("rest", [

@@ -38,6 +38,18 @@ static bool check_ends(const char *name, const char *value, GError **error)
     return error_hint(error, "Each SET is a statement of its own.");
 }
 
+/* Without the comments that end its lines. Java's own options may start with two dashes. */
+static char *uncomment(const char *name, const char *value)
+{
+    if (g_str_has_suffix(name, "opts"))
+        return g_strdup(value);
+    g_autoptr(GRegex) comment = g_regex_new("(^|[\\s;])--.*", 0, 0, NULL);
+    char *bare = g_strchomp(g_regex_replace_literal(comment, value, -1, 0, "", 0, NULL));
+    if (g_str_has_suffix(bare, ";"))
+        bare[strlen(bare) - 1] = '\0';
+    return g_strstrip(bare);
+}
+
 /* An unknown name may be a limit of another server's, which must not seem to hold here. */
 static bool assign(Task *task, const char *name, const char *value)
 {
@@ -49,7 +61,9 @@ static bool assign(Task *task, const char *name, const char *value)
         return error_hint(&task->error, "A variable of your own is SET " HIVEVAR_PREFIX "%s=...",
                           name);
     }
-    if (tuning != TUNING_UNKNOWN && !check_ends(key, value, &task->error))
+    g_autofree char *bare = tuning == TUNING_UNKNOWN ? NULL : uncomment(key, value);
+    value = bare ? bare : value;
+    if (bare && !check_ends(key, value, &task->error))
         return false;
     int engine = g_str_equal(key, ENGINE_SETTING) ? engine_kind_named(value) : -1;
     g_autoptr(json_t) cluster =

@@ -183,11 +183,13 @@ static bool refuse_type(const Draft *draft, const IcebergField *field, DataType 
                         GError **error)
 {
     g_autofree char *name = iceberg_schema_path(draft->metadata->schema, field->id);
-    g_autofree char *from = iceberg_field_hive_type(field);
+    g_autofree char *from =
+        iceberg_field_hive_type(iceberg_schema_field(draft->metadata->schema, field->id));
     g_autofree char *to = datatype_format(type);
     error_set(error, ERR_INVALID, "Cannot change %s from %s to %s", name, from, to);
-    return error_hint(error, "A type can only widen: INT to BIGINT, FLOAT to DOUBLE, or a DECIMAL "
-                             "to more digits at the same scale. A map's key cannot change.");
+    return error_hint(
+        error, "A type can only widen: an integer to a larger one, FLOAT to DOUBLE, or a DECIMAL "
+               "to more digits at the same scale. A map's key cannot change.");
 }
 
 /* A uuid shows as STRING, for one, and naming that type must leave it a uuid. */
