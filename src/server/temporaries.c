@@ -19,13 +19,14 @@ int64_t temporaries_mark(Session *session)
     return session->temporaries;
 }
 
+/* Without `strays`, their files stay. */
 static bool drop_tables(Store *store, int64_t mark, GPtrArray *strays, GError **error)
 {
     store_begin(store);
     g_autoptr(GPtrArray) tables = catalog_list_temporaries(store, mark, NULL);
     for (guint i = 0; i < tables->len; i++) {
         const Table *table = tables->pdata[i];
-        if (table->managed && table_is_purged(table))
+        if (strays && table->managed && table_is_purged(table))
             strays_add(store, strays_append(strays, table->location, "", table->location));
         catalog_drop_table(store, table);
     }
@@ -61,6 +62,8 @@ void temporaries_end(const Session *session)
 
 bool temporaries_clear(const Server *server, GError **error)
 {
-    g_autoptr(GPtrArray) strays = strays_new();
-    return drop_tables(clerk_store(server->clerk), 0, strays, error);
+    Store *store = clerk_store(server->clerk);
+    /* Those in a backup went long ago, and other tables may have their folders. */
+    g_autoptr(GPtrArray) strays = store_was_restored(store) ? NULL : strays_new();
+    return drop_tables(store, 0, strays, error);
 }

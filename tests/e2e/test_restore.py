@@ -29,6 +29,7 @@ def test_every_table_reads_as_it_was_or_at_its_newest_commit(start_server, tmp_p
     for name in ["grown", "busy", "compacted", "renamed", "remade"]:
         client.run(f"CREATE TABLE {name} {SHORT_LOG} AS SELECT 1 AS n")
     client.run(f"CREATE TABLE placed LOCATION '{lake}/placed' AS SELECT 1 AS n")
+    client.run(f"CREATE TEMPORARY TABLE brief LOCATION '{lake}/brief' AS SELECT 1 AS n")
     copy = back_up(client)
     client.script(4 * "INSERT INTO busy VALUES (2);" + f"""
         ALTER TABLE busy ADD COLUMNS (note STRING);
@@ -37,7 +38,8 @@ def test_every_table_reads_as_it_was_or_at_its_newest_commit(start_server, tmp_p
         ALTER TABLE renamed RENAME TO later;
         DROP TABLE remade; CREATE TABLE remade AS SELECT 3 AS n;
         DROP TABLE placed; CREATE TABLE placed LOCATION '{lake}/placed' AS SELECT 4 AS n;
-        INSERT INTO placed VALUES (5)""")
+        INSERT INTO placed VALUES (5);
+        DROP TABLE brief; CREATE TABLE lasting LOCATION '{lake}/brief' AS SELECT 1 AS n""")
     remade = folder_of(client, "remade")
     before = files_in(server.state_dir / "warehouse") | files_in(lake)
 

@@ -117,7 +117,7 @@ static bool mend(const Case *it, bool may_forget, GError **error)
     g_autofree char *parent = g_path_get_dirname(it->table->location);
     if (may_forget && !has_remains && g_file_test(parent, G_FILE_TEST_IS_DIR))
         return forget_dropped(it, error);
-    if (it->later->len)
+    if (g_file_test(it->table->location, G_FILE_TEST_IS_DIR))
         keep_unknown(it);
     log_warning(
         "The table %s.%s cannot be read: files of %s are lost, and no later commit is whole",

@@ -27,27 +27,21 @@ static bool is_old_metadata(const Stray *stray)
     return iceberg_version_of(stray->path) >= 0;
 }
 
-bool sweep_needs_tables(const Sweep *sweep)
+/* Without `roots`, anywhere. */
+static bool has_committed(const Sweep *sweep, bool with_old_metadata, char *const *roots)
 {
     for (guint i = 0; i < sweep->strays->len; i++) {
         const Stray *stray = sweep->strays->pdata[i];
-        if (was_committed(stray) &&
-            (!is_old_metadata(stray) || location_lies_in_any(stray->path, sweep->data_dirs)))
+        if (was_committed(stray) && (with_old_metadata || !is_old_metadata(stray)) &&
+            (!roots || location_lies_in_any(stray->path, roots)))
             return true;
     }
     return false;
 }
 
-/* A table can read nothing outside its own folder and the data_dirs. */
-static bool is_within_reach(const Sweep *sweep)
+bool sweep_needs_tables(const Sweep *sweep)
 {
-    for (guint i = 0; i < sweep->strays->len; i++) {
-        const Stray *stray = sweep->strays->pdata[i];
-        if (was_committed(stray) && !is_old_metadata(stray) &&
-            location_lies_in_any(stray->path, sweep->data_dirs))
-            return true;
-    }
-    return false;
+    return has_committed(sweep, false, NULL) || has_committed(sweep, true, sweep->data_dirs);
 }
 
 static bool has_freed_files(const Sweep *sweep, const Table *table)
@@ -64,16 +58,13 @@ static bool has_freed_files(const Sweep *sweep, const Table *table)
 static Claims *gather_claims(const Sweep *sweep)
 {
     Claims *claims = claims_new(sweep->data_dirs);
-    bool searches = is_within_reach(sweep);
-    bool all_old_metadata = true;
-    for (guint i = 0; i < sweep->strays->len; i++)
-        all_old_metadata &=
-            !was_committed(sweep->strays->pdata[i]) || is_old_metadata(sweep->strays->pdata[i]);
+    /* A table can read nothing outside its own folder and the data_dirs. */
+    bool searches = has_committed(sweep, false, sweep->data_dirs);
     for (guint i = 0; sweep->tables && i < sweep->tables->len; i++) {
         const Table *table = sweep->tables->pdata[i];
         if (has_freed_files(sweep, table)) {
             /* While they waited, it may have been registered again at an earlier commit. */
-            if (!table->managed && !all_old_metadata)
+            if (!table->managed && has_committed(sweep, false, NULL))
                 claims_add_named_files(claims, table);
             continue;
         }
@@ -84,17 +75,18 @@ static Claims *gather_claims(const Sweep *sweep)
     return claims;
 }
 
-/* For the folder of a dropped table. */
+/* For the folder of a dropped table. Without its pointer, any other catalog's commit counts. */
 static bool has_unknown_commits(const Sweep *sweep, const Stray *stray)
 {
+    if (!g_file_test(stray->path, G_FILE_TEST_IS_DIR))
+        return false;
     if (lineage_has_unknown(stray->path))
         return true;
-    if (!stray->pointer)
-        return false;
     char *roots[] = {stray->path, NULL};
-    g_autoptr(json_t) document = iceberg_document_read(stray->pointer, roots, NULL);
+    const char *pointer = stray->pointer ? stray->pointer : "";
+    g_autoptr(json_t) document = iceberg_document_read(pointer, roots, NULL);
     g_autofree char *foreign =
-        lineage_find_foreign(stray->path, stray->pointer, document, sweep->warehouse_dir, true);
+        lineage_find_foreign(stray->path, pointer, document, sweep->warehouse_dir, true);
     return foreign != NULL;
 }
 
