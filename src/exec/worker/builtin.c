@@ -46,7 +46,8 @@ bool builtins_register(duckdb_connection connection, GError **error)
         udf_times, udf_patterns,           udf_documents,     fact_udfs, udf_zones,
     };
     bool registered = register_cast(connection, DUCKDB_TYPE_BLOB, DUCKDB_TYPE_VARCHAR) &&
-                      register_cast(connection, DUCKDB_TYPE_VARCHAR, DUCKDB_TYPE_BLOB);
+                      register_cast(connection, DUCKDB_TYPE_VARCHAR, DUCKDB_TYPE_BLOB) &&
+                      udf_register_histogram(connection);
     for (size_t i = 0; registered && i < G_N_ELEMENTS(lists); i++)
         registered = udf_register(connection, lists[i]);
     return registered || error_set(error, ERR_INTERNAL, "The engine refused a built-in function");

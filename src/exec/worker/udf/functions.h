@@ -1,4 +1,4 @@
-/* The scalar functions that the table in sql/query/function/ calls. */
+/* The functions that the table in sql/query/function/ calls. */
 #pragma once
 
 #include <string.h>
@@ -7,6 +7,8 @@
 
 extern const Udf udf_math[], udf_strings[], udf_encodings[], udf_times[], udf_patterns[],
     udf_documents[];
+
+bool udf_register_histogram(duckdb_connection connection);
 
 static inline void udf_append(UdfCall *call, UdfText text)
 {

@@ -20,6 +20,7 @@ struct Grouping {
     GPtrArray *sets; /* each in the engine's SQL; empty for a plain GROUP BY */
     GPtrArray *aggregates;
     bool is_declared;
+    const Expr *row_number; /* NULL until it is asked for */
     const Field *ungrouped; /* the first that was read */
     const json_t *ungrouped_at;
 };
@@ -178,6 +179,13 @@ const Expr *grouping_aggregate(Compiler *compiler, Grouping *grouping, const cha
     return scope_lift(compiler, grouping->aggregates, name, value);
 }
 
+const Expr *grouping_number_rows(Compiler *compiler, Grouping *grouping)
+{
+    if (!grouping->row_number)
+        grouping->row_number = compiler_column(compiler, "row", SIMPLE_TYPE(TYPE_BIGINT));
+    return grouping->row_number;
+}
+
 const Expr *grouping_id(Compiler *compiler, Grouping *grouping, const GPtrArray *keys)
 {
     Build *build = &compiler->build;
@@ -238,6 +246,10 @@ const char *grouping_print(Compiler *compiler, const Grouping *grouping, const c
                              "Expression not in GROUP BY key: column \"%s\" must be grouped, or "
                              "stand in an aggregate",
                              grouping->ungrouped->name);
+    if (grouping->row_number)
+        rows = compiler_enclose(compiler, build_text(&compiler->build,
+                                                     "SELECT *, row_number() OVER () AS %s FROM %s",
+                                                     grouping->row_number->sql, rows));
     GPtrArray *columns = compiler_list(compiler);
     GPtrArray *positions = compiler_list(compiler);
     for (guint i = 0; i < grouping->keys->len; i++) {

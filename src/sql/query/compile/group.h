@@ -18,6 +18,9 @@ bool grouping_hides(const Grouping *grouping, const Field *field);
 const Expr *grouping_aggregate(Compiler *compiler, Grouping *grouping, const char *name,
                                const Expr *value);
 
+/* An aggregate that reads this column gets its rows in order, on one thread. */
+const Expr *grouping_number_rows(Compiler *compiler, Grouping *grouping);
+
 /* A bit for each of `keys`, or of all keys for NULL, that is set where it was rolled up. */
 const Expr *grouping_id(Compiler *compiler, Grouping *grouping, const GPtrArray *keys);
 

@@ -7,6 +7,20 @@
 #include "sql/query/compile/window.h"
 #include "sql/query/function/call.h"
 
+static bool add_argument(Compiler *compiler, const Scope *scope, const json_t *node,
+                         GPtrArray *values)
+{
+    if (!json_text_is(node, "class", "STAR")) {
+        const Expr *value = term_compile(compiler, scope, node);
+        g_ptr_array_add(values, (Expr *)value);
+        return value != NULL;
+    }
+    const GPtrArray *fields = scope_star(compiler, scope, node);
+    for (guint i = 0; fields && i < fields->len; i++)
+        g_ptr_array_add(values, (Expr *)scope_read(scope, fields->pdata[i], node));
+    return fields != NULL;
+}
+
 static bool read_arguments(Compiler *compiler, const Scope *scope, const json_t *node, Call *call)
 {
     size_t count = tree_count(node, "children");
@@ -14,14 +28,12 @@ static bool read_arguments(Compiler *compiler, const Scope *scope, const json_t 
     call->ignore_nulls = last && last->kind == PIECE_IGNORE_NULLS;
     count -= call->ignore_nulls;
     bool swapped = *json_text_of(node, "function_name") == *SWAPPED_MARK;
-    const Expr **values = build_new(&compiler->build, const Expr *, count + 1);
-    for (size_t i = 0; i < count; i++) {
-        const Expr *value = term_compile(compiler, scope, tree_at(node, "children", i));
-        if (!value)
+    GPtrArray *values = compiler_list(compiler);
+    for (size_t i = 0; i < count; i++)
+        if (!add_argument(compiler, scope, tree_at(node, "children", swapped ? count - 1 - i : i),
+                          values))
             return false;
-        values[swapped ? count - 1 - i : i] = value;
-    }
-    call->arguments = (Exprs){values, count};
+    call->arguments = compiler_exprs(values);
     return true;
 }
 
@@ -88,6 +100,8 @@ static const Expr *invoke_aggregate(Compiler *compiler, const Scope *scope, cons
     Scope inner = {.outer = scope->outer, .fields = scope->fields, .clause = "another aggregate"};
     if (!read_call(compiler, &inner, node, call))
         return NULL;
+    if (function_reads_in_order(call))
+        call->row_number = grouping_number_rows(compiler, scope->grouping);
     return grouping_aggregate(compiler, scope->grouping, call->name,
                               function_call(&compiler->build, call));
 }

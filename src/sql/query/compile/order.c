@@ -2,15 +2,18 @@
 
 #include "sql/query/compile/filter.h"
 #include "sql/query/compile/term.h"
+#include "sql/query/function/ordering.h"
 
 /* In Hive 4, NULL sorts as the largest value. */
 const char *order_print(Compiler *compiler, const json_t *order, const Expr *key)
 {
     bool descends = json_text_is(order, "type", "DESCENDING");
     bool low_nulls = json_text_is(order, "null_order", descends ? "NULLS LAST" : "NULLS FIRST");
-    return build_text(&compiler->build, "%s%s NULLS %s",
-                      low_nulls ? expr_key_with_low_nulls(&compiler->build, key) : key->sql,
-                      descends ? " DESC" : "", descends == low_nulls ? "LAST" : "FIRST");
+    const char *sql = low_nulls && datatype_is_nested(key->type)
+                          ? ordering_key(&compiler->build, key->type, key->sql)
+                          : key->sql;
+    return build_text(&compiler->build, "%s%s NULLS %s", sql, descends ? " DESC" : "",
+                      descends == low_nulls ? "LAST" : "FIRST");
 }
 
 static const Expr *compile_key(Compiler *compiler, const Scope *scope, const json_t *node)

@@ -37,6 +37,24 @@ guint scope_find(const GPtrArray *fields, const char *name, const Field **found)
     return count;
 }
 
+GPtrArray *scope_star(Compiler *compiler, const Scope *scope, const json_t *node)
+{
+    if (tree_name_of(node, "alias") || tree_child(node, "expr"))
+        return compiler_refuse(compiler, node, "* with an alias");
+    const char *table = tree_name_of(node, "relation_name");
+    GPtrArray *fields = compiler_list(compiler);
+    for (guint i = 0; i < scope->fields->len; i++) {
+        Field *field = scope->fields->pdata[i];
+        if (table ? g_strcmp0(field->table, table) == 0 : !field->needs_table)
+            g_ptr_array_add(fields, field);
+    }
+    if (fields->len)
+        return compiler_charge(compiler, fields->len / 8) ? fields : NULL;
+    return table ? compiler_fail(compiler, node, ERR_INVALID, "Referenced table \"%s\" not found",
+                                 table)
+                 : compiler_fail(compiler, node, ERR_INVALID, "* needs a FROM");
+}
+
 static Match match_qualified(const GPtrArray *fields, const json_t *node, size_t parts)
 {
     Match match = {.parts = parts};

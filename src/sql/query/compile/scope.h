@@ -45,6 +45,9 @@ const Expr *scope_read(const Scope *scope, const Field *field, const json_t *nod
 /* Counts the fields that a name, without its table, can mean, and gives the first. */
 guint scope_find(const GPtrArray *fields, const char *name, const Field **found);
 
+/* The Fields that a STAR stands for, of which there is at least one. */
+GPtrArray *scope_star(Compiler *compiler, const Scope *scope, const json_t *node);
+
 /* The name of a COLUMN_REF that has only one part, or NULL. */
 const char *scope_bare_name(const json_t *node);
 

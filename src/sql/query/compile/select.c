@@ -32,21 +32,13 @@ static Item *add_item(Select *select, Item item)
 
 static bool add_star(Select *select, const json_t *node)
 {
-    const char *table = tree_name_of(node, "relation_name");
-    guint before = select->items->len;
-    for (guint i = 0; i < select->scope.fields->len; i++) {
-        const Field *field = select->scope.fields->pdata[i];
-        if (table ? g_strcmp0(field->table, table) == 0 : !field->needs_table)
-            add_item(select, (Item){.source = field, .name = field->name});
+    const GPtrArray *fields = scope_star(select->compiler, &select->scope, node);
+    for (guint i = 0; fields && i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        add_item(select, (Item){.source = field, .name = field->name});
     }
     select->has_star = true;
-    if (tree_name_of(node, "alias") || tree_child(node, "expr"))
-        return compiler_refuse(select->compiler, node, "* with an alias");
-    if (select->items->len > before)
-        return compiler_charge(select->compiler, (select->items->len - before) / 8);
-    return table ? compiler_fail(select->compiler, node, ERR_INVALID,
-                                 "Referenced table \"%s\" not found", table)
-                 : compiler_fail(select->compiler, node, ERR_INVALID, "* needs a FROM");
+    return fields != NULL;
 }
 
 static const char *column_name(const json_t *node)

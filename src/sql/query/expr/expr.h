@@ -87,7 +87,7 @@ DataType expr_member_type(Build *build, DataType type, guint index);
 typedef enum { MEET_IN_RESULT, MEET_IN_COMPARISON, MEET_IN_UNION } Meeting;
 bool expr_common_type(Build *build, Meeting meeting, Exprs values, DataType *common);
 
-/* Casts: cast.c and members.c */
+/* Casts: cast.c */
 
 /* As CAST does. Nested types are cast member by member. */
 const Expr *expr_cast(Build *build, const Expr *value, DataType type);
@@ -103,9 +103,6 @@ const char *expr_wire_sql(Build *build, DataType type, const char *sql);
 
 /* For WHERE, ON, HAVING and WHEN. */
 const Expr *expr_condition(Build *build, const Expr *value);
-
-/* The engine's SQL of a key that sorts as `value` does, but with NULL members below all others. */
-const char *expr_key_with_low_nulls(Build *build, const Expr *value);
 
 /* Operators: operator.c and the files that it calls, logic.c and access.c */
 

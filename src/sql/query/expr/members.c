@@ -69,29 +69,3 @@ const Expr *members_convert(Build *build, const Expr *value, DataType type, Memb
     const char *sql = converted_sql(build, value, type, rule);
     return sql ? expr_new(build, type, sql, EXPRS(value)) : NULL;
 }
-
-static const char *flagged(Build *build, const Expr *member)
-{
-    return build_text(build, "%s IS NOT NULL, %s", member->sql,
-                      expr_key_with_low_nulls(build, member));
-}
-
-const char *expr_key_with_low_nulls(Build *build, const Expr *value)
-{
-    if (value->type.kind != TYPE_ARRAY && value->type.kind != TYPE_STRUCT)
-        return value->sql;
-    const char *each = build_name(build);
-    if (value->type.kind == TYPE_ARRAY) {
-        const Expr *element = expr_column(build, expr_member_type(build, value->type, 0), each);
-        return for_each(build, value->sql, each,
-                        build_text(build, "row(%s)", flagged(build, element)));
-    }
-    const Expr *whole = expr_column(build, value->type, each);
-    g_autoptr(GPtrArray) fields = datatype_members(value->type);
-    g_autoptr(GString) parts = g_string_new(NULL);
-    for (guint i = 0; i < fields->len; i++) {
-        const Expr *field = expr_field(build, whole, ((Column *)fields->pdata[i])->name);
-        g_string_append_printf(parts, "%s%s", i ? ", " : "", flagged(build, field));
-    }
-    return for_struct(build, value->sql, each, build_text(build, "row(%s)", parts->str));
-}

@@ -7,6 +7,8 @@
 
 #define SUM_EXTRA_DIGITS 10
 #define AVG_EXTRA_PLACES 4
+/* Joining two bins takes a step for every bin, so with more a bin for every value is quicker. */
+#define MAX_JOINED_BINS 1000
 #define NINES "99999999999999999999999999999999999999"
 #define DOUBLE SIMPLE_TYPE(TYPE_DOUBLE)
 
@@ -131,14 +133,24 @@ const Expr *aggregate_percentile(const Use *use)
                      : NULL;
 }
 
+bool function_reads_in_order(const Call *call)
+{
+    const char *bins = call->arguments.count == 3 ? call->arguments.at[2]->literal : NULL;
+    return strcmp(call->name, "percentile_approx") == 0 && !call->distinct && bins &&
+           g_ascii_string_to_unsigned(bins, 10, 2, MAX_JOINED_BINS, NULL, NULL);
+}
+
 const Expr *aggregate_percentile_approx(const Use *use)
 {
     Build *build = use->build;
     const Expr *fractions = fractions_of(use, 1);
     if (!fractions)
         return NULL;
-    const Expr *counts = template_apply(use, expr_map_type(build, DOUBLE, SIMPLE_TYPE(TYPE_BIGINT)),
-                                        "histogram{$1}");
+    DataType bins = expr_map_type(build, DOUBLE, SIMPLE_TYPE(TYPE_BIGINT));
+    const Expr *row = use->call->row_number;
+    const Expr *counts = row ? template_aggregate(use, bins, "hive_histogram{$1, $2, $3}",
+                                                  EXPRS(use->at[0], use->at[2], row))
+                             : template_apply(use, bins, "histogram{$1}");
     return template_fill(build, fractions->type,
                          fractions->type.kind == TYPE_DOUBLE
                              ? "hive_quantile($1, $2)"

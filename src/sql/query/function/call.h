@@ -16,13 +16,17 @@ typedef struct {
     Exprs arguments;  /* none for count(*) */
     bool distinct;
     bool ignore_nulls;
-    const Expr *filter; /* the condition of FILTER (WHERE ...), or NULL */
-    const char *over;   /* what stands in the brackets of OVER, in the engine's SQL, or NULL */
-    Exprs within_group; /* the keys of WITHIN GROUP (ORDER BY ...) */
-    bool descending;    /* of the first of those */
+    const Expr *filter;     /* the condition of FILTER (WHERE ...), or NULL */
+    const char *over;       /* what stands in the brackets of OVER, in the engine's SQL, or NULL */
+    Exprs within_group;     /* the keys of WITHIN GROUP (ORDER BY ...) */
+    bool descending;        /* of the first of those */
+    const Expr *row_number; /* given where function_reads_in_order, else NULL */
 } Call;
 
 FunctionKind function_kind(const char *name);
+
+/* Whether the order of the rows decides this aggregate's result, so that it needs `row_number`. */
+bool function_reads_in_order(const Call *call);
 
 /*
  * Any call but a generator's; `a LIKE b` is like(a, b), and so are ilike and rlike. It refuses an

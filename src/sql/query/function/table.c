@@ -502,7 +502,8 @@ static const Function aggregates[] = {
      BY(aggregate_percentile)},
     {"percentile", "double, array", "array<double>", LIKEWISE, BY(aggregate_percentile)},
     {"percentile_approx", "double, double, int?", "double",
-     "Hive's estimate, from a histogram with a bin for every value, whatever the third asks.",
+     "Hive's estimate, from a histogram with as many bins as the third asks. Past 1,000, or "
+     "with `OVER`, every value has one.",
      BY(aggregate_percentile_approx)},
     {"percentile_approx", "double, array, int?", "array<double>", LIKEWISE,
      BY(aggregate_percentile_approx)},

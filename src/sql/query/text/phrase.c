@@ -145,8 +145,17 @@ static void respell_floor(Cursor *cursor)
     drop(cursor, to, to + 1);
 }
 
+/* The parser drops a plain star that is a call's only argument, which suits count(*) alone. */
+static void keep_star(Cursor *cursor)
+{
+    gssize last = peek(cursor, 1)->partner - cursor->at - 1;
+    if (last > 1 && sees(cursor, last, "*") && !sees(cursor, 0, "count"))
+        peek(cursor, last)->after = "EXCLUDE (\"#\")";
+}
+
 static void respell_call(Cursor *cursor)
 {
+    keep_star(cursor);
     if (sees(cursor, 0, "extract"))
         respell_extract(cursor);
     else if (sees(cursor, 0, "trim"))
