@@ -33,7 +33,7 @@
 #define BASE64_DIGIT "[A-Za-z0-9+/]"
 #define BASE64 "(" BASE64_DIGIT "{4})*(" BASE64_DIGIT "{2}==|" BASE64_DIGIT "{3}=)?"
 #define IF_BOTH(value) "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN " value " END"
-#define IF_SECOND_VARIES(name) SQL("CASE WHEN regr_sxx{$1, $2} <> 0 THEN " name "{$1, $2} END")
+#define IF_SECOND_VARIES(value) SQL("CASE WHEN regr_sxx{$1, $2} <> 0 THEN " value " END")
 #define UNLESS_NAN(value) SQL("nullif(" value ", " NOT_A_NUMBER ")")
 
 /* clang-format off */
@@ -491,9 +491,9 @@ static const Function aggregates[] = {
     {"corr", "double, double", "double", "Pearson's correlation; NULL if either does not vary.",
      UNLESS_NAN("corr{$1, $2}")},
     {"regr_slope", "double, double", "double", "The slope of the first against the second.",
-     IF_SECOND_VARIES("regr_slope")},
+     IF_SECOND_VARIES("regr_slope{$1, $2}")},
     {"regr_intercept", "double, double", "double", "The intercept of that line.",
-     IF_SECOND_VARIES("regr_intercept")},
+     IF_SECOND_VARIES("regr_avgy{$1, $2} - regr_slope{$1, $2} * regr_avgx{$1, $2}")},
     {"regr_r2", "double, double", "double", "Its coefficient of determination.",
      UNLESS_NAN("regr_r2{$1, $2}")},
     {"regr_count", "double, double", "bigint", "The pairs that hold no NULL.",

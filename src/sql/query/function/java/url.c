@@ -83,6 +83,11 @@ static bool read_url(Reader text, Url *url)
     url->path = url->file;
     url->query = cut(&url->path, '?');
     url->host = (Reader){text.at, text.at};
+    if (reader_rest_is(&url->protocol, "mailto")) {
+        url->ref = (Reader){0};
+        Reader address = reader_trimmed(url->file.at, url->file.end - url->file.at);
+        return !reader_at_end(&address);
+    }
     Reader share = url->path;
     if (take_all(&share, "////", 4) || !take_all(&url->path, "//", 2))
         return true;
