@@ -6,6 +6,9 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+# The executor is linked as C++, so it needs such flags as a sanitizer's there too.
+: "${CXXFLAGS=$CFLAGS}"
+AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_LN_S
@@ -32,8 +35,8 @@ PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs the Check
 
 AC_ARG_WITH([duckdb],
     [AS_HELP_STRING([--with-duckdb=DIR],
-        [the folder that has duckdb.h and libduckdb.so of DuckDB 1.4, or include/ and lib/ with
-         them (default: the system's copy, or else one that scripts/fetch downloads)])])
+        [the folder that has libduckdb.so of DuckDB 1.4 and its C and C++ headers, or lib/ and
+         include/ with them (default: the system's copy, or else one that scripts/fetch downloads)])])
 AS_CASE([$with_duckdb], [""|yes], [
     with_duckdb=
     AC_CHECK_HEADER([duckdb.h], [AC_CHECK_LIB([duckdb], [duckdb_create_map_value], [system_duckdb=yes])])
@@ -43,11 +46,11 @@ AS_CASE([$with_duckdb], [""|yes], [
 AS_IF([test -n "$with_duckdb"], [
     duckdb_dir=$(cd "$with_duckdb" && pwd) || AC_MSG_ERROR([$with_duckdb is not a folder])
     for dir in "$duckdb_dir/include" "$duckdb_dir/lib" "$duckdb_dir"; do
-        AS_IF([test -f "$dir/duckdb.h"], [DUCKDB_CFLAGS="-isystem $dir"])
+        AS_IF([test -f "$dir/duckdb.h" && test -f "$dir/duckdb.hpp"], [DUCKDB_CFLAGS="-isystem $dir"])
         AS_IF([test -f "$dir/libduckdb.so"], [DUCKDB_LIBRARY=$dir/libduckdb.so])
     done
     AS_IF([test -z "$DUCKDB_CFLAGS" || test -z "$DUCKDB_LIBRARY"],
-        [AC_MSG_ERROR([$with_duckdb lacks duckdb.h or libduckdb.so])])])
+        [AC_MSG_ERROR([$with_duckdb lacks duckdb.h, duckdb.hpp or libduckdb.so])])])
 AC_SUBST([DUCKDB_DIR], [$duckdb_dir])
 AC_SUBST([DUCKDB_CFLAGS])
 AC_SUBST([DUCKDB_LIBRARY])

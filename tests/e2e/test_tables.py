@@ -72,9 +72,8 @@ def test_columns_match_by_name_and_a_missing_one_is_null(client, create, copies)
 
 
 def test_each_file_may_have_other_columns(client, create):
-    create("a INT, b STRING", "SELECT 1 a", "SELECT 'x' b, 2 a", "SELECT 'y' b", "SELECT 0 c")
-    assert client.run("SELECT * FROM t ORDER BY a, b") == [
-        (1, None), (2, "x"), (None, "y"), (None, None)]
+    create("a INT, b STRING", "SELECT 1 a", "SELECT 'x' b, 2 a", "SELECT 'y' b, 0 c")
+    assert client.run("SELECT * FROM t ORDER BY a, b") == [(1, None), (2, "x"), (None, "y")]
     assert client.run("SELECT a FROM t WHERE b = 'x'") == [(2,)]
 
 

@@ -9,7 +9,6 @@
 
 #define MAX_MESSAGE 2000
 #define KEPT_HEAD 400
-#define RELATION_CACHE_BYTES (2 << 20)
 /*
  * Without a pause, this thread would spin while a worker thread holds the only task. The pause
  * grows with the wait, since each wake-up takes time from whoever has the core.
@@ -152,7 +151,6 @@ Duck *duck_open(int threads, char *const *data_dirs, const char *spill_dir, GErr
 
     g_autofree Duck *duck = g_new0(Duck, 1);
     duck->threads = threads;
-    duck->relations = cache_new(RELATION_CACHE_BYTES);
     duck->decimal_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!open_database(duck, threads, spill_dir, error) ||
         !builtins_register(duck->connection, error) || !duck_run(duck, setup->str, error))

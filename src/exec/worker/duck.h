@@ -3,7 +3,6 @@
 
 #include <duckdb.h>
 
-#include "base/cache.h"
 #include "sql/query/tree.h"
 
 /*
@@ -18,7 +17,6 @@ typedef struct {
     int threads; /* as it was opened */
     duckdb_prepared_statement serialize;
     GHashTable *decimal_functions; /* the names of those registered */
-    Cache *relations;
 } Duck;
 
 /* It lives as long as the process. `data_dirs` and `spill_dir` may be NULL. */

@@ -10,6 +10,7 @@
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/scan/iceberg/iceberg.h"
 #include "exec/worker/scan/infer.h"
+#include "exec/worker/scan/parquet/files.h"
 #include "exec/worker/scan/text/text.h"
 #include "exec/worker/stream.h"
 #include "exec/worker/uplink.h"
@@ -87,7 +88,7 @@ static char *bind_tables(Runner *runner, const json_t *request, GError **error)
                  : NULL;
 }
 
-static bool run(Runner *runner, const json_t *request, json_t *reply, GError **error)
+static bool run(Runner *runner, const json_t *request, json_t *reply, Sent *sent, GError **error)
 {
     if (!set_limits(runner, request, error))
         return false;
@@ -95,7 +96,7 @@ static bool run(Runner *runner, const json_t *request, json_t *reply, GError **e
     if (json_object_get(request, "write"))
         return sql && write_run(runner, request, sql, reply, error);
     g_autoptr(GPtrArray) columns = columns_from_json(json_object_get(request, "columns"));
-    return sql && stream_query(runner->duck, sql, columns, error);
+    return sql && stream_query(runner->duck, sql, columns, sent, error);
 }
 
 static bool is_out_of_spill(const GError *fault)
@@ -106,13 +107,18 @@ static bool is_out_of_spill(const GError *fault)
 /* Each thread of a grouping needs hundreds of megabytes to spill at all, so one alone may fit. */
 static bool prepare_last_try(Runner *runner, const GError *fault)
 {
-    if (!runner->data_dirs || error_code(fault) != ERR_KILLED || is_out_of_spill(fault) ||
-        uplink_tally(TALLY_ROWS_RETURNED) > 0)
+    if (!runner->data_dirs || runner->spent || error_code(fault) != ERR_KILLED ||
+        is_out_of_spill(fault) || uplink_tally(TALLY_ROWS_RETURNED) > 0)
         return false;
-    uplink_count(TALLY_INPUT_FILES, -uplink_tally(TALLY_INPUT_FILES));
-    uplink_count(TALLY_INPUT_DIRECTORIES, -uplink_tally(TALLY_INPUT_DIRECTORIES));
     runner->spent = true;
     return duck_run(runner->duck, "SET threads = 1", NULL);
+}
+
+static void forget_failed_try(void)
+{
+    uplink_count(TALLY_INPUT_FILES, -uplink_tally(TALLY_INPUT_FILES));
+    uplink_count(TALLY_INPUT_DIRECTORIES, -uplink_tally(TALLY_INPUT_DIRECTORIES));
+    uplink_count(TALLY_ROWS_RETURNED, -uplink_tally(TALLY_ROWS_RETURNED));
 }
 
 json_t *execute_query(Runner *runner, const json_t *request, GError **error)
@@ -120,10 +126,13 @@ json_t *execute_query(Runner *runner, const json_t *request, GError **error)
     g_autoptr(GError) fault = NULL;
     g_autoptr(json_t) reply = json_object();
     meter_begin_query();
-    run(runner, request, reply, &fault);
-    if (fault && prepare_last_try(runner, fault)) {
+    parquet_files_begin_query(json_text_of(request, "sql"));
+    Sent sent = {0};
+    run(runner, request, reply, &sent, &fault);
+    while (fault && (parquet_files_retry_as_bytes(fault) || prepare_last_try(runner, fault))) {
         g_clear_error(&fault);
-        run(runner, request, reply, &fault);
+        forget_failed_try();
+        run(runner, request, reply, &sent, &fault);
     }
     meter_end_query();
     if (!fault)
@@ -145,8 +154,7 @@ json_t *execute_query(Runner *runner, const json_t *request, GError **error)
 
 json_t *execute_parquet_columns(Runner *runner, const char *location, GError **error)
 {
-    g_autoptr(GPtrArray) columns =
-        infer_parquet_columns(runner->duck, location, runner->data_dirs, error);
+    g_autoptr(GPtrArray) columns = infer_parquet_columns(location, runner->data_dirs, error);
     return columns ? json_pack("{so}", "columns", columns_to_json(columns)) : NULL;
 }
 
@@ -154,6 +162,7 @@ void execute_tidy(Runner *runner, const json_t *request)
 {
     text_forget_scans(runner->duck);
     facts_forget();
+    parquet_files_end_query();
     const json_t *tables = json_object_get(request, "tables");
     for (size_t i = 0; i < json_array_size(tables); i++)
         if (!json_text_of(json_array_get(tables, i), "location"))

@@ -43,7 +43,7 @@ char *relation_of_files(Duck *duck, const Table *table, const json_t *filters,
     uplink_count(TALLY_INPUT_FILES, files.paths->len);
     if (!files.paths->len)
         return relation_without_rows(table->columns);
-    return table->format == FORMAT_PARQUET ? parquet_relation(duck, &files, filters, error)
+    return table->format == FORMAT_PARQUET ? parquet_relation(&files, filters, error)
                                            : text_relation(duck, &files, error);
 }
 

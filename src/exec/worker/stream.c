@@ -1,5 +1,7 @@
 #include "exec/worker/stream.h"
 
+#include <zlib.h>
+
 #include "base/error.h"
 #include "base/units.h"
 #include "exec/worker/render.h"
@@ -83,12 +85,28 @@ static int64_t row_bytes(const Batch *batch, const Cells *chunk, guint count, id
     return bytes;
 }
 
-static void flush(Batch *batch)
+static bool refuse_to_resume(GError **error)
 {
-    if (batch_rows(batch)) {
-        g_autoptr(GBytes) packed = batch_pack(batch);
+    error_set(error, ERR_DATA,
+              "The query had to start again after some rows were sent, and gave other rows");
+    return error_hint(error, "Add ORDER BY, so that no row is sent before all are read.");
+}
+
+/* An earlier try's batches are not sent again, but they must come out the same. */
+static bool flush(Batch *batch, Sent *sent, GError **error)
+{
+    if (!batch_rows(batch))
+        return true;
+    g_autoptr(GBytes) packed = batch_pack(batch);
+    sent->made++;
+    sent->made_sum =
+        crc32_z(sent->made_sum, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
+    if (sent->made > sent->batches) {
         uplink_send_rows(packed);
+        sent->batches = sent->made;
+        sent->sum = sent->made_sum;
     }
+    return sent->made < sent->batches || sent->made_sum == sent->sum || refuse_to_resume(error);
 }
 
 static void destroy_vector(void *data)
@@ -114,7 +132,7 @@ static void find_cells(duckdb_data_chunk chunk, const GPtrArray *columns, Cells 
 }
 
 /* A chunk of long strings is cut into several batches. */
-static bool add_chunk(Batch *batch, const GPtrArray *columns, duckdb_data_chunk chunk,
+static bool add_chunk(Batch *batch, const GPtrArray *columns, duckdb_data_chunk chunk, Sent *sent,
                       GError **error)
 {
     guint count = columns->len;
@@ -135,14 +153,15 @@ static bool add_chunk(Batch *batch, const GPtrArray *columns, duckdb_data_chunk 
         for (guint i = 0; i < count; i++)
             for (idx_t row = first; row < end; row++)
                 add_cell(&batch->columns[i], cells[i], row);
-        if (bytes >= BATCH_BYTES)
-            flush(batch);
+        if (bytes >= BATCH_BYTES && !flush(batch, sent, error))
+            return false;
     }
     return true;
 }
 
-bool stream_query(Duck *duck, const char *sql, const GPtrArray *columns, GError **error)
+bool stream_query(Duck *duck, const char *sql, const GPtrArray *columns, Sent *sent, GError **error)
 {
+    sent->made = sent->made_sum = 0;
     g_autoptr(Batch) batch = batch_new(columns);
     g_auto(duckdb_prepared_statement) statement = NULL;
     g_auto(duckdb_result) result = {0};
@@ -153,11 +172,10 @@ bool stream_query(Duck *duck, const char *sql, const GPtrArray *columns, GError 
         g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(result);
         if (!chunk)
             break;
-        if (!add_chunk(batch, columns, chunk, error))
+        if (!add_chunk(batch, columns, chunk, sent, error))
             return false;
     }
     if (duckdb_result_error(&result))
         return duck_fail(duckdb_result_error(&result), error);
-    flush(batch);
-    return true;
+    return flush(batch, sent, error) && (sent->made == sent->batches || refuse_to_resume(error));
 }

@@ -3,8 +3,6 @@
 static const char *const edits[][2] = {
     {"(?s)\\s*(Candidate functions:|Use \"SET |Either add it ).*", ""},
     {"(?s)^(Error while reading file .*?): :(.*?)\\n\\nIn file .*", "\\1:\\2"},
-    {"^(?:No magic bytes found at end of file|File) ('.*')(?: too small to be a Parquet file)?$",
-     "The file \\1 is not a Parquet file"},
     {"^More than one row returned by a subquery.*", "A scalar subquery gave more than one row"},
     {"^Max expression depth.*", "The query is too complex: it nests more than 1000 deep"},
     {"(\"\\w+)#\\d+\"", "\\1\""},

@@ -1,8 +1,7 @@
 /* The Hive columns that fit a Parquet file, for LIKE PARQUET. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include <glib.h>
 
 /* `location` is a file, or a folder whose first file is taken. */
-GPtrArray *infer_parquet_columns(Duck *duck, const char *location, char *const *data_dirs,
-                                 GError **error);
+GPtrArray *infer_parquet_columns(const char *location, char *const *data_dirs, GError **error);

@@ -70,8 +70,8 @@ static bool check_columns(const GPtrArray *given, const GPtrArray *wanted, const
     return true;
 }
 
-static bool check_files(Duck *duck, const Table *source, const json_t *fixed,
-                        char *const *data_dirs, GError **error)
+static bool check_files(const Table *source, const json_t *fixed, char *const *data_dirs,
+                        GError **error)
 {
     g_auto(FileList) files = {0};
     if (!location_list_files(source->location, data_dirs, &files, error))
@@ -80,7 +80,7 @@ static bool check_files(Duck *duck, const Table *source, const json_t *fixed,
         return error_set(error, ERR_NOT_FOUND, "There is no file to load at %s", source->location);
     for (guint i = 0; i < files.paths->len; i++) {
         const char *path = files.paths->pdata[i];
-        g_autoptr(GPtrArray) given = infer_parquet_columns(duck, path, data_dirs, error);
+        g_autoptr(GPtrArray) given = infer_parquet_columns(path, data_dirs, error);
         if (!given || !check_columns(given, source->columns, fixed, error)) {
             g_prefix_error(error, "Cannot load %s: ", path);
             return error_hint(error, "To convert files, make an external table of them and "
@@ -131,7 +131,7 @@ char *load_query(Duck *duck, const IcebergSchema *schema, const json_t *order,
         if (!json_object_get(fixed, column->name))
             columns_add(source->columns, column->name, column->type, NULL);
     }
-    if (!check_files(duck, source, fixed, data_dirs, error))
+    if (!check_files(source, fixed, data_dirs, error))
         return NULL;
     g_autofree char *files = relation_of_files(duck, source, NULL, data_dirs, error);
     return files ? g_strdup_printf("SELECT %s FROM (%s)", items->str, files) : NULL;

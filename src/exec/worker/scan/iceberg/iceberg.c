@@ -1,15 +1,13 @@
 #include "exec/worker/scan/iceberg/iceberg.h"
 
-#include <inttypes.h>
-
 #include "base/error.h"
 #include "base/text.h"
 #include "exec/worker/instants.h"
 #include "exec/worker/relation.h"
 #include "exec/worker/scan/iceberg/deletes.h"
 #include "exec/worker/scan/iceberg/facts.h"
+#include "exec/worker/scan/iceberg/grouping.h"
 #include "exec/worker/scan/iceberg/narrow.h"
-#include "exec/worker/scan/iceberg/projection.h"
 #include "exec/worker/uplink.h"
 #include "sql/query/expr/expr.h"
 #include "table/iceberg/files.h"
@@ -18,20 +16,10 @@
 #define FILE_INDEX "scan.file_index::BIGINT"
 #define POSITION "scan.file_row_number"
 
-/* Files that one call of the engine's reader takes. Only those with deleted rows pay for them. */
-typedef struct {
-    Projection *projection;
-    GPtrArray *files;
-    bool has_deletes;
-} Group;
-
 typedef struct {
     const Reading *reading;
     GHashTable *deleted;
-    GPtrArray *groups;
-    GHashTable *by_key;
-    bool is_lone;
-} Grouper;
+} Scan;
 
 char **iceberg_roots(const Table *table, const char *warehouse_dir, char *const *data_dirs)
 {
@@ -44,55 +32,7 @@ char **iceberg_roots(const Table *table, const char *warehouse_dir, char *const 
     return g_strv_builder_end(roots);
 }
 
-static void group_free(void *data)
-{
-    Group *group = data;
-    projection_free(group->projection);
-    g_ptr_array_unref(group->files);
-    g_free(group);
-}
-
-/* A FooterVisitor. `root` is NULL for a file that is read by id. */
-static bool add_to_group(void *data, IcebergFile *file, const StoredField *root, const char *text,
-                         GError **error)
-{
-    Grouper *grouper = data;
-    bool has_deletes = g_hash_table_contains(grouper->deleted, file);
-    g_autofree char *key = g_strdup_printf("%d %s", has_deletes, text);
-    Group *group = g_hash_table_lookup(grouper->by_key, key);
-    if (!group) {
-        Projection *projection =
-            root ? projection_by_footer(grouper->reading, file, root, grouper->is_lone, error)
-                 : projection_by_id(grouper->reading);
-        if (!projection)
-            return false;
-        group = g_new(Group, 1);
-        *group = (Group){projection, g_ptr_array_new(), has_deletes};
-        g_ptr_array_add(grouper->groups, group);
-        g_hash_table_insert(grouper->by_key, g_steal_pointer(&key), group);
-    }
-    g_ptr_array_add(group->files, file);
-    return true;
-}
-
-static GPtrArray *group_files(const Reading *reading, const GPtrArray *files, GHashTable *deleted,
-                              GError **error)
-{
-    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(group_free);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) unknown = g_ptr_array_new();
-    Grouper grouper = {reading, deleted, groups, by_key, files->len == 1};
-    for (guint i = 0; i < files->len; i++) {
-        if (grouper.is_lone || !projection_fits_by_id(reading, files->pdata[i]))
-            g_ptr_array_add(unknown, files->pdata[i]);
-        else
-            add_to_group(&grouper, files->pdata[i], NULL, "", NULL);
-    }
-    return footers_visit(reading, unknown, add_to_group, &grouper, error) ? g_steal_pointer(&groups)
-                                                                          : NULL;
-}
-
-static void append_columns(GString *sql, const Reading *reading, const Group *group)
+static void append_columns(GString *sql, const Reading *reading, const FileGroup *group)
 {
     for (guint i = 0; i < reading->columns->len; i++) {
         const Column *column = reading->columns->pdata[i];
@@ -100,7 +40,7 @@ static void append_columns(GString *sql, const Reading *reading, const Group *gr
         g_autofree char *type = engine_type(column->type);
         g_autofree char *value =
             stored ? g_strdup(stored)
-                   : facts_partition_value(reading->metadata, group->files,
+                   : facts_partition_value(reading->metadata, group->owners,
                                            reading->schema->fields->pdata[i], type, FILE_INDEX);
         g_autofree char *local =
             value ? instants_to_local(reading->schema->fields->pdata[i], value) : NULL;
@@ -109,36 +49,22 @@ static void append_columns(GString *sql, const Reading *reading, const Group *gr
         text_append_quoted(sql, column->name, '"');
     }
     if (reading->row_ids) {
-        g_autofree char *path = facts_path(group->files, FILE_INDEX);
+        g_autofree char *path = facts_path(group->owners, FILE_INDEX);
         g_string_append_printf(sql, ", %s AS \" file\", " POSITION " AS \" position\"", path);
     }
 }
 
-static int64_t count_rows(const GPtrArray *files)
+/* A GroupWriter. */
+static void append_group(GString *sql, const FileGroup *group, void *data)
 {
-    int64_t rows = 0;
-    for (guint i = 0; i < files->len; i++)
-        rows += CLAMP(((IcebergFile *)files->pdata[i])->rows, 0, UINT32_MAX);
-    return rows;
-}
-
-static bool append_group(GString *sql, const Reading *reading, const Group *group,
-                         GHashTable *deleted, GError **error)
-{
-    append_columns(g_string_append(sql, "SELECT "), reading, group);
-    g_string_append(sql, " FROM read_parquet(");
-    if (!reading_append_paths(reading, sql, group->files, error))
-        return false;
-    /* Given a schema, the engine would take the files for one row. */
-    if (group->projection->schema)
-        g_string_append_printf(sql, ", explicit_cardinality = %" PRId64 ", schema = %s",
-                               count_rows(group->files), group->projection->schema);
-    g_string_append(sql, ", hive_partitioning = " LATE_FALSE ") scan");
-    if (group->has_deletes) {
-        g_autofree char *live = facts_row_is_live(group->files, deleted, FILE_INDEX, POSITION);
+    const Scan *scan = data;
+    append_columns(g_string_append(sql, "SELECT "), scan->reading, group);
+    group_append_scan(sql, group);
+    if (group->is_apart) {
+        g_autofree char *live =
+            facts_row_is_live(group->owners, scan->deleted, FILE_INDEX, POSITION);
         g_string_append_printf(sql, " WHERE %s", live);
     }
-    return true;
 }
 
 static char *relation_of_no_files(const Reading *reading)
@@ -169,15 +95,10 @@ static char *relation_of_snapshot(const Reading *reading, const IcebergSnapshot 
         return relation_of_no_files(reading);
     count_input(plan.data);
     g_autoptr(GHashTable) deleted = deletes_load(reading, &plan, error);
-    g_autoptr(GPtrArray) groups = deleted ? group_files(reading, plan.data, deleted, error) : NULL;
-    if (!groups)
-        return NULL;
-    g_autoptr(GString) sql = g_string_new(NULL);
-    for (guint i = 0; i < groups->len; i++)
-        if (!append_group(g_string_append(sql, i ? " UNION ALL " : ""), reading, groups->pdata[i],
-                          deleted, error))
-            return NULL;
-    return g_string_free(g_steal_pointer(&sql), FALSE);
+    g_auto(FileGroups) groups = groups_new(plan.data->len);
+    return deleted && grouping_add_files(reading, plan.data, deleted, &groups, error)
+               ? groups_unite(&groups, append_group, &(Scan){reading, deleted})
+               : NULL;
 }
 
 /* They differ only if the metadata file was changed in place, which no engine does. */

@@ -1,7 +1,7 @@
 /* What the parts of one scan of an Iceberg table share. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/scan/parquet/files.h"
 #include "table/iceberg/plan.h"
 
 typedef struct {
@@ -14,6 +14,10 @@ typedef struct {
     bool row_ids;
 } Reading;
 
-/* Appends the real paths of an array of IcebergFile, as a list in SQL. */
+/* The real path of a manifest's entry, once the file is found to be as the entry describes it. */
+char *reading_open(const Reading *reading, const IcebergFile *entry, ParquetFile *file,
+                   GError **error);
+
+/* Appends such paths of an array of IcebergFile, as a list in SQL. */
 bool reading_append_paths(const Reading *reading, GString *sql, const GPtrArray *files,
                           GError **error);

@@ -1,0 +1,58 @@
+#include "exec/worker/scan/iceberg/grouping.h"
+
+#include "base/error.h"
+#include "exec/worker/scan/iceberg/facts.h"
+
+/* A partition's value comes before a column that is found only by its name. */
+static GArray *columns_for(const Reading *reading, const IcebergSpec *spec, const json_t *mapping)
+{
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(Wanted));
+    for (guint i = 0; i < reading->columns->len; i++) {
+        const Column *column = reading->columns->pdata[i];
+        const IcebergField *field = reading->schema->fields->pdata[i];
+        Wanted wanted = {column->name, column->type, field,
+                         facts_identity_place(spec, field->id) < 0 ? mapping : NULL};
+        g_array_append_val(columns, wanted);
+    }
+    return columns;
+}
+
+/* A file with ids may share no column with its table, as all of its own may have been dropped. */
+static bool check_names(const IcebergFile *entry, const StoredField *root, const json_t *mapping,
+                        GError **error)
+{
+    for (guint i = 0; i < root->children->len; i++) {
+        const StoredField *stored = stored_child(root, i);
+        if (stored->element.id >= 0 || wanted_is_mapped(mapping, stored->name))
+            return true;
+    }
+    return error_set(error, ERR_DATA, "%s has no field ids, and %s " ICEBERG_NAME_MAPPING,
+                     entry->path,
+                     json_is_array(mapping) ? "none of its columns is in its table's"
+                                            : "its table has no valid");
+}
+
+bool grouping_add_files(const Reading *reading, const GPtrArray *files, GHashTable *deleted,
+                        FileGroups *groups, GError **error)
+{
+    const char *text = json_text_of(reading->metadata->properties, ICEBERG_NAME_MAPPING);
+    g_autoptr(json_t) mapping = text ? json_loads(text, 0, NULL) : NULL;
+    g_autoptr(GHashTable) by_spec =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < files->len; i++) {
+        IcebergFile *entry = files->pdata[i];
+        ParquetFile file;
+        g_autofree char *path = reading_open(reading, entry, &file, error);
+        if (!path || !check_names(entry, file.footer->schema.root, mapping, error))
+            return false;
+        const IcebergSpec *spec = iceberg_metadata_spec(reading->metadata, entry->spec_id);
+        if (!g_hash_table_contains(by_spec, spec))
+            g_hash_table_insert(by_spec, (void *)spec, columns_for(reading, spec, mapping));
+        FileGroup *group = groups_find(groups, file.footer, g_hash_table_lookup(by_spec, spec),
+                                       g_hash_table_contains(deleted, entry), error);
+        if (!group)
+            return false;
+        group_add(group, path, file.rows, entry);
+    }
+    return true;
+}

@@ -1,0 +1,150 @@
+#include "exec/worker/scan/parquet/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/units.h"
+#include "exec/worker/scan/parquet/amend.h"
+#include "exec/worker/scan/parquet/overlay.h"
+#include "exec/worker/scan/parquet/times.h"
+
+#define KEPT_BYTES (8 * MIB)
+#define BYTES_PER_FIELD (2 * sizeof(StoredField))
+
+typedef struct {
+    ParquetFile file;
+    ino_t inode;
+    struct timespec changed;
+} Known;
+
+/* They change only while no query runs, so the engine's threads read them without a lock. */
+static GHashTable *amended; /* paths */
+static bool text_is_bytes;
+
+static GHashTable *known;   /* by path */
+static GHashTable *layouts; /* Footer, by its description */
+static size_t kept_bytes;
+
+static bool is_amended(const char *path)
+{
+    return g_hash_table_contains(amended, path);
+}
+
+static GBytes *amended_ending(const char *path G_GNUC_UNUSED, int descriptor, int64_t size,
+                              int64_t *offset, GError **error)
+{
+    g_autoptr(GBytes) bytes = footer_load(descriptor, size, error);
+    g_autoptr(Footer) footer = bytes ? footer_parse(bytes, error) : NULL;
+    if (!footer)
+        return NULL;
+    *offset = size - FOOTER_TRAILER_BYTES - (int64_t)g_bytes_get_size(bytes);
+    return amend_footer(bytes, footer, text_is_bytes);
+}
+
+bool parquet_files_set_up(Duck *duck, GError **error)
+{
+    amended = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    layouts = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                    (GDestroyNotify)footer_free);
+    return (overlay_register(duck->connection, (Overlay){is_amended, amended_ending}) &&
+            udf_register(duck->connection, parquet_time_udfs)) ||
+           error_set(error, ERR_INTERNAL, "The engine refused our reader of Parquet files");
+}
+
+/* Takes the footer, and gives the one that stands for all like it. */
+static const Footer *share_layout(Footer *footer)
+{
+    g_autoptr(GBytes) description = footer_describe(footer);
+    Footer *first = g_hash_table_lookup(layouts, description);
+    if (first) {
+        footer_free(footer);
+        return first;
+    }
+    kept_bytes += 2 * g_bytes_get_size(description) + footer->schema.leaves->len * BYTES_PER_FIELD;
+    g_hash_table_insert(layouts, g_steal_pointer(&description), footer);
+    return footer;
+}
+
+static const Known *learn(const char *path, const struct stat *status, GError **error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        error_set(error, ERR_STORAGE, "cannot be read: %s", g_strerror(errno));
+        return NULL;
+    }
+    g_autoptr(GBytes) bytes = footer_load(descriptor, status->st_size, error);
+    close(descriptor);
+    Footer *footer = bytes ? footer_parse(bytes, error) : NULL;
+    if (!footer)
+        return NULL;
+    Known *entry = g_new(Known, 1);
+    *entry = (Known){{NULL, footer->rows, status->st_size}, status->st_ino, status->st_ctim};
+    entry->file.footer = share_layout(footer);
+    kept_bytes += 2 * sizeof *entry + strlen(path);
+    g_hash_table_insert(known, g_strdup(path), entry);
+    return entry;
+}
+
+static const Known *look_up(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        error_set(error, ERR_STORAGE, "cannot be read: %s", g_strerror(errno));
+        return NULL;
+    }
+    const Known *entry = g_hash_table_lookup(known, path);
+    bool is_current = entry && entry->inode == status.st_ino &&
+                      entry->file.bytes == status.st_size &&
+                      entry->changed.tv_sec == status.st_ctim.tv_sec &&
+                      entry->changed.tv_nsec == status.st_ctim.tv_nsec;
+    return is_current ? entry : learn(path, &status, error);
+}
+
+bool parquet_files_open(const char *path, ParquetFile *file, GError **error)
+{
+    const Known *entry = look_up(path, error);
+    if (!entry) {
+        g_prefix_error(error, "The file '%s' ", path);
+        return false;
+    }
+    *file = entry->file;
+    if (amend_is_needed(file->footer, text_is_bytes))
+        g_hash_table_add(amended, g_strdup(path));
+    return true;
+}
+
+/* It also runs in processes that read no files. */
+void parquet_files_end_query(void)
+{
+    text_is_bytes = false;
+    if (amended)
+        g_hash_table_remove_all(amended);
+    if (kept_bytes > KEPT_BYTES) {
+        g_hash_table_remove_all(known);
+        g_hash_table_remove_all(layouts);
+        kept_bytes = 0;
+    }
+}
+
+void parquet_files_begin_query(const char *sql)
+{
+    text_is_bytes = sql && strstr(sql, "\uFFFD");
+}
+
+bool parquet_files_retry_as_bytes(const GError *fault)
+{
+    if (text_is_bytes || !strstr(fault->message, "Invalid string encoding found in Parquet file"))
+        return false;
+    text_is_bytes = true;
+    return true;
+}
+
+bool parquet_files_text_is_bytes(void)
+{
+    return text_is_bytes;
+}

@@ -1,0 +1,40 @@
+/* A Parquet file's footer, read to learn what the file holds and what the engine would get wrong.
+ */
+#pragma once
+
+#include "exec/worker/scan/parquet/schema.h"
+#include "exec/worker/scan/parquet/writer.h"
+
+/* A footer is followed by its length and the format's name. */
+#define FOOTER_TRAILER_BYTES 8
+#define FOOTER_MAGIC "PAR1"
+
+/* Ids in Parquet's Thrift definition. */
+enum {
+    FILE_VERSION = 1,
+    FILE_SCHEMA,
+    FILE_ROWS,
+    FILE_ROW_GROUPS,
+    FILE_PAIRS,
+    FILE_CREATED_BY,
+    FILE_COLUMN_ORDERS
+};
+enum { GROUP_CHUNKS = 1, GROUP_ROWS = 3 };
+enum { CHUNK_DETAILS = 3 };
+enum { DETAILS_VALUES = 5, DETAILS_STATISTICS = 12, DETAILS_BLOOM_FILTER = 14 };
+
+typedef struct {
+    StoredSchema schema;
+    Writer writer;
+    int64_t rows;
+} Footer;
+
+/* The footer's bytes, from a file of `size` bytes. Errors here follow the file's name. */
+GBytes *footer_load(int descriptor, int64_t size, GError **error);
+
+Footer *footer_parse(GBytes *bytes, GError **error);
+void footer_free(Footer *footer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Footer, footer_free)
+
+/* Bytes that are the same for two footers only if all but their numbers of rows is. */
+GBytes *footer_describe(const Footer *footer);

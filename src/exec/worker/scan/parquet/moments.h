@@ -1,0 +1,17 @@
+/* SQL for a leaf's dates and timestamps. The text belongs to the build. */
+#pragma once
+
+#include "exec/worker/scan/parquet/schema.h"
+#include "exec/worker/scan/parquet/writer.h"
+#include "sql/query/expr/build.h"
+
+/* A DATE or TIMESTAMP with the count of days or microseconds that is stored. */
+const char *moments_decode(Build *build, const StoredField *leaf, const Writer *writer,
+                           const char *source);
+
+/*
+ * Turns that into the date or time that was written, and an instant into the session's local time.
+ * NULL if the writer's zone is unknown.
+ */
+const char *moments_as_written(Build *build, const StoredField *leaf, const Writer *writer,
+                               const char *stored);

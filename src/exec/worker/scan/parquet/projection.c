@@ -1,0 +1,114 @@
+#include "exec/worker/scan/parquet/projection.h"
+
+#include "base/units.h"
+#include "exec/worker/scan/parquet/files.h"
+#include "exec/worker/scan/parquet/reshape.h"
+#include "sql/query/expr/expr.h"
+
+#define MAX_SQL_BYTES (64 * MIB)
+
+static bool has_binary(DataType type)
+{
+    g_autoptr(GPtrArray) members = datatype_members(type);
+    for (guint i = 0; i < members->len; i++)
+        if (has_binary(((Column *)members->pdata[i])->type))
+            return true;
+    return type.kind == TYPE_BINARY;
+}
+
+/* Impala writes strings without marking them as text. */
+static bool takes_bytes_for_text(const GArray *columns)
+{
+    for (guint i = 0; i < columns->len; i++) {
+        const Wanted *column = &g_array_index(columns, Wanted, i);
+        if (column->field || has_binary(column->type))
+            return false;
+    }
+    return !parquet_files_text_is_bytes();
+}
+
+static void add_values(Projection *projection, const char *value, const char *source,
+                       const char *engine_type)
+{
+    g_ptr_array_add(projection->values, g_strdup(value));
+    g_ptr_array_add(projection->uncut,
+                    g_strcmp0(engine_type, "VARCHAR") == 0 ? g_strdup(source) : NULL);
+}
+
+static void add_as_stored(Projection *projection, const Conversion *conversion,
+                          const StoredField *stored, Wanted column)
+{
+    Build *build = conversion->build;
+    const char *source = build_text(build, "scan.%s", reshape_quote(build, stored->alias, '"'));
+    add_values(projection, reshape_value(conversion, stored, column, source), source,
+               reshape_engine_type(conversion, stored));
+}
+
+/*
+ * Given a schema, the engine converts each filter's constant to a file's type, and may round it. So
+ * the schema has the files' own types wherever that could happen. A column that is missing, and so
+ * NULL, is named all the same, which lets its file share a scan with those that have it.
+ */
+static void add_to_schema(Projection *projection, const Conversion *conversion,
+                          const StoredField *stored, Wanted column, GString *schema)
+{
+    Build *build = conversion->build;
+    bool is_plain = !stored || leaf_casts_exactly(stored, column.type);
+    const char *type =
+        is_plain ? expr_engine_type(build, column.type) : reshape_engine_type(conversion, stored);
+    const char *key = build_keep(build, g_ascii_strdown(stored ? stored->alias : column.name, -1));
+    const char *source = build_text(build, "scan.c%u", projection->values->len);
+    g_string_append_printf(schema, "%s: {name: 'c%u', type: %s, default_value: NULL},",
+                           reshape_quote(build, key, '\''), projection->values->len,
+                           reshape_quote(build, type, '\''));
+    add_values(projection,
+               is_plain ? leaf_cut(conversion, column, source)
+                        : reshape_value(conversion, stored, column, source),
+               source, type);
+}
+
+static bool has_reals(const Footer *footer)
+{
+    for (guint i = 0; i < footer->schema.leaves->len; i++)
+        if (datatype_is_real(((StoredField *)footer->schema.leaves->pdata[i])->type))
+            return true;
+    return false;
+}
+
+Projection *projection_new(const Footer *footer, const GArray *columns, bool is_lone,
+                           GError **error)
+{
+    g_auto(Build) build;
+    build_init(&build, (SessionFacts){0}, MAX_SQL_BYTES, error);
+    Conversion conversion = {&build, &footer->writer, NULL, parquet_files_text_is_bytes(),
+                             takes_bytes_for_text(columns)};
+    g_autoptr(Projection) projection = g_new0(Projection, 1);
+    projection->values = g_ptr_array_new_with_free_func(g_free);
+    projection->uncut = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) schema = g_string_new(NULL);
+    for (guint i = 0; i < columns->len; i++) {
+        Wanted column = g_array_index(columns, Wanted, i);
+        const StoredField *stored = wanted_find(column, footer->schema.root);
+        conversion.column = column.name;
+        projection->shares_a_column |= stored != NULL;
+        if (!stored && (is_lone || column.field || datatype_is_nested(column.type)))
+            add_values(projection, NULL, NULL, NULL);
+        else if (is_lone)
+            add_as_stored(projection, &conversion, stored, column);
+        else
+            add_to_schema(projection, &conversion, stored, column, schema);
+    }
+    projection->options = g_strconcat(
+        conversion.bytes_are_text ? ", binary_as_string = true" : "",
+        footer->writer.bounds_hide_nan && has_reals(footer) ? ", can_have_nan = true" : "",
+        schema->len ? ", schema = MAP {" : "", schema->str, schema->len ? "}" : "", NULL);
+    return build_check(&build) ? g_steal_pointer(&projection) : NULL;
+}
+
+void projection_free(Projection *projection)
+{
+    g_ptr_array_unref(projection->values);
+    g_ptr_array_unref(projection->uncut);
+    g_free(projection->options);
+    g_free(projection);
+}
