@@ -117,11 +117,19 @@ def test_what_would_be_misread_fails_with_the_file_the_line_and_the_cause(read, 
             read(SHOPS, row_format, text, HEADER)
 
 
+def test_an_infinity_in_another_spelling_is_not_null(read):
+    assert read("d DOUBLE", "", "-Infinity\nnone") == [(float("-inf"),), (None,)]
+    with fails("the column d has '-inf', and needs Infinity"):
+        read("d DOUBLE", "", "-inf")
+
+
 def test_no_filter_hides_a_quoted_separator_in_delimited_text(read):
     text = CLEAN.replace("Zürich", '"Zürich, ZH"')
     for query in ("SELECT count(*) FROM t", "SELECT id FROM t WHERE id = 2"):
         with fails("line 2: a quoted field holds a separator.*\n.*OpenCSVSerde"):
             read(SHOPS, COMMAS, text, HEADER, query)
+    with fails("the column id has '\"1\"'.*\n.*OpenCSVSerde"):
+        read(SHOPS, COMMAS, '"1","Bern"')
     assert read(SHOPS, CSV, text, HEADER, "SELECT city FROM t")[0] == ("Zürich, ZH",)
 
 
@@ -194,6 +202,7 @@ def test_a_separator_need_not_be_ascii(read):
     for separator in ("-2", "þ"):
         assert read(columns, by(separator), "þé".encode() + b"\xfeb") == [("þé", "b")]
         assert read(columns, by(separator, "-22"), b"\xe9\xea\xfe\xfeb", latin) == [("éþ", "b")]
+    assert read(columns, by("-2"), b"a#\xfe\xfeb") == [("a\ufffd", "b")]
     assert read(columns, by("§"), "ç#§§b") == [("ç§", "b")]
     assert read(columns, by("0"), "a\0b\0") == [("a", "b")]
     assert read(columns, CSV, "«a€««b«€c", "'separatorChar'='€', 'quoteChar'='«'") == [

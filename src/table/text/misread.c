@@ -9,6 +9,7 @@
 /* As in 1/2/24. */
 #define FEWEST_DATE_DIGITS 4
 #define LENIENT_HINT "With the table property '" STRICT_PROPERTY "'='false', it is read as in Hive."
+#define QUOTES_HINT "Use ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'."
 #define NULL_HINT "With the table property '" STRICT_PROPERTY "'='false', it is NULL."
 
 static bool is_among(char character, const char *set)
@@ -108,8 +109,7 @@ static bool check_misfit_line(const Record *record, Span line)
     error_set(record->error, ERR_DATA,
               "a quoted field holds a separator or a line break, and ROW FORMAT DELIMITED knows no "
               "quotes");
-    return error_hint(record->error,
-                      "Use ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'.");
+    return error_hint(record->error, QUOTES_HINT);
 }
 
 bool misread_check_line(const Record *record, Span line, Span first_field, bool fits)
@@ -126,8 +126,8 @@ bool misread_check_line(const Record *record, Span line, Span first_field, bool 
 static size_t count_digits(Span text)
 {
     size_t digits = 0;
-    for (const char *at = text.at; at < span_end(text); at = g_utf8_next_char(at))
-        digits += g_unichar_isdigit(g_utf8_get_char(at));
+    for (const char *at = text.at; at < span_end(text); at++)
+        digits += g_unichar_isdigit(g_utf8_get_char_validated(at, span_end(text) - at));
     return digits;
 }
 
@@ -167,6 +167,12 @@ static bool is_other_boolean(Span text)
     return false;
 }
 
+static bool is_other_infinity(Span text)
+{
+    Span word = span_between(text.at + is_among(*text.at, "+-"), span_end(text));
+    return span_is_caseless(word, "inf") || span_is_caseless(word, "infinity");
+}
+
 /* The spelling that is expected, or NULL if the text is no such value at all. */
 static const char *expected_spelling(TypeKind kind, Span text)
 {
@@ -178,6 +184,8 @@ static const char *expected_spelling(TypeKind kind, Span text)
     case TYPE_TIMESTAMP:
         return is_other_date(text) ? "a time written as 2024-12-31 23:59:00" : NULL;
     default:
+        if (datatype_is_real((DataType){.kind = kind}) && is_other_infinity(text))
+            return "Infinity or -Infinity";
         return is_dressed_number(text) ? "a number written as -1234.5" : NULL;
     }
 }
@@ -197,6 +205,8 @@ bool misread_check_value(const Record *record, const RecordColumn *column, Span 
     if (!expected)
         return true;
     misread_refuse_value(record, column, text, expected);
+    if (*text.at == '"' && record->format->table->format == FORMAT_TEXT)
+        return error_hint(record->error, "ROW FORMAT DELIMITED knows no quotes. " QUOTES_HINT);
     if (column->type.kind == TYPE_TIMESTAMP)
         error_hint(record->error,
                    "The SerDe property " TIME_FORMATS_PROPERTY " takes other forms.");
@@ -213,8 +223,20 @@ bool misread_refuse_misfit(const Record *record, const RecordColumn *column, Spa
                       "table property '" STRICT_PROPERTY "'='false', it is cast.");
 }
 
-bool misread_refuse_bytes(const Record *record)
+static bool has_foreign_bytes(const Marks *marks, Span text)
 {
+    for (const char *stop; !g_utf8_validate_len(text.at, text.length, &stop);) {
+        if (*stop && !is_separator(marks, *stop) && !mark_is_byte(&marks->escape, *stop))
+            return true;
+        text = span_between(stop + 1, span_end(text));
+    }
+    return false;
+}
+
+bool misread_check_bytes(const Record *record, Span text)
+{
+    if (!has_foreign_bytes(record->marks, text))
+        return true;
     error_set(record->error, ERR_DATA,
               "it is not in the table's encoding. Save it as UTF-8, or set the SerDe property "
               "'" ENCODING_PROPERTY "' to its own, such as 'windows-1252'.");

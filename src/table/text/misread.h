@@ -24,5 +24,5 @@ bool misread_refuse_value(const Record *record, const RecordColumn *column, Span
 /* Of a value that would be cut or lost, where Hive keeps it. Returns false. */
 bool misread_refuse_misfit(const Record *record, const RecordColumn *column, Span text);
 
-/* Of a value with bytes outside the table's encoding. Returns false. */
-bool misread_refuse_bytes(const Record *record);
+/* False if a value has bytes outside the table's encoding, other than its own marks. */
+bool misread_check_bytes(const Record *record, Span text);

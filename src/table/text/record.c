@@ -131,7 +131,8 @@ static bool split_json_line(const Record *record, Span line, Written *columns)
         return format->dialect.json.keeps_empty_lines &&
                split_object(record, &format->row, span_of("{}"), columns);
     if (syntax_is_json_object(object))
-        return split_object(record, &format->row, object, columns);
+        return (record->is_only_counted && !format->dialect.json.refuses_extra_keys) ||
+               split_object(record, &format->row, object, columns);
     return !format->dialect.json.skips_malformed &&
            error_set(record->error, ERR_DATA, "it is not one whole JSON object");
 }

@@ -33,6 +33,7 @@ typedef struct {
     const Marks *marks;
     GString *scratch;
     GError **error;
+    bool is_only_counted; /* no column is read */
 } Record;
 
 /* A value as it is written, and how deep it lies: a column is at level 1. */

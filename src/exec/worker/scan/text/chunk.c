@@ -210,7 +210,10 @@ duckdb_data_chunk chunk_of_lines(const TextSource *source, const GArray *outputs
     const RecordColumn *columns = source->format.row.members;
     g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(GString) made = g_string_new(NULL);
-    ValueReader reader = {{&source->format, NULL, scratch, error}, source->times, made};
+    bool is_only_counted =
+        outputs->len == 1 && g_array_index(outputs, guint, 0) == FILE_INDEX_OUTPUT;
+    ValueReader reader = {
+        {&source->format, NULL, scratch, error, is_only_counted}, source->times, made};
     g_autofree Written *written = g_new(Written, source->format.row.count);
     g_auto(duckdb_data_chunk) chunk = empty_chunk(source, outputs);
     idx_t rows = 0;

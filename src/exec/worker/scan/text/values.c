@@ -42,8 +42,8 @@ static Span without_padding(Span text, char pad)
 static bool read_text(const ValueReader *reader, const RecordColumn *column, Span text, Span *kept)
 {
     if (!span_is_utf8(text)) {
-        if (dialect_of(reader)->is_strict)
-            return misread_refuse_bytes(&reader->record);
+        if (dialect_of(reader)->is_strict && !misread_check_bytes(&reader->record, text))
+            return false;
         render_decoded(g_string_truncate(reader->made, 0), text.at, text.length);
         text = span_of_string(reader->made);
     }
@@ -173,10 +173,8 @@ static bool give_null(const ValueReader *reader, const RecordColumn *column, Spa
     const Record *record = &reader->record;
     if (!dialect_of(reader)->is_strict)
         return false;
-    if (!span_is_utf8(text))
-        return misread_refuse_bytes(record);
-    return misread_check_value(record, column, text) && must_fit(reader) &&
-           misread_refuse_misfit(record, column, text);
+    return misread_check_bytes(record, text) && misread_check_value(record, column, text) &&
+           must_fit(reader) && misread_refuse_misfit(record, column, text);
 }
 
 bool values_read(const ValueReader *reader, const RecordColumn *column, Written written,
