@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bare_tables import field, register
+from harness.duckdb import write_parquet
 from harness.server import Server
 from workloads import fails, history
 
@@ -221,3 +222,11 @@ def test_instants_are_converted_at_any_depth(client, lake):
     client.run("SET TIME ZONE '+01:00'")
     assert client.run("SELECT hour(s.times[0]), hour(s.plain), hour(m['k']), s IS NULL FROM deep "
                       "ORDER BY 1") == [(18, 12, 18, False), (None, None, None, True)]
+
+
+def test_load_keeps_the_instants_of_a_file(client, lake):
+    register(client, lake, "loaded", field(1, "at", "timestamptz"))
+    write_parquet(lake / "incoming" / "0.parquet",
+                  "SELECT TIMESTAMPTZ '2021-07-01 12:00:00+00' AS \"at\"")
+    client.run(f"LOAD DATA INPATH '{lake}/incoming' INTO TABLE loaded")
+    assert instants(client, "loaded") == ["2021-07-01 12:00:00"]
