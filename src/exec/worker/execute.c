@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "exec/worker/hidden.h"
 #include "exec/worker/meter.h"
 #include "exec/worker/relation.h"
 #include "exec/worker/scan/iceberg/facts.h"
@@ -69,8 +70,21 @@ static char *bind_table(Runner *runner, const json_t *table, GError **error)
     return row_loader_finish(loader, error);
 }
 
+static char *bind_scan(Runner *runner, const json_t *scan, GError **error)
+{
+    const char *view = json_text_of(scan, "behind");
+    if (!view)
+        return bind_table(runner, scan, error);
+    if (!hidden_check_constants(runner->duck, scan, error))
+        return NULL;
+    char *relation = bind_table(runner, scan, error);
+    if (!relation)
+        hidden_withhold(view, error);
+    return relation ? hidden_apply_filters(scan, relation) : NULL;
+}
+
 /* A reader copies all its views in one transaction, so they agree with each other. */
-static char *bind_tables(Runner *runner, const json_t *request, GError **error)
+static GPtrArray *bind_tables(Runner *runner, const json_t *request, GError **error)
 {
     const json_t *tables = json_object_get(request, "tables");
     g_autoptr(GPtrArray) relations = g_ptr_array_new_with_free_func(g_free);
@@ -78,25 +92,27 @@ static char *bind_tables(Runner *runner, const json_t *request, GError **error)
     if (runner->store)
         store_begin(runner->store);
     for (size_t i = 0; bound && i < json_array_size(tables); i++) {
-        g_ptr_array_add(relations, bind_table(runner, json_array_get(tables, i), error));
+        g_ptr_array_add(relations, bind_scan(runner, json_array_get(tables, i), error));
         bound = relations->pdata[i] != NULL;
     }
     if (runner->store && !store_end(runner->store, bound ? error : NULL))
         bound = false;
-    return bound ? translation_bind(json_text_of(request, "sql"), json_text_of(request, "marker"),
-                                    relations)
-                 : NULL;
+    return bound ? g_steal_pointer(&relations) : NULL;
 }
 
-static bool run(Runner *runner, const json_t *request, json_t *reply, Sent *sent, GError **error)
+/* Sets *relations to those of the request's tables, if they can be bound. */
+static bool run(Runner *runner, const json_t *request, GPtrArray **relations, json_t *reply,
+                Sent *sent, GError **error)
 {
-    if (!set_limits(runner, request, error))
+    g_clear_pointer(relations, g_ptr_array_unref);
+    if (!set_limits(runner, request, error) || !(*relations = bind_tables(runner, request, error)))
         return false;
-    g_autofree char *sql = bind_tables(runner, request, error);
+    g_autofree char *sql =
+        translation_bind(json_text_of(request, "sql"), json_text_of(request, "marker"), *relations);
     if (json_object_get(request, "write"))
-        return sql && write_run(runner, request, sql, reply, error);
+        return write_run(runner, request, sql, reply, error);
     g_autoptr(GPtrArray) columns = columns_from_json(json_object_get(request, "columns"));
-    return sql && stream_query(runner->duck, sql, columns, sent, error);
+    return stream_query(runner->duck, sql, columns, sent, error);
 }
 
 static bool is_out_of_spill(const GError *fault)
@@ -128,18 +144,22 @@ json_t *execute_query(Runner *runner, const json_t *request, GError **error)
     meter_begin_query();
     parquet_files_begin_query(json_text_of(request, "sql"));
     Sent sent = {0};
-    run(runner, request, reply, &sent, &fault);
+    g_autoptr(GPtrArray) relations = NULL;
+    run(runner, request, &relations, reply, &sent, &fault);
     while (fault && (parquet_files_retry_as_bytes(fault) || prepare_last_try(runner, fault))) {
         g_clear_error(&fault);
         forget_failed_try();
-        run(runner, request, reply, &sent, &fault);
+        run(runner, request, &relations, reply, &sent, &fault);
+    }
+    if (fault && relations) {
+        text_explain(&fault);
+        hidden_screen(runner->duck, request, relations, &fault);
     }
     meter_end_query();
     if (!fault)
         return g_steal_pointer(&reply);
     /* The engine may leave a spill file behind when it fails, and that goes with the process. */
     runner->spent |= error_code(fault) == ERR_KILLED || uplink_tally(TALLY_SPILLED_BYTES) > 0;
-    text_explain(&fault);
     /* The engine's advice is about settings that no user can reach. */
     if (error_code(fault) != ERR_KILLED)
         g_propagate_error(error, g_steal_pointer(&fault));
