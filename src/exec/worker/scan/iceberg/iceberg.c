@@ -128,7 +128,8 @@ char *iceberg_relation(Duck *duck, const Table *table, const json_t *entry, char
         snapshot = iceberg_snapshot_by_id(metadata, json_integer_of(entry, "snapshot_id"), error);
         if (!snapshot)
             return NULL;
-        schema = iceberg_snapshot_schema(metadata, snapshot);
+        if (!table->on_branch)
+            schema = iceberg_snapshot_schema(metadata, snapshot);
     }
     Reading reading = {duck,
                        roots,
