@@ -13,7 +13,7 @@ from workloads import fails
 NARROW = "t tinyint, s smallint, v varchar(4), c char(3), n struct<a:array<char(2)>,b:tinyint>"
 WIDE = "t int, s int, v string, c string, n struct<a:array<string>,b:int>"
 ROW = "-128, 300, 'héllo', 'x ', named_struct('a', array('pqr', 'z '), 'b', 1)"
-KEPT = (-128, 300, "héll", "x  ", '{"a":["pq","z"],"b":1}')
+KEPT = (-128, 300, "héll", "x  ", '{"a":["pq","z "],"b":1}')
 
 APPEND = """
 import sys, pyarrow

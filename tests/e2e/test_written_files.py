@@ -237,3 +237,26 @@ def test_manifests_hold_only_the_values_that_the_metrics_properties_allow(admin)
     assert b"open" in stored and b"opeo" in stored and whole.encode() in stored
     assert admin.value("SELECT count(*) FROM discreet WHERE hidden = 'secret one' AND "
                        "cut = 'openSECRET' AND counted IS NOT NULL AND amount > 1") == 1
+
+
+@pytest.mark.parametrize("codec", ["snappy", "zstd", "gzip", "uncompressed"])
+def test_a_wide_decimal_takes_the_fewest_bytes(admin, codec):
+    top = "9" * 18 + ".99"
+    query = f"""SELECT cast(if(n % 5 = 0, NULL, if(n % 2 = 0, {top} - n, n - {top}))
+            AS DECIMAL(20,2)) d, concat('w', n % 3) word,
+        if(n % 7 = 0, NULL, array(cast(-n AS DECIMAL(19,0)), NULL)) a,
+        map(cast(n AS DECIMAL(35,5)), named_struct('x', cast(n AS DECIMAL(36,0)))) m,
+        named_struct('none', cast(NULL AS DECIMAL(22,1))) s, n FROM numbers WHERE n < {{}}"""
+    query = query.format(130000 if codec == "snappy" else 100)
+    table = f"wide_{codec}"
+    admin.run(f"CREATE TABLE {table} TBLPROPERTIES ('write.parquet.compression-codec'='{codec}') "
+              f"AS {query}")
+    [file] = files_of(admin, table)
+    holds("list(type_length::INT) = [9, 9, 15, 16, 10]",
+          f"parquet_schema('{file}') WHERE precision > 18")
+    assert ("", "totalSize", str(file.stat().st_size)) in admin.run(f"DESCRIBE FORMATTED {table}")
+    summary = ("SELECT count(*), min(d), max(d), sum(d), sum(a[0]), sum(map_keys(m)[0]), "
+               "sum(map_values(m)[0].x), count(s.none), max(word) FROM ({}) q WHERE {}")
+    for condition in ("true", f"d = {top} - 2", f"d < 4 - {top}", "word = 'w1'"):
+        assert (admin.run(summary.format(f"SELECT * FROM {table}", condition))
+                == admin.run(summary.format(query, condition)))

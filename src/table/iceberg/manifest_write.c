@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/value/decimal.h"
 #include "table/iceberg/avro_out.h"
 #include "table/iceberg/files.h"
 #include "table/iceberg/manifest_ids.h"
@@ -28,13 +27,6 @@ static const struct {
     {"upper_bounds", FILE_UPPER_BOUNDS, 129, true, offsetof(IcebergStats, upper)},
 };
 
-static size_t decimal_bytes(int precision)
-{
-    IcebergBuffer buffer;
-    IcebergValue greatest = {.integer = decimal_power(precision) - 1};
-    return iceberg_value_encode((IcebergType){.kind = ICEBERG_DECIMAL}, greatest, &buffer).length;
-}
-
 static json_t *value_type(const IcebergPartitionField *field)
 {
     IcebergType type = field->type;
@@ -43,8 +35,8 @@ static json_t *value_type(const IcebergPartitionField *field)
     switch (type.kind) {
     case ICEBERG_DECIMAL:
         return json_pack("{ss ss si ss si si}", "type", "fixed", "name", name, "size",
-                         (int)decimal_bytes(type.precision), "logicalType", "decimal", "precision",
-                         type.precision, "scale", type.scale);
+                         (int)iceberg_decimal_bytes(type.precision), "logicalType", "decimal",
+                         "precision", type.precision, "scale", type.scale);
     case ICEBERG_DATE:
         return json_pack("{ss ss}", "type", "int", "logicalType", "date");
     case ICEBERG_TIME:
@@ -155,7 +147,7 @@ static void put_partition_value(AvroRecord *record, IcebergType type, IcebergByt
         avro_out_null(record);
     } else if (type.kind == ICEBERG_DECIMAL) {
         IcebergBuffer padded;
-        size_t size = decimal_bytes(type.precision);
+        size_t size = iceberg_decimal_bytes(type.precision);
         for (size_t i = 0; i < size; i++)
             padded.data[i] = (uint8_t)(value.integer >> 8 * (size - 1 - i));
         avro_out_bytes(record, (IcebergBytes){padded.data, size});
@@ -273,9 +265,9 @@ static void summarize(IcebergManifest *manifest, const GPtrArray *files, guint p
 static bool fits(IcebergType type, IcebergBytes bytes)
 {
     IcebergValue value;
-    return !bytes.data ||
-           (iceberg_value_decode(type, bytes, &value) &&
-            (type.kind != ICEBERG_DECIMAL || bytes.length <= decimal_bytes(type.precision)));
+    return !bytes.data || (iceberg_value_decode(type, bytes, &value) &&
+                           (type.kind != ICEBERG_DECIMAL ||
+                            bytes.length <= iceberg_decimal_bytes(type.precision)));
 }
 
 static bool check_file(const IcebergFile *file, const IcebergSpec *spec, IcebergContent content,

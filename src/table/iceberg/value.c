@@ -365,6 +365,13 @@ GBytes *iceberg_bytes_from_hex(const char *text)
     return g_bytes_new_take(data, length);
 }
 
+size_t iceberg_decimal_bytes(int precision)
+{
+    IcebergBuffer buffer;
+    IcebergValue greatest = {.integer = decimal_power(precision) - 1};
+    return iceberg_value_encode((IcebergType){.kind = ICEBERG_DECIMAL}, greatest, &buffer).length;
+}
+
 IcebergBytes iceberg_bytes_prefix(IcebergType type, IcebergBytes bytes, size_t count)
 {
     size_t end = 0;

@@ -100,3 +100,6 @@ IcebergBytes iceberg_bytes_keep(GStringChunk *storage, IcebergBytes bytes);
 
 /* Other engines put -0.0 before 0.0, so a bound of zero must take in both. */
 IcebergValue iceberg_value_as_bound(IcebergType type, IcebergValue value, bool is_upper);
+
+/* The fewest bytes that hold every decimal of so many digits. */
+size_t iceberg_decimal_bytes(int precision);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "exec/worker/uplink.h"
+#include "exec/worker/write/decimals.h"
 #include "exec/worker/write/fields.h"
 #include "exec/worker/write/report.h"
 #include "table/iceberg/files.h"
@@ -167,8 +168,13 @@ static const char *data_options(Output *output)
 
 GPtrArray *output_copy_rows(Output *output, const char *query, GError **error)
 {
-    return copy(output, query, output->folder, data_options(output),
-                output->metadata->schema->fields, error);
+    const GPtrArray *fields = output->metadata->schema->fields;
+    g_autoptr(GPtrArray) files =
+        copy(output, query, output->folder, data_options(output), fields, error);
+    for (guint i = 0; files && i < files->len; i++)
+        if (!decimals_narrow(files->pdata[i], fields, error))
+            return NULL;
+    return g_steal_pointer(&files);
 }
 
 void output_add_data(Output *output, GPtrArray *files, const GArray *partition)

@@ -166,11 +166,22 @@ void compact_put_i32(GByteArray *out, int id, int32_t value)
     put_integer(out, value);
 }
 
-void compact_put_text(GByteArray *out, int id, const char *text)
+void compact_put_i64(GByteArray *out, int id, int64_t value)
+{
+    compact_put_field(out, id, COMPACT_I64);
+    put_integer(out, value);
+}
+
+void compact_put_bytes(GByteArray *out, int id, CompactBytes bytes)
 {
     compact_put_field(out, id, COMPACT_BINARY);
-    put_varint(out, strlen(text));
-    g_byte_array_append(out, (const uint8_t *)text, strlen(text));
+    put_varint(out, bytes.length);
+    g_byte_array_append(out, bytes.at, bytes.length);
+}
+
+void compact_put_text(GByteArray *out, int id, const char *text)
+{
+    compact_put_bytes(out, id, (CompactBytes){(const uint8_t *)text, strlen(text)});
 }
 
 void compact_put_structs(GByteArray *out, int id, size_t count)
