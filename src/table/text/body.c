@@ -10,16 +10,17 @@
 #define MAX_SHOWN_KEY 60
 
 typedef struct {
-    GString *text;
     int64_t number;
+    size_t length;
+    char text[];
 } HeldLine;
 
 struct Body {
     const RecordFormat *format;
     const char *path;
     LineReader *lines;
-    HeldLine *held; /* the latest lines, which may turn out to be the footer: a ring */
-    int64_t held_count;
+    GQueue held;     /* the latest lines, which may turn out to be the footer */
+    HeldLine *given; /* the last that did not */
     bool is_finished;
     bool shares_key;   /* with the table: this is asked of JSON */
     char *foreign_key; /* the first that it does not share */
@@ -52,27 +53,17 @@ static void add_line(LineBatch *batch, Line line)
     g_array_append_val(batch->numbers, line.number);
 }
 
-/* One more than the footer has, for the line that is being handed out. */
-static int64_t ring_size(const Body *body)
-{
-    return body->format->dialect.footer_lines + 1;
-}
-
 Body *body_new(const RecordFormat *format, const char *path)
 {
     Body *body = g_new(Body, 1);
     *body = (Body){.format = format, .path = path, .lines = lines_new(format, path)};
-    body->held = g_new(HeldLine, ring_size(body));
-    for (int64_t i = 0; i < ring_size(body); i++)
-        body->held[i].text = g_string_new(NULL);
     return body;
 }
 
 void body_free(Body *body)
 {
-    for (int64_t i = 0; i < ring_size(body); i++)
-        g_string_free(body->held[i].text, TRUE);
-    g_free(body->held);
+    g_queue_clear_full(&body->held, g_free);
+    g_free(body->given);
     g_free(body->foreign_key);
     lines_free(body->lines);
     g_free(body);
@@ -97,19 +88,21 @@ static bool next_after_header(Body *body, Line *line, GError **error)
 
 static bool next_before_footer(Body *body, Line *line, GError **error)
 {
-    while (next_after_header(body, line, error)) {
-        if (!line->text.at || ring_size(body) == 1)
+    int64_t footer_lines = body->format->dialect.footer_lines;
+    do {
+        if (!next_after_header(body, line, error))
+            return false;
+        if (!line->text.at || !footer_lines)
             return true;
-        HeldLine *newest = &body->held[body->held_count++ % ring_size(body)];
-        span_append(g_string_truncate(newest->text, 0), line->text);
-        newest->number = line->number;
-        if (body->held_count >= ring_size(body)) {
-            const HeldLine *oldest = &body->held[body->held_count % ring_size(body)];
-            *line = (Line){span_of_string(oldest->text), oldest->number};
-            return true;
-        }
-    }
-    return false;
+        HeldLine *newest = g_malloc(sizeof *newest + line->text.length);
+        *newest = (HeldLine){line->number, line->text.length};
+        memcpy(newest->text, line->text.at, line->text.length);
+        g_queue_push_tail(&body->held, newest);
+    } while (body->held.length <= footer_lines);
+    g_free(body->given);
+    body->given = g_queue_pop_head(&body->held);
+    *line = (Line){{body->given->text, body->given->length}, body->given->number};
+    return true;
 }
 
 static void note_keys(Body *body, Span line)

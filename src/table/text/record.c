@@ -59,9 +59,9 @@ static void fold_key(Span key, GString *scratch)
     Span name = members_decode(key, scratch);
     if (name.at != scratch->str)
         span_append(g_string_truncate(scratch, 0), name);
-    char all_bits = 0;
+    guchar all_bits = 0;
     for (char *at = scratch->str; at < scratch->str + scratch->len; at++) {
-        all_bits |= *at;
+        all_bits |= (guchar)*at;
         *at = (char)(g_ascii_isupper(*at) ? *at - 'A' + 'a' : *at);
     }
     if (all_bits & 0x80 && g_utf8_validate(scratch->str, -1, NULL)) {

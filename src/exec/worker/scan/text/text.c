@@ -91,7 +91,8 @@ static void bind_scan(duckdb_bind_info info)
         duckdb_bind_add_result_column(info, output == FILE_INDEX_OUTPUT ? "file_index" : name,
                                       type);
     }
-    duckdb_bind_set_cardinality(info, 1 + (idx_t)source->bytes / BYTES_PER_VALUE / columns, false);
+    duckdb_bind_set_cardinality(info, 1 + (idx_t)source->bytes / BYTES_PER_VALUE / MAX(columns, 1),
+                                false);
     duckdb_bind_set_bind_data(info, source, NULL);
 }
 
