@@ -228,7 +228,8 @@ def test_harmless_conditions_still_skip_files(admin, ann, table):
 
 
 def test_harmless_conditions_still_skip_row_groups(admin, ann, data):
-    write_parquet(data / "long/0", "SELECT range AS n, hash(range) % 999983 AS h FROM range(400000)")
+    write_parquet(data / "long/0",
+                  "SELECT range AS n, hash(range) % 999983 AS h FROM range(400000)")
     admin.run(f"CREATE EXTERNAL TABLE tall (n BIGINT, h BIGINT) STORED AS PARQUET "
               f"LOCATION '{data}/long'")
     share(admin, "odd", "SELECT * FROM tall WHERE n % 2 = 1")

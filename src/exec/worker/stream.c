@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "exec/worker/render.h"
+#include "exec/worker/shape.h"
 #include "exec/worker/uplink.h"
 #include "hs2/batch.h"
 
@@ -165,7 +166,8 @@ bool stream_query(Duck *duck, const char *sql, const GPtrArray *columns, Sent *s
     g_autoptr(Batch) batch = batch_new(columns);
     g_auto(duckdb_prepared_statement) statement = NULL;
     g_auto(duckdb_result) result = {0};
-    if (!duck_prepare(duck, sql, &statement, error) || !duck_start(statement, &result, error) ||
+    g_autofree char *shaped = shape_for_stream(sql, columns->len);
+    if (!duck_prepare(duck, shaped, &statement, error) || !duck_start(statement, &result, error) ||
         !check_types(&result, columns, batch, error))
         return false;
     for (;;) {

@@ -4,6 +4,8 @@
 
 #include "exec/worker/scan/scan.h"
 
+#define MAX_CHAIN 64
+
 static void group_free(void *data)
 {
     FileGroup *group = data;
@@ -80,12 +82,14 @@ void group_append_scan(GString *sql, const FileGroup *group)
         group->projection->options, group->rows);
 }
 
-/* Halving keeps a union of many groups within the engine's limit on depth. */
+/* One chain streams on many threads. Halving keeps a long one within the engine's limit on depth.
+ */
 static void append_union(GString *sql, void *const *groups, guint count, GroupWriter *write,
                          void *data)
 {
-    if (count == 1) {
-        write(sql, groups[0], data);
+    if (count <= MAX_CHAIN) {
+        for (guint i = 0; i < count; i++)
+            write(g_string_append(sql, i ? " UNION ALL " : ""), groups[i], data);
         return;
     }
     append_union(g_string_append_c(sql, '('), groups, count / 2, write, data);
