@@ -107,6 +107,8 @@ static json_t *describe_scan(const Catalog *catalog, const Scan *scan, bool carr
     if (scan->behind)
         json_object_set_new(entry, "behind",
                             json_sprintf("%s.%s", scan->behind->database, scan->behind->name));
+    if (scan->largest_first)
+        json_object_set_new(entry, "largest_first", json_true());
     if (scan->row_ids)
         json_object_set_new(entry, "row_ids", json_true());
     if (!is_system(table)) {

@@ -50,8 +50,7 @@ static char *bind_table(Runner *runner, const json_t *table, GError **error)
             g_auto(GStrv) roots = iceberg_roots(external, runner->warehouse_dir, runner->data_dirs);
             return iceberg_relation(runner->duck, external, table, roots, error);
         }
-        return relation_of_files(runner->duck, external, json_object_get(table, "filters"),
-                                 runner->data_dirs, error);
+        return relation_of_files(runner->duck, external, table, runner->data_dirs, error);
     }
     g_autoptr(GPtrArray) columns = columns_from_json(json_object_get(table, "columns"));
     Table view = {.database = (char *)json_text_of(table, "database"),

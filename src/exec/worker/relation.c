@@ -27,9 +27,10 @@ char *relation_without_rows(const GPtrArray *columns)
     return g_string_free(g_string_append(sql, " WHERE false"), FALSE);
 }
 
-char *relation_of_files(Duck *duck, const Table *table, const json_t *filters,
-                        char *const *data_dirs, GError **error)
+char *relation_of_files(Duck *duck, const Table *table, const json_t *scan, char *const *data_dirs,
+                        GError **error)
 {
+    const json_t *filters = json_object_get(scan, "filters");
     g_autoptr(GPtrArray) partitions = prune_partitions(duck, table, filters, data_dirs, error);
     if (!partitions)
         return NULL;
@@ -40,6 +41,8 @@ char *relation_of_files(Duck *duck, const Table *table, const json_t *filters,
         for (guint j = 0; j < partition->files.paths->len; j++)
             scan_files_add(&files, partition->files.paths->pdata[j], partition);
     }
+    if (json_flag_of(scan, "largest_first"))
+        scan_files_sort_by_size(&files);
     uplink_count(TALLY_INPUT_FILES, files.paths->len);
     if (!files.paths->len)
         return relation_without_rows(table->columns);

@@ -7,9 +7,12 @@
 /* The table's columns and no rows, for checking a query. */
 char *relation_without_rows(const GPtrArray *columns);
 
-/* Lists the files, as they are now, of the partitions that can match, and counts them. */
-char *relation_of_files(Duck *duck, const Table *table, const json_t *filters,
-                        char *const *data_dirs, GError **error);
+/*
+ * Lists the files, as they are now, of the partitions that can match, and counts them. `scan` may
+ * have the `filters` and `largest_first` of a Scan, and may be NULL.
+ */
+char *relation_of_files(Duck *duck, const Table *table, const json_t *scan, char *const *data_dirs,
+                        GError **error);
 
 /* Rows of a SYS view, copied into a temporary table. */
 typedef struct RowLoader RowLoader;

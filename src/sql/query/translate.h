@@ -37,9 +37,10 @@ typedef struct {
      * `passed_barrier` came through a view, so the engine will not apply it to the scan by itself.
      */
     json_t *filters;
-    bool row_ids;   /* two more columns come last: each row's file, and its position there */
-    bool is_shared; /* through a WITH entry that is used twice, so it takes no more filters */
-    bool is_past;   /* it reads snapshot_id, and not the current snapshot */
+    bool row_ids;       /* two more columns come last: each row's file, and its position there */
+    bool is_shared;     /* through a WITH entry that is used twice, so it takes no more filters */
+    bool is_past;       /* it reads snapshot_id, and not the current snapshot */
+    bool largest_first; /* the order of its rows counts, so its files come in Hive's order */
     int64_t snapshot_id;
     const Table
         *behind; /* the guarded view, named by the user, through which it is read; or NULL */

@@ -1,11 +1,18 @@
 #include "exec/worker/scan/scan.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "sql/query/expr/expr.h"
 
 #define ENCODED_NULL "%"
+
+typedef struct {
+    char *path;
+    Partition *partition;
+    off_t size;
+} SizedFile;
 
 ScanFiles scan_files_new(const Table *table)
 {
@@ -16,6 +23,31 @@ void scan_files_add(ScanFiles *files, const char *path, const Partition *partiti
 {
     g_ptr_array_add(files->paths, (void *)path);
     g_ptr_array_add(files->partitions, (void *)partition);
+}
+
+static int compare_sizes(const void *first, const void *second)
+{
+    const SizedFile *a = first;
+    const SizedFile *b = second;
+    return a->size == b->size ? strcmp(a->path, b->path) : a->size > b->size ? -1 : 1;
+}
+
+void scan_files_sort_by_size(ScanFiles *files)
+{
+    g_autoptr(GArray) sized = g_array_new(FALSE, FALSE, sizeof(SizedFile));
+    for (guint i = 0; i < files->paths->len; i++) {
+        SizedFile file = {files->paths->pdata[i], files->partitions->pdata[i], 0};
+        struct stat status;
+        /* A file that has gone fails when it is read. */
+        if (stat(file.path, &status) == 0)
+            file.size = status.st_size;
+        g_array_append_val(sized, file);
+    }
+    g_array_sort(sized, compare_sizes);
+    for (guint i = 0; i < sized->len; i++) {
+        files->paths->pdata[i] = g_array_index(sized, SizedFile, i).path;
+        files->partitions->pdata[i] = g_array_index(sized, SizedFile, i).partition;
+    }
 }
 
 void scan_files_clear(ScanFiles *files)

@@ -13,6 +13,10 @@ typedef struct {
 
 ScanFiles scan_files_new(const Table *table);
 void scan_files_add(ScanFiles *files, const char *path, const Partition *partition);
+
+/* The largest first and then by path, as Hive on Tez sorts its splits. */
+void scan_files_sort_by_size(ScanFiles *files);
+
 void scan_files_clear(ScanFiles *files);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ScanFiles, scan_files_clear)
 

@@ -181,8 +181,11 @@ const Expr *grouping_aggregate(Compiler *compiler, Grouping *grouping, const cha
 
 const Expr *grouping_number_rows(Compiler *compiler, Grouping *grouping)
 {
-    if (!grouping->row_number)
-        grouping->row_number = compiler_column(compiler, "row", SIMPLE_TYPE(TYPE_BIGINT));
+    if (grouping->row_number)
+        return grouping->row_number;
+    for (guint i = 0; i < compiler->result->scans->len; i++)
+        ((Scan *)compiler->result->scans->pdata[i])->largest_first = true;
+    grouping->row_number = compiler_column(compiler, "row", SIMPLE_TYPE(TYPE_BIGINT));
     return grouping->row_number;
 }
 

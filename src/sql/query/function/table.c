@@ -307,7 +307,7 @@ static const Function encodings[] = {
     {"sha2", "binary, int", "string", "The SHA-2 digest of 256, 384 or 512 bits. 224 is refused.",
      SQL("hive_sha2($1, $2)")},
     {"crc32", "binary", "bigint", "The CRC-32.", SQL("hive_crc32($1)")},
-    {"hash", "primitive...", "int", "Hive's hash of integers, doubles, booleans, strings and dates.",
+    {"hash", "primitive...", "int", "Hive's hash of integers, doubles, booleans, text and dates.",
      BY(textual_hash)},
     {"uuid", "", "string", "A random UUID.", BY(textual_uuid)},
     {0},

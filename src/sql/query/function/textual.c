@@ -215,6 +215,9 @@ const Expr *textual_hash(const Use *use)
         [TYPE_BIGINT] = "hive_hash_bits($1)",
         [TYPE_DOUBLE] = "hive_hash_bits($1)",
         [TYPE_STRING] = "hive_hash_text($1)",
+        /* Hadoop's hash of bytes starts from 1, and not from 0. */
+        [TYPE_VARCHAR] = "hive_hash_text(chr(1) || $1)",
+        [TYPE_CHAR] = "hive_hash_text(chr(1) || $1)",
         [TYPE_DATE] = "$1 - DATE '1970-01-01'",
     };
     const Expr **parts = build_new(use->build, const Expr *, use->count);
