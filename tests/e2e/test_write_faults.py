@@ -26,7 +26,8 @@ class Trial:
         self.random = random.Random(seed)
         self.admin = server.connect()
         self.model = ([(n, 0) for n in range(600)], None)
-        self.admin.run("CREATE TABLE t (id BIGINT, v BIGINT) PARTITIONED BY SPEC (bucket(3, id))")
+        self.admin.run("CREATE TABLE t (id BIGINT, v BIGINT) "
+                       "PARTITIONED BY SPEC (truncate(250, id))")
         self.admin.run("INSERT INTO t SELECT n, 0 FROM numbers WHERE n < 600")
         began = time.monotonic()
         self.admin.run("INSERT OVERWRITE t SELECT * FROM t")
