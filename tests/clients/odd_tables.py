@@ -78,7 +78,8 @@ def migrated():
         change.set_properties({"schema.name-mapping.default": mapping})
     day = (date(2024, 1, 2) - date(1970, 1, 1)).days
     adopt(table, plain_file("m1", n=1, s={"a": 10}), day, "it's é", Decimal("-1.50"))
-    adopt(table, plain_file("m2", n=2, s={"a": 20}), None, "", None)
+    adopt(table, plain_file("m2", n=2, s={"a": 20}, day=date(1999, 1, 1), kind="zz"),
+          None, "", None)
     adopt(table, plain_file("m3", extra=0, n=3), day + 1, None, Decimal("2.00"))
     table.update_schema().rename_column("n", "id").rename_column("s.a", "b").commit()
 

@@ -107,6 +107,23 @@ def test_a_bloom_filter_does_not_tell_the_zeros_apart(client, folder, declare):
     assert counts(client, "x = 0", "x IN (SELECT 0D)", "x = -1") == [100, 100, 100]
 
 
+def test_limits_and_joins_find_a_nan_that_the_bounds_leave_out(client, folder, declare):
+    write(folder / "f", [Field("x", DOUBLE)], [Chunk([9.0] * 3000, bounds=(9.0, 9.0))],
+          *[[Chunk([1.0, last], bounds=(1.0, 1.0))] for last in [1.0] * 5 + [math.nan]], by=ARROW)
+    declare("(x DOUBLE)")
+    assert column(client, "CAST(x AS STRING)", "WHERE x > 0 ORDER BY t.x DESC LIMIT 2") == [
+        "NaN", "9.0"]
+    assert client.value("SELECT CAST(max(x) AS STRING) FROM t") == "NaN"
+    assert counts(client, "x IN (SELECT CAST('NaN' AS DOUBLE))") == [1]
+
+
+def test_like_takes_any_character_before_a_wildcard(client, folder, declare):
+    write_parquet(folder / "f", "SELECT unnest(['суп!', 'суп', 'сур!', 'a' || chr(127) || 'b']) x")
+    declare("(x STRING)")
+    assert counts(client, "x LIKE 'суп_'", "x LIKE 'суп%!'", "x LIKE 'суп%'",
+                  "x LIKE 'a\x7f_'") == [1, 1, 2, 1]
+
+
 def test_sound_statistics_still_skip_in_a_file_that_is_amended(client, folder, declare):
     fields = [Field("n", INT32), Field("d", DOUBLE), Field("day", INT32, DATE),
               Field("at", INT64, logical=timestamp_type(True, "us")), Field("s", BYTES, UTF8)]
@@ -119,7 +136,7 @@ def test_sound_statistics_still_skip_in_a_file_that_is_amended(client, folder, d
     declare("(n INT, d DOUBLE, day DATE, `at` TIMESTAMP, s STRING)")
     for test in "n = 0", "d < 1", "day < '1970-01-02'", "`at` = '1970-01-01 00:00:00'":
         assert counts(client, test) == [1]
-    with fails("."):
+    with fails("page that is damaged"):
         column(client, "n")
 
 
@@ -309,6 +326,7 @@ def test_files_of_many_layouts_keep_their_partitions(client, folder):
     client.run("CREATE EXTERNAL TABLE t (x DECIMAL(20,10)) PARTITIONED BY (k INT) "
                f"STORED AS PARQUET LOCATION '{folder}'")
     assert counts(client, "x = k", "x > 38.99") == [40, 1]
+    assert sorted(column(client, "k")) == list(range(40))
 
 
 def test_a_damaged_footer_gives_an_error_or_rows(client, folder):

@@ -3,6 +3,8 @@
 static const char *const edits[][2] = {
     {"(?s)\\s*(Candidate functions:|Use \"SET |Either add it ).*", ""},
     {"(?s)^(Error while reading file .*?): :(.*?)\\n\\nIn file .*", "\\1:\\2"},
+    {"(?s)^(TProtocolException: |don't know what type: |Out of buffer).*",
+     "A Parquet file has a page that is damaged, encrypted or in an unsupported encoding"},
     {"^More than one row returned by a subquery.*", "A scalar subquery gave more than one row"},
     {"^Max expression depth.*", "The query is too complex: it nests more than 1000 deep"},
     {"(\"\\w+)#\\d+\"", "\\1\""},

@@ -12,12 +12,20 @@
 /* In Hive a backslash escapes only % and _, and otherwise stands for itself. */
 #define LIKE_PATTERN "replace(replace(replace($2, '\\', '\\\\'), '\\\\%', '\\%'), '\\\\_', '\\_')"
 
+/* To skip data, the engine adds one to the byte before the first wildcard, and needs UTF-8 then. */
+static bool has_last_byte_before_wildcard(const char *pattern)
+{
+    size_t fixed = strcspn(pattern, "%_");
+    return fixed && pattern[fixed] && strchr("\x7f\xbf", pattern[fixed - 1]);
+}
+
 const Expr *matching_like(const Use *use)
 {
     const char *pattern = use_literal(use, 1);
     const char *name = use->function->sql;
     return template_apply(use, SIMPLE_TYPE(TYPE_BOOLEAN),
-                          pattern && !strchr(pattern, '\\')
+                          pattern && !strchr(pattern, '\\') &&
+                                  !has_last_byte_before_wildcard(pattern)
                               ? build_text(use->build, "$1 %s $2", name)
                               : build_text(use->build, "$1 %s %s ESCAPE '\\'", name, LIKE_PATTERN));
 }

@@ -142,7 +142,7 @@ static const char *cast_or_null(Build *build, const Expr *value, DataType type)
     if (type.kind == TYPE_FLOAT && from.kind == TYPE_DOUBLE)
         return build_text(build, "TRY_CAST(%s AS %s)", value->sql, engine);
     if (type.kind == TYPE_TIMESTAMP && datatype_is_text(from))
-        return build_text(build, "parquet_text_time(%s)", value->sql);
+        return build_text(build, "hive_text_to_local(%s)", value->sql);
     return expr_cast(build, value, type)->sql;
 }
 

@@ -1,7 +1,6 @@
 #include "exec/worker/scan/parquet/times.h"
 
 #include "base/value/calendar.h"
-#include "exec/worker/udf/zones.h"
 
 #define NANOS_PER_MICRO 1000
 #define NANOS_PER_DAY (G_TIME_SPAN_DAY * NANOS_PER_MICRO)
@@ -99,12 +98,6 @@ static bool from_julian_time(UdfCall *call)
     return true;
 }
 
-static bool from_text(UdfCall *call)
-{
-    UdfText text = udf_text(call, 0);
-    return zone_parse_local(zones_session(), text.at, text.length, &UDF_RESULT(call, int64_t));
-}
-
 const Udf parquet_time_udfs[] = {
     {"parquet_int96", "V>T", .row = from_int96},
     {"parquet_impalas_int96", "V>T", .row = from_impalas_int96},
@@ -112,6 +105,5 @@ const Udf parquet_time_udfs[] = {
     {"parquet_nanos", "l>T", .row = from_nanos},
     {"parquet_julian_date", "D>D", .row = from_julian_date},
     {"parquet_julian_time", "Ti>T", .row = from_julian_time},
-    {"parquet_text_time", "s>T", .row = from_text},
     {0},
 };
