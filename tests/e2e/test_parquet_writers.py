@@ -101,6 +101,21 @@ def test_statistics_skip_no_row_that_matches(client, folder, declare, field, kin
     assert dict(zip(expected, counts(client, *expected))) == expected
 
 
+@pytest.mark.parametrize("writer, field, kind, chunk, test", [
+    ("parquet-rs version 4.0.0", Field("x", BYTES, UTF8), "STRING",
+     Chunk([b"a", b"zz", b"bbb"], bounds=(b"a", b"bbb")), "x = 'zz'"),
+    ("parquet-cpp-arrow version 5.0.0", Field("x", BYTES, UTF8), "STRING",
+     Chunk([b"a", None], bounds=(b"a", b"a"), nulls=0), "x IS NULL"),
+    ("impala version 2.9.0", Field("x", DOUBLE), "DOUBLE",
+     Chunk([5.0, math.nan, 1.0], bounds=(5.0, 5.0)), "x = 1"),
+])
+def test_writers_known_for_wrong_statistics(client, folder, declare, writer, field, kind, chunk,
+                                            test):
+    write(folder / "f", [field], [chunk], by=writer)
+    declare(f"(x {kind})")
+    assert counts(client, test) == [1]
+
+
 def test_a_bloom_filter_does_not_tell_the_zeros_apart(client, folder, declare):
     write_parquet(folder / "f", "SELECT (range % 3)::DOUBLE * -1 x FROM range(300)")
     declare("(x DOUBLE)")

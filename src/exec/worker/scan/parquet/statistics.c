@@ -139,8 +139,7 @@ static bool is_sorted_rightly(const StoredField *field, const Writer *writer, bo
     if (leaf->physical == PHYSICAL_INT96)
         return !is_old_pair && writer->kind == WRITER_IMPALA;
     if (leaf->physical >= PHYSICAL_BYTES)
-        return !is_old_pair &&
-               !(leaf->annotation == ANNOTATION_DECIMAL && writer->spoils_decimal_bounds);
+        return !is_old_pair && !writer->spoils_statistics_of_bytes;
     return !is_old_pair || !is_unsigned(leaf);
 }
 

@@ -121,8 +121,10 @@ Writer writer_identify(CompactBytes created_by, Compact pairs, const char *root)
         .bounds_hide_nan = version_after(program, "DuckDB version v") < VERSION(1, 3),
         .spoils_real_bounds = is_before(program, "impala version ", VERSION(3, 1)) ||
                               is_before(program, "parquet-cpp version ", VERSION(1, 5)),
-        .spoils_decimal_bounds = is_before(program, "parquet-cpp version ", VERSION(4, 0)) ||
-                                 is_before(program, "parquet-cpp-arrow version ", VERSION(4, 0)),
+        .spoils_statistics_of_bytes =
+            is_before(program, "parquet-cpp version ", VERSION(6, 0)) ||
+            is_before(program, "parquet-cpp-arrow version ", VERSION(6, 0)) ||
+            is_before(program, "parquet-rs version ", VERSION(6, 0)),
         .miscounts_nested_nulls = !is_java && !g_str_has_prefix(program, "DuckDB"),
     };
     if (g_str_has_prefix(program, "impala"))

@@ -17,8 +17,8 @@ typedef struct {
     bool has_old_zones; /* converted times by java.util.TimeZone */
     bool bounds_hide_nan;
     bool spoils_real_bounds;
-    bool spoils_decimal_bounds;
-    bool miscounts_nested_nulls; /* may leave a NULL struct out of its fields' NULLs */
+    bool spoils_statistics_of_bytes; /* by the wrong order, or by not counting NULLs */
+    bool miscounts_nested_nulls;     /* may leave a NULL struct out of its fields' NULLs */
 } Writer;
 
 /* `pairs` is at the footer's list of keys and values, or has no bytes. `root` names its schema. */
