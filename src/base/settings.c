@@ -178,7 +178,7 @@ static bool assign_by_name(Settings *settings, const char *name, char *value, GE
 
 /* Quotes count only around a whole value or item, so that the one in o'neil hides nothing. */
 #define QUOTED "(?:^|,)\\s*(?:\"[^\"]*\"|'[^']*')(?=\\s*(?:[,#;]|$)|\\s+[-/])"
-#define COMMENT_MARK ";|(?<![^\\s,\"'])(?:#|--|/[/*])|#(?!\\S)"
+#define COMMENT_MARK ";|(?<![^\\s,\"'])(?:#|--|/[/*])|#(?!\\S)|#[^\\s,]*\\s+[^\\s,]"
 
 /* The file has only whole-line comments, so one after a value would become part of it. */
 static bool check_no_comment(const char *name, const char *value, GError **error)

@@ -68,21 +68,10 @@ TEST_EACH(a_mistake_is_named, mistakes)
 }
 
 static const char *const commented[] = {
-    "ann # was: ann, bob",
-    "ann\t#bob",
-    "ann# bob",
-    "ann#",
-    "# ann",
-    "ann,#bob",
-    "\"ann\" # \"bob\"",
-    "'ann'#bob",
-    "ann ; bob",
-    "ann;bob",
-    "ann -- bob",
-    "ann // bob",
-    "ann /* bob */",
-    "o'neil # o'hara",
-    "ann, 'b' # c",
+    "ann # was: ann, bob", "ann\t#bob",     "ann# bob",        "ann#",
+    "ann#was: ann, bob",   "# ann",         "ann,#bob",        "\"ann\" # \"bob\"",
+    "'ann'#bob",           "ann ; bob",     "ann;bob",         "ann -- bob",
+    "ann // bob",          "ann /* bob */", "o'neil # o'hara", "ann, 'b' # c",
     "\"ann # bob",
 };
 
