@@ -241,13 +241,3 @@ bool zone_parse_instant(const Zone *zone, const char *text, size_t length, int64
     *instant = zone_to_instant(stated ? stated : zone, *instant);
     return true;
 }
-
-bool zone_parse_local(const Zone *zone, const char *text, size_t length, int64_t *local)
-{
-    const Zone *stated = NULL;
-    if (!zone_parse_stated(text, length, local, &stated))
-        return false;
-    if (stated)
-        *local = zone_to_local(zone, zone_to_instant(stated, *local));
-    return true;
-}

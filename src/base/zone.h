@@ -53,6 +53,3 @@ bool zone_parse_stated(const char *text, size_t length, int64_t *local, const Zo
 
 /* The instant that such text means, in `zone` unless it states another. */
 bool zone_parse_instant(const Zone *zone, const char *text, size_t length, int64_t *instant);
-
-/* Such text as a local time of `zone`. It is converted only if it states a zone. */
-bool zone_parse_local(const Zone *zone, const char *text, size_t length, int64_t *local);

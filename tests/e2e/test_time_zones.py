@@ -1,5 +1,6 @@
 """A session has one zone, whatever the machine's, and each instant is converted by it."""
 
+import json
 import time
 from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
@@ -165,6 +166,38 @@ def test_time_travel_and_expiry_convert_an_offset(client):
     assert len(client.run(f"DESCRIBE HISTORY log FROM '{stated}'")) == 1
 
 
+def test_time_travel_keeps_the_second_pass_of_an_hour(client, lake):
+    client.script(f"""
+        CREATE EXTERNAL TABLE made (n INT) STORED BY ICEBERG LOCATION '{lake}/passes';
+        INSERT INTO made VALUES (1); INSERT INTO made VALUES (2); DROP TABLE made""")
+    newest = max((lake / "passes" / "metadata").glob("*.metadata.json"))
+    document = json.loads(newest.read_text())
+    for entries in (document["snapshots"], document["snapshot-log"]):
+        for entry, at in zip(entries, AUTUMN[1:]):
+            entry["timestamp-ms"] = int(instant_of(at, timezone.utc).timestamp() * 1000)
+    newest.write_text(json.dumps(document))
+    client.script(f"""CREATE EXTERNAL TABLE passes STORED BY ICEBERG LOCATION '{lake}/passes';
+                      SET TIME ZONE 'Europe/Oslo'""")
+    since = value(client, "CAST(now() - TIMESTAMP '2021-10-31 02:40:00' AS STRING)")
+    for moment, snapshots in [
+            ("'2021-10-31 02:40:00'", 1), ("TIMESTAMP '2021-10-31 02:40:00'", 1),
+            ("TIMESTAMP '2021-10-31 02:40:00+02:00'", 1), ("from_unixtime(1635640800)", 1),
+            ("TIMESTAMP '2021-10-31 02:40:00+01:00'", 2), ("from_unixtime(1635644400)", 2),
+            ("'2021-10-31 02:10:00Z' - INTERVAL 30 MINUTES", 2), ("to_timestamp(1635644400)", 2),
+            (f"now() - INTERVAL '{since}' DAY TO SECOND", 2)]:
+        assert value(client, f"max(n) FROM passes FOR SYSTEM_TIME AS OF {moment}") == snapshots
+        assert len(client.run(f"DESCRIBE HISTORY passes FROM {moment}")) == 2 - snapshots, moment
+
+
+def test_a_query_that_is_repeated_in_another_zone_is_answered_there(client):
+    client.script("""CREATE VIEW noon AS SELECT hour(TIMESTAMP '2021-07-01 12:00:00Z') h;
+                     CREATE MATERIALIZED VIEW built AS SELECT * FROM noon""")
+    both = "SELECT * FROM noon, built"
+    assert client.run(both) == [(7, 7)]
+    client.run("SET TIME ZONE 'Asia/Tokyo'")
+    assert client.run(both) == [(21, 7)]
+
+
 def fill_with_autumn(client, lake, name, spec):
     """A file for each instant. It leaves the session in Oslo."""
     register(client, lake, name, field(1, "n", "int"), field(2, "at", "timestamptz"))
@@ -199,6 +232,9 @@ def test_no_write_moves_an_instant(client, lake):
     fill_with_autumn(client, lake, "kept", "`at`")
     with fails("02:30:00 comes twice in Europe/Oslo"):
         client.run("UPDATE kept SET n = 7 WHERE n = 2")
+    for second in ["TIMESTAMP '2021-10-31 01:30:00Z'", "to_timestamp(1635643800)"]:
+        with fails("comes twice"):
+            client.run(f"INSERT INTO kept VALUES (9, {second})")
     client.run("UPDATE kept SET n = 7 WHERE n = 3")
     client.run("OPTIMIZE TABLE kept")
     client.run("TRUNCATE TABLE kept PARTITION (`at` = '2021-12-25 00:30:00')")

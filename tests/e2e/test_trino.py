@@ -127,6 +127,16 @@ def test_it_reads_our_tables_in_the_sessions_database(serve):
         user.run("SELECT * FROM orders")
 
 
+def test_it_keeps_the_sessions_clock(serve):
+    server, _ = serve(time_zone="America/Lima")
+    user = server.connect()
+    question = ("SELECT from_unixtime(0), "
+                "TIMESTAMP '1970-01-01 05:45:00' = TIMESTAMP '1970-01-01 00:00:00 UTC'")
+    assert user.run(question) == [("1969-12-31 19:00:00.000 America/Lima", False)]
+    user.run("SET TIME ZONE 'GMT+05:45'")
+    assert user.run(question) == [("1970-01-01 05:45:00.000 +05:45", True)]
+
+
 def test_hives_quoting_keeps_text_as_text(serve):
     server, _ = serve()
     assert records(server.connect(), r"""

@@ -42,12 +42,17 @@ CONTENTS = """
     CREATE EXTERNAL TABLE words (word STRING) STORED AS PARQUET LOCATION '{data}/words';
     COMPUTE STATS log;
     CREATE VIEW southern AS SELECT * FROM sales WHERE region = 'south';
+    CREATE VIEW worked_out AS
+        SELECT trunc(amount * 100, 1) cut, pmod(amount, 2) rest, zeroifnull(CAST(n AS FLOAT)) n,
+               months_add(to_date(sold), 1) due, date_trunc('year', to_date(sold)) start
+        FROM sales WHERE id = 1;
     CREATE MATERIALIZED VIEW totals AS SELECT region, sum(amount) total FROM sales GROUP BY region;
     CREATE ROLE analysts;
     GRANT analysts TO USER ann;
     GRANT SELECT ON VIEW southern TO ROLE analysts"""
 
-TABLES = ["sales", "spread", "outside", "registered", "log", "words", "southern", "totals"]
+TABLES = ["sales", "spread", "outside", "registered", "log", "words", "southern", "totals",
+          "worked_out"]
 VIEWS = ["wm_resourceplans", "wm_pools", "wm_triggers", "wm_pools_to_triggers", "wm_mappings",
          "wm_plan_versions", "wm_schedules"]
 QUESTIONS = [

@@ -47,9 +47,10 @@ TEST(a_written_time_reads_back)
         int64_t micros = g_rand_int_range(chance, -719000, 2932000) * G_TIME_SPAN_DAY +
                          (int64_t)g_rand_double_range(chance, 0, G_TIME_SPAN_DAY);
         int64_t read = 0;
+        bool is_instant = false;
         g_autoptr(GString) out = g_string_new(NULL);
         ck_assert(time_pattern_write(pattern, zone_utc(), micros, out, NULL));
-        ck_assert_msg(time_pattern_read(pattern, zone_utc(), out->str, out->len, &read), "%s",
+        ck_assert_msg(time_pattern_read(pattern, out->str, out->len, &read, &is_instant), "%s",
                       out->str);
         ck_assert_int_eq(read, micros);
     }

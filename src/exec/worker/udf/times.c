@@ -79,7 +79,7 @@ static bool time_of_seconds(UdfCall *call)
 {
     int64_t instant = 0;
     bool fits = instant_of_seconds(call, &instant);
-    UDF_RESULT(call, int64_t) = zone_to_local(zones_session(), instant);
+    UDF_RESULT(call, int64_t) = zones_to_local(instant);
     return fits;
 }
 
@@ -106,18 +106,22 @@ static bool parse_seconds(UdfCall *call)
 {
     const TimePattern *pattern = pattern_of(call, TIME_TO_READ);
     UdfText text = udf_text(call, 0);
-    int64_t instant = 0;
-    return pattern &&
-           time_pattern_read_instant(pattern, zones_session(), text.at, text.length, &instant) &&
-           give_seconds(call, instant);
+    int64_t time = 0;
+    bool is_instant = false;
+    return pattern && time_pattern_read(pattern, text.at, text.length, &time, &is_instant) &&
+           give_seconds(call, is_instant ? time : zone_to_instant(zones_session(), time));
 }
 
 static bool parse_time(UdfCall *call)
 {
-    const TimePattern *pattern = pattern_of(call, TIME_TO_READ);
+    const TimePattern *pattern = pattern_of(call, TIME_TO_READ_AS_IMPALA);
     UdfText text = udf_text(call, 0);
-    return pattern && time_pattern_read(pattern, zones_session(), text.at, text.length,
-                                        &UDF_RESULT(call, int64_t));
+    int64_t time = 0;
+    bool is_instant = false;
+    if (!pattern || !time_pattern_read(pattern, text.at, text.length, &time, &is_instant))
+        return false;
+    UDF_RESULT(call, int64_t) = is_instant ? zones_to_local(time) : time;
+    return true;
 }
 
 /* For hour and its kin, which also take a time with no date. */

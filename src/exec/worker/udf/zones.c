@@ -28,9 +28,29 @@ const Zone *zones_session(void)
     return session;
 }
 
+int64_t zones_to_local(int64_t instant)
+{
+    int64_t local = zone_to_local(session, instant);
+    if (!lost_instant && zone_to_instant(session, local) != instant)
+        lost_instant = true;
+    return local;
+}
+
+bool zones_parse_local(const char *text, size_t length, int64_t *local)
+{
+    const Zone *stated = NULL;
+    if (!zone_parse_stated(text, length, local, &stated))
+        return false;
+    if (stated)
+        *local = zones_to_local(zone_to_instant(stated, *local));
+    return true;
+}
+
 static bool refuse_zone(UdfCall *call, UdfText name)
 {
-    return udf_fail(call, "Unknown time zone '%.*s': use a name such as Europe/Paris, or GMT+8",
+    return udf_fail(call,
+                    "Unknown time zone '%.*s': use a name with its capitals, such as Europe/Paris, "
+                    "or GMT+8",
                     (int)MIN(name.length, MAX_SHOWN), name.at);
 }
 
@@ -67,9 +87,8 @@ static bool to_local(UdfCall *call)
     if (!zone)
         return false;
     int64_t instant = UDF_ARGUMENT(call, int64_t, 0);
-    int64_t local = UDF_RESULT(call, int64_t) = zone_to_local(zone, instant);
-    if (zone == session && !lost_instant && zone_to_instant(zone, local) != instant)
-        lost_instant = true;
+    UDF_RESULT(call, int64_t) =
+        zone == session ? zones_to_local(instant) : zone_to_local(zone, instant);
     return true;
 }
 
@@ -99,7 +118,25 @@ static bool to_stored_instant(UdfCall *call)
 static bool text_to_local(UdfCall *call)
 {
     UdfText text = udf_text(call, 0);
-    return zone_parse_local(session, text.at, text.length, &UDF_RESULT(call, int64_t));
+    return zones_parse_local(text.at, text.length, &UDF_RESULT(call, int64_t));
+}
+
+/* Puts a time that comes twice in UTC, if its second instant is the nearer to those seconds. */
+static bool time_near(UdfCall *call)
+{
+    UdfText text = udf_text(call, 0);
+    int64_t local = 0;
+    udf_append(call, text);
+    if (!calendar_parse_exact(text.at, text.length, &local))
+        return true;
+    int64_t first = zone_to_instant(session, local);
+    int64_t last = zone_to_last_instant(session, local);
+    int64_t middle = first + (last - first) / 2;
+    if (first == last || UDF_ARGUMENT(call, int64_t, 1) <= middle / G_USEC_PER_SEC)
+        return true;
+    calendar_append_timestamp(g_string_truncate(call->out, 0), last);
+    g_string_append_c(call->out, 'Z');
+    return true;
 }
 
 const Udf udf_zones[] = {
@@ -107,6 +144,7 @@ const Udf udf_zones[] = {
     {"hive_to_instant", "Ts>T", .row = to_instant},
     {"hive_to_stored_instant", "Ts>T", .row = to_stored_instant},
     {"hive_text_to_local", "s>T", .row = text_to_local},
+    {"hive_time_near", "sl>s", .row = time_near},
     {"hive_zone", "s>s", .row = check_name},
     {0},
 };

@@ -6,6 +6,7 @@
 #include "sql/query/compile/filter.h"
 #include "sql/query/compile/query.h"
 #include "sql/query/compile/term.h"
+#include "sql/query/expr/zoned.h"
 
 #define MAX_VIEW_DEPTH 32
 /* A view is parsed again, and a table's files are listed again, at each use. */
@@ -119,9 +120,20 @@ static const Field *find_view_field(Compiler *compiler, const Table *view, const
     return field;
 }
 
-static GPtrArray *fit_view(Compiler *compiler, const Table *view, const Relation *query)
+/* Whether the engine's cast keeps each value, or else fails. */
+static bool keeps_values(DataType from, DataType to)
+{
+    return (from.kind == TYPE_DECIMAL && to.kind == TYPE_DECIMAL && from.scale <= to.scale) ||
+           (from.kind == TYPE_FLOAT && to.kind == TYPE_DOUBLE) ||
+           (from.kind == TYPE_DATE && to.kind == TYPE_TIMESTAMP);
+}
+
+/* Sets *sql to a query with those fields. */
+static GPtrArray *fit_view(Compiler *compiler, const Table *view, const Relation *query,
+                           const char **sql)
 {
     GPtrArray *fields = compiler_list(compiler);
+    GPtrArray *casts = compiler_list(compiler);
     for (guint i = 0; i < view->columns->len; i++) {
         const Column *column = view->columns->pdata[i];
         const Field *field = find_view_field(compiler, view, query, i);
@@ -129,17 +141,27 @@ static GPtrArray *fit_view(Compiler *compiler, const Table *view, const Relation
             return NULL;
         g_autofree char *declared = datatype_format(column->type);
         g_autofree char *found = datatype_format(field->value->type);
-        if (strcmp(declared, found) != 0)
+        bool is_same = g_str_equal(declared, found);
+        if (!is_same && !keeps_values(field->value->type, column->type))
             return compiler_fail(compiler, NULL, ERR_INVALID,
                                  "its column %s is %s, and its query now gives %s", column->name,
                                  declared, found);
+        const Expr *value =
+            is_same ? field->value : compiler_column(compiler, column->name, column->type);
+        if (!is_same)
+            compiler_append(compiler, casts, "CAST(%s AS %s) AS %s", field->value->sql,
+                            expr_engine_type(&compiler->build, column->type), value->sql);
         compiler_field(compiler, fields,
                        (Field){.database = view->database,
                                .table = view->name,
                                .name = column->name,
-                               .value = field->value,
-                               .origins = field->origins});
+                               .value = value,
+                               .origins = is_same ? field->origins : NULL});
     }
+    *sql = casts->len
+               ? build_text(&compiler->build, "SELECT *, %s FROM %s",
+                            compiler_join(compiler, casts), compiler_enclose(compiler, query->sql))
+               : query->sql;
     return fields;
 }
 
@@ -163,9 +185,9 @@ static Relation *use_view(Compiler *compiler, const Table *view)
     const GPtrArray *scans = compiler->result->scans;
     guint first_scan = scans->len;
     const Relation *query = query_compile_text(compiler, view->view_text, view);
-    GPtrArray *fields = query ? fit_view(compiler, view, query) : NULL;
+    const char *sql = NULL;
+    GPtrArray *fields = query ? fit_view(compiler, view, query, &sql) : NULL;
     if (fields) {
-        const char *sql = query->sql;
         if (compiler->translator->guards_views) {
             sql = barrier_around_view(compiler, view, sql, fields);
             for (guint i = first_scan; i < scans->len; i++)
@@ -233,6 +255,7 @@ static bool compile_as_of(Compiler *compiler, const json_t *form, AsOf *as_of)
     Scope scope = {.fields = compiler_list(compiler), .clause = "AS OF"};
     const json_t *node = tree_at(form, "children", 0);
     compiler->build.in_time_travel = true;
+    compiler->build.origin = NULL;
     const Expr *value = term_compile(compiler, &scope, node);
     compiler->build.in_time_travel = false;
     if (!value)
@@ -244,7 +267,7 @@ static bool compile_as_of(Compiler *compiler, const json_t *form, AsOf *as_of)
         return compiler_fail(compiler, node, ERR_INVALID, "%s",
                              as_of->is_time ? "SYSTEM_TIME AS OF takes a constant timestamp"
                                             : "SYSTEM_VERSION AS OF takes a snapshot's id");
-    value = expr_cast(&compiler->build, value, SIMPLE_TYPE(TYPE_STRING));
+    value = zoned_moment_text(&compiler->build, value);
     as_of->sql = value ? value->sql : NULL;
     return value && build_check(&compiler->build);
 }

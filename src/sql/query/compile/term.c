@@ -8,6 +8,7 @@
 #include "sql/query/compile/invoke.h"
 #include "sql/query/compile/operator.h"
 #include "sql/query/compile/query.h"
+#include "sql/query/expr/zoned.h"
 
 /* The engine's time to plan an expression grows with the cube of its depth. */
 #define MAX_EXPRESSION_DEPTH 400
@@ -70,9 +71,11 @@ static const Expr *compile_cast(Compiler *compiler, const Scope *scope, const js
     if (!spelling)
         return expr_condition(&compiler->build, value);
     DataType type;
-    return datatype_parse(spelling, &type, compiler->build.error)
-               ? expr_cast(&compiler->build, value, type)
-               : NULL;
+    if (!datatype_parse(spelling, &type, compiler->build.error))
+        return NULL;
+    return compiler->build.in_time_travel && type.kind == TYPE_STRING
+               ? zoned_moment_text(&compiler->build, value)
+               : expr_cast(&compiler->build, value, type);
 }
 
 static const Expr *compile_branches(Compiler *compiler, const Scope *scope, const json_t *node,

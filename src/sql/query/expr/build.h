@@ -22,6 +22,7 @@ typedef struct {
     bool type_too_large; /* is why no bytes are left */
     bool used_now;       /* the translation holds facts.now, so it cannot be used again */
     bool in_time_travel; /* where text that becomes a TIMESTAMP must not lose its offset */
+    const char *origin;  /* SQL for the seconds of the last instant that became a local time */
     unsigned names;      /* made up so far */
 } Build;
 

@@ -7,6 +7,7 @@
 #include "base/value/decimal.h"
 #include "base/value/number.h"
 #include "sql/query/expr/type.h"
+#include "sql/query/expr/zoned.h"
 
 static bool append_integer(GString *out, const char *text, TypeKind kind)
 {
@@ -77,23 +78,31 @@ static const Expr *read_literal(Build *build, const char *text, DataType type)
     return valid ? expr_literal(build, type, out->str) : NULL;
 }
 
+const Expr *literal_timestamp(Build *build, int64_t micros)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    calendar_append_timestamp(out, micros);
+    return expr_literal(build, SIMPLE_TYPE(TYPE_TIMESTAMP), out->str);
+}
+
 /* As in Spark, a time that states its zone is converted. NULL unless all of it is valid. */
 static const Expr *read_local_time(Build *build, const char *text)
 {
     int64_t local = 0;
-    if (!zone_parse_local(build->facts.zone, text, strlen(text), &local))
+    const Zone *stated = NULL;
+    if (!zone_parse_stated(text, strlen(text), &local, &stated))
         return NULL;
-    g_autoptr(GString) out = g_string_new(NULL);
-    calendar_append_timestamp(out, local);
-    return expr_literal(build, SIMPLE_TYPE(TYPE_TIMESTAMP), out->str);
+    return stated ? zoned_constant(build, zone_to_instant(stated, local))
+                  : literal_timestamp(build, local);
 }
 
 const Expr *literal_cast(Build *build, const Expr *value, DataType type)
 {
     DataType from = value->type;
-    if (!value->literal || (build->in_time_travel && type.kind == TYPE_TIMESTAMP) ||
-        (from.kind == TYPE_CHAR && type.kind == TYPE_BINARY))
+    if (!value->literal || (from.kind == TYPE_CHAR && type.kind == TYPE_BINARY))
         return NULL;
+    if (build->in_time_travel && type.kind == TYPE_TIMESTAMP)
+        return read_local_time(build, value->literal);
     /* These give what a cast of their text gives. */
     bool as_text = datatype_is_text(from) || datatype_is_text(type) ||
                    (datatype_is_number(from) && type.kind == TYPE_DECIMAL) ||

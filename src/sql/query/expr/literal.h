@@ -3,6 +3,8 @@
 
 #include "sql/query/expr/expr.h"
 
+const Expr *literal_timestamp(Build *build, int64_t micros);
+
 /* The result of CAST, or NULL if `value` is no literal or the engine has to work it out. */
 const Expr *literal_cast(Build *build, const Expr *value, DataType type);
 

@@ -2,17 +2,10 @@
 
 #include <string.h>
 
-#include "base/value/calendar.h"
+#include "sql/query/expr/literal.h"
+#include "sql/query/expr/zoned.h"
 #include "sql/query/function/java/time_pattern.h"
 #include "sql/query/function/use.h"
-
-static const Expr *timestamp_literal(Build *build, int64_t micros)
-{
-    GString *text = g_string_new(NULL);
-    calendar_append_timestamp(text, micros);
-    return expr_literal(build, SIMPLE_TYPE(TYPE_TIMESTAMP),
-                        build_keep(build, g_string_free(text, FALSE)));
-}
 
 const Expr *temporal_now(const Use *use)
 {
@@ -20,20 +13,34 @@ const Expr *temporal_now(const Use *use)
     build->used_now = true;
     return template_fill(
         build, use_result(use), use->function->sql,
-        EXPRS(timestamp_literal(build, zone_to_local(build->facts.zone, build->facts.now)),
-              timestamp_literal(build, build->facts.now)));
+        EXPRS(zoned_constant(build, build->facts.now), literal_timestamp(build, build->facts.now)));
 }
 
 /* The pattern is the last argument. */
-const Expr *temporal_with_pattern(const Use *use)
+static const Expr *with_pattern(const Use *use, TimeJob job)
 {
     const char *text = use_literal(use, use->count - 1);
     if (!text)
         return use_plainly(use);
-    g_autoptr(TimePattern) pattern = time_pattern_new(
-        text, strlen(text), use->at[0]->type.kind == TYPE_STRING ? TIME_TO_READ : TIME_TO_WRITE,
-        use->build->error);
+    g_autoptr(TimePattern) pattern = time_pattern_new(text, strlen(text), job, use->build->error);
     return pattern ? use_plainly(use) : NULL;
+}
+
+const Expr *temporal_with_pattern(const Use *use)
+{
+    return with_pattern(use, use->at[0]->type.kind == TYPE_STRING ? TIME_TO_READ : TIME_TO_WRITE);
+}
+
+const Expr *temporal_to_timestamp(const Use *use)
+{
+    return with_pattern(use, TIME_TO_READ_AS_IMPALA);
+}
+
+const Expr *temporal_of_seconds(const Use *use)
+{
+    if (use->at[0]->is_constant)
+        use->build->origin = use->at[0]->sql;
+    return use->count > 1 ? with_pattern(use, TIME_TO_WRITE) : use_plainly(use);
 }
 
 /* This function alone still has SimpleDateFormat's patterns in Hive 4. */

@@ -96,17 +96,17 @@ bool times_read(const TimeFormats *formats, Span text, int64_t *local)
 {
     for (guint i = 0; i < formats->forms->len; i++) {
         const Form *form = &g_array_index(formats->forms, Form, i);
-        if (!time_pattern_read(form->pattern, zones_session(), text.at, text.length, local))
+        bool is_instant = false;
+        if (!time_pattern_read(form->pattern, text.at, text.length, local, &is_instant))
             continue;
-        if (form->is_utc)
-            *local = zone_to_local(zones_session(), *local);
+        if (is_instant || form->is_utc)
+            *local = zones_to_local(*local);
         return true;
     }
     __int128 instant = 0;
     if (formats->takes_millis && decimal_parse(text.at, text.length, MILLIS_TYPE, &instant)) {
-        *local = zone_to_local(zones_session(), (int64_t)instant);
+        *local = zones_to_local((int64_t)instant);
         return true;
     }
-    return times_has_whole_year(text) &&
-           zone_parse_local(zones_session(), text.at, text.length, local);
+    return times_has_whole_year(text) && zones_parse_local(text.at, text.length, local);
 }

@@ -13,7 +13,9 @@
 #define MICRO_DIGITS 6
 #define SHORT_NAME 3
 #define LETTERS 128
+#define SHORT_YEAR 0 /* a field that no letter names */
 #define UNSET G_MININT
+#define SHORT_YEARS_AHEAD 20
 
 /* A run of one letter, or one byte of text if `count` is 0. */
 typedef struct {
@@ -24,6 +26,8 @@ typedef struct {
 struct TimePattern {
     bool names_zone;
     GArray *elements;
+    bool is_impalas;
+    CalendarDay horizon; /* the first day that a short year of Impala's cannot mean */
 };
 
 /* The longest run of each letter that can be written, and that can be read. */
@@ -80,6 +84,16 @@ bool time_pattern_is_simple(const TimePattern *pattern)
            !has_run(pattern->elements, 'S', 4, G_MAXINT);
 }
 
+static TimePattern *pattern_of(GArray *elements, TimeJob job)
+{
+    TimePattern *pattern = g_new(TimePattern, 1);
+    *pattern = (TimePattern){has_letter(elements, "z"), g_array_ref(elements),
+                             job == TIME_TO_READ_AS_IMPALA,
+                             calendar_day(calendar_date_of(g_get_real_time()) + 1)};
+    pattern->horizon.year += SHORT_YEARS_AHEAD;
+    return pattern;
+}
+
 TimePattern *time_pattern_new(const char *text, size_t length, TimeJob job, GError **error)
 {
     g_autoptr(GArray) elements = g_array_new(false, false, sizeof(Element));
@@ -95,19 +109,21 @@ TimePattern *time_pattern_new(const char *text, size_t length, TimeJob job, GErr
                         (element.letter && strchr("[]{}#", element.letter)))) {
             for (element.count = 1; reader_take(&reader, element.letter);)
                 element.count++;
-            if (element.count > longest_runs[(int)element.letter][job])
+            if (element.count > longest_runs[(int)element.letter][job != TIME_TO_WRITE])
                 fault = g_strdup_printf("%.*s is not supported in %s a time",
                                         MIN(element.count, MAX_SHOWN), reader.at - element.count,
-                                        job == TIME_TO_READ ? "reading" : "writing");
+                                        job == TIME_TO_WRITE ? "writing" : "reading");
         }
         g_array_append_val(elements, element);
     }
     bool is_unclear = !fault && has_lone_u(elements);
     if (is_unclear)
         fault = g_strdup("a lone u is the weekday in Hive 3, and the year in Hive 4");
+    if (!fault && job == TIME_TO_READ_AS_IMPALA && has_letter(elements, "hK") &&
+        !has_letter(elements, "a"))
+        fault = g_strdup("an hour of 12 needs an a; write HH for one of 24, or XXX for an offset");
     if (!fault && !quoted)
-        return g_memdup2(&(TimePattern){has_letter(elements, "z"), g_array_ref(elements)},
-                         sizeof(TimePattern));
+        return pattern_of(elements, job);
     g_autofree char *whole = g_strndup(text, length);
     g_autofree char *shown = text_shorten(whole, MAX_SHOWN);
     error_set(error, ERR_INVALID, "the pattern '%s' cannot be used: %s", shown,
@@ -356,14 +372,19 @@ static bool read_number(Reader *reader, const Element *element, const Element *e
 }
 
 /* Sets the field named by its letter, or by the usual one of its kind. */
-static bool read_element(Reader *reader, const Element *element, const Element *end, int *fields)
+static bool read_element(const TimePattern *pattern, Reader *reader, const Element *element,
+                         int *fields)
 {
+    const Element *end = (const Element *)pattern->elements->data + pattern->elements->len;
+    const char *start = reader->at;
     if (!element->count)
         return !reader_at_end(reader) &&
                g_ascii_tolower(*reader->at++) == g_ascii_tolower(element->letter);
     int field = (unsigned char)element->letter, value = 0;
     bool found = false;
-    if (is_number(*element))
+    if (pattern->is_impalas && field == 'S' && element->count == 1)
+        found = read_digits(reader, 1, MAX_DIGITS, &value);
+    else if (is_number(*element))
         found = read_number(reader, element, end, &value);
     else if (field == 'M' || field == 'E')
         found = read_name(reader, field == 'M' ? months : weekdays, element->count > SHORT_NAME,
@@ -374,11 +395,12 @@ static bool read_element(Reader *reader, const Element *element, const Element *
         found = read_offset(reader, *element, &value);
 
     value += field == 'M' && !is_number(*element);
-    if (strchr("yu", field) && element->count == 2)
-        value += 2000;
+    int length = (int)(reader->at - start);
+    if (strchr("yu", field) && (pattern->is_impalas ? length <= 2 : element->count == 2))
+        fields[SHORT_YEAR] = value += 2000;
     found &= field != 'y' || value > 0;
     if (field == 'S')
-        value = (int)(value * decimal_power(MICRO_DIGITS) / decimal_power(element->count));
+        value = (int)(value * decimal_power(MICRO_DIGITS) / decimal_power(length));
     field = field == 'u' ? 'y' : field == 'L' ? 'M' : strchr("Xx", field) ? 'Z' : field;
     found &= fields[field] == UNSET || fields[field] == value;
     fields[field] = value;
@@ -428,41 +450,37 @@ static bool resolve_time(const int *fields, int64_t *micros, bool *is_instant)
     return (hour < 24 || !in_hour) && (fields['a'] == UNSET || fields['a'] == hour / 12 % 2);
 }
 
-static bool read_time(const TimePattern *pattern, const char *text, size_t length, int64_t *micros,
-                      bool *is_instant)
+/* Leaves Java's way of resolving nothing to mend or to drop. */
+static bool resolve_as_impala(const TimePattern *pattern, int *fields)
+{
+    int month = fields['M'];
+    bool has_day = month >= 1 && month <= 12 && fields['d'] >= 1;
+    CalendarDay day = {fields['y'], has_day ? month : 1, has_day ? fields['d'] : 1};
+    if (fields[SHORT_YEAR] != UNSET && calendar_days(day) >= calendar_days(pattern->horizon))
+        fields['y'] -= 100;
+    if (!has_letter(pattern->elements, "khKa"))
+        fields['H'] = or_zero(fields['H']);
+    fields['m'] = or_zero(fields['m']);
+    fields['s'] = or_zero(fields['s']);
+    return fields['H'] < 24 && (!has_day || day.day <= calendar_month_length(fields['y'], month));
+}
+
+bool time_pattern_read(const TimePattern *pattern, const char *text, size_t length, int64_t *micros,
+                       bool *is_instant)
 {
     int fields[LETTERS];
+    *is_instant = false;
     for (int i = 0; i < LETTERS; i++)
         fields[i] = UNSET;
     Reader reader = {text, text + length};
     const Element *elements = (const Element *)pattern->elements->data;
     for (guint i = 0; i < pattern->elements->len; i++)
-        if (!read_element(&reader, elements + i, elements + pattern->elements->len, fields))
+        if (!read_element(pattern, &reader, elements + i, fields))
             return false;
     int32_t days = 0;
-    if (!reader_at_end(&reader) || !resolve_date(fields, &days) ||
-        !resolve_time(fields, micros, is_instant))
+    bool fits = pattern->is_impalas ? resolve_as_impala(pattern, fields) : reader_at_end(&reader);
+    if (!fits || !resolve_date(fields, &days) || !resolve_time(fields, micros, is_instant))
         return false;
     *micros += days * G_TIME_SPAN_DAY;
     return true;
-}
-
-bool time_pattern_read(const TimePattern *pattern, const Zone *zone, const char *text,
-                       size_t length, int64_t *local)
-{
-    bool is_instant = false;
-    bool fits = read_time(pattern, text, length, local, &is_instant);
-    if (fits && is_instant)
-        *local = zone_to_local(zone, *local);
-    return fits;
-}
-
-bool time_pattern_read_instant(const TimePattern *pattern, const Zone *zone, const char *text,
-                               size_t length, int64_t *instant)
-{
-    bool is_instant = false;
-    bool fits = read_time(pattern, text, length, instant, &is_instant);
-    if (fits && !is_instant)
-        *instant = zone_to_instant(zone, *instant);
-    return fits;
 }

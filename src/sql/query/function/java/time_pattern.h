@@ -9,7 +9,11 @@
 
 typedef struct TimePattern TimePattern;
 
-typedef enum { TIME_TO_WRITE, TIME_TO_READ } TimeJob;
+/*
+ * Impala ignores text after the pattern's end, counts a missing field of the time as 0, mends no
+ * day or hour, and takes a short year for one from 80 years ago to 20 ahead.
+ */
+typedef enum { TIME_TO_WRITE, TIME_TO_READ, TIME_TO_READ_AS_IMPALA } TimeJob;
 
 /* NULL, with the error, if a letter has no meaning in that job. */
 TimePattern *time_pattern_new(const char *text, size_t length, TimeJob job, GError **error);
@@ -24,13 +28,11 @@ bool time_pattern_write(const TimePattern *pattern, const Zone *zone, int64_t in
                         GError **error);
 
 /*
- * The whole text must fit, and give a whole date. A time that is not whole counts as midnight. The
- * text is a local time of `zone` unless it states an offset.
+ * The text must give a whole date. In Hive, all of it must fit, and a time that is not whole counts
+ * as midnight. *micros is an instant if the text states an offset, and else a local time.
  */
-bool time_pattern_read(const TimePattern *pattern, const Zone *zone, const char *text,
-                       size_t length, int64_t *local);
-bool time_pattern_read_instant(const TimePattern *pattern, const Zone *zone, const char *text,
-                               size_t length, int64_t *instant);
+bool time_pattern_read(const TimePattern *pattern, const char *text, size_t length, int64_t *micros,
+                       bool *is_instant);
 
 /* 0 for Monday, from a name's first two or three letters or all of them; otherwise -1. */
 int time_weekday_named(const char *text, size_t length);
