@@ -166,7 +166,9 @@ static void note_new_threads(Process *process)
     char text[PROC_PREFIX] = "";
     if (process->threads->len)
         read_prefix(g_array_index(process->threads, Thread, 0).stat_fd, text);
-    if (stat_field(strrchr(text, ')'), STAT_THREADS_FIELD) <= process->threads->len)
+    int64_t count = stat_field(strrchr(text, ')'), STAT_THREADS_FIELD);
+    /* The id of a thread that has ended may pass to another process. */
+    if (count < 0 || count == process->threads->len)
         return;
     g_array_set_size(process->threads, 0);
     process_survey(process);

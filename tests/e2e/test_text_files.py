@@ -117,6 +117,30 @@ def test_what_would_be_misread_fails_with_the_file_the_line_and_the_cause(read, 
             read(SHOPS, row_format, text, HEADER)
 
 
+@pytest.mark.parametrize("row_format", [COMMAS, CSV], ids=["delimited", "opencsv"])
+def test_a_misspelt_value_fails_only_in_a_row_that_where_keeps(client, read, row_format):
+    text = CLEAN + "all,Total,31/12/2021,$1280.75\n"
+    assert read(SHOPS, row_format, text, HEADER, "SELECT * FROM t WHERE city <> 'Total'") == ROWS
+    assert client.run("SELECT sum(rent) FROM t WHERE rent > 90 AND city <> 'Total'") == [
+        ("1200.50",)]
+    for query in ("SELECT sum(rent) FROM t", "SELECT rent FROM t WHERE city = 'Total'",
+                  "SELECT city FROM t WHERE rent > 90", "SELECT count(rent) FROM t",
+                  "SELECT city FROM t WHERE rent IS NULL"):
+        with fails(r"^Cannot read \S+/f, line 4: the column rent has '\$1280.75'.*\nHint"):
+            client.run(query)
+
+
+def test_so_does_json_of_another_shape(client, read):
+    columns = "kind STRING, v ARRAY<STRUCT<m:MAP<STRING,DATE>,s:STRING>>"
+    good = '{"kind": "a", "v": [{"m": {"k": "2020-01-02"}, "s": "a text that is not inlined"}]}\n'
+    bad = ['{"v": 1}', '{"v": [1, {}]}', '{"v": [{"m": {"k": "1/2/2020", "l": null}, "s": "x"}]}']
+    text = "".join(good + line + "\n" for line in bad) * 1000
+    assert read(columns, JSON, text, query="SELECT v FROM t WHERE kind = 'a'") == [
+        ('[{"m":{"k":"2020-01-02"},"s":"a text that is not inlined"}]',)] * 3000
+    with fails("/f, line 2: the value of v does not have the shape"):
+        client.run("SELECT v FROM t")
+
+
 def test_an_infinity_in_another_spelling_is_not_null(read):
     assert read("d DOUBLE", "", "-Infinity\nnone") == [(float("-inf"),), (None,)]
     with fails("the column d has '-inf', and needs Infinity"):
@@ -162,6 +186,14 @@ def test_a_stray_quote_swallows_no_rows(read):
     for text in ('1,"a\n2,b\n', '1,"a\n2,"b"\n', '1,"C:\\"\n2,"b"\n', '1,"a\n' + "2,b\n" * 600_000):
         with fails("/f, line 3: a quote is not closed"):
             read("n INT, s STRING", CSV, '0,"x\ny"\n' + text, query="SELECT count(*) FROM t")
+
+
+def test_a_quote_that_is_not_doubled_is_kept_unless_it_shifts_fields(read):
+    columns = "a STRING, b STRING"
+    assert read(columns, CSV, '"the "Ritz" bar","12" pizza"') == [('the "Ritz" bar', '12" pizza')]
+    for text, hint in [('"the "Ritz", Paris",b', ""), (r'"C:\dir\","b"', "\n.*escapeChar")]:
+        with fails("line 1: a quote is not closed at the end of a field" + hint):
+            read(columns, CSV, text)
 
 
 def test_an_opencsv_value_that_its_type_would_lose_fails(read):
@@ -291,6 +323,7 @@ def test_a_json_file_must_share_a_key_with_its_table(read):
     assert read("name INT", JSON, other + '{"name": 2}',
                 query="SELECT count(*), sum(name) FROM t") == [(5001, 2)]
     assert read("name INT", JSON, "{}") == [(None,)]
+    assert read("name INT", JSON, r'{"name": 1, "name\u0000": 2}') == [(1,)]
     assert read("s STRUCT<a:INT>", JSON, '{"s": {"b": 1}}') == [('{"a":null}',)]
     assert read("a INT, b INT", JSON, '{"_col1": 2, "_col0": 1, "_col2": 3}') == [(1, 2)]
 

@@ -83,6 +83,12 @@ def test_a_byte_order_mark_must_agree_with_the_table(read):
         read(SHOPS, CSV, CLEAN.encode("utf-8-sig"), encoded_as("windows-1252"))
     with fails("/f: it has no byte-order mark"):
         read(SHOPS, CSV, CLEAN.encode("utf-16-le"), encoded_as("UTF-16"))
+    for bits in (16, 32):
+        marked = "\ufeffa".encode(f"utf-{bits}-be")
+        for name in (f"UTF-{bits}", f"UTF-{bits}BE"):
+            assert read("s STRING", CSV, marked, encoded_as(name)) == [("a",)]
+        with fails(f"/f: it is UTF-{bits} text"):
+            read("s STRING", CSV, marked, encoded_as(f"UTF-{bits}LE"))
 
 
 @pytest.mark.parametrize("name", ["UTF-8", "GBK"])

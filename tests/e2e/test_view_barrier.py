@@ -187,6 +187,19 @@ def test_an_error_behind_a_view_is_told_only_to_administrators(admin, ann, data)
         assert "hush" not in str(caught.value)
 
 
+def test_a_misspelt_value_in_a_hidden_row_goes_unnoticed(admin, ann, data):
+    (data / "staff").mkdir()
+    (data / "staff/0").write_text("1,ann,2020-01-02\n2,bob,31/12/2021\n")
+    admin.run(f"""CREATE EXTERNAL TABLE staff (id INT, who STRING, born DATE)
+                  ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION 'file://{data}/staff/'""")
+    share(admin, "own", "SELECT * FROM staff WHERE md5(md5(who)) = md5(md5('ann'))")
+    share(admin, "young", "SELECT id FROM staff WHERE born > '2000-01-01'")
+    for n, rows in [(1, [(1,)]), (2, [])]:
+        assert ann.run(f"SELECT id FROM own WHERE id = {n} AND born > DATE '2000-01-01'") == rows
+        with fails("^The view default.young cannot be read"):
+            ann.run(f"SELECT id FROM young WHERE id = {n}")
+
+
 def test_system_views_hide_other_users_rows_likewise(admin, ann):
     history(admin, admin.start("SELECT '(hush' FROM shown WHERE false", wait=True))
     share(admin, "past", "SELECT user_name, statement FROM sys.wm_query_history")

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "sql/query/translate.h"
+#include "table/table.h"
 
 bool hidden_check_constants(Duck *duck, const json_t *scan, GError **error)
 {
@@ -21,6 +22,14 @@ bool hidden_check_constants(Duck *duck, const json_t *scan, GError **error)
     return !list->len || duck_run(duck, sql, error);
 }
 
+/* A misspelt value fails only in a row that is kept, so a filter could ask about a hidden row. */
+static bool is_text(const json_t *scan)
+{
+    TableFormat format = (TableFormat)json_integer_of(scan, "format");
+    return json_text_of(scan, "location") &&
+           (format == FORMAT_TEXT || format == FORMAT_CSV || format == FORMAT_JSON);
+}
+
 char *hidden_apply_filters(const json_t *scan, char *relation)
 {
     const json_t *filters = json_object_get(scan, "filters");
@@ -31,7 +40,7 @@ char *hidden_apply_filters(const json_t *scan, char *relation)
             g_string_append_printf(condition, "%s(%s)", condition->len ? " AND " : "",
                                    json_text_of(filter, "sql"));
     }
-    if (!condition->len)
+    if (!condition->len || is_text(scan))
         return relation;
     g_autofree char *all_rows = relation;
     return g_strdup_printf("SELECT * FROM (%s) WHERE %s", all_rows, condition->str);

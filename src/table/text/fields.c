@@ -91,6 +91,22 @@ static char unescaped(const Marks *marks, char character)
     return character;
 }
 
+bool fields_has_stray_quote(const Marks *marks, Span field)
+{
+    const char *end = span_end(field);
+    const char *inside = after_opening_quote(marks, field);
+    const char *quote = inside ? closing_quote(marks, inside, end) : NULL;
+    return quote && skip_spaces(marks, quote + marks->quote.length, end) < end;
+}
+
+/* A writer that puts quotes around a field, and doubles none, means those inside as they are. */
+static bool ends_quotes(const Marks *marks, const char *at, const char *end)
+{
+    const Mark *quote = &marks->quote;
+    return mark_is_at(quote, at, end) &&
+           (at + quote->length == end || !mark_is_at(quote, end - quote->length, end));
+}
+
 Span fields_decode(const Marks *marks, Span field, GString *scratch)
 {
     const char *end = span_end(field);
@@ -109,7 +125,7 @@ Span fields_decode(const Marks *marks, Span field, GString *scratch)
         if (escape) {
             at += escape;
             g_string_append_c(scratch, unescaped(marks, *at));
-        } else if (in_quotes && mark_is_at(&marks->quote, at, end)) {
+        } else if (in_quotes && ends_quotes(marks, at, end)) {
             at += marks->quote.length - 1;
             in_quotes = false;
         } else {

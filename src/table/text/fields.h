@@ -16,6 +16,9 @@ Fields fields_of(const Marks *marks, Span text, guint level);
 /* The next field as it is written, or a missing one at the end. */
 Span fields_next(Fields *fields);
 
+/* Whether a field of OpenCSV goes on after the quote that seems to close it. */
+bool fields_has_stray_quote(const Marks *marks, Span field);
+
 /* A field's text without its quotes and escapes. It may lie in `scratch`. */
 Span fields_decode(const Marks *marks, Span field, GString *scratch);
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "table/text/fields.h"
+#include "table/text/misread.h"
 #include "table/text/signature.h"
 #include "table/text/unpack.h"
 
@@ -124,13 +125,10 @@ static bool read_to_end(LineReader *reader, size_t from, LineEnd *found, GError 
 
 static bool refuse_line(const LineReader *reader, int64_t number, bool in_quotes, GError **error)
 {
-    if (in_quotes) {
-        error_set(error, ERR_DATA, "a quote is not closed at the end of a field");
-        if (memmem(untaken(reader).at, untaken(reader).length, "\\\"", 2))
-            error_hint(error, "If a backslash is an ordinary character, set escapeChar to '\"'.");
-    } else {
+    if (in_quotes)
+        misread_refuse_quote(untaken(reader), error);
+    else
         error_set(error, ERR_LIMIT, "it is over the limit of %dMB", MAX_LINE_MB);
-    }
     return lines_blame(reader->path, number, error);
 }
 

@@ -94,15 +94,28 @@ static bool check_separator(const Record *record, Span line, guint fields)
     return true;
 }
 
+bool misread_refuse_quote(Span text, GError **error)
+{
+    error_set(error, ERR_DATA, "a quote is not closed at the end of a field");
+    if (memmem(text.at, text.length, "\\\"", 2))
+        error_hint(error, "If a backslash is an ordinary character, set escapeChar to '\"'.");
+    return false;
+}
+
 static bool check_misfit_line(const Record *record, Span line)
 {
     guint count = 0;
     bool has_open_quote = false;
+    bool has_stray_quote = false;
     Fields fields = fields_of(record->marks, line, 0);
-    for (Span field; (field = fields_next(&fields)).at; count++)
+    for (Span field; (field = fields_next(&fields)).at; count++) {
         has_open_quote |= field.length && *field.at == '"' && span_count(field, '"') % 2;
+        has_stray_quote |= fields_has_stray_quote(record->marks, field);
+    }
     if (count < record->format->row.count && !check_separator(record, line, count))
         return false;
+    if (has_stray_quote)
+        return misread_refuse_quote(line, record->error);
     if (!has_open_quote || record->marks->quote.length ||
         mark_is_byte(record->marks->separators, HIVE_SEPARATOR))
         return true;

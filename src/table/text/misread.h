@@ -11,6 +11,9 @@
 /* False if the header has the table's columns in other places. */
 bool misread_check_header(const RecordFormat *format, Span header, GError **error);
 
+/* Of OpenCSV whose quotes do not show where its fields end. Returns false. */
+bool misread_refuse_quote(Span text, GError **error);
+
 /* Of a line that is not JSON. It `fits` if it has a field for each column, and no more. */
 bool misread_check_line(const Record *record, Span line, Span first_field, bool fits);
 

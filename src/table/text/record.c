@@ -74,6 +74,8 @@ static void fold_key(Span key, GString *scratch)
 int record_find_field(const RecordColumn *structure, Span key, GString *scratch)
 {
     fold_key(key, scratch);
+    if (strlen(scratch->str) < scratch->len)
+        return -1;
     const RecordColumn *field = g_hash_table_lookup(structure->fields, scratch->str);
     if (field)
         return (int)(field - structure->members);

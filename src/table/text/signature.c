@@ -127,6 +127,14 @@ static bool has_nul_mark(const Dialect *dialect)
     return found;
 }
 
+/* Read from its wrong end, a byte-order mark is U+FFFE, or no character. */
+static bool takes_mark(const Encoding *declared, Span head)
+{
+    g_autofree char *text =
+        g_convert(head.at, declared->unit, "UTF-8", declared->name, NULL, NULL, NULL);
+    return text && !g_str_equal(text, "\xEF\xBF\xBE");
+}
+
 static bool check_encoding(const Dialect *dialect, Span head, GError **error)
 {
     const Encoding *declared = &dialect->encoding;
@@ -138,7 +146,8 @@ static bool check_encoding(const Dialect *dialect, Span head, GError **error)
     if (!found && declared->unit < 2 && !has_nul_mark(dialect))
         found = unmarked_encoding(head);
     Encoding stated;
-    if (!found || !encoding_find(found, &stated) || stated.unit == declared->unit)
+    if (!found || !encoding_find(found, &stated) ||
+        (stated.unit == declared->unit && (stated.unit < 2 || takes_mark(declared, head))))
         return true;
     return error_set(error, ERR_UNSUPPORTED,
                      "it is %s text. Set the SerDe property '" ENCODING_PROPERTY "'='%s'.", found,

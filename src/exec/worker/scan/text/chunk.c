@@ -44,6 +44,8 @@ static duckdb_logical_type type_of(const RecordColumn *column)
 
 duckdb_logical_type chunk_output_type(const TextSource *source, guint output)
 {
+    if (output > source->format.row.count)
+        return duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR);
     return output == FILE_INDEX_OUTPUT ? duckdb_create_logical_type(DUCKDB_TYPE_BIGINT)
                                        : type_of(&source->format.row.members[output - 1]);
 }
@@ -150,8 +152,10 @@ static void put_struct(const ValueReader *reader, duckdb_vector vector, idx_t ro
                        const RecordColumn *column, Written written)
 {
     g_autofree Written *fields = g_new(Written, column->count);
-    if (!record_split_struct(&reader->record, column, written, fields))
+    if (!record_split_struct(&reader->record, column, written, fields)) {
+        put_null(vector, row, column);
         return;
+    }
     for (guint i = 0; i < column->count; i++)
         put(reader, duckdb_struct_vector_get_child(vector, i), row, &column->members[i], fields[i]);
 }
@@ -162,8 +166,10 @@ static void put_collection(const ValueReader *reader, duckdb_vector vector, idx_
 {
     bool is_map = column->type.kind == TYPE_MAP;
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(Written));
-    if (!record_split_collection(&reader->record, column, written, members))
+    if (!record_split_collection(&reader->record, column, written, members)) {
+        put_null(vector, row, column);
         return;
+    }
     if (is_map)
         keep_distinct_keys(reader, column, members);
     duckdb_list_entry list = {duckdb_list_vector_get_size(vector), members->len / column->count};
@@ -179,14 +185,13 @@ static void put_collection(const ValueReader *reader, duckdb_vector vector, idx_
     }
 }
 
+/* After a fault the rest of a value is NULL, so that the engine meets no cell that was not set. */
 static void put(const ValueReader *reader, duckdb_vector vector, idx_t row,
                 const RecordColumn *column, Written written)
 {
     Value value;
-    if (has_failed(reader))
-        return;
-    if (column->count ? record_is_null(&reader->record, written)
-                      : !values_read(reader, column, written, &value))
+    if (has_failed(reader) || (column->count ? record_is_null(&reader->record, written)
+                                             : !values_read(reader, column, written, &value)))
         put_null(vector, row, column);
     else if (!column->count)
         put_plain(vector, row, column->type, &value);
@@ -204,10 +209,52 @@ static duckdb_data_chunk empty_chunk(const TextSource *source, const GArray *out
     return duckdb_create_data_chunk((duckdb_logical_type *)types->pdata, types->len);
 }
 
+/* Where an output that is not a fault goes. */
+typedef struct {
+    guint output;
+    duckdb_vector values;
+    duckdb_vector faults; /* NULL if the query does not take them */
+} Target;
+
+static GArray *find_targets(const TextSource *source, const GArray *outputs,
+                            duckdb_data_chunk chunk)
+{
+    guint columns = source->format.row.count;
+    g_autofree duckdb_vector *vectors = g_new0(duckdb_vector, chunk_last_output(source) + 1);
+    for (guint i = 0; i < outputs->len; i++) {
+        guint output = g_array_index(outputs, guint, i);
+        vectors[output] = duckdb_data_chunk_get_vector(chunk, i);
+        if (output <= columns)
+            continue;
+        duckdb_vector_ensure_validity_writable(vectors[output]);
+        memset(duckdb_vector_get_validity(vectors[output]), 0, duckdb_vector_size() / CHAR_BIT);
+    }
+    GArray *targets = g_array_new(FALSE, FALSE, sizeof(Target));
+    for (guint i = 0; i < outputs->len; i++) {
+        Target target = {.output = g_array_index(outputs, guint, i),
+                         .values = duckdb_data_chunk_get_vector(chunk, i)};
+        if (target.output > columns)
+            continue;
+        if (target.output != FILE_INDEX_OUTPUT)
+            target.faults = vectors[chunk_fault_output(source, target.output)];
+        g_array_append_val(targets, target);
+    }
+    return targets;
+}
+
+static void put_fault(duckdb_vector faults, idx_t row, const char *path, Line line, GError **error)
+{
+    lines_blame(path, line.number, error);
+    duckdb_validity_set_row_valid(duckdb_vector_get_validity(faults), row);
+    duckdb_vector_assign_string_element(faults, row, (*error)->message);
+    g_clear_error(error);
+}
+
 duckdb_data_chunk chunk_of_lines(const TextSource *source, const GArray *outputs, guint file,
                                  const LineBatch *lines, GError **error)
 {
     const RecordColumn *columns = source->format.row.members;
+    const char *path = source->paths->pdata[file];
     g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(GString) made = g_string_new(NULL);
     bool is_only_counted =
@@ -216,20 +263,23 @@ duckdb_data_chunk chunk_of_lines(const TextSource *source, const GArray *outputs
         {&source->format, NULL, scratch, error, is_only_counted}, source->times, made};
     g_autofree Written *written = g_new(Written, source->format.row.count);
     g_auto(duckdb_data_chunk) chunk = empty_chunk(source, outputs);
+    g_autoptr(GArray) targets = find_targets(source, outputs, chunk);
     idx_t rows = 0;
     for (guint i = 0; i < lines->ends->len; i++) {
         Line line = line_batch_get(lines, i);
         bool is_row = record_split_line(&reader.record, line.text, written);
-        for (guint j = 0; is_row && j < outputs->len; j++) {
-            guint output = g_array_index(outputs, guint, j);
-            duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, j);
-            if (output == FILE_INDEX_OUTPUT)
-                ((int64_t *)duckdb_vector_get_data(vector))[rows] = file;
+        for (guint j = 0; is_row && !*error && j < targets->len; j++) {
+            Target target = g_array_index(targets, Target, j);
+            if (target.output == FILE_INDEX_OUTPUT)
+                ((int64_t *)duckdb_vector_get_data(target.values))[rows] = file;
             else
-                put(&reader, vector, rows, &columns[output - 1], written[output - 1]);
+                put(&reader, target.values, rows, &columns[target.output - 1],
+                    written[target.output - 1]);
+            if (*error && target.faults)
+                put_fault(target.faults, rows, path, line, error);
         }
         if (*error) {
-            lines_blame(source->paths->pdata[file], line.number, error);
+            lines_blame(path, line.number, error);
             return NULL;
         }
         rows += is_row;

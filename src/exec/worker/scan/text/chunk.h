@@ -5,8 +5,22 @@
 #include "exec/worker/scan/text/source.h"
 #include "table/text/body.h"
 
-/* A scan's first output is the index of the row's file, and the table's columns follow. */
+/*
+ * A scan's first output is the index of the row's file. The table's columns follow, and then for
+ * each its fault: NULL, or the error that its value gave. Without that output, such an error fails
+ * the chunk.
+ */
 #define FILE_INDEX_OUTPUT 0
+
+static inline guint chunk_fault_output(const TextSource *source, guint output)
+{
+    return source->format.row.count + output;
+}
+
+static inline guint chunk_last_output(const TextSource *source)
+{
+    return chunk_fault_output(source, source->format.row.count);
+}
 
 /* The caller destroys it. */
 duckdb_logical_type chunk_output_type(const TextSource *source, guint output);

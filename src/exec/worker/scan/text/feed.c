@@ -1,6 +1,8 @@
 #include "exec/worker/scan/text/feed.h"
 
 #define BATCHES_PER_STEP 8
+/* One thread reads for them all, and more batches in hand would only take memory. */
+#define MAX_HELPERS 8U
 
 typedef struct {
     Body *body;
@@ -138,7 +140,7 @@ static duckdb_data_chunk finish_job(Job *job, GError **error)
 static guint reach_of(const Tap *tap)
 {
     guint share = tap->feed->source->threads / (guint)g_atomic_int_get(&tap->feed->taps);
-    return share > 1 ? MIN(2 * share, 1 + tap->served / BATCHES_PER_STEP) : 1;
+    return share > 1 ? MIN(2 * MIN(share, MAX_HELPERS), 1 + tap->served / BATCHES_PER_STEP) : 1;
 }
 
 /* They start at their first use and stay, so that the server soon knows them all. */
@@ -148,7 +150,7 @@ static GThreadPool *helpers(guint threads)
     static GThreadPool *pool;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (!pool)
-        pool = g_thread_pool_new(run_job, NULL, (int)threads, TRUE, NULL);
+        pool = g_thread_pool_new(run_job, NULL, (int)MIN(threads, MAX_HELPERS), TRUE, NULL);
     return pool;
 }
 

@@ -6,8 +6,10 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "exec/worker/scan/text/feed.h"
+#include "exec/worker/udf/udf.h"
 
 #define FUNCTION_NAME "text_scan"
+#define FAULT_FUNCTION "text_fault"
 /* For a guess at the number of rows, by which the engine orders joins. */
 #define BYTES_PER_VALUE 8
 
@@ -45,16 +47,40 @@ static const TextSource *add_source(const Duck *duck, const ScanFiles *files, GE
     return source->times ? source : NULL;
 }
 
+/*
+ * A value's fault waits until the engine asks for the value, so that WHERE can leave out a row of
+ * totals. The engine tries cheap conditions first, so strings, which such conditions test, stay
+ * bare.
+ */
+static bool defers_faults(const RecordFormat *format, DataType type)
+{
+    if (datatype_is_text(type))
+        return format->dialect.is_strict && format->table->format == FORMAT_CSV && type.precision;
+    return format->dialect.is_strict || format->table->format == FORMAT_JSON;
+}
+
+static void append_column(GString *sql, const TextSource *source, guint output)
+{
+    const RecordColumn *column = &source->format.row.members[output - 1];
+    guint fault = chunk_fault_output(source, output);
+    if (defers_faults(&source->format, column->type))
+        g_string_append_printf(sql,
+                               "CASE WHEN scan.c%u IS NULL THEN scan.c%u WHEN " FAULT_FUNCTION
+                               "(scan.c%u) THEN NULL END AS ",
+                               fault, output, fault);
+    else
+        g_string_append_printf(sql, "scan.c%u AS ", output);
+    text_append_quoted(sql, column->name, '"');
+}
+
 char *text_relation(const Duck *duck, const ScanFiles *files, GError **error)
 {
     const TextSource *source = add_source(duck, files, error);
     if (!source)
         return NULL;
     GString *sql = g_string_new(NULL);
-    for (guint i = 0; i < source->format.row.count; i++) {
-        g_string_append_printf(sql, "%s scan.c%u AS ", i ? "," : "SELECT", i + 1);
-        text_append_quoted(sql, source->format.row.members[i].name, '"');
-    }
+    for (guint i = 0; i < source->format.row.count; i++)
+        append_column(g_string_append(sql, i ? ", " : "SELECT "), source, i + 1);
     scan_append_keys(sql, files);
     g_string_append_printf(sql, " FROM " FUNCTION_NAME "(%u) scan", sources->len - 1);
     return g_string_free(sql, FALSE);
@@ -85,7 +111,7 @@ static void bind_scan(duckdb_bind_info info)
     TextSource *source = sources->pdata[duckdb_get_int32(index)];
     duckdb_destroy_value(&index);
     guint columns = source->format.row.count;
-    for (guint output = 0; output <= columns; output++) {
+    for (guint output = 0; output <= chunk_last_output(source); output++) {
         g_auto(duckdb_logical_type) type = chunk_output_type(source, output);
         g_autofree char *name = g_strdup_printf("c%u", output);
         duckdb_bind_add_result_column(info, output == FILE_INDEX_OUTPUT ? "file_index" : name,
@@ -103,7 +129,7 @@ static void begin_scan(duckdb_init_info info)
     for (idx_t i = 0; i < duckdb_init_get_column_count(info); i++) {
         idx_t column = duckdb_init_get_column_index(info, i);
         /* A query that needs no column asks for a row's number, and does not use it. */
-        guint output = column <= source->format.row.count ? (guint)column : FILE_INDEX_OUTPUT;
+        guint output = column <= chunk_last_output(source) ? (guint)column : FILE_INDEX_OUTPUT;
         g_array_append_val(outputs, output);
     }
     duckdb_init_set_init_data(info, feed_new(source, outputs), feed_unref);
@@ -133,6 +159,14 @@ static void scan(duckdb_function_info info, duckdb_data_chunk output)
     duckdb_data_chunk_set_size(output, duckdb_data_chunk_get_size(chunk));
 }
 
+static bool raise_fault(UdfCall *call)
+{
+    UdfText message = udf_text(call, 0);
+    return udf_fail(call, "%.*s", (int)message.length, message.at);
+}
+
+static const Udf udfs[] = {{FAULT_FUNCTION, "s>b", .row = raise_fault}, {0}};
+
 bool text_set_up(Duck *duck, GError **error)
 {
     g_auto(duckdb_logical_type) index = duckdb_create_logical_type(DUCKDB_TYPE_INTEGER);
@@ -146,6 +180,6 @@ bool text_set_up(Duck *duck, GError **error)
     duckdb_table_function_set_function(function, scan);
     duckdb_state state = duckdb_register_table_function(duck->connection, function);
     duckdb_destroy_table_function(&function);
-    return state == DuckDBSuccess ||
-           error_set(error, ERR_INTERNAL, "The engine refused the function that reads text");
+    return (state == DuckDBSuccess && udf_register(duck->connection, udfs)) ||
+           error_set(error, ERR_INTERNAL, "The engine refused the functions that read text");
 }
