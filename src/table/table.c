@@ -39,13 +39,14 @@ void table_free(Table *table)
 
 json_t *table_to_json(const Table *table)
 {
-    return json_pack("{ss ss si ss* so si sO sO sO sI ss* sI sb}", "database", table->database,
+    return json_pack("{ss ss si ss* so si sO sO sO sI ss* sI sb sb}", "database", table->database,
                      "name", table->name, "format", table->format, "location", table->location,
                      "columns", columns_to_json(table->columns), "partition_keys",
                      table->partition_keys, "properties", table->properties, "serde_properties",
                      table->serde_properties, "partitions", table->partitions, "id",
                      (json_int_t)table->id, "metadata_location", table->metadata_location,
-                     "session", (json_int_t)table->session, "on_branch", table->on_branch);
+                     "session", (json_int_t)table->session, "on_branch", table->on_branch,
+                     "managed", table->managed);
 }
 
 Table *table_from_json(const json_t *object)
@@ -64,6 +65,7 @@ Table *table_from_json(const json_t *object)
         .id = json_integer_of(object, "id"),
         .metadata_location = g_strdup(json_text_of(object, "metadata_location")),
         .on_branch = json_flag_of(object, "on_branch"),
+        .managed = json_flag_of(object, "managed"),
         .session = json_integer_of(object, "session"),
     };
     return table;

@@ -209,10 +209,11 @@ def create_with_equality_deletes(name, binds=True):
     return table.location()
 
 
-def find_or_create(name, schema):
+def find_or_create(name, schema, version=2):
     name = f"own.{name}"
-    exists = theirs.table_exists(name)
-    return theirs.load_table(name) if exists else theirs.create_table(name, schema)
+    if theirs.table_exists(name):
+        return theirs.load_table(name)
+    return theirs.create_table(name, schema, properties={"format-version": str(version)})
 
 
 def create_in_vain(name):
@@ -240,11 +241,11 @@ def take(name, metadata_location):
     theirs.register_table(f"own.{name}", metadata_location)
 
 
-def add_file(name, path, columns):
+def add_file(name, path, columns, version=2):
     """Adds a file that has no field ids, which gives the table a name mapping."""
     arrow = pyarrow.table(columns)
     pyarrow.parquet.write_table(arrow, path)
-    table = find_or_create(name, arrow.schema)
+    table = find_or_create(name, arrow.schema, version)
     table.add_files([path])
     return table.metadata_location
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from pathlib import Path
 
 import pytest
 
@@ -95,16 +96,39 @@ def test_an_unsigned_table_of_our_own_is_writable(client):
     assert values(client, "t") == [1, 2, 3]
 
 
-@pytest.mark.parametrize("total", ["total-data-files", "total-delete-files"])
-def test_a_manifest_list_must_have_what_its_summary_counts(client, total):
-    client.run("DELETE FROM t WHERE n = 1")
+def test_a_write_is_refused_before_its_query_runs(client):
+    def disown(metadata):
+        metadata["penstock-warehouse"] = "/of/another/server"
+        metadata["properties"]["write.update.mode"] = "copy-on-write"
+    rewrite(client, "t", disown)
+    failing = "UPDATE t SET n = 0 WHERE assert_true(n > 5) IS NULL"
+    for change, refusal in [(f"SET {HANDED_OVER}", "another catalog"),
+                            ("UNSET TBLPROPERTIES ('write.update.mode')", "copy-on-write")]:
+        with fails(refusal):
+            client.run(failing)
+        client.run(f"ALTER TABLE t {change}")
+    with fails("ASSERT_TRUE"):
+        client.run(failing)
 
-    def count_more(metadata):
-        summary = metadata["snapshots"][-1]["summary"]
-        summary[total] = str(int(summary[total]) + 1)
-    rewrite(client, "t", count_more)
-    with fails(f"cut short.*{total}"):
-        client.run("SELECT * FROM t")
+
+@pytest.mark.parametrize("total", ["total-data-files", "total-delete-files"])
+def test_a_manifest_list_that_is_cut_between_blocks_fails(client, total):
+    def manifest_list():
+        location = document(client, "t")["snapshots"][-1]["manifest-list"]
+        path = Path(location.removeprefix("file://"))
+        contents = path.read_bytes()
+        return path, contents[-16:], contents.split(contents[-16:])
+
+    # An Avro file is a header and blocks, each ended by a marker. The earlier list has all the
+    # records but one, and stands for the blocks before the cut.
+    _, _, (_, block, _) = manifest_list()
+    client.run("DELETE FROM t WHERE n = 1" if "delete" in total else "INSERT INTO t VALUES (3)")
+    path, marker, (header, *_) = manifest_list()
+    for cut in [header + marker + block + marker, header + marker]:
+        path.write_bytes(cut)
+        for sql in ["SELECT * FROM t", "INSERT INTO t VALUES (4)", f"ALTER TABLE t {EXPIRE}"]:
+            with fails(f"cut short.*{total if block in cut else 'total-data-files'}"):
+                client.run(sql)
 
 
 def test_a_small_file_cannot_ask_for_much_memory(client, lake):

@@ -293,17 +293,34 @@ def test_a_purge_spares_the_files_that_another_table_has_added(pyiceberg, admin,
     assert values(admin, "adder") == [1] and not (folder / "own").exists()
 
 
-def test_the_name_mapping_follows_the_columns(pyiceberg, admin, lake):
-    first = pyiceberg("add_file", "mapped", f"{lake}/a.parquet", {"n": [1], "s": ["old"]})
-    admin.script(f"""CREATE TABLE mapped LOCATION '{first}' {HANDED_OVER};
-        ALTER TABLE mapped DROP COLUMN s; ALTER TABLE mapped CHANGE n m BIGINT;
-        ALTER TABLE mapped ADD COLUMNS (s STRING, l ARRAY<STRUCT<x: BIGINT>>)""")
-    pyiceberg("take", "remapped", str(pointer(admin, "mapped")))
-    admin.run("DROP TABLE mapped")
-    register(admin, "mapped", pyiceberg("add_file", "remapped", f"{lake}/b.parquet",
-                                        {"m": [2], "s": ["new"], "l": [[{"x": 3}]]}))
-    assert values(admin, "mapped") == [1, 2]
-    assert admin.run("SELECT s, l[0].x FROM mapped WHERE m = 2") == [("new", 3)]
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_with_no_ids_keeps_the_names_that_it_was_added_under(pyiceberg, admin, lake,
+                                                                    version):
+    name = f"mapped{version}"
+    first = pyiceberg("add_file", name, f"{lake}/{name}a.parquet", {
+        "n": [1], "s": ["dropped"], "a": ["moved"], "p": [{"x": 1, "y": 2}]}, version)
+    admin.script(f"""CREATE TABLE {name} LOCATION '{first}' {HANDED_OVER};
+        ALTER TABLE {name} DROP COLUMN s; ALTER TABLE {name} CHANGE n m BIGINT;
+        ALTER TABLE {name} CHANGE a b STRING; ALTER TABLE {name} CHANGE p p STRUCT<x: BIGINT>;
+        ALTER TABLE {name} CHANGE p p STRUCT<x: BIGINT, y: BIGINT>;
+        ALTER TABLE {name} ADD COLUMNS (s STRING, a STRING, l ARRAY<STRUCT<x: BIGINT>>)""")
+    read = f"SELECT m, s, a, b, p.y, l[0].x FROM {name} ORDER BY m"
+    rows = [(1, None, None, "moved", None, None)]
+    assert admin.run(read) == rows
+    snapshot = admin.run(f"DESCRIBE HISTORY {name}")[0][1]
+    assert admin.run(f"SELECT s, a, p.y FROM {name} FOR SYSTEM_VERSION AS OF {snapshot}") == [
+        ("dropped", "moved", 2)]
+
+    pyiceberg("take", f"re{name}", str(pointer(admin, name)))
+    second = pyiceberg("add_file", f"re{name}", f"{lake}/{name}b.parquet", {
+        "m": [2], "s": ["s"], "a": ["a"], "b": ["b"], "p": [{"x": 3, "y": 4}], "l": [[{"x": 5}]]})
+    admin.script(f"DROP TABLE {name}; CREATE TABLE {name} LOCATION '{second}' {HANDED_OVER}")
+    rows.append((2, "s", "a", "b", 4, 5))
+    assert admin.run(read) == rows
+    admin.script(f"INSERT INTO {name} (m) VALUES (3); ALTER TABLE {name} {EXPIRE}")
+    assert admin.run(read)[:2] == rows
+    admin.script(f"ALTER TABLE {name} DROP COLUMN s; ALTER TABLE {name} CHANGE b s STRING")
+    assert admin.run(f"SELECT s FROM {name} ORDER BY m") == [("moved",), ("b",), (None,)]
 
 
 def test_a_compaction_lists_the_files_that_it_replaces(pyiceberg, admin):

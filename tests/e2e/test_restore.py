@@ -4,7 +4,7 @@ import re
 import shutil
 
 from lakes import EXPIRE, REMOVE_ORPHANS, files_in, folder_of, values
-from workloads import log_of
+from workloads import fails, log_of
 
 SHORT_LOG = "TBLPROPERTIES ('write.metadata.previous-versions-max'='2')"
 
@@ -85,6 +85,8 @@ def test_snapshots_that_expired_after_the_backup_can_expire_again(server):
     copy = back_up(client)
     client.run(f"ALTER TABLE t {EXPIRE}")
     client = restore(server, copy)
+    with fails("has lost files"):
+        client.run(f"ALTER TABLE t EXECUTE rollback({client.run('DESCRIBE HISTORY t')[0][1]})")
     assert "Expired 1 of 2 snapshots" in log_of(client, f"ALTER TABLE t {EXPIRE}")
     assert values(client, "t") == [2]
 
@@ -99,3 +101,25 @@ def test_a_warehouse_that_is_yet_to_be_copied_costs_no_table(server, tmp_path):
     assert "default.t cannot be read" in server.log()
     shutil.copytree(tmp_path / "away", warehouse, dirs_exist_ok=True)
     assert values(client, "t") == [1]
+
+
+def test_a_newer_backup_finds_its_table_after_its_commits_were_removed(server):
+    client = server.connect()
+    client.run("CREATE TABLE t AS SELECT 1 AS n")
+    older = back_up(client)
+    client.script(3 * "INSERT INTO t VALUES (2);")
+    newer = back_up(client)
+    restore(server, older).script(f"ALTER TABLE t {REMOVE_ORPHANS}; INSERT INTO t VALUES (3)")
+    assert values(restore(server, newer), "t") == [1, 3]
+    assert re.search("default.t .* newest commit", server.log())
+
+
+def test_a_commit_that_a_crash_cut_short_hides_none_before_it(server):
+    client = server.connect()
+    client.run("CREATE TABLE t AS SELECT 1 AS n")
+    copy = back_up(client)
+    client.run("INSERT INTO t VALUES (2)")
+    (folder_of(client, "t") / "metadata/00009-cut.metadata.json").write_text('{"format-v')
+    before = files_in(server.state_dir / "warehouse")
+    restore(server, copy).run("DROP TABLE t")
+    assert before <= files_in(server.state_dir / "warehouse")

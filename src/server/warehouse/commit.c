@@ -1,6 +1,7 @@
 #include "server/warehouse/commit.h"
 
 #include "base/error.h"
+#include "server/statement/catalog/contents.h"
 #include "server/warehouse/files.h"
 #include "server/warehouse/lineage.h"
 #include "store/catalog.h"
@@ -92,11 +93,11 @@ static bool make_folders(Task *task, GError **error)
     return files_make_folder(data, error) && files_make_folder(metadata, error);
 }
 
-static bool check_not_overtaken(const Task *task, GError **error)
+static bool check_not_overtaken(const Task *task, const char *folder,
+                                const IcebergMetadata *metadata, GError **error)
 {
-    const IcebergMetadata *metadata = task->commit->metadata;
-    g_autofree char *foreign = lineage_find_foreign(task->commit->folder, metadata->path,
-                                                    metadata->document, task->warehouse_dir, false);
+    g_autofree char *foreign = lineage_find_foreign(folder, metadata->path, metadata->document,
+                                                    task->warehouse_dir, false);
     if (!foreign)
         return true;
     error_set(error, ERR_WRONG_STATE,
@@ -106,13 +107,30 @@ static bool check_not_overtaken(const Task *task, GError **error)
                              "register it again. To give it up, delete that file.");
 }
 
+static bool check_ours(const Task *task, const char *folder, const IcebergMetadata *metadata,
+                       GError **error)
+{
+    return lineage_check_owned(task->table, metadata, task->warehouse_dir, error) &&
+           check_not_overtaken(task, folder, metadata, error);
+}
+
+bool commit_check_ahead(Task *task, bool adds_deletes, GError **error)
+{
+    g_auto(GStrv) roots = contents_roots(task, task->table->location);
+    g_autoptr(IcebergMetadata) metadata =
+        iceberg_metadata_load(task->table->metadata_location, roots, error);
+    return metadata && check_ours(task, task->table->location, metadata, error) &&
+           iceberg_check_settings(metadata, ICEBERG_WRITES_METADATA, error) &&
+           iceberg_check_settings(metadata, ICEBERG_WRITES_SNAPSHOT, error) &&
+           (!adds_deletes || iceberg_check_settings(metadata, ICEBERG_WRITES_DELETES, error));
+}
+
 static bool load(Task *task, GError **error)
 {
     Commit *commit = task->commit;
     commit->metadata = iceberg_metadata_load(task->table->metadata_location, commit->roots, error);
-    return commit->metadata &&
-           lineage_check_owned(task->table, commit->metadata, task->warehouse_dir, error) &&
-           check_not_overtaken(task, error) && make_folders(task, error);
+    return commit->metadata && check_ours(task, commit->folder, commit->metadata, error) &&
+           make_folders(task, error);
 }
 
 const Stage commit_open[] = {
@@ -197,7 +215,7 @@ static bool save(Task *task, GError **error)
 {
     Commit *commit = task->commit;
     if (!iceberg_check_settings(commit->metadata, ICEBERG_WRITES_METADATA, error) ||
-        (!commit->is_new && !check_not_overtaken(task, error)))
+        (!commit->is_new && !check_not_overtaken(task, commit->folder, commit->metadata, error)))
         return false;
     lineage_sign(commit->metadata, task->warehouse_dir);
     g_autofree char *path =

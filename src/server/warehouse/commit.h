@@ -31,6 +31,9 @@ struct Commit {
  */
 extern const Stage commit_open[];
 
+/* Refuses now what the commit of a snapshot to task->table would, to spare the query before it. */
+bool commit_check_ahead(Task *task, bool adds_deletes, GError **error);
+
 /*
  * For a task->table that is not yet in the catalog. If it has no location, it gets a folder in the
  * warehouse. An edit must then set the metadata.

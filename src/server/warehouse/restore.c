@@ -125,10 +125,11 @@ static bool mend(const Case *it, bool may_forget, GError **error)
     return true;
 }
 
+/* A file that cannot be read is of a commit that a crash cut short. */
 static bool has_own_later_commit(const Case *it)
 {
     g_autoptr(json_t) newest = iceberg_document_read(it->later->pdata[0], it->roots, NULL);
-    return lineage_is_ours(newest, it->server->warehouse_dir);
+    return !newest || lineage_is_ours(newest, it->server->warehouse_dir);
 }
 
 /* A copy of a stopped server's database bears no sign of it, so every start takes a quick look. */

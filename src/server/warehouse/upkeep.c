@@ -5,6 +5,7 @@
 #include "server/warehouse/commit.h"
 #include "store/rights.h"
 #include "table/iceberg/expire.h"
+#include "table/iceberg/versions.h"
 
 #define NULL_PARTITION "__HIVE_DEFAULT_PARTITION__"
 
@@ -129,12 +130,19 @@ static bool remove_rows(Task *task, GError **error)
            commit_add_snapshot(task->commit, &change, error);
 }
 
+static void note_change(Task *task)
+{
+    StatementKind kind = task->statement->kind;
+    stages_note_change(task, kind == STATEMENT_TRUNCATE ? "TRUNCATE_TABLE"
+                             : kind == STATEMENT_EXPIRE ? "EXPIRE_SNAPSHOTS"
+                                                        : "REMOVE_ORPHAN_FILES");
+}
+
 static bool swap(Task *task, Store *store, GError **error)
 {
     if (!commit_swap(task, store, error))
         return false;
-    stages_note_change(task, task->statement->kind == STATEMENT_TRUNCATE ? "TRUNCATE_TABLE"
-                                                                         : "EXPIRE_SNAPSHOTS");
+    note_change(task);
     return true;
 }
 
@@ -185,8 +193,24 @@ static bool find_orphans(Task *task, GError **error)
 static bool doom_orphans(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
     commit_record(task, store, task->table);
-    stages_note_change(task, "REMOVE_ORPHAN_FILES");
+    note_change(task);
     return true;
+}
+
+/*
+ * A backup may point at a later commit that is about to go. A file of a higher number shows its
+ * restore that the table lives on, and keeps that commit's number from being given again.
+ */
+static const Stage *outnumber_orphans(const Task *task)
+{
+    static const Stage stages[] = {{.include = commit_save}, {.in_catalog = swap}, {0}};
+    static const Stage as_it_is[] = {{.in_catalog = doom_orphans}, {0}};
+    const Commit *commit = task->commit;
+    for (guint i = 0; i < commit->freed->len; i++)
+        if (iceberg_version_of(commit->freed->pdata[i]) >
+            iceberg_version_of(commit->metadata->path))
+            return stages;
+    return as_it_is;
 }
 
 const Stage upkeep_remove_orphans[] = {
@@ -195,6 +219,6 @@ const Stage upkeep_remove_orphans[] = {
     {.on_loop = moment_take},
     {.include = commit_open},
     {.on_files = find_orphans},
-    {.in_catalog = doom_orphans},
+    {.choose = outnumber_orphans},
     {0},
 };

@@ -130,11 +130,15 @@ static bool changes_nothing(const json_t *change)
            !json_text_is(change, "replaces", "all");
 }
 
+static bool adds_deletes(const json_t *write)
+{
+    return json_text_is(write, "kind", "rows");
+}
+
 static bool check_row_modes(const Task *task, GError **error)
 {
-    const IcebergMetadata *metadata = task->commit->metadata;
-    return !json_text_is(write_of(task), "kind", "rows") ||
-           iceberg_check_settings(metadata, ICEBERG_WRITES_DELETES, error);
+    return !adds_deletes(write_of(task)) ||
+           iceberg_check_settings(task->commit->metadata, ICEBERG_WRITES_DELETES, error);
 }
 
 bool writing_apply(Task *task, GError **error)
@@ -200,6 +204,20 @@ static bool take_target(Task *task, GError **error)
     return task->table || error_set(error, ERR_INTERNAL, "The statement has no table to write to");
 }
 
+static bool check_target(Task *task, GError **error)
+{
+    return commit_check_ahead(task, adds_deletes(json_object_get(task->reply, "write")), error);
+}
+
+/* A table that this server made is hardly ever refused, and is spared a load of its metadata. */
+static const Stage *check_if_foreign(const Task *task)
+{
+    static const Stage stages[] = {{.on_files = check_target}, {0}};
+    const Table *table = task->table;
+    return table->managed && !json_object_get(table->properties, HANDED_OVER_PROPERTY) ? NULL
+                                                                                       : stages;
+}
+
 static bool wait_to_rewrite(Task *task)
 {
     Writing *writing = task->writing;
@@ -255,6 +273,7 @@ static bool swap(Task *task, Store *store, GError **error)
 const Stage writing_statement[] = {
     {.for_engine = analyze},
     {.on_loop = take_target},
+    {.choose = check_if_foreign},
     {.include = writing_execute},
     {.on_loop = end_if_empty},
     {.waits = wait_to_rewrite},

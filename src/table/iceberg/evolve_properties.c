@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "table/iceberg/mapping.h"
 
 #define FORMAT_VERSION "format-version"
 
@@ -95,6 +96,10 @@ bool iceberg_set_properties(IcebergMetadata *metadata, const json_t *changes, GE
     json_object_foreach ((json_t *)changes, key, value) {
         g_autofree char *name = fold_own_name(key);
         const char *text = json_string_value(value);
+        /* A mapping that a statement gives is for all files. */
+        if (strcmp(name, ICEBERG_NAME_MAPPING) == 0 &&
+            g_strcmp0(text, json_text_of(metadata->properties, name)) != 0)
+            json_object_del(metadata->properties, ICEBERG_MAPPING_CHANGES);
         if (strcmp(name, FORMAT_VERSION) == 0) {
             if (!set_version(metadata, text, error))
                 return false;

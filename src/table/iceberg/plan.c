@@ -1,6 +1,7 @@
 #include "table/iceberg/plan.h"
 
 #include "base/error.h"
+#include "table/iceberg/mapping.h"
 
 #define WHOLE_TABLE "" /* no partition has this key */
 
@@ -26,6 +27,7 @@ static bool add_manifest(const IcebergMetadata *metadata, const IcebergManifest 
     if (!iceberg_pruner_keeps_manifest(pruner, manifest))
         return true;
     g_autoptr(GArray) wanted = wanted_stats(spec, tests);
+    iceberg_mapping_want_stats(metadata, wanted);
     g_autoptr(GPtrArray) files = iceberg_files_new();
     if (!iceberg_manifest_read(metadata, manifest, wanted, roots, files, error))
         return false;

@@ -10,6 +10,7 @@
 #include "store/statistics.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
+#include "table/iceberg/reach.h"
 #include "table/iceberg/snapshot.h"
 #include "table/properties.h"
 
@@ -106,6 +107,15 @@ static bool choose_snapshot(IcebergMetadata *metadata, const Statement *statemen
                : iceberg_snapshot_rollback(metadata, statement->snapshot_id, now_ms, error);
 }
 
+/* A restored catalog may list snapshots that expired after its backup. */
+static bool check_whole(const Commit *commit, GError **error)
+{
+    return iceberg_reach_is_whole(commit->metadata, commit->roots) ||
+           error_set(error, ERR_DATA,
+                     "Snapshot %" G_GINT64_FORMAT " has lost files, and cannot be read",
+                     iceberg_metadata_current_id(commit->metadata));
+}
+
 static bool may_drop_columns(const Statement *statement)
 {
     if (statement->alteration == ALTER_CHANGE_COLUMN)
@@ -142,7 +152,7 @@ static bool edit(Task *task, GError **error)
         return contents_partition_by(metadata, statement->partition_fields, error);
     case ALTER_ROLLBACK:
     case ALTER_CURRENT_SNAPSHOT:
-        return choose_snapshot(metadata, statement, error);
+        return choose_snapshot(metadata, statement, error) && check_whole(task->commit, error);
     default:
         return error_set(
             error, ERR_UNSUPPORTED,

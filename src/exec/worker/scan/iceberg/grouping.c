@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "exec/worker/scan/iceberg/facts.h"
+#include "table/iceberg/mapping.h"
 
 /* A partition's value comes before a column that is found only by its name. */
 static GArray *columns_for(const Reading *reading, const IcebergSpec *spec, const json_t *mapping)
@@ -35,20 +36,21 @@ static bool check_names(const IcebergFile *entry, const StoredField *root, const
 bool grouping_add_files(const Reading *reading, const GPtrArray *files, GHashTable *deleted,
                         FileGroups *groups, GError **error)
 {
-    const char *text = json_text_of(reading->metadata->properties, ICEBERG_NAME_MAPPING);
-    g_autoptr(json_t) mapping = text ? json_loads(text, 0, NULL) : NULL;
-    g_autoptr(GHashTable) by_spec =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(IcebergMappings) mappings = iceberg_mappings_new(reading->metadata);
+    g_autoptr(GHashTable) columns =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < files->len; i++) {
         IcebergFile *entry = files->pdata[i];
+        const json_t *mapping = iceberg_mappings_find(mappings, entry);
         ParquetFile file;
         g_autofree char *path = reading_open(reading, entry, &file, error);
         if (!path || !check_names(entry, file.footer->schema.root, mapping, error))
             return false;
         const IcebergSpec *spec = iceberg_metadata_spec(reading->metadata, entry->spec_id);
-        if (!g_hash_table_contains(by_spec, spec))
-            g_hash_table_insert(by_spec, (void *)spec, columns_for(reading, spec, mapping));
-        FileGroup *group = groups_find(groups, file.footer, g_hash_table_lookup(by_spec, spec),
+        g_autofree char *key = g_strdup_printf("%d %p", entry->spec_id, (void *)mapping);
+        if (!g_hash_table_contains(columns, key))
+            g_hash_table_insert(columns, g_strdup(key), columns_for(reading, spec, mapping));
+        FileGroup *group = groups_find(groups, file.footer, g_hash_table_lookup(columns, key),
                                        g_hash_table_contains(deleted, entry), error);
         if (!group)
             return false;
