@@ -189,8 +189,8 @@ GPtrArray *catalog_list_places(Store *store)
 {
     GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     sqlite3_stmt *rows = store_query(store,
-                                     "SELECT db, name, id, location, metadata_location, managed "
-                                     "FROM tables WHERE location IS NOT NULL",
+                                     "SELECT db, name, id, location, metadata_location, managed, "
+                                     "create_time FROM tables WHERE location IS NOT NULL",
                                      "");
     while (store_next(store, rows)) {
         Table *table = table_new(store_text(rows, 0), store_text(rows, 1));
@@ -198,6 +198,7 @@ GPtrArray *catalog_list_places(Store *store)
         table->location = g_strdup(store_text(rows, 3));
         table->metadata_location = g_strdup(store_text(rows, 4));
         table->managed = store_integer(rows, 5);
+        table->create_time = store_integer(rows, 6);
         if (!table->metadata_location)
             read_partitions(store, table);
         g_ptr_array_add(tables, table);

@@ -12,7 +12,7 @@ GPtrArray *catalog_list_tables(Store *store, const char *database);
 GPtrArray *catalog_list_views(Store *store, const char *database);
 GPtrArray *catalog_list_materialized(Store *store, const char *database);
 
-/* Every Table that has files, with only its name, id, `managed`, and where those files are. */
+/* Every Table that has files, with only its name, id, `managed`, age, and where they are. */
 GPtrArray *catalog_list_places(Store *store);
 
 /* The temporary Tables of a session and a database. 0 and NULL stand for any. */

@@ -2,7 +2,9 @@
 
 import re
 import shutil
+import time
 
+from harness.server import until
 from lakes import EXPIRE, REMOVE_ORPHANS, files_in, folder_of, values
 from workloads import fails, log_of
 
@@ -123,3 +125,18 @@ def test_a_commit_that_a_crash_cut_short_hides_none_before_it(server):
     before = files_in(server.state_dir / "warehouse")
     restore(server, copy).run("DROP TABLE t")
     assert before <= files_in(server.state_dir / "warehouse")
+
+
+def test_a_table_does_not_take_the_rows_of_its_folders_next_one(start_server, tmp_path):
+    (lake := tmp_path / "lake").mkdir()
+    server = start_server(data_dirs=lake)
+    client = server.connect()
+    client.run(f"CREATE TABLE t LOCATION '{lake}/t' AS SELECT 1 AS n")
+    made, copy = int(time.time()), back_up(client)
+    until(lambda: time.time() > made + 1)
+    client.script(f"DROP TABLE t; CREATE TABLE secret LOCATION '{lake}/t' {SHORT_LOG} "
+                  "AS SELECT 2 AS n;" + 3 * "INSERT INTO secret VALUES (2);")
+    client = restore(server, copy)
+    assert client.run("SHOW TABLES") == []
+    client.run(f"CREATE TABLE secret LOCATION '{lake}/t'")
+    assert values(client, "secret") == 4 * [2]

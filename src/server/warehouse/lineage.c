@@ -1,5 +1,7 @@
 #include "server/warehouse/lineage.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "server/warehouse/files.h"
 #include "table/iceberg/document.h"
@@ -30,6 +32,30 @@ bool lineage_is_ours(const json_t *document, const char *warehouse_dir)
 {
     const char *signature = json_text_of(document, SIGNATURE);
     return signature ? g_str_equal(signature, warehouse_dir) : has_our_layout(document);
+}
+
+/* RFC 9562: the first 12 digits are milliseconds since 1970, and the next is the version. */
+static char *uuid_prefix(int64_t seconds)
+{
+    uint64_t ms = (uint64_t)seconds * 1000;
+    return g_strdup_printf("%08x-%04x-7", (unsigned)(ms >> 16), (unsigned)(ms & 0xffff));
+}
+
+void lineage_date(IcebergMetadata *metadata, const Table *table)
+{
+    g_autofree char *prefix = uuid_prefix(table->create_time);
+    const char *random = json_text_of(metadata->document, "table-uuid");
+    json_object_set_new(metadata->document, "table-uuid",
+                        json_sprintf("%s%s", prefix, random + strlen(prefix)));
+}
+
+bool lineage_is_younger(const IcebergMetadata *metadata, const Table *table)
+{
+    g_autofree char *prefix = uuid_prefix(table->create_time);
+    size_t length = strlen(prefix);
+    const char *uuid = json_text_of(metadata->document, "table-uuid");
+    return uuid && g_uuid_string_is_valid(uuid) && uuid[length - 1] == '7' &&
+           g_ascii_strncasecmp(uuid, prefix, length) > 0;
 }
 
 bool lineage_check_owned(const Table *table, const IcebergMetadata *metadata,

@@ -11,6 +11,12 @@
 void lineage_sign(IcebergMetadata *metadata, const char *warehouse_dir);
 bool lineage_is_ours(const json_t *document, const char *warehouse_dir);
 
+/* Gives a new table a UUID that holds the time at which the catalog says that it was made. */
+void lineage_date(IcebergMetadata *metadata, const Table *table);
+
+/* Whether such a UUID shows the metadata to be of another table, made later than this one. */
+bool lineage_is_younger(const IcebergMetadata *metadata, const Table *table);
+
 /* That the table is this server's to change, or has been handed over to it. */
 bool lineage_check_owned(const Table *table, const IcebergMetadata *metadata,
                          const char *warehouse_dir, GError **error);

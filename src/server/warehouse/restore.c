@@ -51,7 +51,7 @@ static bool is_same_table(const Case *it, const IcebergMetadata *other)
                           json_object_get(other->document, "table-uuid"));
     const char *pointer = it->table->metadata_location;
     int64_t version = iceberg_version_of(pointer);
-    return iceberg_version_of(other->path) > version &&
+    return iceberg_version_of(other->path) > version && !lineage_is_younger(other, it->table) &&
            (!iceberg_version_logged(other->document, version) ||
             iceberg_version_is_logged(other->document, pointer));
 }

@@ -9,6 +9,7 @@
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "server/warehouse/commit.h"
+#include "server/warehouse/lineage.h"
 #include "server/warehouse/writing.h"
 #include "store/catalog.h"
 #include "store/grants.h"
@@ -134,8 +135,11 @@ static bool make_metadata(Task *task, GError **error)
         json_object_set_new(properties, "comment", json_string(table->comment));
     IcebergMetadata *metadata =
         iceberg_metadata_new(table->location, table->columns, version, error);
+    if (!metadata)
+        return false;
     task->commit->metadata = metadata;
-    return metadata && (!fields->len || contents_partition_by(metadata, fields, error)) &&
+    lineage_date(metadata, table);
+    return (!fields->len || contents_partition_by(metadata, fields, error)) &&
            iceberg_set_properties(metadata, properties, error) &&
            (task->statement->says_iceberg || iceberg_declare(metadata, table->columns, error)) &&
            mirror_metadata(table, metadata, error);
