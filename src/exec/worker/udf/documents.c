@@ -2,7 +2,12 @@
 #include "base/json.h"
 #include "exec/worker/udf/functions.h"
 #include "sql/query/function/java/document.h"
+#include "sql/query/function/java/regex.h"
+#include "sql/query/function/java/search.h"
 #include "sql/query/function/java/url.h"
+
+#define QUERY "QUERY"
+#define QUERY_KEY QUERY ":"
 
 static bool json_path(UdfCall *call)
 {
@@ -34,11 +39,51 @@ static Reader reader_of(const UdfCall *call, idx_t index)
     return (Reader){text.at, text.at + text.length};
 }
 
+static void free_regex(void *regex)
+{
+    if (regex)
+        g_regex_unref(regex);
+}
+
+/* What Hive looks for in a query, or NULL if `key` is no regular expression. */
+static const GRegex *regex_of_key(UdfCall *call, const char *key)
+{
+    if (!call->state) {
+        call->state = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_regex);
+        call->free_state = (GDestroyNotify)g_hash_table_unref;
+    }
+    if (!g_hash_table_contains(call->state, key)) {
+        g_autofree char *pattern = g_strconcat("(&|^)", key, "=([^&]*)", NULL);
+        g_hash_table_insert(call->state, g_strdup(key),
+                            java_regex_compile(pattern, strlen(pattern), NULL));
+    }
+    return g_hash_table_lookup(call->state, key);
+}
+
+/* Hive takes a query's key for a regular expression, so its users escape one such as ids[]. */
+static bool find_part(UdfCall *call, idx_t argument, Reader *part)
+{
+    Reader url = reader_of(call, 0), query;
+    if (url_find_part(url, reader_of(call, argument), part))
+        return true;
+    g_autofree char *name = g_strndup(udf_text(call, argument).at, udf_text(call, argument).length);
+    if (!g_str_has_prefix(name, QUERY_KEY) || !strpbrk(name, "\\|([*+?") ||
+        !url_find_part(url, reader_trimmed(QUERY, strlen(QUERY)), &query))
+        return false;
+    const GRegex *regex = regex_of_key(call, name + strlen(QUERY_KEY));
+    g_autoptr(GError) error = NULL;
+    int bounds[2];
+    if (!regex || !java_regex_find(regex, query.at, query.end - query.at, 2, bounds, &error) ||
+        bounds[0] < 0)
+        return error && udf_fail(call, "%s", error->message);
+    *part = (Reader){query.at + bounds[0], query.at + bounds[1]};
+    return true;
+}
+
 static bool url_part(UdfCall *call)
 {
     Reader part;
-    return url_find_part(reader_of(call, 0), reader_of(call, 1), &part) &&
-           g_string_append_len(call->out, part.at, part.end - part.at);
+    return find_part(call, 1, &part) && g_string_append_len(call->out, part.at, part.end - part.at);
 }
 
 static bool url_parts(UdfCall *call)
@@ -47,7 +92,7 @@ static bool url_parts(UdfCall *call)
         return false;
     for (idx_t i = 1; i < call->count; i++) {
         Reader part;
-        if (!udf_is_null(call, i) && url_find_part(reader_of(call, 0), reader_of(call, i), &part))
+        if (!udf_is_null(call, i) && find_part(call, i, &part))
             udf_add_element(call, part.at, part.end - part.at);
         else
             udf_add_element(call, NULL, 0);

@@ -5,7 +5,8 @@
 #include "exec/worker/udf/functions.h"
 #include "sql/query/function/java/rounding.h"
 
-#define MAX_FORMAT_PLACES 38
+/* Java writes no more for a double. */
+#define MAX_FORMAT_PLACES 340
 #define MAX_BASE 36
 
 #define DOUBLE(index) UDF_ARGUMENT(call, double, index)
@@ -110,24 +111,30 @@ static bool group_digits(GString *number, int size)
     return true;
 }
 
+static bool check_places(UdfCall *call)
+{
+    return (INT(1) >= 0 && INT(1) <= MAX_FORMAT_PLACES) ||
+           udf_fail(call, "format_number takes no negative number of places, and at most %d",
+                    MAX_FORMAT_PLACES);
+}
+
 static bool format_number(UdfCall *call)
 {
     UdfText number = udf_text(call, 0);
-    if (INT(1) < 0)
-        return udf_fail(call, "format_number takes no negative number of places");
-    rounding_append_text(call->out, number.at, number.length, MIN(INT(1), MAX_FORMAT_PLACES),
-                         ROUND_HALF_EVEN);
+    if (!check_places(call))
+        return false;
+    rounding_append_text(call->out, number.at, number.length, INT(1), ROUND_HALF_EVEN);
     return group_digits(call->out, 3);
 }
 
 static bool format_double(UdfCall *call)
 {
     double value = DOUBLE(0);
-    if (INT(1) < 0)
-        return udf_fail(call, "format_number takes no negative number of places");
+    if (!check_places(call))
+        return false;
     if (!isfinite(value))
         return g_string_append(call->out, isnan(value) ? "NaN" : value < 0 ? "-∞" : "∞");
-    rounding_append_double(call->out, value, MIN(INT(1), MAX_FORMAT_PLACES), ROUND_HALF_EVEN);
+    rounding_append_double(call->out, value, INT(1), ROUND_HALF_EVEN);
     return group_digits(call->out, 3);
 }
 

@@ -27,22 +27,13 @@ static DataType joined_type(DataType a, DataType b)
     return fits ? (DataType){.kind = kind, .precision = length} : SIMPLE_TYPE(TYPE_STRING);
 }
 
-/* A boolean is joined as true or false, though CAST writes it in capitals. */
-static const Expr *part_of(Build *build, const Expr *value, DataType type)
-{
-    if (value->type.kind != TYPE_BOOLEAN)
-        return expr_cast(build, value, type);
-    return expr_new(build, type, build_text(build, "CAST(%s AS VARCHAR)", value->sql),
-                    EXPRS(value));
-}
-
 static const Expr *join_texts(Build *build, const Expr *left, const Expr *right)
 {
     if (datatype_is_nested(left->type) || datatype_is_nested(right->type))
         return operator_refuse(build, "||", left, right);
     DataType type = joined_type(left->type, right->type);
     DataType part = type.kind == TYPE_BINARY ? type : SIMPLE_TYPE(TYPE_STRING);
-    Exprs parts = EXPRS(part_of(build, left, part), part_of(build, right, part));
+    Exprs parts = EXPRS(expr_cast(build, left, part), expr_cast(build, right, part));
     /* The engine takes the type away from a result that it knows to be NULL. */
     return expr_new(build, type,
                     build_text(build, "CAST(%s AS %s)", exprs_join(build, parts, " || "),

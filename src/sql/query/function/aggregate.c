@@ -110,6 +110,16 @@ const Expr *aggregate_collect(const Use *use)
     return function_call(build, &(Call){.name = "array_distinct", .arguments = EXPRS(values)});
 }
 
+/* The row's SQL reads its arguments twice, only to tell a NaN among them from an upright line. */
+const Expr *aggregate_regression(const Use *use)
+{
+    if (!use->at[0]->is_volatile && !use->at[1]->is_volatile)
+        return use_plainly(use);
+    return template_apply(
+        use, DOUBLE,
+        build_text(use->build, "nullif(%s{$1, $2}, CAST('NaN' AS DOUBLE))", use->call->name));
+}
+
 /* One fraction or an array of them, as doubles. The engine would read a negative one from the top.
  */
 static const Expr *fractions_of(const Use *use, size_t index)
@@ -168,17 +178,25 @@ static const Expr *ordered_value(const Use *use)
     return expr_cast(use->build, keys.at[0], DOUBLE);
 }
 
-const Expr *aggregate_percentile_cont(const Use *use)
+static const Expr *engine_quantile(const Use *use, const char *name)
 {
     const Expr *value = ordered_value(use);
-    const char *sql =
-        use->call->descending ? "0 - quantile_cont{0 - $1, $2}" : "quantile_cont{$1, $2}";
+    const char *sign = use->call->descending ? "0 - " : "";
+    const char *sql = build_text(use->build, "%s%s{%s$1, $2}", sign, name, sign);
     return value ? template_aggregate(use, DOUBLE, sql, EXPRS(value, fractions_of(use, 0))) : NULL;
+}
+
+const Expr *aggregate_percentile_cont(const Use *use)
+{
+    return engine_quantile(use, "quantile_cont");
 }
 
 /* Where percentile_cont lies between two rows Hive takes the later, unlike the engine. */
 const Expr *aggregate_percentile_disc(const Use *use)
 {
+    /* Hive has no such window, and here every row would sort a copy of its whole frame. */
+    if (use->call->over)
+        return engine_quantile(use, "quantile_disc");
     Build *build = use->build;
     const Expr *value = ordered_value(use);
     if (!value)

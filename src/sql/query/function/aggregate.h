@@ -10,6 +10,7 @@ Translator aggregate_sum_decimal;
 Translator aggregate_avg_decimal;
 Translator aggregate_max;
 Translator aggregate_collect;
+Translator aggregate_regression;
 Translator aggregate_percentile;
 Translator aggregate_percentile_approx;
 Translator aggregate_percentile_cont;

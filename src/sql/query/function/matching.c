@@ -19,6 +19,14 @@ static bool has_last_byte_before_wildcard(const char *pattern)
     return fixed && pattern[fixed] && strchr("\x7f\xbf", pattern[fixed - 1]);
 }
 
+/* Finds, outside an escape, the syntax that Java has and RE2 lacks. */
+#define JAVA_GROUP "\\(\\?([=!><]|[a-z-]*[xu])"
+#define JAVA_CLASS                                                                                 \
+    "[pP]\\{(Is|Lower|Upper|ASCII|Alpha|X?Digit|Alnum|Punct|Graph|Print|Blank|Cntrl|Space)"
+#define JAVA_ESCAPE "\\\\([1-9cehkuHRVZ]|" JAVA_CLASS ")"
+#define NEEDS_JAVA                                                                                 \
+    "regexp_matches($2, '(?s)^([^\\\\]|\\\\.)*(" JAVA_GROUP "|" JAVA_ESCAPE "|[*+?}]\\+|&&)')"
+
 const Expr *matching_like(const Use *use)
 {
     const char *pattern = use_literal(use, 1);
@@ -54,6 +62,18 @@ const Expr *matching_rlike(const Use *use)
     return pattern ? template_fill(use->build, use_result(use), "regexp_matches($1, $2)",
                                    EXPRS(use->at[0], pattern))
                    : use_plainly(use);
+}
+
+/* The row's SQL is the pattern's flags. The engine compiles a constant even in an idle branch. */
+const Expr *matching_as_impala(const Use *use)
+{
+    const char *flags = use->function->sql;
+    return template_apply(
+        use, use_result(use),
+        build_text(use->build,
+                   "CASE WHEN %s THEN hive_rlike($1, '%s' || $2) ELSE "
+                   "regexp_matches($1, CASE WHEN %s THEN '' ELSE '%s' || $2 END) END",
+                   NEEDS_JAVA, flags, NEEDS_JAVA, flags));
 }
 
 const Expr *matching_regexp_extract(const Use *use)

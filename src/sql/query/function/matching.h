@@ -5,6 +5,7 @@
 
 Translator matching_like;
 Translator matching_rlike;
+Translator matching_as_impala;
 Translator matching_regexp_extract;
 Translator matching_regexp_replace;
 Translator matching_split;

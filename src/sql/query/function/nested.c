@@ -211,15 +211,9 @@ const Expr *nested_array_join(const Use *use)
 {
     Build *build = use->build;
     DataType string = SIMPLE_TYPE(TYPE_STRING);
-    const Expr *text = textual_of_object(build, expr_column(build, element_of(use), "_e"));
-    if (!text)
-        return NULL;
-    const Expr *texts = template_fill(
-        build, expr_array_type(build, string),
-        build_text(build, "list_transform($1, lambda _e: %s)", text->sql), EXPRS(use->at[0]));
     Exprs given = use->call->arguments;
     return template_fill(
         build, string, use->function->sql,
-        EXPRS(texts, textual_of_object(build, given.at[1]),
+        EXPRS(textual_of_objects(build, use->at[0]), textual_of_object(build, given.at[1]),
               given.count > 2 ? textual_of_object(build, given.at[2]) : expr_null(build, string)));
 }

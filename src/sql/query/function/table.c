@@ -33,7 +33,7 @@
 #define BASE64_DIGIT "[A-Za-z0-9+/]"
 #define BASE64 "(" BASE64_DIGIT "{4})*(" BASE64_DIGIT "{2}==|" BASE64_DIGIT "{3}=)?"
 #define IF_BOTH(value) "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN " value " END"
-#define IF_SECOND_VARIES(value) SQL("CASE WHEN regr_sxx{$1, $2} <> 0 THEN " value " END")
+#define IF_SECOND_VARIES(value) "CASE WHEN regr_sxx{$1, $2} <> 0 THEN " value " END"
 #define UNLESS_NAN(value) SQL("nullif(" value ", " NOT_A_NUMBER ")")
 
 /* clang-format off */
@@ -269,9 +269,9 @@ static const Function patterns[] = {
      "Whether the pattern matches anywhere; false for an empty one.",
      "hive_rlike($1, $2)", matching_rlike},
     {"regexp_like", "string, string", "boolean", "Whether an RE2 pattern matches anywhere.",
-     SQL("regexp_matches($1, $2)")},
+     "", matching_as_impala},
     {"iregexp", "string, string", "boolean", "The same, ignoring case.",
-     SQL("regexp_matches($1, $2, 'i')")},
+     "(?i)", matching_as_impala},
     {"regexp_extract", "string, string, int=1", "string",
      "A group of the first match; empty if there is no match.",
      "hive_regexp_extract($1, $2, $3)", matching_regexp_extract},
@@ -501,9 +501,10 @@ static const Function aggregates[] = {
     {"corr", "double, double", "double", "Pearson's correlation; NULL if either does not vary.",
      UNLESS_NAN("corr{$1, $2}")},
     {"regr_slope", "double, double", "double", "The slope of the first against the second.",
-     IF_SECOND_VARIES("regr_slope{$1, $2}")},
+     IF_SECOND_VARIES("regr_slope{$1, $2}"), aggregate_regression},
     {"regr_intercept", "double, double", "double", "The intercept of that line.",
-     IF_SECOND_VARIES("regr_avgy{$1, $2} - regr_slope{$1, $2} * regr_avgx{$1, $2}")},
+     IF_SECOND_VARIES("regr_avgy{$1, $2} - regr_slope{$1, $2} * regr_avgx{$1, $2}"),
+     aggregate_regression},
     {"regr_r2", "double, double", "double", "Its coefficient of determination.",
      UNLESS_NAN("regr_r2{$1, $2}")},
     {"regr_count", "double, double", "bigint", "The pairs that hold no NULL.",
@@ -519,7 +520,9 @@ static const Function aggregates[] = {
      BY(aggregate_percentile_approx)},
     {"percentile_cont", "double", "double", "With `WITHIN GROUP (ORDER BY x)`, as percentile.",
      BY(aggregate_percentile_cont)},
-    {"percentile_disc", "double", "double", "The same, but the later of the two values between which that lies.",
+    {"percentile_disc", "double", "double",
+     "The same, but the later of the two values between which that lies. With `OVER`, which Hive "
+     "lacks here, the first value to reach the fraction.",
      BY(aggregate_percentile_disc)},
     {"collect_list", "any", "array<T>", "The values that are not NULL, in no fixed order.",
      BY(aggregate_collect)},

@@ -26,6 +26,19 @@ const Expr *textual_of_object(Build *build, const Expr *value)
     return text;
 }
 
+const Expr *textual_of_objects(Build *build, const Expr *array)
+{
+    DataType element = expr_member_type(build, array->type, 0);
+    if (element.kind == TYPE_STRING)
+        return array;
+    const Expr *text = textual_of_object(build, expr_column(build, element, "_e"));
+    if (!text)
+        return NULL;
+    return template_fill(build, expr_array_type(build, STRING),
+                         build_text(build, "list_transform($1, lambda _e: %s)", text->sql),
+                         EXPRS(array));
+}
+
 const Expr *textual_keep_type(const Use *use)
 {
     DataType given = use->call->arguments.at[0]->type;
@@ -67,9 +80,7 @@ const Expr *textual_concat(const Use *use)
         return join(use->build, given.at[0]->type, given);
     const Expr **parts = build_new(use->build, const Expr *, given.count);
     for (size_t i = 0; i < given.count; i++)
-        parts[i] = given.at[i]->type.kind == TYPE_BOOLEAN
-                       ? textual_of_object(use->build, given.at[i])
-                       : expr_cast(use->build, given.at[i], STRING);
+        parts[i] = expr_cast(use->build, given.at[i], STRING);
     return join(use->build, joined_type(given), (Exprs){parts, given.count});
 }
 
@@ -79,6 +90,11 @@ const Expr *textual_concat_ws(const Use *use)
     const Expr **parts = build_new(build, const Expr *, use->count);
     for (size_t i = 0; i < use->count; i++) {
         const Expr *part = use->at[i];
+        if (part->type.kind == TYPE_ARRAY &&
+            expr_member_type(build, part->type, 0).kind == TYPE_CHAR)
+            part = textual_of_objects(build, part);
+        if (!part)
+            return NULL;
         if (part->type.kind == TYPE_ARRAY)
             part = template_fill(
                 build, STRING, "hive_join($1, $2, 'null')",

@@ -6,6 +6,9 @@
 /* A primitive value as Java's toString writes Hive's object for it, which is not as CAST does. */
 const Expr *textual_of_object(Build *build, const Expr *value);
 
+/* The same for each element of an array. */
+const Expr *textual_of_objects(Build *build, const Expr *array);
+
 Translator textual_keep_type;
 Translator textual_concat;
 Translator textual_concat_ws;

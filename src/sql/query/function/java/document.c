@@ -11,6 +11,9 @@
 #define UNIT_ESCAPE_LENGTH 6
 /* An integer too long for Jansson is held as a string that starts with this non-character. */
 #define LONG_INTEGER "\xEF\xB7\x90"
+#define NUL_ESCAPE "\\u0000"
+/* Jansson takes no NUL in a key, so another non-character stands for it there. */
+#define NUL_IN_KEY "\xEF\xB7\x91"
 
 static bool is_one_of(char byte, const char *set)
 {
@@ -40,12 +43,25 @@ static bool loosen_surrogates(Reader *reader, GString *out)
     return has_high || has_low;
 }
 
-static void loosen_string(Reader *reader, GString *out)
+static bool take_nul(Reader *reader)
+{
+    size_t length = strlen(NUL_ESCAPE);
+    bool seen =
+        (size_t)(reader->end - reader->at) >= length && !memcmp(reader->at, NUL_ESCAPE, length);
+    reader->at += seen ? length : 0;
+    return seen || reader_take(reader, '\0');
+}
+
+static void loosen_string(Reader *reader, GString *out, const char *nul)
 {
     g_string_append_c(out, '"');
     while (!reader_at_end(reader) && !reader_take(reader, '"')) {
         if (loosen_surrogates(reader, out))
             continue;
+        if (take_nul(reader)) {
+            g_string_append(out, nul);
+            continue;
+        }
         bool escaped = reader_take(reader, '\\') && !reader_at_end(reader);
         unsigned char byte = reader_at_end(reader) ? ' ' : *reader->at++;
         if (byte < ' ')
@@ -56,6 +72,17 @@ static void loosen_string(Reader *reader, GString *out)
             g_string_append_c(out, (char)byte);
     }
     g_string_append_c(out, '"');
+}
+
+static void loosen_string_or_key(Reader *reader, GString *out)
+{
+    Reader again = *reader;
+    size_t start = out->len;
+    loosen_string(reader, out, NUL_ESCAPE);
+    while (!reader_at_end(reader) && is_one_of(*reader->at, " \t\r\n"))
+        reader->at++;
+    if (!reader_at_end(reader) && *reader->at == ':')
+        loosen_string(&again, g_string_truncate(out, start), NUL_IN_KEY);
 }
 
 static void loosen_number(GString *out, const char *text, size_t length, bool is_long)
@@ -76,7 +103,7 @@ static json_t *read_loosely(const char *text, size_t length)
     for (Reader reader = {text, text + length}; !reader_at_end(&reader);) {
         const char *start = reader.at;
         if (reader_take(&reader, '"')) {
-            loosen_string(&reader, strict);
+            loosen_string_or_key(&reader, strict);
             continue;
         }
         reader_take(&reader, '-');
@@ -190,6 +217,17 @@ static void write_quoted(GString *out, const char *text, size_t length)
     g_string_append_c(out, '"');
 }
 
+static void write_key(GString *out, const char *key)
+{
+    size_t start = out->len;
+    write_quoted(out, key, strlen(key));
+    if (!strstr(key, NUL_IN_KEY))
+        return;
+    g_autoptr(GString) quoted = g_string_new(out->str + start);
+    g_string_replace(quoted, NUL_IN_KEY, NUL_ESCAPE, 0);
+    g_string_append(g_string_truncate(out, start), quoted->str);
+}
+
 static bool is_long_integer(const json_t *value)
 {
     return json_is_string(value) && g_str_has_prefix(json_string_value(value), LONG_INTEGER);
@@ -203,7 +241,7 @@ static void write_value(GString *out, json_t *value)
     if (json_is_object(value)) {
         g_string_append_c(out, '{');
         json_object_foreach (value, key, member) {
-            write_quoted(g_string_append(out, index++ ? "," : ""), key, strlen(key));
+            write_key(g_string_append(out, index++ ? "," : ""), key);
             write_value(g_string_append_c(out, ':'), member);
         }
         g_string_append_c(out, '}');

@@ -3,6 +3,7 @@
 #define CAPITAL_SIGMA 0x3A3
 #define SMALL_SIGMA 0x3C3
 #define FINAL_SIGMA 0x3C2
+#define SYMBOL_FIRST_BYTE "\xE2"
 
 /* Roman numerals and letters in circles, whose case GLib leaves. The small ones follow these. */
 static const struct {
@@ -21,7 +22,8 @@ static gunichar change_symbol(gunichar character, bool to_upper)
 
 static bool has_case(gunichar character)
 {
-    return g_unichar_isupper(character) || g_unichar_islower(character);
+    return g_unichar_isupper(character) || g_unichar_islower(character) ||
+           change_symbol(character, true) != change_symbol(character, false);
 }
 
 static bool continues_word(gunichar character)
@@ -37,6 +39,11 @@ static bool letter_follows(const char *at, const char *end)
     return at < end && has_case(g_utf8_get_char(at));
 }
 
+static bool holds(Reader text, const char *bytes)
+{
+    return memmem(text.at, text.end - text.at, bytes, strlen(bytes));
+}
+
 /* GLib stops at a NUL, so each part goes alone. */
 static void append_changed(GString *out, const GString *text, char *(*change)(const char *, gssize))
 {
@@ -48,9 +55,17 @@ static void append_changed(GString *out, const GString *text, char *(*change)(co
     }
 }
 
+/* Copies the whole of `text`, and takes it, unless it must be prepared letter by letter. */
+static GString *start_prepared(Reader *text, bool is_special)
+{
+    const char *start = text->at;
+    text->at = is_special ? start : text->end;
+    return g_string_new_len(start, text->at - start);
+}
+
 void letters_append_upper(GString *out, Reader text)
 {
-    g_autoptr(GString) prepared = g_string_sized_new(text.end - text.at);
+    g_autoptr(GString) prepared = start_prepared(&text, holds(text, SYMBOL_FIRST_BYTE));
     for (; text.at < text.end; text.at = g_utf8_next_char(text.at))
         g_string_append_unichar(prepared, change_symbol(g_utf8_get_char(text.at), true));
     append_changed(out, prepared, g_utf8_strup);
@@ -59,7 +74,8 @@ void letters_append_upper(GString *out, Reader text)
 /* GLib would also take a sigma that stands alone for the end of a word. */
 void letters_append_lower(GString *out, Reader text)
 {
-    g_autoptr(GString) prepared = g_string_sized_new(text.end - text.at);
+    g_autoptr(GString) prepared =
+        start_prepared(&text, holds(text, SYMBOL_FIRST_BYTE) || holds(text, "Σ"));
     bool after_letter = false;
     while (text.at < text.end) {
         gunichar character = g_utf8_get_char(text.at);

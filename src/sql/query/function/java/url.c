@@ -21,10 +21,16 @@ static bool take_all(Reader *reader, const char *word, size_t length)
     return seen;
 }
 
+static bool starts_with(Reader text, const char *word)
+{
+    return (size_t)(text.end - text.at) >= strlen(word) &&
+           g_ascii_strncasecmp(text.at, word, strlen(word)) == 0;
+}
+
 /* Java refuses a protocol for which it has no handler. */
 static bool read_protocol(Reader given, Url *url)
 {
-    static const char *const known[] = {"http", "https", "ftp", "file", "mailto"};
+    static const char *const known[] = {"http", "https", "ftp", "file", "mailto", "jar"};
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         size_t length = strlen(known[i]);
         if (given.at + length == given.end && !g_ascii_strncasecmp(given.at, known[i], length))
@@ -71,18 +77,22 @@ static bool read_authority(Url *url)
     return is_port(port);
 }
 
-static bool read_url(Reader text, Url *url)
+static bool split_protocol(Reader text, Url *url)
 {
     text = reader_trimmed(text.at, text.end - text.at);
-    if (text.end - text.at >= 4 && g_ascii_strncasecmp(text.at, "url:", 4) == 0)
-        text.at += 4;
+    if (starts_with(text, "url:"))
+        text.at += strlen("url:");
     url->ref = cut(&text, '#');
-    url->file = cut(&text, ':');
-    if (!url->file.at || !read_protocol(text, url))
-        return false;
-    url->path = url->file;
-    url->query = cut(&url->path, '?');
+    url->path = url->file = cut(&text, ':');
     url->host = (Reader){text.at, text.at};
+    return url->file.at && read_protocol(text, url);
+}
+
+static bool read_plain_url(Reader text, Url *url)
+{
+    if (!split_protocol(text, url) || reader_rest_is(&url->protocol, "jar"))
+        return false;
+    url->query = cut(&url->path, '?');
     if (reader_rest_is(&url->protocol, "mailto")) {
         url->ref = (Reader){0};
         Reader address = reader_trimmed(url->file.at, url->file.end - url->file.at);
@@ -95,6 +105,20 @@ static bool read_url(Reader text, Url *url)
     cut(&url->authority, '/');
     url->file.at = url->path.at = url->authority.end;
     return read_authority(url);
+}
+
+/* The URL of an archive, then !/ and a name in it. Here the query starts at the last ?. */
+static bool read_jar_url(Reader text, Url *url)
+{
+    if (!split_protocol(text, url))
+        return false;
+    const char *file = url->file.at, *archive_end = g_strrstr_len(file, url->file.end - file, "!/");
+    const char *mark = memrchr(file, '?', url->file.end - file);
+    if (mark) {
+        url->query = (Reader){mark + 1, url->file.end};
+        url->path.end = mark;
+    }
+    return archive_end && read_plain_url((Reader){file, archive_end}, &(Url){0});
 }
 
 static bool find_value(Reader query, Reader key, Reader *value)
@@ -111,7 +135,7 @@ static bool find_value(Reader query, Reader key, Reader *value)
 bool url_find_part(Reader text, Reader name, Reader *part)
 {
     Url url = {0};
-    if (!read_url(text, &url))
+    if (!(starts_with(text, "jar:") ? read_jar_url : read_plain_url)(text, &url))
         return false;
     if (take_all(&name, "QUERY:", strlen("QUERY:")))
         return find_value(url.query, name, part);
