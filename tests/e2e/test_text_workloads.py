@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from harness.server import until
-from processes import NO_QUARANTINE, is_gone, open_files
-from workloads import (ENDLESS, SMALL, SMALL_ROWS, activate, await_work, fails, history, is_idle,
-                       pool)
+from processes import NO_QUARANTINE, is_gone, is_stopped, open_files
+from workloads import SMALL, SMALL_ROWS, activate, fails, history, is_idle, pool
 
 # Its rows would go straight to the client, so one of the engine's threads reads for the helpers.
 SCAN = "SELECT n FROM lines WHERE n < 0"
@@ -34,24 +33,21 @@ def has_helpers(pid):
                for name in Path(f"/proc/{pid}/task").glob("*/comm"))
 
 
-@pytest.mark.alone
-def test_helper_threads_are_counted_confined_and_killed(serve, folder):
+def test_helper_threads_are_watched_paused_and_killed(serve, folder):
     server, admin = serve()
     if history(admin, admin.start(SMALL, wait=True))["machine_cores"] < 2:
         pytest.skip("one core needs no helpers")
     admin.run(f"CREATE EXTERNAL TABLE lines (n INT) LOCATION '{folder}'")
-    activate(admin, "p", a=pool(0.5, 1), b=pool(0.5, 1))
+    activate(admin, "p", a=pool(1, 1))
     scan = server.connect("a").start(SCAN)
     [pid] = until(lambda: list(filter(has_helpers, server.children("executor"))), "helpers")
+    # These are the threads that it counts, and confines to cores.
     until(lambda: {f"/proc/{pid}/task/{thread}/stat" for thread in threads_of(pid)}
           <= set(open_files(server.process.pid)), "the server to watch each thread")
     assert len({os.sched_getscheduler(thread) for thread in threads_of(pid)}) == 1
-    activate(admin, "q", a=pool(0.5, 1, max_fraction=0.5), b=pool(0.5, 1))
-    rival = server.connect("b").start(ENDLESS)
-    await_work(admin, rival)
-    until(lambda: all(os.sched_getaffinity(thread) < os.sched_getaffinity(0)
-                      for thread in threads_of(pid)), "each thread to be confined")
-    admin.run(f"KILL QUERY '{scan.id}' '{rival.id}'")
+    activate(admin, "q", a=pool(1, 1, max_fraction=0.01))
+    until(lambda: all(map(is_stopped, threads_of(pid))), "each thread to be paused")
+    admin.run(f"KILL QUERY '{scan.id}'")
     until(lambda: is_gone(pid))
     assert history(admin, scan)["state"] == "KILLED" and is_idle(admin)
 
