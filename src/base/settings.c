@@ -121,6 +121,18 @@ static char **split_list(const char *text)
     return g_strv_builder_end(list);
 }
 
+static bool assign_list(char ***field, const SettingSpec *spec, const char *text, GError **error)
+{
+    g_strfreev(*field);
+    *field = split_list(text);
+    for (char **item = *field; *item; item++)
+        if (strchr("\"'", **item))
+            return error_set(error, ERR_INVALID,
+                             "%s: the quote in %s is not closed; an item cannot hold a comma",
+                             spec->name, *item);
+    return true;
+}
+
 static bool assign_number(int64_t *field, const SettingSpec *spec, const char *text, GError **error)
 {
     if (!units_parse(spec->unit, text, field, error)) {
@@ -153,13 +165,10 @@ static bool assign(Settings *settings, const SettingSpec *spec, const char *text
         return assign_number(field, spec, text, error);
     if (spec->choices)
         return assign_choice(field, spec, text, error);
-    if (spec->type == SETTING_TEXT) {
-        g_free(*(char **)field);
-        *(char **)field = g_strdup(text);
-    } else {
-        g_strfreev(*(char ***)field);
-        *(char ***)field = split_list(text);
-    }
+    if (spec->type != SETTING_TEXT)
+        return assign_list(field, spec, text, error);
+    g_free(*(char **)field);
+    *(char **)field = g_strdup(text);
     return true;
 }
 

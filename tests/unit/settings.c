@@ -55,6 +55,7 @@ static const struct {
     {"port[de]=1", NULL, "unknown setting 'port[de]'"},
     {"port=ten", NULL, "a.conf: port: Invalid count 'ten'"},
     {"\xFF\xFEp", NULL, "save the file as UTF-8"},
+    {"admins='ann, bob', cy", NULL, "admins: the quote in 'ann is not closed"},
     {NULL, "port", "--set takes NAME=VALUE"},
     {NULL, "max_statement_size=9MB", "max_statement_size must be from 1KB to 8MB, not 9MB"},
     {NULL, "authentication=magic", "authentication must be none"},
