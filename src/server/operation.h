@@ -47,8 +47,7 @@ typedef struct {
     int64_t asked_at; /* when a call about it last ended, or it did */
     struct event *timeout;
     int64_t timeout_seconds;
-    int64_t
-        client_timeout_seconds; /* that the call gave, if its client knows the state TIMED_OUT */
+    int64_t client_timeout_seconds; /* from the call, if its client knows TIMED_OUT */
     bool timed_out;
 } Operation;
 

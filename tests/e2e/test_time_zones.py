@@ -106,6 +106,8 @@ def test_the_functions_convert_by_the_zone(client):
         "from_unixtime(1635643800, 'HH:mm z Z X')": "02:30 CET +0100 +01",
         "date_format('2021-10-31 02:30:00', 'z xxx')": "CEST +02:00",
         "date_format('2021-03-28 02:30:00', 'HH:mm')": "03:30",
+        "from_timestamp('2021-03-28 02:30:00', 'HH:mm')": "02:30",
+        "from_timestamp('2021-07-01 14:00:00', 'HH:mmXXX')": "14:00+02:00",
         "unix_timestamp('2021-07-01 14:00:00')": 1625140800,
         "unix_timestamp(DATE '2021-07-01')": 1625090400,
         "unix_timestamp('01.07.2021 14', 'dd.MM.yyyy HH')": 1625140800,

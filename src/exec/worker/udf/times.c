@@ -60,6 +60,12 @@ static bool format_in_utc(UdfCall *call)
     return write_time(call, zone_utc(), TIMESTAMP(0));
 }
 
+static bool format_clock(UdfCall *call)
+{
+    const TimePattern *pattern = pattern_of(call, TIME_TO_WRITE);
+    return pattern && (time_pattern_shows_zone(pattern) ? format_time(call) : format_in_utc(call));
+}
+
 static bool instant_of_seconds(UdfCall *call, int64_t *instant)
 {
     int64_t seconds = UDF_ARGUMENT(call, int64_t, 0);
@@ -200,6 +206,7 @@ const Udf udf_times[] = {
     {"hive_format_time", "Ts>s", .row = format_time},
     {"hive_format_seconds", "ls>s", .row = format_seconds},
     {"hive_format_in_utc", "Ts>s", .row = format_in_utc},
+    {"hive_format_clock", "Ts>s", .row = format_clock},
     {"hive_time_of_seconds", "l>T", .row = time_of_seconds},
     {"hive_seconds_of_time", "T>l", .row = seconds_of_time},
     {"hive_seconds_of_text", "s>l", .row = seconds_of_text},

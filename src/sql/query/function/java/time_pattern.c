@@ -25,6 +25,7 @@ typedef struct {
 
 struct TimePattern {
     bool names_zone;
+    bool shows_zone;
     GArray *elements;
     bool is_impalas;
     CalendarDay horizon; /* the first day that a short year of Impala's cannot mean */
@@ -84,11 +85,16 @@ bool time_pattern_is_simple(const TimePattern *pattern)
            !has_run(pattern->elements, 'S', 4, G_MAXINT);
 }
 
+bool time_pattern_shows_zone(const TimePattern *pattern)
+{
+    return pattern->shows_zone;
+}
+
 static TimePattern *pattern_of(GArray *elements, TimeJob job)
 {
     TimePattern *pattern = g_new(TimePattern, 1);
-    *pattern = (TimePattern){has_letter(elements, "z"), g_array_ref(elements),
-                             job == TIME_TO_READ_AS_IMPALA,
+    *pattern = (TimePattern){has_letter(elements, "z"), has_letter(elements, "zZXx"),
+                             g_array_ref(elements), job == TIME_TO_READ_AS_IMPALA,
                              calendar_day(calendar_date_of(g_get_real_time()) + 1)};
     pattern->horizon.year += SHORT_YEARS_AHEAD;
     return pattern;

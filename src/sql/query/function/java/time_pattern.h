@@ -23,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TimePattern, time_pattern_free)
 /* Whether Java's older SimpleDateFormat would write the same. */
 bool time_pattern_is_simple(const TimePattern *pattern);
 
+/* Whether it writes an offset or a name of the zone. */
+bool time_pattern_shows_zone(const TimePattern *pattern);
+
 /* It fails where the pattern wants the zone's abbreviation, and Java's is not known. */
 bool time_pattern_write(const TimePattern *pattern, const Zone *zone, int64_t instant, GString *out,
                         GError **error);
