@@ -348,6 +348,6 @@ def test_what_cannot_be_read_faithfully_is_refused_by_name(read):
                         ("timestamp.formats", "yyyy-MM-dd hh:mm"), ("timestamp.formats", "bbb"),
                         ("textinputformat.record.delimiter", "")]:
         with fails(name):
-            read("a INT", "", "1", f"'{name}'='{value}'")
+            read("a INT", "", "1", f"'{name}'='{value}'", "SELECT 1")
     with fails("OpenCSV"):
         read("a ARRAY<INT>", CSV, "1")

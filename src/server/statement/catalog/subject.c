@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "server/statement/catalog/purge.h"
 #include "server/warehouse/commit.h"
+#include "sql/query/function/java/time_formats.h"
 #include "store/catalog.h"
 #include "store/rights.h"
 #include "table/dialect.h"
@@ -148,8 +149,11 @@ static bool check_storage(const Table *table, GError **error)
         }
     }
     Dialect dialect;
-    return properties_check_size(table->serde_properties, error) &&
-           dialect_of_table(table, &dialect, error);
+    if (!properties_check_size(table->serde_properties, error) ||
+        !dialect_of_table(table, &dialect, error))
+        return false;
+    g_autoptr(TimeFormats) times = time_formats_new(dialect.time_formats, error);
+    return times != NULL;
 }
 
 bool subject_settle_definition(Table *table, GError **error)

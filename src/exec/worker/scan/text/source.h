@@ -1,7 +1,7 @@
 /* The files that one scan reads, and how. It does not change while the query runs. */
 #pragma once
 
-#include "exec/worker/scan/text/times.h"
+#include "sql/query/function/java/time_formats.h"
 #include "table/text/record.h"
 
 typedef struct {

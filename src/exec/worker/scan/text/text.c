@@ -20,7 +20,7 @@ static GError *first_fault;
 static void free_source(void *data)
 {
     TextSource *source = data;
-    g_clear_pointer(&source->times, times_free);
+    g_clear_pointer(&source->times, time_formats_free);
     record_format_clear(&source->format);
     table_free(source->table);
     g_ptr_array_unref(source->paths);
@@ -43,7 +43,7 @@ static const TextSource *add_source(const Duck *duck, const ScanFiles *files, GE
         source->bytes += stat(files->paths->pdata[i], &status) == 0 ? status.st_size : 0;
     }
     if (record_format_init(&source->format, source->table, error))
-        source->times = times_new(source->format.dialect.time_formats, error);
+        source->times = time_formats_new(source->format.dialect.time_formats, error);
     return source->times ? source : NULL;
 }
 

@@ -4,9 +4,11 @@
 #include "base/value/decimal.h"
 #include "base/value/number.h"
 #include "exec/worker/render.h"
+#include "exec/worker/udf/zones.h"
 #include "table/text/misread.h"
 
 #define BASE64_GROUP 4
+#define YEAR_DIGITS 4
 
 static const Dialect *dialect_of(const ValueReader *reader)
 {
@@ -98,6 +100,23 @@ static bool fits_integer(TypeKind kind, __int128 number)
     return number >= -limit && number < limit;
 }
 
+/* False for a date such as 31-12-21, whose first number need not be the year. */
+static bool has_whole_year(Span text)
+{
+    const char *dash = memchr(text.at + 1, '-', text.length - 1);
+    return dash && dash - text.at >= YEAR_DIGITS;
+}
+
+static bool parse_timestamp(const TimeFormats *formats, Span text, int64_t *local)
+{
+    bool is_instant = false;
+    if (!time_formats_read(formats, text.at, text.length, local, &is_instant))
+        return has_whole_year(text) && zones_parse_local(text.at, text.length, local);
+    if (is_instant)
+        *local = zones_to_local(*local);
+    return true;
+}
+
 static bool parse(const ValueReader *reader, DataType type, Span text, Value *value)
 {
     int64_t number = 0;
@@ -112,11 +131,11 @@ static bool parse(const ValueReader *reader, DataType type, Span text, Value *va
     case TYPE_DECIMAL:
         return decimal_parse(text.at, text.length, type, &value->whole);
     case TYPE_DATE:
-        parsed = times_has_whole_year(text) && calendar_parse_date(text.at, text.length, &days);
+        parsed = has_whole_year(text) && calendar_parse_date(text.at, text.length, &days);
         number = days;
         break;
     case TYPE_TIMESTAMP:
-        parsed = times_read(reader->times, text, &number);
+        parsed = parse_timestamp(reader->times, text, &number);
         break;
     default:
         parsed =

@@ -1,7 +1,7 @@
 /* The plain values of a text file, from their text, by Hive's rules. */
 #pragma once
 
-#include "exec/worker/scan/text/times.h"
+#include "sql/query/function/java/time_formats.h"
 #include "table/text/record.h"
 
 typedef struct {

@@ -1,12 +1,11 @@
-#include "exec/worker/scan/text/times.h"
+#include "sql/query/function/java/time_formats.h"
+
+#include <string.h>
 
 #include "base/error.h"
 #include "base/value/decimal.h"
-#include "exec/worker/udf/zones.h"
 #include "sql/query/function/java/time_pattern.h"
-#include "table/dialect.h"
 
-#define YEAR_DIGITS 4
 /* Its units are microseconds, up to the year 33658. */
 #define MILLIS_TYPE ((DataType){.kind = TYPE_DECIMAL, .precision = 18, .scale = 3})
 
@@ -60,7 +59,7 @@ static bool add_format(TimeFormats *formats, const char *text, GError **error)
 }
 
 /* Commas part the formats, and a backslash escapes one. */
-TimeFormats *times_new(const char *list, GError **error)
+TimeFormats *time_formats_new(const char *list, GError **error)
 {
     TimeFormats *formats = g_new(TimeFormats, 1);
     *formats = (TimeFormats){.forms = g_array_new(FALSE, FALSE, sizeof(Form))};
@@ -72,41 +71,32 @@ TimeFormats *times_new(const char *list, GError **error)
             g_string_append_c(format, *at);
         }
         if (!add_format(formats, g_strstrip(format->str), error)) {
-            g_prefix_error(error, "The table's " TIME_FORMATS_PROPERTY ": ");
-            times_free(formats);
+            g_prefix_error(error, "The table's timestamp.formats: ");
+            time_formats_free(formats);
             return NULL;
         }
     }
     return formats;
 }
 
-void times_free(TimeFormats *formats)
+void time_formats_free(TimeFormats *formats)
 {
     g_array_unref(formats->forms);
     g_free(formats);
 }
 
-bool times_has_whole_year(Span text)
-{
-    const char *dash = memchr(text.at + 1, '-', text.length - 1);
-    return dash && dash - text.at >= YEAR_DIGITS;
-}
-
-bool times_read(const TimeFormats *formats, Span text, int64_t *local)
+bool time_formats_read(const TimeFormats *formats, const char *text, size_t length, int64_t *time,
+                       bool *is_instant)
 {
     for (guint i = 0; i < formats->forms->len; i++) {
         const Form *form = &g_array_index(formats->forms, Form, i);
-        bool is_instant = false;
-        if (!time_pattern_read(form->pattern, text.at, text.length, local, &is_instant))
+        if (!time_pattern_read(form->pattern, text, length, time, is_instant))
             continue;
-        if (is_instant || form->is_utc)
-            *local = zones_to_local(*local);
+        *is_instant |= form->is_utc;
         return true;
     }
     __int128 instant = 0;
-    if (formats->takes_millis && decimal_parse(text.at, text.length, MILLIS_TYPE, &instant)) {
-        *local = zones_to_local((int64_t)instant);
-        return true;
-    }
-    return times_has_whole_year(text) && zones_parse_local(text.at, text.length, local);
+    *is_instant = formats->takes_millis && decimal_parse(text, length, MILLIS_TYPE, &instant);
+    *time = (int64_t)instant;
+    return *is_instant;
 }
