@@ -1,6 +1,7 @@
 """Parquet files written byte by byte, with the schemas, statistics and marks of any writer."""
 
 import struct
+import zlib
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -104,7 +105,7 @@ class Chunk:
     old_bounds: tuple = (None, None)
     nulls: int | None = None
 
-    def page(self, leaf, repeated, defined):
+    def page(self, leaf, repeated, defined, checksums):
         levels = self.levels or [(0, 0 if value is None else defined) for value in self.values]
         data = b""
         for place, greatest in enumerate([repeated, defined]):
@@ -115,7 +116,9 @@ class Chunk:
             if value is not None:
                 data += struct.pack("<i", len(value)) if leaf.holds == BYTES else b""
                 data += leaf.pack(value)
-        header = {1: 0, 2: len(data), 3: len(data), 5: {1: len(levels), 2: 0, 3: 3, 4: 3}}
+        checksum = (zlib.crc32(data) ^ 2 ** 31) - 2 ** 31 if checksums else None
+        header = {1: 0, 2: len(data), 3: len(data), 4: checksum,
+                  5: {1: len(levels), 2: 0, 3: 3, 4: 3, 5: self.statistics(leaf)}}
         return compact(header)[1] + data, levels
 
     def statistics(self, leaf):
@@ -124,20 +127,24 @@ class Chunk:
                 **{key: leaf.pack(end) for key, end in ends if end is not None}}
 
 
-def write(path, fields, *row_groups, by="parquet-mr version 1.12.3", root="schema", marks=None):
-    """A row group has a Chunk, or a list of values, for each leaf."""
+def write(path, fields, *row_groups, by="parquet-mr version 1.12.3", root="schema", marks=None,
+          checksums=False):
+    """For each leaf, a row group has a Chunk, a list of values, or a tuple of pages as Chunks."""
     schema = Field(root, fields, repetition=REQUIRED)
     body, groups = b"PAR1", []
     for chunks in row_groups:
         columns = []
         for (leaf, *greatest), chunk in zip(schema.leaves(), chunks, strict=True):
-            chunk = chunk if isinstance(chunk, Chunk) else Chunk(chunk)
-            page, levels = chunk.page(leaf, *greatest)
+            chunk = Chunk(chunk) if isinstance(chunk, list) else chunk
+            pages = [part.page(leaf, *greatest, checksums)
+                     for part in (chunk if isinstance(chunk, tuple) else [chunk])]
+            data = b"".join(page for page, _ in pages)
+            levels = [level for _, levels in pages for level in levels]
             columns.append({2: I64(len(body)), 3: {
                 1: leaf.holds, 2: [0, 3], 3: [leaf.name], 4: 0, 5: I64(len(levels)),
-                6: I64(len(page)), 7: I64(len(page)), 9: I64(len(body)),
-                12: chunk.statistics(leaf)}})
-            body += page
+                6: I64(len(data)), 7: I64(len(data)), 9: I64(len(body)),
+                12: None if isinstance(chunk, tuple) else chunk.statistics(leaf)}})
+            body += data
         groups.append({1: columns, 2: I64(0), 3: I64(sum(not level[0] for level in levels))})
     footer = compact({1: 1, 2: list(schema.elements()), 3: I64(sum(group[3] for group in groups)),
                       4: groups, 5: [{1: key, 2: value} for key, value in (marks or {}).items()],

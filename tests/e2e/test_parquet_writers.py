@@ -155,6 +155,59 @@ def test_sound_statistics_still_skip_in_a_file_that_is_amended(client, folder, d
         column(client, "n")
 
 
+def damage(path, value):
+    """Changes the last place before the footer that has these bytes."""
+    data = bytearray(path.read_bytes())
+    footer = len(data) - 8 - struct.unpack("<i", data[-8:-4])[0]
+    data[data.rindex(value, 0, footer)] ^= 1
+    path.write_bytes(data)
+
+
+def test_a_page_that_fails_its_checksum_fails_the_query(client, folder, declare):
+    texts = [b"first", b"second", b"third"]
+    pages = tuple(Chunk([text], bounds=(b"a" * 3000, b"z")) for text in texts)
+    for text in texts:
+        write(folder / "f", [Field("n", INT32), Field("x", BYTES, UTF8)], [[1, 2, 3], pages],
+              checksums=True)
+        declare("(n INT, x STRING)")
+        assert column(client) == ["first", "second", "third"]
+        damage(folder / "f", text)
+        assert column(client, "n") == [1, 2, 3]
+        with fails("/f' is damaged: the page that ends at byte [0-9]+ fails its checksum"):
+            column(client)
+
+
+@pytest.mark.parametrize("field, kind, stored, zone, second", [
+    (Field("x", INT64, logical=timestamp_type(False, "ns")), "TIMESTAMP",
+     [-10 ** 15, -1, 10 ** 15], "+05:00", "'1969-12-31 23:59:59.999999'"),
+    (Field("x", INT64, logical=timestamp_type(True, "ns")), "TIMESTAMP",
+     [-10 ** 15, 999, 10 ** 15], "Pacific/Pago_Pago", "'1969-12-31 13:00:00'"),
+    (Field("x", INT64, logical=timestamp_type(True, "ms")), "TIMESTAMP",
+     [-10 ** 9, 0, 10 ** 9], "+14:00", "'1970-01-01 14:00:00'"),
+    (Field("x", INT32), "BIGINT", [-9, 0, 9], "UTC", "0"),
+    (Field("x", FLOAT), "DOUBLE", [-9.5, 0.25, 9.5], "UTC", "0.25D"),
+])
+def test_converted_columns_still_skip(client, folder, declare, field, kind, stored, zone, second):
+    write(folder / "f", [field, Field("s", BYTES, UTF8)],
+          *[[Chunk([value], bounds=(value, value)), [text]]
+            for value, text in zip(stored, [b"early", b"wanted", b"late"])], checksums=True)
+    declare(f"(x {kind}, s STRING)")
+    client.run(f"SET TIME ZONE '{zone}'")
+    assert counts(client, *(f"x {op} {second}" for op in ["<", "<=", "<>", ">=", ">"])) == [
+        1, 2, 2, 2, 1]
+    low, high = {"TIMESTAMP": ["'0001-01-01'", "'9999-12-31'"], "BIGINT": [-2 ** 40, 2 ** 40],
+                 "DOUBLE": ["-1e300", "1e300"]}[kind]
+    assert counts(client, f"x < {high}", f"x > {low}", f"x > {high}",
+                  f"x IN ({low}, {second}, NULL)") == [3, 3, 0, 1]
+    # The checksums show a page that is read, even if none of its rows passes.
+    for value in stored[0], stored[2]:
+        damage(folder / "f", field.pack(value))
+    for test in "x = {0}", "x IN ({0}, {0})", "x BETWEEN {0} AND {0}", "x >= {0} AND x <= {0}":
+        assert column(client, "s", "WHERE " + test.format(second)) == ["wanted"]
+    with fails("checksum"):
+        column(client)
+
+
 HIVE_2 = {"root": "hive_schema"}
 HIVE_3 = {"marks": {"writer.time.zone": "Europe/Berlin"}}
 HIVE_4_LEGACY = {"marks": {"writer.time.zone": "Europe/Berlin", "writer.date.proleptic": "false",
@@ -334,6 +387,18 @@ def test_text_that_is_not_utf8(client, folder, declare, annotation):
     assert column(client, "hex(x)", "WHERE length(x) = 2") == ["62E9"]
 
 
+def test_a_write_that_meets_such_text_late_keeps_each_row_once(client, folder):
+    write(folder / "f", [Field("k", INT32), Field("x", BYTES, UTF8)],
+          *[[[key] * 3000, [b"fine"] * 3000] for key in range(3)], [[0], [b"b\xe9"]])
+    client.script(f"""CREATE EXTERNAL TABLE t (k INT, x STRING) STORED AS PARQUET
+                          LOCATION '{folder}';
+                      CREATE TABLE copied PARTITIONED BY (k) AS SELECT * FROM t;
+                      LOAD DATA INPATH '{folder}' INTO TABLE copied;
+                      DELETE FROM copied WHERE k = 0 AND x IN (SELECT min(x) FROM t WHERE k = 1)""")
+    assert client.run("SELECT x, count(*) FROM copied GROUP BY x ORDER BY x") == [
+        ("b\ufffd", 2), ("fine", 12000)]
+
+
 def test_files_of_many_layouts_keep_their_partitions(client, folder):
     for number in range(40):
         write(folder / f"k={number}/f", [Field("x", INT32, DECIMAL, precision=9, scale=number % 8)],
@@ -380,6 +445,18 @@ def test_an_iceberg_file_must_be_the_one_that_was_committed(client):
     shutil.copy(large, small)
     with fails(f"{small.name} is not the file that was committed: it has 2 rows"):
         client.run("SELECT * FROM swapped")
+
+
+def test_a_delete_file_that_was_rewritten_needs_only_its_number_of_rows(client):
+    [data] = iceberg_files(client, "moved", "(1, 1), (2, 2), (3, 3)")
+    client.run("DELETE FROM moved WHERE a = 2")
+    [deletes] = data.parent.glob("*-deletes.parquet")
+    fields = [Field("file_path", BYTES, UTF8), Field("pos", INT64)]
+    write(deletes, fields, [[bytes(data)], [1]])
+    assert client.run("SELECT a FROM moved") == [(1,), (3,)]
+    write(deletes, fields, [[bytes(data)] * 2, [0, 1]])
+    with fails("is not the file that was committed"):
+        client.run("SELECT a FROM moved")
 
 
 def replace_keeping_size(path, fields, row):

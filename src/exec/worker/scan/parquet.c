@@ -1,9 +1,9 @@
 #include "exec/worker/scan/parquet.h"
 
 #include "base/error.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "exec/worker/scan/parquet/groups.h"
+#include "exec/worker/scan/parquet/hints.h"
 #include "sql/query/expr/expr.h"
 
 #define MAX_SHOWN_NAME 100
@@ -12,26 +12,6 @@ typedef struct {
     const Table *table;
     const json_t *filters;
 } Scan;
-
-/* Cutting a column hides it from the row groups' statistics, but a test of its start does not. */
-static void append_prefix_tests(GString *sql, const Scan *scan, const GPtrArray *uncut)
-{
-    const char *joint = " WHERE";
-    for (size_t i = 0; i < json_array_size(scan->filters); i++) {
-        const json_t *filter = json_array_get(scan->filters, i);
-        const char *name = json_string_value(json_array_get(json_object_get(filter, "columns"), 0));
-        for (guint j = 0; json_text_is(filter, "op", "=") && j < uncut->len; j++) {
-            const Column *column = scan->table->columns->pdata[j];
-            if (!uncut->pdata[j] || !datatype_is_text(column->type) || !column->type.precision ||
-                !g_str_equal(column->name, name))
-                continue;
-            g_string_append_printf(
-                sql, "%s prefix(%s, rtrim(%s))", joint, (char *)uncut->pdata[j],
-                json_string_value(json_array_get(json_object_get(filter, "values"), 0)));
-            joint = " AND";
-        }
-    }
-}
 
 /* A GroupWriter. */
 static void append_group(GString *sql, const FileGroup *group, void *data)
@@ -47,7 +27,8 @@ static void append_group(GString *sql, const FileGroup *group, void *data)
     }
     scan_append_keys(sql, &(ScanFiles){scan->table, group->paths, group->owners});
     group_append_scan(sql, group);
-    append_prefix_tests(sql, scan, group->projection->uncut);
+    hints_append(g_string_append(sql, " WHERE true"), group->projection, scan->table->columns,
+                 scan->filters);
 }
 
 static bool refuse_stranger(const char *path, const Footer *footer, const Table *table,

@@ -8,6 +8,7 @@
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/scan/iceberg/grouping.h"
 #include "exec/worker/scan/iceberg/narrow.h"
+#include "exec/worker/scan/parquet/hints.h"
 #include "exec/worker/uplink.h"
 #include "sql/query/expr/expr.h"
 #include "table/iceberg/files.h"
@@ -60,11 +61,11 @@ static void append_group(GString *sql, const FileGroup *group, void *data)
     const Scan *scan = data;
     append_columns(g_string_append(sql, "SELECT "), scan->reading, group);
     group_append_scan(sql, group);
-    if (group->is_apart) {
-        g_autofree char *live =
-            facts_row_is_live(group->owners, scan->deleted, FILE_INDEX, POSITION);
-        g_string_append_printf(sql, " WHERE %s", live);
-    }
+    g_autofree char *live =
+        group->is_apart ? facts_row_is_live(group->owners, scan->deleted, FILE_INDEX, POSITION)
+                        : NULL;
+    g_string_append_printf(sql, " WHERE %s", live ? live : "true");
+    hints_append(sql, group->projection, scan->reading->columns, scan->reading->filters);
 }
 
 static char *relation_of_no_files(const Reading *reading)

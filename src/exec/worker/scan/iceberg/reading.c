@@ -12,7 +12,10 @@ char *reading_open(const Reading *reading, const IcebergFile *entry, ParquetFile
     g_autofree char *path = iceberg_location_resolve(entry->path, reading->roots, error);
     if (!path || !parquet_files_open(path, file, error))
         return NULL;
-    if (file->rows == entry->rows && file->bytes == entry->bytes)
+    /* Moving a table changes the paths in its delete files, and tools leave the old sizes listed.
+     */
+    if (file->rows == entry->rows &&
+        (file->bytes == entry->bytes || entry->content != ICEBERG_DATA))
         return g_steal_pointer(&path);
     error_set(error, ERR_DATA,
               "%s is not the file that was committed: it has %" PRId64 " rows in %" PRId64

@@ -9,7 +9,8 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "exec/worker/scan/parquet/amend.h"
-#include "exec/worker/scan/parquet/overlay.h"
+#include "exec/worker/scan/parquet/checksums.h"
+#include "exec/worker/scan/parquet/shown.h"
 #include "exec/worker/scan/parquet/times.h"
 
 #define KEPT_BYTES (8 * MIB)
@@ -19,6 +20,7 @@ typedef struct {
     ParquetFile file;
     ino_t inode;
     struct timespec changed;
+    bool has_checksums;
 } Known;
 
 /* They change only while no query runs, so the engine's threads read them without a lock. */
@@ -34,15 +36,9 @@ static bool is_amended(const char *path)
     return g_hash_table_contains(amended, path);
 }
 
-static GBytes *amended_ending(const char *path G_GNUC_UNUSED, int descriptor, int64_t size,
-                              int64_t *offset, GError **error)
+static OverlaidFile *open_amended(const char *path, int64_t *size, GError **error)
 {
-    g_autoptr(GBytes) bytes = footer_load(descriptor, size, error);
-    g_autoptr(Footer) footer = bytes ? footer_parse(bytes, error) : NULL;
-    if (!footer)
-        return NULL;
-    *offset = size - FOOTER_TRAILER_BYTES - (int64_t)g_bytes_get_size(bytes);
-    return amend_footer(bytes, footer, text_is_bytes);
+    return shown_open(path, text_is_bytes, size, error);
 }
 
 bool parquet_files_set_up(Duck *duck, GError **error)
@@ -51,7 +47,8 @@ bool parquet_files_set_up(Duck *duck, GError **error)
     known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     layouts = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
                                     (GDestroyNotify)footer_free);
-    return (overlay_register(duck->connection, (Overlay){is_amended, amended_ending}) &&
+    Overlay overlay = {is_amended, open_amended, shown_read, shown_close};
+    return (overlay_register(duck->connection, overlay) &&
             udf_register(duck->connection, parquet_time_udfs)) ||
            error_set(error, ERR_INTERNAL, "The engine refused our reader of Parquet files");
 }
@@ -78,12 +75,15 @@ static const Known *learn(const char *path, const struct stat *status, GError **
         return NULL;
     }
     g_autoptr(GBytes) bytes = footer_load(descriptor, status->st_size, error);
+    g_autoptr(GArray) chunks = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    Footer *footer = bytes ? footer_parse(bytes, chunks, error) : NULL;
+    bool has_checksums = footer && checksums_are_in(descriptor, chunks);
     close(descriptor);
-    Footer *footer = bytes ? footer_parse(bytes, error) : NULL;
     if (!footer)
         return NULL;
     Known *entry = g_new(Known, 1);
-    *entry = (Known){{NULL, footer->rows, status->st_size}, status->st_ino, status->st_ctim};
+    *entry = (Known){
+        {NULL, footer->rows, status->st_size}, status->st_ino, status->st_ctim, has_checksums};
     entry->file.footer = share_layout(footer);
     kept_bytes += 2 * sizeof *entry + strlen(path);
     g_hash_table_insert(known, g_strdup(path), entry);
@@ -113,7 +113,7 @@ bool parquet_files_open(const char *path, ParquetFile *file, GError **error)
         return false;
     }
     *file = entry->file;
-    if (amend_is_needed(file->footer, text_is_bytes))
+    if (entry->has_checksums || amend_is_needed(file->footer, text_is_bytes))
         g_hash_table_add(amended, g_strdup(path));
     return true;
 }

@@ -15,9 +15,7 @@ typedef struct {
 
 bool parquet_files_set_up(Duck *duck, GError **error);
 
-/* Must come before the engine reads the file. `path` is real. *file lasts until the next call
- * below.
- */
+/* Must come before the engine reads the file. `path` is real. *file lasts until the query ends. */
 bool parquet_files_open(const char *path, ParquetFile *file, GError **error);
 void parquet_files_end_query(void);
 

@@ -12,7 +12,7 @@
 #define MAX_FOOTER_BYTES (512 * MIB)
 #define ORDER_OF_TYPE 1
 
-static bool read_at(int descriptor, void *buffer, size_t length, int64_t offset, GError **error)
+bool footer_read_at(int descriptor, void *buffer, size_t length, int64_t offset, GError **error)
 {
     ssize_t got = pread(descriptor, buffer, length, offset);
     return got == (ssize_t)length || error_set(error, ERR_STORAGE, "cannot be read: %s",
@@ -28,7 +28,7 @@ static uint32_t read_length(int descriptor, int64_t size, GError **error)
     } trailer = {0};
     int64_t room = size - FOOTER_TRAILER_BYTES - MAGIC_BYTES;
     if (room > 0 &&
-        !read_at(descriptor, &trailer, sizeof trailer, size - FOOTER_TRAILER_BYTES, error))
+        !footer_read_at(descriptor, &trailer, sizeof trailer, size - FOOTER_TRAILER_BYTES, error))
         return 0;
     uint32_t length = GUINT32_FROM_LE(trailer.length);
     if (memcmp(trailer.magic, "PARE", MAGIC_BYTES) == 0)
@@ -53,47 +53,55 @@ GBytes *footer_load(int descriptor, int64_t size, GError **error)
         error_set(error, ERR_LIMIT, "has a Parquet footer that does not fit in memory");
         return NULL;
     }
-    return read_at(descriptor, bytes, length, size - FOOTER_TRAILER_BYTES - length, error)
+    return footer_read_at(descriptor, bytes, length, size - FOOTER_TRAILER_BYTES - length, error)
                ? g_bytes_new_take(g_steal_pointer(&bytes), length)
                : NULL;
 }
 
-static void read_details(Compact *in, const Writer *writer, StoredField *leaf)
+/* Gives the offset of the chunk. Some writers put 0 for that of a dictionary that it lacks. */
+static int64_t read_details(Compact *in, const Writer *writer, StoredField *leaf)
 {
     Statistics statistics = {0};
-    int64_t values = 0;
+    int64_t values = 0, first_page = 0, dictionary = 0;
     for (CompactField field = {0}; compact_next(in, &field);) {
         leaf->has_bloom_filter |= field.id == DETAILS_BLOOM_FILTER;
         if (compact_is(field, DETAILS_VALUES, COMPACT_I64))
             values = compact_integer(in);
+        else if (compact_is(field, DETAILS_FIRST_PAGE, COMPACT_I64))
+            first_page = compact_integer(in);
+        else if (compact_is(field, DETAILS_DICTIONARY, COMPACT_I64))
+            dictionary = compact_integer(in);
         else if (compact_is(field, DETAILS_STATISTICS, COMPACT_STRUCT))
             statistics = statistics_read(in);
         else
             compact_skip(in, field);
     }
     statistics_judge(&statistics, values, writer, leaf);
+    return dictionary >= MAGIC_BYTES ? dictionary : first_page;
 }
 
-static void read_chunks(Compact *in, Footer *footer)
+static void read_chunks(Compact *in, Footer *footer, GArray *chunks)
 {
     const GPtrArray *leaves = footer->schema.leaves;
     in->failed |= compact_structs(in) != leaves->len;
     for (guint i = 0; i < leaves->len && !in->failed; i++)
         for (CompactField field = {0}; compact_next(in, &field);) {
-            if (compact_is(field, CHUNK_DETAILS, COMPACT_STRUCT))
-                read_details(in, &footer->writer, leaves->pdata[i]);
-            else
+            if (compact_is(field, CHUNK_DETAILS, COMPACT_STRUCT)) {
+                int64_t offset = read_details(in, &footer->writer, leaves->pdata[i]);
+                g_array_append_val(chunks, offset);
+            } else {
                 compact_skip(in, field);
+            }
         }
 }
 
 /* Some writers leave the file's own count of rows at 0. */
-static bool read_row_groups(Compact in, Footer *footer)
+static bool read_row_groups(Compact in, Footer *footer, GArray *chunks)
 {
     for (size_t count = compact_structs(&in); count && !in.failed; count--)
         for (CompactField field = {0}; compact_next(&in, &field);) {
             if (compact_is(field, GROUP_CHUNKS, COMPACT_LIST)) {
-                read_chunks(&in, footer);
+                read_chunks(&in, footer, chunks);
             } else if (compact_is(field, GROUP_ROWS, COMPACT_I64)) {
                 int64_t rows = compact_integer(&in);
                 in.failed |= rows < 0 || __builtin_add_overflow(footer->rows, rows, &footer->rows);
@@ -112,7 +120,7 @@ static void read_column_orders(Compact in, const GPtrArray *leaves)
             compact_choice(&in) != ORDER_OF_TYPE;
 }
 
-Footer *footer_parse(GBytes *bytes, GError **error)
+Footer *footer_parse(GBytes *bytes, GArray *chunks, GError **error)
 {
     const uint8_t *start = g_bytes_get_data(bytes, NULL);
     Compact in = {start, start + g_bytes_get_size(bytes), false};
@@ -132,7 +140,7 @@ Footer *footer_parse(GBytes *bytes, GError **error)
             return NULL;
         footer->writer = writer_identify(created_by, lists[FILE_PAIRS], footer->schema.root->name);
         read_column_orders(lists[FILE_COLUMN_ORDERS], footer->schema.leaves);
-        if (read_row_groups(lists[FILE_ROW_GROUPS], footer))
+        if (read_row_groups(lists[FILE_ROW_GROUPS], footer, chunks))
             return g_steal_pointer(&footer);
     }
     error_set(error, ERR_DATA, "has a damaged Parquet footer");

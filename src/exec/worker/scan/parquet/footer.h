@@ -21,7 +21,13 @@ enum {
 };
 enum { GROUP_CHUNKS = 1, GROUP_ROWS = 3 };
 enum { CHUNK_DETAILS = 3 };
-enum { DETAILS_VALUES = 5, DETAILS_STATISTICS = 12, DETAILS_BLOOM_FILTER = 14 };
+enum {
+    DETAILS_VALUES = 5,
+    DETAILS_FIRST_PAGE = 9,
+    DETAILS_DICTIONARY = 11,
+    DETAILS_STATISTICS,
+    DETAILS_BLOOM_FILTER = 14
+};
 
 typedef struct {
     StoredSchema schema;
@@ -29,10 +35,14 @@ typedef struct {
     int64_t rows;
 } Footer;
 
-/* The footer's bytes, from a file of `size` bytes. Errors here follow the file's name. */
+/* Errors here follow the file's name. */
+bool footer_read_at(int descriptor, void *buffer, size_t length, int64_t offset, GError **error);
+
+/* The footer's bytes, from a file of `size` bytes. */
 GBytes *footer_load(int descriptor, int64_t size, GError **error);
 
-Footer *footer_parse(GBytes *bytes, GError **error);
+/* Appends the offset of each column chunk to `chunks`, as int64_t. */
+Footer *footer_parse(GBytes *bytes, GArray *chunks, GError **error);
 void footer_free(Footer *footer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Footer, footer_free)
 

@@ -49,15 +49,21 @@ static const char *by_old_zones(Build *build, const Zone *written, const Zone *s
                       old, local_in(build, shown, instant));
 }
 
+bool moments_may_be_julian(const StoredField *leaf, const Writer *writer)
+{
+    if (leaf->type.kind == TYPE_DATE)
+        return leaf->may_be_old && writer->julian_dates;
+    return leaf->may_be_old &&
+           (leaf->element.physical == PHYSICAL_INT96 ? writer->julian_int96 : writer->julian_int64);
+}
+
 const char *moments_as_written(Build *build, const StoredField *leaf, const Writer *writer,
                                const char *stored)
 {
+    bool is_julian = moments_may_be_julian(leaf, writer);
     if (leaf->type.kind == TYPE_DATE)
-        return leaf->may_be_old && writer->julian_dates
-                   ? build_text(build, "parquet_julian_date(%s)", stored)
-                   : stored;
+        return is_julian ? build_text(build, "parquet_julian_date(%s)", stored) : stored;
     bool is_int96 = leaf->element.physical == PHYSICAL_INT96;
-    bool is_julian = leaf->may_be_old && (is_int96 ? writer->julian_int96 : writer->julian_int64);
     /* Hive's zone undoes its way of storing local times. Spark's only serves its calendar. */
     bool is_local = is_int96 && *writer->zone && writer->kind != WRITER_SPARK;
     if (!is_local && !(is_int96 ? writer->int96_is_instant : leaf->element.is_instant))

@@ -9,6 +9,10 @@
 const char *moments_decode(Build *build, const StoredField *leaf, const Writer *writer,
                            const char *source);
 
+/* Whether the leaf may hold times that its writer counted on the Julian calendar, or in old zones.
+ */
+bool moments_may_be_julian(const StoredField *leaf, const Writer *writer);
+
 /*
  * Turns that into the date or time that was written, and an instant into the session's local time.
  * NULL if the writer's zone is unknown.

@@ -1,46 +1,35 @@
 /* In C++ because the engine's C interface has no file systems. */
 #include "exec/worker/scan/parquet/overlay.h"
 
-#include <cerrno>
-#include <cstring>
 #include <duckdb.hpp>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <memory>
 
 namespace
 {
 
 using namespace duckdb;
 
-struct OverlaidFile : FileHandle {
-    using FileHandle::FileHandle;
-
-    ~OverlaidFile() override
+struct Handle : FileHandle {
+    Handle(FileSystem &system, const string &name, FileOpenFlags mode, const Overlay &overlay)
+        : FileHandle(system, name, mode), file(nullptr, overlay.close)
     {
-        g_bytes_unref(ending);
-        if (descriptor >= 0)
-            close(descriptor);
+        g_autoptr(GError) error = nullptr;
+        file.reset(overlay.open(name.c_str(), &size, &error));
+        if (!file)
+            Fail(error);
     }
 
     void Close() override
     {
     }
 
-    [[noreturn]] void Fail(const string &cause) const
+    [[noreturn]] void Fail(const GError *cause) const
     {
-        throw IOException("The file '" + path + "' " + cause);
+        throw IOException("The file '" + path + "' " + cause->message);
     }
 
-    int64_t Size() const
-    {
-        return ending_offset + static_cast<int64_t>(g_bytes_get_size(ending));
-    }
-
-    int descriptor = -1;
-    struct stat status = {};
-    GBytes *ending = nullptr;
-    int64_t ending_offset = 0;
+    std::unique_ptr<OverlaidFile, void (*)(OverlaidFile *)> file;
+    int64_t size = 0;
 };
 
 class OverlayFileSystem : public FileSystem
@@ -68,48 +57,26 @@ class OverlayFileSystem : public FileSystem
     unique_ptr<FileHandle> OpenFile(const string &path, FileOpenFlags flags,
                                     optional_ptr<FileOpener> /* opener */) override
     {
-        auto file = make_uniq<OverlaidFile>(*this, path, flags);
-        file->descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-        if (file->descriptor < 0 || fstat(file->descriptor, &file->status) != 0)
-            file->Fail(string("cannot be read: ") + g_strerror(errno));
-        g_autoptr(GError) error = nullptr;
-        file->ending = overlay.ending(path.c_str(), file->descriptor, file->status.st_size,
-                                      &file->ending_offset, &error);
-        if (!file->ending)
-            file->Fail(error->message);
-        return unique_ptr<FileHandle>(file.release());
+        return make_uniq<Handle>(*this, path, flags, overlay);
     }
 
     void Read(FileHandle &handle, void *buffer, int64_t length, idx_t location) override
     {
-        auto &file = static_cast<OverlaidFile &>(handle);
-        auto *out = static_cast<char *>(buffer);
-        auto offset = static_cast<int64_t>(location);
-        if (offset < 0 || length < 0 || length > file.Size() - offset)
-            file.Fail("has a page that lies outside it");
-        while (length && offset < file.ending_offset) {
-            ssize_t got =
-                pread(file.descriptor, out, MIN(length, file.ending_offset - offset), offset);
-            if (got <= 0)
-                file.Fail(string("cannot be read: ") +
-                          (got ? g_strerror(errno) : "it was cut short"));
-            out += got;
-            offset += got;
-            length -= got;
-        }
-        const auto *ending = static_cast<const char *>(g_bytes_get_data(file.ending, nullptr));
-        if (length)
-            memcpy(out, ending + (offset - file.ending_offset), length);
+        auto &ours = static_cast<Handle &>(handle);
+        g_autoptr(GError) error = nullptr;
+        if (!overlay.read(ours.file.get(), buffer, length, static_cast<int64_t>(location), &error))
+            ours.Fail(error);
     }
 
     int64_t GetFileSize(FileHandle &handle) override
     {
-        return static_cast<OverlaidFile &>(handle).Size();
+        return static_cast<Handle &>(handle).size;
     }
 
-    timestamp_t GetLastModifiedTime(FileHandle &handle) override
+    /* It serves only the engine's caches, which are off. */
+    timestamp_t GetLastModifiedTime(FileHandle & /* handle */) override
     {
-        return timestamp_t(static_cast<OverlaidFile &>(handle).status.st_mtime * G_USEC_PER_SEC);
+        return timestamp_t(0);
     }
 
     bool CanSeek() override

@@ -1,4 +1,4 @@
-/* A file system for the engine, in which some local files have their ends replaced. */
+/* A file system for the engine, in which some local files are read through our own functions. */
 #pragma once
 
 #include <duckdb.h>
@@ -6,12 +6,15 @@
 
 G_BEGIN_DECLS
 
-/* The engine's threads call both at once. */
+typedef struct OverlaidFile OverlaidFile;
+
+/* The engine's threads call these at once, each for its own files. An error follows a file's name.
+ */
 typedef struct {
     bool (*covers)(const char *path);
-    /* What the file is to have from *offset on. An error follows the file's name. */
-    GBytes *(*ending)(const char *path, int descriptor, int64_t size, int64_t *offset,
-                      GError **error);
+    OverlaidFile *(*open)(const char *path, int64_t *size, GError **error);
+    bool (*read)(OverlaidFile *file, void *buffer, int64_t length, int64_t offset, GError **error);
+    void (*close)(OverlaidFile *file);
 } Overlay;
 
 /* The engine's limits on folders hold for these files too. */

@@ -2,7 +2,9 @@
 
 #include "base/units.h"
 #include "exec/worker/scan/parquet/files.h"
+#include "exec/worker/scan/parquet/moments.h"
 #include "exec/worker/scan/parquet/reshape.h"
+#include "exec/worker/udf/zones.h"
 #include "sql/query/expr/expr.h"
 
 #define MAX_SQL_BYTES (64 * MIB)
@@ -27,12 +29,39 @@ static bool takes_bytes_for_text(const GArray *columns)
     return !parquet_files_text_is_bytes();
 }
 
-static void add_values(Projection *projection, const char *value, const char *source,
-                       const char *engine_type)
+/* `type` is that of `source` in the engine. */
+static RawColumn raw_column(const Conversion *conversion, const StoredField *stored, Wanted column,
+                            const char *source, const char *type)
+{
+    RawColumn raw = {.source = g_strdup(source),
+                     .is_cut = !column.field && datatype_is_text(column.type) &&
+                               column.type.precision && g_str_equal(type, "VARCHAR")};
+    if (!stored)
+        return raw;
+    bool loses_nothing = leaf_casts_exactly(stored, column.type) ||
+                         (stored->type.kind == TYPE_FLOAT && column.type.kind == TYPE_DOUBLE);
+    if (loses_nothing && !g_str_equal(type, expr_engine_type(conversion->build, column.type)))
+        raw.number_type = g_strdup(type);
+    bool is_time = column.type.kind == TYPE_TIMESTAMP && stored->type.kind == TYPE_TIMESTAMP &&
+                   stored->element.physical == PHYSICAL_INT64 &&
+                   (column.field || !moments_may_be_julian(stored, conversion->writer));
+    bool is_instant =
+        column.field ? column.field->type.kind == ICEBERG_TIMESTAMPTZ : stored->element.is_instant;
+    raw.is_nanos = is_time && stored->element.annotation == ANNOTATION_TIMESTAMP_NANOS;
+    raw.is_zoned = is_time && is_instant && zones_session() != zone_utc();
+    return raw;
+}
+
+static void raw_column_clear(void *raw)
+{
+    g_free(((RawColumn *)raw)->source);
+    g_free(((RawColumn *)raw)->number_type);
+}
+
+static void add_value(Projection *projection, const char *value, RawColumn raw)
 {
     g_ptr_array_add(projection->values, g_strdup(value));
-    g_ptr_array_add(projection->uncut,
-                    g_strcmp0(engine_type, "VARCHAR") == 0 ? g_strdup(source) : NULL);
+    g_array_append_val(projection->raw, raw);
 }
 
 static void add_as_stored(Projection *projection, const Conversion *conversion,
@@ -40,8 +69,9 @@ static void add_as_stored(Projection *projection, const Conversion *conversion,
 {
     Build *build = conversion->build;
     const char *source = build_text(build, "scan.%s", reshape_quote(build, stored->alias, '"'));
-    add_values(projection, reshape_value(conversion, stored, column, source), source,
-               reshape_engine_type(conversion, stored));
+    add_value(
+        projection, reshape_value(conversion, stored, column, source),
+        raw_column(conversion, stored, column, source, reshape_engine_type(conversion, stored)));
 }
 
 /*
@@ -61,10 +91,10 @@ static void add_to_schema(Projection *projection, const Conversion *conversion,
     g_string_append_printf(schema, "%s: {name: 'c%u', type: %s, default_value: NULL},",
                            reshape_quote(build, key, '\''), projection->values->len,
                            reshape_quote(build, type, '\''));
-    add_values(projection,
-               is_plain ? leaf_cut(conversion, column, source)
-                        : reshape_value(conversion, stored, column, source),
-               source, type);
+    add_value(projection,
+              is_plain ? leaf_cut(conversion, column, source)
+                       : reshape_value(conversion, stored, column, source),
+              raw_column(conversion, stored, column, source, type));
 }
 
 static bool has_reals(const Footer *footer)
@@ -84,7 +114,8 @@ Projection *projection_new(const Footer *footer, const GArray *columns, bool is_
                              takes_bytes_for_text(columns)};
     g_autoptr(Projection) projection = g_new0(Projection, 1);
     projection->values = g_ptr_array_new_with_free_func(g_free);
-    projection->uncut = g_ptr_array_new_with_free_func(g_free);
+    projection->raw = g_array_new(FALSE, FALSE, sizeof(RawColumn));
+    g_array_set_clear_func(projection->raw, raw_column_clear);
     g_autoptr(GString) schema = g_string_new(NULL);
     for (guint i = 0; i < columns->len; i++) {
         Wanted column = g_array_index(columns, Wanted, i);
@@ -92,7 +123,7 @@ Projection *projection_new(const Footer *footer, const GArray *columns, bool is_
         conversion.column = column.name;
         projection->shares_a_column |= stored != NULL;
         if (!stored && (is_lone || column.field || datatype_is_nested(column.type)))
-            add_values(projection, NULL, NULL, NULL);
+            add_value(projection, NULL, (RawColumn){0});
         else if (is_lone)
             add_as_stored(projection, &conversion, stored, column);
         else
@@ -108,7 +139,7 @@ Projection *projection_new(const Footer *footer, const GArray *columns, bool is_
 void projection_free(Projection *projection)
 {
     g_ptr_array_unref(projection->values);
-    g_ptr_array_unref(projection->uncut);
+    g_array_unref(projection->raw);
     g_free(projection->options);
     g_free(projection);
 }

@@ -4,9 +4,18 @@
 #include "exec/worker/scan/parquet/footer.h"
 #include "exec/worker/scan/parquet/wanted.h"
 
+/* A column as it is stored, and what is done to it that keeps it near enough for hints. */
+typedef struct {
+    char *source;
+    char *number_type; /* in the engine, of numbers that are cast with no loss; else NULL */
+    bool is_cut;
+    bool is_nanos;
+    bool is_zoned; /* so it is shown less than a day from what is stored */
+} RawColumn;
+
 typedef struct {
     GPtrArray *values; /* for each column, SQL over the relation `scan`; NULL if it isn't stored */
-    GPtrArray *uncut;  /* the same for a column's text as it is stored; NULL if it is not text */
+    GArray *raw;       /* a RawColumn for each */
     char *options;     /* of read_parquet, each after a comma */
     bool shares_a_column;
 } Projection;

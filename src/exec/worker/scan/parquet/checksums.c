@@ -1,0 +1,93 @@
+#include "exec/worker/scan/parquet/checksums.h"
+
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/units.h"
+#include "exec/worker/scan/parquet/compact.h"
+
+/* A header is long only if it has the bounds of long texts. */
+#define USUAL_HEADER_BYTES 256
+#define MAX_HEADER_BYTES (16 * MIB)
+
+enum { HEADER_STORED_BYTES = 3, HEADER_CHECKSUM };
+
+/* All zero for what is no page. */
+typedef struct {
+    int64_t start; /* of the contents that are not yet read */
+    int64_t end;
+    uint32_t checksum; /* 0 for none */
+    uint32_t sum;      /* of those that are */
+} Page;
+
+struct Checksums {
+    int descriptor;
+    GHashTable *headers; /* the offsets at which a page may come next */
+    Page page;
+};
+
+static Page read_header(int descriptor, int64_t offset)
+{
+    for (int64_t room = USUAL_HEADER_BYTES; room <= MAX_HEADER_BYTES; room *= 4) {
+        g_autofree uint8_t *bytes = g_malloc(room);
+        ssize_t got = pread(descriptor, bytes, room, offset);
+        Compact in = {bytes, bytes + MAX(got, 0), false};
+        int32_t length = 0;
+        uint32_t checksum = 0;
+        for (CompactField field = {0}; compact_next(&in, &field);) {
+            if (compact_is(field, HEADER_STORED_BYTES, COMPACT_I32))
+                length = (int32_t)compact_integer(&in);
+            else if (compact_is(field, HEADER_CHECKSUM, COMPACT_I32))
+                checksum = (uint32_t)compact_integer(&in);
+            else
+                compact_skip(&in, field);
+        }
+        int64_t start = offset + (in.at - bytes);
+        if (!in.failed && length >= 0)
+            return (Page){start, start + length, checksum, 0};
+        if (got < room)
+            break;
+    }
+    return (Page){0};
+}
+
+bool checksums_are_in(int descriptor, const GArray *chunks)
+{
+    return chunks->len && read_header(descriptor, g_array_index(chunks, int64_t, 0)).checksum;
+}
+
+static void expect_header(Checksums *checksums, int64_t offset)
+{
+    g_hash_table_add(checksums->headers, g_memdup2(&offset, sizeof offset));
+}
+
+Checksums *checksums_new(int descriptor, const GArray *chunks)
+{
+    Checksums *checksums = g_new0(Checksums, 1);
+    checksums->descriptor = descriptor;
+    checksums->headers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (guint i = 0; i < chunks->len; i++)
+        expect_header(checksums, g_array_index(chunks, int64_t, i));
+    return checksums;
+}
+
+void checksums_free(Checksums *checksums)
+{
+    g_hash_table_unref(checksums->headers);
+    g_free(checksums);
+}
+
+bool checksums_follow(Checksums *checksums, const void *bytes, int64_t length, int64_t offset)
+{
+    Page *page = &checksums->page;
+    if (page->checksum && length && offset == page->start && length <= page->end - offset) {
+        page->sum = crc32_z(page->sum, bytes, length);
+        page->start += length;
+        return page->start < page->end || page->sum == page->checksum;
+    }
+    if (length && g_hash_table_remove(checksums->headers, &offset)) {
+        *page = read_header(checksums->descriptor, offset);
+        expect_header(checksums, page->end);
+    }
+    return true;
+}

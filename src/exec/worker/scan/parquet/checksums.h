@@ -1,0 +1,18 @@
+/* Checks a file's pages against their checksums as the engine reads them, which it does not do. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Checksums Checksums;
+
+/* `chunks` has the offset of each column chunk, as int64_t. The first page speaks for all. */
+bool checksums_are_in(int descriptor, const GArray *chunks);
+
+/* For one reader, which goes from a page's header on to its contents. */
+Checksums *checksums_new(int descriptor, const GArray *chunks);
+void checksums_free(Checksums *checksums);
+
+/* Takes note of what was read. False if it completes a page that is damaged. */
+bool checksums_follow(Checksums *checksums, const void *bytes, int64_t length, int64_t offset);
