@@ -37,12 +37,12 @@ int64_t tuning_count(const char *value)
     return count;
 }
 
-/* A bare number is seconds, as in both Hive and Impala. Hive also takes -1 for no limit. */
+/* A bare number is seconds, as in both Hive and Impala. In Hive a negative one is no limit. */
 static bool read_seconds(const char *value, int64_t *seconds, GError **error)
 {
     g_autofree char *word = bare_word(value);
     bool bare = word[strspn(word, "0123456789")] == '\0';
-    bool is_off = !*word || g_str_equal(word, "-1") || g_str_equal(word, "-1s");
+    bool is_off = !*word || (*word == '-' && g_ascii_isdigit(word[1]));
     g_autofree char *text = g_strconcat(is_off ? "0" : word, bare || is_off ? "s" : "", NULL);
     int64_t milliseconds = 0;
     if (!units_parse(UNIT_TIME, text, &milliseconds, error))
@@ -90,6 +90,12 @@ static bool check_mode(const char *value, GError **error)
            check_choice(value, "strict|nonstrict", error);
 }
 
+/* Scripts often give it the value that is meant for its mode, which Hive takes for true. */
+static bool check_dynamic(const char *value, GError **error)
+{
+    return tuning_is(value, "nonstrict") || check_choice(value, FLAGS, error);
+}
+
 /* Each has either a check or a choice of values. */
 typedef struct {
     const char *name;
@@ -103,11 +109,13 @@ static const HonouredSetting honoured[] = {
     {ZONE_SETTING, clock_check, NULL},
     {UNIX_ZONE_SETTING, NULL, FLAGS},
     {PROGRESS_SETTING, NULL, FLAGS},
-    {DYNAMIC_SETTING, NULL, FLAGS},
+    {DYNAMIC_SETTING, check_dynamic, NULL},
     {DYNAMIC_MODE_SETTING, check_mode, NULL},
     {MAX_PARTITIONS_SETTING, check_count, NULL},
     {MAX_NODE_PARTITIONS_SETTING, check_count, NULL},
     {MAX_FILES_SETTING, check_count, NULL},
+    {MSCK_SETTING, NULL, "throw|skip|ignore"},
+    {TYPE_CHANGES_SETTING, NULL, FLAGS},
     {FORMAT_SETTING, NULL, "textfile|parquet|orc|rcfile|sequencefile"},
     {IMPALA_FORMAT_SETTING, NULL, "text|parquet|json|orc|avro|rc_file|sequence_file|kudu|iceberg"},
 };
@@ -139,6 +147,9 @@ Tuning tuning_of(const char *name)
 {
     if (find_honoured(name))
         return TUNING_HONOURED;
+    /* Vendors add names of their own, and old scripts have those that Hive has dropped. */
+    if (g_str_has_prefix(name, "hive.") && !is_listed(tuning_limit_words, name))
+        return TUNING_IGNORED;
     return find_fixed(name) || is_listed(tuning_idle_numbers, name) ||
                    is_listed(tuning_idle_flags, name) || is_listed(tuning_idle, name)
                ? TUNING_IGNORED
@@ -150,11 +161,22 @@ static bool refuse(const char *name, const char *value, GError **error)
     return error_set(error, ERR_UNSUPPORTED, "Penstock cannot honour %s=%.100s", name, value);
 }
 
+static bool only_reports(const char *hooks)
+{
+    g_autofree char *folded = bare_word(hooks);
+    g_auto(GStrv) classes = g_strsplit(folded, ",", -1);
+    for (char **hook = classes; *hook; hook++)
+        if (!is_listed(tuning_idle_hooks, g_strstrip(*hook)))
+            return false;
+    return true;
+}
+
 static bool check_fixed(const FixedSetting *fixed, const char *name, const char *value,
                         GError **error)
 {
     bool is_quoted_engine = g_str_equal(name, ENGINE_SETTING) && strpbrk(value, "'\"");
-    if (!is_quoted_engine && tuning_is(value, fixed->values))
+    if ((!is_quoted_engine && tuning_is(value, fixed->values)) ||
+        (g_str_has_suffix(name, ".hooks") && only_reports(value)))
         return true;
     refuse(name, value, error);
     if (fixed->hint)
@@ -177,7 +199,7 @@ static bool check_form(const char *name, const char *value, GError **error)
 bool tuning_check(const char *name, const char *value, GError **error)
 {
     Tuning tuning = tuning_of(name);
-    /* Hive also refuses such a name. It may be a later version's limit, or one that is mistyped. */
+    /* It may be a later version's limit, or one that is mistyped. */
     if (tuning == TUNING_UNKNOWN)
         return !g_str_has_prefix(name, "hive.") ||
                error_set(error, ERR_UNSUPPORTED, "Unknown setting %s", name);

@@ -16,7 +16,10 @@
 #define MAX_FILES_SETTING "hive.exec.max.created.files"
 #define FORMAT_SETTING "hive.default.fileformat"
 #define IMPALA_FORMAT_SETTING "default_file_format"
+#define MSCK_SETTING "hive.msck.path.validation"
+#define TYPE_CHANGES_SETTING "hive.metastore.disallow.incompatible.col.type.changes"
 
+#define TUNING_ON "true|1"
 #define TUNING_OFF "false|0"
 
 typedef enum { TUNING_UNKNOWN, TUNING_IGNORED, TUNING_HONOURED } Tuning;

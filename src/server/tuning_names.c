@@ -10,7 +10,7 @@
 #define FOLLOWS_MARKS "A Parquet file is read by the marks that its writer left."
 #define OWN_CATALOG "Penstock has a catalog of its own."
 #define NO_JAVA "Penstock runs no Java classes."
-#define ON "true|1"
+#define ON TUNING_ON
 #define OFF TUNING_OFF
 #define NO_LIMIT "0|-1"
 #define NO_TIME_LIMIT "0|0s|0ms|-1"
@@ -36,6 +36,11 @@ const FixedSetting tuning_fixed[] = {
     {"hive.query.max.length", "", USE_STATEMENT_SIZE},
     {"max_statement_length_bytes", "", USE_STATEMENT_SIZE},
     {"statement_expression_limit", "", USE_STATEMENT_SIZE},
+    {"hive.server2.builtin.udf.*list", "", NULL},
+    {"hive.conf.restricted.list", "", NULL},
+    {"hive.conf.locked.list", "", NULL},
+    {"hive.conf.hidden.list", "", NULL},
+    {"hive.iceberg.allow.datafiles.in.table.location.only", OFF, NULL},
     {"hive.file.max.footer", "", "A table's skip.footer.line.count has a limit of its own."},
     {"default_order_by_limit", NO_LIMIT, NULL},
     {"abort_on_default_limit_exceeded", OFF, NULL},
@@ -45,6 +50,11 @@ const FixedSetting tuning_fixed[] = {
     /* Which statements fail. */
     {"hive.mapred.mode", "nonstrict", NULL},
     {"hive.strict.checks.*", OFF, NULL},
+    {"hive.strict.timestamp.conversion", ON, "Use unix_timestamp and from_unixtime."},
+    {"hive.ctas.external.tables", ON, NULL},
+    {"hive.partition.pruning", "nonstrict", NULL},
+    {"hive.test.rollbacktxn", OFF, NULL},
+    {"hive.test.fail.*", OFF, NULL},
     {"hive.merge.cardinality.check", ON, NULL},
     {"hive.error.on.empty.partition", OFF, NULL},
     {"hive.exec.drop.ignorenonexistent", OFF, "Write IF EXISTS."},
@@ -53,8 +63,8 @@ const FixedSetting tuning_fixed[] = {
     {"abort_on_error", ON, NULL},
     {"strict_mode", OFF, NULL},
 
-    /* What a query means. Past 0.12, Hive divides integers as decimals. */
-    {"hive.compat", "0.12", NULL},
+    /* What a query means. From level 0.13, Hive divides integers as decimals. It has no 0.14. */
+    {"hive.compat", "0.12|0.14", NULL},
     {"decimal_v2", "", "Decimal arithmetic has one behaviour here."},
     {"utf8_mode", ON, NULL},
     {"allow_unsafe_casts", OFF, NULL},
@@ -77,18 +87,16 @@ const FixedSetting tuning_fixed[] = {
     {"spark.sql.ansi.*", OFF, NULL},
     {"spark.sql.casesensitive", OFF, NULL},
     {"spark.sql.legacy.*", "", NULL},
-    {"spark.sql.session.timezone", "", "Use SET TIME ZONE."},
     {"spark.sql.sources.partitionoverwritemode", "dynamic", NULL},
 
     /* How a result looks. */
     {"hive.resultset.use.unique.column.names", OFF, NULL},
     {"hive.autogen.columnalias.prefix.label", "_c", NULL},
     {"hive.autogen.columnalias.prefix.includefuncname", OFF, NULL},
-    {"hive.cli.print.escape.crlf", OFF, NULL},
     {"hive.ddl.output.format", "text", NULL},
     {"hive.display.partition.cols.separately", ON, NULL},
     {"hive.decode.partition.name", OFF, NULL},
-    {"hive.fetch.output.serde", "", NULL},
+    {"hive.fetch.output.serde", "org.apache.hadoop.hive.serde2.delimitedjsonserde", NULL},
     {"expand_complex_types", ON, NULL},
     {"stringify_map_keys", OFF, NULL},
     {"show_column_minmax_stats", OFF, NULL},
@@ -129,7 +137,6 @@ const FixedSetting tuning_fixed[] = {
     {"hive.external.table.purge.default", OFF, USE_PROPERTY},
     {"hive.table.parameters.default", "", USE_PROPERTY},
     {"hive.ddl.createtablelike.properties.whitelist", "", USE_PROPERTY},
-    {"hive.metastore.warehouse.*dir", "", "The server has the setting warehouse_dir."},
     {"hive.metastore.uris", "", OWN_CATALOG},
     {"*metastore.catalog.default", "hive", OWN_CATALOG},
 
@@ -147,6 +154,18 @@ const FixedSetting tuning_fixed[] = {
 };
 
 /* clang-format off */
+const char *const tuning_idle_hooks[] = {
+    "org.apache.hadoop.hive.ql.hooks.*printer", "org.apache.hadoop.hive.ql.hooks.print*",
+    "org.apache.hadoop.hive.ql.hooks.atshook", "org.apache.hadoop.hive.ql.hooks.lineagelogger",
+    "org.apache.hadoop.hive.ql.hooks.hiveprotologginghook",
+    NULL,
+};
+
+const char *const tuning_limit_words[] = {
+    "*max*", "*limit*", "*strict*", "*timeout*", "*quota*",
+    NULL,
+};
+
 const char *const tuning_idle_numbers[] = {
     "mt_dop", "num_nodes", "num_scanner_threads", "batch_size", "max_errors", "max_fs_writers",
     "max_cnf_exprs", "max_num_runtime_filters", "exec_single_node_rows_threshold",
@@ -178,36 +197,17 @@ const char *const tuning_idle_flags[] = {
 };
 
 const char *const tuning_idle[] = {
-    "hive.acid.*", "hive.added.*", "hive.allow.udf.*", "hive.analyze.*", "hive.archive.*",
-    "hive.async.*", "hive.ats.*", "hive.auto.*", "hive.aux.jars.path", "hive.avro.*",
-    "hive.binary.record.*", "hive.blobstore.*", "hive.cache.*", "hive.cardinality.*", "hive.cbo.*",
-    "hive.cli.*", "hive.client.*", "hive.combine.*", "hive.compactor.*", "hive.compute.*",
-    "hive.concatenate.*", "hive.conf.*", "hive.constraint.*", "hive.convert.*", "hive.counters.*",
-    "hive.create.as.*", "hive.debug.*", "hive.default.fileformat.managed", "hive.default.rcfile.*",
-    "hive.direct.sql.*", "hive.disable.unsafe.*", "hive.downloaded.*", "hive.driver.*",
-    "hive.druid.*", "hive.enforce.*", "hive.entity.*", "hive.exec.*", "hive.execution.mode",
-    "hive.exim.*", "hive.explain.*", "hive.fetch.task.*",
-    "hive.fileformat.check", "hive.groupby.*", "hive.hadoop.*", "hive.hash*", "hive.hbase.*",
-    "hive.heartbeat.*", "hive.hmshandler.*", "hive.hook.proto.*", "hive.iceberg.stats.*",
-    "hive.ignore.mapjoin.hint", "hive.in.*", "hive.index.*", "hive.input.format",
-    "hive.insert.into.multilevel.dirs", "hive.int.timestamp.conversion.in.seconds",
-    "hive.intermediate.*", "hive.io.*", "hive.jar.*", "hive.jdbc.*", "hive.jobname.*",
-    "hive.join.*", "hive.kudu.*", "hive.limit.*", "hive.llap.*", "hive.load.*", "hive.localize.*",
-    "hive.lock*", "hive.log*", "hive.map.*", "hive.mapjoin.*", "hive.mapper.*", "hive.mapred.*",
-    "hive.materializedview.*", "hive.max.open.txns", "hive.merge.*", "hive.mergejob.*",
-    "hive.metadata.*", "hive.metastore.*", "hive.mm.*", "hive.msck.*", "hive.multi*", "hive.mv.*",
-    "hive.new.job.*", "hive.notification.*", "hive.optimize.*", "hive.orc.*",
-    "hive.order.columnalignment", "hive.output.file.extension", "hive.parquet.*", "hive.ppd.*",
-    "hive.prewarm.*", "hive.query*", "hive.reloadable.*", "hive.remove.orderby.in.subquery",
-    "hive.reorder.*", "hive.repl.*", "hive.rework.*", "hive.rpc.*", "hive.sample.*",
-    "hive.scratch*", "hive.script.*", "hive.server.*", "hive.server2.*", "hive.service.*",
-    "hive.session.*", "hive.skewjoin.*", "hive.smbjoin.*", "hive.spark.*", "hive.split.*",
-    "hive.stageid.*", "hive.start.*", "hive.stats.*", "hive.strict.managed.tables",
-    "hive.strict.timestamp.conversion", "hive.support.*", "hive.tez.*", "hive.test.mode.*",
-    "hive.test.vectori*", "hive.transactional.*", "hive.transform.*", "hive.transpose.*",
-    "hive.trigger.*", "hive.txn.*", "hive.udtf.*", "hive.unlock.*", "hive.update.*", "hive.use.*",
-    "hive.user.install.directory", "hive.variable.substitute.depth", "hive.vectorized.*",
-    "hive.warehouse.subdir.*", "hive.write.*", "hive.zookeeper.*",
+    /* Hive's families whose limits bind only its own machinery. */
+    "hive.acid.*", "hive.arrow.*", "hive.auto.*", "hive.binary.record.*", "hive.cbo.*",
+    "hive.cli.*", "hive.cluster.*", "hive.compactor.*", "hive.direct.sql.*", "hive.driver.*",
+    "hive.druid.*", "hive.emr.*", "hive.exec.*", "hive.exim.*", "hive.explain.*", "hive.groupby.*",
+    "hive.hash*", "hive.index.*", "hive.io.*", "hive.join.*", "hive.kafka.*", "hive.limit.*",
+    "hive.llap.*", "hive.lock*", "hive.log*", "hive.map.*", "hive.mapjoin.*", "hive.mapred.*",
+    "hive.max.open.txns", "hive.merge.*", "hive.metastore.*", "hive.mr3.*", "hive.msck.*",
+    "hive.optimize.*", "hive.orc.*", "hive.otel.*", "hive.query*", "hive.repl.*", "hive.s3.*",
+    "hive.scheduled.*", "hive.script.*", "hive.server.*", "hive.server2.*", "hive.skewjoin.*",
+    "hive.spark.*", "hive.stats.*", "hive.strict.managed.tables", "hive.tez.*", "hive.thrift.*",
+    "hive.txn.*", "hive.vectorized.*", "hive.zookeeper.*",
 
     "tez.*", "mapreduce.*", "mapred.*", "yarn.*", "parquet*", "orc.*",
 

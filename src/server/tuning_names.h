@@ -19,3 +19,9 @@ extern const FixedSetting tuning_fixed[];
 extern const char *const tuning_idle_numbers[];
 extern const char *const tuning_idle_flags[];
 extern const char *const tuning_idle[];
+
+/* Java classes that only report on a statement. */
+extern const char *const tuning_idle_hooks[];
+
+/* Any other name under `hive.` has no bearing either, unless it matches one of these. */
+extern const char *const tuning_limit_words[];

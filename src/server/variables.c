@@ -63,8 +63,10 @@ char *variables_canonical_name(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(routing_spellings); i++)
         if (g_str_equal(without_prefix(canonical, HIVEVAR_PREFIX), routing_spellings[i][0]))
             return g_strdup(routing_spellings[i][1]);
-    /* Impala's name for it. */
-    return g_strdup(g_str_equal(canonical, "timezone") ? ZONE_SETTING : canonical);
+    /* Impala's and Spark's names for it. */
+    bool is_zone =
+        g_str_equal(canonical, "timezone") || g_str_equal(canonical, "spark.sql.session.timezone");
+    return g_strdup(is_zone ? ZONE_SETTING : canonical);
 }
 
 bool variables_set(Variables *variables, const char *name, const char *value, GError **error)

@@ -9,6 +9,7 @@ typedef struct {
     const Table *table;
     char *const *roots;
     GHashTable *added_folders; /* the locations of partitions that were added by statement */
+    bool skips_misfits;
 } Search;
 
 static Partition *partition_new(const char *name, const char *location)
@@ -95,7 +96,9 @@ static GPtrArray *descend(const Search *search, const GPtrArray *parents, GError
         if (!entries)
             return NULL;
         for (guint j = 0; j < entries->len; j++)
-            if (!add_folder(search, parent, entries->pdata[j], found, error))
+            if (search->skips_misfits)
+                add_folder(search, parent, entries->pdata[j], found, NULL);
+            else if (!add_folder(search, parent, entries->pdata[j], found, error))
                 return NULL;
     }
     return g_steal_pointer(&found);
@@ -130,11 +133,11 @@ static GPtrArray *added_partitions(const Search *search)
     return added;
 }
 
-GPtrArray *layout_find_partitions(const Table *table, char *const *roots, PartitionChooser choose,
-                                  void *data, GError **error)
+static GPtrArray *find(Search search, PartitionChooser choose, void *data, GError **error)
 {
+    const Table *table = search.table;
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Search search = {table, roots, folders};
+    search.added_folders = folders;
     g_autoptr(GPtrArray) added = added_partitions(&search);
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(partition_free);
     g_ptr_array_add(found, partition_new("", table->location));
@@ -149,6 +152,17 @@ GPtrArray *layout_find_partitions(const Table *table, char *const *roots, Partit
     }
     g_ptr_array_sort(found, compare_partitions);
     return g_steal_pointer(&found);
+}
+
+GPtrArray *layout_find_partitions(const Table *table, char *const *roots, PartitionChooser choose,
+                                  void *data, GError **error)
+{
+    return find((Search){.table = table, .roots = roots}, choose, data, error);
+}
+
+GPtrArray *layout_find_fitting(const Table *table, char *const *roots, GError **error)
+{
+    return find((Search){.table = table, .roots = roots, .skips_misfits = true}, NULL, NULL, error);
 }
 
 bool layout_list_files(const Table *table, GPtrArray *partitions, char *const *roots,

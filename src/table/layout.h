@@ -27,6 +27,9 @@ typedef bool (*PartitionChooser)(void *data, const GPtrArray *partitions, guint 
 GPtrArray *layout_find_partitions(const Table *table, char *const *roots, PartitionChooser choose,
                                   void *data, GError **error);
 
+/* All of those, where a folder whose name does not fit the keys is left out and is no error. */
+GPtrArray *layout_find_fitting(const Table *table, char *const *roots, GError **error);
+
 /* Fills in the `files` of each. A partition that was added need not have a folder yet. */
 bool layout_list_files(const Table *table, GPtrArray *partitions, char *const *roots,
                        GError **error);

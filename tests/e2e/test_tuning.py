@@ -7,6 +7,8 @@ from harness.client import PROTOCOL_V10
 from harness.server import Server
 from workloads import SMALL_ROWS, fails
 
+HOOKS = "org.apache.hadoop.hive.ql.hooks"
+
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory, data_dir):
@@ -17,7 +19,9 @@ def shared(tmp_path_factory, data_dir):
 @pytest.mark.parametrize("setting, message", [
     ("hive.datetime.formatter=SIMPLE", "cannot honour"), ("hive.compat=latest", "cannot honour"),
     ("hive.test.mode=true", "cannot honour"), ("NOW_STRING=2020-01-01", "cannot honour"),
-    ("hive.exec.post.hooks=org.example.Audit", "cannot honour"),
+    (f"hive.exec.post.hooks={HOOKS}.ATSHook,org.example.Audit", "cannot honour"),
+    ("hive.strict.timestamp.conversion=false", "from_unixtime"),
+    ("hive.server2.builtin.udf.blacklist=rand", "cannot honour"),
     ("mapreduce.map.java.opts=-Xmx1g -Duser.timezone=CET", "SET TIME ZONE"),
     ("hive.execution.engine='trino'", "The engines are"),
     ("hive.max.everything=1", "Unknown setting"), ("MT_DOP=many", "mt_dop: 'many' is not"),
@@ -48,7 +52,49 @@ def test_the_head_of_an_ordinary_script_runs(shared):
     for end in (" -- ten\n;", "; -- ten", "\n--ten\n  -- at most"):
         client.run(f"SET hive.exec.max.created.files=10{end}")
         assert client.value("SET hive.exec.max.created.files") == "hive.exec.max.created.files=10"
-    client.run("SET hive.query.timeout.seconds=-1")
+    client.run("SET hive.query.timeout.seconds=-5")
+
+
+def test_old_and_vendors_settings_pass_from_a_script_and_a_url(shared):
+    settings = {
+        "hive.root.logger": "INFO,console", "hive.ptf.rangecache.size": "0", "hive.compat": "0.14",
+        "hive.acme.fast.commit": "true", "hive.mapjoin.localtask.max.memory.usage": "0.9",
+        "hive.exec.dynamic.partition": "nonstrict", "hive.metastore.warehouse.dir": "/apps/hive",
+        "hive.exec.post.hooks": f"{HOOKS}.ATSHook, {HOOKS}.PostExecTezSummaryPrinter",
+        "spark.sql.session.timeZone": "Asia/Tokyo"}
+    client = shared.connect()
+    client.call("OpenSession", {1: PROTOCOL_V10, 4: thrift.text_map(settings)})
+    for name, value in settings.items():
+        client.run(f"SET {name}={value}")
+    assert client.value("SELECT from_unixtime(0)") == "1970-01-01 09:00:00"
+
+
+def test_a_repair_can_pass_over_folders_that_do_not_fit(shared, data_dir):
+    for name in ("p=1", "p=one", "q=2"):
+        (data_dir / "misfits" / name).mkdir(parents=True)
+    client = shared.connect()
+    client.script(f"""CREATE EXTERNAL TABLE misfits (v INT) PARTITIONED BY (p INT)
+        LOCATION '{data_dir}/misfits'; SET hive.msck.path.validation=throw""")
+    with fails("The folder"):
+        client.run("MSCK REPAIR TABLE misfits")
+    for value in ("skip", "ignore"):
+        client.run(f"SET hive.msck.path.validation={value}")
+        assert client.run("MSCK REPAIR TABLE misfits") == []
+    with fails("The folder"):
+        client.run("SELECT * FROM misfits")
+
+
+def test_incompatible_changes_of_type_can_be_disallowed(shared, data_dir):
+    client = shared.connect()
+    disallow = "SET hive.metastore.disallow.incompatible.col.type.changes="
+    client.script(f"""CREATE EXTERNAL TABLE typed (n INT, d DATE) LOCATION '{data_dir}/numbers';
+        {disallow}true; ALTER TABLE typed CHANGE n n DECIMAL(12,2);
+        ALTER TABLE typed REPLACE COLUMNS (n FLOAT, d STRING, b BOOLEAN)""")
+    for change in ("CHANGE n n BIGINT", "CHANGE d d DATE", "CHANGE b b STRING", "DROP COLUMN d"):
+        with fails("must be compatible"):
+            client.run(f"ALTER TABLE typed {change}")
+    client.script(f"{disallow}false; ALTER TABLE typed CHANGE n n BIGINT")
+    assert [row[1] for row in client.run("DESCRIBE typed")] == ["bigint", "string", "boolean"]
 
 
 @pytest.mark.parametrize("rest", [

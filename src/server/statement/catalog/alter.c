@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
+#include "server/tuning.h"
 #include "store/catalog.h"
 #include "store/rights.h"
 #include "store/statistics.h"
@@ -177,17 +178,63 @@ static bool outdates_statistics(const Statement *statement)
     return statement->alteration >= ALTER_LOCATION && statement->alteration != ALTER_ADD_COLUMNS;
 }
 
-static bool alter(Task *task, Store *store, GError **error)
+/* As Hive's metastore judges it. */
+static bool is_compatible(DataType from, DataType to)
+{
+    if (from.kind == to.kind)
+        return true;
+    if (datatype_is_text(to))
+        return from.kind != TYPE_BOOLEAN && from.kind != TYPE_BINARY && !datatype_is_nested(from);
+    if (datatype_is_text(from))
+        return to.kind == TYPE_DOUBLE;
+    if (from.kind == TYPE_DECIMAL)
+        return datatype_is_real(to);
+    if (to.kind == TYPE_DECIMAL)
+        return datatype_is_integer(from);
+    return datatype_is_number(from) && datatype_is_number(to) && from.kind < to.kind;
+}
+
+/* It goes by position, so moving or dropping a column can fail too. */
+static bool check_types(const Table *old, const Table *table, GError **error)
+{
+    for (guint i = 0; i < MIN(table_data_columns(old), table_data_columns(table)); i++) {
+        const Column *from = old->columns->pdata[i];
+        const Column *to = table->columns->pdata[i];
+        if (!is_compatible(from->type, to->type))
+            return error_set(error, ERR_INVALID,
+                             "With " TYPE_CHANGES_SETTING "=true, the type of %s must be "
+                             "compatible with that of the column in its place",
+                             to->name);
+    }
+    return true;
+}
+
+static bool store_change(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
-    if (!subject_find_again(task, store, error) || !change(task, store, error) ||
-        !subject_settle_definition(task->table, error))
+    if (!subject_settle_definition(task->table, error))
         return false;
     catalog_update_table(store, task->table);
     if (outdates_statistics(statement))
         statistics_drop(store, task->table);
     stages_note_change(task, table_is_view(task->table) ? "ALTER_VIEW" : "ALTER_TABLE");
     return true;
+}
+
+static bool alter(Task *task, Store *store, GError **error)
+{
+    return subject_find_again(task, store, error) && change(task, store, error) &&
+           store_change(task, store, error);
+}
+
+static bool alter_compatibly(Task *task, Store *store, GError **error)
+{
+    if (!subject_find_again(task, store, error))
+        return false;
+    g_autoptr(json_t) definition = table_to_json(task->table);
+    g_autoptr(Table) old = table_from_json(definition);
+    return change(task, store, error) && check_types(old, task->table, error) &&
+           store_change(task, store, error);
 }
 
 static bool check_location(Task *task, GError **error)
@@ -229,11 +276,14 @@ static const Stage *stages_for_format(const Task *task)
 {
     static const Stage in_catalog_alone[] = {
         {.on_files = check_location}, {.in_catalog = alter}, {0}};
+    static const Stage compatibly[] = {
+        {.on_files = check_location}, {.in_catalog = alter_compatibly}, {0}};
     Alteration alteration = task->statement->alteration;
-    return task->table->format == FORMAT_ICEBERG && alteration != ALTER_NAME &&
-                   alteration != ALTER_OWNER
-               ? alter_iceberg
-               : in_catalog_alone;
+    if (task->table->format == FORMAT_ICEBERG && alteration != ALTER_NAME &&
+        alteration != ALTER_OWNER)
+        return alter_iceberg;
+    const char *disallows = variables_get(task_variables(task), TYPE_CHANGES_SETTING);
+    return tuning_is(disallows, TUNING_ON) ? compatibly : in_catalog_alone;
 }
 
 const Stage alter_table[] = {

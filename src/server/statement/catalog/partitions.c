@@ -11,6 +11,7 @@
 #include "server/statement/catalog/purge.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
+#include "server/tuning.h"
 #include "store/catalog.h"
 #include "table/iceberg/files.h"
 #include "table/properties.h"
@@ -194,7 +195,7 @@ static void report(Task *task, bool repaired, const char *fault, const char *rep
 }
 
 /* Sets task->found to the names of the exceptions to forget. Listing checks each folder's name. */
-static bool compare_with_folders(Task *task, GError **error)
+static bool compare_with_folders(Task *task, bool skips_misfits, GError **error)
 {
     if (!subject_check_folders(task->table, "Repairing partitions", error))
         return false;
@@ -208,7 +209,8 @@ static bool compare_with_folders(Task *task, GError **error)
     Table unmarked = *task->table;
     unmarked.partitions = added;
     g_autoptr(GPtrArray) partitions =
-        layout_find_partitions(&unmarked, task->data_dirs, NULL, NULL, error);
+        skips_misfits ? layout_find_fitting(&unmarked, task->data_dirs, error)
+                      : layout_find_partitions(&unmarked, task->data_dirs, NULL, NULL, error);
     if (!partitions)
         return false;
     g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
@@ -234,6 +236,24 @@ static bool compare_with_folders(Task *task, GError **error)
     return true;
 }
 
+static bool compare_with_all(Task *task, GError **error)
+{
+    return compare_with_folders(task, false, error);
+}
+
+static bool compare_with_fitting(Task *task, GError **error)
+{
+    return compare_with_folders(task, true, error);
+}
+
+static const Stage *comparison(const Task *task)
+{
+    static const Stage all[] = {{.on_files = compare_with_all}, {0}};
+    static const Stage fitting[] = {{.on_files = compare_with_fitting}, {0}};
+    const char *validation = variables_get(task_variables(task), MSCK_SETTING);
+    return tuning_is(validation, "skip|ignore") ? fitting : all;
+}
+
 /* An exception that another statement has changed meanwhile is left alone. */
 static bool forget_exceptions(Task *task, Store *store, GError **error)
 {
@@ -254,7 +274,7 @@ static bool forget_exceptions(Task *task, Store *store, GError **error)
 const Stage partitions_repair[] = {
     {.on_loop = subject_require_admin},
     {.in_catalog = subject_find_table},
-    {.on_files = compare_with_folders},
+    {.choose = comparison},
     {.in_catalog = forget_exceptions},
     {0},
 };
