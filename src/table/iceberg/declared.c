@@ -15,6 +15,25 @@ bool iceberg_is_declared(const IcebergMetadata *metadata)
     return json_is_object(declarations(metadata));
 }
 
+const IcebergField *iceberg_key_column(const IcebergMetadata *metadata, guint index)
+{
+    const GPtrArray *fields = metadata->schema->fields;
+    for (guint i = fields->len; i-- > 0;)
+        if (((IcebergField *)fields->pdata[i])->id == metadata->spec->fields[index].source_id)
+            return fields->pdata[i];
+    return NULL;
+}
+
+bool iceberg_has_hive_keys(const IcebergMetadata *metadata)
+{
+    const IcebergSpec *spec = metadata->spec;
+    bool has = iceberg_is_declared(metadata) && spec->id == 0 && spec->count;
+    for (guint i = 0; has && i < spec->count; i++)
+        has =
+            spec->fields[i].transform.kind == TRANSFORM_IDENTITY && iceberg_key_column(metadata, i);
+    return has;
+}
+
 static bool narrows(DataType type, const IcebergField *field)
 {
     return field->type.kind == ICEBERG_INT

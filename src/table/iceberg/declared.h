@@ -11,6 +11,15 @@
 bool iceberg_is_declared(const IcebergMetadata *metadata);
 
 /*
+ * Whether such a table is also partitioned as in Hive: by the values of columns, as it was made.
+ * Its keys then hold no empty text, which goes with NULL into the default partition.
+ */
+bool iceberg_has_hive_keys(const IcebergMetadata *metadata);
+
+/* The column of a field of that spec. */
+const IcebergField *iceberg_key_column(const IcebergMetadata *metadata, guint index);
+
+/*
  * Makes the table keep the types of these columns, which its schema has. A field that may hold
  * values can only widen. After a failure, only free the metadata.
  */
