@@ -115,6 +115,9 @@ def test_partition_keys_of_these_types(client):
     assert client.run("SELECT * FROM a WHERE c = 'a ' OR t = 300 ORDER BY v") == [
         (1, "a ", 1), (2, "a ", 1)]
     assert client.run("SELECT v FROM a WHERE c = 'ab' AND t = 2") == [(5,)]
+    for key, left in (("a ", 1), ("abz", 0)):
+        client.run(f"TRUNCATE TABLE a PARTITION (c = '{key}')")
+        assert client.value("SELECT count(*) FROM a") == left
 
 
 def test_empty_text_goes_to_the_default_partition(client):
@@ -183,6 +186,9 @@ def test_keys_stay_last(client):
         client.run(f"INSERT INTO {table} VALUES ('w', 7, 8, 2, 'z')")
         assert columns(client, table) == "v string, p int, q int, k1 int, k2 string"
         assert client.run(f"SHOW PARTITIONS {table}")[-1] == ("k1=2/k2=z",)
+    client.run("ALTER TABLE a REPLACE COLUMNS (q INT, r CHAR(1))")
+    assert columns(client, "a") == "q int, r char(1), k1 int, k2 string"
+    assert client.run("SELECT * FROM a WHERE k2 = 'z'") == [(8, None, 2, "z")]
 
 
 def test_after_another_engine_commits_the_types_are_icebergs(client, lake, peers):

@@ -6,8 +6,7 @@
 #include "store/rights.h"
 #include "table/iceberg/expire.h"
 #include "table/iceberg/versions.h"
-
-#define NULL_PARTITION "__HIVE_DEFAULT_PARTITION__"
+#include "table/partition.h"
 
 static bool find_table(Task *task, Store *store, Privileges wanted, GError **error)
 {
@@ -46,6 +45,18 @@ static int find_identity(const IcebergMetadata *metadata, const IcebergSpec *spe
     return -1;
 }
 
+/* As an INSERT stores the value that PARTITION gives a CHAR or a VARCHAR. */
+static char *stored_text(const IcebergField *column, const char *value)
+{
+    if (!column->is_declared || !datatype_is_text(column->declared))
+        return g_strdup(value);
+    glong length = MIN(g_utf8_strlen(value, -1), column->declared.precision);
+    while (column->declared.kind == TYPE_CHAR && length &&
+           *g_utf8_offset_to_pointer(value, length - 1) == ' ')
+        length--;
+    return g_utf8_substring(value, 0, length);
+}
+
 /* Clears *matches if the file is of another partition. With no file, it only checks the term. */
 static bool test_term(const IcebergMetadata *metadata, const Zone *zone, const SpecTerm *term,
                       const IcebergFile *file, bool *matches, GError **error)
@@ -62,8 +73,11 @@ static bool test_term(const IcebergMetadata *metadata, const Zone *zone, const S
     IcebergType type = spec->fields[place].type;
     IcebergBuffer buffer;
     IcebergValue wanted = {0};
-    bool wants_null = !term->value || g_str_equal(term->value, NULL_PARTITION);
-    if (!wants_null && !iceberg_value_parse_in(zone, type, term->value, &buffer, &wanted))
+    bool wants_null = !term->value || g_str_equal(term->value, DEFAULT_PARTITION);
+    const IcebergField *column =
+        iceberg_schema_field(metadata->schema, spec->fields[place].source_id);
+    g_autofree char *text = wants_null ? NULL : stored_text(column, term->value);
+    if (text && !iceberg_value_parse_in(zone, type, text, &buffer, &wanted))
         return error_set(error, ERR_INVALID, "'%s' is not a value of the partition column %s",
                          term->value, term->column);
     if (!file)

@@ -1,5 +1,6 @@
 /* ALTER TABLE and COMMENT ON for an Iceberg table, as edits of its metadata. */
 #include "base/error.h"
+#include "base/text.h"
 #include "server/statement/catalog/contents.h"
 #include "server/statement/catalog/mirror.h"
 #include "server/statement/catalog/moment.h"
@@ -57,6 +58,24 @@ static bool add_columns(IcebergMetadata *metadata, const Statement *statement, G
         after = column->name;
     }
     return true;
+}
+
+/* Hive's REPLACE COLUMNS does not list the partition keys, which stay. */
+static bool replace_columns(Task *task, GError **error)
+{
+    IcebergMetadata *metadata = task->commit->metadata;
+    Table *draft = task->statement->draft;
+    guint keys = iceberg_has_hive_keys(metadata) ? metadata->spec->count : 0;
+    for (guint i = 0; i < keys; i++) {
+        const IcebergField *key = iceberg_key_column(metadata, i);
+        g_autofree char *name = text_fold(key->name);
+        int place = table_find_column(task->table, name);
+        if (place >= 0 && table_find_column(draft, name) < 0) {
+            const Column *kept = task->table->columns->pdata[place];
+            columns_add(draft->columns, name, kept->type, kept->comment);
+        }
+    }
+    return iceberg_replace_columns(metadata, draft->columns, error);
 }
 
 static bool comment_on_column(Task *task, GError **error)
@@ -142,7 +161,7 @@ static bool edit(Task *task, GError **error)
     case ALTER_ADD_COLUMNS:
         return add_columns(metadata, statement, error);
     case ALTER_REPLACE_COLUMNS:
-        return iceberg_replace_columns(metadata, columns, error);
+        return replace_columns(task, error);
     case ALTER_CHANGE_COLUMN:
         return place_column(metadata, statement->column, columns->pdata[0], statement->after,
                             error);
