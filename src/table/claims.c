@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "table/iceberg/files.h"
 #include "table/iceberg/reach.h"
+#include "table/iceberg/versions.h"
 #include "table/location.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
@@ -199,6 +200,16 @@ static bool cannot_delete(const char *path, GError **error)
            error_set(error, ERR_STORAGE, "Cannot delete %s: %s", path, g_strerror(errno));
 }
 
+/* It may be another catalog's, or have been made since the backup that this one came from. */
+static bool is_unknown_table(const Claims *claims, const char *path)
+{
+    struct stat file;
+    if (!claims || lstat(path, &file) != 0 || !S_ISDIR(file.st_mode))
+        return false;
+    const Claim *claim = find(claims, &file);
+    return !(claim && claim->is_whole) && iceberg_is_table_folder(path);
+}
+
 static bool remove_entry(const Claims *claims, const char *path, const char **owner, GError **error)
 {
     struct stat file;
@@ -210,7 +221,9 @@ static bool remove_entry(const Claims *claims, const char *path, const char **ow
         g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
         for (const char *name; entries && (name = g_dir_read_name(entries));) {
             g_autofree char *inner = g_build_filename(path, name, NULL);
-            if (!remove_entry(claims, inner, &spared_for, error))
+            if (is_unknown_table(claims, inner))
+                spared_for = "an Iceberg table that is not in the catalog";
+            else if (!remove_entry(claims, inner, &spared_for, error))
                 return false;
         }
     }

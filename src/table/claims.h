@@ -29,8 +29,9 @@ void claims_add_references(Claims *claims, const Table *table);
 void claims_add_named_files(Claims *claims, const Table *table);
 
 /*
- * Deletes a file, or a folder with all that is in it, except for what is claimed. The path's parent
- * must be real, and no link is followed. What is missing is no error. If anything is spared, *owner
- * is set to that of a claim. Without `claims`, `owner` may be NULL.
+ * Deletes a file, or a folder with all that is in it, except for what is claimed and, with
+ * `claims`, the folders of Iceberg tables inside it. The path's parent must be real, and no link is
+ * followed. What is missing is no error. If anything is spared, *owner is set to that of a claim.
+ * Without `claims`, `owner` may be NULL.
  */
 bool claims_remove_rest(const Claims *claims, const char *path, const char **owner, GError **error);

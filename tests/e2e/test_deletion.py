@@ -107,6 +107,21 @@ def test_a_purge_spares_tables_inside_around_and_behind_its_folder(client, lake)
     assert files_in(lake) == before
 
 
+@pytest.mark.parametrize("outer, removal", [
+    ("CREATE EXTERNAL TABLE t (n INT) LOCATION '{}' " + PURGED, "DROP TABLE t"),
+    ("CREATE TABLE t (n INT) LOCATION '{}'", f"ALTER TABLE t {REMOVE_ORPHANS}; DROP TABLE t")])
+def test_a_table_inside_that_the_catalog_does_not_know_stays(client, lake, outer, removal):
+    (lake / "t").mkdir()
+    client.script(f"""CREATE EXTERNAL TABLE u STORED BY ICEBERG LOCATION '{lake}/t/u'
+        AS SELECT 7 AS n; DROP TABLE u""")
+    (lake / "t/u").rename(lake / "away")
+    client.run(outer.format(lake / "t"))
+    (lake / "away").rename(lake / "t/u")
+    write(lake / "t/own/a", "1\n")
+    client.script(f"{removal}; CREATE TABLE u LOCATION '{lake}/t/u'")
+    assert values(client, "u") == [7] and list((lake / "t").iterdir()) == [lake / "t/u"]
+
+
 def test_a_dropped_partition_spares_its_neighbours_and_stays_dropped(client, lake):
     for k in range(1, 4):
         write(lake / f"t/k={k}/a", f"{k}\n")

@@ -131,9 +131,10 @@ def test_a_manifest_list_that_is_cut_between_blocks_fails(client, total):
                 client.run(sql)
 
 
-def test_a_small_file_cannot_ask_for_much_memory(client, lake):
+@pytest.mark.parametrize("filler, count", [(b"{},", 1_500_000), (b" ", 30_000_000)])
+def test_a_small_file_cannot_ask_for_much_memory(client, lake, filler, count):
     bulk = lake / "00000-a.gz.metadata.json"
-    bulk.write_bytes(gzip.compress(b"[" + 1_500_000 * b"{}," + b"{}]"))
+    bulk.write_bytes(gzip.compress(b"[" + count * filler + b"{}]"))
     with fails("too large"):
         client.run(f"CREATE TABLE u LOCATION '{bulk}'")
 

@@ -347,7 +347,8 @@ static bool visit_blocks(AvroIn *in, AvroVisit visit, void *data, GError **error
         if (!iceberg_bytes_equal(take(&blocks, MARKER_BYTES), in->marker))
             return refuse_damage(error);
         if (in->is_deflated) {
-            if (!iceberg_inflate(block.data, block.length, false, g_byte_array_set_size(plain, 0)))
+            if (!iceberg_inflate(block.data, block.length, false, ICEBERG_MAX_FILE_BYTES,
+                                 g_byte_array_set_size(plain, 0)))
                 return refuse_damage(error);
             block = (IcebergBytes){plain->data, plain->len};
         }

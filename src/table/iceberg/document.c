@@ -10,6 +10,7 @@
 #define MAX_TREE_BYTES (256 * MIB)
 #define FREE_TREE_BYTES (16 * MIB)
 #define TREE_BYTES_PER_STORED_BYTE 1000
+#define TEXT_BYTES_PER_STORED_BYTE 100
 
 /* About what Jansson allocates. */
 #define OBJECT_BYTES 240
@@ -70,7 +71,8 @@ static json_t *unpack(GBytes *contents, GError **error)
     int64_t allowance = allowance_for(length);
     g_autoptr(GByteArray) plain = g_byte_array_new();
     if (length >= 2 && data[0] == 0x1f && data[1] == 0x8b) {
-        if (!iceberg_inflate(data, length, true, plain)) {
+        size_t most = MIN(MAX_TREE_BYTES, FREE_TREE_BYTES + length * TEXT_BYTES_PER_STORED_BYTE);
+        if (!iceberg_inflate(data, length, true, most, plain)) {
             error_set(error, ERR_DATA, "Its gzip data is damaged or too large");
             return NULL;
         }

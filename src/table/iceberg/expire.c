@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "table/iceberg/reach.h"
 #include "table/iceberg/retention.h"
+#include "table/iceberg/versions.h"
 #include "table/properties.h"
 
 /* Hadoop's catalog finds the current metadata file by it. */
@@ -48,7 +49,7 @@ bool iceberg_expire(IcebergMetadata *metadata, int64_t time_ms, char *const *roo
             find_freed(before, metadata, roots, freed, error));
 }
 
-/* It follows no link, and takes none for an orphan. */
+/* It follows no link, and takes none for an orphan. Nor does it enter another table. */
 static void add_unnamed(const char *folder, GHashTable *named, int64_t time_ms, GPtrArray *orphans)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -59,7 +60,7 @@ static void add_unnamed(const char *folder, GHashTable *named, int64_t time_ms, 
             lstat(path, &status) != 0)
             continue;
         int64_t written_ms = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
-        if (S_ISDIR(status.st_mode))
+        if (S_ISDIR(status.st_mode) && !iceberg_is_table_folder(path))
             add_unnamed(path, named, time_ms, orphans);
         else if (S_ISREG(status.st_mode) && written_ms < time_ms)
             g_ptr_array_add(orphans, g_steal_pointer(&path));

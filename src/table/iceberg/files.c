@@ -158,11 +158,11 @@ bool iceberg_file_sync(const char *path, GError **error)
     return synced;
 }
 
-bool iceberg_inflate(const void *data, size_t length, bool is_gzip, GByteArray *out)
+bool iceberg_inflate(const void *data, size_t length, bool is_gzip, size_t most, GByteArray *out)
 {
     z_stream stream = {.next_in = (Bytef *)data, .avail_in = (uInt)length};
     int status = inflateInit2(&stream, is_gzip ? GZIP_WINDOW : -MAX_WBITS);
-    while (status == Z_OK && out->len <= ICEBERG_MAX_FILE_BYTES) {
+    while (status == Z_OK && out->len <= most) {
         guint used = out->len;
         g_byte_array_set_size(out, used + INFLATE_STEP);
         stream.next_out = out->data + used;

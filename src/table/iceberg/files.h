@@ -25,5 +25,5 @@ bool iceberg_file_write(const char *path, const void *data, size_t length, GErro
 /* Syncs a file or a folder. */
 bool iceberg_file_sync(const char *path, GError **error);
 
-/* Appends to `out` what raw deflate data, or else gzip data, holds. False if it is damaged. */
-bool iceberg_inflate(const void *data, size_t length, bool is_gzip, GByteArray *out);
+/* Appends what raw deflate or gzip data holds. False if it is damaged, or well over `most`. */
+bool iceberg_inflate(const void *data, size_t length, bool is_gzip, size_t most, GByteArray *out);

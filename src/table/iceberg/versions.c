@@ -59,6 +59,13 @@ GPtrArray *iceberg_versions_list(const char *folder)
     return paths;
 }
 
+bool iceberg_is_table_folder(const char *folder)
+{
+    g_autofree char *inner = g_build_filename(folder, "metadata", NULL);
+    g_autoptr(GPtrArray) paths = iceberg_versions_list(inner);
+    return paths->len > 0;
+}
+
 const char *iceberg_version_logged(const json_t *document, int64_t version)
 {
     const json_t *log = json_object_get(document, "metadata-log");

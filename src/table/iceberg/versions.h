@@ -9,6 +9,9 @@ int64_t iceberg_version_of(const char *path);
 /* The paths of those in a real folder, the highest number first. None if it cannot be listed. */
 GPtrArray *iceberg_versions_list(const char *folder);
 
+/* Whether this is the folder of a table, by those in its "metadata". */
+bool iceberg_is_table_folder(const char *folder);
+
 /* When a file was last written, in nanoseconds since 1970, or 0. */
 int64_t iceberg_version_time(const char *path);
 

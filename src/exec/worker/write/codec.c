@@ -22,7 +22,7 @@ bool codec_unpack(PageCodec codec, const guint8 *packed, size_t length, GByteArr
                    SNAPPY_OK &&
                size == plain->len;
     case CODEC_GZIP:
-        return iceberg_inflate(packed, length, true, g_byte_array_set_size(plain, 0)) &&
+        return iceberg_inflate(packed, length, true, size, g_byte_array_set_size(plain, 0)) &&
                plain->len == size;
     case CODEC_ZSTD:
         return ZSTD_decompress(plain->data, size, packed, length) == size;
