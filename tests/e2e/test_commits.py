@@ -112,6 +112,16 @@ def test_a_write_that_was_overtaken(admin, first, between, expected, reruns):
     assert history(admin, write)["state"] == "FINISHED"
 
 
+@pytest.mark.parametrize("length, stored, reruns", [(2, "ab", 1), (9, "abcd", 0)])
+def test_rows_fit_a_type_that_changed_while_they_were_written(admin, length, stored, reruns):
+    admin.run("CREATE TABLE fresh (v VARCHAR(4))")
+    with held(admin, "INSERT INTO fresh VALUES ('abcde')") as write:
+        admin.run(f"ALTER TABLE fresh CHANGE v v VARCHAR({length})")
+    write.wait()
+    assert admin.run(f"SELECT v FROM fresh WHERE v = '{stored}'") == [(stored,)]
+    assert sum("Running again" in line for line in write.log()) == reruns
+
+
 def test_a_rebuild_that_was_overtaken_fails_clearly(admin):
     admin.run("CREATE MATERIALIZED VIEW m AS SELECT count(*) AS n FROM t")
     admin.run("INSERT INTO t VALUES (3, 0)")

@@ -9,6 +9,7 @@
 #include "server/warehouse/files.h"
 #include "server/write_limits.h"
 #include "table/iceberg/conflict.h"
+#include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/files.h"
 
@@ -141,6 +142,14 @@ static bool check_row_modes(const Task *task, GError **error)
            iceberg_check_settings(task->commit->metadata, ICEBERG_WRITES_DELETES, error);
 }
 
+/* A table without rows may take a narrower type, while its first rows are still being written. */
+static bool has_narrowed(const Task *task)
+{
+    const json_t *change = task->writing->change;
+    return iceberg_has_narrowed(task->commit->metadata, (int)json_integer_of(change, "schema_id"),
+                                json_object_get(change, "declarations"));
+}
+
 bool writing_apply(Task *task, GError **error)
 {
     if (changes_nothing(task->writing->change))
@@ -149,7 +158,8 @@ bool writing_apply(Task *task, GError **error)
     IcebergChange change = {.added = added};
     if (!check_row_modes(task, error) || !read_change(task, &change, error))
         return false;
-    task->writing->conflicted = iceberg_conflicts(task->commit->metadata, &change);
+    task->writing->conflicted =
+        iceberg_conflicts(task->commit->metadata, &change) || has_narrowed(task);
     if (task->writing->conflicted)
         return error_set(error, ERR_WRONG_STATE,
                          "Write conflict: another statement changed %s.%s while this one ran. "

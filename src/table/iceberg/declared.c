@@ -5,14 +5,14 @@
 #define DECLARED_MEMBER "penstock-declared-types"
 #define ID_BYTES 12
 
-static json_t *declarations(const IcebergMetadata *metadata)
+json_t *iceberg_declarations(const IcebergMetadata *metadata)
 {
     return json_object_get(metadata->document, DECLARED_MEMBER);
 }
 
 bool iceberg_is_declared(const IcebergMetadata *metadata)
 {
-    return json_is_object(declarations(metadata));
+    return json_is_object(iceberg_declarations(metadata));
 }
 
 const IcebergField *iceberg_key_column(const IcebergMetadata *metadata, guint index)
@@ -57,7 +57,8 @@ static void view_fields(const GPtrArray *fields, const json_t *types)
 void iceberg_view_declared(IcebergMetadata *metadata)
 {
     for (guint i = 0; iceberg_is_declared(metadata) && i < metadata->schemas->len; i++)
-        view_fields(((IcebergSchema *)metadata->schemas->pdata[i])->fields, declarations(metadata));
+        view_fields(((IcebergSchema *)metadata->schemas->pdata[i])->fields,
+                    iceberg_declarations(metadata));
 }
 
 static bool was_written(const IcebergMetadata *metadata, const IcebergField *field)
@@ -72,14 +73,29 @@ static bool was_written(const IcebergMetadata *metadata, const IcebergField *fie
 }
 
 /* A CHAR is stored without the trailing spaces that other text may have. */
-static bool holds_all(DataType type, const IcebergField *field)
+static bool holds_all(DataType type, DataType old)
 {
-    DataType old = field->declared;
-    if (!field->is_declared)
-        return false;
     if (datatype_is_integer(type))
         return old.kind <= type.kind;
     return old.precision <= type.precision && (type.kind != TYPE_CHAR || old.kind == TYPE_CHAR);
+}
+
+bool iceberg_has_narrowed(const IcebergMetadata *metadata, int schema_id, const json_t *before)
+{
+    const IcebergSchema *schema = iceberg_metadata_schema(metadata, schema_id);
+    const char *id = NULL;
+    json_t *spelling = NULL;
+    json_object_foreach (iceberg_declarations(metadata), id, spelling) {
+        const IcebergField *field =
+            schema ? iceberg_schema_field(schema, (int)g_ascii_strtoll(id, NULL, 10)) : NULL;
+        const char *old_spelling = json_text_of(before, id);
+        DataType old;
+        if (field && field->is_declared &&
+            !(old_spelling && datatype_parse(old_spelling, &old, NULL) &&
+              holds_all(field->declared, old)))
+            return true;
+    }
+    return false;
 }
 
 static bool refuse_narrowing(const IcebergMetadata *metadata, const IcebergField *field,
@@ -99,12 +115,13 @@ static bool declare_field(IcebergMetadata *metadata, const IcebergField *field, 
     g_snprintf(id, sizeof id, "%d", field->id);
     if (narrows(type, field)) {
         g_autofree char *spelling = datatype_format(type);
-        if (!holds_all(type, field) && was_written(metadata, field))
+        bool widens = field->is_declared && holds_all(type, field->declared);
+        if (!widens && was_written(metadata, field))
             return refuse_narrowing(metadata, field, spelling, error);
-        json_object_set_new(declarations(metadata), id, json_string(spelling));
+        json_object_set_new(iceberg_declarations(metadata), id, json_string(spelling));
         return true;
     }
-    json_object_del(declarations(metadata), id);
+    json_object_del(iceberg_declarations(metadata), id);
     g_autoptr(GPtrArray) members = datatype_members(type);
     for (guint i = 0; i < members->len; i++)
         if (!declare_field(metadata, field->children->pdata[i], ((Column *)members->pdata[i])->type,

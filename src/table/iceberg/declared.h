@@ -25,5 +25,11 @@ const IcebergField *iceberg_key_column(const IcebergMetadata *metadata, guint in
  */
 bool iceberg_declare(IcebergMetadata *metadata, const GPtrArray *columns, GError **error);
 
+/* The types by field id, which it lends, or NULL. */
+json_t *iceberg_declarations(const IcebergMetadata *metadata);
+
+/* Whether rows that were made for a schema, under the declarations `before`, may no longer fit. */
+bool iceberg_has_narrowed(const IcebergMetadata *metadata, int schema_id, const json_t *before);
+
 /* Tells the fields of every schema what they were declared as, for iceberg_metadata_refresh. */
 void iceberg_view_declared(IcebergMetadata *metadata);

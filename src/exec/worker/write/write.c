@@ -223,7 +223,8 @@ bool write_run(Runner *runner, const json_t *request, const char *sql, json_t *r
     output->file_limit = limit_of(order, "files");
     output->partition_limit = limit_of(order, "partitions");
     g_autoptr(json_t) change =
-        json_pack("{si s[] s[]}", "schema_id", metadata->schema->id, "removed", "referenced");
+        json_pack("{si sO* s[] s[]}", "schema_id", metadata->schema->id, "declarations",
+                  iceberg_declarations(metadata), "removed", "referenced");
     Write write = {runner, order, roots, output, change};
     if (!make_files(&write, sql, error) || !output_sync(output, error))
         return false;
