@@ -14,7 +14,6 @@ NARROW = "t tinyint, s smallint, v varchar(4), c char(3), n struct<a:array<char(
 WIDE = "t int, s int, v string, c string, n struct<a:array<string>,b:int>"
 ROW = "-128, 300, 'héllo', 'x ', named_struct('a', array('pqr', 'z '), 'b', 1)"
 KEPT = (-128, 300, "héll", "x  ", '{"a":["pq","z "],"b":1}')
-DEFAULT = "__HIVE_DEFAULT_PARTITION__"
 
 APPEND = """
 import sys, pyarrow
@@ -111,38 +110,13 @@ def test_partition_keys_of_these_types(client):
     client.script("""CREATE TABLE a (v INT) PARTITIONED BY (c CHAR(2), t TINYINT);
         INSERT INTO a VALUES (1, 'a ', 1), (2, 'a', 1), (3, 'abc', 2), (4, 'abd', 2);
         INSERT OVERWRITE TABLE a PARTITION (c = 'abz', t = 2) VALUES (5)""")
-    assert client.run("SHOW PARTITIONS a") == [("c=a /t=1",), ("c=ab/t=2",)]
+    assert client.run("SHOW PARTITIONS a") == [("c=a/t=1",), ("c=ab/t=2",)]
     assert client.run("SELECT * FROM a WHERE c = 'a ' OR t = 300 ORDER BY v") == [
         (1, "a ", 1), (2, "a ", 1)]
     assert client.run("SELECT v FROM a WHERE c = 'ab' AND t = 2") == [(5,)]
     for key, left in (("a ", 1), ("abz", 0)):
         client.run(f"TRUNCATE TABLE a PARTITION (c = '{key}')")
         assert client.value("SELECT count(*) FROM a") == left
-
-
-def test_empty_text_goes_to_the_default_partition(client):
-    rows = f"VALUES (1, ''), (2, NULL), (3, '{DEFAULT}'), (4, 'null'), (5, 'a/b=c')"
-    client.script(f"""CREATE TABLE a (v INT) PARTITIONED BY (k STRING); INSERT INTO a {rows};
-        CREATE TABLE ice (v INT) PARTITIONED BY (k STRING) STORED BY ICEBERG;
-        INSERT INTO ice {rows};
-        CREATE TABLE copied PARTITIONED BY (k) AS SELECT * FROM ice""")
-    for table in ("a", "copied"):
-        assert client.run(f"SHOW PARTITIONS {table}") == [
-            (f"k={DEFAULT}",), ("k=a%2Fb%3Dc",), ("k=null",)]
-        assert client.value(f"SELECT sum(v) FROM {table} WHERE k IS NULL") == 6
-    for value in ("", DEFAULT):
-        with fails("empty or reserved"):
-            client.run(f"INSERT OVERWRITE TABLE a PARTITION (k = '{value}') VALUES (0)")
-    client.script("""INSERT OVERWRITE TABLE a VALUES (7, ''); UPDATE a SET k = '' WHERE v = 4;
-        INSERT OVERWRITE TABLE ice PARTITION (k = '') VALUES (8)""")
-    assert client.run("SELECT * FROM a ORDER BY v") == [(4, None), (5, "a/b=c"), (7, None)]
-    assert client.run("SELECT v FROM ice WHERE k = ''") == [(8,)]
-
-
-def test_partitions_are_named_as_in_hive(client):
-    client.script("""CREATE TABLE a (v INT) PARTITIONED BY (d DECIMAL(4,2), t TIMESTAMP, n INT);
-        INSERT INTO a VALUES (1, 1.5, '2024-01-02 03:04:05', NULL)""")
-    assert client.run("SHOW PARTITIONS a") == [(f"d=1.5/t=2024-01-02 03%3A04%3A05/n={DEFAULT}",)]
 
 
 def test_a_type_widens_and_narrows_only_without_values(client):

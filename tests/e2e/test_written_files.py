@@ -85,7 +85,7 @@ def test_too_many_partitions_are_refused(admin):
 def test_partition_values_that_no_folder_name_could_hold_stay_apart(admin):
     values = [None, "", "NULL", "a/../b", "A/../B", "x" * 5000, "it's",
               "__HIVE_DEFAULT_PARTITION__"]
-    admin.run("CREATE TABLE odd (i INT) PARTITIONED BY (s STRING) STORED BY ICEBERG")
+    admin.run("CREATE TABLE odd (i INT) PARTITIONED BY (s STRING)")
     literals = ["NULL" if value is None else f'"{value}"' for value in values]
     admin.run("INSERT INTO odd VALUES " + ", ".join(f"({i}, {s})" for i, s in enumerate(literals)))
     assert len(files_of(admin, "odd")) == len(values)

@@ -1,7 +1,6 @@
 #include "sql/write/partition.h"
 
 #include "sql/write/assign.h"
-#include "table/partition.h"
 
 void partition_clause_init(PartitionClause *clause, const Write *write)
 {
@@ -35,9 +34,6 @@ static bool read_entry(PartitionClause *clause, Write *write, GPtrArray *keys)
     Scope scope = {.fields = compiler_list(write->compiler), .clause = "PARTITION"};
     const Expr *value = node ? assign_term(write->compiler, &scope, node, column) : NULL;
     clause->row->pdata[place] = (Expr *)value;
-    if (value && value->literal &&
-        (!*value->literal || g_str_equal(value->literal, DEFAULT_PARTITION)))
-        json_object_set_new(write->plan, "blank_key", json_string(column->name));
     clause->has_computed |= value && !value->literal && !value->is_null;
     return value && (value->is_constant || reader_fail(reader, span.first, ERR_INVALID,
                                                        "a value in PARTITION must be constant"));

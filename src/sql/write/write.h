@@ -24,7 +24,6 @@ bool write_is_statement(const char *text);
  *
  *   insert     `static_partition`, if all rows go to one, has its columns and values, as text.
  *              `keys_given` counts the values in the PARTITION of an INSERT.
- *              `blank_key` names a key that it gives empty text, or the default partition's name.
  *   overwrite  Likewise. That partition is replaced whether or not there are rows.
  *   rows       Three more columns come first: the file and position of a row to delete, or NULLs,
  *              and whether the rest is a row to insert. `deletes` and `inserts` say which can be.

@@ -10,10 +10,7 @@
 
 bool iceberg_is_declared(const IcebergMetadata *metadata);
 
-/*
- * Whether such a table is also partitioned as in Hive: by the values of columns, as it was made.
- * Its keys then hold no empty text, which goes with NULL into the default partition.
- */
+/* Whether such a table is also partitioned as in Hive: by columns' values, as it was made. */
 bool iceberg_has_hive_keys(const IcebergMetadata *metadata);
 
 /* The column of a field of that spec. */

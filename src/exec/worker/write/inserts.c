@@ -10,8 +10,6 @@
 #include "base/error.h"
 #include "exec/worker/write/fields.h"
 #include "exec/worker/write/partitioner.h"
-#include "table/iceberg/declared.h"
-#include "table/partition.h"
 
 #define SORTED "temp.staged_inserts"
 /* No column's name ends in a space. */
@@ -87,32 +85,12 @@ static bool write_sorted(Output *output, const char *rows, const char *place,
     return written;
 }
 
-/* Hive has one partition for NULL, empty text, and that partition's own name. Takes `rows`. */
-static char *unite_default_partitions(const IcebergMetadata *metadata, char *rows)
-{
-    g_autoptr(GString) items = g_string_new(NULL);
-    for (guint i = 0; i < metadata->spec->count; i++) {
-        const IcebergField *key = iceberg_key_column(metadata, i);
-        if (key->type.kind != ICEBERG_STRING)
-            continue;
-        g_autofree char *name = fields_reference(metadata->schema->fields, key->id);
-        g_string_append_printf(items, "%snullif(nullif(%s, ''), '" DEFAULT_PARTITION "') AS %s",
-                               items->len ? ", " : "", name, name);
-    }
-    if (!items->len)
-        return rows;
-    g_autofree char *given = rows;
-    return g_strdup_printf("SELECT * REPLACE (%s) FROM (%s)", items->str, given);
-}
-
 bool inserts_write(Output *output, const char *query, Placement placement, GError **error)
 {
     const IcebergSpec *spec = output->metadata->spec;
     g_autofree char *rows = fields_shape(output->metadata->schema->fields, query, error);
     if (!rows)
         return false;
-    if (iceberg_has_hive_keys(output->metadata))
-        rows = unite_default_partitions(output->metadata, rows);
     g_autoptr(Partitioner) partitioner =
         partitioner_new(spec, placement == PLACEMENT_DYNAMIC, output->partition_limit);
     if (!iceberg_spec_is_partitioned(spec))

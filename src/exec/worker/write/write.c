@@ -7,7 +7,6 @@
 #include "exec/worker/write/inserts.h"
 #include "exec/worker/write/load.h"
 #include "exec/worker/write/partitioner.h"
-#include "table/iceberg/declared.h"
 #include "table/iceberg/manifest.h"
 
 /* The query of a row change runs once, though both kinds of file are made from its rows. */
@@ -94,20 +93,9 @@ static bool check_no_files(const Write *write, GError **error)
     return error_hint(error, "Use MERGE, or DELETE or TRUNCATE and then INSERT INTO.");
 }
 
-/* As in Hive. A script's variable that is empty by mistake must not replace the NULLs. */
-static bool check_no_blank_key(const Write *write, GError **error)
-{
-    const char *key = json_text_of(write->order, "blank_key");
-    if (!key || !iceberg_has_hive_keys(write->output->metadata))
-        return true;
-    error_set(error, ERR_INVALID, "PARTITION cannot give %s an empty or reserved value", key);
-    return error_hint(error, "The default partition is %s=NULL.", key);
-}
-
 static bool insert(const Write *write, const char *sql, bool overwrites, GError **error)
 {
-    if (!limits_check_keys(write->order, write->output->metadata->spec, error) ||
-        !check_no_blank_key(write, error))
+    if (!limits_check_keys(write->order, write->output->metadata->spec, error))
         return false;
     bool only_adds = !overwrites || chooses_buckets(write);
     if (overwrites && !(only_adds ? check_no_files : clear_fixed_partition)(write, error))

@@ -1,9 +1,7 @@
 #include "server/statement/catalog/contents.h"
 
 #include "base/text.h"
-#include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
-#include "table/partition.h"
 
 char **contents_roots(const Task *task, const char *location)
 {
@@ -29,35 +27,8 @@ GPtrArray *contents_files(const Task *task, GError **error)
     return iceberg_snapshot_files(task->metadata, task->metadata->current, roots, error);
 }
 
-static void append_key(GString *name, const IcebergField *field, IcebergBytes bytes)
-{
-    g_autofree char *type = iceberg_field_hive_type(field);
-    g_autofree char *folded = text_fold(field->name);
-    Column key = {.name = folded};
-    datatype_parse(type, &key.type, NULL);
-    IcebergValue value;
-    if (!iceberg_value_decode(field->type, bytes, &value)) {
-        partition_name_append(name, &key, DEFAULT_PARTITION);
-        return;
-    }
-    IcebergTransform identity = {.kind = TRANSFORM_IDENTITY};
-    g_autofree char *text = iceberg_transform_describe(identity, field->type, value);
-    g_autofree char *spelled = partition_value(&key, text, NULL);
-    partition_name_append(name, &key, spelled ? spelled : text);
-    for (glong i = g_utf8_strlen(text, -1); key.type.kind == TYPE_CHAR && i < key.type.precision;
-         i++)
-        g_string_append_c(name, ' ');
-}
-
 char *contents_partition_name(const IcebergMetadata *metadata, const IcebergFile *file)
 {
-    if (file->spec_id == metadata->spec->id && iceberg_has_hive_keys(metadata)) {
-        GString *name = g_string_new(NULL);
-        for (guint i = 0; i < metadata->spec->count; i++)
-            append_key(name, iceberg_key_column(metadata, i),
-                       g_array_index(file->partition, IcebergBytes, i));
-        return g_string_free(name, FALSE);
-    }
     return iceberg_spec_describe(iceberg_metadata_spec(metadata, file->spec_id),
                                  (const void *)file->partition->data);
 }
