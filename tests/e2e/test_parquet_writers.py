@@ -1,6 +1,7 @@
 """Parquet files mean what their writers meant, whatever their statistics, marks and types."""
 
 import itertools
+import json
 import math
 import random
 import shutil
@@ -479,3 +480,23 @@ def test_iceberg_columns_go_by_id_alone(client):
         replace_keeping_size(path, [Field("a", INT32), Field("b", INT32)], [1, 2])
     with fails("has no field ids"):
         client.run("SELECT * FROM by_id")
+
+
+def test_a_name_mapping_that_contradicts_the_schema_fails(client):
+    [path] = iceberg_files(client, "migrated", "(1, 1)")
+    client.run("ALTER TABLE migrated ADD COLUMNS (s STRUCT<x:INT>)")
+
+    def map_ids(b, x):
+        mapping = json.dumps([
+            {"field-id": 1, "names": ["a"]}, {"field-id": b, "names": ["b"]},
+            {"field-id": 3, "names": ["s"], "fields": [{"field-id": x, "names": ["x"]}]}])
+        client.run("ALTER TABLE migrated SET TBLPROPERTIES "
+                   f"('schema.name-mapping.default'='{mapping}')")
+
+    map_ids(b=4, x=2)
+    assert client.value("SELECT b FROM migrated") == 1
+    replace_keeping_size(path, [Field("a", INT32), Field("b", INT32)], [1, 2])
+    with fails("gives the id 4 to another field than its schema, where that is s.x"):
+        client.run("SELECT b FROM migrated")
+    map_ids(b=2, x=4)
+    assert client.value("SELECT b FROM migrated") == 2

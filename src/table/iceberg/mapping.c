@@ -131,6 +131,27 @@ void iceberg_mapping_want_stats(const IcebergMetadata *metadata, GArray *ids)
     }
 }
 
+static const IcebergField *find_misplaced(const json_t *entries, GPtrArray *fields,
+                                          const IcebergSchema *schema)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const IcebergField *field = json_is_integer(json_object_get(entry, "field-id"))
+                                        ? iceberg_schema_field(schema, field_of(entry))
+                                        : NULL;
+        if (field && g_ptr_array_find(fields, field, NULL))
+            field = find_misplaced(json_object_get(entry, "fields"), field->children, schema);
+        if (field)
+            return field;
+    }
+    return NULL;
+}
+
+const IcebergField *iceberg_mapping_misplaced(const json_t *mapping, const IcebergSchema *schema)
+{
+    return find_misplaced(mapping, schema->fields, schema);
+}
+
 IcebergMappings *iceberg_mappings_new(const IcebergMetadata *metadata)
 {
     json_t *changes = read_list(metadata, ICEBERG_MAPPING_CHANGES);

@@ -16,6 +16,9 @@ void iceberg_mapping_follow(IcebergMetadata *metadata, const IcebergSchema *next
 /* Appends the ids of the fields whose stats iceberg_mappings_find looks at. */
 void iceberg_mapping_want_stats(const IcebergMetadata *metadata, GArray *ids);
 
+/* A field whose id the mapping has at another level than the schema does, or NULL. */
+const IcebergField *iceberg_mapping_misplaced(const json_t *mapping, const IcebergSchema *schema);
+
 /* Those that a table has had. It borrows the metadata. */
 typedef struct IcebergMappings IcebergMappings;
 

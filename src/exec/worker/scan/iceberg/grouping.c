@@ -33,12 +33,27 @@ static bool check_names(const IcebergFile *entry, const StoredField *root, const
                                             : "its table has no valid");
 }
 
+/* Some versions of Hive number a migrated table's mapping in another order than its schema. */
+static bool check_mapping(const Reading *reading, const json_t *mapping, GError **error)
+{
+    const IcebergField *field = iceberg_mapping_misplaced(mapping, reading->schema);
+    if (!field)
+        return true;
+    g_autofree char *path = iceberg_schema_path(reading->schema, field->id);
+    error_set(error, ERR_DATA,
+              "The table's " ICEBERG_NAME_MAPPING
+              " gives the id %d to another field than its schema, where that is %s",
+              field->id, path);
+    return error_hint(error, "Set the property to a mapping with the schema's ids.");
+}
+
 bool grouping_add_files(const Reading *reading, const GPtrArray *files, GHashTable *deleted,
                         FileGroups *groups, GError **error)
 {
     g_autoptr(IcebergMappings) mappings = iceberg_mappings_new(reading->metadata);
     g_autoptr(GHashTable) columns =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    const json_t *checked = NULL;
     for (guint i = 0; i < files->len; i++) {
         IcebergFile *entry = files->pdata[i];
         const json_t *mapping = iceberg_mappings_find(mappings, entry);
@@ -46,6 +61,11 @@ bool grouping_add_files(const Reading *reading, const GPtrArray *files, GHashTab
         g_autofree char *path = reading_open(reading, entry, &file, error);
         if (!path || !check_names(entry, file.footer->schema.root, mapping, error))
             return false;
+        if (mapping != checked && stored_child(file.footer->schema.root, 0)->element.id < 0) {
+            if (!check_mapping(reading, mapping, error))
+                return false;
+            checked = mapping;
+        }
         const IcebergSpec *spec = iceberg_metadata_spec(reading->metadata, entry->spec_id);
         g_autofree char *key = g_strdup_printf("%d %p", entry->spec_id, (void *)mapping);
         if (!g_hash_table_contains(columns, key))

@@ -9,9 +9,11 @@ namespace
 
 using namespace duckdb;
 
-struct Handle : FileHandle {
+class Handle : public FileHandle
+{
+  public:
     Handle(FileSystem &system, const string &name, FileOpenFlags mode, const Overlay &overlay)
-        : FileHandle(system, name, mode), file(nullptr, overlay.close)
+        : FileHandle(system, name, mode), file(nullptr, overlay.close), read(overlay.read)
     {
         g_autoptr(GError) error = nullptr;
         file.reset(overlay.open(name.c_str(), &size, &error));
@@ -23,12 +25,26 @@ struct Handle : FileHandle {
     {
     }
 
+    void ReadAt(void *buffer, int64_t length, int64_t offset)
+    {
+        g_autoptr(GError) error = nullptr;
+        if (!read(file.get(), buffer, length, offset, &error))
+            Fail(error);
+    }
+
+    int64_t Size() const
+    {
+        return size;
+    }
+
+  private:
     [[noreturn]] void Fail(const GError *cause) const
     {
         throw IOException("The file '" + path + "' " + cause->message);
     }
 
-    std::unique_ptr<OverlaidFile, void (*)(OverlaidFile *)> file;
+    std::unique_ptr<OverlaidFile, decltype(Overlay::close)> file;
+    decltype(Overlay::read) read;
     int64_t size = 0;
 };
 
@@ -62,15 +78,12 @@ class OverlayFileSystem : public FileSystem
 
     void Read(FileHandle &handle, void *buffer, int64_t length, idx_t location) override
     {
-        auto &ours = static_cast<Handle &>(handle);
-        g_autoptr(GError) error = nullptr;
-        if (!overlay.read(ours.file.get(), buffer, length, static_cast<int64_t>(location), &error))
-            ours.Fail(error);
+        static_cast<Handle &>(handle).ReadAt(buffer, length, static_cast<int64_t>(location));
     }
 
     int64_t GetFileSize(FileHandle &handle) override
     {
-        return static_cast<Handle &>(handle).size;
+        return static_cast<Handle &>(handle).Size();
     }
 
     /* It serves only the engine's caches, which are off. */
