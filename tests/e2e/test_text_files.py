@@ -141,6 +141,12 @@ def test_so_does_json_of_another_shape(client, read):
         client.run("SELECT v FROM t")
 
 
+def test_a_boolean_in_another_spelling_is_not_null(read):
+    for text in ("yes", "Y", "No", "F", '"TRUE"'):
+        with fails(f"the column b has '{text}', and needs true or false"):
+            read("b BOOLEAN", "", text)
+
+
 def test_an_infinity_in_another_spelling_is_not_null(read):
     assert read("d DOUBLE", "", "-Infinity\nnone") == [(float("-inf"),), (None,)]
     with fails("the column d has '-inf', and needs Infinity"):
@@ -198,6 +204,8 @@ def test_a_quote_that_is_not_doubled_is_kept_unless_it_shifts_fields(read):
 
 def test_an_opencsv_value_that_its_type_would_lose_fails(read):
     assert read("a INT, b INT, c INT, d INT", CSV, '"",\\N,n/a,2.0') == [(None, None, None, 2)]
+    assert read("a INT, b INT, c DOUBLE, d DATE", CSV, "None,NaN,NaN,0000-00-00",
+                query="SELECT a, b, CAST(c AS STRING), d FROM t") == [(None, None, "NaN", None)]
     for column, text, cast in [("INT", "3000000000", None), ("INT", "2.5", 2), ("INT", "x", None),
                                ("DATE", "2023-02-30", None), ("VARCHAR(2)", "abc", "ab")]:
         with fails(f"line 1: the column a has '{text}', and needs a value that fits"):
@@ -284,7 +292,8 @@ def test_timestamp_formats_come_before_the_usual_form(read):
     text = '{"t": ["Mar 4, 2021 1:05 PM", 20210304, "2021-03-04 01:02:03.5", "2021-03-04 25:0:0"]}'
     assert read("t ARRAY<TIMESTAMP>", JSON, text, formats) == [
         ('["2021-03-04 13:05:00","2021-03-04 00:00:00","2021-03-04 01:02:03.5",null]',)]
-    for time in ("2021-03-04 01:05:00 PM", "2021-03-04 01:05:00 Nowhere"):
+    for time in ("2021-03-04 01:05:00 PM", "2021-03-04 01:05:00 Nowhere", "2021-03-04 01.05.00",
+                 "2021-03-04  01:05:00", "2021-07-04 01:05:00 BST"):
         with fails(f"the column t has '{time}'.*\n.*timestamp.formats"):
             read("t TIMESTAMP", "", time)
 
@@ -329,6 +338,7 @@ def test_a_json_file_must_share_a_key_with_its_table(read):
 
 
 def test_the_json_serdes_properties_are_honoured(read):
+    assert read("b BINARY", JSON, r'{"b": "YWJj\r\nYQ==\n"}') == [(b"abca",)]
     assert read("n INT", JSON, '\n{"n": 1}', "'text.null.empty.line'='true'") == [(None,), (1,)]
     assert read("b BINARY", JSON, '{"b": "YWI="}', "'json.binary.format'='rawstring'") == [
         (b"YWI=",)]

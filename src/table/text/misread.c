@@ -163,8 +163,9 @@ static bool is_other_date(Span text)
 {
     if (count_digits(text) < FEWEST_DATE_DIGITS)
         return false;
+    size_t times = span_count(text, ' ') + span_count(text, 'T');
     bool is_iso = text.length > strlen("yyyy-") && g_ascii_isdigit(*text.at) && text.at[4] == '-' &&
-                  span_count(text, '-') == 2 && span_count(text, ':') != 1;
+                  span_count(text, '-') == 2 && times <= 1 && span_count(text, ':') == 2 * times;
     for (size_t i = 0; is_iso && i < text.length; i++)
         is_iso = is_among(text.at[i], "0123456789-:. T");
     return !is_iso;
@@ -175,7 +176,7 @@ static bool is_other_boolean(Span text)
     static const char *const words[] = {"1", "0",   "t",  "f",        "y",
                                         "n", "yes", "no", "\"true\"", "\"false\""};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (span_is(text, words[i]))
+        if (span_is_caseless(text, words[i]))
             return true;
     return false;
 }

@@ -77,10 +77,15 @@ static bool read_binary(const ValueReader *reader, const RecordColumn *column, S
     *bytes = text;
     if (form == BINARY_RAW || !text.length)
         return true;
-    if (!is_base64(text, format_of(reader) != FORMAT_TEXT))
+    /* Hive's JSON parser takes Base64 that is broken into lines. */
+    g_string_truncate(reader->made, 0);
+    for (const char *at = text.at; at < span_end(text); at++)
+        if (format_of(reader) != FORMAT_JSON || (*at != '\n' && *at != '\r'))
+            g_string_append_c(reader->made, *at);
+    if (!reader->made->len ||
+        !is_base64(span_of_string(reader->made), format_of(reader) != FORMAT_TEXT))
         return form != BINARY_BASE64 ||
                misread_refuse_value(&reader->record, column, text, "Base64");
-    span_append(g_string_truncate(reader->made, 0), text);
     while (reader->made->len % BASE64_GROUP)
         g_string_append_c(reader->made, '=');
     bytes->at = (char *)g_base64_decode_inplace(reader->made->str, &bytes->length);
@@ -107,11 +112,26 @@ static bool has_whole_year(Span text)
     return dash && dash - text.at >= YEAR_DIGITS;
 }
 
+/* Java takes BST for Dhaka's time and AST for Alaska's, which a file's writer hardly meant. */
+static bool has_ambiguous_zone(Span text)
+{
+    static const char *const names[] = {"ACT", "ART", "AST", "BST", "CST",
+                                        "ECT", "IST", "NST", "SST"};
+    const char *name = span_end(text);
+    while (name > text.at && g_ascii_isalpha(name[-1]))
+        name--;
+    for (size_t i = 0; name < span_end(text) && i < G_N_ELEMENTS(names); i++)
+        if (span_is(span_between(name, span_end(text)), names[i]))
+            return true;
+    return false;
+}
+
 static bool parse_timestamp(const TimeFormats *formats, Span text, int64_t *local)
 {
     bool is_instant = false;
     if (!time_formats_read(formats, text.at, text.length, local, &is_instant))
-        return has_whole_year(text) && zones_parse_local(text.at, text.length, local);
+        return has_whole_year(text) && !has_ambiguous_zone(text) &&
+               zones_parse_local(text.at, text.length, local);
     if (is_instant)
         *local = zones_to_local(*local);
     return true;
@@ -177,20 +197,31 @@ static bool has_fraction(Span number)
     return memchr(digits.at, '.', digits.length) && span_end(digits)[-1] != '.';
 }
 
-static bool says_missing(const Dialect *dialect, Span text)
+/* What Hive, R, Excel, Python, pandas and MySQL write for a value that is not there. */
+static bool says_missing(Span text)
 {
-    static const char *const words[] = {"\\N", "null", "NA", "N/A", "#N/A"};
+    static const char *const words[] = {"\\N",
+                                        "null",
+                                        "NA",
+                                        "N/A",
+                                        "#N/A",
+                                        "-",
+                                        "None",
+                                        "NaN",
+                                        "NaT",
+                                        "0000-00-00",
+                                        "0000-00-00 00:00:00"};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (span_is_caseless(text, words[i]))
             return true;
-    return dialect->null_text && span_is(text, dialect->null_text);
+    return false;
 }
 
 /* Text that is not of its column's type is NULL, unless that would lose good data. */
 static bool give_null(const ValueReader *reader, const RecordColumn *column, Span text)
 {
     const Record *record = &reader->record;
-    if (!dialect_of(reader)->is_strict)
+    if (!dialect_of(reader)->is_strict || says_missing(text))
         return false;
     return misread_check_bytes(record, text) && misread_check_value(record, column, text) &&
            must_fit(reader) && misread_refuse_misfit(record, column, text);
@@ -210,7 +241,8 @@ bool values_read(const ValueReader *reader, const RecordColumn *column, Written 
     if (type.kind == TYPE_BINARY)
         return read_binary(reader, column, text, &value->bytes);
     text = span_trim(text);
-    if (!text.length || (format_of(reader) == FORMAT_CSV && says_missing(dialect_of(reader), text)))
+    const char *null_text = dialect_of(reader)->null_text;
+    if (!text.length || (format_of(reader) == FORMAT_CSV && null_text && span_is(text, null_text)))
         return false;
     if (parse(reader, type, text, value))
         return !must_fit(reader) || !datatype_is_integer(type) || !has_fraction(text) ||
