@@ -143,9 +143,10 @@ static const Expr *contains_equal(const Use *use)
 
 const Expr *nested_contains(const Use *given)
 {
-    if (datatype_is_text(element_of(given))
-            ? datatype_is_number(given->at[1]->type)
-            : datatype_is_number(element_of(given)) && datatype_is_text(given->at[1]->type))
+    DataType element = element_of(given);
+    DataType sought = given->at[1]->type;
+    if ((datatype_is_text(element) && datatype_is_number(sought)) ||
+        (datatype_is_number(element) && (datatype_is_text(sought) || sought.kind == TYPE_DECIMAL)))
         return contains_equal(given);
     Use use;
     if (!unite_elements(given, MEET_IN_COMPARISON, &use))
