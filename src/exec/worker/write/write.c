@@ -7,6 +7,7 @@
 #include "exec/worker/write/inserts.h"
 #include "exec/worker/write/load.h"
 #include "exec/worker/write/partitioner.h"
+#include "table/iceberg/declared.h"
 #include "table/iceberg/manifest.h"
 
 /* The query of a row change runs once, though both kinds of file are made from its rows. */
