@@ -154,7 +154,7 @@ def test_what_would_differ_from_hive_is_refused(table):
 
 def test_a_type_nests_twenty_deep(admin, data_dir):
     def create(depth):
-        admin.run(f"CREATE EXTERNAL TABLE t{depth} (a {'ARRAY<' * depth}INT{'>' * depth}) "
+        admin.run(f"CREATE EXTERNAL TABLE t{depth} (n INT, a {'ARRAY<' * depth}INT{'>' * depth}) "
                   f"STORED AS PARQUET LOCATION '{data_dir}/numbers'")
     create(20)
     assert admin.value("SELECT a FROM t20 LIMIT 1") is None
