@@ -14,6 +14,7 @@ from workloads import fails, history
 # As a pattern, each hidden secret is malformed, and an error would quote it.
 SHOWN = [(n, "ann", f"open{n % 3}", n % 2) for n in range(1, 9)]
 HIDDEN = [(n, "bob", f"(hush{n % 3}", 1 + n % 2) for n in range(101, 106)]
+CONTENTS = {"": SHOWN + HIDDEN, "_twin": SHOWN}  # by the end of a table's name
 COLUMNS = "id INT, who STRING, secret STRING"
 ALL = "SELECT id, who, secret, day"
 HIDING = [
@@ -69,11 +70,14 @@ def values(rows):
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
-    for day in range(3):
-        rows = [row[:3] for row in SHOWN + HIDDEN if row[3] == day]
-        write_parquet(folder / f"files/day={day}/0", f"FROM ({values(rows)}) t(id, who, secret)")
-        (folder / f"lines/day={day}").mkdir(parents=True)
-        (folder / f"lines/day={day}/0").write_text("".join("%d,%s,%s\n" % row for row in rows))
+    for suffix, held in CONTENTS.items():
+        for day in {row[3] for row in held}:
+            rows = [row[:3] for row in held if row[3] == day]
+            write_parquet(folder / f"files{suffix}/day={day}/0",
+                          f"FROM ({values(rows)}) t(id, who, secret)")
+            text = folder / f"lines{suffix}/day={day}/0"
+            text.parent.mkdir(parents=True)
+            text.write_text("".join("%d,%s,%s\n" % row for row in rows))
     return folder
 
 
@@ -81,13 +85,16 @@ def data(tmp_path_factory):
 def server(tmp_path_factory, data):
     with Server(tmp_path_factory.mktemp("server"), data_dirs=data, admins="admin",
                 authorization="on") as server:
-        server.connect().script(f"""
-            CREATE EXTERNAL TABLE files ({COLUMNS}) PARTITIONED BY (day INT) STORED AS PARQUET
-                LOCATION '{data}/files';
-            CREATE EXTERNAL TABLE lines ({COLUMNS}) PARTITIONED BY (day INT)
-                ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '{data}/lines';
-            CREATE TABLE managed ({COLUMNS}) PARTITIONED BY (day INT);
-            INSERT INTO managed {values(SHOWN + HIDDEN)};
+        admin = server.connect()
+        for suffix, held in CONTENTS.items():
+            admin.script(f"""
+                CREATE EXTERNAL TABLE files{suffix} ({COLUMNS}) PARTITIONED BY (day INT)
+                    STORED AS PARQUET LOCATION '{data}/files{suffix}';
+                CREATE EXTERNAL TABLE lines{suffix} ({COLUMNS}) PARTITIONED BY (day INT)
+                    ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '{data}/lines{suffix}';
+                CREATE TABLE managed{suffix} ({COLUMNS}) PARTITIONED BY (day INT);
+                INSERT INTO managed{suffix} {values(held)}""")
+        admin.script(f"""
             CREATE TABLE shown ({COLUMNS}, day INT); INSERT INTO shown {values(SHOWN)};
             CREATE TABLE barred AS SELECT 'bob' AS name;
             CREATE TABLE admitted AS SELECT 'ann' AS name;
@@ -120,7 +127,8 @@ def outcome(client, sql):
 def test_a_view_answers_as_if_its_hidden_rows_were_not_there(admin, ann, seed):
     rng = random.Random(seed)
     above = f"SELECT * FROM {{}} v WHERE {rng.choice(TRAPS[:4]).format('v')} OR v.id < 100"
-    for name, table in [("hiding", rng.choice(["files", "lines", "managed"])), ("twin", "shown")]:
+    kind = rng.choice(["files", "lines", "managed"])
+    for name, table in [("hiding", kind), ("twin", f"{kind}_twin")]:
         share(admin, name, HIDING[seed % len(HIDING)].format(table))
         share(admin, f"above_{name}", above.format(name))
     for query in rng.sample(QUERIES, 6):
