@@ -213,11 +213,11 @@ def test_we_read_the_types_that_hive_lacks(pyiceberg, admin):
 
 
 def test_equality_deletes_are_refused_and_never_ignored(pyiceberg, admin):
-    location = pyiceberg("create_with_equality_deletes", "py_equality")
+    register(admin, "py_equality", pyiceberg("create_with_equality_deletes", "py_equality"))
+    admin.run(f"ALTER TABLE py_equality SET {HANDED_OVER}")
     for sql in ["SELECT * FROM py_equality", "SELECT count(*) FROM py_equality",
                 "OPTIMIZE TABLE py_equality", "UPDATE py_equality SET id = 3"]:
         with pytest.raises(ServerError, match="(?i)equality delete"):
-            register(admin, "IF NOT EXISTS py_equality", location)
             admin.run(sql)
 
 
