@@ -84,8 +84,6 @@ def test_separated_values_read_back(server, name, separator):
     text = output(server.url, sql, f"--outputformat={name}")
     assert list(csv.reader(io.StringIO(text, newline=""), delimiter=separator)) == [
         ['x,"y', "t", "q", "n"], ["a,b", "a\tb", '"hi"', "a\r\nb"], ["e"], [""]]
-    assert output(server.url, """SELECT '5" disk', array('a')""", "--showHeader=false",
-                  f"--outputformat={name}") == f'5" disk{separator}["a"]\n'
 
 
 FORMULAS = ["=1", "=A1,B1", "\t=1", "\r\t+SUM(1)", "-2+3+cmd|x", "@Sheet!x", "+A1", "-$ab$12*2",

@@ -27,12 +27,11 @@ static bool is_formula(Cell cell)
            g_regex_match_full(active_part, cell.bytes, (gssize)cell.length, 0, 0, NULL, NULL);
 }
 
-/* A quote inside a value stays bare, as in Beeline; one at its start would open a quoted value. */
 static bool needs_quotes(const Separated *separated, Cell cell)
 {
     for (size_t i = 0; i < cell.length; i++) {
         char c = cell.bytes[i];
-        if (c == separated->separator || (c == '"' && !i) || c == '\n' || c == '\r')
+        if (c == separated->separator || c == '"' || c == '\n' || c == '\r')
             return true;
     }
     /* Readers skip an empty line, and the row would be lost. */
@@ -48,7 +47,7 @@ static void write_cell(const Separated *separated, Cell cell)
     if (separated->style->escape_formulas && is_formula(cell))
         g_string_append_c(out, '\'');
     for (size_t i = 0; i < cell.length; i++) {
-        if (quoted && cell.bytes[i] == '"')
+        if (cell.bytes[i] == '"')
             g_string_append_c(out, '"');
         g_string_append_c(out, cell.bytes[i]);
     }
