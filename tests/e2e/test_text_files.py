@@ -130,7 +130,16 @@ def test_a_misspelt_value_fails_only_in_a_row_that_where_keeps(client, read, row
             client.run(query)
 
 
-def test_so_does_json_of_another_shape(client, read):
+def test_the_order_in_which_conditions_are_tried_does_not_matter(client, read):
+    text = "".join(f"{n},Bern,{n % 2}\n,Total,$1\n" for n in range(150_000))
+    query = "SELECT count(*) FROM t WHERE c5 > 0 AND "
+    assert read("id INT, c4 STRING, c5 INT", COMMAS, text, "", query + "id >= 0") == [(75_000,)]
+    assert client.run(query + "md5(md5(c4)) IN (md5(md5('Bern')), '')") == [(75_000,)]
+    with fails("line 1: the column . has"):
+        read("a INT, b INT", COMMAS, "$1,$2", query="SELECT 1 FROM t WHERE a > 0 AND b > 0")
+
+
+def test_json_of_another_shape_fails_only_in_a_row_that_where_keeps(client, read):
     columns = "kind STRING, v ARRAY<STRUCT<m:MAP<STRING,DATE>,s:STRING>>"
     good = '{"kind": "a", "v": [{"m": {"k": "2020-01-02"}, "s": "a text that is not inlined"}]}\n'
     bad = ['{"v": 1}', '{"v": [1, {}]}', '{"v": [{"m": {"k": "1/2/2020", "l": null}, "s": "x"}]}']

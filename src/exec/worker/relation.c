@@ -47,7 +47,7 @@ char *relation_of_files(Duck *duck, const Table *table, const json_t *scan, char
     if (!files.paths->len)
         return relation_without_rows(table->columns);
     return table->format == FORMAT_PARQUET ? parquet_relation(&files, filters, error)
-                                           : text_relation(duck, &files, error);
+                                           : text_relation(duck, &files, filters, error);
 }
 
 /* The names are those of SYS views, which need no quotes. */

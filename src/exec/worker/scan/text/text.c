@@ -4,12 +4,10 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "base/text.h"
+#include "exec/worker/scan/text/faults.h"
 #include "exec/worker/scan/text/feed.h"
-#include "exec/worker/udf/udf.h"
 
 #define FUNCTION_NAME "text_scan"
-#define FAULT_FUNCTION "text_fault"
 /* For a guess at the number of rows, by which the engine orders joins. */
 #define BYTES_PER_VALUE 8
 
@@ -47,43 +45,13 @@ static const TextSource *add_source(const Duck *duck, const ScanFiles *files, GE
     return source->times ? source : NULL;
 }
 
-/*
- * A value's fault waits until the engine asks for the value, so that WHERE can leave out a row of
- * totals. The engine tries cheap conditions first, so strings, which such conditions test, stay
- * bare.
- */
-static bool defers_faults(const RecordFormat *format, DataType type)
-{
-    if (datatype_is_text(type))
-        return format->dialect.is_strict && format->table->format == FORMAT_CSV && type.precision;
-    return format->dialect.is_strict || format->table->format == FORMAT_JSON;
-}
-
-static void append_column(GString *sql, const TextSource *source, guint output)
-{
-    const RecordColumn *column = &source->format.row.members[output - 1];
-    guint fault = chunk_fault_output(source, output);
-    if (defers_faults(&source->format, column->type))
-        g_string_append_printf(sql,
-                               "CASE WHEN scan.c%u IS NULL THEN scan.c%u WHEN " FAULT_FUNCTION
-                               "(scan.c%u) THEN NULL END AS ",
-                               fault, output, fault);
-    else
-        g_string_append_printf(sql, "scan.c%u AS ", output);
-    text_append_quoted(sql, column->name, '"');
-}
-
-char *text_relation(const Duck *duck, const ScanFiles *files, GError **error)
+char *text_relation(const Duck *duck, const ScanFiles *files, const json_t *filters, GError **error)
 {
     const TextSource *source = add_source(duck, files, error);
     if (!source)
         return NULL;
-    GString *sql = g_string_new(NULL);
-    for (guint i = 0; i < source->format.row.count; i++)
-        append_column(g_string_append(sql, i ? ", " : "SELECT "), source, i + 1);
-    scan_append_keys(sql, files);
-    g_string_append_printf(sql, " FROM " FUNCTION_NAME "(%u) scan", sources->len - 1);
-    return g_string_free(sql, FALSE);
+    g_autofree char *call = g_strdup_printf(FUNCTION_NAME "(%u)", sources->len - 1);
+    return faults_defer(source, files, call, filters);
 }
 
 void text_forget_scans(Duck *duck)
@@ -159,14 +127,6 @@ static void scan(duckdb_function_info info, duckdb_data_chunk output)
     duckdb_data_chunk_set_size(output, duckdb_data_chunk_get_size(chunk));
 }
 
-static bool raise_fault(UdfCall *call)
-{
-    UdfText message = udf_text(call, 0);
-    return udf_fail(call, "%.*s", (int)message.length, message.at);
-}
-
-static const Udf udfs[] = {{FAULT_FUNCTION, "s>b", .row = raise_fault}, {0}};
-
 bool text_set_up(Duck *duck, GError **error)
 {
     g_auto(duckdb_logical_type) index = duckdb_create_logical_type(DUCKDB_TYPE_INTEGER);
@@ -180,6 +140,6 @@ bool text_set_up(Duck *duck, GError **error)
     duckdb_table_function_set_function(function, scan);
     duckdb_state state = duckdb_register_table_function(duck->connection, function);
     duckdb_destroy_table_function(&function);
-    return (state == DuckDBSuccess && udf_register(duck->connection, udfs)) ||
+    return (state == DuckDBSuccess && faults_set_up(duck)) ||
            error_set(error, ERR_INTERNAL, "The engine refused the functions that read text");
 }
