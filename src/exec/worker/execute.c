@@ -14,6 +14,7 @@
 #include "exec/worker/scan/parquet/files.h"
 #include "exec/worker/scan/text/text.h"
 #include "exec/worker/stream.h"
+#include "exec/worker/udf/udf.h"
 #include "exec/worker/uplink.h"
 #include "exec/worker/write/write.h"
 #include "sql/query/blame.h"
@@ -82,6 +83,12 @@ static char *bind_scan(Runner *runner, const json_t *scan, GError **error)
     return relation ? hidden_apply_filters(scan, relation) : NULL;
 }
 
+static bool reads_parquet(const json_t *scan)
+{
+    TableFormat format = (TableFormat)json_integer_of(scan, "format");
+    return json_text_of(scan, "location") && (format == FORMAT_PARQUET || format == FORMAT_ICEBERG);
+}
+
 /* A reader copies all its views in one transaction, so they agree with each other. */
 static GPtrArray *bind_tables(Runner *runner, const json_t *request, GError **error)
 {
@@ -91,8 +98,12 @@ static GPtrArray *bind_tables(Runner *runner, const json_t *request, GError **er
     if (runner->store)
         store_begin(runner->store);
     for (size_t i = 0; bound && i < json_array_size(tables); i++) {
-        g_ptr_array_add(relations, bind_scan(runner, json_array_get(tables, i), error));
-        bound = relations->pdata[i] != NULL;
+        const json_t *scan = json_array_get(tables, i);
+        char *relation = bind_scan(runner, scan, error);
+        bound = relation != NULL;
+        if (bound && runner->hides_scans && reads_parquet(scan))
+            relation = relation_made_opaque(relation);
+        g_ptr_array_add(relations, relation);
     }
     if (runner->store && !store_end(runner->store, bound ? error : NULL))
         bound = false;
@@ -129,6 +140,20 @@ static bool prepare_last_try(Runner *runner, const GError *fault)
     return duck_run(runner->duck, "SET threads = 1", NULL);
 }
 
+/*
+ * The engine takes it that our functions never fail. So it gives them all of a file's dictionary,
+ * with the values of rows that were deleted, or that a WHERE or a CASE keeps from them.
+ */
+static bool prepare_opaque_try(Runner *runner, const json_t *request)
+{
+    if (!udf_take_failure() || runner->hides_scans)
+        return false;
+    const json_t *tables = json_object_get(request, "tables");
+    for (size_t i = 0; i < json_array_size(tables); i++)
+        runner->hides_scans |= reads_parquet(json_array_get(tables, i));
+    return runner->hides_scans;
+}
+
 static void forget_failed_try(void)
 {
     uplink_count(TALLY_INPUT_FILES, -uplink_tally(TALLY_INPUT_FILES));
@@ -142,10 +167,13 @@ json_t *execute_query(Runner *runner, const json_t *request, GError **error)
     g_autoptr(json_t) reply = json_object();
     meter_begin_query();
     parquet_files_begin_query(json_text_of(request, "sql"));
+    runner->hides_scans = false;
+    udf_take_failure();
     Sent sent = {0};
     g_autoptr(GPtrArray) relations = NULL;
     run(runner, request, &relations, reply, &sent, &fault);
-    while (fault && (parquet_files_retry_as_bytes(fault) || prepare_last_try(runner, fault))) {
+    while (fault && (parquet_files_retry_as_bytes(fault) || prepare_last_try(runner, fault) ||
+                     prepare_opaque_try(runner, request))) {
         g_clear_error(&fault);
         forget_failed_try();
         run(runner, request, &relations, reply, &sent, &fault);

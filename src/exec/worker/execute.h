@@ -10,6 +10,7 @@ typedef struct {
     char *const *data_dirs;    /* an executor's; NULL in a reader */
     const char *warehouse_dir; /* likewise, and NULL if the server has none */
     char *limits;              /* the statements that set the engine's present limits */
+    bool hides_scans;          /* from the engine's optimizer, for the rest of this query */
     bool spent;                /* it takes no more queries, as after giving up its threads */
 } Runner;
 

@@ -50,6 +50,13 @@ char *relation_of_files(Duck *duck, const Table *table, const json_t *scan, char
                                            : text_relation(duck, &files, filters, error);
 }
 
+char *relation_made_opaque(char *relation)
+{
+    g_autofree char *rows = relation;
+    return g_strdup_printf(
+        "SELECT coalesce(COLUMNS(*), CASE WHEN random() < 0 THEN error('') END) FROM (%s)", rows);
+}
+
 /* The names are those of SYS views, which need no quotes. */
 RowLoader *row_loader_new(Duck *duck, const char *name, const GPtrArray *columns, GError **error)
 {

@@ -14,6 +14,12 @@ char *relation_without_rows(const GPtrArray *columns);
 char *relation_of_files(Duck *duck, const Table *table, const json_t *scan, char *const *data_dirs,
                         GError **error);
 
+/*
+ * The same rows, of which the engine can tell nothing. So it moves no filter into the scan, and
+ * copies each value out of its file's dictionary. Takes `relation`.
+ */
+char *relation_made_opaque(char *relation);
+
 /* Rows of a SYS view, copied into a temporary table. */
 typedef struct RowLoader RowLoader;
 

@@ -94,10 +94,15 @@ static bool refuse_to_resume(GError **error)
 }
 
 /* An earlier try's batches are not sent again, but they must come out the same. */
-static bool flush(Batch *batch, Sent *sent, GError **error)
+static bool has_diverged(const Sent *sent)
 {
-    if (!batch_rows(batch))
-        return true;
+    return sent->made == sent->batches && sent->made_sum != sent->sum;
+}
+
+static void flush(Batch *batch, Sent *sent)
+{
+    if (!batch_rows(batch) || has_diverged(sent))
+        return;
     g_autoptr(GBytes) packed = batch_pack(batch);
     sent->made++;
     sent->made_sum =
@@ -107,7 +112,6 @@ static bool flush(Batch *batch, Sent *sent, GError **error)
         sent->batches = sent->made;
         sent->sum = sent->made_sum;
     }
-    return sent->made < sent->batches || sent->made_sum == sent->sum || refuse_to_resume(error);
 }
 
 static void destroy_vector(void *data)
@@ -154,8 +158,8 @@ static bool add_chunk(Batch *batch, const GPtrArray *columns, duckdb_data_chunk 
         for (guint i = 0; i < count; i++)
             for (idx_t row = first; row < end; row++)
                 add_cell(&batch->columns[i], cells[i], row);
-        if (bytes >= BATCH_BYTES && !flush(batch, sent, error))
-            return false;
+        if (bytes >= BATCH_BYTES)
+            flush(batch, sent);
     }
     return true;
 }
@@ -174,10 +178,12 @@ bool stream_query(Duck *duck, const char *sql, const GPtrArray *columns, Sent *s
         g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(result);
         if (!chunk)
             break;
-        if (!add_chunk(batch, columns, chunk, sent, error))
+        /* A try that has diverged still runs on, as an error of its own says more. */
+        if (!has_diverged(sent) && !add_chunk(batch, columns, chunk, sent, error))
             return false;
     }
     if (duckdb_result_error(&result))
         return duck_fail(duckdb_result_error(&result), error);
-    return flush(batch, sent, error) && (sent->made == sent->batches || refuse_to_resume(error));
+    flush(batch, sent);
+    return (sent->made == sent->batches && !has_diverged(sent)) || refuse_to_resume(error);
 }

@@ -1,10 +1,13 @@
 #include "exec/worker/udf/udf.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "exec/worker/duck.h"
 
 #define ROWS_PER_WORD 64
+
+static atomic_bool has_failed;
 
 static duckdb_logical_type type_of_letter(char letter)
 {
@@ -154,5 +157,11 @@ bool udf_fail(UdfCall *call, const char *format, ...)
     g_autofree char *valid = g_utf8_make_valid(message, -1);
     duckdb_scalar_function_set_error(call->info, valid);
     call->failed = true;
+    has_failed = true;
     return false;
+}
+
+bool udf_take_failure(void)
+{
+    return atomic_exchange(&has_failed, false);
 }

@@ -89,3 +89,6 @@ void udf_set_null(UdfCall *call, idx_t row);
 
 /* Fails the query. Returns false. */
 bool udf_fail(UdfCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Whether any function has failed since this was last asked. */
+bool udf_take_failure(void);
