@@ -195,6 +195,32 @@ def test_an_error_behind_a_view_is_told_only_to_administrators(admin, ann, data)
         assert "hush" not in str(caught.value)
 
 
+@pytest.mark.parametrize("table", ["files", "lines", "managed"])
+@pytest.mark.parametrize("failing", [
+    "'a' RLIKE secret", "assert_true(id < 100) IS NULL",
+    "(SELECT name FROM admitted, (VALUES (1), (2)) n(n) WHERE n = 1 OR id > 100) = who"])
+def test_conditions_cannot_find_the_row_that_a_view_fails_on(admin, ann, table, failing):
+    share(admin, "faulty", f"SELECT * FROM {table} WHERE {failing}")
+    share(admin, "above", "SELECT * FROM faulty")
+    for rows in ["faulty WHERE id < 100", "faulty WHERE secret > 'a'", "above WHERE id + 1 = 0"]:
+        with fails("cannot be read"):
+            ann.run(f"SELECT * FROM {rows}")
+    sql = "SELECT * FROM faulty WHERE day = 0 ORDER BY id"
+    assert ann.run(sql) == admin.run(sql)
+
+
+def test_a_sorted_view_keeps_its_order(admin, ann, data):
+    write_parquet(data / "mixed/0", "SELECT range * 7919 % 30000 AS n FROM range(30000)")
+    admin.run(f"CREATE EXTERNAL TABLE mixed (n BIGINT) STORED AS PARQUET LOCATION '{data}/mixed'")
+    for rows, end in [("mixed", ""), ("mixed", "LIMIT 9000"),
+                      ("(SELECT * FROM mixed UNION ALL SELECT -1) u", "LIMIT 9000")]:
+        share(admin, "sorted", f"SELECT n FROM {rows} ORDER BY n DESC {end}")
+        share(admin, "above", "SELECT * FROM sorted WHERE n % 2 = 1")
+        expected = [(n,) for n in reversed(range(21000 if end else 0, 30000))]
+        assert ann.run("SELECT * FROM sorted") == expected
+        assert ann.run("SELECT * FROM above") == expected[::2]
+
+
 def test_a_misspelt_value_in_a_hidden_row_goes_unnoticed(admin, ann, data):
     (data / "staff").mkdir()
     (data / "staff/0").write_text("1,ann,2020-01-02\n2,bob,31/12/2021\n")
@@ -230,12 +256,17 @@ def test_every_type_passes_unchanged(admin, ann):
 def test_harmless_conditions_still_skip_files(admin, ann, table):
     share(admin, "hiding", HIDING[2].format(table))
     share(admin, "above", "SELECT day AS d, count(*) AS n FROM hiding GROUP BY day")
+    share(admin, "sums", "SELECT id, count(*) AS n, sum(day) AS s FROM hiding GROUP BY id")
+    share(admin, "fallible", "SELECT * FROM hiding WHERE who RLIKE 'a'")
     files = {
         "hiding WHERE day = 1 AND md5(secret) > ''": 1,
         "hiding WHERE day BETWEEN 1 AND datediff(current_date, date_sub(current_date, 2))": 2,
         "hiding WHERE day = 0 OR day + 1 = 2": 2,
         "hiding WHERE substr(CAST(day AS STRING), 1, 1) LIKE '1%'": 1,
         "above WHERE d IN (0, 7)": 1,
+        "sums WHERE id > 104": 1 if table == "managed" else 3,
+        "fallible WHERE day = 1": 1,
+        "fallible WHERE id > 104": 3,
         "admitted LEFT JOIN hiding ON who = name AND day = 1": 2,
         "hiding WHERE id > 7 AND id < 100 AND day < 1": 1,
         "hiding WHERE repeat('a', day) = 'a'": 3,

@@ -38,7 +38,7 @@ static IcebergFile *file_of(const IcebergSpec *spec, IcebergValue value)
 static bool keeps(const IcebergSpec *spec, const IcebergFile *file, IcebergOp op,
                   IcebergValue value)
 {
-    IcebergTest test = {FIELD_ID, spec->fields->source_type, op, &value, op < TEST_NULL};
+    IcebergTest test = {FIELD_ID, spec->fields->source_type, op, &value, op < TEST_NULL, false};
     g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof test);
     g_array_append_val(tests, test);
     g_autoptr(IcebergPruner) pruner = iceberg_pruner_new(spec, tests);

@@ -36,7 +36,7 @@ char *hidden_apply_filters(const json_t *scan, char *relation)
     g_autoptr(GString) condition = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(filters); i++) {
         const json_t *filter = json_array_get(filters, i);
-        if (json_flag_of(filter, "passed_barrier"))
+        if (json_flag_of(filter, "passed_barrier") && !json_flag_of(filter, "partitions_only"))
             g_string_append_printf(condition, "%s(%s)", condition->len ? " AND " : "",
                                    json_text_of(filter, "sql"));
     }

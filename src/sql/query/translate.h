@@ -35,6 +35,7 @@ typedef struct {
      * Rows that fail one of these cannot change the result. Each is {sql, columns}, over the
      * table's quoted column names, and also has {op, values} if it is a ColumnTest. One with
      * `passed_barrier` came through a view, so the engine will not apply it to the scan by itself.
+     * If that view can fail, it has `partitions_only` too, and must drop no less than a partition.
      */
     json_t *filters;
     bool row_ids;       /* two more columns come last: each row's file, and its position there */

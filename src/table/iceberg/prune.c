@@ -119,8 +119,8 @@ static bool project(const IcebergPartitionField *field, const IcebergTest *test,
              (value.integer >= INT32_MIN && values[i].integer < INT32_MIN)))
             return false;
     }
-    *result =
-        (IcebergTest){field->id, field->type, test->op, g_steal_pointer(&values), test->count};
+    *result = (IcebergTest){field->id,   field->type, test->op, g_steal_pointer(&values),
+                            test->count, false};
     if (is_range && !is_identity)
         result->op = test->op <= TEST_AT_MOST ? TEST_AT_MOST : TEST_AT_LEAST;
     return true;
@@ -225,8 +225,10 @@ bool iceberg_pruner_keeps_file(const IcebergPruner *pruner, const IcebergFile *f
         if (!partition_may_pass(pruner, projection, range))
             return false;
     }
-    for (guint i = 0; file->content == ICEBERG_DATA && i < pruner->tests->len; i++)
-        if (!bounds_may_pass(&g_array_index(pruner->tests, IcebergTest, i), file))
+    for (guint i = 0; file->content == ICEBERG_DATA && i < pruner->tests->len; i++) {
+        const IcebergTest *test = &g_array_index(pruner->tests, IcebergTest, i);
+        if (!test->ignores_bounds && !bounds_may_pass(test, file))
             return false;
+    }
     return true;
 }

@@ -21,6 +21,7 @@ typedef struct {
     IcebergOp op;
     const IcebergValue *values; /* any number for IN, none for the tests of NULL, and else one */
     guint count;
+    bool ignores_bounds; /* it skips only whole partitions */
 } IcebergTest;
 
 /* Tests, all of which must hold, carried over to the partitions of one spec. */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "sql/query/compile/filter.h"
 #include "sql/query/text/word.h"
 
 /* Each further one multiplies the time that a match can take. */
@@ -15,6 +14,15 @@ static const char *const harmless_functions[] = {
     "trunc", "substr",  "substring", "left",    "right",      "lower",     "upper",
     "lcase", "ucase",   "trim",      "ltrim",   "rtrim",      "length",    "abs",
     "floor", "ceil",    "pmod",      "isnull",  "isnotnull",  NULL,
+};
+
+/* Beside the harmless ones, these answer for any arguments. */
+static const char *const infallible_functions[] = {
+    "if",        "nvl",   "nullif", "greatest",     "least", "concat",
+    "concat_ws", "md5",   "sha1",   "crc32",        "hash",  "mask",
+    "mask_hash", "array", "struct", "named_struct", "size",  "array_contains",
+    "count",     "min",   "max",    "row_number",   "rank",  "dense_rank",
+    NULL,
 };
 
 static const char *const harmless_operators[] = {
@@ -63,7 +71,6 @@ const char *barrier_around_view(Compiler *compiler, const Table *view, const cha
             compiler->result->barriers,
             json_pack("{ss ss}", "view", build_text(build, "%s.%s", view->database, view->name),
                       "trial", build_text(build, "SELECT max(hash(%s)) FROM %s", names, rows)));
-    filter_hide(fields);
     /*
      * No filter passes an OFFSET in either direction, not even one that reads no column. But it
      * takes one thread to keep the rows in order, unless a grouping, here of nothing, mixes them.
@@ -125,6 +132,23 @@ static bool is_harmless_step(const Compiler *compiler, const json_t *node)
                ? is_harmless_call(compiler, node)
                : is_listed(classes, json_text_of(node, "class")) ||
                      is_listed(harmless_operators, json_text_of(node, "type"));
+}
+
+bool barrier_step_can_fail(const Compiler *compiler, const json_t *node, const Expr *value)
+{
+    if (value->is_constant || json_text_is(node, "class", "COLUMN_REF") ||
+        json_text_is(node, "class", "CASE") || json_text_is(node, "type", "OPERATOR_COALESCE") ||
+        json_text_is(node, "type", "STRUCT_EXTRACT"))
+        return false;
+    if (json_text_is(node, "class", "SUBQUERY"))
+        return json_text_is(node, "subquery_type", "SCALAR");
+    /* Numbers wrap around, but times overflow. */
+    if (json_flag_of(node, "is_operator") && datatype_is_time(value->type))
+        return true;
+    const char *name = tree_name_of(node, "function_name");
+    if (is_listed((const char *const[]){"sum", "avg", NULL}, name))
+        return value->type.kind == TYPE_DECIMAL && value->type.precision == DECIMAL_MAX_PRECISION;
+    return !is_harmless_step(compiler, node) && !is_listed(infallible_functions, name);
 }
 
 bool barrier_admits(const Compiler *compiler, const json_t *condition)

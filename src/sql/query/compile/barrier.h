@@ -16,3 +16,6 @@ const char *barrier_after_limit(Compiler *compiler, const Relation *query);
 
 /* Whether no value of a column makes the condition fail, or take much time or memory. */
 bool barrier_admits(const Compiler *compiler, const json_t *condition);
+
+/* Whether a value of a column may make this node fail, leaving its operands aside. */
+bool barrier_step_can_fail(const Compiler *compiler, const json_t *node, const Expr *value);

@@ -55,11 +55,12 @@ typedef struct {
     Script *script;
     ChangedRows *changed; /* to be filled in when its node is met; may be NULL */
     GPtrArray *lists;
-    GPtrArray *texts;     /* of Rewritten */
-    json_t *documents;    /* their trees */
-    GHashTable *tables;   /* those found so far */
-    size_t written_bytes; /* of the query and its views */
-    size_t terms;         /* as the engine will meet them when it plans */
+    GPtrArray *texts;      /* of Rewritten */
+    json_t *documents;     /* their trees */
+    GHashTable *tables;    /* those found so far */
+    size_t written_bytes;  /* of the query and its views */
+    size_t terms;          /* as the engine will meet them when it plans */
+    size_t fallible_steps; /* of views so far: those that some row may make fail */
     unsigned depth;
     bool located; /* the error has its position */
 } Compiler;

@@ -13,6 +13,7 @@ typedef struct {
     const char *column;
     bool is_padded;
     bool is_hidden;
+    bool can_fail;
     size_t marked_filters;
 } Origin;
 
@@ -114,6 +115,7 @@ static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *conditio
     g_autoptr(json_t) names = json_array();
     const char *rest = condition->sql;
     bool passes_barrier = false;
+    bool partitions_only = false;
     size_t length = 0;
     for (const char *at; (at = next_column(rest, &length)); rest = at + length) {
         const Origin *origin = origin_in(origins_of(fields, at, length), scan);
@@ -121,6 +123,7 @@ static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *conditio
             (origin->is_hidden && !test && !is_harmless))
             return;
         passes_barrier |= origin->is_hidden;
+        partitions_only |= origin->can_fail;
         g_string_append_len(sql, rest, at - rest);
         text_append_quoted(sql, origin->column, '"');
         if (!g_ptr_array_find(columns, origin->column, NULL)) {
@@ -135,6 +138,8 @@ static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *conditio
     json_t *filter = json_pack("{ss sO}", "sql", sql->str, "columns", names);
     if (passes_barrier)
         json_object_set_new(filter, "passed_barrier", json_true());
+    if (partitions_only)
+        json_object_set_new(filter, "partitions_only", json_true());
     if (test && columns->len == 1)
         add_test(filter, test);
     json_array_append_new(scan->filters, filter);
@@ -174,6 +179,11 @@ static void hide(Origin *origin)
     origin->is_hidden = true;
 }
 
+static void hide_fallible(Origin *origin)
+{
+    origin->is_hidden = origin->can_fail = true;
+}
+
 static void mark(Origin *origin)
 {
     origin->marked_filters = json_array_size(origin->scan->filters);
@@ -191,9 +201,9 @@ void filter_pad(const GPtrArray *fields)
     each_origin(fields, pad);
 }
 
-void filter_hide(const GPtrArray *fields)
+void filter_hide(const GPtrArray *fields, bool can_fail)
 {
-    each_origin(fields, hide);
+    each_origin(fields, can_fail ? hide_fallible : hide);
 }
 
 void filter_mark(const GPtrArray *fields)

@@ -14,8 +14,11 @@ GPtrArray *filter_inherit(Compiler *compiler, const GPtrArray *first, const GPtr
 /* `condition` holds for every row of `fields` that counts. Only a harmless one passes a barrier. */
 void filter_apply(const GPtrArray *fields, const Expr *condition, bool is_harmless);
 
-/* These come from behind a barrier. */
-void filter_hide(const GPtrArray *fields);
+/*
+ * These come from behind a barrier. If their view can fail on a row, the conditions that avoid the
+ * failure would spell out that row, so they skip only whole partitions.
+ */
+void filter_hide(const GPtrArray *fields, bool can_fail);
 
 /* An outer join fills these with NULLs, so dropping a row may add one. */
 void filter_pad(const GPtrArray *fields);

@@ -60,6 +60,9 @@ static guint add_scan(Compiler *compiler, const Table *table)
 static Relation *use_table(Compiler *compiler, const Table *table)
 {
     guint index = add_scan(compiler, table);
+    /* A value in a file of text may be misspelt. */
+    compiler->fallible_steps +=
+        table->location && table->format != FORMAT_PARQUET && table->format != FORMAT_ICEBERG;
     GPtrArray *fields = compiler_list(compiler);
     for (guint i = 0; i < table->columns->len; i++) {
         const Column *column = table->columns->pdata[i];
@@ -184,12 +187,14 @@ static Relation *use_view(Compiler *compiler, const Table *view)
         return NULL;
     const GPtrArray *scans = compiler->result->scans;
     guint first_scan = scans->len;
+    size_t fallible_steps = compiler->fallible_steps;
     const Relation *query = query_compile_text(compiler, view->view_text, view);
     const char *sql = NULL;
     GPtrArray *fields = query ? fit_view(compiler, view, query, &sql) : NULL;
     if (fields) {
         if (compiler->translator->guards_views) {
             sql = barrier_around_view(compiler, view, sql, fields);
+            filter_hide(fields, compiler->fallible_steps > fallible_steps);
             for (guint i = first_scan; i < scans->len; i++)
                 ((Scan *)scans->pdata[i])->behind = view;
         }

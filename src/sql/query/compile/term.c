@@ -233,6 +233,8 @@ const Expr *term_compile(Compiler *compiler, const Scope *scope, const json_t *n
         compiler->depth++;
         value = compile_by_class(compiler, scope, node);
         compiler->depth--;
+        if (value && compiler->script->view && compiler->translator->guards_views)
+            compiler->fallible_steps += barrier_step_can_fail(compiler, node, value);
     }
     if (!value || !compiler_charge(compiler, 1) || !compiler_check_size(compiler, value->sql))
         return compiler_locate(compiler, node);

@@ -98,10 +98,11 @@ static bool aim_at_instants(IcebergTest test, IcebergValue *values)
     return true;
 }
 
-static void add_test(GArray *tests, const IcebergField *field, IcebergOp op, IcebergValue *values,
-                     size_t count)
+static void add_test(GArray *tests, const IcebergField *field, const json_t *filter, IcebergOp op,
+                     IcebergValue *values, size_t count)
 {
-    IcebergTest test = {field->id, field->type, op, values, count};
+    IcebergTest test = {field->id, field->type, op,
+                        values,    count,       json_flag_of(filter, "partitions_only")};
     if (field->type.kind != ICEBERG_TIMESTAMPTZ || aim_at_instants(test, values))
         g_array_append_val(tests, test);
 }
@@ -121,12 +122,12 @@ static void add_tests(GArray *tests, const IcebergField *field, const json_t *fi
             return;
     }
     if (json_text_is(filter, "op", "BETWEEN")) {
-        add_test(tests, field, TEST_AT_LEAST, values, 1);
-        add_test(tests, field, TEST_AT_MOST, values + 1, 1);
+        add_test(tests, field, filter, TEST_AT_LEAST, values, 1);
+        add_test(tests, field, filter, TEST_AT_MOST, values + 1, 1);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(ops); i++)
         if (json_text_is(filter, "op", ops[i].name))
-            add_test(tests, field, ops[i].op, values, count);
+            add_test(tests, field, filter, ops[i].op, values, count);
 }
 
 static bool plan_by_tests(const Reading *reading, const IcebergSnapshot *snapshot,

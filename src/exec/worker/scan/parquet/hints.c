@@ -49,6 +49,8 @@ void hints_append(GString *sql, const Projection *projection, const GPtrArray *c
 {
     for (size_t i = 0; i < json_array_size(filters); i++) {
         const json_t *filter = json_array_get(filters, i);
+        if (json_flag_of(filter, "partitions_only"))
+            continue;
         const char *op = json_text_of(filter, "op");
         const char *name = json_string_value(json_array_get(json_object_get(filter, "columns"), 0));
         for (guint j = 0; op && j < projection->raw->len; j++)
