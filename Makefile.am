@@ -13,7 +13,7 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
 noinst_LIBRARIES = libpenstock.a libgenerated.a
-EXTRA_DIST = README.md bench docs etc scripts sysdb tests
+EXTRA_DIST = CHANGELOG.md README.md bench docs etc scripts sysdb tests
 CLEANFILES = $(EXTRA_PROGRAMS) $(BUILT_SOURCES)
 
 # The layers that the programs share. Each program links only the objects that it uses.

@@ -334,7 +334,7 @@ END_TEST
 /* Five snapshots in a row, made at 100 to 500. At 1000, those before 450 expire. */
 static const struct {
     const char *name, *reference;
-    int head;
+    int64_t head;
     const char *kept;
     bool stays;
 } retentions[] = {
