@@ -56,6 +56,7 @@ libpenstock_a_SOURCES = \
 	src/sql/token.c src/sql/token.h \
 	src/sql/unsupported.c src/sql/unsupported.h \
 	src/store/catalog.c src/store/catalog.h \
+	src/store/clerk.c src/store/clerk.h \
 	src/store/databases.c src/store/databases.h \
 	src/store/embedded.h \
 	src/store/grants.c src/store/grants.h \

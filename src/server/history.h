@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "base/settings.h"
-#include "server/clerk.h"
+#include "store/clerk.h"
 
 typedef struct History History;
 

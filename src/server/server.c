@@ -12,7 +12,6 @@
 #include "server/auth/secrets.h"
 #include "server/auth/tls.h"
 #include "server/auth/tokens.h"
-#include "server/clerk.h"
 #include "server/history.h"
 #include "server/query/governor.h"
 #include "server/query/memo.h"
@@ -23,6 +22,7 @@
 #include "server/web/web.h"
 #include "server/whatif/whatif.h"
 #include "server/wire/listener.h"
+#include "store/clerk.h"
 #include "table/location.h"
 #include "wm/plan/validate.h"
 

@@ -5,11 +5,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "server/clerk.h"
 #include "server/expiry.h"
 #include "server/groups.h"
 #include "server/temporaries.h"
 #include "store/catalog.h"
+#include "store/clerk.h"
 
 struct Sessions {
     GHashTable *sessions;

@@ -1,9 +1,9 @@
 #include "server/temporaries.h"
 
 #include "base/log.h"
-#include "server/clerk.h"
 #include "server/warehouse/warehouse.h"
 #include "store/catalog.h"
+#include "store/clerk.h"
 
 typedef struct {
     Server *server;

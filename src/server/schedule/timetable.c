@@ -7,9 +7,9 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "server/audit.h"
-#include "server/clerk.h"
 #include "server/query/governor.h"
 #include "server/schedule/round.h"
+#include "store/clerk.h"
 
 #define RETRY_AFTER G_TIME_SPAN_MINUTE
 

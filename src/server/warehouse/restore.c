@@ -1,11 +1,11 @@
 #include "server/warehouse/restore.h"
 
 #include "base/log.h"
-#include "server/clerk.h"
 #include "server/statement/catalog/mirror.h"
 #include "server/warehouse/files.h"
 #include "server/warehouse/lineage.h"
 #include "store/catalog.h"
+#include "store/clerk.h"
 #include "store/statistics.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/reach.h"

@@ -8,11 +8,11 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "server/clerk.h"
 #include "server/warehouse/files.h"
 #include "server/warehouse/restore.h"
 #include "server/warehouse/sweep.h"
 #include "store/catalog.h"
+#include "store/clerk.h"
 #include "table/location.h"
 
 #define DEFAULT_FOLDER "warehouse"

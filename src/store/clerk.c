@@ -1,4 +1,4 @@
-#include "server/clerk.h"
+#include "store/clerk.h"
 
 #include "store/versions.h"
 
