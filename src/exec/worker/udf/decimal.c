@@ -238,6 +238,12 @@ static bool text_to_key(UdfCall *call)
         return true;
     if (!number_parse_real(text.at, text.length, false, &real))
         return false;
+    /* Java's suffix, as in 1d, must not cost the digits before it. */
+    Reader trimmed = reader_trimmed(text.at, text.length);
+    const char *last = trimmed.end - 1;
+    if (g_ascii_isalpha(*last) &&
+        decimal_append_text_key(call->out, trimmed.at, (size_t)(last - trimmed.at)))
+        return true;
     g_autoptr(GString) plain = g_string_new(NULL);
     number_append_real(plain, fmax(fmin(real, DBL_MAX), -DBL_MAX), false);
     return decimal_append_text_key(call->out, plain->str, plain->len);

@@ -257,7 +257,8 @@ const char *grouping_print(Compiler *compiler, const Grouping *grouping, const c
     GPtrArray *positions = compiler_list(compiler);
     for (guint i = 0; i < grouping->keys->len; i++) {
         const Key *key = grouping->keys->pdata[i];
-        compiler_append(compiler, columns, "%s AS %s", key->input->sql, key->column->sql);
+        compiler_append(compiler, columns, "%s AS %s",
+                        expr_as_key(&compiler->build, key->input)->sql, key->column->sql);
         compiler_append(compiler, positions, "%u", i + 1);
     }
     if (grouping->sets->len)

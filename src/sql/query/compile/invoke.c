@@ -21,9 +21,25 @@ static bool add_argument(Compiler *compiler, const Scope *scope, const json_t *n
     return fields != NULL;
 }
 
+/* In count(t.*), a row that an outer join made up for t would count as one of its own. */
+static bool stands_for_rows(Compiler *compiler, const Scope *scope, const json_t *star)
+{
+    if (!tree_name_of(star, "relation_name"))
+        return true;
+    const GPtrArray *fields = scope_star(compiler, scope, star);
+    return fields && (fields->len == scope->fields->len ||
+                      compiler_fail(compiler, star, ERR_INVALID,
+                                    "count of one table's * is ambiguous among several: write "
+                                    "count(*), or count a column"));
+}
+
 static bool read_arguments(Compiler *compiler, const Scope *scope, const json_t *node, Call *call)
 {
     size_t count = tree_count(node, "children");
+    bool is_count = strcmp(call->name, "count") == 0;
+    const json_t *first = tree_at(node, "children", 0);
+    if (is_count && !call->distinct && count == 1 && json_text_is(first, "class", "STAR"))
+        return stands_for_rows(compiler, scope, first);
     const Piece *last = compiler_literal(compiler, tree_at(node, "children", count - 1));
     call->ignore_nulls = last && last->kind == PIECE_IGNORE_NULLS;
     count -= call->ignore_nulls;
@@ -33,6 +49,8 @@ static bool read_arguments(Compiler *compiler, const Scope *scope, const json_t 
         if (!add_argument(compiler, scope, tree_at(node, "children", swapped ? count - 1 - i : i),
                           values))
             return false;
+    for (guint i = 0; is_count && call->distinct && i < values->len; i++)
+        values->pdata[i] = (Expr *)expr_as_key(&compiler->build, values->pdata[i]);
     call->arguments = compiler_exprs(values);
     return true;
 }

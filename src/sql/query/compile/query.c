@@ -88,7 +88,7 @@ static bool meet_operand(Compiler *compiler, GPtrArray *fields, const Relation *
 
 /* Gives the operand the types of `fields`, and them its origins where it has those already. */
 static const char *convert_operand(Compiler *compiler, const GPtrArray *fields,
-                                   const Relation *operand, bool is_first)
+                                   const Relation *operand, const char *word, bool is_first)
 {
     GPtrArray *columns = compiler_list(compiler);
     bool converts = false;
@@ -96,6 +96,8 @@ static const char *convert_operand(Compiler *compiler, const GPtrArray *fields,
         Field *field = fields->pdata[i];
         const Field *own = operand->fields->pdata[i];
         const Expr *value = expr_cast(&compiler->build, own->value, field->value->type);
+        if (strcmp(word, "UNION ALL") != 0)
+            value = expr_as_key(&compiler->build, value);
         if (!value)
             return NULL;
         if (strcmp(value->sql, own->value->sql) != 0)
@@ -151,7 +153,7 @@ static Relation *compile_set(Compiler *compiler, const Scope *outer, const json_
     }
     g_autoptr(GString) sql = g_string_new(NULL);
     for (guint i = 0; i < operands->len; i++) {
-        const char *operand = convert_operand(compiler, fields, operands->pdata[i], i == 0);
+        const char *operand = convert_operand(compiler, fields, operands->pdata[i], word, i == 0);
         if (!operand)
             return compiler_locate(compiler, first_item(node));
         g_string_append_printf(sql, "%s(%s)", i ? word : "", operand);

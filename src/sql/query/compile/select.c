@@ -213,7 +213,9 @@ static const char *print_select(const Select *select, const char *rows)
     GPtrArray *names = compiler_list(compiler);
     for (guint i = 0; i < select->items->len; i++) {
         const Item *item = select->items->pdata[i];
-        compiler_append(compiler, definitions, "%s AS %s", item->value->sql, item->column->sql);
+        const Expr *value =
+            select->ordering.distinct ? expr_as_key(build, item->value) : item->value;
+        compiler_append(compiler, definitions, "%s AS %s", value->sql, item->column->sql);
         g_ptr_array_add(names, (char *)item->column->sql);
     }
     const Ordering *ordering = &select->ordering;

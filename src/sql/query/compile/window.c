@@ -86,7 +86,7 @@ const char *window_compile(Compiler *compiler, const Scope *scope, const json_t 
     g_autoptr(GString) sql = g_string_new(NULL);
     for (guint i = 0; i < partitions->len; i++)
         g_string_append_printf(sql, "%s%s", i ? ", " : "PARTITION BY ",
-                               ((Expr *)partitions->pdata[i])->sql);
+                               expr_as_key(&compiler->build, partitions->pdata[i])->sql);
     const char *unit = "";
     if (!append_order(compiler, scope, node, sql, &unit))
         return NULL;

@@ -86,6 +86,11 @@ static const Expr *convert(Build *build, const Expr *value, DataType type)
                     EXPRS(value));
 }
 
+const Expr *expr_as_key(Build *build, const Expr *value)
+{
+    return value && type_holds(value->type, TYPE_MAP) ? convert(build, value, value->type) : value;
+}
+
 /* Puts `values` in the one type in which they compare with the first. */
 static bool unify(Build *build, const Expr **values, size_t count)
 {

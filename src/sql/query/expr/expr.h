@@ -118,6 +118,9 @@ const Expr *expr_decimal_divide(Build *build, const Expr *left, const Expr *righ
 /* Converts both to the type in which Hive compares them, as for IN (SELECT ...) or USING. */
 bool expr_make_comparable(Build *build, const Expr **left, const Expr **right);
 
+/* The same value, in a form that the engine groups with all that are equal to it. */
+const Expr *expr_as_key(Build *build, const Expr *value);
+
 /* `op` is AND or OR. */
 const Expr *expr_connect(Build *build, const char *op, Exprs conditions);
 const Expr *expr_in(Build *build, const Expr *value, Exprs choices);

@@ -149,7 +149,7 @@ static void respell_floor(Cursor *cursor)
 static void keep_star(Cursor *cursor)
 {
     gssize last = peek(cursor, 1)->partner - cursor->at - 1;
-    if (last > 1 && sees(cursor, last, "*") && !sees(cursor, 0, "count"))
+    if (last > 1 && sees(cursor, last, "*") && (last > 2 || !sees(cursor, 0, "count")))
         peek(cursor, last)->after = "EXCLUDE (\"#\")";
 }
 
