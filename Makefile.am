@@ -136,6 +136,7 @@ include $(srcdir)/src/sql/query/sources.am
 include $(srcdir)/src/sql/query/expr/sources.am
 include $(srcdir)/src/sql/query/function/sources.am
 include $(srcdir)/src/sql/write/sources.am
+include $(srcdir)/src/storage/sources.am
 include $(srcdir)/src/table/sources.am
 include $(srcdir)/src/table/iceberg/format.am
 include $(srcdir)/src/table/iceberg/commit.am

@@ -1,0 +1,203 @@
+#include "storage/file.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "storage/fault.h"
+
+struct FileReader {
+    int descriptor;
+    FileInfo info;
+};
+
+static FileKind kind_of(mode_t mode)
+{
+    return S_ISREG(mode)   ? FILE_REGULAR
+           : S_ISDIR(mode) ? FILE_FOLDER
+           : S_ISLNK(mode) ? FILE_LINK
+                           : FILE_SPECIAL;
+}
+
+/* `result` is that of the call which filled `status`. */
+static bool describe(int result, const struct stat *status, FileInfo *info, GError **error)
+{
+    if (result != 0) {
+        *info = (FileInfo){.kind = errno == ENOENT ? FILE_MISSING : FILE_UNKNOWN};
+        return fault_cause(error);
+    }
+    *info = (FileInfo){kind_of(status->st_mode),
+                       {status->st_dev, status->st_ino},
+                       status->st_size,
+                       status->st_mtim,
+                       status->st_ctim};
+    return true;
+}
+
+bool file_stat(const char *path, FileInfo *info, GError **error)
+{
+    struct stat status;
+    return describe(stat(path, &status), &status, info, error);
+}
+
+bool file_stat_link(const char *path, FileInfo *info, GError **error)
+{
+    struct stat status;
+    return describe(lstat(path, &status), &status, info, error);
+}
+
+FileKind file_kind(const char *path)
+{
+    FileInfo info;
+    file_stat(path, &info, NULL);
+    return info.kind;
+}
+
+bool file_exists(const char *path)
+{
+    FileInfo info;
+    return file_stat(path, &info, NULL);
+}
+
+char *file_real_path(const char *path, GError **error)
+{
+    char *real = realpath(path, NULL);
+    if (!real)
+        fault_cause(error);
+    return real;
+}
+
+char *file_link_target(const char *path)
+{
+    return g_file_read_link(path, NULL);
+}
+
+FileReader *file_open(const char *path, GError **error)
+{
+    /* Opening a named pipe would otherwise wait for its writer. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0) {
+        fault_cause(error);
+        return NULL;
+    }
+    g_autoptr(FileReader) reader = g_new(FileReader, 1);
+    reader->descriptor = descriptor;
+    struct stat status;
+    return describe(fstat(descriptor, &status), &status, &reader->info, error)
+               ? g_steal_pointer(&reader)
+               : NULL;
+}
+
+void file_close(FileReader *reader)
+{
+    close(reader->descriptor);
+    g_free(reader);
+}
+
+const FileInfo *file_info(const FileReader *reader)
+{
+    return &reader->info;
+}
+
+int64_t file_read(const FileReader *reader, void *buffer, size_t length, int64_t offset,
+                  GError **error)
+{
+    size_t done = 0;
+    while (done < length) {
+        ssize_t count = TEMP_FAILURE_RETRY(
+            pread(reader->descriptor, (char *)buffer + done, length - done, offset + (off_t)done));
+        if (count < 0) {
+            fault_cause(error);
+            return -1;
+        }
+        if (count == 0)
+            break;
+        done += (size_t)count;
+    }
+    return (int64_t)done;
+}
+
+static int open_new(const char *path)
+{
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+static bool write_all(int descriptor, const char *data, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, data + done, length - done));
+        if (count < 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+bool file_create(const char *path, const void *data, size_t length, GError **error)
+{
+    int target = open_new(path);
+    if (target < 0)
+        return fault_cannot("write", path, error);
+    bool written = (write_all(target, data, length) && fsync(target) == 0) ||
+                   fault_cannot("write", path, error);
+    close(target);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (written && file_sync(folder, error))
+        return true;
+    unlink(path);
+    return false;
+}
+
+static bool copy(int source, const char *path, GError **error)
+{
+    int target = open_new(path);
+    if (target < 0)
+        return fault_cannot("create", path, error);
+    ssize_t sent = 0;
+    do
+        sent = sendfile(target, source, NULL, GIB);
+    while (sent > 0);
+    bool copied = (sent == 0 && fsync(target) == 0) || fault_cannot("write", path, error);
+    close(target);
+    return copied;
+}
+
+bool file_put(const char *staged, const char *path, GError **error)
+{
+    if (rename(staged, path) == 0)
+        return true;
+    int source = errno == EXDEV ? open(staged, O_RDONLY | O_CLOEXEC) : -1;
+    if (source < 0)
+        return fault_cannot("create", path, error);
+    bool copied = copy(source, path, error);
+    close(source);
+    return copied;
+}
+
+bool file_sync(const char *path, GError **error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fault_cannot("sync", path, error);
+    bool synced = fsync(descriptor) == 0 || fault_cannot("sync", path, error);
+    close(descriptor);
+    return synced;
+}
+
+void file_start_sync(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+        close(descriptor);
+    }
+}
+
+bool file_remove(const char *path, GError **error)
+{
+    return unlink(path) == 0 || errno == ENOENT || fault_cannot("delete", path, error);
+}

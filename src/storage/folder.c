@@ -1,0 +1,134 @@
+#include "storage/folder.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "storage/fault.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
+
+typedef struct {
+    FateJudge judge;
+    void *data;
+    bool goes_on; /* after a failure */
+} Removal;
+
+struct FolderLock {
+    int descriptor;
+};
+
+static void free_entry(void *entry)
+{
+    g_free(((FolderEntry *)entry)->path);
+    g_free(entry);
+}
+
+/* Most file systems tell the usual kinds with the name. */
+static FileKind kind_of(const struct dirent *found, const char *path)
+{
+    if (found->d_type == DT_REG || found->d_type == DT_DIR)
+        return found->d_type == DT_REG ? FILE_REGULAR : FILE_FOLDER;
+    FileInfo info;
+    file_stat_link(path, &info, NULL);
+    return info.kind;
+}
+
+GPtrArray *folder_list(const char *path, GError **error)
+{
+    g_autoptr(DIR) folder = opendir(path);
+    if (!folder) {
+        fault_cause(error);
+        return NULL;
+    }
+    GPtrArray *entries = g_ptr_array_new_with_free_func(free_entry);
+    for (const struct dirent *found; (found = readdir(folder));) {
+        if (g_str_equal(found->d_name, ".") || g_str_equal(found->d_name, ".."))
+            continue;
+        char *inner = g_build_filename(path, found->d_name, NULL);
+        FolderEntry *entry = g_new(FolderEntry, 1);
+        *entry = (FolderEntry){inner, strrchr(inner, '/') + 1, kind_of(found, inner)};
+        g_ptr_array_add(entries, entry);
+    }
+    return entries;
+}
+
+bool folder_make(const char *path, GError **error)
+{
+    FileInfo info;
+    if (file_stat_link(path, &info, NULL))
+        return info.kind == FILE_FOLDER ||
+               error_set(error, ERR_STORAGE, "Cannot write to %s: it is a link or a file", path);
+    g_autofree char *parent = g_path_get_dirname(path);
+    return folder_make(parent, error) &&
+           (mkdir(path, 0777) == 0 || errno == EEXIST || fault_cannot("create", path, error)) &&
+           file_sync(parent, error);
+}
+
+bool folder_ensure(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 || fault_cause(error);
+}
+
+bool folder_make_private(const char *path, GError **error)
+{
+    return mkdir(path, 0700) == 0 || fault_cause(error);
+}
+
+/* Sets *holds_spared if anything stays. */
+static bool remove_tree(const Removal *removal, const char *path, bool *holds_spared,
+                        GError **error)
+{
+    FileInfo info;
+    g_autoptr(GError) cause = NULL;
+    if (!file_stat_link(path, &info, &cause))
+        return info.kind == FILE_MISSING ||
+               error_set(error, ERR_STORAGE, "Cannot delete %s: %s", path, cause->message);
+    Fate fate = removal->judge ? removal->judge(path, &info, removal->data) : FATE_GOES;
+    bool stays = fate != FATE_GOES;
+    g_autoptr(GPtrArray) entries =
+        info.kind == FILE_FOLDER && fate != FATE_STAYS_WHOLE ? folder_list(path, NULL) : NULL;
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const FolderEntry *entry = entries->pdata[i];
+        if (!remove_tree(removal, entry->path, &stays, error) && !removal->goes_on)
+            return false;
+    }
+    *holds_spared |= stays;
+    return stays || remove(path) == 0 || errno == ENOENT || fault_cannot("delete", path, error);
+}
+
+bool folder_remove(const char *path, FateJudge judge, void *data, GError **error)
+{
+    bool holds_spared = false;
+    return remove_tree(&(Removal){.judge = judge, .data = data}, path, &holds_spared, error);
+}
+
+void folder_discard(const char *path)
+{
+    bool holds_spared = false;
+    remove_tree(&(Removal){.goes_on = true}, path, &holds_spared, NULL);
+}
+
+FolderLock *folder_lock(const char *path, GError **error)
+{
+    FolderLock lock = {open(path, O_RDONLY | O_CLOEXEC)};
+    if (lock.descriptor >= 0 && flock(lock.descriptor, LOCK_EX | LOCK_NB) == 0)
+        return g_memdup2(&lock, sizeof lock);
+    if (errno == EWOULDBLOCK)
+        error_set(error, ERR_STORAGE, "Another server is using it");
+    else
+        fault_cause(error);
+    if (lock.descriptor >= 0)
+        close(lock.descriptor);
+    return NULL;
+}
+
+void folder_unlock(FolderLock *lock)
+{
+    close(lock->descriptor);
+    g_free(lock);
+}
