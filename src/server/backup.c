@@ -15,160 +15,161 @@
 
 #define CHUNK_BYTES (256 * KIB)
 
+/* It outlives the statement, until the disk thread has removed it. */
 typedef struct {
-    Server *server;
-    Task *task; /* NULL once the statement has ended */
-    struct event *idle_timer;
-    bool stepping;
-
-    /* While it is stepping, these belong to the disk thread. */
     char *path;
     int fd;
-    StoreCopy *copy; /* NULL before it is begun, and once it is whole */
-    GBytes *chunk;   /* empty at the end of the file */
-    GError *error;
+    StoreCopy *copy; /* NULL once it is whole */
+} Scratch;
+
+typedef struct {
+    Scratch *scratch;
+    GBytes *chunk;            /* empty at the end of the file */
+    struct event *idle_timer; /* NULL unless it is sending */
 } Backup;
 
-static void begin_copy(Backup *backup)
+static bool begin_copy(const Server *server, Scratch *scratch, GError **error)
 {
-    const Server *server = backup->server;
-    backup->path = g_build_filename(server->scratch_dir, SCRATCH_PREFIX "backup-XXXXXX", NULL);
-    backup->fd = g_mkstemp_full(backup->path, O_RDWR | O_CLOEXEC, 0600);
-    if (backup->fd < 0)
-        error_set(&backup->error, ERR_STORAGE, "Cannot copy the sys database to %s: %s",
-                  server->scratch_dir, g_strerror(errno));
-    else
-        backup->copy = store_copy_begin(server->state_dir, backup->path, &backup->error);
+    scratch->path = g_build_filename(server->scratch_dir, SCRATCH_PREFIX "backup-XXXXXX", NULL);
+    scratch->fd = g_mkstemp_full(scratch->path, O_RDWR | O_CLOEXEC, 0600);
+    if (scratch->fd < 0)
+        return error_set(error, ERR_STORAGE, "Cannot copy the sys database to %s: %s",
+                         server->scratch_dir, g_strerror(errno));
+    scratch->copy = store_copy_begin(server->state_dir, scratch->path, error);
+    return scratch->copy != NULL;
 }
 
-static void read_chunk(Backup *backup)
+static bool read_chunk(Backup *backup, GError **error)
 {
     g_autofree void *bytes = g_malloc(CHUNK_BYTES);
-    ssize_t count = read(backup->fd, bytes, CHUNK_BYTES);
+    ssize_t count = read(backup->scratch->fd, bytes, CHUNK_BYTES);
     if (count < 0)
-        error_set(&backup->error, ERR_STORAGE, "Cannot read the copy of the sys database: %s",
-                  g_strerror(errno));
-    else
-        backup->chunk = g_bytes_new_take(g_steal_pointer(&bytes), (gsize)count);
+        return error_set(error, ERR_STORAGE, "Cannot read the copy of the sys database: %s",
+                         g_strerror(errno));
+    backup->chunk = g_bytes_new_take(g_steal_pointer(&bytes), (gsize)count);
+    return true;
 }
 
-static void step(void *data)
+static bool step(Task *task, GError **error)
 {
-    Backup *backup = data;
-    if (!backup->path)
-        begin_copy(backup);
-    else if (!backup->copy)
-        read_chunk(backup);
-    else if (store_copy_step(backup->copy, &backup->error) && store_copy_is_whole(backup->copy))
-        g_clear_pointer(&backup->copy, store_copy_free);
+    Backup *backup = task->state;
+    if (!backup->scratch)
+        return begin_copy(task->server, backup->scratch = g_new0(Scratch, 1), error);
+    Scratch *scratch = backup->scratch;
+    if (!scratch->copy)
+        return read_chunk(backup, error);
+    if (!store_copy_step(scratch->copy, error))
+        return false;
+    if (store_copy_is_whole(scratch->copy))
+        g_clear_pointer(&scratch->copy, store_copy_free);
+    return true;
 }
 
-static void remove_file(void *data)
+static void remove_scratch(void *data)
 {
-    Backup *backup = data;
-    g_clear_pointer(&backup->copy, store_copy_free);
-    if (backup->fd >= 0) {
-        unlink(backup->path);
-        close(backup->fd);
+    Scratch *scratch = data;
+    g_clear_pointer(&scratch->copy, store_copy_free);
+    if (scratch->fd >= 0) {
+        unlink(scratch->path);
+        close(scratch->fd);
     }
+    g_free(scratch->path);
 }
 
-static void backup_free(void *data)
+static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
-    Backup *backup = data;
-    g_free(backup->path);
-    g_clear_pointer(&backup->chunk, g_bytes_unref);
-    g_clear_error(&backup->error);
-    g_free(backup);
+    Task *task = data;
+    error_set(&task->error, ERR_LIMIT,
+              "The backup's client fetched nothing for the result_idle_timeout");
+    stages_resume(task);
 }
 
-/* The disk thread keeps its order, so a step that is under way completes before the clean-up. */
-static void finish(void *data, const GError *error)
+static bool begin(Task *task, GError **error G_GNUC_UNUSED)
 {
-    Backup *backup = data;
-    Task *task = g_steal_pointer(&backup->task);
-    if (error) {
-        log_warning("The backup for %s failed: %s", task->session->user, error->message);
-        task->error = g_error_copy(error);
-    }
-    event_free(backup->idle_timer);
-    background_run(backup->server->disk, remove_file, backup_free, backup);
-    task->columns = g_steal_pointer(&task->operation->columns);
-    task_finish(task);
+    Backup *backup = task->state;
+    task_audit(task, "BACKUP", NULL);
+    log_info("Backup, by %s", task->session->user);
+    backup->idle_timer = evtimer_new(task->server->loop, on_idle, task);
+    task_set_columns(task, "chunk binary");
+    task_publish_columns(task);
+    return true;
 }
 
-static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *backup)
+static bool wait_for_room(Task *task)
 {
-    g_autoptr(GError) error = NULL;
-    error_set(&error, ERR_LIMIT, "The backup's client fetched nothing for the result_idle_timeout");
-    finish(backup, error);
-}
-
-static void on_stepped(void *data);
-
-static void advance(void *data)
-{
-    Backup *backup = data;
-    Spool *spool = backup->task->operation->spool;
-    struct timeval delay = timeval_from_us(backup->server->settings->result_idle_timeout * 1000);
+    const Backup *backup = task->state;
+    Spool *spool = task->operation->spool;
+    struct timeval delay = timeval_from_us(task->server->settings->result_idle_timeout * 1000);
     if (spool_limit_reached(spool))
         evtimer_add(backup->idle_timer, &delay);
     else
         evtimer_del(backup->idle_timer);
-    if (!backup->stepping && spool_ask_for_room(spool)) {
-        backup->stepping = true;
-        background_run(backup->server->disk, step, on_stepped, backup);
-    }
+    return !spool_ask_for_room(spool);
 }
 
-static void add_row(Task *task, GBytes *chunk)
+static void look_for_room(Task *task)
 {
-    batch_add_bytes(&task->rows->columns[0], g_bytes_get_data(chunk, NULL),
-                    g_bytes_get_size(chunk));
-    g_autoptr(GBytes) packed = batch_pack(task->rows);
-    operation_add_rows(task->operation, packed);
+    if (!wait_for_room(task))
+        stages_resume(task);
 }
 
-static void on_stepped(void *data)
+static Background *disk(const Task *task)
 {
-    Backup *backup = data;
+    return task->server->disk;
+}
+
+static void stop_sending(Task *task, const GError *error)
+{
+    Backup *backup = task->state;
+    if (error && backup->idle_timer)
+        log_warning("The backup for %s failed: %s", task->session->user, error->message);
+    g_clear_pointer(&backup->idle_timer, event_free);
+}
+
+static void stop_during_step(Task *task, const GError *error)
+{
+    stop_sending(task, error);
+    operation_end(task->operation, error);
+}
+
+static bool send_chunk(Task *task, GError **error);
+
+static const Stage each_step[] = {
+    {.waits = wait_for_room, .on_spool_change = look_for_room},
+    {.on_thread = step, .threads = disk, .stop = stop_during_step},
+    {.on_loop = send_chunk},
+    {0},
+};
+
+static bool send_chunk(Task *task, GError **error G_GNUC_UNUSED)
+{
+    Backup *backup = task->state;
     g_autoptr(GBytes) chunk = g_steal_pointer(&backup->chunk);
-    backup->stepping = false;
-    if (!backup->task)
-        return;
-    if (backup->error || (chunk && !g_bytes_get_size(chunk))) {
-        finish(backup, backup->error);
-        return;
+    if (chunk && !g_bytes_get_size(chunk))
+        return true;
+    if (chunk) {
+        batch_add_bytes(&task->rows->columns[0], g_bytes_get_data(chunk, NULL),
+                        g_bytes_get_size(chunk));
+        g_autoptr(GBytes) packed = batch_pack(task->rows);
+        operation_add_rows(task->operation, packed);
     }
-    if (chunk)
-        add_row(backup->task, chunk);
-    advance(backup);
+    stages_jump(task, each_step);
+    return true;
 }
 
-/* It is not a query, so SYS.WM_QUERIES has no row for it. */
-static json_t *describe(void *backup G_GNUC_UNUSED)
+static void end(Task *task)
 {
-    return NULL;
+    Backup *backup = task->state;
+    stop_sending(task, task->operation->error ? task->operation->error : task->error);
+    g_clear_pointer(&backup->chunk, g_bytes_unref);
+    if (backup->scratch)
+        background_run(task->server->disk, remove_scratch, g_free, backup->scratch);
 }
 
-void backup_carry_out(Task *task)
-{
-    static const Producer producer = {finish, advance, describe};
-    if (!task_require_admin(task, "back up the sys database")) {
-        task_finish(task);
-        return;
-    }
-    task_audit(task, "BACKUP", NULL);
-    log_info("Backup, by %s", task->session->user);
-
-    Backup *backup = g_new(Backup, 1);
-    *backup = (Backup){.server = task->server, .task = task, .fd = -1};
-    backup->idle_timer = evtimer_new(task->server->loop, on_idle, backup);
-    task_set_columns(task, "chunk binary");
-    Operation *operation = task->operation;
-    operation->columns = g_steal_pointer(&task->columns);
-    operation->producer = &producer;
-    operation->work = backup;
-    operation_set_state(operation, OPERATION_RUNNING);
-    advance(backup);
-}
+const StatementType backup_statement = {
+    .stages = (const Stage[]){{.on_loop = begin}, {.include = each_step}, {0}},
+    .scope = SCOPE_RECORDS,
+    .admin_only = "back up the sys database",
+    .state_size = sizeof(Backup),
+    .end = end,
+};

@@ -1,7 +1,6 @@
 /* BACKUP: a consistent copy of the sys database, as rows of one BINARY column. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-/* Takes over the task. */
-void backup_carry_out(Task *task);
+extern const StatementType backup_statement;

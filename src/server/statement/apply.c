@@ -72,11 +72,16 @@ static bool roll_back(Task *task, Edit *edit, Store *store, GError **error)
     return true;
 }
 
-void apply_carry_out(Task *task)
+static bool edit(Task *task, GError **error)
 {
-    PlanWork work = task->statement->kind == STATEMENT_APPLY ? apply_script : roll_back;
-    if (task_require_admin(task, "change resource plans"))
-        plan_task_send(task, work, plan_task_put_in_force);
-    else
-        task_finish(task);
+    return plan_task_edit(task, task->statement->kind == STATEMENT_APPLY ? apply_script : roll_back,
+                          error);
 }
+
+const StatementType apply_statement = {
+    .stages = (const Stage[]){{.on_clerk = edit}, {.on_loop = plan_task_put_in_force}, {0}},
+    .scope = SCOPE_CONTROL,
+    .admin_only = "change resource plans",
+    .state_size = sizeof(PlanChange),
+    .end = plan_task_end,
+};

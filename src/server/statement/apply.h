@@ -1,6 +1,6 @@
 /* APPLY and ROLLBACK: a whole plan takes the place of another at once. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-void apply_carry_out(Task *task);
+extern const StatementType apply_statement;

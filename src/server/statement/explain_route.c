@@ -3,10 +3,14 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "server/clerk.h"
 #include "server/groups.h"
+#include "store/clerk.h"
 #include "wm/plan/edit_status.h"
 #include "wm/run/route.h"
+
+typedef struct {
+    char **groups; /* of the user that it names */
+} Routing;
 
 static void say_match(Task *task, const char *verdict, const Match *match, const char *why)
 {
@@ -52,8 +56,9 @@ static void say_reasons(Task *task, const Plan *plan, const GArray *matches)
 
 static void explain(Task *task, const Plan *plan)
 {
+    const Routing *routing = task->state;
     Identity identity;
-    identity_init(&identity, task->statement->name, task->groups, task->statement->value, NULL);
+    identity_init(&identity, task->statement->name, routing->groups, task->statement->value, NULL);
     Route route;
     g_autoptr(GArray) matches = route_explain(plan, &identity, &route);
     task_set_columns(task, "Explain string");
@@ -66,41 +71,55 @@ static void explain(Task *task, const Plan *plan)
     identity_clear(&identity);
 }
 
-static void find_route(Task *task)
+static bool find_route(Task *task, GError **error)
 {
-    GHashTable *plans = clerk_plans(task->clerk, &task->error);
+    GHashTable *plans = clerk_plans(task->clerk, error);
     if (!plans)
-        return;
+        return false;
     const char *name = task->statement->command.plan;
     const Plan *plan =
-        name ? edit_find_plan(&(Edit){.plans = plans}, name, &task->error) : plans_active(plans);
-    if (task->error)
-        return;
+        name ? edit_find_plan(&(Edit){.plans = plans}, name, error) : plans_active(plans);
+    if (name && !plan)
+        return false;
     /* ENABLE may drop the automatic default pool, and the answer is for the plan in force. */
     g_autoptr(Plan) enabled = plan && plan->status == PLAN_DISABLED
                                   ? edit_enabled_copy(plan, task->max_executors, NULL)
                                   : NULL;
     explain(task, enabled ? enabled : plan);
-}
-
-static void find_groups(void *data)
-{
-    Task *task = data;
-    task->groups = groups_of_user(task->statement->name);
-}
-
-static void on_groups_found(void *task)
-{
-    task_send_to_clerk(task, find_route, NULL);
+    return true;
 }
 
 /* The answer shows the user's groups. */
-void explain_route_carry_out(Task *task)
+static bool check_asker(Task *task, GError **error G_GNUC_UNUSED)
 {
     g_autofree char *user = text_fold(task->statement->name);
-    if (g_str_equal(user, task->viewer->user) ||
-        task_require_admin(task, "explain the route of another user"))
-        background_run(task->server->lookups, find_groups, on_groups_found, task);
-    else
-        task_finish(task);
+    return g_str_equal(user, task->viewer->user) ||
+           task_require_admin(task, "explain the route of another user");
 }
+
+static Background *lookups(const Task *task)
+{
+    return task->server->lookups;
+}
+
+static bool find_groups(Task *task, GError **error G_GNUC_UNUSED)
+{
+    Routing *routing = task->state;
+    routing->groups = groups_of_user(task->statement->name);
+    return true;
+}
+
+static void end(Task *task)
+{
+    g_strfreev(((Routing *)task->state)->groups);
+}
+
+const StatementType explain_route_statement = {
+    .stages = (const Stage[]){{.on_loop = check_asker},
+                              {.on_thread = find_groups, .threads = lookups},
+                              {.on_clerk = find_route},
+                              {0}},
+    .scope = SCOPE_CONTROL,
+    .state_size = sizeof(Routing),
+    .end = end,
+};

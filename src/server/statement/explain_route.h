@@ -1,6 +1,6 @@
 /* EXPLAIN ROUTE: the pool that a user's queries go to, and why. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-void explain_route_carry_out(Task *task);
+extern const StatementType explain_route_statement;

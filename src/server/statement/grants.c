@@ -169,18 +169,22 @@ static void note_what_has_no_effect(Task *task)
         task_notice(task, "Grants restrict nobody while the server's admins is empty");
 }
 
-static void put_in_force(Task *task)
+static bool change(Task *task, Store *store, GError **error)
+{
+    return changes[task->statement->kind].work(task, store, error);
+}
+
+static bool put_in_force(Task *task, GError **error G_GNUC_UNUSED)
 {
     g_autofree char *object = object_of(task);
     memo_forget(task->server->memo);
     task_audit(task, changes[task->statement->kind].event, object);
     note_what_has_no_effect(task);
+    return true;
 }
 
-void grants_carry_out(Task *task)
-{
-    if (task_require_admin(task, "change roles and grants"))
-        task_send_to_catalog(task, changes[task->statement->kind].work, put_in_force);
-    else
-        task_finish(task);
-}
+const StatementType grants_statement = {
+    .stages = (const Stage[]){{.in_catalog = change}, {.on_loop = put_in_force}, {0}},
+    .scope = SCOPE_CONTROL,
+    .admin_only = "change roles and grants",
+};

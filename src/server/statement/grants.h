@@ -2,6 +2,6 @@
  */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-void grants_carry_out(Task *task);
+extern const StatementType grants_statement;

@@ -25,7 +25,7 @@ static bool check_ids(Task *task)
     return true;
 }
 
-static bool check_kill(Task *task)
+static bool check_kill(Task *task, GError **error)
 {
     const Statement *statement = task->statement;
     if (statement->kind == STATEMENT_KILL_QUERY)
@@ -34,8 +34,8 @@ static bool check_kill(Task *task)
         return false;
     const Plan *plan = scheduler_plan(governor_scheduler(task->server->governor));
     return statement->kind == STATEMENT_KILL_USER || (plan && plan_pool(plan, statement->name)) ||
-           error_set(&task->error, ERR_NOT_FOUND,
-                     "Cannot find pool: %s in the active resource plan", statement->name);
+           error_set(error, ERR_NOT_FOUND, "Cannot find pool: %s in the active resource plan",
+                     statement->name);
 }
 
 static bool has_id(const Run *run, const void *ids)
@@ -67,31 +67,37 @@ static guint kill_matching(const Task *task, const char *reason)
     return governor_kill(governor, has_id, ids, reason);
 }
 
-void incidents_kill(Task *task)
-{
-    if (check_kill(task)) {
-        g_autofree char *reason = g_strdup_printf(
-            "Query killed by %s with %s", task->session->user,
-            task->statement->kind == STATEMENT_KILL_QUERY ? "KILL QUERY" : "KILL QUERIES");
-        guint count = kill_matching(task, reason);
-        const Statement *statement = task->statement;
-        g_autofree char *ids = text_join(statement->query_ids, ", ");
-        task_audit(task, "KILL", statement->name ? statement->name : ids);
-        task_notice(task, "Killed %u %s", count, count == 1 ? "query" : "queries");
-    }
-    task_finish(task);
-}
-
-void incidents_move(Task *task)
+static bool kill_queries(Task *task, GError **error G_GNUC_UNUSED)
 {
     const Statement *statement = task->statement;
-    Run *run = task_require_admin(task, "move a query")
-                   ? find_run(task, statement->query_ids->pdata[0])
-                   : NULL;
-    g_autofree char *reason = g_strconcat(task->session->user, " with MOVE QUERY", NULL);
-    if (run)
-        governor_move(task->server->governor, run, statement->name, reason, &task->error);
-    if (!task->error)
-        task_audit(task, "MOVE", statement->query_ids->pdata[0]);
-    task_finish(task);
+    g_autofree char *reason =
+        g_strdup_printf("Query killed by %s with %s", task->session->user,
+                        statement->kind == STATEMENT_KILL_QUERY ? "KILL QUERY" : "KILL QUERIES");
+    guint count = kill_matching(task, reason);
+    g_autofree char *ids = text_join(statement->query_ids, ", ");
+    task_audit(task, "KILL", statement->name ? statement->name : ids);
+    task_notice(task, "Killed %u %s", count, count == 1 ? "query" : "queries");
+    return true;
 }
+
+const StatementType incidents_kill = {
+    .stages = (const Stage[]){{.on_loop = check_kill}, {.on_loop = kill_queries}, {0}},
+    .scope = SCOPE_CONTROL,
+};
+
+static bool move_query(Task *task, GError **error)
+{
+    const Statement *statement = task->statement;
+    Run *run = find_run(task, statement->query_ids->pdata[0]);
+    g_autofree char *reason = g_strconcat(task->session->user, " with MOVE QUERY", NULL);
+    if (!run || !governor_move(task->server->governor, run, statement->name, reason, error))
+        return false;
+    task_audit(task, "MOVE", statement->query_ids->pdata[0]);
+    return true;
+}
+
+const StatementType incidents_move = {
+    .stages = (const Stage[]){{.on_loop = move_query}, {0}},
+    .scope = SCOPE_CONTROL,
+    .admin_only = "move a query",
+};

@@ -1,7 +1,6 @@
 /* KILL QUERY, KILL QUERIES and MOVE QUERY. They wait for nothing, so they work when all is full. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-void incidents_kill(Task *task);
-void incidents_move(Task *task);
+extern const StatementType incidents_kill, incidents_move;

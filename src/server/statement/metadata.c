@@ -20,6 +20,11 @@ static const struct {
 } table_types[] = {
     {"MATERIALIZED_VIEW", KIND_MATERIALIZED}, {"TABLE", KIND_TABLES}, {"VIEW", KIND_VIEW}};
 
+static Inquiry *inquiry_of(const Task *task)
+{
+    return *(Inquiry **)task->state;
+}
+
 static unsigned kind_of(const Table *table)
 {
     if (table_is_view(table))
@@ -34,11 +39,11 @@ static void visit_tables(Task *task, Store *store, unsigned kinds, TableVisitor 
     g_autoptr(GPtrArray) databases = rights_list_databases(store, task->viewer);
     for (guint i = 0; i < databases->len; i++) {
         const char *database = databases->pdata[i];
-        if (!pattern_matches(task->inquiry->schema, database))
+        if (!pattern_matches(inquiry_of(task)->schema, database))
             continue;
         g_autoptr(GPtrArray) names = rights_list_tables(store, task->viewer, database);
         for (guint j = 0; j < names->len; j++) {
-            if (!pattern_matches(task->inquiry->name, names->pdata[j]))
+            if (!pattern_matches(inquiry_of(task)->name, names->pdata[j]))
                 continue;
             g_autoptr(Table) table = rights_find_table(store, task->viewer, PRIVILEGE_ALL, database,
                                                        names->pdata[j], NULL);
@@ -52,7 +57,7 @@ static void list_schemas(Task *task, Store *store)
 {
     g_autoptr(GPtrArray) databases = rights_list_databases(store, task->viewer);
     for (guint i = 0; i < databases->len; i++)
-        if (pattern_matches(task->inquiry->schema, databases->pdata[i]))
+        if (pattern_matches(inquiry_of(task)->schema, databases->pdata[i]))
             task_add_row(task, "tt", databases->pdata[i], "");
 }
 
@@ -73,8 +78,9 @@ static void add_table(Task *task, Store *store G_GNUC_UNUSED, const Table *table
 static void list_tables(Task *task, Store *store)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(table_types); i++)
-        if (task->inquiry->table_kinds & table_types[i].kinds)
-            visit_tables(task, store, task->inquiry->table_kinds & table_types[i].kinds, add_table);
+        if (inquiry_of(task)->table_kinds & table_types[i].kinds)
+            visit_tables(task, store, inquiry_of(task)->table_kinds & table_types[i].kinds,
+                         add_table);
 }
 
 static void add_columns(Task *task, Store *store, const Table *table)
@@ -83,7 +89,7 @@ static void add_columns(Task *task, Store *store, const Table *table)
         return;
     for (guint i = 0; i < table->columns->len; i++) {
         const Column *column = table->columns->pdata[i];
-        if (!pattern_matches(task->inquiry->column, column->name))
+        if (!pattern_matches(inquiry_of(task)->column, column->name))
             continue;
         JdbcType type = jdbc_type_of(column->type);
         g_autofree char *nested =
@@ -118,7 +124,7 @@ static void list_functions(Task *task, Store *store G_GNUC_UNUSED)
 {
     g_autoptr(GPtrArray) names = function_names();
     for (guint i = 0; i < names->len; i++) {
-        if (!pattern_matches(task->inquiry->name, names->pdata[i]))
+        if (!pattern_matches(inquiry_of(task)->name, names->pdata[i]))
             continue;
         g_autofree char *remarks = function_describe(names->pdata[i]);
         task_add_row(task, "--ttit", names->pdata[i], remarks, FUNCTION_NO_TABLE, names->pdata[i]);
@@ -167,16 +173,28 @@ static const struct {
 
 static bool answer(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
-    InquiryKind kind = task->inquiry->kind;
+    InquiryKind kind = inquiry_of(task)->kind;
     task_set_columns(task, answers[kind].layout);
     if (answers[kind].list)
         answers[kind].list(task, store);
     return true;
 }
 
+static void end(Task *task)
+{
+    inquiry_free(inquiry_of(task));
+}
+
+static const StatementType metadata_call = {
+    .stages = (const Stage[]){{.in_catalog = answer}, {0}},
+    .scope = SCOPE_CONTROL,
+    .state_size = sizeof(Inquiry *),
+    .end = end,
+};
+
 void metadata_answer(Server *server, Operation *operation, Inquiry *inquiry)
 {
-    Task *task = task_new(server, operation, NULL, NULL);
-    task->inquiry = inquiry;
-    task_send_to_catalog(task, answer, NULL);
+    Task *task = task_new(server, operation, &metadata_call, NULL, NULL);
+    *(Inquiry **)task->state = inquiry;
+    stages_run(task);
 }

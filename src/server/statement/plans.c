@@ -76,14 +76,24 @@ static bool edit_plans(Task *task, Edit *edit, Store *store, GError **error)
     return applied;
 }
 
-void plans_carry_out(Task *task)
+static bool begin(Task *task, GError **error G_GNUC_UNUSED)
 {
     const Command *command = &task->statement->command;
     plan_task_describe(task, command_title(command->kind), command->plan);
-    if (command_is_read_only(command->kind))
-        plan_task_send(task, edit_plans, NULL);
-    else if (task_require_admin(task, "change resource plans"))
-        plan_task_send(task, edit_plans, plan_task_put_in_force);
-    else
-        task_finish(task);
+    return command_is_read_only(command->kind) || task_require_admin(task, "change resource plans");
 }
+
+static bool edit(Task *task, GError **error)
+{
+    task->settled = command_is_read_only(task->statement->command.kind);
+    return plan_task_edit(task, edit_plans, error);
+}
+
+const StatementType plans_statement = {
+    .stages =
+        (const Stage[]){
+            {.on_loop = begin}, {.on_clerk = edit}, {.on_loop = plan_task_put_in_force}, {0}},
+    .scope = SCOPE_CONTROL,
+    .state_size = sizeof(PlanChange),
+    .end = plan_task_end,
+};

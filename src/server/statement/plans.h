@@ -1,6 +1,6 @@
 /* Statements on resource plans. A change is on disk before it takes effect or is acknowledged. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-void plans_carry_out(Task *task);
+extern const StatementType plans_statement;

@@ -78,18 +78,24 @@ static bool edit_schedules(Task *task, Edit *edit, Store *store, GError **error)
     return task->statement->explain ? plan_task_explain(task, edit, "", error) : done;
 }
 
-static void put_in_force(Task *task)
-{
-    plan_task_put_in_force(task);
-    timetable_review(task->server->timetable);
-}
-
-void schedules_carry_out(Task *task)
+static bool edit(Task *task, GError **error)
 {
     bool creates = task->statement->kind == STATEMENT_CREATE_SCHEDULE;
     plan_task_describe(task, creates ? "CREATE SCHEDULE" : "DROP SCHEDULE", task->statement->name);
-    if (task_require_admin(task, "change schedules"))
-        plan_task_send(task, edit_schedules, put_in_force);
-    else
-        task_finish(task);
+    return plan_task_edit(task, edit_schedules, error);
 }
+
+static bool put_in_force(Task *task, GError **error)
+{
+    plan_task_put_in_force(task, error);
+    timetable_review(task->server->timetable);
+    return true;
+}
+
+const StatementType schedules_statement = {
+    .stages = (const Stage[]){{.on_clerk = edit}, {.on_loop = put_in_force}, {0}},
+    .scope = SCOPE_CONTROL,
+    .admin_only = "change schedules",
+    .state_size = sizeof(PlanChange),
+    .end = plan_task_end,
+};

@@ -1,6 +1,6 @@
 /* CREATE SCHEDULE and DROP SCHEDULE. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-void schedules_carry_out(Task *task);
+extern const StatementType schedules_statement;

@@ -77,18 +77,22 @@ static bool assign(Task *task, const char *name, const char *value)
     return true;
 }
 
-void set_carry_out(Task *task)
+static bool set(Task *task, GError **error)
 {
     const Statement *statement = task->statement;
     if (statement->name &&
         (strpbrk(statement->name, " \t\r\n") || g_str_has_suffix(statement->name, ":")))
-        error_set(&task->error, ERR_SYNTAX, "syntax error: expected name=value after SET");
-    else if (statement->value)
-        assign(task, statement->name, statement->value);
-    else
-        list(task, statement->name);
-    task_finish(task);
+        return error_set(error, ERR_SYNTAX, "syntax error: expected name=value after SET");
+    if (statement->value)
+        return assign(task, statement->name, statement->value);
+    list(task, statement->name);
+    return true;
 }
+
+const StatementType set_statement = {
+    .stages = (const Stage[]){{.on_loop = set}, {0}},
+    .scope = SCOPE_CONTROL,
+};
 
 /* As in Hive, resetting all leaves the Hive variables, and so the application and the pool. */
 static void reset_all(Variables *variables)
@@ -99,7 +103,7 @@ static void reset_all(Variables *variables)
             variables_unset(variables, names->pdata[i]);
 }
 
-void set_reset(Task *task)
+static bool reset(Task *task, GError **error G_GNUC_UNUSED)
 {
     const char *words = task->statement->name;
     if (!words || g_str_equal(words, "all")) {
@@ -109,5 +113,10 @@ void set_reset(Task *task)
         for (char **name = names; *name; name++)
             variables_unset(task->session->variables, *name);
     }
-    task_finish(task);
+    return true;
 }
+
+const StatementType set_reset = {
+    .stages = (const Stage[]){{.on_loop = reset}, {0}},
+    .scope = SCOPE_CONTROL,
+};

@@ -1,7 +1,6 @@
 /* SET: shows or changes one of a session's variables. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-void set_carry_out(Task *task);
-void set_reset(Task *task);
+extern const StatementType set_statement, set_reset;

@@ -1,7 +1,7 @@
 #include "server/statement/show_grants.h"
 
 #include "base/error.h"
-#include "server/clerk.h"
+#include "store/clerk.h"
 #include "store/grants.h"
 #include "store/rights.h"
 
@@ -83,17 +83,23 @@ static bool list_grants(Task *task, Store *store, GError **error)
     return true;
 }
 
-void show_grants_carry_out(Task *task)
-{
-    static const CatalogWork works[] = {
-        [STATEMENT_SHOW_ROLES] = list_roles,
-        [STATEMENT_SHOW_CURRENT_ROLES] = list_roles,
-        [STATEMENT_SHOW_ROLE_GRANT] = list_memberships,
-        [STATEMENT_SHOW_GRANT] = list_grants,
-    };
-    StatementKind kind = task->statement->kind;
-    if (kind != STATEMENT_SHOW_ROLES || task_require_admin(task, "list all roles"))
-        task_send_to_catalog(task, works[kind], NULL);
-    else
-        task_finish(task);
-}
+const StatementType show_all_roles = {
+    .stages = (const Stage[]){{.in_catalog = list_roles}, {0}},
+    .scope = SCOPE_CONTROL,
+    .admin_only = "list all roles",
+};
+
+const StatementType show_current_roles = {
+    .stages = (const Stage[]){{.in_catalog = list_roles}, {0}},
+    .scope = SCOPE_CONTROL,
+};
+
+const StatementType show_role_grant = {
+    .stages = (const Stage[]){{.in_catalog = list_memberships}, {0}},
+    .scope = SCOPE_CONTROL,
+};
+
+const StatementType show_grant = {
+    .stages = (const Stage[]){{.in_catalog = list_grants}, {0}},
+    .scope = SCOPE_CONTROL,
+};

@@ -1,6 +1,6 @@
 /* Statements that list roles and grants, with Hive's columns. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-void show_grants_carry_out(Task *task);
+extern const StatementType show_all_roles, show_current_roles, show_role_grant, show_grant;

@@ -1,31 +1,100 @@
 #include "server/statement/stages.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
-#include "server/clerk.h"
+#include "server/audit.h"
 #include "server/query/memo.h"
 #include "server/warehouse/commit.h"
 #include "server/warehouse/writing.h"
+#include "store/clerk.h"
+
+#define MAX_NESTING 4
+
+/* The kind of stage that a task is in, and so where its time goes. */
+typedef enum {
+    TASK_NEW,
+    TASK_ON_LOOP,
+    TASK_IN_TRANSACTION,
+    TASK_ON_THREAD,
+    TASK_WAITING,
+    TASK_CLEANING,
+    TASK_ENDED,
+    TASK_PHASE_COUNT
+} TaskPhase;
+
+#define BIT(phase) (1U << (phase))
+#define ANY_STAGE                                                                                  \
+    (BIT(TASK_ON_LOOP) | BIT(TASK_IN_TRANSACTION) | BIT(TASK_ON_THREAD) | BIT(TASK_WAITING))
+
+static const unsigned successors[TASK_PHASE_COUNT] = {
+    [TASK_NEW] = ANY_STAGE | BIT(TASK_CLEANING),
+    [TASK_ON_LOOP] = ANY_STAGE | BIT(TASK_CLEANING),
+    [TASK_IN_TRANSACTION] = ANY_STAGE | BIT(TASK_CLEANING),
+    [TASK_ON_THREAD] = ANY_STAGE | BIT(TASK_CLEANING),
+    [TASK_WAITING] = ANY_STAGE | BIT(TASK_CLEANING),
+    [TASK_CLEANING] = BIT(TASK_ENDED),
+};
+
+struct Course {
+    TaskPhase phase;
+    const Stage *pending; /* it has begun, and will report to the loop later */
+    GThread *loop_thread;
+
+    const Stage *first;
+    const Stage *stage;
+    const Stage *includers[MAX_NESTING];
+    int nesting;
+
+    const char *change; /* the audit's event, if the transaction under way commits */
+    bool committed;
+    GError *stop; /* one that came during that transaction */
+};
 
 static void advance(Task *task);
+
+/* The one place where a task's phase changes. */
+static void enter(Task *task, TaskPhase phase)
+{
+    Course *course = task->course;
+    g_assert(successors[course->phase] & BIT(phase));
+    g_assert(g_thread_self() == course->loop_thread);
+    g_assert(!course->pending && !course->change && !course->stop);
+    g_assert(!task->error || phase >= TASK_CLEANING);
+    course->phase = phase;
+}
+
+static const Stage *pending_stage(const Task *task)
+{
+    static const Stage none = {0};
+    return task->course->pending ? task->course->pending : &none;
+}
 
 /* A client that is told of a cancel must find nothing changed, so a transaction ends first. */
 static void on_stop(void *data, const GError *error)
 {
     Task *task = data;
-    if (task->committed)
+    Course *course = task->course;
+    if (pending_stage(task)->stop) {
+        course->pending->stop(task, error);
         return;
-    if (task->in_transaction) {
-        if (!task->stop)
-            task->stop = g_error_copy(error);
+    }
+    if (course->committed)
+        return;
+    if (pending_stage(task)->in_catalog) {
+        if (!course->stop)
+            course->stop = g_error_copy(error);
         return;
     }
     operation_end(task->operation, error);
-    if (task->waiting)
+    if (pending_stage(task)->waits)
         stages_resume(task);
 }
 
-static void on_spool_change(void *task G_GNUC_UNUSED)
+static void on_spool_change(void *task)
 {
+    if (pending_stage(task)->on_spool_change)
+        pending_stage(task)->on_spool_change(task);
 }
 
 static json_t *describe(void *task G_GNUC_UNUSED)
@@ -43,12 +112,23 @@ static void hold_operation(Task *task)
     task->operation->work = task;
 }
 
+/* A failure of the store is the cause of any other, so it is the one that is reported. */
+static void transact(Task *task, CatalogWork work)
+{
+    Store *store = clerk_store(task->clerk);
+    g_autoptr(GError) refusal = NULL;
+    store_begin(store);
+    work(task, store, &refusal);
+    if (store_end(store, &task->error))
+        task->error = g_steal_pointer(&refusal);
+}
+
 static void work_in_catalog(void *data)
 {
     Task *task = data;
     guint strays = task->strays->len;
     bool recorded = task->commit && task->commit->recorded;
-    task_transact(task, task->stage->in_catalog);
+    transact(task, task->course->pending->in_catalog);
     /* Files that a failed transaction meant to free are still in use. */
     if (task->error)
         g_ptr_array_set_size(task->strays, (int)strays);
@@ -58,10 +138,14 @@ static void work_in_catalog(void *data)
         task->commit->recorded = recorded;
 }
 
-static void work_on_files(void *data)
+static void work_off_loop(void *data)
 {
     Task *task = data;
-    task->stage->on_files(task, &task->error);
+    const Stage *stage = task->course->pending;
+    StageWork work = stage->on_clerk   ? stage->on_clerk
+                     : stage->on_files ? stage->on_files
+                                       : stage->on_thread;
+    work(task, &task->error);
 }
 
 static void announce_change(Task *task, const char *event)
@@ -70,20 +154,25 @@ static void announce_change(Task *task, const char *event)
     g_autofree char *object = !name && task->table
                                   ? g_strjoin(".", task->table->database, task->table->name, NULL)
                                   : g_strjoin(".", task->database, name, NULL);
-    task->committed = true;
+    task->course->committed = true;
     memo_forget(task->server->memo);
     task_audit(task, event, object);
 }
 
-static void on_stage_done(void *data)
+void stages_resume(void *data)
 {
     Task *task = data;
-    const char *event = g_steal_pointer(&task->change);
+    Course *course = task->course;
+    const Stage *stage = g_steal_pointer(&course->pending);
+    g_assert(stage);
+    if (stage->leave)
+        stage->leave(task);
+    const char *event = g_steal_pointer(&course->change);
     if (event && !task->error)
         announce_change(task, event);
-    task->in_transaction = false;
-    if (task->stop && !task->committed)
-        operation_end(task->operation, task->stop);
+    g_autoptr(GError) stop = g_steal_pointer(&course->stop);
+    if (stop && !course->committed)
+        operation_end(task->operation, stop);
     advance(task);
 }
 
@@ -96,13 +185,13 @@ static void on_errand_done(void *data, json_t *reply, Batch *rows, const GError 
     task->fetched = rows;
     task->error = error ? g_error_copy(error) : NULL;
     hold_operation(task);
-    on_stage_done(task);
+    stages_resume(task);
 }
 
 static bool send_errand(Task *task)
 {
     Errand errand = {.database = task->session_database, .on_done = on_errand_done, .owner = task};
-    task->stage->for_engine(task, &errand);
+    task->course->pending->for_engine(task, &errand);
     g_autofree char *query = errand.query;
     g_autoptr(json_t) job = errand.job;
     g_autoptr(json_t) into = errand.into;
@@ -114,104 +203,152 @@ static bool send_errand(Task *task)
     return query || job;
 }
 
-static bool goes_on(const Task *task)
+/* The one place where a stage starts. If it returns true, the task may be gone. */
+static bool start_stage(Task *task, const Stage *stage)
 {
-    return !task->error && !task->settled &&
-           (task->committed || !operation_has_ended(task->operation));
+    Course *course = task->course;
+    if (stage->on_loop) {
+        enter(task, TASK_ON_LOOP);
+        stage->on_loop(task, &task->error);
+        return false;
+    }
+    bool waits = stage->waits || stage->for_engine;
+    enter(task, waits ? TASK_WAITING : stage->in_catalog ? TASK_IN_TRANSACTION : TASK_ON_THREAD);
+    course->pending = stage;
+    if (stage->in_catalog)
+        clerk_run(task->clerk, work_in_catalog, stages_resume, task);
+    else if (stage->on_clerk)
+        clerk_run(task->clerk, work_off_loop, stages_resume, task);
+    else if (!waits)
+        background_run(stage->on_files ? task->server->table_files : stage->threads(task),
+                       work_off_loop, stages_resume, task);
+    else if (!(stage->waits ? stage->waits(task) : send_errand(task))) {
+        course->pending = NULL;
+        return false;
+    }
+    return true;
 }
 
-/* Moves to the next stage that does work, into and out of included lists. False at the end. */
-static bool step(Task *task)
+static bool goes_on(const Task *task)
 {
-    task->stage = task->stage ? task->stage + 1 : task->first_stage;
-    for (;;) {
-        const Stage *stage = task->stage;
-        if (stage->in_catalog || stage->on_files || stage->on_loop || stage->for_engine ||
-            stage->waits)
-            return true;
+    bool is_stoppable = task->type->scope != SCOPE_CONTROL && !task->course->committed;
+    return !task->error && !task->settled &&
+           !(is_stoppable && operation_has_ended(task->operation));
+}
+
+static bool does_work(const Stage *stage)
+{
+    return stage->in_catalog || stage->on_clerk || stage->on_files || stage->on_thread ||
+           stage->on_loop || stage->for_engine || stage->waits;
+}
+
+/* Moves to the next stage that does work, into and out of included lists. NULL at the end. */
+static const Stage *next_stage(Task *task)
+{
+    Course *course = task->course;
+    course->stage = course->stage ? course->stage + 1 : course->first;
+    while (!does_work(course->stage)) {
+        const Stage *stage = course->stage;
         const Stage *included = stage->choose ? stage->choose(task) : stage->include;
         if (included) {
-            g_assert(task->nesting < MAX_STAGE_NESTING);
-            task->includers[task->nesting++] = stage;
-            task->stage = included;
+            g_assert(course->nesting < MAX_NESTING);
+            course->includers[course->nesting++] = stage;
+            course->stage = included;
         } else if (stage->choose) {
-            task->stage++;
-        } else if (task->nesting) {
-            task->stage = task->includers[--task->nesting] + 1;
+            course->stage++;
+        } else if (course->nesting) {
+            course->stage = course->includers[--course->nesting] + 1;
         } else {
-            return false;
+            return NULL;
         }
+    }
+    return course->stage;
+}
+
+static void give_answer(Task *task)
+{
+    Operation *operation = task->operation;
+    for (guint i = 0; i < task->notices->len; i++)
+        operation_log(operation, "%s", (char *)task->notices->pdata[i]);
+    if (task->modified_rows >= 0 && !task->error && !operation_has_ended(operation)) {
+        operation->modified_rows = task->modified_rows;
+        operation_log(operation, "Modified %" PRId64 " row(s)", task->modified_rows);
+    }
+    if (!operation->columns)
+        operation->columns = g_steal_pointer(&task->columns);
+    if (task->rows && batch_rows(task->rows)) {
+        g_autoptr(GBytes) packed = batch_pack(task->rows);
+        operation_add_rows(operation, packed);
     }
 }
 
-static void on_strays_gone(void *task)
+/* The one place where a task ends. */
+static void finish(void *data)
 {
-    task_finish(task);
+    Task *task = data;
+    enter(task, TASK_ENDED);
+    give_answer(task);
+    audit_if_denied(task->server, task->session->user, task->error, task->text);
+    operation_end(task->operation, task->error);
+    g_free(task->course);
+    task_free(task);
 }
 
-static void conclude(Task *task)
+static void clean_up(Task *task)
 {
+    enter(task, TASK_CLEANING);
+    if (task->type->end)
+        task->type->end(task);
     commit_end(task);
     writing_end(task);
-    lease_release(task->lease);
-    warehouse_discard(task->server->warehouse, task->strays, task->notices, on_strays_gone, task);
+    g_clear_pointer(&task->lease, lease_release);
+    warehouse_discard(task->server->warehouse, task->strays, task->notices, finish, task);
 }
 
 static void advance(Task *task)
 {
-    while (goes_on(task) && step(task)) {
-        const Stage *stage = task->stage;
-        if (stage->in_catalog) {
-            task->in_transaction = true;
-            clerk_run(task->clerk, work_in_catalog, on_stage_done, task);
+    for (const Stage *stage; goes_on(task) && (stage = next_stage(task));)
+        if (start_stage(task, stage))
             return;
-        }
-        if (stage->on_files) {
-            background_run(task->server->table_files, work_on_files, on_stage_done, task);
-            return;
-        }
-        if (stage->on_loop)
-            stage->on_loop(task, &task->error);
-        else if (stage->waits ? (task->waiting = stage->waits(task)) : send_errand(task))
-            return;
-    }
-    conclude(task);
-}
-
-void stages_resume(void *data)
-{
-    Task *task = data;
-    task->waiting = false;
-    advance(task);
+    clean_up(task);
 }
 
 void stages_jump(Task *task, const Stage *stages)
 {
-    task->first_stage = stages;
-    task->stage = NULL;
-    task->nesting = 0;
+    Course *course = task->course;
+    course->first = stages;
+    course->stage = NULL;
+    course->nesting = 0;
 }
 
 void stages_start_over(Task *task)
 {
-    stages_jump(task, task->first_stage);
+    stages_jump(task, task->course->first);
     lease_release(task->lease);
     task->lease = warehouse_lease(task->server->warehouse);
 }
 
-void stages_run(Task *task, const Stage *stages)
+void stages_run(Task *task)
 {
-    task->first_stage = stages;
-    task->lease = warehouse_lease(task->server->warehouse);
+    const StatementType *type = task->type;
+    task->course = g_new(Course, 1);
+    *task->course = (Course){.first = type->stages, .loop_thread = g_thread_self()};
     task->strays = strays_new();
-    hold_operation(task);
-    run_apply_timeouts(task->server, task->operation, task_variables(task));
+    if (type->scope != SCOPE_CONTROL)
+        hold_operation(task);
+    if (type->scope == SCOPE_TABLES) {
+        task->lease = warehouse_lease(task->server->warehouse);
+        run_apply_timeouts(task->server, task->operation, task_variables(task));
+    }
+    if (type->admin_only)
+        task_require_admin(task, type->admin_only);
     advance(task);
 }
 
 void stages_note_change(Task *task, const char *event)
 {
-    task->change = event;
+    g_assert(task->course->phase == TASK_IN_TRANSACTION);
+    task->course->change = event;
 }
 
 /* The head is blanked and not cut, so that an error has the line and column that the user sees. */

@@ -1,6 +1,6 @@
 /*
- * A statement as a list of stages, each of which runs where its kind of work belongs. They run in
- * order until one fails or sets task->settled, and then the task is finished.
+ * The machine that carries every statement and metadata call. Each is a list of stages, which run
+ * where their kind of work belongs, in order, until one fails or sets task->settled.
  *
  * A statement that is cancelled stops before its next stage, unless it has already committed.
  */
@@ -9,14 +9,22 @@
 #include "server/query/run.h"
 #include "server/statement/task.h"
 
-/* One member is set. A stage with none ends the list. */
+/* A step inside a transaction. It must refuse before it changes anything. */
+typedef bool (*CatalogWork)(Task *task, Store *store, GError **error);
+typedef bool (*StageWork)(Task *task, GError **error);
+
+/* One member of the first group is set. A stage with none ends the list. */
 struct Stage {
     /* In a transaction, on the clerk's thread. A change is declared with stages_note_change. */
     CatalogWork in_catalog;
+    /* On the clerk's thread, with no transaction open. A cancel does not wait for it. */
+    StageWork on_clerk;
     /* On a thread that may wait for the tables' file system. */
-    bool (*on_files)(Task *task, GError **error);
+    StageWork on_files;
+    /* On one of `threads`. */
+    StageWork on_thread;
     /* On the event loop. */
-    bool (*on_loop)(Task *task, GError **error);
+    StageWork on_loop;
     /*
      * Also on the loop. It sets the errand's query or job, whose results the next stages find in
      * task->reply and task->fetched. With neither, the stage is skipped.
@@ -28,10 +36,19 @@ struct Stage {
     const Stage *include;
     /* The same for a list that is picked on the loop when its place is reached; NULL for none. */
     const Stage *(*choose)(const Task *task);
+
+    /* The rest goes with `on_thread` or `waits`, and runs on the loop. */
+    Background *(*threads)(const Task *task);
+    /* Takes a cancel or timeout in place of the machine. It ends the operation, or the wait. */
+    void (*stop)(Task *task, const GError *error);
+    /* The client has fetched, or the spool has changed. */
+    void (*on_spool_change)(Task *task);
+    /* The stage is over, for whatever reason. */
+    void (*leave)(Task *task);
 };
 
-/* Takes over the task. */
-void stages_run(Task *task, const Stage *stages);
+/* Takes over the task, and ends its operation. */
+void stages_run(Task *task);
 
 void stages_resume(void *task);
 

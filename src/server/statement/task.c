@@ -1,14 +1,13 @@
 #include "server/statement/task.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "server/access.h"
 #include "server/audit.h"
-#include "server/clerk.h"
 #include "server/clock.h"
 
-Task *task_new(Server *server, Operation *operation, Statement *statement, const char *text)
+Task *task_new(Server *server, Operation *operation, const StatementType *type,
+               Statement *statement, const char *text)
 {
     Session *session = operation->session;
     Task *task = g_new(Task, 1);
@@ -16,6 +15,7 @@ Task *task_new(Server *server, Operation *operation, Statement *statement, const
         .server = server,
         .session = session_ref(session),
         .operation = operation_ref(operation),
+        .type = type,
         .statement = statement,
         .text = g_strdup(text),
         .clerk = server->clerk,
@@ -27,19 +27,19 @@ Task *task_new(Server *server, Operation *operation, Statement *statement, const
         .warehouse_dir = server->warehouse_dir,
         .max_executors = server->settings->max_executors,
         .zone = clock_zone(session->variables, server->settings),
+        .state = g_malloc0(type->state_size),
         .modified_rows = -1,
         .notices = g_ptr_array_new_with_free_func(g_free),
     };
     return task;
 }
 
-static void task_free(Task *task)
+void task_free(Task *task)
 {
     session_unref(task->session);
     operation_unref(task->operation);
     g_clear_pointer(&task->statement, statement_free);
     g_free(task->text);
-    g_clear_pointer(&task->inquiry, inquiry_free);
     viewer_free(task->viewer);
     g_free(task->database);
     g_strfreev(task->data_dirs);
@@ -47,11 +47,7 @@ static void task_free(Task *task)
     g_clear_pointer(&task->rows, batch_free);
     g_ptr_array_unref(task->notices);
     g_clear_error(&task->error);
-    g_clear_error(&task->stop);
-    plan_unref(task->active_plan);
-    g_strfreev(task->groups);
-    g_free(task->title);
-    g_free(task->object);
+    g_free(task->state);
     g_free(task->session_database);
     g_clear_pointer(&task->overlaid, variables_free);
     g_clear_pointer(&task->table, table_free);
@@ -62,68 +58,6 @@ static void task_free(Task *task)
     json_decref(task->reply);
     g_clear_pointer(&task->fetched, batch_free);
     g_free(task);
-}
-
-void task_finish(Task *task)
-{
-    Operation *operation = task->operation;
-    for (guint i = 0; i < task->notices->len; i++)
-        operation_log(operation, "%s", (char *)task->notices->pdata[i]);
-    if (task->modified_rows >= 0 && !task->error && !operation_has_ended(operation)) {
-        operation->modified_rows = task->modified_rows;
-        operation_log(operation, "Modified %" PRId64 " row(s)", task->modified_rows);
-    }
-    operation->columns = g_steal_pointer(&task->columns);
-    if (task->rows && batch_rows(task->rows)) {
-        g_autoptr(GBytes) packed = batch_pack(task->rows);
-        operation_add_rows(operation, packed);
-    }
-    audit_if_denied(task->server, task->session->user, task->error, task->text);
-    operation_end(operation, task->error);
-    task_free(task);
-}
-
-static void run_work(void *data)
-{
-    Task *task = data;
-    task->work(task);
-}
-
-static void on_work_done(void *data)
-{
-    Task *task = data;
-    if (task->then && !task->error)
-        task->then(task);
-    task_finish(task);
-}
-
-void task_send_to_clerk(Task *task, TaskStep work, TaskStep then)
-{
-    task->work = work;
-    task->then = then;
-    clerk_run(task->clerk, run_work, on_work_done, task);
-}
-
-/* A failure of the store is the cause of any other, so it is the one that is reported. */
-void task_transact(Task *task, CatalogWork work)
-{
-    Store *store = clerk_store(task->clerk);
-    g_autoptr(GError) refusal = NULL;
-    store_begin(store);
-    work(task, store, &refusal);
-    if (store_end(store, &task->error))
-        task->error = g_steal_pointer(&refusal);
-}
-
-static void run_in_transaction(Task *task)
-{
-    task_transact(task, task->catalog_work);
-}
-
-void task_send_to_catalog(Task *task, CatalogWork work, TaskStep then)
-{
-    task->catalog_work = work;
-    task_send_to_clerk(task, run_in_transaction, then);
 }
 
 const Variables *task_variables(const Task *task)
@@ -153,6 +87,12 @@ void task_set_columns(Task *task, const char *layout)
         columns_add(task->columns, *name, type, NULL);
     }
     task->rows = batch_new(task->columns);
+}
+
+void task_publish_columns(Task *task)
+{
+    task->operation->columns = g_ptr_array_ref(task->columns);
+    operation_set_state(task->operation, OPERATION_RUNNING);
 }
 
 void task_add_lines(Task *task, const GPtrArray *lines)

@@ -1,39 +1,45 @@
-/* A statement that the server carries out itself, and its answer. */
+/* One statement or metadata call in the server: who asks, what, and the answer. */
 #pragma once
 
 #include "base/zone.h"
 #include "server/session.h"
-#include "server/statement/inquiry.h"
 #include "sql/statement.h"
 #include "store/store.h"
 #include "store/viewer.h"
 #include "table/iceberg/metadata.h"
-#include "wm/plan/edit.h"
-
-#define MAX_STAGE_NESTING 4
 
 typedef struct Commit Commit;
+typedef struct Course Course;
 typedef struct Lease Lease;
 typedef struct Stage Stage;
 typedef struct Task Task;
 typedef struct Writing Writing;
 
-/* A step that fails sets task->error. */
-typedef void (*TaskStep)(Task *task);
+/* What a statement works on, which decides what it holds and what can stop it. */
+typedef enum {
+    /* It holds a lease, and any cancel or timeout stops it. */
+    SCOPE_TABLES,
+    /* Long work on the sys database. The session's timeouts are for queries, and spare it. */
+    SCOPE_RECORDS,
+    /* Brief work on the server or the session. It runs to its end even if its client has gone. */
+    SCOPE_CONTROL,
+} StatementScope;
 
-/* A step inside a transaction. It must refuse before it changes anything. */
-typedef bool (*CatalogWork)(Task *task, Store *store, GError **error);
-
-/* The same, for a statement on plans. An edit that it makes before it refuses is dropped. */
-typedef bool (*PlanWork)(Task *task, Edit *edit, Store *store, GError **error);
+typedef struct {
+    const Stage *stages;
+    StatementScope scope;
+    const char *admin_only;  /* completes "only an administrator may ...", or NULL */
+    size_t state_size;       /* of task->state, which starts as zeros */
+    void (*end)(Task *task); /* on the loop, however it ended; it clears the state */
+} StatementType;
 
 struct Task {
     Server *server;
     Session *session;
     Operation *operation;
+    const StatementType *type;
     Statement *statement; /* this and its text are NULL for a metadata call */
     char *text;
-    Inquiry *inquiry;
     Variables *overlaid; /* NULL unless the statement came with variables of its own */
 
     /* Copies, for the clerk's thread. */
@@ -51,29 +57,11 @@ struct Task {
     int64_t modified_rows; /* -1 unless it writes rows */
     GPtrArray *notices;
     GError *error;
-    bool active_changed;
-    Plan *active_plan;
-    char *title; /* of a change to plans, and what it was made to */
-    char *object;
 
-    TaskStep work;
-    TaskStep then;
-    CatalogWork catalog_work;
-    PlanWork plan_work;
-    char **groups; /* of the user that EXPLAIN ROUTE names */
-
-    /* Where it is among its stages. */
-    const Stage *first_stage;
-    const Stage *stage;
-    const Stage *includers[MAX_STAGE_NESTING];
-    int nesting;
-    bool waiting;
-    bool in_transaction;
-    GError *stop; /* one that came during a transaction */
+    Course *course; /* the machine's own */
+    void *state;    /* the statement's own */
 
     /* What stages hand to each other. */
-    const char *change;
-    bool committed;
     bool settled; /* nothing is left to do */
     Table *table;
     IcebergMetadata *metadata; /* of a table that is only read */
@@ -89,18 +77,9 @@ struct Task {
 };
 
 /* Takes over the statement. */
-Task *task_new(Server *server, Operation *operation, Statement *statement, const char *text);
-
-/* Gives the answer to the operation, and frees the task. */
-void task_finish(Task *task);
-
-/* Runs `work` on the clerk's thread, `then` (or NULL) on the loop if that went well, and finishes.
- */
-void task_send_to_clerk(Task *task, TaskStep work, TaskStep then);
-void task_send_to_catalog(Task *task, CatalogWork work, TaskStep then);
-
-/* On the clerk's thread: runs `work` in a transaction. */
-void task_transact(Task *task, CatalogWork work);
+Task *task_new(Server *server, Operation *operation, const StatementType *type,
+               Statement *statement, const char *text);
+void task_free(Task *task);
 
 const Variables *task_variables(const Task *task);
 
@@ -112,6 +91,10 @@ void task_audit(const Task *task, const char *event, const char *object);
 
 /* Declares a result set. `layout` is its columns, as in "name string,size int". */
 void task_set_columns(Task *task, const char *layout);
+
+/* Gives the client the columns before the end, and with them a handle by which to fetch or cancel.
+ */
+void task_publish_columns(Task *task);
 
 /* Adds a row to a result of one column for each string. */
 void task_add_lines(Task *task, const GPtrArray *lines);

@@ -12,6 +12,7 @@ typedef struct {
     Subject subject;
     Capacity capacity;
     const char *state_dir;
+    bool has_place;
     atomic_bool cancelled;
 } Study;
 

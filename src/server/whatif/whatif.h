@@ -1,9 +1,9 @@
 /* SIMULATE and ADVISE: recorded history, replayed under a plan. */
 #pragma once
 
-#include "server/statement/task.h"
+#include "server/statement/stages.h"
 
-void whatif_carry_out(Task *task);
+extern const StatementType whatif_statement;
 
 /* Waits for the replays under way, whose operations have all ended. */
 void whatif_stop(Server *server);
