@@ -49,7 +49,7 @@ GPtrArray *catalog_list_materialized(Store *store, const char *database)
 static Table *find_system_view(Store *store, const char *database, const char *name)
 {
     g_autoptr(Table) view = table_new(database, name);
-    sqlite3_stmt *rows = store_query(
+    Rows *rows = store_query(
         store,
         WITH_SYSTEM_VIEWS "SELECT c.name, c.type FROM system_views AS v, "
                           "pragma_table_info(v.object, 'temp') AS c "
@@ -86,10 +86,10 @@ bool catalog_holds_type(DataType type)
 
 static void read_columns(Store *store, Table *table)
 {
-    sqlite3_stmt *rows = store_query(store,
-                                     "SELECT name, type, comment, key_position FROM columns WHERE "
-                                     "table_id = ? ORDER BY position",
-                                     "i", table->id);
+    Rows *rows = store_query(store,
+                             "SELECT name, type, comment, key_position FROM columns WHERE "
+                             "table_id = ? ORDER BY position",
+                             "i", table->id);
     while (store_next(store, rows)) {
         DataType type;
         if (!read_type(store_text(rows, 1), &type)) {
@@ -103,8 +103,8 @@ static void read_columns(Store *store, Table *table)
 
 static void read_partitions(Store *store, Table *table)
 {
-    sqlite3_stmt *rows = store_query(
-        store, "SELECT name, location FROM partitions WHERE table_id = ?", "i", table->id);
+    Rows *rows = store_query(store, "SELECT name, location FROM partitions WHERE table_id = ?", "i",
+                             table->id);
     while (store_next(store, rows))
         json_object_set_new(table->partitions, store_text(rows, 0),
                             store_text(rows, 1) ? json_string(store_text(rows, 1)) : json_null());
@@ -125,7 +125,7 @@ static TableFormat read_format(Store *store, const char *name)
 
 #define SELECT_TABLE "SELECT " TABLE_FIELDS ", id FROM tables "
 
-static Table *read_table(Store *store, sqlite3_stmt *rows)
+static Table *read_table(Store *store, Rows *rows)
 {
     if (!store_next(store, rows))
         return NULL;
@@ -188,10 +188,10 @@ Table *catalog_find_iceberg_near(Store *store, const char *folder)
 GPtrArray *catalog_list_places(Store *store)
 {
     GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
-    sqlite3_stmt *rows = store_query(store,
-                                     "SELECT db, name, id, location, metadata_location, managed, "
-                                     "create_time FROM tables WHERE location IS NOT NULL",
-                                     "");
+    Rows *rows = store_query(store,
+                             "SELECT db, name, id, location, metadata_location, managed, "
+                             "create_time FROM tables WHERE location IS NOT NULL",
+                             "");
     while (store_next(store, rows)) {
         Table *table = table_new(store_text(rows, 0), store_text(rows, 1));
         table->id = store_integer(rows, 2);
@@ -209,10 +209,10 @@ GPtrArray *catalog_list_places(Store *store)
 GPtrArray *catalog_list_temporaries(Store *store, int64_t session, const char *database)
 {
     GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
-    sqlite3_stmt *rows = store_query(store,
-                                     SELECT_TABLE "WHERE session AND ?1 IN (0, session) "
-                                                  "AND db = ifnull(?2, db)",
-                                     "it", session, database);
+    Rows *rows = store_query(store,
+                             SELECT_TABLE "WHERE session AND ?1 IN (0, session) "
+                                          "AND db = ifnull(?2, db)",
+                             "it", session, database);
     for (Table *table; (table = read_table(store, rows));)
         g_ptr_array_add(tables, table);
     return tables;
@@ -238,7 +238,7 @@ static void write_columns(Store *store, int64_t id, const Table *table)
 /* `sql` takes TABLE_FIELDS and the id, and returns the id. */
 static void write_table(Store *store, const char *sql, const Table *table, int64_t id)
 {
-    sqlite3_stmt *written = store_query(
+    Rows *written = store_query(
         store, sql, "ttttttijjttjjtbiI", table->database, table->name, formats[table->format].name,
         table->location, table->comment, table->owner, table->create_time, table->properties,
         table->serde_properties, table->view_text, table->view_database, table->view_fields,

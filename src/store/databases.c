@@ -12,7 +12,7 @@ void database_free(Database *database)
 
 Database *databases_find(Store *store, const char *name)
 {
-    sqlite3_stmt *rows = store_query(
+    Rows *rows = store_query(
         store, "SELECT comment, location, owner, properties FROM databases WHERE name = ?", "t",
         name);
     if (!store_next(store, rows))

@@ -64,10 +64,10 @@ bool grants_remove(Store *store, const Grant *grant)
 
 void grants_scan_memberships(Store *store, Principal principal, MembershipVisitor visit, void *data)
 {
-    sqlite3_stmt *rows = store_query(store,
-                                     "SELECT role, grantor, grant_time FROM role_members "
-                                     "WHERE kind = ? AND name = ? ORDER BY 1",
-                                     "tt", principal_kind_name(principal.kind), principal.name);
+    Rows *rows = store_query(store,
+                             "SELECT role, grantor, grant_time FROM role_members "
+                             "WHERE kind = ? AND name = ? ORDER BY 1",
+                             "tt", principal_kind_name(principal.kind), principal.name);
     while (store_next(store, rows)) {
         Membership membership = {store_text(rows, 0), principal, store_text(rows, 1),
                                  store_integer(rows, 2)};
@@ -86,7 +86,7 @@ static PrincipalKind kind_named(const char *name)
 void grants_scan(Store *store, const char *database, const char *table, GrantVisitor visit,
                  void *data)
 {
-    sqlite3_stmt *rows =
+    Rows *rows =
         store_query(store,
                     "SELECT db, table_name, kind, name, privilege, grantor, grant_time FROM grants "
                     "WHERE db = coalesce(?, db) AND table_name = coalesce(?, table_name) "

@@ -13,7 +13,7 @@ static int index_of(const char *const *names, int count, const char *name)
 }
 
 /* Each loader takes a row whose first column is the plan's name, and says whether it was sound. */
-static bool load_pool(Plan *plan, sqlite3_stmt *row)
+static bool load_pool(Plan *plan, Rows *row)
 {
     Pool *pool = plan_add_pool(plan, store_text(row, 1));
     pool->fraction = store_double(row, 2);
@@ -27,7 +27,7 @@ static bool load_pool(Plan *plan, sqlite3_stmt *row)
     return !parent || plan_pool(plan, parent);
 }
 
-static bool load_trigger(Plan *plan, sqlite3_stmt *row)
+static bool load_trigger(Plan *plan, Rows *row)
 {
     g_autoptr(GArray) condition = condition_decode(store_text(row, 3));
     int action = index_of(action_names, ACTION_COUNT, store_text(row, 4));
@@ -40,14 +40,14 @@ static bool load_trigger(Plan *plan, sqlite3_stmt *row)
     return true;
 }
 
-static bool load_attachment(Plan *plan, sqlite3_stmt *row)
+static bool load_attachment(Plan *plan, Rows *row)
 {
     Trigger *trigger = g_hash_table_lookup(plan->triggers, store_text(row, 1));
     return trigger && plan_pool(plan, store_text(row, 2)) &&
            g_hash_table_add(trigger->pools, g_strdup(store_text(row, 2)));
 }
 
-static bool load_mapping(Plan *plan, sqlite3_stmt *row)
+static bool load_mapping(Plan *plan, Rows *row)
 {
     int entity = index_of(entity_names, ENTITY_COUNT, store_text(row, 1));
     if (entity < 0)
@@ -58,7 +58,7 @@ static bool load_mapping(Plan *plan, sqlite3_stmt *row)
     return !mapping->pool || plan_pool(plan, mapping->pool);
 }
 
-static bool load_header(Plan *plan, sqlite3_stmt *row)
+static bool load_header(Plan *plan, Rows *row)
 {
     int status = index_of(plan_status_names, PLAN_STATUS_COUNT, store_text(row, 1));
     plan->status = (PlanStatus)MAX(status, 0);
@@ -70,7 +70,7 @@ static bool load_header(Plan *plan, sqlite3_stmt *row)
 static const struct {
     const char *table;
     const char *sql;
-    bool (*load)(Plan *plan, sqlite3_stmt *row);
+    bool (*load)(Plan *plan, Rows *row);
 } parts[] = {
     {"pools",
      "SELECT plan, path, fraction, parallelism, policy, automatic, max_fraction, memory_bytes, "
@@ -89,7 +89,7 @@ GHashTable *store_load_plans(Store *store, GError **error)
 {
     g_autoptr(GHashTable) plans = plans_new();
     store_begin(store);
-    sqlite3_stmt *rows = store_query(store, "SELECT name FROM plans", "");
+    Rows *rows = store_query(store, "SELECT name FROM plans", "");
     while (store_next(store, rows))
         plans_add(plans, plan_new(store_text(rows, 0)));
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {

@@ -6,11 +6,11 @@
 /* No index serves a folded name, so this bounds the cost of a user who has few rows. */
 #define NEWEST_FIRST " DESC LIMIT 10000"
 
-static json_t *read_row(sqlite3_stmt *rows)
+static json_t *read_row(Rows *rows)
 {
     json_t *row = json_object();
-    for (int i = 0; i < sqlite3_column_count(rows); i++)
-        json_object_set_new(row, sqlite3_column_name(rows, i), rows_read_value(rows, i));
+    for (int i = 0; i < store_width(rows); i++)
+        json_object_set_new(row, store_column_name(rows, i), store_value(rows, i));
     return row;
 }
 
@@ -18,13 +18,12 @@ static json_t *read_row(sqlite3_stmt *rows)
 static json_t *read_rows(Store *store, const char *sql, const char *owner, size_t limit)
 {
     json_t *found = json_array();
-    sqlite3_stmt *rows = store_query(store, sql, "");
+    Rows *rows = store_query(store, sql, "");
     while (json_array_size(found) < limit && store_next(store, rows)) {
         g_autofree char *user = owner ? text_fold(store_text(rows, 0)) : NULL;
         if (g_strcmp0(user, owner) == 0)
             json_array_append_new(found, read_row(rows));
     }
-    sqlite3_reset(rows);
     return found;
 }
 

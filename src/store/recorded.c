@@ -45,7 +45,7 @@ static const char select_sql[] =
     "FROM query_history WHERE end_time >= ?1 AND submit_time >= ?1 AND submit_time < ?2"
     " AND engine = 'duckdb' AND (pool_path IS NOT NULL OR state = 'REJECTED') LIMIT ?3";
 
-static Ending ending_of(sqlite3_stmt *row)
+static Ending ending_of(Rows *row)
 {
     const char *state = store_text(row, STATE);
     if (g_str_equal(state, query_state_names[QUERY_FINISHED]))
@@ -57,7 +57,7 @@ static Ending ending_of(sqlite3_stmt *row)
     return g_str_equal(state, query_state_names[QUERY_KILLED]) ? ENDING_KILLED : ENDING_FAILED;
 }
 
-static void add_row(Workload *workload, sqlite3_stmt *row)
+static void add_row(Workload *workload, Rows *row)
 {
     Recorded query = {
         .identity =
@@ -84,7 +84,7 @@ bool recorded_load(Store *store, int64_t from, int64_t to, int64_t limit, Worklo
                    GError **error)
 {
     store_begin(store);
-    sqlite3_stmt *rows = store_query(store, select_sql, "iii", from, to, limit);
+    Rows *rows = store_query(store, select_sql, "iii", from, to, limit);
     while (store_next(store, rows))
         add_row(workload, rows);
     return store_end(store, error);

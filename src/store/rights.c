@@ -16,11 +16,10 @@ bool rights_allow(Store *store, const Viewer *viewer, Privileges wanted, const c
 {
     if (!viewer->guarded || database_is_system(database))
         return true;
-    sqlite3_stmt *rows =
-        store_query(store,
-                    WITH_HELD "SELECT privilege FROM held JOIN grants USING (kind, name) "
-                              "WHERE db = ?3 AND table_name IN ('', ?4)",
-                    "tttt", viewer->user, viewer->groups, database, table);
+    Rows *rows = store_query(store,
+                             WITH_HELD "SELECT privilege FROM held JOIN grants USING (kind, name) "
+                                       "WHERE db = ?3 AND table_name IN ('', ?4)",
+                             "tttt", viewer->user, viewer->groups, database, table);
     while (store_next(store, rows))
         if (privilege_parse(store_text(rows, 0)) & wanted)
             return true;

@@ -26,24 +26,10 @@ bool rows_belong_to(const json_t *row, const char *owner)
     return g_strcmp0(folded, owner) == 0;
 }
 
-json_t *rows_read_value(sqlite3_stmt *rows, int column)
-{
-    switch (sqlite3_column_type(rows, column)) {
-    case SQLITE_INTEGER:
-        return json_integer(sqlite3_column_int64(rows, column));
-    case SQLITE_FLOAT:
-        return json_real(sqlite3_column_double(rows, column));
-    case SQLITE_TEXT:
-        return json_string(store_text(rows, column));
-    default:
-        return json_null();
-    }
-}
-
 /* A view of the catalog ends in two hidden columns: the database and table that a row is about. */
-static bool may_see_object(Store *store, const Viewer *viewer, sqlite3_stmt *rows, int shown)
+static bool may_see_object(Store *store, const Viewer *viewer, Rows *rows, int shown)
 {
-    if (!viewer || sqlite3_column_count(rows) == shown)
+    if (!viewer || store_width(rows) == shown)
         return true;
     const char *database = store_text(rows, shown);
     const char *table = store_text(rows, shown + 1);
@@ -58,14 +44,14 @@ void rows_scan(Store *store, const Table *view, const Viewer *viewer, RowVisitor
     g_autofree char *sql = g_strdup_printf(
         "SELECT * FROM temp.\"%s%s\"",
         g_str_equal(view->database, SYS_DATABASE) ? "" : INFORMATION_SCHEMA ".", view->name);
-    sqlite3_stmt *rows = store_query(store, sql, "");
+    Rows *rows = store_query(store, sql, "");
     while (store_next(store, rows)) {
         if (!may_see_object(store, viewer, rows, (int)view->columns->len))
             continue;
         g_autoptr(json_t) row = json_object();
         for (guint i = 0; i < view->columns->len; i++)
             json_object_set_new_nocheck(row, ((Column *)view->columns->pdata[i])->name,
-                                        rows_read_value(rows, (int)i));
+                                        store_value(rows, (int)i));
         if (rows_belong_to(row, owner))
             visit(row, data);
     }
@@ -89,17 +75,7 @@ void rows_insert(Store *store, const char *table, const json_t *rows)
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
         g_autofree char *sql = insert_sql(table, row);
-        sqlite3_stmt *insert = store_query(store, sql, "");
-        int index = 0;
-        const char *name = NULL;
-        json_t *value = NULL;
-        json_object_foreach (row, name, value) {
-            if (json_is_integer(value))
-                sqlite3_bind_int64(insert, ++index, json_integer_value(value));
-            else
-                sqlite3_bind_text(insert, ++index, json_string_value(value), -1, SQLITE_TRANSIENT);
-        }
-        store_next(store, insert);
+        store_next(store, store_query_with(store, sql, row));
     }
 }
 

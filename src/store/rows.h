@@ -19,8 +19,6 @@ bool rows_are_private(const Table *view);
 /* `owner` is a folded name, or NULL for anyone. */
 bool rows_belong_to(const json_t *row, const char *owner);
 
-json_t *rows_read_value(sqlite3_stmt *rows, int column);
-
 /* Visits the rows that the viewer may see. NULL sees all. */
 typedef void (*RowVisitor)(json_t *row, void *data);
 void rows_scan(Store *store, const Table *view, const Viewer *viewer, RowVisitor visit, void *data);

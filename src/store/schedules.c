@@ -14,10 +14,10 @@ GArray *schedules_load(Store *store)
 {
     GArray *schedules = g_array_new(FALSE, FALSE, sizeof(Schedule));
     g_array_set_clear_func(schedules, schedule_clear);
-    sqlite3_stmt *rows = store_query(store,
-                                     "SELECT name, cron, time_zone, plan, author, next_time, "
-                                     "last_time FROM schedules ORDER BY name",
-                                     "");
+    Rows *rows = store_query(store,
+                             "SELECT name, cron, time_zone, plan, author, next_time, "
+                             "last_time FROM schedules ORDER BY name",
+                             "");
     while (store_next(store, rows)) {
         Schedule schedule = {
             .name = g_strdup(store_text(rows, 0)),
@@ -40,14 +40,13 @@ bool schedules_contain(Store *store, const char *name)
 
 char *schedules_of_plan(Store *store, const char *plan)
 {
-    sqlite3_stmt *rows =
-        store_query(store, "SELECT min(name) FROM schedules WHERE plan = ?", "t", plan);
+    Rows *rows = store_query(store, "SELECT min(name) FROM schedules WHERE plan = ?", "t", plan);
     return store_next(store, rows) ? g_strdup(store_text(rows, 0)) : NULL;
 }
 
 int64_t schedules_count(Store *store, const char *status)
 {
-    sqlite3_stmt *rows =
+    Rows *rows =
         store_query(store, "SELECT count(*) FROM schedules WHERE last_status = ?", "t", status);
     return store_next(store, rows) ? store_integer(rows, 0) : 0;
 }

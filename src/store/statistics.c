@@ -10,7 +10,7 @@ void statistics_put_rows(Store *store, const Table *table, const char *partition
 int64_t statistics_find_rows(Store *store, const Table *table, const char *partition,
                              const char *fingerprint)
 {
-    sqlite3_stmt *rows = store_query(
+    Rows *rows = store_query(
         store,
         "SELECT row_count FROM row_counts WHERE table_id = ? AND part = ? AND fingerprint = ?",
         "itt", table->id, partition, fingerprint);
@@ -27,10 +27,10 @@ void statistics_put_column(Store *store, const Table *table, const char *column,
 
 ColumnStatistics statistics_find_column(Store *store, const Table *table, const char *column)
 {
-    sqlite3_stmt *rows = store_query(store,
-                                     "SELECT distinct_values, nulls, max_size, average_size "
-                                     "FROM column_statistics WHERE table_id = ? AND name = ?",
-                                     "it", table->id, column);
+    Rows *rows = store_query(store,
+                             "SELECT distinct_values, nulls, max_size, average_size "
+                             "FROM column_statistics WHERE table_id = ? AND name = ?",
+                             "it", table->id, column);
     if (!store_next(store, rows))
         return (ColumnStatistics){-1, -1, -1, -1};
     return (ColumnStatistics){store_integer(rows, 0), store_integer(rows, 1),

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sqlite3.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -19,11 +20,15 @@
 
 #define CLOSING_TIMEOUT_MS 500
 
+struct Rows {
+    sqlite3_stmt *statement;
+};
+
 struct Store {
     sqlite3 *db;
     int lock_fd;
     bool accepted;          /* it was opened for writing, and not refused */
-    GHashTable *statements; /* SQL -> sqlite3_stmt */
+    GHashTable *statements; /* SQL -> Rows */
     GError *failure;
     bool in_doubt;
     bool was_restored;
@@ -54,16 +59,18 @@ static bool report(Store *store, GError **error)
     return false;
 }
 
-static void finalize(void *statement)
+static void rows_free(void *data)
 {
-    sqlite3_finalize(statement);
+    Rows *rows = data;
+    sqlite3_finalize(rows->statement);
+    g_free(rows);
 }
 
 static Store *store_new(void)
 {
     Store *store = g_new0(Store, 1);
     store->lock_fd = -1;
-    store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
+    store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, rows_free);
     return store;
 }
 
@@ -90,9 +97,10 @@ static bool lock_folder(Store *store, const char *state_dir, GError **error)
 
 static int64_t read_number(Store *store, const char *sql)
 {
-    sqlite3_stmt *rows = store_query(store, sql, "");
+    Rows *rows = store_query(store, sql, "");
     int64_t value = store_next(store, rows) ? store_integer(rows, 0) : 0;
-    sqlite3_reset(rows);
+    if (rows)
+        sqlite3_reset(rows->statement);
     return value;
 }
 
@@ -280,39 +288,90 @@ static int bind_parameter(sqlite3_stmt *statement, int index, char type, va_list
 }
 /* NOLINTEND(clang-analyzer-valist.Uninitialized) */
 
-sqlite3_stmt *store_query(Store *store, const char *sql, const char *types, ...)
+static Rows *prepare(Store *store, const char *sql)
 {
     if (store->failure)
         return NULL;
-    sqlite3_stmt *statement = g_hash_table_lookup(store->statements, sql);
-    if (!statement) {
+    Rows *rows = g_hash_table_lookup(store->statements, sql);
+    if (!rows) {
+        sqlite3_stmt *statement = NULL;
         if (!check(store, sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL)))
             return NULL;
-        g_hash_table_insert(store->statements, g_strdup(sql), statement);
+        rows = g_new(Rows, 1);
+        rows->statement = statement;
+        g_hash_table_insert(store->statements, g_strdup(sql), rows);
     }
-    sqlite3_reset(statement);
-    va_list args;
-    va_start(args, types);
-    for (int i = 0; types[i]; i++)
-        check(store, bind_parameter(statement, i + 1, types[i], &args));
-    va_end(args);
-    return statement;
+    sqlite3_reset(rows->statement);
+    return rows;
 }
 
-bool store_next(Store *store, sqlite3_stmt *rows)
+Rows *store_query(Store *store, const char *sql, const char *types, ...)
+{
+    Rows *rows = prepare(store, sql);
+    va_list args;
+    va_start(args, types);
+    for (int i = 0; rows && types[i]; i++)
+        check(store, bind_parameter(rows->statement, i + 1, types[i], &args));
+    va_end(args);
+    return rows;
+}
+
+Rows *store_query_with(Store *store, const char *sql, json_t *values)
+{
+    Rows *rows = prepare(store, sql);
+    if (!rows)
+        return NULL;
+    int index = 0;
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (values, name, value) {
+        if (json_is_integer(value))
+            sqlite3_bind_int64(rows->statement, ++index, json_integer_value(value));
+        else
+            sqlite3_bind_text(rows->statement, ++index, json_string_value(value), -1,
+                              SQLITE_TRANSIENT);
+    }
+    return rows;
+}
+
+bool store_next(Store *store, Rows *rows)
 {
     if (store->failure)
         return false;
-    int status = sqlite3_step(rows);
+    int status = sqlite3_step(rows->statement);
     return check(store, status) && status == SQLITE_ROW;
 }
 
-const char *store_text(sqlite3_stmt *rows, int column)
+int store_width(Rows *rows)
 {
-    return (const char *)sqlite3_column_text(rows, column);
+    return sqlite3_column_count(rows->statement);
 }
 
-json_t *store_object(Store *store, sqlite3_stmt *rows, int column, const char *table)
+const char *store_column_name(Rows *rows, int column)
+{
+    return sqlite3_column_name(rows->statement, column);
+}
+
+json_t *store_value(Rows *rows, int column)
+{
+    switch (sqlite3_column_type(rows->statement, column)) {
+    case SQLITE_INTEGER:
+        return json_integer(sqlite3_column_int64(rows->statement, column));
+    case SQLITE_FLOAT:
+        return json_real(sqlite3_column_double(rows->statement, column));
+    case SQLITE_TEXT:
+        return json_string(store_text(rows, column));
+    default:
+        return json_null();
+    }
+}
+
+const char *store_text(Rows *rows, int column)
+{
+    return (const char *)sqlite3_column_text(rows->statement, column);
+}
+
+json_t *store_object(Store *store, Rows *rows, int column, const char *table)
 {
     json_t *object = json_loads(store_text(rows, column), 0, NULL);
     if (json_is_object(object))
@@ -322,7 +381,7 @@ json_t *store_object(Store *store, sqlite3_stmt *rows, int column, const char *t
     return json_object();
 }
 
-GPtrArray *store_texts(Store *store, sqlite3_stmt *rows)
+GPtrArray *store_texts(Store *store, Rows *rows)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
     while (store_next(store, rows))
@@ -330,14 +389,17 @@ GPtrArray *store_texts(Store *store, sqlite3_stmt *rows)
     return texts;
 }
 
-int64_t store_integer(sqlite3_stmt *rows, int column)
+static bool is_null(Rows *rows, int column)
 {
-    return sqlite3_column_type(rows, column) == SQLITE_NULL ? -1
-                                                            : sqlite3_column_int64(rows, column);
+    return sqlite3_column_type(rows->statement, column) == SQLITE_NULL;
 }
 
-double store_double(sqlite3_stmt *rows, int column)
+int64_t store_integer(Rows *rows, int column)
 {
-    return sqlite3_column_type(rows, column) == SQLITE_NULL ? -1
-                                                            : sqlite3_column_double(rows, column);
+    return is_null(rows, column) ? -1 : sqlite3_column_int64(rows->statement, column);
+}
+
+double store_double(Rows *rows, int column)
+{
+    return is_null(rows, column) ? -1 : sqlite3_column_double(rows->statement, column);
 }

@@ -3,7 +3,6 @@
 
 #include <glib.h>
 #include <jansson.h>
-#include <sqlite3.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -11,6 +10,9 @@
 #define STORE_BUSY_TIMEOUT_MS 5000
 
 typedef struct Store Store;
+
+/* The result of a query. It is the store's, and lasts until the same SQL is run again. */
+typedef struct Rows Rows;
 
 /*
  * For the server: creates the database, or copies and migrates an older one. Fails if another
@@ -42,25 +44,34 @@ void store_reject_row(Store *store, const char *table);
 
 /*
  * `types` has a letter for each parameter: t for text (or NULL), j for a JSON object, b for
- * bool, i for int64_t and d for double. I and D store a negative number as NULL. The statement is
- * borrowed from the store's cache, and is NULL after a failure.
+ * bool, i for int64_t and d for double. I and D store a negative number as NULL. NULL after a
+ * failure.
  */
-sqlite3_stmt *store_query(Store *store, const char *sql, const char *types, ...);
+Rows *store_query(Store *store, const char *sql, const char *types, ...);
+
+/* The same, with an object's values as parameters, in order: integers, strings and nulls. */
+Rows *store_query_with(Store *store, const char *sql, json_t *values);
 
 /* Steps to the next row. False at the end, or after a failure. */
-bool store_next(Store *store, sqlite3_stmt *rows);
+bool store_next(Store *store, Rows *rows);
 
 /* Runs a statement that gives no rows. */
 #define store_run(store, ...) store_next(store, store_query(store, __VA_ARGS__))
 
-const char *store_text(sqlite3_stmt *rows, int column);
+int store_width(Rows *rows);
+const char *store_column_name(Rows *rows, int column);
+
+/* A new JSON value of the type that the cell has. */
+json_t *store_value(Rows *rows, int column);
+
+const char *store_text(Rows *rows, int column);
 
 /* A new JSON object. Anything else is a damaged row of `table`, and reads as an empty one. */
-json_t *store_object(Store *store, sqlite3_stmt *rows, int column, const char *table);
+json_t *store_object(Store *store, Rows *rows, int column, const char *table);
 
 /* The first column of every row. */
-GPtrArray *store_texts(Store *store, sqlite3_stmt *rows);
+GPtrArray *store_texts(Store *store, Rows *rows);
 
 /* NULL reads as -1. */
-int64_t store_integer(sqlite3_stmt *rows, int column);
-double store_double(sqlite3_stmt *rows, int column);
+int64_t store_integer(Rows *rows, int column);
+double store_double(Rows *rows, int column);

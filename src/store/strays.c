@@ -44,7 +44,7 @@ bool strays_cover(Store *store, const char *folder)
 GPtrArray *strays_list(Store *store)
 {
     GPtrArray *strays = strays_new();
-    sqlite3_stmt *rows = store_query(store, "SELECT path, tag FROM strays", "");
+    Rows *rows = store_query(store, "SELECT path, tag FROM strays", "");
     while (store_next(store, rows))
         strays_append(strays, store_text(rows, 0), store_text(rows, 1),
                       *store_text(rows, 1) ? NULL : store_text(rows, 0));

@@ -12,7 +12,7 @@ int64_t versions_add(Store *store, const Plan *active, const Activation *activat
     return version;
 }
 
-static int64_t read_version(Store *store, sqlite3_stmt *rows)
+static int64_t read_version(Store *store, Rows *rows)
 {
     return store_next(store, rows) ? MAX(store_integer(rows, 0), 0) : 0;
 }
@@ -33,7 +33,7 @@ int64_t versions_previous(Store *store)
 
 bool versions_find(Store *store, int64_t version, char **ddl)
 {
-    sqlite3_stmt *rows =
+    Rows *rows =
         store_query(store, "SELECT ddl FROM plan_versions WHERE version = ?", "i", version);
     bool found = store_next(store, rows);
     *ddl = found ? g_strdup(store_text(rows, 0)) : NULL;
@@ -42,11 +42,11 @@ bool versions_find(Store *store, int64_t version, char **ddl)
 
 char *versions_author_between(Store *store, int64_t from, int64_t to)
 {
-    sqlite3_stmt *rows = store_query(store,
-                                     "SELECT author FROM plan_versions "
-                                     "WHERE schedule IS NULL AND author IS NOT NULL "
-                                     "AND activation_time > ? AND activation_time <= ? "
-                                     "ORDER BY version DESC LIMIT 1",
-                                     "ii", from, to);
+    Rows *rows = store_query(store,
+                             "SELECT author FROM plan_versions "
+                             "WHERE schedule IS NULL AND author IS NOT NULL "
+                             "AND activation_time > ? AND activation_time <= ? "
+                             "ORDER BY version DESC LIMIT 1",
+                             "ii", from, to);
     return store_next(store, rows) ? g_strdup(store_text(rows, 0)) : NULL;
 }

@@ -1,4 +1,5 @@
 /* The sys database: its format, its lock, and plans in it, on a sound disk and a failing one. */
+#include <sqlite3.h>
 #include <stdio.h>
 
 #include "store/embedded.h"
