@@ -102,9 +102,7 @@ nodist_libgenerated_a_SOURCES = gen/embedded.c gen/grammar.c gen/grammar.h gen/l
 	gen/hs_tcli_types.c gen/hs_tcli_types.h
 libgenerated_a_CFLAGS = -w
 EXTRA_DIST += src/sql/grammar.y src/sql/lexer.l src/hs2/tcli.thrift
-MIGRATIONS = $(srcdir)/sysdb/001_initial.sql $(srcdir)/sysdb/002_replay.sql \
-	$(srcdir)/sysdb/003_versions_and_schedules.sql $(srcdir)/sysdb/004_strays.sql \
-	$(srcdir)/sysdb/005_engines.sql
+MIGRATIONS = $(srcdir)/sysdb/005_initial.sql
 
 gen/embedded.c: $(srcdir)/scripts/embed-sql $(srcdir)/sysdb/views.sql $(MIGRATIONS)
 	$(AM_V_GEN)$(MKDIR_P) gen && \

@@ -1,27 +1,16 @@
 #include "store/clerk.h"
 
-#include "store/versions.h"
-
 struct Clerk {
     Background *thread;
     Store *store;
     GHashTable *plans; /* NULL until they are read again */
 };
 
-/* A plan that was active before versions were kept is one that ROLLBACK may be asked for. */
-static bool add_first_version(Store *store, const Plan *active, GError **error)
-{
-    store_begin(store);
-    if (active && !versions_latest(store))
-        versions_add(store, active, &(Activation){.cause = "UPGRADE", .time = g_get_real_time()});
-    return store_end(store, error);
-}
-
 Clerk *clerk_new(struct event_base *loop, const char *state_dir, GError **error)
 {
     g_autoptr(Store) store = store_open(state_dir, error);
     g_autoptr(GHashTable) plans = store ? store_load_plans(store, error) : NULL;
-    if (!plans || !add_first_version(store, plans_active(plans), error))
+    if (!plans)
         return NULL;
     Clerk *clerk = g_new(Clerk, 1);
     *clerk = (Clerk){background_new(loop, 1), g_steal_pointer(&store), g_steal_pointer(&plans)};

@@ -52,9 +52,7 @@ StoreCopy *store_copy_begin(const char *state_dir, const char *path, GError **er
 /* The files of a commit that is under way will be in use by the time the copy is restored. */
 static bool forget_strays(sqlite3 *db, GError **error)
 {
-    bool has_journal = sqlite3_table_column_metadata(db, "main", "strays", NULL, NULL, NULL, NULL,
-                                                     NULL, NULL) == SQLITE_OK;
-    return !has_journal || run(db, "DELETE FROM strays", error);
+    return run(db, "DELETE FROM strays", error);
 }
 
 bool store_copy_step(StoreCopy *copy, GError **error)

@@ -27,21 +27,15 @@ static const Metric metrics[] = {METRIC_PEAK_MEMORY,   METRIC_BYTES_READ,
                                  METRIC_SPILLED_BYTES, METRIC_ROWS_RETURNED,
                                  METRIC_INPUT_FILES,   METRIC_INPUT_DIRECTORIES};
 
-/*
- * CPU_MS was rounded down, hence the half that is added. For a row from before BUSY_US was kept,
- * it is taken that the query used one core or more whenever it ran.
- */
+/* CPU_MS was rounded down, hence the half that is added. */
 static const char select_sql[] =
     "SELECT user_name, user_groups, application, requested_pool, session_id, statement,"
-    " submit_time, coalesce(analysis_us, 0), state,"
+    " submit_time, analysis_us, state,"
     " reason GLOB 'Query killed by *' OR reason GLOB '*the server is stopping'"
     " OR reason GLOB 'Query timed out*',"
-    " coalesce(moves, 0), max(end_time - submit_time, 0), queue_ms * 1000,"
-    " cpu_ms * 1000 + iif(busy_us > 0, 500, 0), coalesce(busy_us, min(cpu_ms, execution_ms) * "
-    "1000),"
-    " coalesce(stall_us, 0), coalesce(peak_threads, 0), coalesce(machine_cores, 0),"
-    " peak_memory_bytes, bytes_read, spilled_bytes, rows_returned, coalesce(input_files, 0),"
-    " coalesce(input_directories, 0) "
+    " moves, max(end_time - submit_time, 0), queue_ms * 1000,"
+    " cpu_ms * 1000 + iif(busy_us > 0, 500, 0), busy_us, stall_us, peak_threads, machine_cores,"
+    " peak_memory_bytes, bytes_read, spilled_bytes, rows_returned, input_files, input_directories "
     "FROM query_history WHERE end_time >= ?1 AND submit_time >= ?1 AND submit_time < ?2"
     " AND engine = 'duckdb' AND (pool_path IS NOT NULL OR state = 'REJECTED') LIMIT ?3";
 

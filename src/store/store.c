@@ -11,7 +11,6 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "store/copy.h"
-#include "store/embedded.h"
 
 #define LOCK_FILE "lock"
 #define APPLICATION_ID 0x50454E53 /* "PENS" */
@@ -134,12 +133,15 @@ static bool check_log_belongs(const Store *store, const char *state_dir, GError 
                      path);
 }
 
-static int latest_format(void)
+static int latest_format(const Migration *migrations)
 {
-    return (int)g_strv_length((char **)embedded_migrations);
+    const Migration *last = migrations;
+    while (last[1].sql)
+        last++;
+    return last->format;
 }
 
-static bool read_format(Store *store, int *format, GError **error)
+static bool read_format(Store *store, const Migration *migrations, int *format, GError **error)
 {
     *format = (int)read_number(store, "PRAGMA user_version");
     bool ours = read_number(store, "PRAGMA application_id") == APPLICATION_ID ||
@@ -148,18 +150,24 @@ static bool read_format(Store *store, int *format, GError **error)
         return false;
     if (!ours || *format < 0)
         return error_set(error, ERR_STORAGE, "%s is not a Penstock sys database", STORE_FILE);
-    if (*format > latest_format())
+    if (*format && *format < migrations->format)
+        return error_set(error, ERR_STORAGE,
+                         "The sys database has format %d, which no release of Penstock has made. "
+                         "It is unchanged",
+                         *format);
+    if (*format > latest_format(migrations))
         return error_set(error, ERR_STORAGE,
                          "The sys database has format %d, from a newer Penstock; this one reads up "
                          "to format %d. It is unchanged: run the newer Penstock, or restore a copy "
                          "from before the upgrade",
-                         *format, latest_format());
+                         *format, latest_format(migrations));
     return true;
 }
 
-static bool keep_old_format(const char *state_dir, int format, GError **error)
+static bool keep_old_format(const char *state_dir, const Migration *migrations, int format,
+                            GError **error)
 {
-    if (format == 0 || format == latest_format())
+    if (format == 0 || format == latest_format(migrations))
         return true;
     g_autofree char *name = g_strdup_printf("sys-format-%d.bak", format);
     if (!store_copy_keep(state_dir, name, error)) {
@@ -167,20 +175,22 @@ static bool keep_old_format(const char *state_dir, int format, GError **error)
         return false;
     }
     log_info("Migrating the sys database from format %d to %d; the old one is kept as %s/%s",
-             format, latest_format(), state_dir, name);
+             format, latest_format(migrations), state_dir, name);
     return true;
 }
 
-static bool migrate(Store *store, int format, GError **error)
+static bool migrate(Store *store, const Migration *migrations, int format, GError **error)
 {
     run_script(store, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
                       "PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216");
     store_begin(store);
-    for (; format < latest_format(); format++) {
+    for (const Migration *migration = migrations; migration->sql; migration++) {
+        if (migration->format <= format)
+            continue;
         g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; "
                                                  "PRAGMA user_version = %d",
-                                                 APPLICATION_ID, format + 1);
-        run_script(store, embedded_migrations[format]);
+                                                 APPLICATION_ID, migration->format);
+        run_script(store, migration->sql);
         run_script(store, stamp);
     }
     run_script(store, embedded_views);
@@ -188,6 +198,11 @@ static bool migrate(Store *store, int format, GError **error)
 }
 
 Store *store_open(const char *state_dir, GError **error)
+{
+    return store_open_with(state_dir, embedded_migrations, error);
+}
+
+Store *store_open_with(const char *state_dir, const Migration *migrations, GError **error)
 {
     g_autoptr(Store) store = store_new();
     if (!lock_folder(store, state_dir, error))
@@ -198,8 +213,9 @@ Store *store_open(const char *state_dir, GError **error)
         return NULL;
     connect_to(store, state_dir, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     int format = 0;
-    if (read_format(store, &format, error) && keep_old_format(state_dir, format, error)) {
-        store->accepted = migrate(store, format, error);
+    if (read_format(store, migrations, &format, error) &&
+        keep_old_format(state_dir, migrations, format, error)) {
+        store->accepted = migrate(store, migrations, format, error);
         return store->accepted ? g_steal_pointer(&store) : NULL;
     }
     /* Closing would fold the log into a file that has to stay as it is. */

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "store/embedded.h"
+
 #define STORE_FILE "sys.db"
 #define STORE_BUSY_TIMEOUT_MS 5000
 
@@ -19,6 +21,9 @@ typedef struct Rows Rows;
  * server has the folder. A database that is refused is left as it was.
  */
 Store *store_open(const char *state_dir, GError **error);
+
+/* The same, for a program that has these migrations. */
+Store *store_open_with(const char *state_dir, const Migration *migrations, GError **error);
 
 /* For reading. The server must have it open. */
 Store *store_open_reader(const char *state_dir, GError **error);

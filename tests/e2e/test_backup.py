@@ -16,7 +16,7 @@ from processes import scratch_files
 from workloads import SMALL, activate, fails, log_of, pool
 
 MB = 1 << 20
-MIGRATIONS = sorted((SOURCE / "sysdb").glob("[0-9]*.sql"))
+FORMAT = max(int(path.name[:3]) for path in (SOURCE / "sysdb").glob("[0-9]*.sql"))
 SMALL_SPOOL = {"spool_query_memory": "1MB", "spool_query_disk": "1MB"}
 
 
@@ -175,51 +175,12 @@ def test_a_backup_on_a_full_disk_fails_and_gives_no_rows(server, admin):
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)
 def test_a_database_from_a_newer_version_is_refused_and_keeps_every_byte(server, admin, how):
-    ask(server.state_dir / "sys.db", f"PRAGMA user_version = {len(MIGRATIONS) + 1}")
+    ask(server.state_dir / "sys.db", f"PRAGMA user_version = {FORMAT + 1}")
     server.stop(how)
     before = database_files(server)
     assert ("sys.db-wal" in before) or how == signal.SIGTERM
     with pytest.raises(RuntimeError, match="from a newer Penstock.*unchanged"):
         server.start()
     assert database_files(server) == before
-    ask(server.state_dir / "sys.db", f"PRAGMA user_version = {len(MIGRATIONS)}")
-    server.start()
-
-
-def put_old_database(server, format):
-    """Leaves the server stopped, on a database of that format with one database named `old`."""
-    assert server.stop() == 0
-    for path in server.state_dir.glob("sys.db*"):
-        path.unlink()
-    with closing(sqlite3.connect(server.state_dir / "sys.db")) as database:
-        database.executescript("PRAGMA journal_mode = WAL;"
-                               + "\n".join(path.read_text() for path in MIGRATIONS[:format]) + f"""
-            ;PRAGMA application_id = {int.from_bytes(b"PENS", "big")};
-            PRAGMA user_version = {format};
-            INSERT INTO databases (name) VALUES ('old')""")
-        return list(database.iterdump())
-
-
-@pytest.mark.parametrize("format", range(1, len(MIGRATIONS)))
-def test_a_migration_first_keeps_a_copy(server, format):
-    assert not list(server.state_dir.glob("*.bak"))
-    old = put_old_database(server, format)
-    server.start()
-    assert ("old",) in server.connect().run("SHOW DATABASES")
-    [copy] = server.state_dir.glob("sys-*")
-    assert copy.name == f"sys-format-{format}.bak" and str(copy) in server.log()
-    assert ask(copy, "PRAGMA user_version") == [(format,)]
-    with closing(sqlite3.connect(copy)) as database:
-        assert list(database.iterdump()) == old
-
-
-def test_nothing_is_migrated_if_the_copy_cannot_be_made(server):
-    put_old_database(server, 1)
-    add_ballast(server, 2)
-    before = database_files(server)
-    server.command[:0] = ["prlimit", f"--fsize={MB}"]
-    with pytest.raises(RuntimeError, match="not migrated.*Cannot copy the sys database"):
-        server.start()
-    assert database_files(server) == before
-    del server.command[:2]
+    ask(server.state_dir / "sys.db", f"PRAGMA user_version = {FORMAT}")
     server.start()

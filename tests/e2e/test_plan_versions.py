@@ -2,8 +2,6 @@
 
 import re
 import signal
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -151,15 +149,6 @@ def test_only_administrators_apply_and_roll_back(serve):
             ann.run(sql)
     audit = "SELECT user_name, object FROM sys.audit_log WHERE event = 'PLAN_CHANGE'"
     assert until(lambda: admin.run(audit)) == [("admin", "day")]
-
-
-def test_a_plan_that_was_active_before_there_were_versions_becomes_the_first(server, admin):
-    apply(admin, DAY + ACTIVATE)
-    server.stop()
-    with closing(sqlite3.connect(server.state_dir / "sys.db")) as db, db:
-        db.execute("DELETE FROM plan_versions")
-    server.start()
-    assert versions(server.connect()) == [(1, "day", None, "UPGRADE")]
 
 
 def test_an_active_plan_that_no_longer_validates_stays_enforced(server, admin):

@@ -1,7 +1,10 @@
 """A state folder that a release's own server made opens whole."""
 
+import re
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -132,3 +135,19 @@ def test_a_released_state_folder_opens_whole(released, tmp_path, data, ending):
             (1, "long", 300), (4, None, 7), (5, None, None), (6, "longer", 400)]
         assert admin.run("SELECT sum(n) FROM outside") == [(11,)]
         assert admin.run("SELECT count(*) FROM totals") == [(4,)]
+
+
+def schema_after_start(folder, **options):
+    """The format and the words of each definition, without comments or spacing."""
+    folder.mkdir(exist_ok=True)
+    with Server(folder, **options) as server:
+        path = server.state_dir / "sys.db"
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute("PRAGMA user_version").fetchone(), {
+            name: re.findall(r"\w+|\S", re.sub("--.*", "", sql or ""))
+            for name, sql in database.execute("SELECT name, sql FROM sqlite_schema")}
+
+
+def test_a_released_sys_database_ends_with_the_schema_of_a_new_one(released, tmp_path):
+    schema_after_start(tmp_path / "old", program=released)
+    assert schema_after_start(tmp_path / "old") == schema_after_start(tmp_path / "new")

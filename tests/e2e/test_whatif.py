@@ -93,7 +93,7 @@ def test_recorded_groups_and_applications_are_routed_anew(server, admin):
     insert(server, [finished("ann", start, 1, user_groups='["staff", "analysts"]'),
                     finished("bob", start, 1, application="Tableau"),
                     finished("eve", start, 1, requested_pool="bi"),
-                    finished("etl", start, 1, busy_us=None, peak_threads=None, machine_cores=None)])
+                    finished("etl", start, 1)])
     create_plan(admin, "p", """CREATE GROUP MAPPING 'analysts' IN p TO bi;
         CREATE APPLICATION MAPPING 'tableau' IN p TO bi""", bi=pool(0.5, 1), etl=pool(0.5, 1))
     rows = simulate(admin, "p WITH CORES=8").values()

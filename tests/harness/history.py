@@ -22,7 +22,8 @@ def finished(user: str, at: float, cpu_seconds: float, threads: int = 1, cores: 
         "peak_memory_bytes": 2 ** 24, "bytes_read": 2 ** 20, "statement": f"SELECT '{user}'",
         "spilled_bytes": 0, "rows_returned": 1, "submit_time": submit_us,
         "end_time": submit_us + busy_us, "session_id": None, "busy_us": busy_us,
-        "peak_threads": threads, "machine_cores": cores, **columns}
+        "peak_threads": threads, "machine_cores": cores, "moves": 0, "analysis_us": 0,
+        "stall_us": 0, "input_files": 0, "input_directories": 0, **columns}
 
 
 def insert(server: Server, records: Iterable[Record]) -> None:

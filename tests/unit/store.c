@@ -2,7 +2,6 @@
 #include <sqlite3.h>
 #include <stdio.h>
 
-#include "store/embedded.h"
 #include "store/plans.h"
 #include "support/admin.h"
 #include "support/disk.h"
@@ -99,38 +98,58 @@ TEST(a_statement_is_synced_before_it_is_acknowledged)
     ck_assert(!disk_has_unsynced_log());
 }
 
+static int latest_format(void)
+{
+    int latest = 0;
+    for (const Migration *migration = embedded_migrations; migration->sql; migration++)
+        latest = migration->format;
+    return latest;
+}
+
 TEST(the_database_is_stamped_and_one_from_a_newer_program_is_refused)
 {
     const char *folder = folder_with_the_guides_plan();
-    int latest = (int)g_strv_length((char **)embedded_migrations);
+    int latest = latest_format();
     ck_assert_int_eq(run_directly(folder, "PRAGMA user_version"), latest);
     run_directly(folder, format("PRAGMA user_version = %d", latest + 1));
     assert_unopenable(folder, ERR_STORAGE, format("format %d, from a newer Penstock", latest + 1));
     ck_assert_int_eq(run_directly(folder, "SELECT count(*) FROM pools"), 3);
 }
 
-static const char *folder_of_the_first_format(void)
+TEST(a_format_from_before_the_first_release_is_refused)
+{
+    const char *folder = folder_with_the_guides_plan();
+    run_directly(folder, "PRAGMA user_version = 4");
+    assert_unopenable(folder, ERR_STORAGE, "format 4, which no release");
+    ck_assert_int_eq(run_directly(folder, "PRAGMA user_version"), 4);
+}
+
+static const char *folder_of_this_format(void)
 {
     const char *folder = scratch_folder();
-    sqlite3 *db = NULL;
-    sqlite3_open(format("%s/" STORE_FILE, folder), &db);
-    const char *script = format("PRAGMA journal_mode = WAL; BEGIN; %s; PRAGMA user_version = 1; "
-                                "PRAGMA application_id = 0x50454E53; "
-                                "INSERT INTO databases (name) VALUES ('old'); COMMIT",
-                                embedded_migrations[0]);
-    ck_assert_int_eq(sqlite3_exec(db, script, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(db);
+    store_close(open_store(folder));
+    run_directly(folder, "INSERT INTO databases (name) VALUES ('old')");
     return folder;
 }
 
-static Store *open_without_logging(const char *folder)
+/* Opens it as a program would that has two more migrations. */
+static Store *open_as_later_release(const char *folder, GError **error)
 {
+    const Migration migrations[] = {{latest_format(), "SELECT this_has_been_run"},
+                                    {latest_format() + 1, "CREATE TABLE later (a)"},
+                                    {latest_format() + 2, "INSERT INTO later VALUES (7)"},
+                                    {0}};
     FILE *shown = stderr;
     stderr = fopen("/dev/null", "we");
-    Store *store = store_open(folder, NULL);
+    Store *store = store_open_with(folder, migrations, error);
     fclose(stderr);
     stderr = shown;
     return store;
+}
+
+static const char *copy_in(const char *folder)
+{
+    return format("%s/sys-format-%d.bak", folder, latest_format());
 }
 
 static void assert_holds_the_old_row(const char *folder)
@@ -139,23 +158,49 @@ static void assert_holds_the_old_row(const char *folder)
     ck_assert(run_directly(folder, "SELECT count(*) FROM databases WHERE name = 'old'"));
 }
 
+TEST(the_missing_migrations_run_once_and_in_order_after_a_copy_is_kept)
+{
+    const char *folder = folder_of_this_format();
+    ck_assert(!g_file_test(copy_in(folder), G_FILE_TEST_EXISTS));
+    for (int start = 0; start < 2; start++)
+        store_close(open_as_later_release(folder, NULL));
+    ck_assert_int_eq(run_directly(folder, "PRAGMA user_version"), latest_format() + 2);
+    ck_assert_int_eq(run_directly(folder, "SELECT sum(a) FROM later"), 7);
+    assert_holds_the_old_row(folder);
+
+    const char *restored = scratch_folder();
+    ck_assert_int_eq(rename(copy_in(folder), format("%s/" STORE_FILE, restored)), 0);
+    store_close(open_store(restored));
+    assert_holds_the_old_row(restored);
+}
+
+TEST(nothing_is_migrated_if_the_copy_cannot_be_made)
+{
+    const char *folder = folder_of_this_format();
+    ck_assert_int_eq(g_mkdir_with_parents(copy_in(folder), 0700), 0);
+    GError *error = NULL;
+    ck_assert_ptr_null(open_as_later_release(folder, &error));
+    assert_error(&error, ERR_STORAGE, "not migrated, as that takes a copy first. Cannot copy");
+    ck_assert_int_eq(run_directly(folder, "PRAGMA user_version"), latest_format());
+}
+
 TEST(whichever_write_fails_no_migration_happens_without_a_whole_copy)
 {
     disk_install();
     int refusals = 0;
     for (bool failed = true; failed; refusals += failed) {
-        const char *folder = folder_of_the_first_format();
+        const char *folder = folder_of_this_format();
         disk_fail(refusals + 1, true);
-        Store *store = open_without_logging(folder);
+        Store *store = open_as_later_release(folder, NULL);
         failed = disk_has_failed();
         g_clear_pointer(&store, store_close);
         disk_fail(0, false);
 
         assert_holds_the_old_row(folder);
         const char *restored = scratch_folder();
-        bool copied =
-            rename(format("%s/sys-format-1.bak", folder), format("%s/" STORE_FILE, restored)) == 0;
-        ck_assert_int_eq(run_directly(copied ? restored : folder, "PRAGMA user_version"), 1);
+        bool copied = rename(copy_in(folder), format("%s/" STORE_FILE, restored)) == 0;
+        ck_assert_int_eq(run_directly(copied ? restored : folder, "PRAGMA user_version"),
+                         latest_format());
         assert_holds_the_old_row(copied ? restored : folder);
     }
     ck_assert_int_gt(refusals, 10);

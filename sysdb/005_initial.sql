@@ -1,4 +1,5 @@
--- Migrations run in the order of their numbers, each once. One that has been released never changes.
+-- A migration makes the format of its number, from the one before it; this first one from nothing.
+-- One that has been released never changes.
 
 CREATE TABLE plans (
     name         TEXT PRIMARY KEY NOT NULL,
@@ -50,6 +51,29 @@ CREATE TABLE mappings (
     pool     TEXT, -- NULL for UNMANAGED
     ordering INT NOT NULL,
     PRIMARY KEY (plan, entity, name)
+) WITHOUT ROWID;
+
+CREATE TABLE plan_versions (
+    version         BIGINT PRIMARY KEY NOT NULL,
+    plan            TEXT, -- this and the DDL are NULL where management stopped
+    author          TEXT,
+    activation_time TIMESTAMP NOT NULL,
+    cause           TEXT NOT NULL,
+    schedule        TEXT, -- NULL for a change by hand
+    ddl             TEXT
+);
+
+-- A plan's row is deleted whenever it is rewritten, so the server keeps this reference itself.
+CREATE TABLE schedules (
+    name        TEXT PRIMARY KEY NOT NULL,
+    cron        TEXT NOT NULL,
+    time_zone   TEXT NOT NULL,
+    plan        TEXT NOT NULL,
+    author      TEXT NOT NULL,
+    next_time   TIMESTAMP NOT NULL,
+    last_time   TIMESTAMP, -- when the last switch was due
+    last_status TEXT,
+    last_reason TEXT
 ) WITHOUT ROWID;
 
 -- Properties are JSON objects of strings.
@@ -127,6 +151,14 @@ CREATE TABLE column_statistics (
     PRIMARY KEY (table_id, name)
 ) WITHOUT ROWID;
 
+-- Files that no table refers to, and that are still to be deleted. With a tag, the path is a
+-- table's folder, and the strays are the files there whose names hold the tag.
+CREATE TABLE strays (
+    path TEXT NOT NULL,
+    tag  TEXT NOT NULL,
+    PRIMARY KEY (path, tag)
+) WITHOUT ROWID;
+
 CREATE TABLE roles (
     name TEXT PRIMARY KEY NOT NULL
 ) WITHOUT ROWID;
@@ -170,7 +202,20 @@ CREATE TABLE query_history (
     spilled_bytes     BIGINT NOT NULL,
     rows_returned     BIGINT NOT NULL,
     submit_time       TIMESTAMP NOT NULL,
-    end_time          TIMESTAMP NOT NULL
+    end_time          TIMESTAMP NOT NULL,
+    -- What a replay needs to know.
+    session_id        BIGINT,
+    user_groups       TEXT, -- a JSON array
+    requested_pool    TEXT,
+    moves             INT,
+    analysis_us       BIGINT,
+    busy_us           BIGINT,
+    stall_us          BIGINT,
+    peak_threads      INT,
+    machine_cores     INT,
+    input_files       BIGINT,
+    input_directories BIGINT,
+    engine            TEXT NOT NULL DEFAULT 'duckdb'
 );
 
 CREATE INDEX query_history_by_end ON query_history (end_time);
