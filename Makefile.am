@@ -27,6 +27,7 @@ libpenstock_a_SOURCES = \
 	src/base/error.c src/base/error.h \
 	src/base/json.h \
 	src/base/log.c src/base/log.h \
+	src/base/metric.c src/base/metric.h \
 	src/base/priority.c src/base/priority.h \
 	src/base/settings.c src/base/settings.h \
 	src/base/text.c src/base/text.h \

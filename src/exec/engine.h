@@ -43,7 +43,7 @@ typedef struct {
     int64_t memory_bytes;
     double demand; /* the cores that it could use; negative if not counted */
     int threads;   /* those that were runnable; likewise */
-    int64_t tallies[TALLY_COUNT];
+    int64_t metrics[METRIC_COUNT];
 } Usage;
 
 /* `disk` runs the removal of spill files. It starts no process until it is configured. */

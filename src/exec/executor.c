@@ -71,7 +71,7 @@ static void on_exited(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED
     Executor *executor = data;
     const ExecutorEvents *events = executor->events;
     void *owner = executor->owner;
-    bool took_request = executor->process->page->tallies[TALLY_REQUESTS_TAKEN] > 0;
+    bool took_request = executor->process->page->took_request;
     g_autofree char *how = reap(executor);
     events->on_end(owner, how, took_request);
 }
@@ -104,8 +104,9 @@ Process *executor_process(const Executor *executor)
 
 void executor_send_request(Executor *executor, GBytes *request)
 {
-    for (Tally tally = 0; tally < TALLY_COUNT; tally++)
-        executor->process->page->tallies[tally] = 0;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        executor->process->page->metrics[metric] = 0;
+    executor->process->page->took_request = false;
     executor->process->page->remote_id[0] = '\0';
     FrameHeader header = {FRAME_REQUEST, (uint32_t)g_bytes_get_size(request)};
     bufferevent_write(executor->output, &header, sizeof header);

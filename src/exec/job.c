@@ -258,10 +258,10 @@ static double measure_demand(Job *job)
     return demand;
 }
 
-static void read_tallies(Job *job)
+static void read_metrics(Job *job)
 {
-    for (Tally tally = 0; tally < TALLY_COUNT; tally++)
-        job->usage.tallies[tally] = process_of(job)->page->tallies[tally];
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        job->usage.metrics[metric] = process_of(job)->page->metrics[metric];
 }
 
 /* A cluster reports only the peak of a query's memory. */
@@ -269,9 +269,9 @@ static const Usage *measure_remote(Job *job)
 {
     Usage *usage = &job->usage;
     if (job->worker)
-        read_tallies(job);
-    usage->cpu_us = MAX(usage->cpu_us, usage->tallies[TALLY_REMOTE_CPU_US]);
-    usage->memory_bytes = usage->tallies[TALLY_PEAK_MEMORY];
+        read_metrics(job);
+    usage->cpu_us = MAX(usage->cpu_us, usage->metrics[METRIC_CPU_MS] * 1000);
+    usage->memory_bytes = usage->metrics[METRIC_PEAK_MEMORY];
     usage->demand = -1;
     usage->threads = 0;
     return usage;
@@ -294,7 +294,7 @@ const Usage *job_measure(Job *job, bool count_threads)
         return usage;
     int64_t cpu_us = process_cpu_us(process) - job->cpu_before_us;
     usage->cpu_us = MAX(usage->cpu_us, cpu_us);
-    read_tallies(job);
+    read_metrics(job);
     if (!process->paused)
         usage->memory_bytes = process_memory(process);
     if (!process->paused && count_threads)

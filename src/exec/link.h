@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #include "base/json.h"
+#include "base/metric.h"
 
 #define LINK_SOCKET_FD 0
 #define LINK_PAGE_FD 3
@@ -58,27 +59,10 @@ typedef struct {
     uint32_t length;
 } FrameHeader;
 
-typedef enum {
-    TALLY_REQUESTS_TAKEN,
-    TALLY_BYTES_READ,
-    TALLY_SPILLED_BYTES,
-    TALLY_ROWS_RETURNED,
-    TALLY_INPUT_FILES,
-    TALLY_INPUT_DIRECTORIES,
-    TALLY_PEAK_MEMORY,
-    TALLY_BYTES_WRITTEN,
-    TALLY_CREATED_FILES,
-    TALLY_CREATED_PARTITIONS,
-    TALLY_REMOTE_CPU_US, /* this and the next three only a cluster reports */
-    TALLY_ROWS_READ,
-    TALLY_TASKS,
-    TALLY_RUNNING_TASKS,
-    TALLY_COUNT
-} Tally;
-
 /* The server zeroes it before each request. It stays readable while the executor is paused. */
 typedef struct {
-    _Atomic int64_t tallies[TALLY_COUNT];
+    _Atomic bool took_request;
+    _Atomic int64_t metrics[METRIC_COUNT];
     char remote_id[LINK_MAX_REMOTE_ID]; /* the cluster's name for the query, before that can run */
 } CounterPage;
 

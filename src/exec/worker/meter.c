@@ -51,8 +51,8 @@ static bool is_spill_file(int fd)
 ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 {
     ssize_t count = syscall(SYS_pread64, fd, buffer, size, offset);
-    if (count > 0 && spill_prefix && !(uplink_tally(TALLY_SPILLED_BYTES) && is_spill_file(fd)))
-        uplink_count(TALLY_BYTES_READ, count);
+    if (count > 0 && spill_prefix && !(uplink_tally(METRIC_SPILLED_BYTES) && is_spill_file(fd)))
+        uplink_count(METRIC_BYTES_READ, count);
     return count;
 }
 
@@ -62,8 +62,8 @@ ssize_t read(int fd, void *buffer, size_t size)
     ssize_t count = syscall(SYS_read, fd, buffer, size);
     struct stat status;
     if (count > 0 && spill_prefix && fstat(fd, &status) == 0 && status.st_size > 0 &&
-        !(uplink_tally(TALLY_SPILLED_BYTES) && is_spill_file(fd)))
-        uplink_count(TALLY_BYTES_READ, count);
+        !(uplink_tally(METRIC_SPILLED_BYTES) && is_spill_file(fd)))
+        uplink_count(METRIC_BYTES_READ, count);
     return count;
 }
 
@@ -71,7 +71,7 @@ ssize_t pwrite(int fd, const void *buffer, size_t size, off_t offset)
 {
     ssize_t count = syscall(SYS_pwrite64, fd, buffer, size, offset);
     if (count > 0 && spill_prefix && is_spill_file(fd))
-        uplink_count(TALLY_SPILLED_BYTES, count);
+        uplink_count(METRIC_SPILLED_BYTES, count);
     return count;
 }
 
@@ -81,9 +81,9 @@ ssize_t write(int fd, const void *buffer, size_t size)
     ssize_t count = syscall(SYS_write, fd, buffer, size);
     if (count > 0 && staging_prefix && fd > LINK_PAGE_FD && fd != clear_refs_fd &&
         lies_under(fd, staging_prefix)) {
-        uplink_count(TALLY_BYTES_WRITTEN, count);
+        uplink_count(METRIC_BYTES_WRITTEN, count);
         if (lseek(fd, 0, SEEK_CUR) == count)
-            uplink_count(TALLY_CREATED_FILES, 1);
+            uplink_count(METRIC_CREATED_FILES, 1);
     }
     return count;
 }
@@ -118,5 +118,5 @@ void meter_begin_query(void)
 void meter_end_query(void)
 {
     if (clear_refs_fd >= 0)
-        uplink_count(TALLY_PEAK_MEMORY, private_part("VmHWM:"));
+        uplink_count(METRIC_PEAK_MEMORY, private_part("VmHWM:"));
 }

@@ -37,13 +37,13 @@ char *relation_of_files(Duck *duck, const Table *table, const json_t *scan, char
     g_auto(ScanFiles) files = scan_files_new(table);
     for (guint i = 0; i < partitions->len; i++) {
         const Partition *partition = partitions->pdata[i];
-        uplink_count(TALLY_INPUT_DIRECTORIES, partition->files.directories);
+        uplink_count(METRIC_INPUT_DIRECTORIES, partition->files.directories);
         for (guint j = 0; j < partition->files.paths->len; j++)
             scan_files_add(&files, partition->files.paths->pdata[j], partition);
     }
     if (json_flag_of(scan, "largest_first"))
         scan_files_sort_by_size(&files);
-    uplink_count(TALLY_INPUT_FILES, files.paths->len);
+    uplink_count(METRIC_INPUT_FILES, files.paths->len);
     if (!files.paths->len)
         return relation_without_rows(table->columns);
     return table->format == FORMAT_PARQUET ? parquet_relation(&files, filters, error)

@@ -145,7 +145,7 @@ static bool add_chunk(Batch *batch, const GPtrArray *columns, duckdb_data_chunk 
     g_autoptr(GPtrArray) rendered = g_ptr_array_new_with_free_func(destroy_vector);
     find_cells(chunk, columns, cells, count, rendered);
     idx_t rows = duckdb_data_chunk_get_size(chunk);
-    uplink_count(TALLY_ROWS_RETURNED, (int64_t)rows);
+    uplink_count(METRIC_ROWS_RETURNED, (int64_t)rows);
     for (idx_t first = 0, end = 0; first < rows; first = end) {
         int64_t bytes = (int64_t)batch_bytes(batch);
         do {

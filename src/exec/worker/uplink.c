@@ -76,7 +76,7 @@ json_t *uplink_next_request(GError **error)
     send_frame(FRAME_READY, "", 0);
     FrameHeader header;
     transfer(&header, sizeof header, false);
-    uplink_count(TALLY_REQUESTS_TAKEN, 1);
+    page->took_request = true;
     g_autofree char *text = g_malloc(header.length);
     transfer(text, header.length, false);
 
@@ -89,7 +89,7 @@ json_t *uplink_next_request(GError **error)
 
 void uplink_decline(void)
 {
-    uplink_count(TALLY_REQUESTS_TAKEN, -1);
+    page->took_request = false;
     send_frame(FRAME_STALE, "", 0);
     for (;;)
         pause();
@@ -121,13 +121,13 @@ void uplink_name_remote(const char *id)
     g_strlcpy(page->remote_id, id, sizeof page->remote_id);
 }
 
-void uplink_count(Tally tally, int64_t amount)
+void uplink_count(Metric metric, int64_t amount)
 {
     if (page)
-        page->tallies[tally] += amount;
+        page->metrics[metric] += amount;
 }
 
-int64_t uplink_tally(Tally tally)
+int64_t uplink_tally(Metric metric)
 {
-    return page->tallies[tally];
+    return page->metrics[metric];
 }

@@ -23,5 +23,5 @@ void uplink_flush(void);
 void uplink_name_remote(const char *id);
 
 /* Safe from any thread, and before uplink_open. */
-void uplink_count(Tally tally, int64_t amount);
-int64_t uplink_tally(Tally tally);
+void uplink_count(Metric metric, int64_t amount);
+int64_t uplink_tally(Metric metric);

@@ -1,6 +1,7 @@
 #include "server/query/governor.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -31,18 +32,8 @@ static void sample(Run *run, bool with_demand, int64_t now)
         .cpu_us = usage->cpu_us,
         .memory_bytes = usage->memory_bytes,
         .demand = usage->demand,
-        .metrics[METRIC_PEAK_MEMORY] = usage->tallies[TALLY_PEAK_MEMORY],
-        .metrics[METRIC_BYTES_READ] = usage->tallies[TALLY_BYTES_READ],
-        .metrics[METRIC_SPILLED_BYTES] = usage->tallies[TALLY_SPILLED_BYTES],
-        .metrics[METRIC_ROWS_RETURNED] = usage->tallies[TALLY_ROWS_RETURNED],
-        .metrics[METRIC_INPUT_FILES] = usage->tallies[TALLY_INPUT_FILES],
-        .metrics[METRIC_INPUT_DIRECTORIES] = usage->tallies[TALLY_INPUT_DIRECTORIES],
-        .metrics[METRIC_BYTES_WRITTEN] = usage->tallies[TALLY_BYTES_WRITTEN],
-        .metrics[METRIC_CREATED_FILES] = usage->tallies[TALLY_CREATED_FILES],
-        .metrics[METRIC_CREATED_PARTITIONS] = usage->tallies[TALLY_CREATED_PARTITIONS],
-        .metrics[METRIC_ROWS_READ] = usage->tallies[TALLY_ROWS_READ],
-        .metrics[METRIC_TASKS] = usage->tallies[TALLY_TASKS],
     };
+    memcpy(reading.metrics, usage->metrics, sizeof reading.metrics);
     scheduler_sample(run->query, &reading, now);
     const Spool *spool = run->operation->spool;
     bool waits_for_client = spool && spool_limit_reached(spool);

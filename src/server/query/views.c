@@ -7,18 +7,12 @@
 #define UNMANAGED "<unmanaged>"
 #define SHARE_PRECISION 1e6
 
-static const struct {
-    const char *column;
-    Metric metric;
-} metric_columns[] = {
-    {"queue_ms", METRIC_QUEUE_MS},
-    {"execution_ms", METRIC_EXECUTION_MS},
-    {"cpu_ms", METRIC_CPU_MS},
-    {"peak_memory_bytes", METRIC_PEAK_MEMORY},
-    {"bytes_read", METRIC_BYTES_READ},
-    {"spilled_bytes", METRIC_SPILLED_BYTES},
-    {"rows_returned", METRIC_ROWS_RETURNED},
-};
+static void add_metrics(json_t *row, const Query *query, MetricShown shown)
+{
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_shown(metric) == shown)
+            json_object_set_new(row, metric_column(metric), json_integer(query->metrics[metric]));
+}
 
 static const char *shown_path(const char *path)
 {
@@ -35,9 +29,7 @@ static json_t *query_row(const Run *run, const char *reason)
                             query_state_names[query->state], "reason", reason, "statement",
                             run->statement, "submit_time", (json_int_t)run->submit_time);
     json_object_set_new(row, "engine", json_string(engine_names[query->engine]));
-    for (size_t i = 0; i < G_N_ELEMENTS(metric_columns); i++)
-        json_object_set_new(row, metric_columns[i].column,
-                            json_integer(query->metrics[metric_columns[i].metric]));
+    add_metrics(row, query, SHOWN_LIVE_TOO);
     return row;
 }
 
@@ -127,14 +119,12 @@ static json_t *replay_columns(const Run *run)
     const Query *query = run->query;
     const Profile *profile = &run->profile;
     g_autofree char *groups = groups_text(query->identity.groups);
-    return json_pack("{sI ss ss? si sI sI sI si si sI sI}", "session_id",
-                     (json_int_t)run->session_id, "user_groups", groups, "requested_pool",
-                     query->identity.requested_pool, "moves", query->moves, "analysis_us",
-                     (json_int_t)run->analysis_us, "busy_us", (json_int_t)profile_busy_us(profile),
-                     "stall_us", (json_int_t)profile_stall_us(profile), "peak_threads",
-                     profile->peak_threads, "machine_cores", engine_cores(run->server->engine),
-                     "input_files", (json_int_t)query->metrics[METRIC_INPUT_FILES],
-                     "input_directories", (json_int_t)query->metrics[METRIC_INPUT_DIRECTORIES]);
+    return json_pack("{sI ss ss? si sI sI sI si si}", "session_id", (json_int_t)run->session_id,
+                     "user_groups", groups, "requested_pool", query->identity.requested_pool,
+                     "moves", query->moves, "analysis_us", (json_int_t)run->analysis_us, "busy_us",
+                     (json_int_t)profile_busy_us(profile), "stall_us",
+                     (json_int_t)profile_stall_us(profile), "peak_threads", profile->peak_threads,
+                     "machine_cores", engine_cores(run->server->engine));
 }
 
 json_t *views_history_row(const Run *run)
@@ -142,6 +132,7 @@ json_t *views_history_row(const Run *run)
     json_t *row = query_row(run, run->query->end_reason);
     json_object_set_new(row, "end_time", json_integer(g_get_real_time()));
     json_object_update_new(row, replay_columns(run));
+    add_metrics(row, run->query, SHOWN_IN_HISTORY);
     return row;
 }
 

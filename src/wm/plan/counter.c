@@ -83,11 +83,6 @@ const Counter counters[] = {
 };
 /* clang-format on */
 
-bool metric_is_remote(Metric metric)
-{
-    return metric == METRIC_ROWS_READ || metric == METRIC_TASKS;
-}
-
 const Counter *counter_find(const char *name, GError **error)
 {
     for (const Counter *counter = counters; counter->name; counter++)

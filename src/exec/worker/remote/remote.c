@@ -28,24 +28,23 @@ static void publish_counters(const json_t *stats)
 {
     static const struct {
         const char *name;
-        Tally tally;
-        int64_t factor;
+        Metric metric;
     } counters[] = {
-        {"cpuTimeMillis", TALLY_REMOTE_CPU_US, 1000},     {"processedBytes", TALLY_BYTES_READ, 1},
-        {"physicalInputBytes", TALLY_BYTES_READ, 1},      {"processedRows", TALLY_ROWS_READ, 1},
-        {"peakMemoryBytes", TALLY_PEAK_MEMORY, 1},        {"spilledBytes", TALLY_SPILLED_BYTES, 1},
-        {"physicalWrittenBytes", TALLY_BYTES_WRITTEN, 1}, {"totalSplits", TALLY_TASKS, 1},
+        {"cpuTimeMillis", METRIC_CPU_MS},
+        {"processedBytes", METRIC_BYTES_READ},
+        {"physicalInputBytes", METRIC_BYTES_READ},
+        {"processedRows", METRIC_ROWS_READ},
+        {"peakMemoryBytes", METRIC_PEAK_MEMORY},
+        {"spilledBytes", METRIC_SPILLED_BYTES},
+        {"physicalWrittenBytes", METRIC_BYTES_WRITTEN},
+        {"totalSplits", METRIC_TASKS},
     };
     /* Trino's figures can fall back when a task ends, and a trigger's counter must not. */
     for (size_t i = 0; i < G_N_ELEMENTS(counters); i++) {
         int64_t value = json_integer_of(stats, counters[i].name);
-        int64_t growth =
-            CLAMP(value, 0, MAX_COUNTER) * counters[i].factor - uplink_tally(counters[i].tally);
-        uplink_count(counters[i].tally, MAX(growth, 0));
+        int64_t growth = CLAMP(value, 0, MAX_COUNTER) - uplink_tally(counters[i].metric);
+        uplink_count(counters[i].metric, MAX(growth, 0));
     }
-    int64_t running = json_integer_of(stats, "runningSplits");
-    uplink_count(TALLY_RUNNING_TASKS,
-                 CLAMP(running, 0, MAX_COUNTER) - uplink_tally(TALLY_RUNNING_TASKS));
 }
 
 static bool begin_result(Result *result, const Cursor *cursor, const json_t *request,
@@ -83,7 +82,7 @@ static bool send_rows(Result *result, const json_t *rows, GError **error)
         if (!add_row(result, json_array_get(rows, i), scratch, error))
             return false;
         if (i + 1 == count || batch_bytes(result->batch) >= BATCH_BYTES) {
-            uplink_count(TALLY_ROWS_RETURNED, batch_rows(result->batch));
+            uplink_count(METRIC_ROWS_RETURNED, batch_rows(result->batch));
             g_autoptr(GBytes) packed = batch_pack(result->batch);
             uplink_send_rows(packed);
         }

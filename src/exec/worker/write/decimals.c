@@ -283,9 +283,9 @@ static void append_footer(Copy *copy, Compact in)
 
 static bool copy_file(Copy *copy, GError **error)
 {
-    int64_t read_before = uplink_tally(TALLY_BYTES_READ);
+    int64_t read_before = uplink_tally(METRIC_BYTES_READ);
     g_autoptr(GBytes) bytes = footer_load(copy->from, copy->file->bytes, error);
-    uplink_count(TALLY_BYTES_READ, read_before - uplink_tally(TALLY_BYTES_READ));
+    uplink_count(METRIC_BYTES_READ, read_before - uplink_tally(METRIC_BYTES_READ));
     if (!bytes)
         return false;
     gsize length = 0;
@@ -314,7 +314,7 @@ static bool replace(IcebergFile *file, GArray *leaves, GError **error)
         return false;
     int64_t size = lseek(copy.to, 0, SEEK_CUR);
     close(copy.to);
-    uplink_count(TALLY_BYTES_WRITTEN, size - file->bytes);
+    uplink_count(METRIC_BYTES_WRITTEN, size - file->bytes);
     file->bytes = size;
     return copied && (rename(path, file->path) == 0 ||
                       error_set(error, ERR_STORAGE, "%s", g_strerror(errno)));

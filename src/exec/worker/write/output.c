@@ -59,10 +59,10 @@ static void start_afresh(const char *folder)
         g_autofree char *path = g_build_filename(folder, name, NULL);
         unlink(path);
     }
-    static const Tally tallies[] = {TALLY_BYTES_WRITTEN, TALLY_CREATED_FILES,
-                                    TALLY_CREATED_PARTITIONS};
-    for (size_t i = 0; i < G_N_ELEMENTS(tallies); i++)
-        uplink_count(tallies[i], -uplink_tally(tallies[i]));
+    static const Metric metrics[] = {METRIC_BYTES_WRITTEN, METRIC_CREATED_FILES,
+                                     METRIC_CREATED_PARTITIONS};
+    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
+        uplink_count(metrics[i], -uplink_tally(metrics[i]));
 }
 
 Output *output_new(Duck *duck, const IcebergMetadata *metadata, const char *folder,
@@ -99,8 +99,8 @@ void output_free(Output *output)
 static void discard(const IcebergFile *file)
 {
     unlink(file->path);
-    uplink_count(TALLY_CREATED_FILES, -1);
-    uplink_count(TALLY_BYTES_WRITTEN, -file->bytes);
+    uplink_count(METRIC_CREATED_FILES, -1);
+    uplink_count(METRIC_BYTES_WRITTEN, -file->bytes);
 }
 
 /* The disk can then work while the next file is made. */

@@ -161,7 +161,7 @@ static int64_t number_of(const GString *key)
     GString *kept = g_string_new_len(key->str, (gssize)key->len);
     g_ptr_array_add(current->keys, kept);
     g_hash_table_insert(current->numbers, kept, GUINT_TO_POINTER(next));
-    uplink_count(TALLY_CREATED_PARTITIONS, current->is_counted);
+    uplink_count(METRIC_CREATED_PARTITIONS, current->is_counted);
     return next;
 }
 

@@ -18,7 +18,7 @@ extern const Udf partitioner_udfs[];
 typedef struct Partitioner Partitioner;
 
 /* The function answers for it until it is freed. With `is_counted`, the partitions feed
- * TALLY_CREATED_PARTITIONS and are held to `limit`. */
+ * METRIC_CREATED_PARTITIONS and are held to `limit`. */
 Partitioner *partitioner_new(const IcebergSpec *spec, bool is_counted, Limit limit);
 void partitioner_free(Partitioner *partitioner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partitioner, partitioner_free)

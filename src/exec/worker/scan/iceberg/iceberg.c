@@ -82,8 +82,8 @@ static void count_input(const GPtrArray *files)
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < files->len; i++)
         g_hash_table_add(folders, g_path_get_dirname(((IcebergFile *)files->pdata[i])->path));
-    uplink_count(TALLY_INPUT_FILES, files->len);
-    uplink_count(TALLY_INPUT_DIRECTORIES, g_hash_table_size(folders));
+    uplink_count(METRIC_INPUT_FILES, files->len);
+    uplink_count(METRIC_INPUT_DIRECTORIES, g_hash_table_size(folders));
 }
 
 static char *relation_of_snapshot(const Reading *reading, const IcebergSnapshot *snapshot,

@@ -1,0 +1,24 @@
+#include "base/metric.h"
+
+#define METRIC_ROW(name, ...) {__VA_ARGS__},
+
+static const struct {
+    const char *column;
+    MetricShown shown;
+    bool is_remote;
+} metrics[METRIC_COUNT] = {METRICS(METRIC_ROW)};
+
+const char *metric_column(Metric metric)
+{
+    return metrics[metric].column;
+}
+
+MetricShown metric_shown(Metric metric)
+{
+    return metrics[metric].shown;
+}
+
+bool metric_is_remote(Metric metric)
+{
+    return metric != METRIC_NONE && metrics[metric].is_remote;
+}

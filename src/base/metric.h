@@ -1,0 +1,44 @@
+/*
+ * What is measured of a query. An executor counts these on its page, the scheduler keeps the
+ * highest reading of each, and triggers and SYS views read that.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/* Which rows of the SYS views have a metric. */
+typedef enum { SHOWN_NOWHERE, SHOWN_IN_HISTORY, SHOWN_LIVE_TOO } MetricShown;
+
+/* Each has a name, a column and the rows with it, and whether only a cluster reports it. */
+/* clang-format off */
+#define METRICS(METRIC) \
+    METRIC(ELAPSED_MS,         "elapsed_ms",         SHOWN_NOWHERE,    false) \
+    METRIC(QUEUE_MS,           "queue_ms",           SHOWN_LIVE_TOO,   false) \
+    METRIC(EXECUTION_MS,       "execution_ms",       SHOWN_LIVE_TOO,   false) \
+    METRIC(CPU_MS,             "cpu_ms",             SHOWN_LIVE_TOO,   false) \
+    METRIC(PEAK_MEMORY,        "peak_memory_bytes",  SHOWN_LIVE_TOO,   false) \
+    METRIC(BYTES_READ,         "bytes_read",         SHOWN_LIVE_TOO,   false) \
+    METRIC(SPILLED_BYTES,      "spilled_bytes",      SHOWN_LIVE_TOO,   false) \
+    METRIC(ROWS_RETURNED,      "rows_returned",      SHOWN_LIVE_TOO,   false) \
+    METRIC(INPUT_FILES,        "input_files",        SHOWN_IN_HISTORY, false) \
+    METRIC(INPUT_DIRECTORIES,  "input_directories",  SHOWN_IN_HISTORY, false) \
+    METRIC(BYTES_WRITTEN,      "bytes_written",      SHOWN_NOWHERE,    false) \
+    METRIC(CREATED_FILES,      "created_files",      SHOWN_NOWHERE,    false) \
+    METRIC(CREATED_PARTITIONS, "created_partitions", SHOWN_NOWHERE,    false) \
+    METRIC(ROWS_READ,          "rows_read",          SHOWN_NOWHERE,    true)  \
+    METRIC(TASKS,              "tasks",              SHOWN_NOWHERE,    true)
+
+#define METRIC_NAME(name, ...) METRIC_##name,
+typedef enum {
+    METRICS(METRIC_NAME)
+    METRIC_COUNT,
+    METRIC_NONE = METRIC_COUNT /* a counter of Hive's that no engine reports */
+} Metric;
+#undef METRIC_NAME
+/* clang-format on */
+
+const char *metric_column(Metric metric);
+MetricShown metric_shown(Metric metric);
+
+/* Such a metric is unknown while it is 0. False for METRIC_NONE. */
+bool metric_is_remote(Metric metric);
