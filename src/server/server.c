@@ -18,12 +18,12 @@
 #include "server/schedule/timetable.h"
 #include "server/session.h"
 #include "server/temporaries.h"
-#include "server/warehouse/warehouse.h"
 #include "server/web/web.h"
 #include "server/whatif/whatif.h"
 #include "server/wire/listener.h"
 #include "store/clerk.h"
 #include "table/location.h"
+#include "warehouse/warehouse.h"
 #include "wm/plan/validate.h"
 
 #define TABLE_FILE_THREADS 4

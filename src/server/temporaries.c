@@ -1,9 +1,9 @@
 #include "server/temporaries.h"
 
 #include "base/log.h"
-#include "server/warehouse/warehouse.h"
 #include "store/catalog.h"
 #include "store/clerk.h"
+#include "warehouse/warehouse.h"
 
 typedef struct {
     Server *server;

@@ -6,7 +6,7 @@
 
 #include "base/zone.h"
 #include "server/session.h"
-#include "server/warehouse/warehouse.h"
+#include "warehouse/warehouse.h"
 #include "wm/run/profile.h"
 #include "wm/run/query.h"
 

@@ -15,8 +15,8 @@
 #include "server/statement/schedules.h"
 #include "server/statement/set.h"
 #include "server/statement/show_grants.h"
-#include "server/warehouse/upkeep.h"
-#include "server/warehouse/writing.h"
+#include "server/statement/upkeep.h"
+#include "server/statement/writing.h"
 #include "server/whatif/whatif.h"
 
 #define ON_TABLES(list) (&(const StatementType){.stages = (list)})

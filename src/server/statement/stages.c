@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "server/audit.h"
 #include "server/query/memo.h"
-#include "server/warehouse/commit.h"
-#include "server/warehouse/writing.h"
+#include "server/statement/writing.h"
 #include "store/clerk.h"
+#include "warehouse/commit.h"
 
 #define MAX_NESTING 4
 

@@ -2,18 +2,18 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "server/statement/catalog/contents.h"
-#include "server/statement/catalog/mirror.h"
 #include "server/statement/catalog/moment.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
-#include "server/warehouse/commit.h"
 #include "store/catalog.h"
 #include "store/statistics.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
+#include "table/iceberg/mirror.h"
 #include "table/iceberg/reach.h"
 #include "table/iceberg/snapshot.h"
 #include "table/properties.h"
+#include "warehouse/commit.h"
 
 static bool place_column(IcebergMetadata *metadata, const char *name, const Column *column,
                          const char *after, GError **error)

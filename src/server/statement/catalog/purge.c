@@ -1,9 +1,9 @@
 #include "server/statement/catalog/purge.h"
 
 #include "base/log.h"
-#include "server/warehouse/files.h"
 #include "store/catalog.h"
 #include "table/location.h"
+#include "warehouse/files.h"
 
 void purge_note_tables(Task *task, Store *store)
 {

@@ -2,12 +2,12 @@
 #include "base/error.h"
 #include "server/statement/catalog/draft.h"
 #include "server/statement/catalog/materialized.h"
-#include "server/statement/catalog/mirror.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
-#include "server/warehouse/commit.h"
-#include "server/warehouse/writing.h"
+#include "server/statement/writing.h"
 #include "store/catalog.h"
+#include "table/iceberg/mirror.h"
+#include "warehouse/commit.h"
 
 static bool find(Task *task, Store *store, GError **error)
 {

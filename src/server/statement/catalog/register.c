@@ -5,14 +5,14 @@
 
 #include "base/error.h"
 #include "server/statement/catalog/contents.h"
-#include "server/statement/catalog/mirror.h"
-#include "server/warehouse/files.h"
 #include "store/catalog.h"
 #include "store/strays.h"
 #include "table/iceberg/files.h"
+#include "table/iceberg/mirror.h"
 #include "table/iceberg/versions.h"
 #include "table/location.h"
 #include "table/properties.h"
+#include "warehouse/files.h"
 
 #define POINTER_PROPERTY "metadata_location"
 

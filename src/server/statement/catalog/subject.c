@@ -4,12 +4,12 @@
 
 #include "base/error.h"
 #include "server/statement/catalog/purge.h"
-#include "server/warehouse/commit.h"
 #include "sql/query/function/java/time_formats.h"
 #include "store/catalog.h"
 #include "store/rights.h"
 #include "table/dialect.h"
 #include "table/properties.h"
+#include "warehouse/commit.h"
 
 bool subject_require_admin(Task *task, GError **error)
 {

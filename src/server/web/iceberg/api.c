@@ -7,9 +7,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "server/audit.h"
-#include "server/warehouse/warehouse.h"
 #include "server/web/iceberg/resources.h"
 #include "server/web/web.h"
+#include "warehouse/warehouse.h"
 
 #define VERSION_ROOT REST_ROOT "v1/"
 #define NAMESPACE "{namespace}"

@@ -1,4 +1,4 @@
-#include "server/statement/catalog/mirror.h"
+#include "table/iceberg/mirror.h"
 
 #include <string.h>
 

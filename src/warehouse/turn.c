@@ -1,4 +1,4 @@
-#include "server/warehouse/turn.h"
+#include "warehouse/turn.h"
 
 struct Turns {
     GHashTable *queues[TURN_TO_REWRITE + 1]; /* table id -> GQueue, whose head has the turn */

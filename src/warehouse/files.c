@@ -1,4 +1,4 @@
-#include "server/warehouse/files.h"
+#include "warehouse/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

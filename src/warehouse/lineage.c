@@ -1,11 +1,11 @@
-#include "server/warehouse/lineage.h"
+#include "warehouse/lineage.h"
 
 #include <string.h>
 
 #include "base/error.h"
-#include "server/warehouse/files.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/versions.h"
+#include "warehouse/files.h"
 
 #define SIGNATURE "penstock-warehouse"
 #define UNKNOWN_NOTE "_commits_after_backup"

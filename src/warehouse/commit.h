@@ -8,8 +8,8 @@
 #pragma once
 
 #include "server/statement/stages.h"
-#include "server/warehouse/warehouse.h"
 #include "table/iceberg/commit.h"
+#include "warehouse/warehouse.h"
 
 struct Commit {
     IcebergMetadata *metadata;

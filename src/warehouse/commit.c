@@ -1,14 +1,14 @@
-#include "server/warehouse/commit.h"
+#include "warehouse/commit.h"
 
 #include "base/error.h"
 #include "server/statement/catalog/contents.h"
-#include "server/warehouse/files.h"
-#include "server/warehouse/lineage.h"
 #include "store/catalog.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/files.h"
 #include "table/iceberg/versions.h"
 #include "table/location.h"
+#include "warehouse/files.h"
+#include "warehouse/lineage.h"
 
 #define MAX_NAME_IN_FOLDER 64
 

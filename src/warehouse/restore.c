@@ -1,15 +1,15 @@
-#include "server/warehouse/restore.h"
+#include "warehouse/restore.h"
 
 #include "base/log.h"
-#include "server/statement/catalog/mirror.h"
-#include "server/warehouse/files.h"
-#include "server/warehouse/lineage.h"
 #include "store/catalog.h"
 #include "store/clerk.h"
 #include "store/statistics.h"
 #include "table/iceberg/document.h"
+#include "table/iceberg/mirror.h"
 #include "table/iceberg/reach.h"
 #include "table/iceberg/versions.h"
+#include "warehouse/files.h"
+#include "warehouse/lineage.h"
 
 #define HOW_TO_REGISTER "CREATE EXTERNAL TABLE ... STORED BY ICEBERG LOCATION"
 

@@ -1,17 +1,17 @@
-#include "server/warehouse/writing.h"
+#include "server/statement/writing.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 
 #include "base/error.h"
 #include "server/history.h"
-#include "server/warehouse/commit.h"
-#include "server/warehouse/files.h"
 #include "server/write_limits.h"
 #include "table/iceberg/conflict.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/files.h"
+#include "warehouse/commit.h"
+#include "warehouse/files.h"
 
 /* A second attempt holds the turn to rewrite, so only TRUNCATE or ALTER can spoil it. */
 #define MAX_ATTEMPTS 4

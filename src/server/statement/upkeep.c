@@ -1,12 +1,12 @@
-#include "server/warehouse/upkeep.h"
+#include "server/statement/upkeep.h"
 
 #include "base/error.h"
 #include "server/statement/catalog/moment.h"
-#include "server/warehouse/commit.h"
 #include "store/rights.h"
 #include "table/iceberg/expire.h"
 #include "table/iceberg/versions.h"
 #include "table/partition.h"
+#include "warehouse/commit.h"
 
 static bool find_table(Task *task, Store *store, Privileges wanted, GError **error)
 {

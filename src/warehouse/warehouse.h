@@ -5,8 +5,8 @@
 #pragma once
 
 #include "server/server.h"
-#include "server/warehouse/turn.h"
 #include "store/strays.h"
+#include "warehouse/turn.h"
 
 typedef struct Lease Lease;
 

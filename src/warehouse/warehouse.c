@@ -1,4 +1,4 @@
-#include "server/warehouse/warehouse.h"
+#include "warehouse/warehouse.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,12 +8,12 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "server/warehouse/files.h"
-#include "server/warehouse/restore.h"
-#include "server/warehouse/sweep.h"
 #include "store/catalog.h"
 #include "store/clerk.h"
 #include "table/location.h"
+#include "warehouse/files.h"
+#include "warehouse/restore.h"
+#include "warehouse/sweep.h"
 
 #define DEFAULT_FOLDER "warehouse"
 

@@ -1,11 +1,11 @@
-#include "server/warehouse/sweep.h"
+#include "warehouse/sweep.h"
 
 #include "base/log.h"
-#include "server/warehouse/files.h"
-#include "server/warehouse/lineage.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/versions.h"
 #include "table/location.h"
+#include "warehouse/files.h"
+#include "warehouse/lineage.h"
 
 void sweep_clear(Sweep *sweep)
 {
