@@ -74,7 +74,7 @@ static void apply_settings(Server *server)
     Capacity capacity = capacity_of(server);
     EngineSettings engine = {
         .data_dirs = server->data_dirs,
-        .warehouse_dir = server->warehouse_dir,
+        .warehouse_dir = warehouse_folder(server->warehouse),
         .max_executors = settings->max_executors,
         .warm_executors = settings->warm_executors,
         .idle_priority = g_str_equal(settings->executor_priority, "idle"),
@@ -84,6 +84,7 @@ static void apply_settings(Server *server)
         .cluster = server->cluster,
     };
     engine_configure(server->engine, &engine);
+    warehouse_set_data_dirs(server->warehouse, server->data_dirs);
     governor_set_capacity(server->governor, capacity);
     warn_if_invalid(scheduler_plan(governor_scheduler(server->governor)), settings->max_executors);
     history_configure(server->history, settings);
@@ -94,6 +95,14 @@ static void apply_settings(Server *server)
     space->query_limit[SPOOL_DISK] = settings->spool_query_disk;
     space->total_limit[SPOOL_MEMORY] = settings->spool_total_memory;
     space->total_limit[SPOOL_DISK] = settings->spool_total_disk;
+}
+
+static bool open_warehouse(Server *server, GError **error)
+{
+    WarehouseSetup setup = {server->settings->warehouse_dir, server->state_dir, server->data_dirs,
+                            server->clerk, server->table_files};
+    server->warehouse = warehouse_open(&setup, error);
+    return server->warehouse != NULL;
 }
 
 static bool open_state(Server *server, const char *state_dir, GError **error)
@@ -107,7 +116,7 @@ static bool open_state(Server *server, const char *state_dir, GError **error)
                 location_resolve_roots(server->settings->data_dirs, server->state_dir, error)) &&
            (server->clerk = clerk_new(server->loop, server->state_dir, error)) &&
            (server->scratch_dir = scratch_prepare(server->state_dir, error)) &&
-           temporaries_clear(server, error) && warehouse_open(server, error);
+           temporaries_clear(server, error) && open_warehouse(server, error);
 }
 
 static bool start_parts(Server *server, GError **error)
@@ -210,7 +219,6 @@ void server_stop(Server *server)
     settings_free(server->settings);
     g_free(server->state_dir);
     g_free(server->scratch_dir);
-    g_free(server->warehouse_dir);
     g_strfreev(server->data_dirs);
     g_free(server);
 }

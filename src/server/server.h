@@ -21,9 +21,8 @@ typedef struct WhatIf WhatIf;
 typedef struct {
     struct event_base *loop;
     Settings *settings;
-    char *state_dir; /* this and the next three are real paths */
+    char *state_dir; /* this and the next two are real paths */
     char *scratch_dir;
-    char *warehouse_dir;
     char **data_dirs;
 
     Background *disk;        /* spool and spill files */

@@ -33,6 +33,14 @@ bool location_lies_in_any(const char *path, char *const *roots)
     return false;
 }
 
+char **location_roots(const char *folder, char *const *data_dirs)
+{
+    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
+    g_strv_builder_add(roots, folder);
+    g_strv_builder_addv(roots, (const char **)data_dirs);
+    return g_strv_builder_end(roots);
+}
+
 char **location_resolve_roots(char *const *data_dirs, const char *state_dir, GError **error)
 {
     g_autofree char *real_state_dir = realpath(state_dir, NULL);

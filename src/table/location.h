@@ -9,6 +9,12 @@
 bool location_lies_in(const char *path, const char *folder);
 bool location_lies_in_any(const char *path, char *const *roots);
 
+/* The folder of the warehouse in which executors write the files that wait for a commit. */
+#define STAGING_FOLDER ".staging"
+
+/* Where the files of the Iceberg table in `folder` may lie. */
+char **location_roots(const char *folder, char *const *data_dirs);
+
 /* The real paths of the data_dirs setting. Each must be a folder clear of `state_dir`. */
 char **location_resolve_roots(char *const *data_dirs, const char *state_dir, GError **error);
 

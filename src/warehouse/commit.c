@@ -1,8 +1,12 @@
 #include "warehouse/commit.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "base/error.h"
-#include "server/statement/catalog/contents.h"
 #include "store/catalog.h"
+#include "table/iceberg/conflict.h"
+#include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/files.h"
 #include "table/iceberg/versions.h"
@@ -12,175 +16,237 @@
 
 #define MAX_NAME_IN_FOLDER 64
 
-static bool begin(Task *task, GError **error G_GNUC_UNUSED)
+static void move(Commit *commit, CommitState from, CommitState to)
 {
-    task->commit = g_new(Commit, 1);
-    *task->commit = (Commit){
-        .tag = g_uuid_string_random(),
-        .freed = g_ptr_array_new_with_free_func(g_free),
-    };
-    return true;
+    g_assert(commit->attempt.state == from);
+    commit->attempt.state = to;
 }
 
-static bool wait_for_turn(Task *task)
+/* A file that the journal does not cover would outlast a crash. */
+static void assert_may_write(const Commit *commit)
 {
-    task->commit->turn = turns_join(warehouse_turns(task->server->warehouse), TURN_TO_COMMIT,
-                                    task->table->id, stages_resume, task);
-    return !turn_has_come(task->commit->turn);
+    g_assert(commit->attempt.state == COMMIT_JOURNALLED);
 }
 
-static bool find_again(Task *task, Store *store, GError **error)
+static const char *home(const Commit *commit)
 {
-    Table *now = catalog_find_by_id(store, task->table->id);
-    if (!now)
-        return error_set(error, ERR_WRONG_STATE, "%s.%s was dropped while the statement ran",
-                         task->table->database, task->table->name);
-    table_free(task->table);
-    task->table = now;
-    return true;
+    return warehouse_folder(commit->warehouse);
 }
 
-static void set_folder(Task *task, char *folder)
-{
-    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
-    g_strv_builder_add(roots, folder);
-    g_strv_builder_addv(roots, (const char **)task->data_dirs);
-    task->commit->folder = folder;
-    task->commit->roots = g_strv_builder_end(roots);
-}
-
-static bool is_in_warehouse(const Task *task, const char *location)
+static bool is_in_warehouse(const Commit *commit, const char *location)
 {
     const char *path = iceberg_location_path(location);
     g_autofree char *parent = path ? g_path_get_dirname(path) : NULL;
-    return g_strcmp0(parent, task->warehouse_dir) == 0;
+    return g_strcmp0(parent, home(commit)) == 0;
 }
 
-static bool find_folder(Task *task, GError **error)
-{
-    const char *location = task->table->location;
-    char *warehouse[] = {(char *)task->warehouse_dir, NULL};
-    char *folder = iceberg_location_resolve(
-        location, is_in_warehouse(task, location) ? warehouse : task->data_dirs, error);
-    if (folder)
-        set_folder(task, folder);
-    return folder != NULL;
-}
-
-/* Those of its files that are stray if it does not commit. */
+/* Those of its files that are stray if it does not land. */
 static Stray own_files(const Commit *commit)
 {
-    return (Stray){.path = commit->folder, .tag = commit->owns_folder ? "" : commit->tag};
+    return (Stray){.path = commit->folder,
+                   .tag = commit->attempt.owns_folder ? "" : commit->attempt.tag};
 }
 
-static bool journal(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+Commit *commit_new(Warehouse *warehouse)
 {
-    Stray stray = own_files(task->commit);
-    strays_add(store, &stray);
-    task->commit->journalled = true;
-    return true;
+    Commit *commit = g_new(Commit, 1);
+    *commit = (Commit){
+        .warehouse = warehouse,
+        .data_dirs = g_strdupv((char **)warehouse_data_dirs(warehouse)),
+        .doomed = strays_new(),
+        .strays = strays_new(),
+    };
+    return commit;
 }
 
-static bool journal_and_find(Task *task, Store *store, GError **error)
+bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, BackgroundStep on_turn,
+                      void *owner)
 {
-    return find_again(task, store, error) && journal(task, store, error);
+    if (!commit->turns[kind])
+        commit->turns[kind] =
+            turns_join(warehouse_turns(commit->warehouse), kind, table->id, on_turn, owner);
+    return turn_has_come(commit->turns[kind]);
 }
 
-static bool make_folders(Task *task, GError **error)
+static void end_attempt(Commit *commit)
 {
-    g_autofree char *data = g_build_filename(task->commit->folder, DATA_FOLDER, NULL);
-    g_autofree char *metadata = g_build_filename(task->commit->folder, METADATA_FOLDER, NULL);
-    return files_make_folder(data, error) && files_make_folder(metadata, error);
+    Attempt *attempt = &commit->attempt;
+    g_assert(attempt->state != COMMIT_LANDING && !commit->doomed->len);
+    Stray own = own_files(commit);
+    if (attempt->state == COMMIT_JOURNALLED)
+        strays_append(commit->strays, own.path, own.tag, NULL);
+    if (attempt->staging)
+        strays_append(commit->strays, attempt->staging, "", NULL);
+    g_clear_pointer(&commit->turns[TURN_TO_COMMIT], turn_end);
+    g_clear_pointer(&commit->metadata, iceberg_metadata_free);
+    g_clear_pointer(&commit->freed, g_ptr_array_unref);
+    g_clear_pointer(&commit->folder, g_free);
+    g_clear_pointer(&commit->roots, g_strfreev);
+    g_free(attempt->tag);
+    g_free(attempt->staging);
+    *attempt = (Attempt){0};
 }
 
-static bool check_not_overtaken(const Task *task, const char *folder,
+void commit_start_over(Commit *commit)
+{
+    end_attempt(commit);
+    warehouse_discard(commit->warehouse, commit->strays, NULL, NULL, NULL);
+    commit->strays = strays_new();
+}
+
+void commit_end(Commit *commit, GPtrArray *notices, BackgroundStep done, void *owner)
+{
+    end_attempt(commit);
+    g_clear_pointer(&commit->turns[TURN_TO_REWRITE], turn_end);
+    warehouse_discard(commit->warehouse, commit->strays, notices, done, owner);
+    g_ptr_array_unref(commit->doomed);
+    g_strfreev(commit->data_dirs);
+    g_free(commit);
+}
+
+static bool check_not_overtaken(const Commit *commit, const Table *table, const char *folder,
                                 const IcebergMetadata *metadata, GError **error)
 {
-    g_autofree char *foreign = lineage_find_foreign(folder, metadata->path, metadata->document,
-                                                    task->warehouse_dir, false);
+    g_autofree char *foreign =
+        lineage_find_foreign(folder, metadata->path, metadata->document, home(commit), false);
     if (!foreign)
         return true;
     error_set(error, ERR_WRONG_STATE,
               "%s.%s cannot be changed: another catalog has committed %s, and the table would fork",
-              task->table->database, task->table->name, foreign);
+              table->database, table->name, foreign);
     return error_hint(error, "To take that commit, drop the table, which leaves its files, and "
                              "register it again. To give it up, delete that file.");
 }
 
-static bool check_ours(const Task *task, const char *folder, const IcebergMetadata *metadata,
-                       GError **error)
+static bool check_ours(const Commit *commit, const Table *table, const char *folder,
+                       const IcebergMetadata *metadata, GError **error)
 {
-    return lineage_check_owned(task->table, metadata, task->warehouse_dir, error) &&
-           check_not_overtaken(task, folder, metadata, error);
+    return lineage_check_owned(table, metadata, home(commit), error) &&
+           check_not_overtaken(commit, table, folder, metadata, error);
 }
 
-bool commit_check_ahead(Task *task, bool adds_deletes, GError **error)
+bool commit_check_ahead(const Commit *commit, const Table *table, bool adds_deletes, GError **error)
 {
-    g_auto(GStrv) roots = contents_roots(task, task->table->location);
+    g_auto(GStrv) roots = location_roots(table->location, commit->data_dirs);
     g_autoptr(IcebergMetadata) metadata =
-        iceberg_metadata_load(task->table->metadata_location, roots, error);
-    return metadata && check_ours(task, task->table->location, metadata, error) &&
+        iceberg_metadata_load(table->metadata_location, roots, error);
+    return metadata && check_ours(commit, table, table->location, metadata, error) &&
            iceberg_check_settings(metadata, ICEBERG_WRITES_METADATA, error) &&
            iceberg_check_settings(metadata, ICEBERG_WRITES_SNAPSHOT, error) &&
            (!adds_deletes || iceberg_check_settings(metadata, ICEBERG_WRITES_DELETES, error));
 }
 
-static bool load(Task *task, GError **error)
+bool commit_make_staging(Commit *commit, GError **error)
 {
-    Commit *commit = task->commit;
-    commit->metadata = iceberg_metadata_load(task->table->metadata_location, commit->roots, error);
-    return commit->metadata && check_ours(task, commit->folder, commit->metadata, error) &&
-           make_folders(task, error);
+    g_assert(!commit->attempt.staging);
+    g_autofree char *id = g_uuid_string_random();
+    char *staging = g_build_filename(home(commit), STAGING_FOLDER, id, NULL);
+    commit->attempt.staging = staging;
+    return mkdir(staging, 0700) == 0 ||
+           error_set(error, ERR_STORAGE, "Cannot create %s: %s", staging, g_strerror(errno));
 }
 
-const Stage commit_open[] = {
-    {.on_loop = begin},       {.on_files = find_folder},
-    {.waits = wait_for_turn}, {.in_catalog = journal_and_find},
-    {.on_files = load},       {0},
-};
+/* Takes `folder`, which is NULL if it was not found. */
+static bool place(Commit *commit, char *folder)
+{
+    if (!folder)
+        return false;
+    move(commit, COMMIT_IDLE, COMMIT_PLACED);
+    commit->folder = folder;
+    commit->roots = location_roots(folder, commit->data_dirs);
+    commit->freed = g_ptr_array_new_with_free_func(g_free);
+    return true;
+}
+
+bool commit_open(Commit *commit, const Table *table, GError **error)
+{
+    char *warehouse[] = {(char *)home(commit), NULL};
+    char **roots = is_in_warehouse(commit, table->location) ? warehouse : commit->data_dirs;
+    commit->attempt.tag = g_uuid_string_random();
+    return place(commit, iceberg_location_resolve(table->location, roots, error));
+}
 
 /* The tag keeps it apart from a table of that name that was renamed, or is still being read. */
-static char *name_folder(const Task *task)
+static char *name_folder(const Commit *commit, const Table *table)
 {
-    g_autofree char *name = g_strdup_printf("%.*s.%.*s", MAX_NAME_IN_FOLDER, task->table->database,
-                                            MAX_NAME_IN_FOLDER, task->table->name);
+    g_autofree char *name = g_strdup_printf("%.*s.%.*s", MAX_NAME_IN_FOLDER, table->database,
+                                            MAX_NAME_IN_FOLDER, table->name);
     g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS "._", '_');
-    return g_strdup_printf("%s/%s-%s", task->warehouse_dir, name, task->commit->tag);
+    return g_strdup_printf("%s/%s-%s", home(commit), name, commit->attempt.tag);
 }
 
-static bool choose_folder(Task *task, GError **error)
+bool commit_create(Commit *commit, Table *table, GError **error)
 {
-    Table *table = task->table;
-    task->commit->is_new = true;
+    commit->attempt.tag = g_uuid_string_random();
+    commit->attempt.is_new = true;
     if (!table->location) {
-        table->location = name_folder(task);
-        task->commit->owns_folder = true;
-        set_folder(task, g_strdup(table->location));
-        return true;
+        table->location = name_folder(commit, table);
+        commit->attempt.owns_folder = true;
+        return place(commit, g_strdup(table->location));
     }
-    g_autofree char *path = location_check_new(table->location, task->data_dirs, error);
-    if (path)
-        g_mkdir_with_parents(path, 0777);
-    char *folder = path ? iceberg_location_resolve(path, task->data_dirs, error) : NULL;
-    if (folder)
-        set_folder(task, folder);
-    return folder != NULL;
+    g_autofree char *path = location_check_new(table->location, commit->data_dirs, error);
+    if (!path)
+        return false;
+    g_mkdir_with_parents(path, 0777);
+    return place(commit, iceberg_location_resolve(path, commit->data_dirs, error));
 }
 
-const Stage commit_create[] = {
-    {.on_loop = begin},
-    {.on_files = choose_folder},
-    {.in_catalog = journal},
-    {.on_files = make_folders},
-    {0},
-};
+bool commit_make_folders(const Commit *commit, GError **error)
+{
+    assert_may_write(commit);
+    g_autofree char *data = g_build_filename(commit->folder, DATA_FOLDER, NULL);
+    g_autofree char *metadata = g_build_filename(commit->folder, METADATA_FOLDER, NULL);
+    return files_make_folder(data, error) && files_make_folder(metadata, error);
+}
+
+bool commit_load(Commit *commit, const Table *table, GError **error)
+{
+    commit->metadata = iceberg_metadata_load(table->metadata_location, commit->roots, error);
+    return commit->metadata && check_ours(commit, table, commit->folder, commit->metadata, error) &&
+           commit_make_folders(commit, error);
+}
 
 bool commit_add_snapshot(Commit *commit, const IcebergChange *change, GError **error)
 {
+    assert_may_write(commit);
     g_autofree char *folder = g_build_filename(commit->folder, METADATA_FOLDER, NULL);
-    IcebergPlace place = {folder, commit->tag, commit->roots};
+    IcebergPlace manifests = {folder, commit->attempt.tag, commit->roots};
     return iceberg_check_settings(commit->metadata, ICEBERG_WRITES_SNAPSHOT, error) &&
-           iceberg_commit(commit->metadata, change, &place, g_get_real_time() / 1000, error);
+           iceberg_commit(commit->metadata, change, &manifests, g_get_real_time() / 1000, error);
+}
+
+static bool move_in(const Commit *commit, GPtrArray *files, GError **error)
+{
+    assert_may_write(commit);
+    const Attempt *attempt = &commit->attempt;
+    char *staging[] = {attempt->staging, NULL};
+    g_autofree char *folder = g_build_filename(commit->folder, DATA_FOLDER, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        IcebergFile *file = files->pdata[i];
+        g_autofree char *from = iceberg_location_resolve(file->path, staging, error);
+        g_autofree char *to = g_strdup_printf("%s/%s-%05u%s.parquet", folder, attempt->tag, i,
+                                              file->content == ICEBERG_DATA ? "" : "-deletes");
+        if (!from || !files_move(from, to, error))
+            return false;
+        g_free(file->path);
+        file->path = iceberg_location_of(to);
+    }
+    return iceberg_file_sync(folder, error) &&
+           files_remove(&(Stray){.path = attempt->staging, .tag = ""}, NULL, NULL, error);
+}
+
+/* A table without rows may take a narrower type, while its first rows are still being written. */
+bool commit_apply(Commit *commit, const Table *table, const IcebergChange *change, int schema_id,
+                  const json_t *declarations, GError **error)
+{
+    commit->attempt.conflicted = iceberg_conflicts(commit->metadata, change) ||
+                                 iceberg_has_narrowed(commit->metadata, schema_id, declarations);
+    if (commit->attempt.conflicted)
+        return error_set(error, ERR_WRONG_STATE,
+                         "Write conflict: another statement changed %s.%s while this one ran. "
+                         "Nothing was written; run it again",
+                         table->database, table->name);
+    return move_in(commit, change->added, error) && commit_add_snapshot(commit, change, error);
 }
 
 /* Foreign metadata may name any path, so only plain files in the table's own folder go. */
@@ -203,94 +269,106 @@ static void point_at_saved(const Commit *commit, Table *table)
 }
 
 /* Outside the warehouse, another catalog may still point at an old metadata file. */
-static bool deletes_old_metadata(const Task *task)
+static bool deletes_old_metadata(const Commit *commit, const Table *table)
 {
-    const char *wish = json_text_of(task->commit->metadata->properties,
-                                    "write.metadata.delete-after-commit.enabled");
-    return wish ? g_ascii_strcasecmp(wish, "true") == 0
-                : is_in_warehouse(task, task->table->location);
+    const char *wish =
+        json_text_of(commit->metadata->properties, "write.metadata.delete-after-commit.enabled");
+    return wish ? g_ascii_strcasecmp(wish, "true") == 0 : is_in_warehouse(commit, table->location);
 }
 
-static bool save(Task *task, GError **error)
+bool commit_save(Commit *commit, Table *table, GError **error)
 {
-    Commit *commit = task->commit;
-    if (!iceberg_check_settings(commit->metadata, ICEBERG_WRITES_METADATA, error) ||
-        (!commit->is_new && !check_not_overtaken(task, commit->folder, commit->metadata, error)))
+    assert_may_write(commit);
+    IcebergMetadata *metadata = commit->metadata;
+    bool is_new = commit->attempt.is_new;
+    if (!iceberg_check_settings(metadata, ICEBERG_WRITES_METADATA, error) ||
+        (!is_new && !check_not_overtaken(commit, table, commit->folder, metadata, error)))
         return false;
-    lineage_sign(commit->metadata, task->warehouse_dir);
+    lineage_sign(metadata, home(commit));
     g_autofree char *path =
-        iceberg_metadata_next_path(commit->metadata, commit->folder, commit->tag);
-    if (!iceberg_metadata_save(commit->metadata, path, g_get_real_time() / 1000,
-                               deletes_old_metadata(task) ? commit->freed : NULL, error))
+        iceberg_metadata_next_path(metadata, commit->folder, commit->attempt.tag);
+    if (!iceberg_metadata_save(metadata, path, g_get_real_time() / 1000,
+                               deletes_old_metadata(commit, table) ? commit->freed : NULL, error))
         return false;
     keep_own_freed(commit);
-    if (commit->is_new)
-        point_at_saved(commit, task->table);
+    if (is_new)
+        point_at_saved(commit, table);
     return true;
 }
 
-const Stage commit_save[] = {{.on_files = save}, {0}};
-
-void commit_record(Task *task, Store *store, Table *table)
+bool commit_reread(Store *store, Table **table, GError **error)
 {
-    Commit *commit = task->commit;
+    Table *now = catalog_find_by_id(store, (*table)->id);
+    if (!now)
+        return error_set(error, ERR_WRONG_STATE, "%s.%s was dropped while the statement ran",
+                         (*table)->database, (*table)->name);
+    table_free(*table);
+    *table = now;
+    return true;
+}
+
+void commit_journal(Commit *commit, Store *store)
+{
+    move(commit, COMMIT_PLACED, COMMIT_JOURNALLED);
+    Stray own = own_files(commit);
+    strays_add(store, &own);
+}
+
+void commit_record(Commit *commit, Store *store, Table *table)
+{
+    move(commit, COMMIT_JOURNALLED, COMMIT_LANDING);
     Stray own = own_files(commit);
     strays_forget(store, &own);
     for (guint i = 0; i < commit->freed->len; i++)
         strays_add(store,
-                   strays_append(task->strays, commit->freed->pdata[i], "", table->location));
+                   strays_append(commit->doomed, commit->freed->pdata[i], "", table->location));
     point_at_saved(commit, table);
-    commit->recorded = true;
 }
 
-bool commit_swap(Task *task, Store *store, GError **error)
+bool commit_swap(Commit *commit, Store *store, Table **table, GError **error)
 {
-    g_autoptr(GPtrArray) columns = iceberg_schema_to_columns(task->commit->metadata->schema, error);
-    g_autofree char *opened = g_strdup(task->table->metadata_location);
-    if (!columns || !find_again(task, store, error))
+    g_autoptr(GPtrArray) columns = iceberg_schema_to_columns(commit->metadata->schema, error);
+    g_autofree char *opened = g_strdup((*table)->metadata_location);
+    if (!columns || !commit_reread(store, table, error))
         return false;
-    Table *table = task->table;
-    if (g_strcmp0(opened, table->metadata_location) != 0)
+    Table *now = *table;
+    if (g_strcmp0(opened, now->metadata_location) != 0)
         return error_set(error, ERR_WRONG_STATE, "%s.%s was given other metadata meanwhile",
-                         table->database, table->name);
-    g_ptr_array_unref(table->columns);
-    table->columns = g_steal_pointer(&columns);
-    commit_record(task, store, table);
-    catalog_update_table(store, table);
+                         now->database, now->name);
+    g_ptr_array_unref(now->columns);
+    now->columns = g_steal_pointer(&columns);
+    commit_record(commit, store, now);
+    catalog_update_table(store, now);
     return true;
 }
 
-static bool is_purgeable(const Task *task, const char *folder)
+static bool is_purgeable(const Commit *commit, const char *folder)
 {
-    for (char **root = task->data_dirs; *root; root++)
+    for (char **root = commit->data_dirs; *root; root++)
         if (location_lies_in(*root, folder))
             return false;
-    return location_lies_in_any(folder, task->data_dirs);
+    return location_lies_in_any(folder, commit->data_dirs);
 }
 
-bool commit_doom_table(Task *task, Store *store, const Table *table)
+bool commit_doom_table(Commit *commit, Store *store, const Table *table)
 {
-    if (!is_in_warehouse(task, table->location) && !is_purgeable(task, table->location))
+    if (!is_in_warehouse(commit, table->location) && !is_purgeable(commit, table->location))
         return false;
-    Stray *stray = strays_append(task->strays, table->location, "", table->location);
+    Stray *stray = strays_append(commit->doomed, table->location, "", table->location);
     stray->pointer = g_strdup(table->metadata_location);
     strays_add(store, stray);
     return true;
 }
 
-void commit_end(Task *task)
+void commit_after_transaction(Commit *commit, const Store *store, bool failed)
 {
-    Commit *commit = g_steal_pointer(&task->commit);
-    if (!commit)
-        return;
-    Stray own = own_files(commit);
-    if (commit->journalled && !commit->recorded)
-        strays_append(task->strays, own.path, own.tag, NULL);
-    g_clear_pointer(&commit->turn, turn_end);
-    g_clear_pointer(&commit->metadata, iceberg_metadata_free);
-    g_ptr_array_unref(commit->freed);
-    g_strfreev(commit->roots);
-    g_free(commit->folder);
-    g_free(commit->tag);
-    g_free(commit);
+    /* Files that a failed transaction meant to free are still in use. */
+    if (failed)
+        g_ptr_array_set_size(commit->doomed, 0);
+    g_ptr_array_extend_and_steal(commit->strays, commit->doomed);
+    commit->doomed = strays_new();
+    /* In doubt, only the journal at the next start can tell whether its own files are stray. */
+    if (commit->attempt.state == COMMIT_LANDING)
+        move(commit, COMMIT_LANDING,
+             failed && !store_is_in_doubt(store) ? COMMIT_JOURNALLED : COMMIT_LANDED);
 }

@@ -1,65 +1,119 @@
 /*
- * The stages by which a statement changes an Iceberg table. Between opening and saving, its own
- * stages edit task->commit->metadata. Whatever a statement that fails has written is removed.
+ * One statement's changes to Iceberg tables. A commit lists its files in the journal before it
+ * writes any, and strikes them out in the transaction that swaps the table's pointer. So whatever
+ * it wrote is removed if it does not land: by commit_end, or after a crash by the next start.
  *
- *   a change:    commit_open, edits, commit_save, commit_swap
- *   a new table: commit_create, edits, commit_save, commit_record
+ *   a change:    open, take the turn, reread, journal, load, edits, save, swap
+ *   a new table: create, journal, make folders, edits, save, record
+ *
+ * It has no thread of its own. Its owner takes one step at a time, each where its heading says.
  */
 #pragma once
 
-#include "server/statement/stages.h"
 #include "table/iceberg/commit.h"
+#include "table/table.h"
 #include "warehouse/warehouse.h"
 
-struct Commit {
-    IcebergMetadata *metadata;
+typedef enum {
+    COMMIT_IDLE,
+    COMMIT_PLACED,     /* it knows the table's folder */
+    COMMIT_JOURNALLED, /* and may write there */
+    COMMIT_LANDING,    /* recorded in a transaction that has not ended */
+    COMMIT_LANDED,     /* or in doubt: either way its files stay */
+} CommitState;
 
+/* What is begun anew after a conflict. */
+typedef struct {
+    CommitState state;
     char *tag;        /* in the name of each file that it adds to the table's folder */
+    char *staging;    /* where the engine writes; may be NULL */
+    bool is_new;      /* the table is not yet in the catalog */
+    bool owns_folder; /* it made it, and so all that is there is stray until it lands */
+    bool conflicted;
+} Attempt;
+
+typedef struct Commit {
+    /* For edits, which may change the metadata and add to `freed`. */
+    IcebergMetadata *metadata;
+    GPtrArray *freed; /* locations that the new metadata no longer needs */
     char *folder;     /* the table's, as a real path */
     char **roots;     /* where the table's files may lie */
-    GPtrArray *freed; /* locations that the new metadata no longer needs */
-    bool is_new;
-    bool owns_folder; /* it made it, and so all that is there is stray until it commits */
-    bool journalled;
-    bool recorded; /* in the catalog, with its files struck from the journal */
-    Turn *turn;
-};
 
-/*
- * Waits for the turn of task->table, reads that anew and loads its metadata.
- * It refuses a table that another catalog has, or has committed to.
- */
-extern const Stage commit_open[];
+    /* Only commit.c writes the rest. */
+    Warehouse *warehouse;
+    char **data_dirs;
+    Attempt attempt;
+    Turn *turns[TURN_KINDS];
+    GPtrArray *doomed; /* strays of the transaction under way, which may yet fail */
+    GPtrArray *strays; /* deleted when it ends */
+} Commit;
 
-/* Refuses now what the commit of a snapshot to task->table would, to spare the query before it. */
-bool commit_check_ahead(Task *task, bool adds_deletes, GError **error);
+/* On the event loop. */
 
-/*
- * For a task->table that is not yet in the catalog. If it has no location, it gets a folder in the
- * warehouse. An edit must then set the metadata.
- */
-extern const Stage commit_create[];
+Commit *commit_new(Warehouse *warehouse);
 
-/* For an edit. It writes the manifests. */
+/* True if it has the turn. Otherwise `on_turn` is called when that comes. */
+bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, BackgroundStep on_turn,
+                      void *owner);
+
+/* Drops the attempt. It keeps the turn to rewrite, so that others cannot get ahead of it again. */
+void commit_start_over(Commit *commit);
+
+/* Gives up its turns, frees it, and goes on as warehouse_discard. Release the lease first. */
+void commit_end(Commit *commit, GPtrArray *notices, BackgroundStep done, void *owner);
+
+/* On a thread that may wait for files. */
+
+/* Refuses now what the commit of a snapshot would, to spare the query before it. */
+bool commit_check_ahead(const Commit *commit, const Table *table, bool adds_deletes,
+                        GError **error);
+
+/* Makes attempt.staging. */
+bool commit_make_staging(Commit *commit, GError **error);
+
+bool commit_open(Commit *commit, const Table *table, GError **error);
+
+/* Reads the metadata. It refuses a table that another catalog has, or has committed to. */
+bool commit_load(Commit *commit, const Table *table, GError **error);
+
+/* A table with no location gets a folder in the warehouse. An edit must set the metadata. */
+bool commit_create(Commit *commit, Table *table, GError **error);
+bool commit_make_folders(const Commit *commit, GError **error);
+
+/* An edit. It writes the manifests. */
 bool commit_add_snapshot(Commit *commit, const IcebergChange *change, GError **error);
 
+/*
+ * The same for staged files, which it moves in. They were written for the schema and declarations
+ * that are given. If the table has changed too much since, it fails and sets attempt.conflicted.
+ */
+bool commit_apply(Commit *commit, const Table *table, const IcebergChange *change, int schema_id,
+                  const json_t *declarations, GError **error);
+
 /* Writes the metadata and syncs it. A new table may be saved again, once it has rows. */
-extern const Stage commit_save[];
+bool commit_save(Commit *commit, Table *table, GError **error);
+
+/* In a transaction, which commit_after_transaction must follow. */
+
+/* Replaces *table with what the catalog has now. */
+bool commit_reread(Store *store, Table **table, GError **error);
+
+void commit_journal(Commit *commit, Store *store);
 
 /*
- * In a transaction: gives the table in the catalog the pointer and the columns of what was saved,
- * and leaves it in task->table. The caller may change more of it, and notes the change.
+ * Rereads *table, and stores it with the pointer and the columns of what was saved. It refuses if
+ * the pointer is no longer the one that was loaded.
  */
-bool commit_swap(Task *task, Store *store, GError **error);
+bool commit_swap(Commit *commit, Store *store, Table **table, GError **error);
 
-/* In the transaction that adds a new table: gives `table` the pointer, and keeps the files. */
-void commit_record(Task *task, Store *store, Table *table);
+/* Gives `table` the pointer and keeps the files, for a caller that stores the table itself. */
+void commit_record(Commit *commit, Store *store, Table *table);
 
 /*
- * In the transaction that drops a table: its folder is deleted once no query can be reading it.
- * For one outside both the warehouse and the data_dirs it does nothing, and returns false.
+ * For a table that is being dropped: its folder is deleted once no query can be reading it. For one
+ * outside both the warehouse and the data_dirs it does nothing, and returns false.
  */
-bool commit_doom_table(Task *task, Store *store, const Table *table);
+bool commit_doom_table(Commit *commit, Store *store, const Table *table);
 
-/* On the loop: gives up the turn, and leaves what was not committed in task->strays. */
-void commit_end(Task *task);
+/* Straight after store_end. `failed` also covers a refusal by the transaction's own work. */
+void commit_after_transaction(Commit *commit, const Store *store, bool failed);

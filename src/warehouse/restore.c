@@ -2,12 +2,12 @@
 
 #include "base/log.h"
 #include "store/catalog.h"
-#include "store/clerk.h"
 #include "store/statistics.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/mirror.h"
 #include "table/iceberg/reach.h"
 #include "table/iceberg/versions.h"
+#include "table/location.h"
 #include "warehouse/files.h"
 #include "warehouse/lineage.h"
 
@@ -15,7 +15,7 @@
 
 /* A table whose folder is not as its pointer says. */
 typedef struct {
-    const Server *server;
+    const char *warehouse_dir;
     Store *store;
     const Table *table;
     char **roots;
@@ -71,7 +71,7 @@ static bool move_pointer(const Case *it, const IcebergMetadata *newest, GError *
     if (moves) {
         g_free(table->metadata_location);
         table->metadata_location = g_strdup(newest->path);
-        if (!lineage_is_ours(newest->document, it->server->warehouse_dir)) {
+        if (!lineage_is_ours(newest->document, it->warehouse_dir)) {
             table->managed = false;
             json_object_del(table->properties, PURGE_PROPERTY);
             json_object_del(table->properties, HANDED_OVER_PROPERTY);
@@ -129,17 +129,15 @@ static bool mend(const Case *it, bool may_forget, GError **error)
 static bool has_own_later_commit(const Case *it)
 {
     g_autoptr(json_t) newest = iceberg_document_read(it->later->pdata[0], it->roots, NULL);
-    return !newest || lineage_is_ours(newest, it->server->warehouse_dir);
+    return !newest || lineage_is_ours(newest, it->warehouse_dir);
 }
 
 /* A copy of a stopped server's database bears no sign of it, so every start takes a quick look. */
-static bool reconcile(const Server *server, const Table *table, bool is_in_use, GError **error)
+static bool reconcile(Store *store, const char *warehouse_dir, char *const *data_dirs,
+                      const Table *table, bool is_in_use, GError **error)
 {
-    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
-    g_strv_builder_add(roots, table->location);
-    g_strv_builder_addv(roots, (const char **)server->data_dirs);
-    Store *store = clerk_store(server->clerk);
-    g_auto(Case) it = {server, store, table, g_strv_builder_end(roots), list_later(table), NULL};
+    g_auto(Case) it = {warehouse_dir,     store, table, location_roots(table->location, data_dirs),
+                       list_later(table), NULL};
     if (g_file_test(table->metadata_location, G_FILE_TEST_EXISTS) &&
         !(it.later->len && (store_was_restored(store) || has_own_later_commit(&it))))
         return true;
@@ -176,19 +174,20 @@ static void report_unknown_folders(const char *warehouse_dir, const GPtrArray *t
     }
 }
 
-bool restore_reconcile(const Server *server, bool is_in_use, GError **error)
+bool restore_reconcile(Store *store, const char *warehouse_dir, char *const *data_dirs,
+                       bool is_in_use, GError **error)
 {
-    Store *store = clerk_store(server->clerk);
     store_begin(store);
     g_autoptr(GPtrArray) tables = catalog_list_places(store);
     if (!store_end(store, error))
         return false;
     for (guint i = 0; i < tables->len; i++) {
         const Table *table = tables->pdata[i];
-        if (table->metadata_location && !reconcile(server, table, is_in_use, error))
+        if (table->metadata_location &&
+            !reconcile(store, warehouse_dir, data_dirs, table, is_in_use, error))
             return false;
     }
     if (store_was_restored(store))
-        report_unknown_folders(server->warehouse_dir, tables);
+        report_unknown_folders(warehouse_dir, tables);
     return true;
 }

@@ -1,11 +1,18 @@
 #include "warehouse/sweep.h"
 
 #include "base/log.h"
+#include "store/catalog.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/versions.h"
 #include "table/location.h"
 #include "warehouse/files.h"
 #include "warehouse/lineage.h"
+
+Sweep sweep_of(GPtrArray *strays, const char *warehouse_dir, char *const *data_dirs)
+{
+    return (Sweep){strays, NULL, g_strdupv((char **)data_dirs), warehouse_dir,
+                   g_ptr_array_new_with_free_func(g_free)};
+}
 
 void sweep_clear(Sweep *sweep)
 {
@@ -42,6 +49,13 @@ static bool has_committed(const Sweep *sweep, bool with_old_metadata, char *cons
 bool sweep_needs_tables(const Sweep *sweep)
 {
     return has_committed(sweep, false, NULL) || has_committed(sweep, true, sweep->data_dirs);
+}
+
+bool sweep_list_tables(Sweep *sweep, Store *store, GError **error)
+{
+    store_begin(store);
+    sweep->tables = catalog_list_places(store);
+    return store_end(store, error);
 }
 
 static bool has_freed_files(const Sweep *sweep, const Table *table)
@@ -134,4 +148,12 @@ void sweep_run(Sweep *sweep)
                                           stray->table));
         g_ptr_array_remove_index_fast(sweep->strays, i);
     }
+}
+
+void sweep_strike_out(const Sweep *sweep, Store *store)
+{
+    store_begin(store);
+    for (guint i = 0; i < sweep->strays->len; i++)
+        strays_forget(store, sweep->strays->pdata[i]);
+    store_end(store, NULL);
 }

@@ -5,17 +5,23 @@
 
 typedef struct {
     GPtrArray *strays;
-    GPtrArray *tables; /* from catalog_list_places; may be NULL unless sweep_needs_tables */
+    GPtrArray *tables; /* may stay NULL unless sweep_needs_tables */
     char **data_dirs;
     const char *warehouse_dir;
     GPtrArray *notices; /* gains a line for each reason that files stay */
 } Sweep;
 
+/* Takes over `strays`. */
+Sweep sweep_of(GPtrArray *strays, const char *warehouse_dir, char *const *data_dirs);
 void sweep_clear(Sweep *sweep);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 
 bool sweep_needs_tables(const Sweep *sweep);
+bool sweep_list_tables(Sweep *sweep, Store *store, GError **error);
 
 /* Leaves in `strays` those that are done with. The others stay in the journal, for the next start.
  */
 void sweep_run(Sweep *sweep);
+
+/* Takes those out of the journal. If this fails, the next start only looks for them in vain. */
+void sweep_strike_out(const Sweep *sweep, Store *store);

@@ -1,7 +1,7 @@
 #include "warehouse/turn.h"
 
 struct Turns {
-    GHashTable *queues[TURN_TO_REWRITE + 1]; /* table id -> GQueue, whose head has the turn */
+    GHashTable *queues[TURN_KINDS]; /* table id -> GQueue, whose head has the turn */
 };
 
 struct Turn {

@@ -12,6 +12,7 @@ typedef struct Turns Turns;
 typedef enum {
     TURN_TO_COMMIT,
     TURN_TO_REWRITE, /* for statements that remove rows, and taken before the other */
+    TURN_KINDS
 } TurnKind;
 
 Turns *turns_new(void);

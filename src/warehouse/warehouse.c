@@ -8,8 +8,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "store/catalog.h"
-#include "store/clerk.h"
 #include "table/location.h"
 #include "warehouse/files.h"
 #include "warehouse/restore.h"
@@ -18,7 +16,10 @@
 #define DEFAULT_FOLDER "warehouse"
 
 struct Warehouse {
-    Server *server;
+    char *folder;
+    char **data_dirs;
+    Clerk *clerk;
+    Background *table_files;
     int lock;
     Turns *turns;
     GQueue leases;
@@ -41,58 +42,45 @@ typedef struct {
     GPtrArray *notices; /* the owner's */
 } Discard;
 
-static Sweep sweep_of(const Server *server, GPtrArray *strays)
+/* The journal's strays, and all that is staged, are of statements that no longer run. */
+static bool recover(const Warehouse *warehouse, GError **error)
 {
-    return (Sweep){strays, NULL, g_strdupv(server->data_dirs), server->warehouse_dir,
-                   g_ptr_array_new_with_free_func(g_free)};
-}
-
-/* If this fails, the next start only looks for them in vain. */
-static void strike_out(Store *store, const GPtrArray *strays)
-{
+    Store *store = clerk_store(warehouse->clerk);
+    g_autofree char *staging = g_build_filename(warehouse->folder, STAGING_FOLDER, NULL);
+    bool is_in_use = g_file_test(staging, G_FILE_TEST_IS_DIR);
+    if (!files_make_folder(staging, error))
+        return false;
     store_begin(store);
-    for (guint i = 0; i < strays->len; i++)
-        strays_forget(store, strays->pdata[i]);
-    store_end(store, NULL);
-}
-
-static bool list_tables(Store *store, Sweep *sweep, GError **error)
-{
-    store_begin(store);
-    sweep->tables = catalog_list_places(store);
-    return store_end(store, error);
-}
-
-static bool recover(const Server *server, const char *staging, GError **error)
-{
-    Store *store = clerk_store(server->clerk);
-    store_begin(store);
-    g_auto(Sweep) sweep = sweep_of(server, strays_list(store));
+    g_auto(Sweep) sweep = sweep_of(strays_list(store), warehouse->folder, warehouse->data_dirs);
     g_autoptr(GDir) entries = store_end(store, error) ? g_dir_open(staging, 0, error) : NULL;
-    if (!entries || !list_tables(store, &sweep, error))
+    if (!entries || !sweep_list_tables(&sweep, store, error))
         return false;
     for (const char *name; (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(staging, name, NULL);
         strays_append(sweep.strays, path, "", NULL);
     }
     sweep_run(&sweep);
-    strike_out(store, sweep.strays);
-    return true;
+    sweep_strike_out(&sweep, store);
+    return restore_reconcile(store, warehouse->folder, warehouse->data_dirs, is_in_use, error);
 }
 
-static bool find_folder(Server *server, GError **error)
+static char *find_folder(const WarehouseSetup *setup, GError **error)
 {
-    const char *given = server->settings->warehouse_dir;
-    g_autofree char *path =
-        *given ? g_strdup(given) : g_build_filename(server->state_dir, DEFAULT_FOLDER, NULL);
+    g_autofree char *path = *setup->folder
+                                ? g_strdup(setup->folder)
+                                : g_build_filename(setup->state_dir, DEFAULT_FOLDER, NULL);
+    g_autofree char *real = NULL;
     const char *fault = NULL;
-    if (g_mkdir_with_parents(path, 0777) != 0 || !(server->warehouse_dir = realpath(path, NULL)))
+    if (g_mkdir_with_parents(path, 0777) != 0 || !(real = realpath(path, NULL)))
         fault = g_strerror(errno);
-    else if (!g_utf8_validate(server->warehouse_dir, -1, NULL))
+    else if (!g_utf8_validate(real, -1, NULL))
         fault = "Its name is not UTF-8";
-    else if (location_lies_in(server->state_dir, server->warehouse_dir))
+    else if (location_lies_in(setup->state_dir, real))
         fault = "It may not hold the state folder";
-    return !fault || error_set(error, ERR_INVALID, "warehouse_dir: %s: %s", path, fault);
+    else
+        return g_steal_pointer(&real);
+    error_set(error, ERR_INVALID, "warehouse_dir: %s: %s", path, fault);
+    return NULL;
 }
 
 /* Two servers would clear each other's staging folders. */
@@ -108,33 +96,57 @@ static int lock_folder(const char *folder, GError **error)
     return -1;
 }
 
-bool warehouse_open(Server *server, GError **error)
+Warehouse *warehouse_open(const WarehouseSetup *setup, GError **error)
 {
-    int lock = find_folder(server, error) ? lock_folder(server->warehouse_dir, error) : -1;
+    g_autofree char *folder = find_folder(setup, error);
+    int lock = folder ? lock_folder(folder, error) : -1;
     if (lock < 0)
-        return false;
-    server->warehouse = g_new(Warehouse, 1);
-    *server->warehouse = (Warehouse){.server = server, .lock = lock, .turns = turns_new()};
-    g_autofree char *staging = g_build_filename(server->warehouse_dir, STAGING_FOLDER, NULL);
-    bool is_in_use = g_file_test(staging, G_FILE_TEST_IS_DIR);
-    return files_make_folder(staging, error) && recover(server, staging, error) &&
-           restore_reconcile(server, is_in_use, error);
+        return NULL;
+    Warehouse *warehouse = g_new(Warehouse, 1);
+    *warehouse = (Warehouse){
+        .folder = g_steal_pointer(&folder),
+        .clerk = setup->clerk,
+        .table_files = setup->table_files,
+        .lock = lock,
+        .turns = turns_new(),
+    };
+    warehouse_set_data_dirs(warehouse, setup->data_dirs);
+    if (!recover(warehouse, error))
+        g_clear_pointer(&warehouse, warehouse_free);
+    return warehouse;
 }
 
 /* A statement passes between the two, and so does a discard. */
 void warehouse_settle(Warehouse *warehouse)
 {
-    const Server *server = warehouse->server;
     do
-        clerk_settle(server->clerk);
-    while (background_settle(server->table_files));
+        clerk_settle(warehouse->clerk);
+    while (background_settle(warehouse->table_files));
 }
 
 void warehouse_free(Warehouse *warehouse)
 {
     turns_free(warehouse->turns);
     close(warehouse->lock);
+    g_strfreev(warehouse->data_dirs);
+    g_free(warehouse->folder);
     g_free(warehouse);
+}
+
+const char *warehouse_folder(const Warehouse *warehouse)
+{
+    return warehouse->folder;
+}
+
+char *const *warehouse_data_dirs(const Warehouse *warehouse)
+{
+    return warehouse->data_dirs;
+}
+
+void warehouse_set_data_dirs(Warehouse *warehouse, char *const *data_dirs)
+{
+    g_strfreev(warehouse->data_dirs);
+    warehouse->data_dirs = g_strdupv((char **)data_dirs);
 }
 
 Turns *warehouse_turns(const Warehouse *warehouse)
@@ -145,7 +157,7 @@ Turns *warehouse_turns(const Warehouse *warehouse)
 static void work_in_journal(void *data)
 {
     const Discard *discard = data;
-    strike_out(clerk_store(discard->warehouse->server->clerk), discard->sweep.strays);
+    sweep_strike_out(&discard->sweep, clerk_store(discard->warehouse->clerk));
 }
 
 static void discard_free(void *data)
@@ -174,21 +186,21 @@ static void on_removed(void *data)
     Discard *discard = data;
     if (discard->done && discard->notices)
         g_ptr_array_extend_and_steal(discard->notices, g_steal_pointer(&discard->sweep.notices));
-    clerk_run(discard->warehouse->server->clerk, work_in_journal, discard_free, discard);
+    clerk_run(discard->warehouse->clerk, work_in_journal, discard_free, discard);
     release_owner(discard);
 }
 
 static void remove_files(void *data)
 {
     Discard *discard = data;
-    background_run(discard->warehouse->server->table_files, work_on_files, on_removed, discard);
+    background_run(discard->warehouse->table_files, work_on_files, on_removed, discard);
 }
 
 static void work_in_catalog(void *data)
 {
     Discard *discard = data;
     g_autoptr(GError) error = NULL;
-    if (list_tables(clerk_store(discard->warehouse->server->clerk), &discard->sweep, &error))
+    if (sweep_list_tables(&discard->sweep, clerk_store(discard->warehouse->clerk), &error))
         return;
     log_warning("Files that no table needs stay until the next start: %s", error->message);
     g_ptr_array_set_size(discard->sweep.strays, 0);
@@ -198,7 +210,7 @@ static void work_in_catalog(void *data)
 static void begin_removal(Discard *discard)
 {
     if (sweep_needs_tables(&discard->sweep))
-        clerk_run(discard->warehouse->server->clerk, work_in_catalog, remove_files, discard);
+        clerk_run(discard->warehouse->clerk, work_in_catalog, remove_files, discard);
     else
         remove_files(discard);
 }
@@ -230,7 +242,7 @@ void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notic
     }
     Discard *discard = g_new(Discard, 1);
     *discard = (Discard){.warehouse = warehouse,
-                         .sweep = sweep_of(warehouse->server, strays),
+                         .sweep = sweep_of(strays, warehouse->folder, warehouse->data_dirs),
                          .tables = g_hash_table_new(g_str_hash, g_str_equal),
                          .done = done,
                          .owner = owner,

@@ -4,19 +4,34 @@
  */
 #pragma once
 
-#include "server/server.h"
+#include "base/json.h"
+#include "store/clerk.h"
 #include "store/strays.h"
 #include "warehouse/turn.h"
 
 typedef struct Lease Lease;
+typedef struct Warehouse Warehouse;
 
-/* Removes what a crash left, and mends what a restore did. Call it before the clerk has any work.
- */
-bool warehouse_open(Server *server, GError **error);
+typedef struct {
+    const char *folder;    /* empty for the default, in the state folder */
+    const char *state_dir; /* this and the next are real paths */
+    char *const *data_dirs;
+    Clerk *clerk; /* this and the next must last until warehouse_settle */
+    Background *table_files;
+} WarehouseSetup;
+
+/* Removes what a crash left, and mends what a restore did. The clerk must have no work yet. */
+Warehouse *warehouse_open(const WarehouseSetup *setup, GError **error);
 
 /* Waits for the statements that are under way, all of which must have been stopped. */
 void warehouse_settle(Warehouse *warehouse);
 void warehouse_free(Warehouse *warehouse);
+
+/* A real path, which never changes. Any thread may ask. */
+const char *warehouse_folder(const Warehouse *warehouse);
+
+char *const *warehouse_data_dirs(const Warehouse *warehouse);
+void warehouse_set_data_dirs(Warehouse *warehouse, char *const *data_dirs);
 
 Turns *warehouse_turns(const Warehouse *warehouse);
 

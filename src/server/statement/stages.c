@@ -126,16 +126,9 @@ static void transact(Task *task, CatalogWork work)
 static void work_in_catalog(void *data)
 {
     Task *task = data;
-    guint strays = task->strays->len;
-    bool recorded = task->commit && task->commit->recorded;
     transact(task, task->course->pending->in_catalog);
-    /* Files that a failed transaction meant to free are still in use. */
-    if (task->error)
-        g_ptr_array_set_size(task->strays, (int)strays);
-    /* If it is in doubt, only the journal at the next start can tell whether its files are stray.
-     */
-    if (task->error && task->commit && !store_is_in_doubt(clerk_store(task->clerk)))
-        task->commit->recorded = recorded;
+    if (task->commit)
+        commit_after_transaction(task->commit, clerk_store(task->clerk), task->error != NULL);
 }
 
 static void work_off_loop(void *data)
@@ -299,10 +292,12 @@ static void clean_up(Task *task)
     enter(task, TASK_CLEANING);
     if (task->type->end)
         task->type->end(task);
-    commit_end(task);
     writing_end(task);
     g_clear_pointer(&task->lease, lease_release);
-    warehouse_discard(task->server->warehouse, task->strays, task->notices, finish, task);
+    if (task->commit)
+        commit_end(g_steal_pointer(&task->commit), task->notices, finish, task);
+    else
+        finish(task);
 }
 
 static void advance(Task *task)
@@ -333,11 +328,11 @@ void stages_run(Task *task)
     const StatementType *type = task->type;
     task->course = g_new(Course, 1);
     *task->course = (Course){.first = type->stages, .loop_thread = g_thread_self()};
-    task->strays = strays_new();
     if (type->scope != SCOPE_CONTROL)
         hold_operation(task);
     if (type->scope == SCOPE_TABLES) {
         task->lease = warehouse_lease(task->server->warehouse);
+        task->commit = commit_new(task->server->warehouse);
         run_apply_timeouts(task->server, task->operation, task_variables(task));
     }
     if (type->admin_only)

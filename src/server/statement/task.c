@@ -5,6 +5,7 @@
 #include "server/access.h"
 #include "server/audit.h"
 #include "server/clock.h"
+#include "warehouse/warehouse.h"
 
 Task *task_new(Server *server, Operation *operation, const StatementType *type,
                Statement *statement, const char *text)
@@ -24,7 +25,7 @@ Task *task_new(Server *server, Operation *operation, const StatementType *type,
             g_strdup(statement && statement->database ? statement->database : session->database),
         .session_database = g_strdup(session->database),
         .data_dirs = g_strdupv(server->data_dirs),
-        .warehouse_dir = server->warehouse_dir,
+        .warehouse_dir = warehouse_folder(server->warehouse),
         .max_executors = server->settings->max_executors,
         .zone = clock_zone(session->variables, server->settings),
         .state = g_malloc0(type->state_size),

@@ -17,7 +17,7 @@ typedef struct Writing Writing;
 
 /* What a statement works on, which decides what it holds and what can stop it. */
 typedef enum {
-    /* It holds a lease, and any cancel or timeout stops it. */
+    /* It holds a lease and a Commit, and any cancel or timeout stops it. */
     SCOPE_TABLES,
     /* Long work on the sys database. The session's timeouts are for queries, and spare it. */
     SCOPE_RECORDS,
@@ -71,7 +71,6 @@ struct Task {
     json_t *reply;
     Batch *fetched;
     Lease *lease;
-    GPtrArray *strays; /* deleted when it ends */
     Commit *commit;
     Writing *writing;
 };

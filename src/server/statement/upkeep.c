@@ -2,11 +2,11 @@
 
 #include "base/error.h"
 #include "server/statement/catalog/moment.h"
+#include "server/statement/committing.h"
 #include "store/rights.h"
 #include "table/iceberg/expire.h"
 #include "table/iceberg/versions.h"
 #include "table/partition.h"
-#include "warehouse/commit.h"
 
 static bool find_table(Task *task, Store *store, Privileges wanted, GError **error)
 {
@@ -154,15 +154,15 @@ static void note_change(Task *task)
 
 static bool swap(Task *task, Store *store, GError **error)
 {
-    if (!commit_swap(task, store, error))
+    if (!commit_swap(task->commit, store, &task->table, error))
         return false;
     note_change(task);
     return true;
 }
 
 const Stage upkeep_truncate[] = {
-    {.in_catalog = find_to_truncate}, {.include = commit_open}, {.on_files = remove_rows},
-    {.include = commit_save},         {.in_catalog = swap},     {0},
+    {.in_catalog = find_to_truncate}, {.include = committing_open}, {.on_files = remove_rows},
+    {.include = committing_save},     {.in_catalog = swap},         {0},
 };
 
 static bool find_to_expire(Task *task, Store *store, GError **error)
@@ -188,8 +188,8 @@ static bool remove_snapshots(Task *task, GError **error)
 
 const Stage upkeep_expire[] = {
     {.in_catalog = find_to_expire}, {.for_engine = moment_ask},
-    {.on_loop = moment_take},       {.include = commit_open},
-    {.on_files = remove_snapshots}, {.include = commit_save},
+    {.on_loop = moment_take},       {.include = committing_open},
+    {.on_files = remove_snapshots}, {.include = committing_save},
     {.in_catalog = swap},           {0},
 };
 
@@ -206,7 +206,7 @@ static bool find_orphans(Task *task, GError **error)
 
 static bool doom_orphans(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
-    commit_record(task, store, task->table);
+    commit_record(task->commit, store, task->table);
     note_change(task);
     return true;
 }
@@ -217,7 +217,7 @@ static bool doom_orphans(Task *task, Store *store, GError **error G_GNUC_UNUSED)
  */
 static const Stage *outnumber_orphans(const Task *task)
 {
-    static const Stage stages[] = {{.include = commit_save}, {.in_catalog = swap}, {0}};
+    static const Stage stages[] = {{.include = committing_save}, {.in_catalog = swap}, {0}};
     static const Stage as_it_is[] = {{.in_catalog = doom_orphans}, {0}};
     const Commit *commit = task->commit;
     for (guint i = 0; i < commit->freed->len; i++)
@@ -231,7 +231,7 @@ const Stage upkeep_remove_orphans[] = {
     {.in_catalog = find_to_expire},
     {.for_engine = moment_ask},
     {.on_loop = moment_take},
-    {.include = commit_open},
+    {.include = committing_open},
     {.on_files = find_orphans},
     {.choose = outnumber_orphans},
     {0},

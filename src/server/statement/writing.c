@@ -1,17 +1,10 @@
 #include "server/statement/writing.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #include "base/error.h"
 #include "server/history.h"
+#include "server/statement/committing.h"
 #include "server/write_limits.h"
-#include "table/iceberg/conflict.h"
-#include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
-#include "table/iceberg/files.h"
-#include "warehouse/commit.h"
-#include "warehouse/files.h"
 
 /* A second attempt holds the turn to rewrite, so only TRUNCATE or ALTER can spoil it. */
 #define MAX_ATTEMPTS 4
@@ -20,10 +13,7 @@ struct Writing {
     json_t *translation;
     json_t *change;
     json_t *record; /* its row of history, which waits for the outcome of the commit */
-    char *staging;
-    bool conflicted;
     int attempts;
-    Turn *turn;
 };
 
 static const json_t *write_of(const Task *task)
@@ -42,20 +32,16 @@ static bool make_staging(Task *task, GError **error)
     if (!task->writing)
         task->writing = g_new0(Writing, 1);
     Writing *writing = task->writing;
-    g_autofree char *id = g_uuid_string_random();
     writing->attempts++;
     writing->translation = json_incref(task->reply);
-    writing->staging = g_build_filename(task->warehouse_dir, STAGING_FOLDER, id, NULL);
-    return mkdir(writing->staging, 0700) == 0 ||
-           error_set(error, ERR_STORAGE, "Cannot create %s: %s", writing->staging,
-                     g_strerror(errno));
+    return commit_make_staging(task->commit, error);
 }
 
 static void send_to_executor(Task *task, Errand *errand)
 {
     Writing *writing = task->writing;
     json_t *order = json_object_get(writing->translation, "write");
-    json_object_set_new(order, "staging", json_string(writing->staging));
+    json_object_set_new(order, "staging", json_string(task->commit->attempt.staging));
     json_object_set_new(order, "limits", write_limits(task_variables(task)));
     errand->job = json_incref(writing->translation);
     errand->record = &writing->record;
@@ -106,24 +92,6 @@ static bool read_change(const Task *task, IcebergChange *change, GError **error)
     return true;
 }
 
-static bool move_in(const Task *task, GPtrArray *files, GError **error)
-{
-    char *staging[] = {task->writing->staging, NULL};
-    g_autofree char *folder = g_build_filename(task->commit->folder, DATA_FOLDER, NULL);
-    for (guint i = 0; i < files->len; i++) {
-        IcebergFile *file = files->pdata[i];
-        g_autofree char *from = iceberg_location_resolve(file->path, staging, error);
-        g_autofree char *to = g_strdup_printf("%s/%s-%05u%s.parquet", folder, task->commit->tag, i,
-                                              file->content == ICEBERG_DATA ? "" : "-deletes");
-        if (!from || !files_move(from, to, error))
-            return false;
-        g_free(file->path);
-        file->path = iceberg_location_of(to);
-    }
-    return iceberg_file_sync(folder, error) &&
-           files_remove(&(Stray){.path = task->writing->staging, .tag = ""}, NULL, NULL, error);
-}
-
 static bool changes_nothing(const json_t *change)
 {
     return !json_array_size(json_object_get(change, "added")) &&
@@ -142,14 +110,6 @@ static bool check_row_modes(const Task *task, GError **error)
            iceberg_check_settings(task->commit->metadata, ICEBERG_WRITES_DELETES, error);
 }
 
-/* A table without rows may take a narrower type, while its first rows are still being written. */
-static bool has_narrowed(const Task *task)
-{
-    const json_t *change = task->writing->change;
-    return iceberg_has_narrowed(task->commit->metadata, (int)json_integer_of(change, "schema_id"),
-                                json_object_get(change, "declarations"));
-}
-
 bool writing_apply(Task *task, GError **error)
 {
     if (changes_nothing(task->writing->change))
@@ -158,14 +118,10 @@ bool writing_apply(Task *task, GError **error)
     IcebergChange change = {.added = added};
     if (!check_row_modes(task, error) || !read_change(task, &change, error))
         return false;
-    task->writing->conflicted =
-        iceberg_conflicts(task->commit->metadata, &change) || has_narrowed(task);
-    if (task->writing->conflicted)
-        return error_set(error, ERR_WRONG_STATE,
-                         "Write conflict: another statement changed %s.%s while this one ran. "
-                         "Nothing was written; run it again",
-                         task->table->database, task->table->name);
-    return move_in(task, added, error) && commit_add_snapshot(task->commit, &change, error);
+    const json_t *given = task->writing->change;
+    return commit_apply(task->commit, task->table, &change,
+                        (int)json_integer_of(given, "schema_id"),
+                        json_object_get(given, "declarations"), error);
 }
 
 static void record_outcome(Task *task, json_t *record, const GError *error)
@@ -180,12 +136,8 @@ static void record_outcome(Task *task, json_t *record, const GError *error)
 static void end_attempt(Task *task)
 {
     Writing *writing = task->writing;
-    g_autofree char *staging = g_steal_pointer(&writing->staging);
-    if (staging)
-        strays_append(task->strays, staging, "", NULL);
     g_clear_pointer(&writing->translation, json_decref);
     g_clear_pointer(&writing->change, json_decref);
-    writing->conflicted = false;
 }
 
 void writing_end(Task *task)
@@ -196,7 +148,6 @@ void writing_end(Task *task)
     end_attempt(task);
     if (writing->record)
         record_outcome(task, writing->record, task->error ? task->error : task->operation->error);
-    g_clear_pointer(&writing->turn, turn_end);
     g_clear_pointer(&task->writing, g_free);
 }
 
@@ -216,7 +167,8 @@ static bool take_target(Task *task, GError **error)
 
 static bool check_target(Task *task, GError **error)
 {
-    return commit_check_ahead(task, adds_deletes(json_object_get(task->reply, "write")), error);
+    return commit_check_ahead(task->commit, task->table,
+                              adds_deletes(json_object_get(task->reply, "write")), error);
 }
 
 /* A table that this server made is hardly ever refused, and is spared a load of its metadata. */
@@ -230,15 +182,12 @@ static const Stage *check_if_foreign(const Task *task)
 
 static bool wait_to_rewrite(Task *task)
 {
-    Writing *writing = task->writing;
-    if (is_blind(task) || writing->turn)
+    if (is_blind(task) ||
+        commit_take_turn(task->commit, TURN_TO_REWRITE, task->table, stages_resume, task))
         return false;
-    writing->turn = turns_join(warehouse_turns(task->server->warehouse), TURN_TO_REWRITE,
-                               task->table->id, stages_resume, task);
-    if (!turn_has_come(writing->turn))
-        operation_log(task->operation, "Waiting for another statement that changes rows of %s.%s",
-                      task->table->database, task->table->name);
-    return !turn_has_come(writing->turn);
+    operation_log(task->operation, "Waiting for another statement that changes rows of %s.%s",
+                  task->table->database, task->table->name);
+    return true;
 }
 
 static bool end_if_empty(Task *task, GError **error G_GNUC_UNUSED)
@@ -251,30 +200,27 @@ static bool apply_unless_in_conflict(Task *task, GError **error)
 {
     if (writing_apply(task, error))
         return true;
-    if (!task->writing->conflicted || task->writing->attempts == MAX_ATTEMPTS)
+    if (!task->commit->attempt.conflicted || task->writing->attempts == MAX_ATTEMPTS)
         return false;
     g_clear_error(error);
     return true;
 }
 
-/* It keeps its turn to rewrite, so that others of its kind cannot get ahead of it again. */
 static bool retry_after_conflict(Task *task, GError **error G_GNUC_UNUSED)
 {
-    if (!task->writing->conflicted)
+    if (!task->commit->attempt.conflicted)
         return true;
     operation_log(task->operation, "Running again: another statement changed %s.%s meanwhile",
                   task->table->database, task->table->name);
-    commit_end(task);
+    commit_start_over(task->commit);
     end_attempt(task);
-    warehouse_discard(task->server->warehouse, task->strays, NULL, NULL, NULL);
-    task->strays = strays_new();
     stages_start_over(task);
     return true;
 }
 
 static bool swap(Task *task, Store *store, GError **error)
 {
-    if (!commit_swap(task, store, error))
+    if (!commit_swap(task->commit, store, &task->table, error))
         return false;
     stages_note_change(task, "WRITE");
     return true;
@@ -287,10 +233,10 @@ const Stage writing_statement[] = {
     {.include = writing_execute},
     {.on_loop = end_if_empty},
     {.waits = wait_to_rewrite},
-    {.include = commit_open},
+    {.include = committing_open},
     {.on_files = apply_unless_in_conflict},
     {.on_loop = retry_after_conflict},
-    {.include = commit_save},
+    {.include = committing_save},
     {.in_catalog = swap},
     {0},
 };

@@ -5,6 +5,7 @@
 #include "server/statement/catalog/moment.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
+#include "server/statement/committing.h"
 #include "store/catalog.h"
 #include "store/statistics.h"
 #include "table/iceberg/declared.h"
@@ -13,7 +14,6 @@
 #include "table/iceberg/reach.h"
 #include "table/iceberg/snapshot.h"
 #include "table/properties.h"
-#include "warehouse/commit.h"
 
 static bool place_column(IcebergMetadata *metadata, const char *name, const Column *column,
                          const char *after, GError **error)
@@ -205,7 +205,7 @@ static bool swap(Task *task, Store *store, GError **error)
     g_autoptr(json_t) properties = json_incref(task->table->properties);
     g_autofree char *comment = g_strdup(task->table->comment);
     bool managed = task->table->managed;
-    if (!commit_swap(task, store, error))
+    if (!commit_swap(task->commit, store, &task->table, error))
         return false;
     task->table->managed = managed;
     json_decref(task->table->properties);
@@ -240,11 +240,11 @@ const Stage alter_iceberg[] = {
     {.in_catalog = alter_catalog_alone},
     {.for_engine = moment_ask},
     {.on_loop = moment_take},
-    {.include = commit_open},
+    {.include = committing_open},
     {.on_files = edit},
     {.on_files = keep_types},
     {.on_files = check_edit},
-    {.include = commit_save},
+    {.include = committing_save},
     {.in_catalog = swap},
     {0},
 };

@@ -7,6 +7,7 @@
 #include "server/statement/catalog/register.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
+#include "server/statement/committing.h"
 #include "server/statement/writing.h"
 #include "store/catalog.h"
 #include "store/grants.h"
@@ -16,7 +17,6 @@
 #include "table/iceberg/mirror.h"
 #include "table/partition.h"
 #include "table/properties.h"
-#include "warehouse/commit.h"
 #include "warehouse/lineage.h"
 
 static bool guard_paths(Task *task, GError **error)
@@ -115,11 +115,18 @@ static bool take_draft(Task *task, GError **error)
             properties_check_size(task->table->properties, error));
 }
 
+/* A table that is registered brings its own. */
+static bool has_new_files(const Task *task)
+{
+    return task->commit->attempt.is_new;
+}
+
 static bool check_folder(Task *task, Store *store, GError **error)
 {
     const char *location = task->table->location;
-    return !location || (register_check_alone(store, location, error) &&
-                         (task->commit || register_check_not_doomed(store, location, error)));
+    return !location ||
+           (register_check_alone(store, location, error) &&
+            (has_new_files(task) || register_check_not_doomed(store, location, error)));
 }
 
 static bool make_metadata(Task *task, GError **error)
@@ -156,7 +163,7 @@ static const Stage *first_rows(const Task *task)
     static const Stage stages[] = {
         {.for_engine = analyze_insert}, {.on_files = materialized_note_tables},
         {.include = writing_execute},   {.on_files = writing_apply},
-        {.include = commit_save},       {0},
+        {.include = committing_save},   {0},
     };
     return task->statement->query_offset ? stages : NULL;
 }
@@ -164,8 +171,8 @@ static const Stage *first_rows(const Task *task)
 static const Stage *new_files(const Task *task)
 {
     static const Stage stages[] = {
-        {.in_catalog = check_folder}, {.include = commit_create}, {.on_files = make_metadata},
-        {.include = commit_save},     {.choose = first_rows},     {0},
+        {.in_catalog = check_folder}, {.include = committing_create}, {.on_files = make_metadata},
+        {.include = committing_save}, {.choose = first_rows},         {0},
     };
     return task->table->metadata_location ? NULL : stages;
 }
@@ -193,8 +200,8 @@ static bool add(Task *task, Store *store, GError **error)
         return task->settled && task->statement->tolerant;
     if (!check_folder(task, store, error))
         return false;
-    if (task->commit)
-        commit_record(task, store, table);
+    if (has_new_files(task))
+        commit_record(task->commit, store, table);
     if (table->view_text)
         materialized_record(task, store, table);
     catalog_add_table(store, table);

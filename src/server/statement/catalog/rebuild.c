@@ -4,10 +4,10 @@
 #include "server/statement/catalog/materialized.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
+#include "server/statement/committing.h"
 #include "server/statement/writing.h"
 #include "store/catalog.h"
 #include "table/iceberg/mirror.h"
-#include "warehouse/commit.h"
 
 static bool find(Task *task, Store *store, GError **error)
 {
@@ -50,7 +50,7 @@ static bool replace_all(Task *task, GError **error G_GNUC_UNUSED)
 
 static bool swap(Task *task, Store *store, GError **error)
 {
-    if (!commit_swap(task, store, error))
+    if (!commit_swap(task->commit, store, &task->table, error))
         return false;
     materialized_record(task, store, task->table);
     catalog_update_table(store, task->table);
@@ -62,7 +62,7 @@ const Stage rebuild_view[] = {
     {.in_catalog = find},         {.for_engine = analyze},
     {.on_loop = check_columns},   {.for_engine = analyze_overwrite},
     {.on_loop = replace_all},     {.on_files = materialized_note_tables},
-    {.include = writing_execute}, {.include = commit_open},
-    {.on_files = writing_apply},  {.include = commit_save},
+    {.include = writing_execute}, {.include = committing_open},
+    {.on_files = writing_apply},  {.include = committing_save},
     {.in_catalog = swap},         {0},
 };

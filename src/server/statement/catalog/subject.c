@@ -194,7 +194,7 @@ void subject_drop(Task *task, Store *store, const Table *table)
     bool is_iceberg = table->format == FORMAT_ICEBERG;
     if (is_iceberg && !table_is_purged(table))
         task_notice(task, "The files of %s stay in %s", table->name, table->location);
-    else if (!is_iceberg || !commit_doom_table(task, store, table))
+    else if (!is_iceberg || !commit_doom_table(task->commit, store, table))
         doom_files(task, table);
     catalog_drop_table(store, table);
 }

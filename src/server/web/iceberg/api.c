@@ -196,7 +196,7 @@ static void on_errand_run(void *data)
 static char **roots_of(const Server *server)
 {
     g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
-    g_strv_builder_add(roots, server->warehouse_dir);
+    g_strv_builder_add(roots, warehouse_folder(server->warehouse));
     g_strv_builder_addv(roots, (const char **)server->data_dirs);
     return g_strv_builder_end(roots);
 }
