@@ -1,9 +1,7 @@
 #include "warehouse/commit.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #include "base/error.h"
+#include "storage/folder.h"
 #include "store/catalog.h"
 #include "table/iceberg/conflict.h"
 #include "table/iceberg/declared.h"
@@ -11,8 +9,8 @@
 #include "table/iceberg/files.h"
 #include "table/iceberg/versions.h"
 #include "table/location.h"
-#include "warehouse/files.h"
 #include "warehouse/lineage.h"
+#include "warehouse/sweep.h"
 
 #define MAX_NAME_IN_FOLDER 64
 
@@ -142,8 +140,10 @@ bool commit_make_staging(Commit *commit, GError **error)
     g_autofree char *id = g_uuid_string_random();
     char *staging = g_build_filename(home(commit), STAGING_FOLDER, id, NULL);
     commit->attempt.staging = staging;
-    return mkdir(staging, 0700) == 0 ||
-           error_set(error, ERR_STORAGE, "Cannot create %s: %s", staging, g_strerror(errno));
+    if (folder_make_private(staging, error))
+        return true;
+    g_prefix_error(error, "Cannot create %s: ", staging);
+    return false;
 }
 
 /* Takes `folder`, which is NULL if it was not found. */
@@ -187,7 +187,7 @@ bool commit_create(Commit *commit, Table *table, GError **error)
     g_autofree char *path = location_check_new(table->location, commit->data_dirs, error);
     if (!path)
         return false;
-    g_mkdir_with_parents(path, 0777);
+    folder_ensure(path, NULL);
     return place(commit, iceberg_location_resolve(path, commit->data_dirs, error));
 }
 
@@ -196,7 +196,7 @@ bool commit_make_folders(const Commit *commit, GError **error)
     assert_may_write(commit);
     g_autofree char *data = g_build_filename(commit->folder, DATA_FOLDER, NULL);
     g_autofree char *metadata = g_build_filename(commit->folder, METADATA_FOLDER, NULL);
-    return files_make_folder(data, error) && files_make_folder(metadata, error);
+    return folder_make(data, error) && folder_make(metadata, error);
 }
 
 bool commit_load(Commit *commit, const Table *table, GError **error)
@@ -226,13 +226,13 @@ static bool move_in(const Commit *commit, GPtrArray *files, GError **error)
         g_autofree char *from = iceberg_location_resolve(file->path, staging, error);
         g_autofree char *to = g_strdup_printf("%s/%s-%05u%s.parquet", folder, attempt->tag, i,
                                               file->content == ICEBERG_DATA ? "" : "-deletes");
-        if (!from || !files_move(from, to, error))
+        if (!from || !file_put(from, to, error))
             return false;
         g_free(file->path);
         file->path = iceberg_location_of(to);
     }
-    return iceberg_file_sync(folder, error) &&
-           files_remove(&(Stray){.path = attempt->staging, .tag = ""}, NULL, NULL, error);
+    return file_sync(folder, error) &&
+           sweep_uncommitted(&(Stray){.path = attempt->staging, .tag = ""}, error);
 }
 
 /* A table without rows may take a narrower type, while its first rows are still being written. */
@@ -257,7 +257,7 @@ static void keep_own_freed(Commit *commit)
     commit->freed = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < named->len; i++) {
         g_autofree char *real = iceberg_location_resolve(named->pdata[i], folder, NULL);
-        if (real && g_file_test(real, G_FILE_TEST_IS_REGULAR))
+        if (real && file_kind(real) == FILE_REGULAR)
             g_ptr_array_add(commit->freed, g_steal_pointer(&real));
     }
 }

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "storage/file.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/versions.h"
-#include "warehouse/files.h"
 
 #define SIGNATURE "penstock-warehouse"
 #define UNKNOWN_NOTE "_commits_after_backup"
@@ -102,11 +102,11 @@ char *lineage_find_foreign(const char *folder, const char *pointer, const json_t
 bool lineage_note_unknown(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, UNKNOWN_NOTE, NULL);
-    return g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_DURABLE, 0666, error);
+    return file_exists(path) || file_create(path, "", 0, error);
 }
 
 bool lineage_has_unknown(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, UNKNOWN_NOTE, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    return file_exists(path);
 }

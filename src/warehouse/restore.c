@@ -1,6 +1,7 @@
 #include "warehouse/restore.h"
 
 #include "base/log.h"
+#include "storage/folder.h"
 #include "store/catalog.h"
 #include "store/statistics.h"
 #include "table/iceberg/document.h"
@@ -8,7 +9,6 @@
 #include "table/iceberg/reach.h"
 #include "table/iceberg/versions.h"
 #include "table/location.h"
-#include "warehouse/files.h"
 #include "warehouse/lineage.h"
 
 #define HOW_TO_REGISTER "CREATE EXTERNAL TABLE ... STORED BY ICEBERG LOCATION"
@@ -102,7 +102,7 @@ static bool forget_dropped(const Case *it, GError **error)
 
 static bool mend(const Case *it, bool may_forget, GError **error)
 {
-    bool has_remains = g_file_test(it->table->metadata_location, G_FILE_TEST_EXISTS);
+    bool has_remains = file_exists(it->table->metadata_location);
     for (guint i = 0; i < it->later->len; i++) {
         g_autoptr(IcebergMetadata) other =
             iceberg_metadata_load(it->later->pdata[i], it->roots, NULL);
@@ -115,9 +115,9 @@ static bool mend(const Case *it, bool may_forget, GError **error)
         return move_pointer(it, other, error);
     }
     g_autofree char *parent = g_path_get_dirname(it->table->location);
-    if (may_forget && !has_remains && g_file_test(parent, G_FILE_TEST_IS_DIR))
+    if (may_forget && !has_remains && file_kind(parent) == FILE_FOLDER)
         return forget_dropped(it, error);
-    if (g_file_test(it->table->location, G_FILE_TEST_IS_DIR))
+    if (file_kind(it->table->location) == FILE_FOLDER)
         keep_unknown(it);
     log_warning(
         "The table %s.%s cannot be read: files of %s are lost, and no later commit is whole",
@@ -138,7 +138,7 @@ static bool reconcile(Store *store, const char *warehouse_dir, char *const *data
 {
     g_auto(Case) it = {warehouse_dir,     store, table, location_roots(table->location, data_dirs),
                        list_later(table), NULL};
-    if (g_file_test(table->metadata_location, G_FILE_TEST_EXISTS) &&
+    if (file_exists(table->metadata_location) &&
         !(it.later->len && (store_was_restored(store) || has_own_later_commit(&it))))
         return true;
     it.known = iceberg_metadata_load(table->metadata_location, it.roots, NULL);
@@ -163,11 +163,11 @@ static void report_unknown_folders(const char *warehouse_dir, const GPtrArray *t
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < tables->len; i++)
         g_hash_table_add(known, ((Table *)tables->pdata[i])->location);
-    g_autoptr(GDir) entries = g_dir_open(warehouse_dir, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *folder = g_build_filename(warehouse_dir, name, NULL);
+    g_autoptr(GPtrArray) entries = folder_list(warehouse_dir, NULL);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const char *folder = ((FolderEntry *)entries->pdata[i])->path;
         g_autofree char *inner = g_build_filename(folder, METADATA_FOLDER, NULL);
-        if (!g_hash_table_contains(known, folder) && g_file_test(inner, G_FILE_TEST_IS_DIR))
+        if (!g_hash_table_contains(known, folder) && file_kind(inner) == FILE_FOLDER)
             log_warning("The restored catalog has no table for %s, whose files stay. Register it "
                         "with " HOW_TO_REGISTER ", or delete the folder",
                         folder);

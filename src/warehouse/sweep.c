@@ -1,12 +1,18 @@
 #include "warehouse/sweep.h"
 
+#include <string.h>
+
 #include "base/log.h"
+#include "storage/folder.h"
 #include "store/catalog.h"
+#include "table/claims.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/versions.h"
 #include "table/location.h"
-#include "warehouse/files.h"
 #include "warehouse/lineage.h"
+
+/* An executor that has just been killed may still add a file. */
+#define REMOVAL_ATTEMPTS 3
 
 Sweep sweep_of(GPtrArray *strays, const char *warehouse_dir, char *const *data_dirs)
 {
@@ -20,6 +26,23 @@ void sweep_clear(Sweep *sweep)
     g_clear_pointer(&sweep->tables, g_ptr_array_unref);
     g_clear_pointer(&sweep->data_dirs, g_strfreev);
     g_clear_pointer(&sweep->notices, g_ptr_array_unref);
+}
+
+/* Its errors name the folder. */
+static GPtrArray *list_folder(const char *folder, GError **error)
+{
+    GPtrArray *entries = folder_list(folder, error);
+    if (!entries)
+        g_prefix_error(error, "Error opening directory “%s”: ", folder);
+    return entries;
+}
+
+bool sweep_add_staged(Sweep *sweep, const char *staging, GError **error)
+{
+    g_autoptr(GPtrArray) entries = list_folder(staging, error);
+    for (guint i = 0; entries && i < entries->len; i++)
+        strays_append(sweep->strays, ((FolderEntry *)entries->pdata[i])->path, "", NULL);
+    return entries != NULL;
 }
 
 /* The files of a commit that never landed were never any table's, and always go. */
@@ -92,7 +115,7 @@ static Claims *gather_claims(const Sweep *sweep)
 /* For the folder of a dropped table. Without its pointer, any other catalog's commit counts. */
 static bool has_unknown_commits(const Sweep *sweep, const Stray *stray)
 {
-    if (!g_file_test(stray->path, G_FILE_TEST_IS_DIR))
+    if (file_kind(stray->path) != FILE_FOLDER)
         return false;
     if (lineage_has_unknown(stray->path))
         return true;
@@ -115,10 +138,48 @@ static bool notify(Sweep *sweep, char *line)
     return is_new;
 }
 
+static bool is_real(const char *path)
+{
+    g_autofree char *real = file_real_path(path, NULL);
+    return real && g_str_equal(real, path);
+}
+
+static bool remove_tree(const char *path, const Claims *claims, const char **owner, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (!is_real(parent))
+        return true;
+    for (int attempt = 1; attempt < REMOVAL_ATTEMPTS; attempt++)
+        if (claims_remove_rest(claims, path, owner, NULL))
+            return true;
+    return claims_remove_rest(claims, path, owner, error);
+}
+
+static bool remove_tagged(const Stray *stray, const char *part, GError **error)
+{
+    g_autofree char *folder = g_build_filename(stray->path, part, NULL);
+    if (!is_real(folder))
+        return true;
+    g_autoptr(GPtrArray) entries = list_folder(folder, error);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const FolderEntry *entry = entries->pdata[i];
+        if (strstr(entry->name, stray->tag) && !file_remove(entry->path, error))
+            return false;
+    }
+    return entries != NULL;
+}
+
+bool sweep_uncommitted(const Stray *stray, GError **error)
+{
+    if (!*stray->tag)
+        return remove_tree(stray->path, NULL, NULL, error);
+    return remove_tagged(stray, DATA_FOLDER, error) && remove_tagged(stray, METADATA_FOLDER, error);
+}
+
 static bool sweep_one(Sweep *sweep, const Claims *claims, const Stray *stray, GError **error)
 {
     if (!was_committed(stray))
-        return files_remove(stray, NULL, NULL, error);
+        return sweep_uncommitted(stray, error);
     if (has_unknown_commits(sweep, stray)) {
         char *line = g_strdup_printf(
             "The files in %s stay: it has commits that the dropped table did not know",
@@ -128,7 +189,7 @@ static bool sweep_one(Sweep *sweep, const Claims *claims, const Stray *stray, GE
         return true;
     }
     const char *owner = NULL;
-    bool removed = files_remove(stray, claims, &owner, error);
+    bool removed = remove_tree(stray->path, claims, &owner, error);
     if (owner && notify(sweep, g_strdup_printf(SPARED_NOTICE, stray->table)))
         log_info(SPARED_LOG_LINE, stray->table, owner);
     return removed;

@@ -3,6 +3,10 @@
 
 #include "store/strays.h"
 
+/* The client may have no right to know the other table, so only the log names it. */
+#define SPARED_NOTICE "Files in %s stay, as another table or partition needs them"
+#define SPARED_LOG_LINE "Files in %s stay, as %s needs them"
+
 typedef struct {
     GPtrArray *strays;
     GPtrArray *tables; /* may stay NULL unless sweep_needs_tables */
@@ -16,6 +20,9 @@ Sweep sweep_of(GPtrArray *strays, const char *warehouse_dir, char *const *data_d
 void sweep_clear(Sweep *sweep);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 
+/* Adds all that is in the staging folder. */
+bool sweep_add_staged(Sweep *sweep, const char *staging, GError **error);
+
 bool sweep_needs_tables(const Sweep *sweep);
 bool sweep_list_tables(Sweep *sweep, Store *store, GError **error);
 
@@ -25,3 +32,6 @@ void sweep_run(Sweep *sweep);
 
 /* Takes those out of the journal. If this fails, the next start only looks for them in vain. */
 void sweep_strike_out(const Sweep *sweep, Store *store);
+
+/* Deletes one that was never any table's, and so needs no Sweep. */
+bool sweep_uncommitted(const Stray *stray, GError **error);

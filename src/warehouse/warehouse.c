@@ -1,15 +1,10 @@
 #include "warehouse/warehouse.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include "base/error.h"
 #include "base/log.h"
+#include "storage/folder.h"
+#include "storage/path.h"
 #include "table/location.h"
-#include "warehouse/files.h"
 #include "warehouse/restore.h"
 #include "warehouse/sweep.h"
 
@@ -20,7 +15,7 @@ struct Warehouse {
     char **data_dirs;
     Clerk *clerk;
     Background *table_files;
-    int lock;
+    FolderLock *lock;
     Turns *turns;
     GQueue leases;
 };
@@ -47,21 +42,32 @@ static bool recover(const Warehouse *warehouse, GError **error)
 {
     Store *store = clerk_store(warehouse->clerk);
     g_autofree char *staging = g_build_filename(warehouse->folder, STAGING_FOLDER, NULL);
-    bool is_in_use = g_file_test(staging, G_FILE_TEST_IS_DIR);
-    if (!files_make_folder(staging, error))
+    bool is_in_use = file_kind(staging) == FILE_FOLDER;
+    if (!folder_make(staging, error))
         return false;
     store_begin(store);
     g_auto(Sweep) sweep = sweep_of(strays_list(store), warehouse->folder, warehouse->data_dirs);
-    g_autoptr(GDir) entries = store_end(store, error) ? g_dir_open(staging, 0, error) : NULL;
-    if (!entries || !sweep_list_tables(&sweep, store, error))
+    if (!store_end(store, error) || !sweep_add_staged(&sweep, staging, error) ||
+        !sweep_list_tables(&sweep, store, error))
         return false;
-    for (const char *name; (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(staging, name, NULL);
-        strays_append(sweep.strays, path, "", NULL);
-    }
     sweep_run(&sweep);
     sweep_strike_out(&sweep, store);
     return restore_reconcile(store, warehouse->folder, warehouse->data_dirs, is_in_use, error);
+}
+
+/* An error gives only the cause. */
+static char *make_folder(const char *path, const char *state_dir, GError **error)
+{
+    g_autofree char *real = folder_ensure(path, error) ? file_real_path(path, error) : NULL;
+    if (!real)
+        return NULL;
+    if (!g_utf8_validate(real, -1, NULL))
+        error_set(error, ERR_INVALID, "Its name is not UTF-8");
+    else if (path_lies_in(state_dir, real))
+        error_set(error, ERR_INVALID, "It may not hold the state folder");
+    else
+        return g_steal_pointer(&real);
+    return NULL;
 }
 
 static char *find_folder(const WarehouseSetup *setup, GError **error)
@@ -69,38 +75,27 @@ static char *find_folder(const WarehouseSetup *setup, GError **error)
     g_autofree char *path = *setup->folder
                                 ? g_strdup(setup->folder)
                                 : g_build_filename(setup->state_dir, DEFAULT_FOLDER, NULL);
-    g_autofree char *real = NULL;
-    const char *fault = NULL;
-    if (g_mkdir_with_parents(path, 0777) != 0 || !(real = realpath(path, NULL)))
-        fault = g_strerror(errno);
-    else if (!g_utf8_validate(real, -1, NULL))
-        fault = "Its name is not UTF-8";
-    else if (location_lies_in(setup->state_dir, real))
-        fault = "It may not hold the state folder";
-    else
-        return g_steal_pointer(&real);
-    error_set(error, ERR_INVALID, "warehouse_dir: %s: %s", path, fault);
-    return NULL;
+    g_autoptr(GError) fault = NULL;
+    char *real = make_folder(path, setup->state_dir, &fault);
+    if (!real)
+        error_set(error, ERR_INVALID, "warehouse_dir: %s: %s", path, fault->message);
+    return real;
 }
 
 /* Two servers would clear each other's staging folders. */
-static int lock_folder(const char *folder, GError **error)
+static FolderLock *lock_folder(const char *folder, GError **error)
 {
-    int lock = open(folder, O_RDONLY | O_CLOEXEC);
-    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
-        return lock;
-    error_set(error, ERR_STORAGE, "warehouse_dir: %s: %s", folder,
-              errno == EWOULDBLOCK ? "Another server is using it" : g_strerror(errno));
-    if (lock >= 0)
-        close(lock);
-    return -1;
+    FolderLock *lock = folder_lock(folder, error);
+    if (!lock)
+        g_prefix_error(error, "warehouse_dir: %s: ", folder);
+    return lock;
 }
 
 Warehouse *warehouse_open(const WarehouseSetup *setup, GError **error)
 {
     g_autofree char *folder = find_folder(setup, error);
-    int lock = folder ? lock_folder(folder, error) : -1;
-    if (lock < 0)
+    FolderLock *lock = folder ? lock_folder(folder, error) : NULL;
+    if (!lock)
         return NULL;
     Warehouse *warehouse = g_new(Warehouse, 1);
     *warehouse = (Warehouse){
@@ -127,7 +122,7 @@ void warehouse_settle(Warehouse *warehouse)
 void warehouse_free(Warehouse *warehouse)
 {
     turns_free(warehouse->turns);
-    close(warehouse->lock);
+    folder_unlock(warehouse->lock);
     g_strfreev(warehouse->data_dirs);
     g_free(warehouse->folder);
     g_free(warehouse);

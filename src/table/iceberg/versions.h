@@ -3,6 +3,10 @@
 
 #include "table/iceberg/metadata.h"
 
+/* In a table's folder. */
+#define DATA_FOLDER "data"
+#define METADATA_FOLDER "metadata"
+
 /* From v7.metadata.json or 00007-ID.metadata.json, gzipped or not. -1 for any other name. */
 int64_t iceberg_version_of(const char *path);
 

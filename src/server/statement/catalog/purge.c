@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "store/catalog.h"
 #include "table/location.h"
-#include "warehouse/files.h"
+#include "warehouse/sweep.h"
 
 void purge_note_tables(Task *task, Store *store)
 {

@@ -12,7 +12,6 @@
 #include "table/iceberg/versions.h"
 #include "table/location.h"
 #include "table/properties.h"
-#include "warehouse/files.h"
 
 #define POINTER_PROPERTY "metadata_location"
 
