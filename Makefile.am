@@ -33,6 +33,7 @@ libpenstock_a_SOURCES = \
 	src/base/text.c src/base/text.h \
 	src/base/tzfile.c src/base/tzfile.h \
 	src/base/units.c src/base/units.h \
+	src/base/viewer.c src/base/viewer.h \
 	src/base/zone.c src/base/zone.h \
 	src/hs2/batch.c src/hs2/batch.h \
 	src/hs2/bytes.h \
@@ -69,7 +70,6 @@ libpenstock_a_SOURCES = \
 	src/store/store.c src/store/store.h \
 	src/store/strays.c src/store/strays.h \
 	src/store/versions.c src/store/versions.h \
-	src/store/viewer.c src/store/viewer.h \
 	src/wm/plan/command.h \
 	src/wm/plan/condition.c src/wm/plan/condition.h \
 	src/wm/plan/counter.c src/wm/plan/counter.h \

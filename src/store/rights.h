@@ -1,8 +1,8 @@
 /* What a viewer may do, by the grants and roles. Call these inside a transaction. */
 #pragma once
 
+#include "base/viewer.h"
 #include "store/store.h"
-#include "store/viewer.h"
 #include "table/privilege.h"
 #include "table/table.h"
 

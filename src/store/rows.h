@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/viewer.h"
 #include "store/store.h"
-#include "store/viewer.h"
 #include "table/table.h"
 
 #define HISTORY_TABLE "query_history"

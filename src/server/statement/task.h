@@ -1,11 +1,11 @@
 /* One statement or metadata call in the server: who asks, what, and the answer. */
 #pragma once
 
+#include "base/viewer.h"
 #include "base/zone.h"
 #include "server/session.h"
 #include "sql/statement.h"
 #include "store/store.h"
-#include "store/viewer.h"
 #include "table/iceberg/metadata.h"
 
 typedef struct Commit Commit;

@@ -5,8 +5,8 @@
 #include <event2/http.h>
 
 #include "base/json.h"
+#include "base/viewer.h"
 #include "server/server.h"
-#include "store/viewer.h"
 
 #define HTTP_SEE_OTHER 303
 #define HTTP_UNAUTHORIZED 401

@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "base/viewer.h"
 #include "exec/worker/remote/http.h"
 #include "store/store.h"
-#include "store/viewer.h"
 
 /* For an analyzer, inside a transaction. */
 json_t *remote_readable_tables(Store *store, const Viewer *viewer);

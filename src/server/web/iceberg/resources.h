@@ -1,8 +1,8 @@
 /* What the REST catalog tells a viewer of databases and tables. These may block. */
 #pragma once
 
+#include "base/viewer.h"
 #include "store/store.h"
-#include "store/viewer.h"
 
 /* Owns its parts, but for the viewer. Names are folded, and NULL if the request has none. */
 typedef struct {

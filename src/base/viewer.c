@@ -1,4 +1,4 @@
-#include "store/viewer.h"
+#include "base/viewer.h"
 
 #include "base/text.h"
 
