@@ -1,9 +1,10 @@
 /* Character sets, Base64, digests and Hive's hash. */
+#include <zlib.h>
+
 #include "exec/worker/udf/functions.h"
 
 #define BYTE_ORDER_MARK 0xFEFF
 #define HASH_FACTOR 31
-#define CRC_POLYNOMIAL 0xEDB88320
 
 /* iconv would load its converters from files that the sandbox hides. */
 typedef enum { ASCII, LATIN_1, UTF_8, UTF_16, UTF_16_BIG, UTF_16_LITTLE, CHARSETS } Charset;
@@ -142,13 +143,7 @@ static bool sha2(UdfCall *call)
 static bool checksum(UdfCall *call)
 {
     UdfText bytes = udf_text(call, 0);
-    uint32_t crc = ~0U;
-    for (size_t i = 0; i < bytes.length; i++) {
-        crc ^= (unsigned char)bytes.at[i];
-        for (int bit = 0; bit < 8; bit++)
-            crc = crc >> 1 ^ (CRC_POLYNOMIAL & -(crc & 1));
-    }
-    UDF_RESULT(call, int64_t) = ~crc;
+    UDF_RESULT(call, int64_t) = (int64_t)crc32_z(0, (const Bytef *)bytes.at, bytes.length);
     return true;
 }
 
