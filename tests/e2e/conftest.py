@@ -1,7 +1,7 @@
 """Fixtures: real servers, and a table for them to read."""
 
 import os
-import signal
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -10,7 +10,13 @@ from harness.duckdb import write_parquet
 from harness.server import BUILD, Server
 from workloads import NO_SPOOL, NUMBERS
 
-SANITIZER_REPORTS = ("Sanitizer", "runtime error:", "CRITICAL **")
+
+@pytest.fixture(autouse=True)
+def nothing_crashed():
+    """A server that several tests share fails the one in which it, or a worker, died."""
+    yield
+    for server in list(Server.unchecked):
+        server.check()
 
 
 @pytest.fixture(scope="session")
@@ -47,9 +53,9 @@ def start_server(tmp_path, data_dir):
         return servers[-1]
 
     yield start
-    for server, code in [(server, server.stop()) for server in servers]:
-        assert code in (0, -signal.SIGKILL), server.log()
-        assert not any(report in server.log() for report in SANITIZER_REPORTS), server.log()
+    with ExitStack() as stack:
+        for server in servers:
+            stack.callback(server.stop)
 
 
 @pytest.fixture

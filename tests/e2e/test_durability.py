@@ -46,7 +46,7 @@ def test_kill_9_loses_no_acknowledged_statement_and_leaves_no_half_plan(start_se
     chance = random.Random(9)
     step = 0
     for _ in range(200):
-        killer = threading.Timer(chance.uniform(0, 0.02), server.process.kill)
+        killer = threading.Timer(chance.uniform(0, 0.02), server.kill)
         killer.start()
         with pytest.raises(ConnectionError):
             while True:

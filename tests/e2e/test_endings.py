@@ -1,8 +1,5 @@
 """However a query ends, its slot and its memory come back and its history says how."""
 
-import os
-import signal
-
 import pytest
 
 from harness.client import CANCELED
@@ -20,7 +17,7 @@ ENDINGS = {
     "kill": ("KILLED", "KILL QUERY", lambda user, query, **_: user.run(f"KILL QUERY '{query.id}'")),
     "trigger": ("KILLED", "name: t",
                 lambda user, query, **_: user.run(f"MOVE QUERY '{query.id}' TO fatal")),
-    "executor death": ("FAILED", "crashed", lambda pid, **_: os.kill(pid, signal.SIGKILL)),
+    "executor death": ("FAILED", "crashed", lambda server, pid, **_: server.kill_worker(pid)),
 }
 
 
@@ -48,7 +45,7 @@ def test_the_next_query_gets_the_slot(managed, ending):
     query_id = query.id
     await_rows(admin, query)
     successor = server.connect("a").start(SMALL)
-    end(user=user, query=query, pid=pid)
+    end(server=server, user=user, query=query, pid=pid)
     assert successor.rows() == SMALL_ROWS
     assert_recorded(admin, query_id, state, reason)
     assert is_idle(admin)

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import signal
 import socket
 import time
@@ -171,7 +170,7 @@ def test_the_query_of_a_crashed_executor_is_ended_on_the_cluster(serve, coordina
     operation = user.start(SQL)
     until(lambda: len(coordinator.calls) > 1)
     for executor in server.children("executor"):
-        os.kill(executor, signal.SIGKILL)
+        server.kill_worker(executor)
     with fails("crashed"):
         operation.wait()
     assert until(lambda: coordinator.seen("PUT"), "the kill")[0].path.endswith(f"{QUERY_ID}/killed")

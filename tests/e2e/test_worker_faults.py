@@ -1,5 +1,6 @@
 """Executors, analyzers and readers that die, or cannot start."""
 
+import math
 import os
 import shutil
 import signal
@@ -30,7 +31,7 @@ def test_an_idle_process_that_dies_is_replaced_and_fails_nothing(server, admin, 
         assert admin.run(f"{SMALL} -- a new text, {n}") == SMALL_ROWS and is_idle(admin)
         victims = server.children(role)
         for pid in victims:
-            os.kill(pid, signal.SIGKILL)
+            server.kill_worker(pid)
     assert admin.run(SMALL) == SMALL_ROWS and is_idle(admin)
     assert set(server.children(role)) - set(victims)
 
@@ -41,7 +42,7 @@ def test_a_busy_executor_that_dies_fails_its_one_query(serve_gated, how):
     bystander, _ = start_on_new_executor(server, admin, SMALL)
     victim, pid = start_on_new_executor(server, admin, ENDLESS)
     await_work(admin, victim)
-    os.kill(pid, how)
+    server.kill_worker(pid, how)
     with fails(f"executor process crashed .signal {how.value}"):
         victim.wait()
     assert bystander.rows() == admin.run(SMALL) == SMALL_ROWS
@@ -51,7 +52,7 @@ def test_a_busy_executor_that_dies_fails_its_one_query(serve_gated, how):
 def test_a_paused_executor_that_dies_fails_its_one_query(serve_gated):
     server, admin = serve_gated(warm_executors=0)
     holder, paused, pid = pause_a_query(server, admin)
-    os.kill(pid, signal.SIGKILL)
+    server.kill_worker(pid)
     with fails("crashed"):
         paused.wait()
     assert holder.rows() == SMALL_ROWS
@@ -62,7 +63,7 @@ def test_a_busy_reader_holds_up_nobody_and_its_death_fails_one_query(server, adm
     slow = server.connect().start(ENDLESS_ON_SYS)
     assert admin.run(SMALL) == SMALL_ROWS and is_idle(admin)
     [pid] = until(lambda: [pid for pid in server.children("reader") if cpu_seconds(pid) > 0.7])
-    os.kill(pid, signal.SIGKILL)
+    server.kill_worker(pid)
     with fails("crashed"):
         slow.wait()
     assert is_idle(admin)
@@ -96,6 +97,22 @@ def test_no_process_outlives_a_killed_server(serve_gated):
     until(lambda: all(map(is_gone, children)))
 
 
+@pytest.mark.parametrize("then", ["start", "stop", "check"])
+def test_the_harness_fails_for_a_server_that_it_did_not_kill(server, then):
+    server.process.kill()
+    server.process.wait()
+    with pytest.raises(AssertionError, match="penstockd ended with -9"):
+        getattr(server, then)()
+
+
+def test_the_harness_fails_for_a_worker_that_it_did_not_kill(server, admin):
+    assert is_idle(admin)
+    os.kill(server.children("reader")[0], signal.SIGKILL)
+    until(lambda: "crashed" in server.log())
+    with pytest.raises(AssertionError, match="a worker died"):
+        server.stop()
+
+
 @pytest.fixture
 def swap_executor(serve, tmp_path):
     """Starts a copy of the server, whose executor program a test can replace with a script."""
@@ -113,6 +130,7 @@ def swap_executor(serve, tmp_path):
 
     swap(":")
     server, admin = serve(program=folder / "penstockd", warm_executors=0, system_query_timeout="3s")
+    server.deaths_allowed = math.inf
     assert is_idle(admin)
     return server, admin, swap
 

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, Callable, Sequence, TypeVar
+from typing import Any, Callable, ClassVar, Sequence, TypeVar
 
 from harness.client import PATIENCE, Client
 
@@ -16,6 +16,8 @@ BUILD = SOURCE / os.environ.get("BUILD_DIR", "build")
 T = TypeVar("T")
 # Far from UTC, and not by whole hours, so that an answer that depends on it is seen to be wrong.
 MACHINE_ZONE = "Pacific/Chatham"
+REPORT = re.compile(r"Sanitizer|runtime error:|CRITICAL \*\*")
+WORKER_DEATH = re.compile(r"process (?:crashed \(|did not start: signal)")
 
 
 def until(probe: Callable[[], T], what: str = "") -> T:
@@ -31,7 +33,13 @@ def until(probe: Callable[[], T], what: str = "") -> T:
 
 
 class Server:
-    """Its state and its log lie in `folder`. `launcher` is a command that execs the rest."""
+    """Its state and its log lie in `folder`. `launcher` is a command that execs the rest.
+
+    Stopping or restarting it fails if it or a worker has died, other than by `stop`, `kill` or
+    `kill_worker`.
+    """
+
+    unchecked: ClassVar[set["Server"]] = set()  # those whose end `check` has yet to see
 
     def __init__(self, folder: Path, arguments: Sequence[str] = (), launcher: Sequence[str] = (),
                  program: Path = BUILD / "penstockd", **settings: object) -> None:
@@ -46,12 +54,19 @@ class Server:
         self.start()
 
     def start(self) -> None:
+        self.check()
+        self.exit_codes = {0}
+        self.deaths_allowed: float = 0  # of workers
+        self.log_checked = 0
         with self.log_path.open("wb") as log:
             self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stderr=log,
                                             env={**os.environ, "TZ": MACHINE_ZONE})
+        Server.unchecked.add(self)
         until(lambda: self.process.poll() is not None or "for HiveServer2 on" in self.log())
         ports = dict(re.findall(r"Listening for (\w+) on \S+:(\d+)\n", self.log()))
         if "HiveServer2" not in ports:
+            self.exit_codes = {1, 2}  # a refusal
+            self.check()
             raise RuntimeError(f"penstockd did not start:\n{self.log()}")
         self.port = int(ports["HiveServer2"])
         self.http_port = int(ports["HTTP"])
@@ -82,15 +97,46 @@ class Server:
         self.process.send_signal(signal.SIGHUP)
         until(lambda: self.log().count("reloaded") > seen)
 
+    def check(self) -> None:
+        """Fails, once, for each crash or sanitizer's report since the last check."""
+        if self not in Server.unchecked:
+            return
+        code = self.process.poll()
+        log = self.log_path.read_text(errors="replace")
+        news, self.log_checked = log[self.log_checked:], len(log)
+        deaths = len(WORKER_DEATH.findall(news))
+        unexplained = deaths > self.deaths_allowed
+        self.deaths_allowed = max(self.deaths_allowed - deaths, 0)
+        if code is not None:
+            Server.unchecked.remove(self)
+            assert code in self.exit_codes, f"penstockd ended with {code}:\n{log}"
+        assert not unexplained, f"a worker died:\n{log}"
+        assert not REPORT.search(news), f"a fault was reported:\n{log}"
+
+    def kill(self) -> None:
+        """Sends SIGKILL, from any thread, and does not wait."""
+        if self.process.poll() is None:
+            self.exit_codes.add(-signal.SIGKILL)
+            self.process.kill()
+
+    def kill_worker(self, pid: int, how: signal.Signals = signal.SIGKILL) -> None:
+        self.deaths_allowed += 1
+        os.kill(pid, how)
+
     def stop(self, how: signal.Signals = signal.SIGTERM) -> int:
         """Returns its exit code."""
-        self.process.send_signal(how)
+        if how == signal.SIGKILL:
+            self.kill()
+        else:
+            self.process.send_signal(how)
         try:
-            return self.process.wait(PATIENCE)
+            code = self.process.wait(PATIENCE)
         finally:
             self.process.kill()
             while self.clients:
                 self.clients.pop().disconnect()
+        self.check()
+        return code
 
     def __enter__(self) -> "Server":
         return self
