@@ -1,9 +1,12 @@
 #include "base/text.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/value/number.h"
+
+#define REPLACEMENT_CHARACTER 0xFFFD
 
 char *text_fold(const char *name)
 {
@@ -29,6 +32,35 @@ char *text_printable(const char *text, gssize length)
             g_string_append_unichar(out, c);
     }
     return g_string_free(out, FALSE);
+}
+
+/* How many of the bytes belong to the character that the first one starts, whole or not. */
+static size_t sequence_length(const uint8_t *bytes, size_t left)
+{
+    uint8_t lead = *bytes;
+    if (lead < 0xC2 || lead > 0xF4 || left == 1 || (lead == 0xE0 && bytes[1] < 0xA0) ||
+        (lead == 0xF0 && bytes[1] < 0x90) || (lead == 0xF4 && bytes[1] > 0x8F))
+        return 1;
+    size_t wanted = MIN(left, (size_t)g_utf8_skip[lead]);
+    size_t length = 1;
+    while (length < wanted && (bytes[length] & 0xC0) == 0x80)
+        length++;
+    return length;
+}
+
+void text_append_decoded(GString *text, const char *at, size_t length)
+{
+    const char *end = at + length;
+    while (at < end) {
+        const char *fault = NULL;
+        g_utf8_validate_len(at, (size_t)(end - at), &fault);
+        g_string_append_len(text, at, fault - at);
+        if (fault == end)
+            break;
+        /* GLib also stops at a NUL. */
+        g_string_append_unichar(text, *fault ? REPLACEMENT_CHARACTER : 0);
+        at = fault + sequence_length((const uint8_t *)fault, (size_t)(end - fault));
+    }
 }
 
 char *text_shorten(const char *text, size_t max_bytes)

@@ -10,6 +10,9 @@ char *text_fold(const char *name);
 /* Valid UTF-8 with control characters spelled out, fit for a terminal or a log. */
 char *text_printable(const char *text, gssize length);
 
+/* Appends bytes as Java decodes them: each malformed sequence becomes U+FFFD. */
+void text_append_decoded(GString *text, const char *at, size_t length);
+
 /* At most `max_bytes` of UTF-8 text, with "..." after it if some was cut. */
 char *text_shorten(const char *text, size_t max_bytes);
 

@@ -2,11 +2,10 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "base/value/calendar.h"
 #include "base/value/decimal.h"
 #include "base/value/number.h"
-
-#define REPLACEMENT_CHARACTER 0xFFFD
 
 /* A vector and those inside it, looked up once for all the rows of a chunk. */
 typedef struct Node {
@@ -87,38 +86,9 @@ static void node_clear(Node *node)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Node, node_clear)
 
-/* How many of the bytes belong to the character that the first one starts, whole or not. */
-static size_t sequence_length(const uint8_t *bytes, size_t left)
-{
-    uint8_t lead = *bytes;
-    if (lead < 0xC2 || lead > 0xF4 || left == 1 || (lead == 0xE0 && bytes[1] < 0xA0) ||
-        (lead == 0xF0 && bytes[1] < 0x90) || (lead == 0xF4 && bytes[1] > 0x8F))
-        return 1;
-    size_t wanted = MIN(left, (size_t)g_utf8_skip[lead]);
-    size_t length = 1;
-    while (length < wanted && (bytes[length] & 0xC0) == 0x80)
-        length++;
-    return length;
-}
-
-void render_decoded(GString *text, const char *at, size_t length)
-{
-    const char *end = at + length;
-    while (at < end) {
-        const char *fault = NULL;
-        g_utf8_validate_len(at, (size_t)(end - at), &fault);
-        g_string_append_len(text, at, fault - at);
-        if (fault == end)
-            break;
-        /* GLib also stops at a NUL. */
-        g_string_append_unichar(text, *fault ? REPLACEMENT_CHARACTER : 0);
-        at = fault + sequence_length((const uint8_t *)fault, (size_t)(end - fault));
-    }
-}
-
 void render_bytes(GString *text, duckdb_string_t *bytes)
 {
-    render_decoded(text, duckdb_string_t_data(bytes), duckdb_string_t_length(*bytes));
+    text_append_decoded(text, duckdb_string_t_data(bytes), duckdb_string_t_length(*bytes));
 }
 
 void render_quoted(GString *text, const char *at, size_t length)

@@ -11,7 +11,6 @@ duckdb_vector render_column(duckdb_vector values, idx_t rows);
 
 /* Appends bytes as Java decodes them: each malformed sequence becomes U+FFFD. */
 void render_bytes(GString *text, duckdb_string_t *bytes);
-void render_decoded(GString *text, const char *at, size_t length);
 
 /* Appends a string as it stands inside a nested value. */
 void render_quoted(GString *text, const char *at, size_t length);

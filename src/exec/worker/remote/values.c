@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "base/value/number.h"
 #include "exec/worker/render.h"
 
@@ -133,7 +134,7 @@ static bool append_text_member(GString *text, TypeKind kind, const json_t *value
         trim_fraction(plain, 0, DECIMAL_MAX_PRECISION);
         g_string_append(text, plain->str);
     } else if (kind == TYPE_BINARY) {
-        render_decoded(text, plain->str, plain->len);
+        text_append_decoded(text, plain->str, plain->len);
     } else {
         render_quoted(text, plain->str, plain->len);
     }

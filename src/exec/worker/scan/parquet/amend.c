@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "exec/worker/scan/parquet/times.h"
+#include "exec/worker/scan/parquet/int96.h"
 
 Element amend_leaf(const StoredField *leaf, bool text_as_bytes)
 {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "exec/worker/scan/parquet/int96.h"
 #include "exec/worker/scan/parquet/times.h"
 
 #define SIGN(a, b) (((a) > (b)) - ((a) < (b)))

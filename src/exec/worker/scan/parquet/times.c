@@ -1,12 +1,8 @@
 #include "exec/worker/scan/parquet/times.h"
 
 #include "base/value/calendar.h"
+#include "exec/worker/scan/parquet/int96.h"
 
-#define NANOS_PER_MICRO 1000
-#define NANOS_PER_DAY (G_TIME_SPAN_DAY * NANOS_PER_MICRO)
-#define JULIAN_DAY_OF_1400 2232400
-#define JULIAN_DAY_OF_1970 2440588
-#define JULIAN_DAY_OF_10000 5373485
 /* From 1 March of the year 0, on the Julian calendar. */
 #define DAYS_TO_1970 719470
 #define DAYS_PER_YEAR 365
@@ -15,12 +11,6 @@
 static int64_t divide_down(int64_t value, int64_t divisor)
 {
     return value / divisor - (value % divisor < 0);
-}
-
-bool int96_suits_impala(Int96 time)
-{
-    return time.nanos >= 0 && time.nanos < NANOS_PER_DAY && time.julian_day >= JULIAN_DAY_OF_1400 &&
-           time.julian_day < JULIAN_DAY_OF_10000;
 }
 
 /* The engine has taken the three words for months, days and milliseconds. */

@@ -1,9 +1,9 @@
 #include "exec/worker/scan/text/values.h"
 
+#include "base/text.h"
 #include "base/value/calendar.h"
 #include "base/value/decimal.h"
 #include "base/value/number.h"
-#include "exec/worker/render.h"
 #include "exec/worker/udf/zones.h"
 #include "table/text/misread.h"
 
@@ -46,7 +46,7 @@ static bool read_text(const ValueReader *reader, const RecordColumn *column, Spa
     if (!span_is_utf8(text)) {
         if (dialect_of(reader)->is_strict && !misread_check_bytes(&reader->record, text))
             return false;
-        render_decoded(g_string_truncate(reader->made, 0), text.at, text.length);
+        text_append_decoded(g_string_truncate(reader->made, 0), text.at, text.length);
         text = span_of_string(reader->made);
     }
     *kept = column->type.precision ? first_characters(text, column->type.precision) : text;
