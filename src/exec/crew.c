@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "exec/job.h"
 #include "exec/scratch.h"
+#include "storage/folder.h"
 
 /* Idle workers beyond the warm ones are kept this long, since bursts repeat. */
 #define SURPLUS_LIFE_US (60 * (int64_t)G_USEC_PER_SEC)
@@ -96,7 +97,7 @@ static void fail_to_start(Crew *crew, const char *cause, int64_t started_at)
 
 static void remove_folder(void *folder)
 {
-    scratch_remove(folder);
+    folder_discard(folder);
 }
 
 static void worker_free(Worker *worker)

@@ -1,25 +1,11 @@
 #include "exec/scratch.h"
 
 #include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
 
 #include "base/error.h"
+#include "storage/folder.h"
 
 #define SCRATCH_FOLDER "scratch"
-#define OPEN_FOLDERS 8
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
-{
-    remove(path);
-    return 0;
-}
-
-void scratch_remove(const char *folder)
-{
-    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
 
 char *scratch_prepare(const char *state_dir, GError **error)
 {
@@ -33,7 +19,7 @@ char *scratch_prepare(const char *state_dir, GError **error)
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_str_has_prefix(name, SCRATCH_PREFIX))
-            scratch_remove(path);
+            folder_discard(path);
     }
     return entries ? g_steal_pointer(&folder) : NULL;
 }

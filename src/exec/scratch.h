@@ -8,6 +8,3 @@
 
 /* Empties or creates it under `state_dir`, and returns its path. */
 char *scratch_prepare(const char *state_dir, GError **error);
-
-/* Removes a folder with its contents, following no links. It may block. */
-void scratch_remove(const char *folder);

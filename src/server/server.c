@@ -22,7 +22,6 @@
 #include "server/whatif/whatif.h"
 #include "server/wire/listener.h"
 #include "store/clerk.h"
-#include "table/location.h"
 #include "warehouse/warehouse.h"
 #include "wm/plan/validate.h"
 
@@ -73,7 +72,7 @@ static void apply_settings(Server *server)
     const Settings *settings = server->settings;
     Capacity capacity = capacity_of(server);
     EngineSettings engine = {
-        .data_dirs = server->data_dirs,
+        .data_dirs = storage_roots(server->data_dirs),
         .warehouse_dir = warehouse_folder(server->warehouse),
         .max_executors = settings->max_executors,
         .warm_executors = settings->warm_executors,
@@ -113,7 +112,7 @@ static bool open_state(Server *server, const char *state_dir, GError **error)
                          g_strerror(errno));
     /* The clerk takes the folder's lock, so it must come before anything there is cleared. */
     return (server->data_dirs =
-                location_resolve_roots(server->settings->data_dirs, server->state_dir, error)) &&
+                storage_of_data_dirs(server->settings->data_dirs, server->state_dir, error)) &&
            (server->clerk = clerk_new(server->loop, server->state_dir, error)) &&
            (server->scratch_dir = scratch_prepare(server->state_dir, error)) &&
            temporaries_clear(server, error) && open_warehouse(server, error);
@@ -160,11 +159,11 @@ Server *server_start(struct event_base *loop, const char *state_dir, Settings *s
 bool server_reload(Server *server, Settings *settings, GError **error)
 {
     g_autoptr(GPtrArray) fixed = settings_keep_fixed(settings, server->settings);
-    char **data_dirs = location_resolve_roots(settings->data_dirs, server->state_dir, error);
+    Storage *data_dirs = storage_of_data_dirs(settings->data_dirs, server->state_dir, error);
     g_autoptr(json_t) cluster = NULL;
     if (!data_dirs || !cluster_load(settings, &cluster, error) ||
         !secrets_load(server, settings, data_dirs, error)) {
-        g_strfreev(data_dirs);
+        g_clear_pointer(&data_dirs, storage_unref);
         settings_free(settings);
         return false;
     }
@@ -172,7 +171,7 @@ bool server_reload(Server *server, Settings *settings, GError **error)
         log_warning("The change to %s takes effect at the next start", (char *)fixed->pdata[i]);
     settings_free(server->settings);
     server->settings = settings;
-    g_strfreev(server->data_dirs);
+    g_clear_pointer(&server->data_dirs, storage_unref);
     server->data_dirs = data_dirs;
     json_decref(server->cluster);
     server->cluster = g_steal_pointer(&cluster);
@@ -219,6 +218,6 @@ void server_stop(Server *server)
     settings_free(server->settings);
     g_free(server->state_dir);
     g_free(server->scratch_dir);
-    g_strfreev(server->data_dirs);
+    g_clear_pointer(&server->data_dirs, storage_unref);
     g_free(server);
 }

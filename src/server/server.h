@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "exec/engine.h"
 #include "exec/spool.h"
+#include "storage/storage.h"
 
 typedef struct Clerk Clerk;
 typedef struct Gate Gate;
@@ -23,7 +24,7 @@ typedef struct {
     Settings *settings;
     char *state_dir; /* this and the next two are real paths */
     char *scratch_dir;
-    char **data_dirs;
+    Storage *data_dirs;
 
     Background *disk;        /* spool and spill files */
     Background *lookups;     /* users' groups */

@@ -4,12 +4,13 @@
  */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/table.h"
 
 typedef struct Claims Claims;
 
-/* Links are followed only as far as they stay in the real `data_dirs`, which it borrows. */
-Claims *claims_new(char *const *data_dirs);
+/* Links are followed only as far as they stay in the `data_dirs`, which it borrows. */
+Claims *claims_new(const Storage *data_dirs);
 void claims_free(Claims *claims);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Claims, claims_free)
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     const Table *table;
-    char *const *roots;
+    const Storage *data_dirs;
     GHashTable *added_folders; /* the locations of partitions that were added by statement */
     bool skips_misfits;
 } Search;
@@ -92,7 +92,7 @@ static GPtrArray *descend(const Search *search, const GPtrArray *parents, GError
     for (guint i = 0; i < parents->len; i++) {
         const Partition *parent = parents->pdata[i];
         g_autoptr(GPtrArray) entries =
-            location_list_folders(parent->location, search->roots, error);
+            location_list_folders(parent->location, search->data_dirs, error);
         if (!entries)
             return NULL;
         for (guint j = 0; j < entries->len; j++)
@@ -154,24 +154,25 @@ static GPtrArray *find(Search search, PartitionChooser choose, void *data, GErro
     return g_steal_pointer(&found);
 }
 
-GPtrArray *layout_find_partitions(const Table *table, char *const *roots, PartitionChooser choose,
-                                  void *data, GError **error)
+GPtrArray *layout_find_partitions(const Table *table, const Storage *data_dirs,
+                                  PartitionChooser choose, void *data, GError **error)
 {
-    return find((Search){.table = table, .roots = roots}, choose, data, error);
+    return find((Search){.table = table, .data_dirs = data_dirs}, choose, data, error);
 }
 
-GPtrArray *layout_find_fitting(const Table *table, char *const *roots, GError **error)
+GPtrArray *layout_find_fitting(const Table *table, const Storage *data_dirs, GError **error)
 {
-    return find((Search){.table = table, .roots = roots, .skips_misfits = true}, NULL, NULL, error);
+    return find((Search){.table = table, .data_dirs = data_dirs, .skips_misfits = true}, NULL, NULL,
+                error);
 }
 
-bool layout_list_files(const Table *table, GPtrArray *partitions, char *const *roots,
+bool layout_list_files(const Table *table, GPtrArray *partitions, const Storage *data_dirs,
                        GError **error)
 {
     for (guint i = 0; i < partitions->len; i++) {
         Partition *partition = partitions->pdata[i];
         g_autoptr(GError) fault = NULL;
-        if (location_list_files(partition->location, roots, &partition->files, &fault))
+        if (location_list_files(partition->location, data_dirs, &partition->files, &fault))
             continue;
         bool not_made_yet = error_code(fault) == ERR_NOT_FOUND && !partition->files.directories &&
                             json_text_of(table->partitions, partition->name);

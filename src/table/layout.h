@@ -1,6 +1,7 @@
 /* An external table's partitions and files, as they are now. This blocks. */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/location.h"
 #include "table/partition.h"
 
@@ -24,12 +25,12 @@ typedef bool (*PartitionChooser)(void *data, const GPtrArray *partitions, guint 
  * which may be NULL, has turned down. Folders such as month=1 and month=01 give the same name
  * twice.
  */
-GPtrArray *layout_find_partitions(const Table *table, char *const *roots, PartitionChooser choose,
-                                  void *data, GError **error);
+GPtrArray *layout_find_partitions(const Table *table, const Storage *data_dirs,
+                                  PartitionChooser choose, void *data, GError **error);
 
 /* All of those, where a folder whose name does not fit the keys is left out and is no error. */
-GPtrArray *layout_find_fitting(const Table *table, char *const *roots, GError **error);
+GPtrArray *layout_find_fitting(const Table *table, const Storage *data_dirs, GError **error);
 
 /* Fills in the `files` of each. A partition that was added need not have a folder yet. */
-bool layout_list_files(const Table *table, GPtrArray *partitions, char *const *roots,
+bool layout_list_files(const Table *table, GPtrArray *partitions, const Storage *data_dirs,
                        GError **error);

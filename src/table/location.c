@@ -1,94 +1,34 @@
 #include "table/location.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "storage/folder.h"
 
 #define MAX_FOLDER_DEPTH 32
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
-
 typedef struct {
-    char *const *roots;
+    const Storage *data_dirs;
     FileList *files;
     GHashTable *folders_seen;
 } Walk;
 
-bool location_lies_in(const char *path, const char *folder)
+/* As storage_resolve, in the words of one who gave a LOCATION. */
+static char *resolve(const char *path, const Storage *data_dirs, GError **error)
 {
-    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
-}
-
-bool location_lies_in_any(const char *path, char *const *roots)
-{
-    for (; *roots; roots++)
-        if (location_lies_in(path, *roots))
-            return true;
-    return false;
-}
-
-char **location_roots(const char *folder, char *const *data_dirs)
-{
-    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
-    g_strv_builder_add(roots, folder);
-    g_strv_builder_addv(roots, (const char **)data_dirs);
-    return g_strv_builder_end(roots);
-}
-
-char **location_resolve_roots(char *const *data_dirs, const char *state_dir, GError **error)
-{
-    g_autofree char *real_state_dir = realpath(state_dir, NULL);
-    if (real_state_dir)
-        state_dir = real_state_dir;
-    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
-    for (; *data_dirs; data_dirs++) {
-        g_autofree char *root = realpath(*data_dirs, NULL);
-        const char *fault = NULL;
-        if (!root)
-            fault = g_strerror(errno);
-        else if (!g_file_test(root, G_FILE_TEST_IS_DIR) || !g_utf8_validate(root, -1, NULL))
-            fault = "Not a folder with a UTF-8 name";
-        else if (location_lies_in(root, state_dir) || location_lies_in(state_dir, root))
-            fault = "It may not overlap the state folder";
-        if (fault) {
-            error_set(error, ERR_INVALID, "data_dirs: %s: %s", *data_dirs, fault);
-            return NULL;
-        }
-        g_strv_builder_add(roots, root);
+    g_autoptr(GError) fault = NULL;
+    char *real = storage_resolve(data_dirs, path, &fault);
+    if (real)
+        return real;
+    if (error_code(fault) == ERR_STORAGE && !strstr(path, "/..")) {
+        error_set(error, ERR_NOT_FOUND, "%s", fault->message);
+        return NULL;
     }
-    return g_strv_builder_end(roots);
-}
-
-static bool refuse_outside(const char *path, char *const *roots, GError **error)
-{
     error_set(error, ERR_DENIED, "%s is not under the server's data_dirs", path);
-    return *roots ? false : error_hint(error, "That setting is empty.");
-}
-
-/* Outside the roots a missing path gets the same answer as any other, so none can be probed. */
-static char *resolve(const char *path, char *const *roots, GError **error)
-{
-    g_autofree char *real = realpath(path, NULL);
-    int cause = errno;
-    if (real && location_lies_in_any(real, roots))
-        return g_steal_pointer(&real);
-
-    g_autofree char *ancestor = g_canonicalize_filename(path, "/");
-    g_autofree char *real_ancestor = NULL;
-    while (!real && !(real_ancestor = realpath(ancestor, NULL)) && strcmp(ancestor, "/") != 0) {
-        g_autofree char *child = ancestor;
-        ancestor = g_path_get_dirname(child);
-    }
-    if (real_ancestor && location_lies_in_any(real_ancestor, roots) && !strstr(path, "/.."))
-        error_set(error, ERR_NOT_FOUND, "Cannot read %s: %s", path, g_strerror(cause));
-    else
-        refuse_outside(path, roots, error);
+    if (!*storage_roots(data_dirs))
+        error_hint(error, "That setting is empty.");
     return NULL;
 }
 
@@ -112,18 +52,18 @@ static const char *local_path(const char *location, GError **error)
     return NULL;
 }
 
-char *location_check(const char *location, char *const *roots, GError **error)
+char *location_check(const char *location, const Storage *data_dirs, GError **error)
 {
     const char *path = local_path(location, error);
-    g_autofree char *real = path ? resolve(path, roots, error) : NULL;
+    g_autofree char *real = path ? resolve(path, data_dirs, error) : NULL;
     return real ? g_strdup(path) : NULL;
 }
 
-char *location_check_new(const char *location, char *const *roots, GError **error)
+char *location_check_new(const char *location, const Storage *data_dirs, GError **error)
 {
     const char *path = local_path(location, error);
     g_autoptr(GError) fault = NULL;
-    g_autofree char *real = path ? resolve(path, roots, &fault) : NULL;
+    g_autofree char *real = path ? resolve(path, data_dirs, &fault) : NULL;
     if (!fault || error_code(fault) == ERR_NOT_FOUND)
         return g_strdup(path);
     g_propagate_error(error, g_steal_pointer(&fault));
@@ -133,11 +73,6 @@ char *location_check_new(const char *location, char *const *roots, GError **erro
 bool location_is_hidden(const char *name)
 {
     return *name == '_' || *name == '.';
-}
-
-static bool cannot_read(const char *path, GError **error)
-{
-    return error_set(error, ERR_STORAGE, "Cannot read %s: %s", path, g_strerror(errno));
 }
 
 /* Such tables keep files whose rows have been deleted, so reading them all would be wrong. */
@@ -156,49 +91,51 @@ static bool check_not_transactional(const char *folder, const char *name, GError
                      "%s/%s is a folder of a %s table, which is not supported", folder, name, kind);
 }
 
-static bool is_folder(DIR *parent, const struct dirent *entry)
+static bool leads_to_folder(const FolderEntry *entry)
 {
-    struct stat status;
-    if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN)
-        return entry->d_type == DT_DIR;
-    return fstatat(dirfd(parent), entry->d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+    return (entry->kind == FILE_LINK ? file_kind(entry->path) : entry->kind) == FILE_FOLDER;
 }
 
-GPtrArray *location_list_folders(const char *path, char *const *roots, GError **error)
+static bool cannot_read(const char *path, GError **error)
 {
-    g_autofree char *real = resolve(path, roots, error);
-    g_autoptr(DIR) entries = real ? opendir(real) : NULL;
+    g_prefix_error(error, "Cannot read %s: ", path);
+    return false;
+}
+
+GPtrArray *location_list_folders(const char *path, const Storage *data_dirs, GError **error)
+{
+    g_autofree char *real = resolve(path, data_dirs, error);
+    g_autoptr(GPtrArray) entries = real ? folder_list(real, error) : NULL;
     if (real && !entries)
         cannot_read(path, error);
     if (!entries)
         return NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (const struct dirent *entry; (entry = readdir(entries));) {
-        if (g_str_equal(entry->d_name, ".") || g_str_equal(entry->d_name, "..") ||
-            !is_folder(entries, entry))
+    for (guint i = 0; i < entries->len; i++) {
+        const FolderEntry *entry = entries->pdata[i];
+        if (!leads_to_folder(entry))
             continue;
-        if (!check_not_transactional(real, entry->d_name, error))
+        if (!check_not_transactional(real, entry->name, error))
             return NULL;
-        g_ptr_array_add(names, g_strdup(entry->d_name));
+        g_ptr_array_add(names, g_strdup(entry->name));
     }
     return g_steal_pointer(&names);
 }
 
-bool location_find_purgeable(const char *path, char *const *roots, char **found, GError **error)
+bool location_find_purgeable(const char *path, const Storage *data_dirs, char **found,
+                             GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    g_autofree char *real = resolve(path, roots, &fault);
+    g_autofree char *real = resolve(path, data_dirs, &fault);
     if (!real && error_code(fault) == ERR_NOT_FOUND)
         return true;
     if (!real) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return false;
     }
-    for (; *roots; roots++)
-        if (location_lies_in(*roots, real))
-            return error_set(error, ERR_DENIED,
-                             "Cannot delete %s: it is or holds one of the server's data_dirs",
-                             path);
+    if (storage_root_in(data_dirs, real))
+        return error_set(error, ERR_DENIED,
+                         "Cannot delete %s: it is or holds one of the server's data_dirs", path);
     *found = g_steal_pointer(&real);
     return true;
 }
@@ -212,19 +149,18 @@ static bool walk_folder(Walk *walk, const char *folder, int depth, GError **erro
     if (depth > MAX_FOLDER_DEPTH)
         return error_set(error, ERR_LIMIT, "%s lies more than %d folders deep in its table", folder,
                          MAX_FOLDER_DEPTH);
-    g_autoptr(DIR) entries = opendir(folder);
+    g_autoptr(GPtrArray) entries = folder_list(folder, error);
     if (!entries)
         return cannot_read(folder, error);
 
     walk->files->directories++;
-    for (const struct dirent *entry; (entry = readdir(entries));) {
-        if (is_folder(entries, entry) && !check_not_transactional(folder, entry->d_name, error))
+    for (guint i = 0; i < entries->len; i++) {
+        const FolderEntry *entry = entries->pdata[i];
+        if (leads_to_folder(entry) && !check_not_transactional(folder, entry->name, error))
             return false;
-        if (location_is_hidden(entry->d_name))
-            continue;
-        g_autofree char *path = g_build_filename(folder, entry->d_name, NULL);
-        if (!walk_path(walk, path, entry->d_type == DT_REG || entry->d_type == DT_DIR, depth + 1,
-                       error))
+        bool is_real = entry->kind == FILE_REGULAR || entry->kind == FILE_FOLDER;
+        if (!location_is_hidden(entry->name) &&
+            !walk_path(walk, entry->path, is_real, depth + 1, error))
             return false;
     }
     return true;
@@ -232,35 +168,36 @@ static bool walk_folder(Walk *walk, const char *folder, int depth, GError **erro
 
 static bool walk_path(Walk *walk, const char *path, bool is_real, int depth, GError **error)
 {
-    g_autofree char *real = is_real ? g_strdup(path) : resolve(path, walk->roots, error);
-    struct stat status;
+    g_autofree char *real = is_real ? g_strdup(path) : resolve(path, walk->data_dirs, error);
+    FileInfo info;
     if (!real)
         return false;
-    if (stat(real, &status) != 0)
+    if (!file_stat(real, &info, error))
         return cannot_read(path, error);
-    if (S_ISDIR(status.st_mode))
+    if (info.kind == FILE_FOLDER)
         return walk_folder(walk, real, depth, error);
-    if (!S_ISREG(status.st_mode) || status.st_size == 0)
+    if (info.kind != FILE_REGULAR || info.bytes == 0)
         return true;
     /* The engine takes a backslash for a folder separator. */
     if (!g_utf8_validate(real, -1, NULL) || strchr(real, '\\'))
         return error_set(error, ERR_UNSUPPORTED,
                          "Cannot read %s: file names must be UTF-8, without backslashes", path);
-    int64_t facts[] = {status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    int64_t facts[] = {info.bytes, info.changed.tv_sec, info.changed.tv_nsec};
     g_checksum_update(walk->files->fingerprint, (const guchar *)real, (gssize)strlen(real) + 1);
     g_checksum_update(walk->files->fingerprint, (const guchar *)facts, sizeof facts);
-    walk->files->bytes += status.st_size;
-    walk->files->modified = MAX(walk->files->modified, status.st_mtime);
+    walk->files->bytes += info.bytes;
+    walk->files->modified = MAX(walk->files->modified, info.modified.tv_sec);
     g_ptr_array_add(walk->files->paths, g_steal_pointer(&real));
     return true;
 }
 
-bool location_list_files(const char *path, char *const *roots, FileList *files, GError **error)
+bool location_list_files(const char *path, const Storage *data_dirs, FileList *files,
+                         GError **error)
 {
     *files = (FileList){.paths = g_ptr_array_new_with_free_func(g_free),
                         .fingerprint = g_checksum_new(G_CHECKSUM_SHA256)};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Walk walk = {roots, files, seen};
+    Walk walk = {data_dirs, files, seen};
     if (!walk_path(&walk, path, false, 0, error))
         return false;
     g_ptr_array_sort(files->paths, text_compare_indirect);

@@ -1,12 +1,13 @@
 #include "warehouse/commit.h"
 
 #include "base/error.h"
+#include "storage/file.h"
 #include "storage/folder.h"
+#include "storage/path.h"
 #include "store/catalog.h"
 #include "table/iceberg/conflict.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
-#include "table/iceberg/files.h"
 #include "table/iceberg/versions.h"
 #include "table/location.h"
 #include "warehouse/lineage.h"
@@ -33,7 +34,7 @@ static const char *home(const Commit *commit)
 
 static bool is_in_warehouse(const Commit *commit, const char *location)
 {
-    const char *path = iceberg_location_path(location);
+    const char *path = path_of_location(location);
     g_autofree char *parent = path ? g_path_get_dirname(path) : NULL;
     return g_strcmp0(parent, home(commit)) == 0;
 }
@@ -50,7 +51,7 @@ Commit *commit_new(Warehouse *warehouse)
     Commit *commit = g_new(Commit, 1);
     *commit = (Commit){
         .warehouse = warehouse,
-        .data_dirs = g_strdupv((char **)warehouse_data_dirs(warehouse)),
+        .data_dirs = storage_ref(warehouse_data_dirs(warehouse)),
         .doomed = strays_new(),
         .strays = strays_new(),
     };
@@ -79,7 +80,7 @@ static void end_attempt(Commit *commit)
     g_clear_pointer(&commit->metadata, iceberg_metadata_free);
     g_clear_pointer(&commit->freed, g_ptr_array_unref);
     g_clear_pointer(&commit->folder, g_free);
-    g_clear_pointer(&commit->roots, g_strfreev);
+    g_clear_pointer(&commit->storage, storage_unref);
     g_free(attempt->tag);
     g_free(attempt->staging);
     *attempt = (Attempt){0};
@@ -98,7 +99,7 @@ void commit_end(Commit *commit, GPtrArray *notices, BackgroundStep done, void *o
     g_clear_pointer(&commit->turns[TURN_TO_REWRITE], turn_end);
     warehouse_discard(commit->warehouse, commit->strays, notices, done, owner);
     g_ptr_array_unref(commit->doomed);
-    g_strfreev(commit->data_dirs);
+    g_clear_pointer(&commit->data_dirs, storage_unref);
     g_free(commit);
 }
 
@@ -125,9 +126,9 @@ static bool check_ours(const Commit *commit, const Table *table, const char *fol
 
 bool commit_check_ahead(const Commit *commit, const Table *table, bool adds_deletes, GError **error)
 {
-    g_auto(GStrv) roots = location_roots(table->location, commit->data_dirs);
+    g_autoptr(Storage) storage = storage_with(commit->data_dirs, table->location);
     g_autoptr(IcebergMetadata) metadata =
-        iceberg_metadata_load(table->metadata_location, roots, error);
+        iceberg_metadata_load(table->metadata_location, storage, error);
     return metadata && check_ours(commit, table, table->location, metadata, error) &&
            iceberg_check_settings(metadata, ICEBERG_WRITES_METADATA, error) &&
            iceberg_check_settings(metadata, ICEBERG_WRITES_SNAPSHOT, error) &&
@@ -153,17 +154,17 @@ static bool place(Commit *commit, char *folder)
         return false;
     move(commit, COMMIT_IDLE, COMMIT_PLACED);
     commit->folder = folder;
-    commit->roots = location_roots(folder, commit->data_dirs);
+    commit->storage = storage_with(commit->data_dirs, folder);
     commit->freed = g_ptr_array_new_with_free_func(g_free);
     return true;
 }
 
 bool commit_open(Commit *commit, const Table *table, GError **error)
 {
-    char *warehouse[] = {(char *)home(commit), NULL};
-    char **roots = is_in_warehouse(commit, table->location) ? warehouse : commit->data_dirs;
+    g_autoptr(Storage) warehouse = storage_with(NULL, home(commit));
+    Storage *storage = is_in_warehouse(commit, table->location) ? warehouse : commit->data_dirs;
     commit->attempt.tag = g_uuid_string_random();
-    return place(commit, iceberg_location_resolve(table->location, roots, error));
+    return place(commit, storage_resolve(storage, table->location, error));
 }
 
 /* The tag keeps it apart from a table of that name that was renamed, or is still being read. */
@@ -188,7 +189,7 @@ bool commit_create(Commit *commit, Table *table, GError **error)
     if (!path)
         return false;
     folder_ensure(path, NULL);
-    return place(commit, iceberg_location_resolve(path, commit->data_dirs, error));
+    return place(commit, storage_resolve(commit->data_dirs, path, error));
 }
 
 bool commit_make_folders(const Commit *commit, GError **error)
@@ -201,7 +202,7 @@ bool commit_make_folders(const Commit *commit, GError **error)
 
 bool commit_load(Commit *commit, const Table *table, GError **error)
 {
-    commit->metadata = iceberg_metadata_load(table->metadata_location, commit->roots, error);
+    commit->metadata = iceberg_metadata_load(table->metadata_location, commit->storage, error);
     return commit->metadata && check_ours(commit, table, commit->folder, commit->metadata, error) &&
            commit_make_folders(commit, error);
 }
@@ -210,7 +211,7 @@ bool commit_add_snapshot(Commit *commit, const IcebergChange *change, GError **e
 {
     assert_may_write(commit);
     g_autofree char *folder = g_build_filename(commit->folder, METADATA_FOLDER, NULL);
-    IcebergPlace manifests = {folder, commit->attempt.tag, commit->roots};
+    IcebergPlace manifests = {folder, commit->attempt.tag, commit->storage};
     return iceberg_check_settings(commit->metadata, ICEBERG_WRITES_SNAPSHOT, error) &&
            iceberg_commit(commit->metadata, change, &manifests, g_get_real_time() / 1000, error);
 }
@@ -219,17 +220,17 @@ static bool move_in(const Commit *commit, GPtrArray *files, GError **error)
 {
     assert_may_write(commit);
     const Attempt *attempt = &commit->attempt;
-    char *staging[] = {attempt->staging, NULL};
+    g_autoptr(Storage) staging = storage_with(NULL, attempt->staging);
     g_autofree char *folder = g_build_filename(commit->folder, DATA_FOLDER, NULL);
     for (guint i = 0; i < files->len; i++) {
         IcebergFile *file = files->pdata[i];
-        g_autofree char *from = iceberg_location_resolve(file->path, staging, error);
+        g_autofree char *from = storage_resolve(staging, file->path, error);
         g_autofree char *to = g_strdup_printf("%s/%s-%05u%s.parquet", folder, attempt->tag, i,
                                               file->content == ICEBERG_DATA ? "" : "-deletes");
         if (!from || !file_put(from, to, error))
             return false;
         g_free(file->path);
-        file->path = iceberg_location_of(to);
+        file->path = path_to_location(to);
     }
     return file_sync(folder, error) &&
            sweep_uncommitted(&(Stray){.path = attempt->staging, .tag = ""}, error);
@@ -252,11 +253,11 @@ bool commit_apply(Commit *commit, const Table *table, const IcebergChange *chang
 /* Foreign metadata may name any path, so only plain files in the table's own folder go. */
 static void keep_own_freed(Commit *commit)
 {
-    char *folder[] = {commit->folder, NULL};
+    g_autoptr(Storage) folder = storage_with(NULL, commit->folder);
     g_autoptr(GPtrArray) named = g_steal_pointer(&commit->freed);
     commit->freed = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < named->len; i++) {
-        g_autofree char *real = iceberg_location_resolve(named->pdata[i], folder, NULL);
+        g_autofree char *real = storage_resolve(folder, named->pdata[i], NULL);
         if (real && file_kind(real) == FILE_REGULAR)
             g_ptr_array_add(commit->freed, g_steal_pointer(&real));
     }
@@ -344,10 +345,7 @@ bool commit_swap(Commit *commit, Store *store, Table **table, GError **error)
 
 static bool is_purgeable(const Commit *commit, const char *folder)
 {
-    for (char **root = commit->data_dirs; *root; root++)
-        if (location_lies_in(*root, folder))
-            return false;
-    return location_lies_in_any(folder, commit->data_dirs);
+    return !storage_root_in(commit->data_dirs, folder) && storage_holds(commit->data_dirs, folder);
 }
 
 bool commit_doom_table(Commit *commit, Store *store, const Table *table)

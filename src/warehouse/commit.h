@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/iceberg/commit.h"
 #include "table/table.h"
 #include "warehouse/warehouse.h"
@@ -37,11 +38,11 @@ typedef struct Commit {
     IcebergMetadata *metadata;
     GPtrArray *freed; /* locations that the new metadata no longer needs */
     char *folder;     /* the table's, as a real path */
-    char **roots;     /* where the table's files may lie */
+    Storage *storage; /* where the table's files may lie */
 
     /* Only commit.c writes the rest. */
     Warehouse *warehouse;
-    char **data_dirs;
+    Storage *data_dirs;
     Attempt attempt;
     Turn *turns[TURN_KINDS];
     GPtrArray *doomed; /* strays of the transaction under way, which may yet fail */

@@ -78,7 +78,7 @@ char *lineage_find_foreign(const char *folder, const char *pointer, const json_t
 {
     g_autofree char *inner = g_build_filename(folder, METADATA_FOLDER, NULL);
     g_autoptr(GPtrArray) paths = iceberg_versions_list(inner);
-    char *roots[] = {(char *)folder, NULL};
+    g_autoptr(Storage) storage = storage_with(NULL, folder);
     int64_t written = iceberg_version_time(pointer);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
@@ -87,7 +87,7 @@ char *lineage_find_foreign(const char *folder, const char *pointer, const json_t
             iceberg_version_is_logged(document, path) ||
             (!with_creations && iceberg_version_of(path) == 0))
             continue;
-        g_autoptr(json_t) other = iceberg_document_read(path, roots, NULL);
+        g_autoptr(json_t) other = iceberg_document_read(path, storage, NULL);
         bool is_higher = ahead > 0 && iceberg_version_of(pointer) >= 0 &&
                          json_equal(json_object_get(other, "table-uuid"),
                                     json_object_get(document, "table-uuid"));

@@ -8,7 +8,6 @@
 #include "table/iceberg/mirror.h"
 #include "table/iceberg/reach.h"
 #include "table/iceberg/versions.h"
-#include "table/location.h"
 #include "warehouse/lineage.h"
 
 #define HOW_TO_REGISTER "CREATE EXTERNAL TABLE ... STORED BY ICEBERG LOCATION"
@@ -18,14 +17,14 @@ typedef struct {
     const char *warehouse_dir;
     Store *store;
     const Table *table;
-    char **roots;
+    Storage *storage;
     GPtrArray *later;       /* the metadata files beyond its pointer, newest first */
     IcebergMetadata *known; /* NULL if the pointer's file is lost */
 } Case;
 
 static void case_clear(Case *it)
 {
-    g_strfreev(it->roots);
+    g_clear_pointer(&it->storage, storage_unref);
     g_ptr_array_unref(it->later);
     iceberg_metadata_free(it->known);
 }
@@ -105,10 +104,10 @@ static bool mend(const Case *it, bool may_forget, GError **error)
     bool has_remains = file_exists(it->table->metadata_location);
     for (guint i = 0; i < it->later->len; i++) {
         g_autoptr(IcebergMetadata) other =
-            iceberg_metadata_load(it->later->pdata[i], it->roots, NULL);
+            iceberg_metadata_load(it->later->pdata[i], it->storage, NULL);
         bool is_same = other && is_same_table(it, other);
         has_remains |= is_same || !other;
-        if (!is_same || !iceberg_reach_is_whole(other, it->roots))
+        if (!is_same || !iceberg_reach_is_whole(other, it->storage))
             continue;
         if (i > 0)
             keep_unknown(it);
@@ -128,21 +127,21 @@ static bool mend(const Case *it, bool may_forget, GError **error)
 /* A file that cannot be read is of a commit that a crash cut short. */
 static bool has_own_later_commit(const Case *it)
 {
-    g_autoptr(json_t) newest = iceberg_document_read(it->later->pdata[0], it->roots, NULL);
+    g_autoptr(json_t) newest = iceberg_document_read(it->later->pdata[0], it->storage, NULL);
     return !newest || lineage_is_ours(newest, it->warehouse_dir);
 }
 
 /* A copy of a stopped server's database bears no sign of it, so every start takes a quick look. */
-static bool reconcile(Store *store, const char *warehouse_dir, char *const *data_dirs,
+static bool reconcile(Store *store, const char *warehouse_dir, Storage *data_dirs,
                       const Table *table, bool is_in_use, GError **error)
 {
-    g_auto(Case) it = {warehouse_dir,     store, table, location_roots(table->location, data_dirs),
+    g_auto(Case) it = {warehouse_dir,     store, table, storage_with(data_dirs, table->location),
                        list_later(table), NULL};
     if (file_exists(table->metadata_location) &&
         !(it.later->len && (store_was_restored(store) || has_own_later_commit(&it))))
         return true;
-    it.known = iceberg_metadata_load(table->metadata_location, it.roots, NULL);
-    if (!it.known || !iceberg_reach_is_whole(it.known, it.roots))
+    it.known = iceberg_metadata_load(table->metadata_location, it.storage, NULL);
+    if (!it.known || !iceberg_reach_is_whole(it.known, it.storage))
         return mend(&it, is_in_use && store_was_restored(store), error);
     if (!has_own_later_commit(&it)) {
         log_warning("The table %s.%s reads as it was at %s. Another catalog has since written %s",
@@ -174,8 +173,8 @@ static void report_unknown_folders(const char *warehouse_dir, const GPtrArray *t
     }
 }
 
-bool restore_reconcile(Store *store, const char *warehouse_dir, char *const *data_dirs,
-                       bool is_in_use, GError **error)
+bool restore_reconcile(Store *store, const char *warehouse_dir, Storage *data_dirs, bool is_in_use,
+                       GError **error)
 {
     store_begin(store);
     g_autoptr(GPtrArray) tables = catalog_list_places(store);

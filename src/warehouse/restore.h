@@ -4,11 +4,12 @@
  */
 #pragma once
 
+#include "storage/storage.h"
 #include "store/store.h"
 
 /*
  * Call it once the journal is empty. `is_in_use` says that the warehouse has been used before, so
  * that a table's folder which is missing was dropped, and is not merely yet to be copied.
  */
-bool restore_reconcile(Store *store, const char *warehouse_dir, char *const *data_dirs,
-                       bool is_in_use, GError **error);
+bool restore_reconcile(Store *store, const char *warehouse_dir, Storage *data_dirs, bool is_in_use,
+                       GError **error);

@@ -4,19 +4,19 @@
 
 #include "base/log.h"
 #include "storage/folder.h"
+#include "storage/path.h"
 #include "store/catalog.h"
 #include "table/claims.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/versions.h"
-#include "table/location.h"
 #include "warehouse/lineage.h"
 
 /* An executor that has just been killed may still add a file. */
 #define REMOVAL_ATTEMPTS 3
 
-Sweep sweep_of(GPtrArray *strays, const char *warehouse_dir, char *const *data_dirs)
+Sweep sweep_of(GPtrArray *strays, const char *warehouse_dir, Storage *data_dirs)
 {
-    return (Sweep){strays, NULL, g_strdupv((char **)data_dirs), warehouse_dir,
+    return (Sweep){strays, NULL, storage_ref(data_dirs), warehouse_dir,
                    g_ptr_array_new_with_free_func(g_free)};
 }
 
@@ -24,7 +24,7 @@ void sweep_clear(Sweep *sweep)
 {
     g_clear_pointer(&sweep->strays, g_ptr_array_unref);
     g_clear_pointer(&sweep->tables, g_ptr_array_unref);
-    g_clear_pointer(&sweep->data_dirs, g_strfreev);
+    g_clear_pointer(&sweep->data_dirs, storage_unref);
     g_clear_pointer(&sweep->notices, g_ptr_array_unref);
 }
 
@@ -57,13 +57,13 @@ static bool is_old_metadata(const Stray *stray)
     return iceberg_version_of(stray->path) >= 0;
 }
 
-/* Without `roots`, anywhere. */
-static bool has_committed(const Sweep *sweep, bool with_old_metadata, char *const *roots)
+/* Without `storage`, anywhere. */
+static bool has_committed(const Sweep *sweep, bool with_old_metadata, const Storage *storage)
 {
     for (guint i = 0; i < sweep->strays->len; i++) {
         const Stray *stray = sweep->strays->pdata[i];
         if (was_committed(stray) && (with_old_metadata || !is_old_metadata(stray)) &&
-            (!roots || location_lies_in_any(stray->path, roots)))
+            (!storage || storage_holds(storage, stray->path)))
             return true;
     }
     return false;
@@ -85,7 +85,7 @@ static bool has_freed_files(const Sweep *sweep, const Table *table)
 {
     for (guint i = 0; table->metadata_location && i < sweep->strays->len; i++) {
         const Stray *stray = sweep->strays->pdata[i];
-        if (was_committed(stray) && location_lies_in(stray->path, table->location) &&
+        if (was_committed(stray) && path_lies_in(stray->path, table->location) &&
             !g_str_equal(stray->path, table->location))
             return true;
     }
@@ -119,9 +119,9 @@ static bool has_unknown_commits(const Sweep *sweep, const Stray *stray)
         return false;
     if (lineage_has_unknown(stray->path))
         return true;
-    char *roots[] = {stray->path, NULL};
+    g_autoptr(Storage) storage = storage_with(NULL, stray->path);
     const char *pointer = stray->pointer ? stray->pointer : "";
-    g_autoptr(json_t) document = iceberg_document_read(pointer, roots, NULL);
+    g_autoptr(json_t) document = iceberg_document_read(pointer, storage, NULL);
     g_autofree char *foreign =
         lineage_find_foreign(stray->path, pointer, document, sweep->warehouse_dir, true);
     return foreign != NULL;

@@ -1,6 +1,7 @@
 /* Deleting strays, less the files that some table still needs. It blocks. */
 #pragma once
 
+#include "storage/storage.h"
 #include "store/strays.h"
 
 /* The client may have no right to know the other table, so only the log names it. */
@@ -10,13 +11,13 @@
 typedef struct {
     GPtrArray *strays;
     GPtrArray *tables; /* may stay NULL unless sweep_needs_tables */
-    char **data_dirs;
+    Storage *data_dirs;
     const char *warehouse_dir;
     GPtrArray *notices; /* gains a line for each reason that files stay */
 } Sweep;
 
 /* Takes over `strays`. */
-Sweep sweep_of(GPtrArray *strays, const char *warehouse_dir, char *const *data_dirs);
+Sweep sweep_of(GPtrArray *strays, const char *warehouse_dir, Storage *data_dirs);
 void sweep_clear(Sweep *sweep);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "storage/file.h"
 #include "storage/folder.h"
 #include "storage/path.h"
 #include "table/location.h"
@@ -12,7 +13,7 @@
 
 struct Warehouse {
     char *folder;
-    char **data_dirs;
+    Storage *data_dirs;
     Clerk *clerk;
     Background *table_files;
     FolderLock *lock;
@@ -123,7 +124,7 @@ void warehouse_free(Warehouse *warehouse)
 {
     turns_free(warehouse->turns);
     folder_unlock(warehouse->lock);
-    g_strfreev(warehouse->data_dirs);
+    g_clear_pointer(&warehouse->data_dirs, storage_unref);
     g_free(warehouse->folder);
     g_free(warehouse);
 }
@@ -133,15 +134,15 @@ const char *warehouse_folder(const Warehouse *warehouse)
     return warehouse->folder;
 }
 
-char *const *warehouse_data_dirs(const Warehouse *warehouse)
+Storage *warehouse_data_dirs(const Warehouse *warehouse)
 {
     return warehouse->data_dirs;
 }
 
-void warehouse_set_data_dirs(Warehouse *warehouse, char *const *data_dirs)
+void warehouse_set_data_dirs(Warehouse *warehouse, Storage *data_dirs)
 {
-    g_strfreev(warehouse->data_dirs);
-    warehouse->data_dirs = g_strdupv((char **)data_dirs);
+    g_clear_pointer(&warehouse->data_dirs, storage_unref);
+    warehouse->data_dirs = storage_ref(data_dirs);
 }
 
 Turns *warehouse_turns(const Warehouse *warehouse)
@@ -223,7 +224,7 @@ static bool holds_up(const Lease *lease, const Discard *discard)
 /* Its folder is wanted again by the next statement, so DROP waits until it knows of a reader. */
 static bool frees_location(const Discard *discard, const Stray *stray)
 {
-    return stray->pointer && !location_lies_in(stray->path, discard->sweep.warehouse_dir);
+    return stray->pointer && !path_lies_in(stray->path, discard->sweep.warehouse_dir);
 }
 
 void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notices,

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "storage/storage.h"
 #include "store/clerk.h"
 #include "store/strays.h"
 #include "warehouse/turn.h"
@@ -15,7 +16,7 @@ typedef struct Warehouse Warehouse;
 typedef struct {
     const char *folder;    /* empty for the default, in the state folder */
     const char *state_dir; /* this and the next are real paths */
-    char *const *data_dirs;
+    Storage *data_dirs;
     Clerk *clerk; /* this and the next must last until warehouse_settle */
     Background *table_files;
 } WarehouseSetup;
@@ -30,8 +31,8 @@ void warehouse_free(Warehouse *warehouse);
 /* A real path, which never changes. Any thread may ask. */
 const char *warehouse_folder(const Warehouse *warehouse);
 
-char *const *warehouse_data_dirs(const Warehouse *warehouse);
-void warehouse_set_data_dirs(Warehouse *warehouse, char *const *data_dirs);
+Storage *warehouse_data_dirs(const Warehouse *warehouse);
+void warehouse_set_data_dirs(Warehouse *warehouse, Storage *data_dirs);
 
 Turns *warehouse_turns(const Warehouse *warehouse);
 

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "storage/path.h"
 #include "support/iceberg.h"
 #include "support/suite.h"
-#include "table/iceberg/files.h"
 
 static GPtrArray *kept_array(GPtrArray *array)
 {
@@ -13,13 +13,13 @@ static GPtrArray *kept_array(GPtrArray *array)
 
 static GPtrArray *live_files(const IcebergMetadata *table, GError **error)
 {
-    return kept_array(iceberg_snapshot_files(table, table->current, sample_roots(table), error));
+    return kept_array(iceberg_snapshot_files(table, table->current, sample_storage(table), error));
 }
 
 static IcebergManifest *last_manifest(const IcebergMetadata *table)
 {
     GPtrArray *manifests =
-        kept_array(iceberg_manifest_list_read(table, table->current, sample_roots(table), NULL));
+        kept_array(iceberg_manifest_list_read(table, table->current, sample_storage(table), NULL));
     return manifests->pdata[manifests->len - 1];
 }
 
@@ -95,8 +95,8 @@ TEST(many_blocks_are_read_with_only_the_wanted_stats)
     g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(int));
     g_array_append_vals(wanted, &(int){2}, 1);
     GPtrArray *read = kept_array(iceberg_files_new());
-    ck_assert(iceberg_manifest_read(table, last_manifest(table), wanted, sample_roots(table), read,
-                                    NULL));
+    ck_assert(iceberg_manifest_read(table, last_manifest(table), wanted, sample_storage(table),
+                                    read, NULL));
     ck_assert_uint_eq(read->len, 6000);
     ck_assert_ptr_null(iceberg_file_stats(read->pdata[5999], 1));
     ck_assert_int_eq(iceberg_file_stats(read->pdata[5999], 2)->nulls, 2);
@@ -181,7 +181,7 @@ TEST_EACH(a_feature_that_we_lack_is_refused_by_name, features)
 {
     GError *error = NULL;
     IcebergMetadata *table = small_table(2);
-    const char *path = iceberg_location_path(last_manifest(table)->path);
+    const char *path = path_of_location(last_manifest(table)->path);
     g_autoptr(GString) bytes = contents_of(path);
     char *found = memmem(bytes->str, bytes->len, features[_i].from, features[_i].length);
     ck_assert_ptr_nonnull(found);
@@ -197,7 +197,7 @@ TEST_TIMES(a_cut_file_is_an_error_and_a_changed_byte_no_crash, 2)
     IcebergMetadata *table = small_table(2);
     json_object_set_new((json_t *)table->current->summary, "total-data-files", json_string("1"));
     const char *path =
-        iceberg_location_path(_i ? last_manifest(table)->path : table->current->manifest_list);
+        path_of_location(_i ? last_manifest(table)->path : table->current->manifest_list);
     g_autoptr(GString) bytes = contents_of(path);
     /* Most of the file is its schema, where a sample will do. */
     for (size_t at = 0; at < bytes->len; at += at + 250 < bytes->len ? 23 : 1) {

@@ -1,6 +1,7 @@
 /* Iceberg's metadata files, and the edits of schemas, specs, properties and snapshots. */
 #include <string.h>
 
+#include "storage/path.h"
 #include "support/iceberg.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -129,15 +130,15 @@ END_TEST
 TEST(the_newest_file_is_found_by_its_number)
 {
     GError *error = NULL;
-    char *roots[] = {(char *)scratch_folder(), NULL};
-    ck_assert_ptr_null(iceberg_metadata_find(roots[0], roots, &error));
+    const char *root = scratch_folder();
+    const Storage *storage = scratch_storage(root);
+    ck_assert_ptr_null(iceberg_metadata_find(root, storage, &error));
     assert_error(&error, ERR_NOT_FOUND, "no Iceberg metadata");
-    scratch_file(roots[0], "metadata/v9.metadata.json", "");
-    const char *newest = scratch_file(roots[0], "metadata/00010-a.gz.metadata.json", "");
-    ck_assert_str_eq(kept(iceberg_metadata_find(format("file:%s/", roots[0]), roots, NULL)),
-                     newest);
-    scratch_file(roots[0], "metadata/00010-b.metadata.json", "");
-    ck_assert_ptr_null(iceberg_metadata_find(roots[0], roots, &error));
+    scratch_file(root, "metadata/v9.metadata.json", "");
+    const char *newest = scratch_file(root, "metadata/00010-a.gz.metadata.json", "");
+    ck_assert_str_eq(kept(iceberg_metadata_find(format("file:%s/", root), storage, NULL)), newest);
+    scratch_file(root, "metadata/00010-b.metadata.json", "");
+    ck_assert_ptr_null(iceberg_metadata_find(root, storage, &error));
     assert_error(&error, ERR_INVALID, "several metadata files of version 10");
 }
 END_TEST
@@ -147,17 +148,18 @@ TEST(no_file_outside_the_roots_is_read)
     GError *error = NULL;
     const char *folder = scratch_folder();
     const char *secret = scratch_file(folder, "table2/secret", "{}");
-    char *roots[] = {format("%s/table", folder), NULL};
+    const char *root = format("%s/table", folder);
+    const Storage *storage = scratch_storage(root);
     const char *paths[] = {secret, scratch_link(folder, "table/link", secret),
-                           format("%s/../table2/secret", roots[0]),
-                           format("%s/../table2/missing", roots[0])};
+                           format("%s/../table2/secret", root),
+                           format("%s/../table2/missing", root)};
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        ck_assert_ptr_null(iceberg_file_read(paths[i], roots, &error));
+        ck_assert_ptr_null(iceberg_file_read(paths[i], storage, &error));
         assert_error(&error, ERR_DENIED, "lies outside");
     }
-    ck_assert_ptr_null(iceberg_file_read(format("%s/missing", roots[0]), roots, &error));
+    ck_assert_ptr_null(iceberg_file_read(format("%s/missing", root), storage, &error));
     assert_error(&error, ERR_STORAGE, "No such file");
-    ck_assert_ptr_null(iceberg_file_read("s3://bucket/key", roots, &error));
+    ck_assert_ptr_null(iceberg_file_read("s3://bucket/key", storage, &error));
     assert_error(&error, ERR_UNSUPPORTED, "Only local files");
 }
 END_TEST
@@ -169,11 +171,12 @@ TEST(the_log_of_files_is_bounded)
     const char *first = sample_reload(table)->path;
     sample_reload(table);
     g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(g_free);
-    const char *third = kept(iceberg_metadata_next_path(table, sample_roots(table)[0], "b"));
+    const char *third =
+        kept(iceberg_metadata_next_path(table, path_of_location(table->location), "b"));
     assert_contains(third, "/metadata/00002-");
     ck_assert(iceberg_metadata_save(table, third, 1, dropped, NULL));
     ck_assert_uint_eq(dropped->len, 1);
-    ck_assert_str_eq(iceberg_location_path(dropped->pdata[0]), first);
+    ck_assert_str_eq(path_of_location(dropped->pdata[0]), first);
 }
 END_TEST
 
@@ -272,7 +275,7 @@ TEST_TIMES(a_partitions_source_can_go_once_no_file_needs_it, 2)
     bool has_files = _i;
     sample_append(table, has_files ? files : NULL, 10);
     ck_assert(sample_partition(table, "", NULL));
-    ck_assert(iceberg_forget_unused_specs(table, sample_roots(table), NULL));
+    ck_assert(iceberg_forget_unused_specs(table, sample_storage(table), NULL));
     ck_assert(iceberg_drop_column(table, "a", &error) == !has_files);
     if (has_files)
         assert_error(&error, ERR_INVALID, "still have files partitioned by it");

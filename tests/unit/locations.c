@@ -8,12 +8,14 @@
 
 /* Its folder data/ is the one root. */
 static const char *top;
-static char *roots[2];
+static const char *root;
+static const Storage *storage;
 
 static void lay_out(void)
 {
     top = scratch_folder();
-    roots[0] = format("%s/data", top);
+    root = format("%s/data", top);
+    storage = scratch_storage(root);
     scratch_file(top, "data/t/a", "rows");
     scratch_file(top, "data2/t/a", "rows");
     scratch_file(top, "private/secret", "rows");
@@ -35,11 +37,11 @@ static const char *with_top(const char *text)
 static const char *files_of(const char *path, GError **error)
 {
     g_auto(FileList) files;
-    if (!location_list_files(with_top(path), roots, &files, error))
+    if (!location_list_files(with_top(path), storage, &files, error))
         return NULL;
     g_autofree char *joined = text_join(files.paths, " ");
     GString *list = g_string_new(joined);
-    g_string_replace(list, format("%s/", roots[0]), "", 0);
+    g_string_replace(list, format("%s/", root), "", 0);
     return kept(g_string_free(list, FALSE));
 }
 
@@ -56,7 +58,7 @@ static const char *const allowed[][2] = {
 TEST_EACH(a_location_under_data_dirs_is_allowed, allowed)
 {
     lay_out();
-    ck_assert_pstr_eq(kept(location_check(with_top(allowed[_i][0]), roots, NULL)),
+    ck_assert_pstr_eq(kept(location_check(with_top(allowed[_i][0]), storage, NULL)),
                       with_top(allowed[_i][1]));
 }
 
@@ -90,13 +92,13 @@ TEST_EACH(any_other_location_is_refused, refused)
 {
     lay_out();
     GError *error = NULL;
-    ck_assert_ptr_null(location_check(with_top(refused[_i].location), roots, &error));
+    ck_assert_ptr_null(location_check(with_top(refused[_i].location), storage, &error));
     assert_error(&error, refused[_i].code, refused[_i].part);
 }
 
 TEST(with_no_data_dirs_the_refusal_says_so)
 {
-    char *none[] = {NULL};
+    g_autoptr(Storage) none = storage_new((char *[]){NULL});
     GError *error = NULL;
     location_check(scratch_folder(), none, &error);
     assert_error(&error, ERR_DENIED, "That setting is empty");
@@ -116,7 +118,7 @@ TEST_EACH(data_dirs_are_folders_clear_of_the_state_folder, bad_roots)
     lay_out();
     char *data_dirs[] = {(char *)with_top(bad_roots[_i][0]), NULL};
     GError *error = NULL;
-    ck_assert_ptr_null(location_resolve_roots(data_dirs, with_top(bad_roots[_i][1]), &error));
+    ck_assert_ptr_null(storage_of_data_dirs(data_dirs, with_top(bad_roots[_i][1]), &error));
     assert_error(&error, ERR_INVALID, bad_roots[_i][2]);
 }
 
@@ -124,8 +126,8 @@ TEST(data_dirs_become_real_paths)
 {
     lay_out();
     char *data_dirs[] = {(char *)with_top("$/way_in/"), NULL};
-    g_auto(GStrv) resolved = location_resolve_roots(data_dirs, with_top("$/data2"), NULL);
-    ck_assert_str_eq(resolved[0], roots[0]);
+    g_autoptr(Storage) resolved = storage_of_data_dirs(data_dirs, with_top("$/data2"), NULL);
+    ck_assert_str_eq(storage_roots(resolved)[0], root);
 }
 
 TEST(a_listing_is_sorted_skips_what_hive_does_and_ends_on_a_loop)

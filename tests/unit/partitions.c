@@ -47,21 +47,22 @@ TEST(a_partitions_name_gives_its_values_back)
 TEST(a_purge_stays_inside_its_folder_and_spares_the_roots)
 {
     const char *top = scratch_folder();
-    char *roots[] = {format("%s/data", top), NULL};
+    const char *root = format("%s/data", top);
+    const Storage *storage = scratch_storage(root);
     scratch_file(top, "data/t/p=1/a", "rows");
     scratch_file(top, "data/u/a", "rows");
     scratch_link(top, "data/t/link", "../u");
     g_autofree char *found = NULL;
-    ck_assert(location_find_purgeable(format("%s/data/t/", top), roots, &found, NULL));
+    ck_assert(location_find_purgeable(format("%s/data/t/", top), storage, &found, NULL));
     ck_assert(claims_remove_rest(NULL, found, NULL, NULL));
     ck_assert(!g_file_test(format("%s/data/t", top), G_FILE_TEST_EXISTS));
     g_clear_pointer(&found, g_free);
-    ck_assert(location_find_purgeable(format("%s/data/t", top), roots, &found, NULL) && !found);
+    ck_assert(location_find_purgeable(format("%s/data/t", top), storage, &found, NULL) && !found);
 
     GError *error = NULL;
-    location_find_purgeable(roots[0], roots, &found, &error);
+    location_find_purgeable(root, storage, &found, &error);
     assert_error(&error, ERR_DENIED, "one of the server's data_dirs");
-    location_find_purgeable(top, roots, &found, &error);
+    location_find_purgeable(top, storage, &found, &error);
     assert_error(&error, ERR_DENIED, "not under the server's data_dirs");
     ck_assert(g_file_test(format("%s/data/u/a", top), G_FILE_TEST_EXISTS));
 }

@@ -17,7 +17,7 @@ static const char *at(const char *path)
 }
 
 /* Its one root is data/. */
-static Storage *lay_out(void)
+static const Storage *lay_out(void)
 {
     top = scratch_folder();
     scratch_file(top, "data/t/a", "rows");
@@ -26,7 +26,7 @@ static Storage *lay_out(void)
     scratch_link(top, "data/out", "../data2");
     scratch_link(top, "data/alias", "t");
     scratch_link(top, "way_in", "data");
-    return until_test_ends(storage_with(NULL, at("data")), (GDestroyNotify)storage_unref);
+    return scratch_storage(at("data"));
 }
 
 static const char *contents_of(const char *path)

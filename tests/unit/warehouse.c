@@ -21,7 +21,7 @@ static Warehouse *warehouse;
 
 static Warehouse *open_warehouse(GError **error)
 {
-    char *no_dirs[] = {NULL};
+    g_autoptr(Storage) no_dirs = storage_new((char *[]){NULL});
     return warehouse_open(&(WarehouseSetup){"", state_dir, no_dirs, clerk, table_files}, error);
 }
 
@@ -61,8 +61,8 @@ static Table *find_table(void)
 static IcebergMetadata *current_metadata(void)
 {
     g_autoptr(Table) table = find_table();
-    char *roots[] = {table->location, NULL};
-    IcebergMetadata *metadata = iceberg_metadata_load(table->metadata_location, roots, NULL);
+    g_autoptr(Storage) storage = storage_with(NULL, table->location);
+    IcebergMetadata *metadata = iceberg_metadata_load(table->metadata_location, storage, NULL);
     ck_assert(metadata);
     return until_test_ends(metadata, (GDestroyNotify)iceberg_metadata_free);
 }
@@ -229,9 +229,9 @@ static const char *contents(void)
 static guint count_data_files(void)
 {
     g_autoptr(Table) table = find_table();
-    char *roots[] = {table->location, NULL};
+    g_autoptr(Storage) storage = storage_with(NULL, table->location);
     const IcebergMetadata *metadata = current_metadata();
-    g_autoptr(GPtrArray) files = iceberg_snapshot_files(metadata, metadata->current, roots, NULL);
+    g_autoptr(GPtrArray) files = iceberg_snapshot_files(metadata, metadata->current, storage, NULL);
     ck_assert(files);
     for (guint i = 0; i < files->len; i++)
         ck_assert(file_exists(path_of_location(((IcebergFile *)files->pdata[i])->path)));
@@ -438,7 +438,7 @@ TEST(a_lease_holds_back_the_files_of_expired_snapshots)
     Writer writer = new_writer("append");
     Commit *commit = writer.commit;
     ck_assert(open_table(&writer) && journal(&writer) && load(&writer));
-    ck_assert(iceberg_expire(commit->metadata, INT64_MAX, commit->roots, commit->freed, NULL));
+    ck_assert(iceberg_expire(commit->metadata, INT64_MAX, commit->storage, commit->freed, NULL));
     ck_assert(save(&writer) && swap(&writer) && commit->freed->len);
     const char *freed = format("%s", (char *)commit->freed->pdata[0]);
     end(&writer);

@@ -48,8 +48,9 @@ static char *bind_table(Runner *runner, const json_t *table, GError **error)
     if (json_text_of(table, "location")) {
         g_autoptr(Table) external = table_from_json(table);
         if (external->format == FORMAT_ICEBERG) {
-            g_auto(GStrv) roots = iceberg_roots(external, runner->warehouse_dir, runner->data_dirs);
-            return iceberg_relation(runner->duck, external, table, roots, error);
+            g_autoptr(Storage) storage =
+                iceberg_storage(external, runner->warehouse_dir, runner->data_dirs);
+            return iceberg_relation(runner->duck, external, table, storage, error);
         }
         return relation_of_files(runner->duck, external, table, runner->data_dirs, error);
     }

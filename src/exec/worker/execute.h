@@ -2,12 +2,13 @@
 #pragma once
 
 #include "exec/worker/duck.h"
+#include "storage/storage.h"
 #include "store/store.h"
 
 typedef struct {
     Duck *duck;
     Store *store;              /* a reader's; NULL in an executor */
-    char *const *data_dirs;    /* an executor's; NULL in a reader */
+    const Storage *data_dirs;  /* an executor's; NULL in a reader */
     const char *warehouse_dir; /* likewise, and NULL if the server has none */
     char *limits;              /* the statements that set the engine's present limits */
     bool hides_scans;          /* from the engine's optimizer, for the rest of this query */

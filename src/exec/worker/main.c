@@ -40,8 +40,8 @@ static bool set_up_executor(Runner *runner, const char *priority, char **argumen
     mkdir(arguments[1], 0700);
     g_autofree char *spill_dir = realpath(arguments[1], NULL);
     runner->warehouse_dir = *arguments[2] ? arguments[2] : NULL;
-    runner->data_dirs = arguments + 3;
-    char *const *readable = runner->warehouse_dir ? arguments + 2 : runner->data_dirs;
+    runner->data_dirs = storage_new(arguments + 3);
+    char *const *readable = arguments + (runner->warehouse_dir ? 2 : 3);
     g_autofree char *staging_dir =
         runner->warehouse_dir ? g_build_filename(runner->warehouse_dir, STAGING_FOLDER, NULL)
                               : NULL;
@@ -57,7 +57,7 @@ static bool set_up_reserved(Runner *runner, Role role, char **arguments, GError 
 {
     char **folders = arguments + 1;
     if (*folders)
-        lookup_set_up(**folders ? *folders : NULL, folders + 1);
+        lookup_set_up(**folders ? *folders : NULL, storage_new(folders + 1));
     return (runner->store = store_open_reader(arguments[0], error)) &&
            sandbox_enter(folders, NULL, NULL, error) &&
            (runner->duck = duck_open(1, NULL, NULL, error)) &&

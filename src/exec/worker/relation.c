@@ -27,8 +27,8 @@ char *relation_without_rows(const GPtrArray *columns)
     return g_string_free(g_string_append(sql, " WHERE false"), FALSE);
 }
 
-char *relation_of_files(Duck *duck, const Table *table, const json_t *scan, char *const *data_dirs,
-                        GError **error)
+char *relation_of_files(Duck *duck, const Table *table, const json_t *scan,
+                        const Storage *data_dirs, GError **error)
 {
     const json_t *filters = json_object_get(scan, "filters");
     g_autoptr(GPtrArray) partitions = prune_partitions(duck, table, filters, data_dirs, error);

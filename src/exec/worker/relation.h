@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/worker/duck.h"
+#include "storage/storage.h"
 #include "table/table.h"
 
 /* The table's columns and no rows, for checking a query. */
@@ -11,8 +12,8 @@ char *relation_without_rows(const GPtrArray *columns);
  * Lists the files, as they are now, of the partitions that can match, and counts them. `scan` may
  * have the `filters` and `largest_first` of a Scan, and may be NULL.
  */
-char *relation_of_files(Duck *duck, const Table *table, const json_t *scan, char *const *data_dirs,
-                        GError **error);
+char *relation_of_files(Duck *duck, const Table *table, const json_t *scan,
+                        const Storage *data_dirs, GError **error);
 
 /*
  * The same rows, of which the engine can tell nothing. So it moves no filter into the scan, and

@@ -10,15 +10,15 @@
 #include "server/auth/gate.h"
 #include "server/auth/tls.h"
 #include "server/auth/tokens.h"
+#include "storage/file.h"
 
-static bool check_hidden(const char *setting, const char *path, char **data_dirs, GError **error)
+static bool check_hidden(const char *setting, const char *path, const Storage *data_dirs,
+                         GError **error)
 {
-    g_autofree char *real = realpath(path, NULL);
-    for (char **root = data_dirs; real && *root; root++)
-        if (g_str_has_prefix(real, *root) && real[strlen(*root)] == '/')
-            return error_set(error, ERR_INVALID,
-                             "%s: %s is inside data_dirs, where a table could read it", setting,
-                             path);
+    g_autofree char *real = file_real_path(path, NULL);
+    if (real && storage_holds(data_dirs, real))
+        return error_set(error, ERR_INVALID,
+                         "%s: %s is inside data_dirs, where a table could read it", setting, path);
     return true;
 }
 
@@ -47,7 +47,8 @@ static bool check_settings(const Settings *settings, GError **error)
     return true;
 }
 
-bool secrets_load(Server *server, const Settings *settings, char **data_dirs, GError **error)
+bool secrets_load(Server *server, const Settings *settings, const Storage *data_dirs,
+                  GError **error)
 {
     if (!check_settings(settings, error) ||
         !check_hidden("password_file", settings->password_file, data_dirs, error) ||

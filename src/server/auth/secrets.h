@@ -2,6 +2,8 @@
 #pragma once
 
 #include "server/server.h"
+#include "storage/storage.h"
 
 /* Reads the files that they name, and sets the gate, tokens and TLS. All changes, or nothing. */
-bool secrets_load(Server *server, const Settings *settings, char **data_dirs, GError **error);
+bool secrets_load(Server *server, const Settings *settings, const Storage *data_dirs,
+                  GError **error);

@@ -24,7 +24,7 @@ Task *task_new(Server *server, Operation *operation, const StatementType *type,
         .database =
             g_strdup(statement && statement->database ? statement->database : session->database),
         .session_database = g_strdup(session->database),
-        .data_dirs = g_strdupv(server->data_dirs),
+        .data_dirs = storage_ref(server->data_dirs),
         .warehouse_dir = warehouse_folder(server->warehouse),
         .max_executors = server->settings->max_executors,
         .zone = clock_zone(session->variables, server->settings),
@@ -43,7 +43,7 @@ void task_free(Task *task)
     g_free(task->text);
     viewer_free(task->viewer);
     g_free(task->database);
-    g_strfreev(task->data_dirs);
+    storage_unref(task->data_dirs);
     g_clear_pointer(&task->columns, g_ptr_array_unref);
     g_clear_pointer(&task->rows, batch_free);
     g_ptr_array_unref(task->notices);

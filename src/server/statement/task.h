@@ -5,6 +5,7 @@
 #include "base/zone.h"
 #include "server/session.h"
 #include "sql/statement.h"
+#include "storage/storage.h"
 #include "store/store.h"
 #include "table/iceberg/metadata.h"
 
@@ -47,7 +48,7 @@ struct Task {
     Viewer *viewer;
     char *database; /* the statement's, or else the session's */
     char *session_database;
-    char **data_dirs;
+    Storage *data_dirs;
     const char *warehouse_dir;
     int64_t max_executors;
     const Zone *zone;

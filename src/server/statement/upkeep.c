@@ -116,7 +116,7 @@ static bool list_partition(const Commit *commit, const Zone *zone, const Partiti
     if (!test_file(metadata, zone, partition, NULL, &matches, error))
         return false;
     g_autoptr(GPtrArray) files =
-        iceberg_snapshot_files(metadata, metadata->current, commit->roots, error);
+        iceberg_snapshot_files(metadata, metadata->current, commit->storage, error);
     for (guint i = 0; files && i < files->len; i++) {
         const IcebergFile *file = files->pdata[i];
         if (!test_file(metadata, zone, partition, file, &matches, error))
@@ -176,7 +176,7 @@ static bool remove_snapshots(Task *task, GError **error)
     guint before = commit->metadata->snapshots->len;
     const json_t *references = json_object_get(commit->metadata->document, "refs");
     size_t names = json_object_size(references);
-    if (!iceberg_expire(commit->metadata, task->statement->moments_ms[0], commit->roots,
+    if (!iceberg_expire(commit->metadata, task->statement->moments_ms[0], commit->storage,
                         commit->freed, error))
         return false;
     task_notice(task, "Expired %u of %u snapshots", before - commit->metadata->snapshots->len,
@@ -198,7 +198,7 @@ static bool find_orphans(Task *task, GError **error)
 {
     Commit *commit = task->commit;
     if (!iceberg_find_orphans(commit->metadata, commit->folder, task->statement->moments_ms[0],
-                              commit->roots, commit->freed, error))
+                              commit->storage, commit->freed, error))
         return false;
     task_notice(task, "Found %u files that the table does not name", commit->freed->len);
     return true;

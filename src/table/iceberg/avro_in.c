@@ -289,9 +289,9 @@ static bool read_header(AvroIn *in, GError **error)
            error_set(error, ERR_UNSUPPORTED, "The Avro codec %s is not supported", codec);
 }
 
-AvroIn *avro_in_open(const char *location, char *const *roots, GError **error)
+AvroIn *avro_in_open(const char *location, const Storage *storage, GError **error)
 {
-    GBytes *contents = iceberg_file_read(location, roots, error);
+    GBytes *contents = iceberg_file_read(location, storage, error);
     if (!contents)
         return NULL;
     gsize length;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/iceberg/value.h"
 
 typedef enum {
@@ -45,8 +46,8 @@ typedef struct {
 
 typedef struct AvroIn AvroIn;
 
-/* Opens a file of records under `roots`, and reads its header. */
-AvroIn *avro_in_open(const char *location, char *const *roots, GError **error);
+/* Opens a file of records in `storage`, and reads its header. */
+AvroIn *avro_in_open(const char *location, const Storage *storage, GError **error);
 void avro_in_free(AvroIn *in);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AvroIn, avro_in_free)
 

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "storage/path.h"
 #include "table/iceberg/conflict.h"
-#include "table/iceberg/files.h"
 #include "table/iceberg/snapshot.h"
 #include "table/iceberg/summary.h"
 
@@ -127,7 +127,7 @@ static bool carry_over(Builder *builder, IcebergManifest *given, bool merges, GE
     bool joins_merge = merges && is_small(manifest);
     g_autoptr(GPtrArray) files = iceberg_files_new();
     if ((joins_merge || builder->replaces || g_hash_table_size(builder->paths)) &&
-        !iceberg_manifest_read(builder->metadata, manifest, NULL, builder->place->roots, files,
+        !iceberg_manifest_read(builder->metadata, manifest, NULL, builder->place->storage, files,
                                error))
         return false;
     bool loses_files = false;
@@ -155,7 +155,7 @@ static bool carry_over_all(Builder *builder, GError **error)
 {
     const IcebergMetadata *metadata = builder->metadata;
     g_autoptr(GPtrArray) old =
-        iceberg_manifest_list_read(metadata, metadata->current, builder->place->roots, error);
+        iceberg_manifest_list_read(metadata, metadata->current, builder->place->storage, error);
     if (!old)
         return false;
     bool merges = wants_merge(old);
@@ -223,7 +223,7 @@ bool iceberg_commit(IcebergMetadata *metadata, const IcebergChange *change,
 
     g_autofree char *path =
         g_strdup_printf("%s/snap-%" PRId64 "-%s.avro", place->folder, builder.draft.id, place->tag);
-    g_autofree char *location = iceberg_location_of(path);
+    g_autofree char *location = path_to_location(path);
     g_autoptr(json_t) summary = iceberg_summary_new(
         change->operation, &builder.added, &builder.removed, builder.manifests, metadata->current);
     builder.draft.manifest_list = location;

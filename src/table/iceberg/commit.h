@@ -1,6 +1,7 @@
 /* Turns a change of a table's files into its next snapshot, with the manifests for that. */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/iceberg/manifest.h"
 
 typedef enum {
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
     const char *folder;
     const char *tag; /* for their names */
-    char *const *roots;
+    const Storage *storage;
 } IcebergPlace;
 
 /* The change must be free of conflicts: see conflict.h. After a failure, only free the metadata. */

@@ -84,9 +84,9 @@ static json_t *unpack(GBytes *contents, GError **error)
                : NULL;
 }
 
-json_t *iceberg_document_read(const char *path, char *const *roots, GError **error)
+json_t *iceberg_document_read(const char *path, const Storage *storage, GError **error)
 {
-    g_autoptr(GBytes) contents = iceberg_file_read(path, roots, error);
+    g_autoptr(GBytes) contents = iceberg_file_read(path, storage, error);
     json_t *document = contents ? unpack(contents, error) : NULL;
     if (contents && !document)
         g_prefix_error(error, "Cannot read %s: ", path);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/iceberg/metadata.h"
 
 /* Appends optional columns, with new ids. */
@@ -29,7 +30,7 @@ bool iceberg_set_spec(IcebergMetadata *metadata, const IcebergTerm *terms, guint
  * Forgets the old specs that no snapshot uses, by reading the manifest lists. Call it before
  * columns are dropped, since a column that any spec uses cannot be.
  */
-bool iceberg_forget_unused_specs(IcebergMetadata *metadata, char *const *roots, GError **error);
+bool iceberg_forget_unused_specs(IcebergMetadata *metadata, const Storage *storage, GError **error);
 
 /*
  * `changes` maps names to strings, or to null to remove them. Iceberg's own names are folded.

@@ -153,14 +153,14 @@ bool iceberg_set_spec(IcebergMetadata *metadata, const IcebergTerm *terms, guint
     return iceberg_metadata_refresh(metadata, error);
 }
 
-bool iceberg_forget_unused_specs(IcebergMetadata *metadata, char *const *roots, GError **error)
+bool iceberg_forget_unused_specs(IcebergMetadata *metadata, const Storage *storage, GError **error)
 {
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     g_hash_table_add(used, GINT_TO_POINTER(metadata->spec->id));
     for (guint i = 0;
          i < metadata->snapshots->len && g_hash_table_size(used) < metadata->specs->len; i++) {
         g_autoptr(GPtrArray) manifests =
-            iceberg_manifest_list_read(metadata, metadata->snapshots->pdata[i], roots, error);
+            iceberg_manifest_list_read(metadata, metadata->snapshots->pdata[i], storage, error);
         if (!manifests)
             return false;
         for (guint j = 0; j < manifests->len; j++)

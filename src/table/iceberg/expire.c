@@ -1,8 +1,7 @@
 #include "table/iceberg/expire.h"
 
-#include <sys/stat.h>
-
 #include "base/error.h"
+#include "storage/folder.h"
 #include "table/iceberg/reach.h"
 #include "table/iceberg/retention.h"
 #include "table/iceberg/versions.h"
@@ -21,15 +20,15 @@ static bool check_collects(const IcebergMetadata *metadata, GError **error)
 
 /* Files are compared by real path, as two locations may name the same one. */
 static bool find_freed(const IcebergMetadata *before, const IcebergMetadata *after,
-                       char *const *roots, GPtrArray *freed, GError **error)
+                       const Storage *storage, GPtrArray *freed, GError **error)
 {
     g_autoptr(GHashTable) locations = iceberg_reach_new();
-    if (!iceberg_reach_table(after, roots, locations, error))
+    if (!iceberg_reach_table(after, storage, locations, error))
         return false;
-    g_autoptr(GHashTable) kept = iceberg_reach_resolve(locations, roots);
-    if (!iceberg_reach_table(before, roots, locations, error))
+    g_autoptr(GHashTable) kept = iceberg_reach_resolve(locations, storage);
+    if (!iceberg_reach_table(before, storage, locations, error))
         return false;
-    g_autoptr(GHashTable) all = iceberg_reach_resolve(locations, roots);
+    g_autoptr(GHashTable) all = iceberg_reach_resolve(locations, storage);
     GHashTableIter each;
     g_hash_table_iter_init(&each, all);
     for (void *path = NULL; g_hash_table_iter_next(&each, &path, NULL);)
@@ -38,7 +37,7 @@ static bool find_freed(const IcebergMetadata *before, const IcebergMetadata *aft
     return true;
 }
 
-bool iceberg_expire(IcebergMetadata *metadata, int64_t time_ms, char *const *roots,
+bool iceberg_expire(IcebergMetadata *metadata, int64_t time_ms, const Storage *storage,
                     GPtrArray *freed, GError **error)
 {
     if (!check_collects(metadata, error))
@@ -46,34 +45,36 @@ bool iceberg_expire(IcebergMetadata *metadata, int64_t time_ms, char *const *roo
     g_autoptr(IcebergMetadata) before = iceberg_metadata_from_json(metadata->document, error);
     return before && iceberg_retention_apply(metadata, time_ms, g_get_real_time() / 1000, error) &&
            (before->snapshots->len == metadata->snapshots->len ||
-            find_freed(before, metadata, roots, freed, error));
+            find_freed(before, metadata, storage, freed, error));
 }
 
 /* It follows no link, and takes none for an orphan. Nor does it enter another table. */
 static void add_unnamed(const char *folder, GHashTable *named, int64_t time_ms, GPtrArray *orphans)
 {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        struct stat status;
-        if (g_hash_table_contains(named, path) || g_str_equal(name, VERSION_HINT) ||
-            lstat(path, &status) != 0)
+    g_autoptr(GPtrArray) entries = folder_list(folder, NULL);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const FolderEntry *entry = entries->pdata[i];
+        const char *path = entry->path;
+        FileInfo info;
+        if (g_hash_table_contains(named, path) || g_str_equal(entry->name, VERSION_HINT) ||
+            !file_stat_link(path, &info, NULL))
             continue;
-        int64_t written_ms = status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1000000;
-        if (S_ISDIR(status.st_mode) && !iceberg_is_table_folder(path))
+        int64_t written_ms = info.modified.tv_sec * 1000 + info.modified.tv_nsec / 1000000;
+        if (info.kind == FILE_FOLDER && !iceberg_is_table_folder(path))
             add_unnamed(path, named, time_ms, orphans);
-        else if (S_ISREG(status.st_mode) && written_ms < time_ms)
-            g_ptr_array_add(orphans, g_steal_pointer(&path));
+        else if (info.kind == FILE_REGULAR && written_ms < time_ms)
+            g_ptr_array_add(orphans, g_strdup(path));
     }
 }
 
 bool iceberg_find_orphans(const IcebergMetadata *metadata, const char *folder, int64_t time_ms,
-                          char *const *roots, GPtrArray *orphans, GError **error)
+                          const Storage *storage, GPtrArray *orphans, GError **error)
 {
     g_autoptr(GHashTable) locations = iceberg_reach_new();
-    if (!check_collects(metadata, error) || !iceberg_reach_table(metadata, roots, locations, error))
+    if (!check_collects(metadata, error) ||
+        !iceberg_reach_table(metadata, storage, locations, error))
         return false;
-    g_autoptr(GHashTable) named = iceberg_reach_resolve(locations, roots);
+    g_autoptr(GHashTable) named = iceberg_reach_resolve(locations, storage);
     add_unnamed(folder, named, time_ms, orphans);
     return true;
 }

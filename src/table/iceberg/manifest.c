@@ -274,7 +274,7 @@ static bool read_entry(AvroCursor *cursor, const AvroShape *record, void *data, 
     return true;
 }
 
-static bool read_entries(const IcebergMetadata *metadata, Reading *reading, char *const *roots,
+static bool read_entries(const IcebergMetadata *metadata, Reading *reading, const Storage *storage,
                          GError **error)
 {
     const IcebergManifest *manifest = reading->manifest;
@@ -282,7 +282,7 @@ static bool read_entries(const IcebergMetadata *metadata, Reading *reading, char
     if (!reading->spec)
         return error_set(error, ERR_DATA, "The partition spec %d of %s is missing",
                          manifest->spec_id, manifest->path);
-    g_autoptr(AvroIn) in = avro_in_open(manifest->path, roots, error);
+    g_autoptr(AvroIn) in = avro_in_open(manifest->path, storage, error);
     if (!in)
         return false;
     /* A file that is cut between two blocks looks whole. */
@@ -292,21 +292,21 @@ static bool read_entries(const IcebergMetadata *metadata, Reading *reading, char
 }
 
 bool iceberg_manifest_read(const IcebergMetadata *metadata, const IcebergManifest *manifest,
-                           const GArray *wanted, char *const *roots, GPtrArray *files,
+                           const GArray *wanted, const Storage *storage, GPtrArray *files,
                            GError **error)
 {
     Reading reading = {.manifest = manifest,
                        .wanted = manifest->content == ICEBERG_DATA ? wanted : NULL,
                        .live = files};
-    return read_entries(metadata, &reading, roots, error);
+    return read_entries(metadata, &reading, storage, error);
 }
 
 bool iceberg_manifest_list_files(const IcebergMetadata *metadata, const IcebergManifest *manifest,
-                                 char *const *roots, GHashTable *locations, GError **error)
+                                 const Storage *storage, GHashTable *locations, GError **error)
 {
     g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(int));
     Reading reading = {.manifest = manifest, .wanted = none, .locations = locations};
-    return read_entries(metadata, &reading, roots, error);
+    return read_entries(metadata, &reading, storage, error);
 }
 
 bool iceberg_refuse_equality_deletes(GError **error)
@@ -316,11 +316,11 @@ bool iceberg_refuse_equality_deletes(GError **error)
 }
 
 bool iceberg_manifest_count(const IcebergMetadata *metadata, IcebergManifest *manifest,
-                            char *const *roots, GError **error)
+                            const Storage *storage, GError **error)
 {
     g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(int));
     Reading reading = {.manifest = manifest, .wanted = none};
-    if (!read_entries(metadata, &reading, roots, error))
+    if (!read_entries(metadata, &reading, storage, error))
         return false;
     memcpy(manifest->files, reading.files, sizeof reading.files);
     memcpy(manifest->rows, reading.rows, sizeof reading.rows);
@@ -328,14 +328,14 @@ bool iceberg_manifest_count(const IcebergMetadata *metadata, IcebergManifest *ma
 }
 
 GPtrArray *iceberg_snapshot_files(const IcebergMetadata *metadata, const IcebergSnapshot *snapshot,
-                                  char *const *roots, GError **error)
+                                  const Storage *storage, GError **error)
 {
-    g_autoptr(GPtrArray) manifests = iceberg_manifest_list_read(metadata, snapshot, roots, error);
+    g_autoptr(GPtrArray) manifests = iceberg_manifest_list_read(metadata, snapshot, storage, error);
     if (!manifests)
         return NULL;
     g_autoptr(GPtrArray) files = iceberg_files_new();
     for (guint i = 0; i < manifests->len; i++)
-        if (!iceberg_manifest_read(metadata, manifests->pdata[i], NULL, roots, files, error))
+        if (!iceberg_manifest_read(metadata, manifests->pdata[i], NULL, storage, files, error))
             return NULL;
     return g_steal_pointer(&files);
 }

@@ -1,6 +1,7 @@
 /* Manifests, which list files, and manifest lists, which list a snapshot's manifests. */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/iceberg/datafile.h"
 #include "table/iceberg/metadata.h"
 
@@ -34,9 +35,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IcebergManifest, iceberg_manifest_free)
 /* An array that owns its IcebergManifest elements. */
 GPtrArray *iceberg_manifests_new(void);
 
-/* A snapshot's manifests. A NULL snapshot has none. Only files under `roots` are opened. */
+/* A snapshot's manifests. A NULL snapshot has none. Only files in `storage` are opened. */
 GPtrArray *iceberg_manifest_list_read(const IcebergMetadata *metadata,
-                                      const IcebergSnapshot *snapshot, char *const *roots,
+                                      const IcebergSnapshot *snapshot, const Storage *storage,
                                       GError **error);
 
 /*
@@ -45,19 +46,19 @@ GPtrArray *iceberg_manifest_list_read(const IcebergMetadata *metadata,
  * files always are. Formats other than Parquet are refused by name.
  */
 bool iceberg_manifest_read(const IcebergMetadata *metadata, const IcebergManifest *manifest,
-                           const GArray *wanted, char *const *roots, GPtrArray *files,
+                           const GArray *wanted, const Storage *storage, GPtrArray *files,
                            GError **error);
 
 /* Adds the locations of its live files, of any kind, to a set that owns its strings. */
 bool iceberg_manifest_list_files(const IcebergMetadata *metadata, const IcebergManifest *manifest,
-                                 char *const *roots, GHashTable *locations, GError **error);
+                                 const Storage *storage, GHashTable *locations, GError **error);
 
 /* Sets the error for a file that is `by_equality` and cannot be left alone. Returns false. */
 bool iceberg_refuse_equality_deletes(GError **error);
 
 /* All live files of a snapshot, data and deletes, with all their stats. */
 GPtrArray *iceberg_snapshot_files(const IcebergMetadata *metadata, const IcebergSnapshot *snapshot,
-                                  char *const *roots, GError **error);
+                                  const Storage *storage, GError **error);
 
 /*
  * Writes a synced manifest for the snapshot `draft` at the absolute `path`. There must be at least
@@ -74,4 +75,4 @@ bool iceberg_manifest_list_write(const IcebergMetadata *metadata, const IcebergS
 
 /* Sets a manifest's counts from its entries, for a list of version 1 that lacks them. */
 bool iceberg_manifest_count(const IcebergMetadata *metadata, IcebergManifest *manifest,
-                            char *const *roots, GError **error);
+                            const Storage *storage, GError **error);

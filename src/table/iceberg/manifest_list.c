@@ -118,14 +118,14 @@ static bool read_manifest(AvroCursor *cursor, const AvroShape *record, void *man
 }
 
 /* An early snapshot names its manifests itself, and the rest is in their headers. */
-static bool add_unlisted(GPtrArray *manifests, const IcebergSnapshot *snapshot, char *const *roots,
-                         GError **error)
+static bool add_unlisted(GPtrArray *manifests, const IcebergSnapshot *snapshot,
+                         const Storage *storage, GError **error)
 {
     for (size_t i = 0; i < json_array_size(snapshot->manifests); i++) {
         const char *path = json_string_value(json_array_get(snapshot->manifests, i));
         if (!path)
             return error_set(error, ERR_DATA, "A snapshot's manifests are not valid");
-        g_autoptr(AvroIn) in = avro_in_open(path, roots, error);
+        g_autoptr(AvroIn) in = avro_in_open(path, storage, error);
         if (!in)
             return false;
         IcebergManifest *manifest = uncounted_manifest(path);
@@ -138,14 +138,15 @@ static bool add_unlisted(GPtrArray *manifests, const IcebergSnapshot *snapshot, 
     return true;
 }
 
-static bool add_listed(GPtrArray *manifests, const char *list, char *const *roots, GError **error)
+static bool add_listed(GPtrArray *manifests, const char *list, const Storage *storage,
+                       GError **error)
 {
-    g_autoptr(AvroIn) in = avro_in_open(list, roots, error);
+    g_autoptr(AvroIn) in = avro_in_open(list, storage, error);
     return in && avro_in_each(in, read_manifest, manifests, error);
 }
 
-static bool complete(const IcebergMetadata *metadata, IcebergManifest *manifest, char *const *roots,
-                     GError **error)
+static bool complete(const IcebergMetadata *metadata, IcebergManifest *manifest,
+                     const Storage *storage, GError **error)
 {
     const IcebergSpec *spec = iceberg_metadata_spec(metadata, manifest->spec_id);
     if (!spec)
@@ -153,7 +154,7 @@ static bool complete(const IcebergMetadata *metadata, IcebergManifest *manifest,
                          manifest->spec_id, manifest->path);
     if (manifest->summaries->len != spec->count)
         g_array_set_size(manifest->summaries, 0);
-    return is_counted(manifest) || iceberg_manifest_count(metadata, manifest, roots, error);
+    return is_counted(manifest) || iceberg_manifest_count(metadata, manifest, storage, error);
 }
 
 /* Nothing records a list's length, so one that is cut between two blocks looks whole. */
@@ -176,19 +177,19 @@ static bool check_total(const IcebergSnapshot *snapshot, const GPtrArray *manife
 }
 
 GPtrArray *iceberg_manifest_list_read(const IcebergMetadata *metadata,
-                                      const IcebergSnapshot *snapshot, char *const *roots,
+                                      const IcebergSnapshot *snapshot, const Storage *storage,
                                       GError **error)
 {
     g_autoptr(GPtrArray) manifests = iceberg_manifests_new();
     if (!snapshot)
         return g_steal_pointer(&manifests);
     bool is_read = snapshot->manifest_list
-                       ? add_listed(manifests, snapshot->manifest_list, roots, error)
-                       : add_unlisted(manifests, snapshot, roots, error);
+                       ? add_listed(manifests, snapshot->manifest_list, storage, error)
+                       : add_unlisted(manifests, snapshot, storage, error);
     if (!is_read)
         return NULL;
     for (guint i = 0; i < manifests->len; i++)
-        if (!complete(metadata, manifests->pdata[i], roots, error))
+        if (!complete(metadata, manifests->pdata[i], storage, error))
             return NULL;
     if (!check_total(snapshot, manifests, ICEBERG_DATA, "total-data-files", error) ||
         !check_total(snapshot, manifests, ICEBERG_POSITION_DELETES, "total-delete-files", error))

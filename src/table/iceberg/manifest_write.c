@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "storage/path.h"
 #include "table/iceberg/avro_out.h"
-#include "table/iceberg/files.h"
 #include "table/iceberg/manifest_ids.h"
 
 /* Version 1 demands a block size, which no reader uses. */
@@ -304,7 +304,7 @@ IcebergManifest *iceberg_manifest_write(const IcebergMetadata *metadata,
     g_autoptr(AvroOut) out = avro_out_new(schema, header, error);
     if (!out)
         return NULL;
-    g_autofree char *location = iceberg_location_of(path);
+    g_autofree char *location = path_to_location(path);
     g_autoptr(IcebergManifest) manifest = iceberg_manifest_new(location);
     manifest->spec_id = spec->id;
     manifest->content = first->content;

@@ -1,9 +1,9 @@
 #include "table/iceberg/metadata.h"
 
 #include "base/error.h"
+#include "storage/path.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/document.h"
-#include "table/iceberg/files.h"
 
 #define DEFAULT_LOG_LENGTH 100
 
@@ -228,7 +228,7 @@ IcebergMetadata *iceberg_metadata_new(const char *folder, const GPtrArray *colum
     if (!checked)
         return NULL;
     g_autofree char *uuid = g_uuid_string_random();
-    g_autofree char *location = iceberg_location_of(folder);
+    g_autofree char *location = path_to_location(folder);
     json_t *document =
         json_pack("{si ss ss si si si s[o] si s[{si s[]}]}", "format-version", format_version,
                   "table-uuid", uuid, "location", location, "last-updated-ms", 0, "last-column-id",
@@ -240,10 +240,10 @@ IcebergMetadata *iceberg_metadata_new(const char *folder, const GPtrArray *colum
     return NULL;
 }
 
-IcebergMetadata *iceberg_metadata_load(const char *location, char *const *roots, GError **error)
+IcebergMetadata *iceberg_metadata_load(const char *location, const Storage *storage, GError **error)
 {
-    g_autofree char *path = iceberg_location_resolve(location, roots, error);
-    json_t *document = path ? iceberg_document_read(path, roots, error) : NULL;
+    g_autofree char *path = storage_resolve(storage, location, error);
+    json_t *document = path ? iceberg_document_read(path, storage, error) : NULL;
     if (!document)
         return NULL;
     IcebergMetadata *metadata = adopt(document, error);
@@ -266,7 +266,7 @@ int64_t iceberg_metadata_count_property(const IcebergMetadata *metadata, const c
 static void log_previous_file(IcebergMetadata *metadata, GPtrArray *dropped)
 {
     json_t *log = json_object_get(metadata->document, "metadata-log");
-    g_autofree char *location = iceberg_location_of(metadata->path);
+    g_autofree char *location = path_to_location(metadata->path);
     json_int_t updated = json_integer_of(metadata->document, "last-updated-ms");
     json_array_append_new(log,
                           json_pack("{sI ss}", "timestamp-ms", updated, "metadata-file", location));

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/iceberg/spec.h"
 
 #define ICEBERG_NO_SNAPSHOT (-1)
@@ -44,8 +45,9 @@ typedef struct {
 IcebergMetadata *iceberg_metadata_new(const char *folder, const GPtrArray *columns,
                                       int format_version, GError **error);
 
-/* Reads a metadata file, plain or gzipped, that lies under `roots`. */
-IcebergMetadata *iceberg_metadata_load(const char *location, char *const *roots, GError **error);
+/* Reads a metadata file, plain or gzipped, that lies in `storage`. */
+IcebergMetadata *iceberg_metadata_load(const char *location, const Storage *storage,
+                                       GError **error);
 
 /* Copies `document`. Features that we lack are refused by name. */
 IcebergMetadata *iceberg_metadata_from_json(const json_t *document, GError **error);

@@ -17,7 +17,8 @@ static GArray *wanted_stats(const IcebergSpec *spec, const GArray *tests)
 }
 
 static bool add_manifest(const IcebergMetadata *metadata, const IcebergManifest *manifest,
-                         const GArray *tests, char *const *roots, IcebergPlan *plan, GError **error)
+                         const GArray *tests, const Storage *storage, IcebergPlan *plan,
+                         GError **error)
 {
     const IcebergSpec *spec = iceberg_metadata_spec(metadata, manifest->spec_id);
     if (!spec)
@@ -29,7 +30,7 @@ static bool add_manifest(const IcebergMetadata *metadata, const IcebergManifest 
     g_autoptr(GArray) wanted = wanted_stats(spec, tests);
     iceberg_mapping_want_stats(metadata, wanted);
     g_autoptr(GPtrArray) files = iceberg_files_new();
-    if (!iceberg_manifest_read(metadata, manifest, wanted, roots, files, error))
+    if (!iceberg_manifest_read(metadata, manifest, wanted, storage, files, error))
         return false;
     g_ptr_array_set_free_func(files, NULL);
     for (guint i = 0; i < files->len; i++) {
@@ -78,12 +79,13 @@ static bool drop_equality_deletes(const IcebergMetadata *metadata, IcebergPlan *
 }
 
 bool iceberg_plan_scan(const IcebergMetadata *metadata, const IcebergSnapshot *snapshot,
-                       const GArray *tests, char *const *roots, IcebergPlan *plan, GError **error)
+                       const GArray *tests, const Storage *storage, IcebergPlan *plan,
+                       GError **error)
 {
     *plan = (IcebergPlan){iceberg_files_new(), iceberg_files_new()};
-    g_autoptr(GPtrArray) manifests = iceberg_manifest_list_read(metadata, snapshot, roots, error);
+    g_autoptr(GPtrArray) manifests = iceberg_manifest_list_read(metadata, snapshot, storage, error);
     for (guint i = 0; manifests && i < manifests->len; i++)
-        if (!add_manifest(metadata, manifests->pdata[i], tests, roots, plan, error))
+        if (!add_manifest(metadata, manifests->pdata[i], tests, storage, plan, error))
             return false;
     return manifests && drop_equality_deletes(metadata, plan, error);
 }

@@ -1,6 +1,7 @@
 /* The files that a scan of a snapshot has to read. */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/iceberg/prune.h"
 
 /* Both own their IcebergFile elements. */
@@ -15,7 +16,8 @@ typedef struct {
  * left. The caller clears *plan, whatever the result.
  */
 bool iceberg_plan_scan(const IcebergMetadata *metadata, const IcebergSnapshot *snapshot,
-                       const GArray *tests, char *const *roots, IcebergPlan *plan, GError **error);
+                       const GArray *tests, const Storage *storage, IcebergPlan *plan,
+                       GError **error);
 
 /* The path of the one data file that a delete file names, or NULL if it may name several. */
 char *iceberg_plan_only_target(const IcebergFile *deletes);

@@ -1,9 +1,7 @@
 #include "table/iceberg/reach.h"
 
-#include <errno.h>
-#include <unistd.h>
-
-#include "table/iceberg/files.h"
+#include "storage/file.h"
+#include "storage/path.h"
 #include "table/iceberg/manifest.h"
 
 GHashTable *iceberg_reach_new(void)
@@ -19,22 +17,22 @@ static bool add(GHashTable *locations, const char *location)
 
 static bool is_gone(const char *location)
 {
-    const char *path = location ? iceberg_location_path(location) : NULL;
-    return path && access(path, F_OK) != 0 && errno == ENOENT;
+    const char *path = location ? path_of_location(location) : NULL;
+    return path && file_kind(path) == FILE_MISSING;
 }
 
 bool iceberg_reach_snapshot(const IcebergMetadata *metadata, const IcebergSnapshot *snapshot,
-                            char *const *roots, GHashTable *locations, GError **error)
+                            const Storage *storage, GHashTable *locations, GError **error)
 {
     bool is_past = snapshot != metadata->current;
     if (!snapshot || (is_past && is_gone(snapshot->manifest_list)))
         return true;
     add(locations, snapshot->manifest_list);
-    g_autoptr(GPtrArray) manifests = iceberg_manifest_list_read(metadata, snapshot, roots, error);
+    g_autoptr(GPtrArray) manifests = iceberg_manifest_list_read(metadata, snapshot, storage, error);
     for (guint i = 0; manifests && i < manifests->len; i++) {
         const IcebergManifest *manifest = manifests->pdata[i];
         if (add(locations, manifest->path) && !(is_past && is_gone(manifest->path)) &&
-            !iceberg_manifest_list_files(metadata, manifest, roots, locations, error))
+            !iceberg_manifest_list_files(metadata, manifest, storage, locations, error))
             return false;
     }
     return manifests != NULL;
@@ -48,37 +46,37 @@ static void add_listed(const IcebergMetadata *metadata, const char *list, const 
         add(locations, json_text_of(json_array_get(entries, i), member));
 }
 
-bool iceberg_reach_table(const IcebergMetadata *metadata, char *const *roots, GHashTable *locations,
-                         GError **error)
+bool iceberg_reach_table(const IcebergMetadata *metadata, const Storage *storage,
+                         GHashTable *locations, GError **error)
 {
     add(locations, metadata->path);
     add_listed(metadata, "metadata-log", "metadata-file", locations);
     add_listed(metadata, "statistics", "statistics-path", locations);
     add_listed(metadata, "partition-statistics", "statistics-path", locations);
-    bool reached = iceberg_reach_snapshot(metadata, metadata->current, roots, locations, error);
+    bool reached = iceberg_reach_snapshot(metadata, metadata->current, storage, locations, error);
     for (guint i = 0; reached && i < metadata->snapshots->len; i++)
-        reached = iceberg_reach_snapshot(metadata, metadata->snapshots->pdata[i], roots, locations,
-                                         error);
+        reached = iceberg_reach_snapshot(metadata, metadata->snapshots->pdata[i], storage,
+                                         locations, error);
     return reached;
 }
 
-GHashTable *iceberg_reach_resolve(GHashTable *locations, char *const *roots)
+GHashTable *iceberg_reach_resolve(GHashTable *locations, const Storage *storage)
 {
     GHashTable *paths = iceberg_reach_new();
     GHashTableIter each;
     g_hash_table_iter_init(&each, locations);
     for (void *location = NULL; g_hash_table_iter_next(&each, &location, NULL);) {
-        char *real = iceberg_location_resolve(location, roots, NULL);
+        char *real = storage_resolve(storage, location, NULL);
         if (real)
             g_hash_table_add(paths, real);
     }
     return paths;
 }
 
-bool iceberg_reach_is_whole(const IcebergMetadata *metadata, char *const *roots)
+bool iceberg_reach_is_whole(const IcebergMetadata *metadata, const Storage *storage)
 {
     g_autoptr(GHashTable) locations = iceberg_reach_new();
-    bool whole = iceberg_reach_snapshot(metadata, metadata->current, roots, locations, NULL);
+    bool whole = iceberg_reach_snapshot(metadata, metadata->current, storage, locations, NULL);
     GHashTableIter each;
     g_hash_table_iter_init(&each, locations);
     for (void *location = NULL; whole && g_hash_table_iter_next(&each, &location, NULL);)

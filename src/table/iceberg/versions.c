@@ -1,11 +1,10 @@
 #include "table/iceberg/versions.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/error.h"
+#include "storage/folder.h"
 #include "table/iceberg/document.h"
-#include "table/iceberg/files.h"
 
 #define METADATA_SUFFIX ".metadata.json"
 #define MAX_DIGITS 15
@@ -32,9 +31,9 @@ int64_t iceberg_version_of(const char *path)
 
 int64_t iceberg_version_time(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0 ? status.st_mtim.tv_sec * NANOSECONDS + status.st_mtim.tv_nsec
-                                    : 0;
+    FileInfo info;
+    return file_stat(path, &info, NULL) ? info.modified.tv_sec * NANOSECONDS + info.modified.tv_nsec
+                                        : 0;
 }
 
 static int newest_first(const void *first, const void *second)
@@ -51,10 +50,12 @@ static int newest_first(const void *first, const void *second)
 GPtrArray *iceberg_versions_list(const char *folder)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (iceberg_version_of(name) >= 0)
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_autoptr(GPtrArray) entries = folder_list(folder, NULL);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const FolderEntry *entry = entries->pdata[i];
+        if (iceberg_version_of(entry->name) >= 0)
+            g_ptr_array_add(paths, g_strdup(entry->path));
+    }
     g_ptr_array_sort(paths, newest_first);
     return paths;
 }
@@ -95,14 +96,14 @@ static bool may_be_of_other_table(const GPtrArray *paths, guint place, const jso
 }
 
 /* A catalog that drops a table leaves its files, and may then make another in the same folder. */
-static bool check_one_table(const char *folder, const GPtrArray *paths, char *const *roots,
+static bool check_one_table(const char *folder, const GPtrArray *paths, const Storage *storage,
                             GError **error)
 {
-    g_autoptr(json_t) newest = iceberg_document_read(paths->pdata[0], roots, NULL);
+    g_autoptr(json_t) newest = iceberg_document_read(paths->pdata[0], storage, NULL);
     const char *uuid = json_text_of(newest, "table-uuid");
     for (guint i = 1; uuid && i < paths->len; i++) {
         g_autoptr(json_t) other = may_be_of_other_table(paths, i, newest)
-                                      ? iceberg_document_read(paths->pdata[i], roots, NULL)
+                                      ? iceberg_document_read(paths->pdata[i], storage, NULL)
                                       : NULL;
         const char *other_uuid = json_text_of(other, "table-uuid");
         if (other_uuid && g_ascii_strcasecmp(uuid, other_uuid) != 0)
@@ -114,7 +115,7 @@ static bool check_one_table(const char *folder, const GPtrArray *paths, char *co
     return true;
 }
 
-static char *find_newest(const char *folder, char *const *roots, GError **error)
+static char *find_newest(const char *folder, const Storage *storage, GError **error)
 {
     g_autoptr(GPtrArray) paths = iceberg_versions_list(folder);
     if (!paths->len) {
@@ -123,7 +124,7 @@ static char *find_newest(const char *folder, char *const *roots, GError **error)
         return NULL;
     }
     int64_t highest = iceberg_version_of(paths->pdata[0]);
-    if (check_one_table(folder, paths, roots, error) &&
+    if (check_one_table(folder, paths, storage, error) &&
         (paths->len == 1 || iceberg_version_of(paths->pdata[1]) != highest ||
          error_set(error, ERR_INVALID, "%s has several metadata files of version %" G_GINT64_FORMAT,
                    folder, highest)))
@@ -132,16 +133,16 @@ static char *find_newest(const char *folder, char *const *roots, GError **error)
     return NULL;
 }
 
-char *iceberg_metadata_find(const char *location, char *const *roots, GError **error)
+char *iceberg_metadata_find(const char *location, const Storage *storage, GError **error)
 {
-    g_autofree char *path = iceberg_location_resolve(location, roots, error);
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_DIR))
+    g_autofree char *path = storage_resolve(storage, location, error);
+    if (!path || file_kind(path) != FILE_FOLDER)
         return g_steal_pointer(&path);
     g_autofree char *inner = g_build_filename(path, "metadata", NULL);
-    g_autofree char *folder = iceberg_location_resolve(
-        g_file_test(inner, G_FILE_TEST_IS_DIR) ? inner : path, roots, error);
-    g_autofree char *newest = folder ? find_newest(folder, roots, error) : NULL;
-    return newest ? iceberg_location_resolve(newest, roots, error) : NULL;
+    g_autofree char *folder =
+        storage_resolve(storage, file_kind(inner) == FILE_FOLDER ? inner : path, error);
+    g_autofree char *newest = folder ? find_newest(folder, storage, error) : NULL;
+    return newest ? storage_resolve(storage, newest, error) : NULL;
 }
 
 char *iceberg_metadata_next_path(const IcebergMetadata *metadata, const char *folder,

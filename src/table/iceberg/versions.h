@@ -1,6 +1,7 @@
 /* The numbered metadata files in a table's "metadata" folder. */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/iceberg/metadata.h"
 
 /* In a table's folder. */
@@ -30,7 +31,7 @@ bool iceberg_version_is_logged(const json_t *document, const char *path);
  * newest one in that table's folder. It fails where two files claim to be the newest, or where the
  * files are of several tables.
  */
-char *iceberg_metadata_find(const char *location, char *const *roots, GError **error);
+char *iceberg_metadata_find(const char *location, const Storage *storage, GError **error);
 
 /* The path for the next version under the table's real `folder`, with a number that none has. */
 char *iceberg_metadata_next_path(const IcebergMetadata *metadata, const char *folder,

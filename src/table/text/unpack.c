@@ -1,13 +1,11 @@
 #include "table/text/unpack.h"
 
 #include <bzlib.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
 #include "base/error.h"
+#include "storage/file.h"
 #include "table/text/signature.h"
 
 #define BUFFER_BYTES 65536
@@ -16,7 +14,8 @@
 typedef enum { STREAM_GOES_ON, STREAM_ENDED, STREAM_DAMAGED } StreamState;
 
 struct Unpacker {
-    int file;
+    FileReader *file;
+    int64_t offset; /* of what is not read yet */
     Codec codec;
     bool in_stream;
     union {
@@ -32,20 +31,21 @@ struct Unpacker {
 
 static bool read_more(Unpacker *unpacker, GError **error)
 {
-    ssize_t count = TEMP_FAILURE_RETRY(read(unpacker->file, unpacker->packed, BUFFER_BYTES));
+    int64_t count =
+        file_read(unpacker->file, unpacker->packed, BUFFER_BYTES, unpacker->offset, error);
     unpacker->unused = (Span){unpacker->packed, (size_t)MAX(count, 0)};
-    return count >= 0 || error_set(error, ERR_STORAGE, "%s", g_strerror(errno));
+    unpacker->offset += MAX(count, 0);
+    return count >= 0;
 }
 
 Unpacker *unpacker_open(const char *path, GError **error)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        error_set(error, ERR_STORAGE, "%s", g_strerror(errno));
+    FileReader *file = file_open(path, error);
+    if (!file)
         return NULL;
-    }
     Unpacker *unpacker = g_new(Unpacker, 1);
     unpacker->file = file;
+    unpacker->offset = 0;
     unpacker->in_stream = false;
     if (!read_more(unpacker, error)) {
         unpacker_free(unpacker);
@@ -87,7 +87,7 @@ void unpacker_free(Unpacker *unpacker)
 {
     if (unpacker->in_stream)
         end_stream(unpacker);
-    close(unpacker->file);
+    file_close(unpacker->file);
     g_free(unpacker);
 }
 

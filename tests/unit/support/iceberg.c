@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "scratch.h"
+#include "storage/path.h"
 #include "suite.h"
-#include "table/iceberg/files.h"
 #include "table/iceberg/versions.h"
 
 static char **split(const char *text, const char *separator)
@@ -34,9 +34,9 @@ IcebergMetadata *sample_table(int version, const char *columns)
     return until_test_ends(table, (GDestroyNotify)iceberg_metadata_free);
 }
 
-char **sample_roots(const IcebergMetadata *table)
+const Storage *sample_storage(const IcebergMetadata *table)
 {
-    return split(iceberg_location_path(table->location), "\n");
+    return scratch_storage(path_of_location(table->location));
 }
 
 bool sample_partition(IcebergMetadata *table, const char *terms, GError **error)
@@ -72,12 +72,13 @@ IcebergFile *sample_file(const IcebergMetadata *table, const char *path, const c
 int64_t sample_append(IcebergMetadata *table, const GPtrArray *files, int64_t now_ms)
 {
     GError *error = NULL;
-    char **roots = sample_roots(table);
+    const Storage *storage = sample_storage(table);
     IcebergSnapshot draft = iceberg_snapshot_draft(table, now_ms);
     g_autoptr(GPtrArray) manifests =
-        iceberg_manifest_list_read(table, table->current, roots, &error);
+        iceberg_manifest_list_read(table, table->current, storage, &error);
     assert_no_error(error);
-    const char *stem = format("%s/metadata/%" G_GINT64_FORMAT, roots[0], draft.id);
+    const char *stem =
+        format("%s/metadata/%" G_GINT64_FORMAT, path_of_location(table->location), draft.id);
     if (files)
         g_ptr_array_add(manifests, iceberg_manifest_write(table, &draft, files,
                                                           format("%s-m.avro", stem), &error));
@@ -92,11 +93,12 @@ int64_t sample_append(IcebergMetadata *table, const GPtrArray *files, int64_t no
 
 IcebergMetadata *sample_reload(IcebergMetadata *table)
 {
-    char **roots = sample_roots(table);
-    const char *path = kept(iceberg_metadata_next_path(table, roots[0], "a"));
+    const Storage *storage = sample_storage(table);
+    const char *path =
+        kept(iceberg_metadata_next_path(table, path_of_location(table->location), "a"));
     ck_assert(iceberg_metadata_save(table, path, 1, NULL, NULL));
     GError *error = NULL;
-    IcebergMetadata *loaded = iceberg_metadata_load(path, roots, &error);
+    IcebergMetadata *loaded = iceberg_metadata_load(path, storage, &error);
     assert_no_error(error);
     return until_test_ends(loaded, (GDestroyNotify)iceberg_metadata_free);
 }

@@ -1,6 +1,7 @@
 /* Iceberg tables in scratch folders, which last until the test ends. */
 #pragma once
 
+#include "storage/storage.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/manifest.h"
 #include "table/iceberg/snapshot.h"
@@ -10,7 +11,7 @@ GPtrArray *sample_columns(const char *text);
 IcebergMetadata *sample_table(int version, const char *columns);
 
 /* The table's folder, as the only root. */
-char **sample_roots(const IcebergMetadata *table);
+const Storage *sample_storage(const IcebergMetadata *table);
 
 /* From transforms and columns, such as "bucket[4] id;identity kind". */
 bool sample_partition(IcebergMetadata *table, const char *terms, GError **error);

@@ -1,23 +1,14 @@
 #include "scratch.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "storage/folder.h"
 #include "suite.h"
-
-#define OPEN_FOLDERS 16
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-    return remove(path);
-}
 
 static void remove_folder(void *path)
 {
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    folder_discard(path);
     free(path);
 }
 
@@ -47,4 +38,9 @@ const char *scratch_link(const char *folder, const char *path, const char *targe
     const char *whole = with_parents(folder, path);
     ck_assert_int_eq(symlink(target, whole), 0);
     return whole;
+}
+
+const Storage *scratch_storage(const char *folder)
+{
+    return until_test_ends(storage_with(NULL, folder), (GDestroyNotify)storage_unref);
 }

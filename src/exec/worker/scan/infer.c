@@ -43,7 +43,7 @@ static bool add_column(GPtrArray *columns, const StoredField *field, GError **er
     return true;
 }
 
-GPtrArray *infer_parquet_columns(const char *location, char *const *data_dirs, GError **error)
+GPtrArray *infer_parquet_columns(const char *location, const Storage *data_dirs, GError **error)
 {
     g_auto(FileList) files = {0};
     if (!location_list_files(location, data_dirs, &files, error))

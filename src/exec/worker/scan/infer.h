@@ -3,5 +3,7 @@
 
 #include <glib.h>
 
+#include "storage/storage.h"
+
 /* `location` is a file, or a folder whose first file is taken. */
-GPtrArray *infer_parquet_columns(const char *location, char *const *data_dirs, GError **error);
+GPtrArray *infer_parquet_columns(const char *location, const Storage *data_dirs, GError **error);

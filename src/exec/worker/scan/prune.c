@@ -83,7 +83,7 @@ static bool choose(void *data, const GPtrArray *partitions, guint known_keys, bo
 }
 
 GPtrArray *prune_partitions(Duck *duck, const Table *table, const json_t *filters,
-                            char *const *data_dirs, GError **error)
+                            const Storage *data_dirs, GError **error)
 {
     Pruner pruner = {duck, table, filters};
     g_autoptr(GPtrArray) partitions =

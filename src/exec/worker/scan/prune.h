@@ -2,7 +2,8 @@
 #pragma once
 
 #include "exec/worker/scan/scan.h"
+#include "storage/storage.h"
 
 /* The partitions that can match `filters`, a list of {sql, columns} or NULL, with their files. */
 GPtrArray *prune_partitions(Duck *duck, const Table *table, const json_t *filters,
-                            char *const *data_dirs, GError **error);
+                            const Storage *data_dirs, GError **error);

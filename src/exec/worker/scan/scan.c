@@ -1,17 +1,17 @@
 #include "exec/worker/scan/scan.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 #include "sql/query/expr/expr.h"
+#include "storage/file.h"
 
 #define ENCODED_NULL "%"
 
 typedef struct {
     char *path;
     Partition *partition;
-    off_t size;
+    int64_t size;
 } SizedFile;
 
 ScanFiles scan_files_new(const Table *table)
@@ -37,10 +37,10 @@ void scan_files_sort_by_size(ScanFiles *files)
     g_autoptr(GArray) sized = g_array_new(FALSE, FALSE, sizeof(SizedFile));
     for (guint i = 0; i < files->paths->len; i++) {
         SizedFile file = {files->paths->pdata[i], files->partitions->pdata[i], 0};
-        struct stat status;
+        FileInfo info;
         /* A file that has gone fails when it is read. */
-        if (stat(file.path, &status) == 0)
-            file.size = status.st_size;
+        if (file_stat(file.path, &info, NULL))
+            file.size = info.bytes;
         g_array_append_val(sized, file);
     }
     g_array_sort(sized, compare_sizes);

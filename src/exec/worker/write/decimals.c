@@ -12,6 +12,7 @@
 #include "exec/worker/scan/parquet/footer.h"
 #include "exec/worker/uplink.h"
 #include "exec/worker/write/pages.h"
+#include "storage/file.h"
 #include "table/iceberg/schema.h"
 
 #define INT64_DIGITS 18
@@ -284,7 +285,8 @@ static void append_footer(Copy *copy, Compact in)
 static bool copy_file(Copy *copy, GError **error)
 {
     int64_t read_before = uplink_tally(METRIC_BYTES_READ);
-    g_autoptr(GBytes) bytes = footer_load(copy->from, copy->file->bytes, error);
+    g_autoptr(FileReader) reader = footer_open_file(copy->file->path, error);
+    g_autoptr(GBytes) bytes = reader ? footer_load(reader, error) : NULL;
     uplink_count(METRIC_BYTES_READ, read_before - uplink_tally(METRIC_BYTES_READ));
     if (!bytes)
         return false;

@@ -70,7 +70,7 @@ static bool check_columns(const GPtrArray *given, const GPtrArray *wanted, const
     return true;
 }
 
-static bool check_files(const Table *source, const json_t *fixed, char *const *data_dirs,
+static bool check_files(const Table *source, const json_t *fixed, const Storage *data_dirs,
                         GError **error)
 {
     g_auto(FileList) files = {0};
@@ -114,7 +114,7 @@ static void append_item(GString *sql, const Column *stored, const Column *column
 }
 
 char *load_query(Duck *duck, const IcebergSchema *schema, const json_t *order,
-                 char *const *data_dirs, GError **error)
+                 const Storage *data_dirs, GError **error)
 {
     const json_t *fixed = json_object_get(order, "static_partition");
     g_autoptr(GPtrArray) columns = iceberg_schema_to_columns(schema, error);

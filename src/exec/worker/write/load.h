@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/worker/duck.h"
+#include "storage/storage.h"
 #include "table/iceberg/schema.h"
 
 /*
@@ -9,4 +10,4 @@
  * `static_partition`. Each file must have exactly the other columns, in types that lose nothing.
  */
 char *load_query(Duck *duck, const IcebergSchema *schema, const json_t *order,
-                 char *const *data_dirs, GError **error);
+                 const Storage *data_dirs, GError **error);

@@ -1,8 +1,6 @@
 #include "exec/worker/write/output.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -11,7 +9,7 @@
 #include "exec/worker/write/decimals.h"
 #include "exec/worker/write/fields.h"
 #include "exec/worker/write/report.h"
-#include "table/iceberg/files.h"
+#include "storage/folder.h"
 #include "table/iceberg/metrics.h"
 
 #define CODEC_PROPERTY "write.parquet.compression-codec"
@@ -54,11 +52,9 @@ static bool read_file_bytes(Output *output, GError **error)
 
 static void start_afresh(const char *folder)
 {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        unlink(path);
-    }
+    g_autoptr(GPtrArray) entries = folder_list(folder, NULL);
+    for (guint i = 0; entries && i < entries->len; i++)
+        file_remove(((FolderEntry *)entries->pdata[i])->path, NULL);
     static const Metric metrics[] = {METRIC_BYTES_WRITTEN, METRIC_CREATED_FILES,
                                      METRIC_CREATED_PARTITIONS};
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
@@ -98,19 +94,9 @@ void output_free(Output *output)
 /* The engine makes a file even for no rows. */
 static void discard(const IcebergFile *file)
 {
-    unlink(file->path);
+    file_remove(file->path, NULL);
     uplink_count(METRIC_CREATED_FILES, -1);
     uplink_count(METRIC_BYTES_WRITTEN, -file->bytes);
-}
-
-/* The disk can then work while the next file is made. */
-static void start_syncing(const IcebergFile *file)
-{
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC);
-    if (fd >= 0) {
-        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-        close(fd);
-    }
 }
 
 static void add(Output *output, IcebergFile *file, const GArray *partition)
@@ -123,7 +109,7 @@ static void add(Output *output, IcebergFile *file, const GArray *partition)
         IcebergBytes value = iceberg_file_keep(file, g_array_index(partition, IcebergBytes, i));
         g_array_append_val(file->partition, value);
     }
-    start_syncing(file);
+    file_start_sync(file->path);
     json_array_append_new(output->added, iceberg_file_to_json(file));
 }
 
@@ -223,7 +209,7 @@ bool output_add_deletes(Output *output, const IcebergFile *data, const char *pos
 bool output_sync(const Output *output, GError **error)
 {
     for (size_t i = 0; i < json_array_size(output->added); i++)
-        if (!iceberg_file_sync(json_text_of(json_array_get(output->added, i), "path"), error))
+        if (!file_sync(json_text_of(json_array_get(output->added, i), "path"), error))
             return false;
     return true;
 }

@@ -16,7 +16,7 @@
 typedef struct {
     Runner *runner;
     const json_t *order; /* the request's `write` */
-    char *const *roots;
+    const Storage *storage;
     Output *output;
     json_t *change;
 } Write;
@@ -33,13 +33,13 @@ static GPtrArray *base_files(const Write *write, GError **error)
 {
     const IcebergMetadata *metadata = write->output->metadata;
     g_autoptr(GPtrArray) manifests =
-        iceberg_manifest_list_read(metadata, metadata->current, write->roots, error);
+        iceberg_manifest_list_read(metadata, metadata->current, write->storage, error);
     if (!manifests)
         return NULL;
     g_autoptr(GPtrArray) files = iceberg_files_new();
     g_autoptr(GArray) no_fields = g_array_new(FALSE, FALSE, sizeof(int));
     for (guint i = 0; i < manifests->len; i++)
-        if (!iceberg_manifest_read(metadata, manifests->pdata[i], no_fields, write->roots, files,
+        if (!iceberg_manifest_read(metadata, manifests->pdata[i], no_fields, write->storage, files,
                                    error))
             return NULL;
     return g_steal_pointer(&files);
@@ -199,10 +199,10 @@ bool write_run(Runner *runner, const json_t *request, const char *sql, json_t *r
     g_autoptr(Table) table = table_from_json(json_object_get(order, "table"));
     /* A table that the statement creates has no metadata file yet. */
     const json_t *draft = json_object_get(order, "metadata");
-    g_auto(GStrv) roots = iceberg_roots(table, runner->warehouse_dir, runner->data_dirs);
+    g_autoptr(Storage) storage = iceberg_storage(table, runner->warehouse_dir, runner->data_dirs);
     g_autoptr(IcebergMetadata) metadata =
         draft ? iceberg_metadata_from_json(draft, error)
-              : iceberg_metadata_load(table->metadata_location, roots, error);
+              : iceberg_metadata_load(table->metadata_location, storage, error);
     if (!metadata)
         return false;
     g_autoptr(Output) output = output_new(runner->duck, metadata, json_text_of(order, "staging"),
@@ -214,7 +214,7 @@ bool write_run(Runner *runner, const json_t *request, const char *sql, json_t *r
     g_autoptr(json_t) change =
         json_pack("{si sO* s[] s[]}", "schema_id", metadata->schema->id, "declarations",
                   iceberg_declarations(metadata), "removed", "referenced");
-    Write write = {runner, order, roots, output, change};
+    Write write = {runner, order, storage, output, change};
     if (!make_files(&write, sql, error) || !output_sync(output, error))
         return false;
     json_object_set(change, "added", output->added);

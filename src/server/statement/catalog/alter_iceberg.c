@@ -129,7 +129,7 @@ static bool choose_snapshot(IcebergMetadata *metadata, const Statement *statemen
 /* A restored catalog may list snapshots that expired after its backup. */
 static bool check_whole(const Commit *commit, GError **error)
 {
-    return iceberg_reach_is_whole(commit->metadata, commit->roots) ||
+    return iceberg_reach_is_whole(commit->metadata, commit->storage) ||
            error_set(error, ERR_DATA,
                      "Snapshot %" G_GINT64_FORMAT " has lost files, and cannot be read",
                      iceberg_metadata_current_id(commit->metadata));
@@ -149,7 +149,7 @@ static bool edit(Task *task, GError **error)
     const GPtrArray *columns = statement->draft->columns;
     IcebergMetadata *metadata = task->commit->metadata;
     if (may_drop_columns(statement) &&
-        !iceberg_forget_unused_specs(metadata, task->commit->roots, error))
+        !iceberg_forget_unused_specs(metadata, task->commit->storage, error))
         return false;
     switch (statement->alteration) {
     case ALTER_COMMENT:

@@ -3,28 +3,20 @@
 #include "base/text.h"
 #include "table/iceberg/evolve.h"
 
-char **contents_roots(const Task *task, const char *location)
-{
-    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
-    g_strv_builder_add(roots, location);
-    g_strv_builder_addv(roots, (const char **)task->data_dirs);
-    return g_strv_builder_end(roots);
-}
-
 bool contents_load(Task *task, GError **error)
 {
     const Table *table = task->table;
     if (table->format != FORMAT_ICEBERG || task->metadata)
         return true;
-    g_auto(GStrv) roots = contents_roots(task, table->location);
-    task->metadata = iceberg_metadata_load(table->metadata_location, roots, error);
+    g_autoptr(Storage) storage = storage_with(task->data_dirs, table->location);
+    task->metadata = iceberg_metadata_load(table->metadata_location, storage, error);
     return task->metadata != NULL;
 }
 
 GPtrArray *contents_files(const Task *task, GError **error)
 {
-    g_auto(GStrv) roots = contents_roots(task, task->table->location);
-    return iceberg_snapshot_files(task->metadata, task->metadata->current, roots, error);
+    g_autoptr(Storage) storage = storage_with(task->data_dirs, task->table->location);
+    return iceberg_snapshot_files(task->metadata, task->metadata->current, storage, error);
 }
 
 char *contents_partition_name(const IcebergMetadata *metadata, const IcebergFile *file)

@@ -4,9 +4,6 @@
 #include "server/statement/task.h"
 #include "table/iceberg/manifest.h"
 
-/* The folders in which a table's files may lie: its own, and data_dirs. */
-char **contents_roots(const Task *task, const char *location);
-
 /* A stage: sets task->metadata to that of task->table, if it is an Iceberg table. */
 bool contents_load(Task *task, GError **error);
 

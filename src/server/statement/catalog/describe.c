@@ -8,9 +8,9 @@
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "sql/print.h"
+#include "storage/path.h"
 #include "table/format.h"
 #include "table/iceberg/declared.h"
-#include "table/location.h"
 #include "table/properties.h"
 
 static void add_fact(Task *task, const char *label, const char *value)
@@ -250,7 +250,7 @@ static bool show_definition(Task *task, GError **error)
         task->metadata ? contents_partitioning(task->metadata, task->statement->arena) : NULL;
     g_autofree char *text =
         fields ? print_iceberg_definition(table, fields,
-                                          !location_lies_in(table->location, task->warehouse_dir),
+                                          !path_lies_in(table->location, task->warehouse_dir),
                                           iceberg_is_declared(task->metadata))
                : print_definition(table);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);

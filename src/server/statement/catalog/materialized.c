@@ -21,8 +21,8 @@ static json_t *add_source(json_t *sources, const json_t *entry)
 
 static IcebergMetadata *load(const Task *task, const json_t *table, GError **error)
 {
-    g_auto(GStrv) roots = contents_roots(task, json_text_of(table, "location"));
-    return iceberg_metadata_load(json_text_of(table, "metadata_location"), roots, error);
+    g_autoptr(Storage) storage = storage_with(task->data_dirs, json_text_of(table, "location"));
+    return iceberg_metadata_load(json_text_of(table, "metadata_location"), storage, error);
 }
 
 bool materialized_note_tables(Task *task, GError **error)

@@ -2,7 +2,6 @@
  * Partitions are found in the folders at each query. The catalog keeps only the exceptions: those
  * that a statement added, and a mark for each that one dropped.
  */
-#include <sys/stat.h>
 
 #include "base/error.h"
 #include "server/query/memo.h"
@@ -12,8 +11,9 @@
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "server/tuning.h"
+#include "storage/file.h"
+#include "storage/path.h"
 #include "store/catalog.h"
-#include "table/iceberg/files.h"
 #include "table/properties.h"
 
 static char *usual_location(const Table *table, const char *name)
@@ -151,7 +151,7 @@ static bool purge_dropped(Task *task, GError **error)
     for (guint i = task->found->len; purged && i-- > 0;) {
         const char *location = ((Partition *)task->found->pdata[i])->location;
         purged = purge_location(task, claims, location, error);
-        if (g_file_test(location, G_FILE_TEST_EXISTS))
+        if (file_exists(location))
             g_ptr_array_remove_index(task->found, i);
     }
     if (!purged)
@@ -216,7 +216,7 @@ static bool compare_with_folders(Task *task, bool skips_misfits, GError **error)
     g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < partitions->len; i++) {
         const Partition *partition = partitions->pdata[i];
-        if (g_file_test(partition->location, G_FILE_TEST_EXISTS))
+        if (file_exists(partition->location))
             g_hash_table_add(present, partition->name);
     }
 
@@ -345,7 +345,7 @@ static bool show_iceberg_files(Task *task, GError **error)
     task_set_columns(task, FILE_COLUMNS);
     for (guint i = 0; i < files->len; i++) {
         const IcebergFile *file = files->pdata[i];
-        const char *path = iceberg_location_path(file->path);
+        const char *path = path_of_location(file->path);
         g_autofree char *size = inventory_size_text(file->bytes);
         g_autofree char *partition = contents_partition_name(task->metadata, file);
         task_add_row(task, "ttt", path ? path : file->path, size, partition);
@@ -365,9 +365,9 @@ static bool show_files(Task *task, GError **error)
         const Partition *partition = partitions->pdata[i];
         for (guint j = 0; j < partition->files.paths->len; j++) {
             const char *path = partition->files.paths->pdata[j];
-            struct stat status;
+            FileInfo info;
             g_autofree char *size =
-                stat(path, &status) == 0 ? inventory_size_text(status.st_size) : NULL;
+                file_stat(path, &info, NULL) ? inventory_size_text(info.bytes) : NULL;
             task_add_row(task, "ttt", path, size, partition->name);
         }
     }

@@ -1,13 +1,13 @@
 #include "server/statement/catalog/register.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "server/statement/catalog/contents.h"
+#include "storage/folder.h"
+#include "storage/path.h"
 #include "store/catalog.h"
 #include "store/strays.h"
-#include "table/iceberg/files.h"
 #include "table/iceberg/mirror.h"
 #include "table/iceberg/versions.h"
 #include "table/location.h"
@@ -32,29 +32,26 @@ static char *take_pointer(json_t *properties)
     return pointer;
 }
 
-static bool check_own_folder(const char *folder, char *const *roots, GError **error)
+static bool check_own_folder(const char *folder, const Storage *storage, GError **error)
 {
-    for (; *roots; roots++)
-        if (location_lies_in(*roots, folder))
-            return error_set(error, ERR_INVALID,
-                             "An Iceberg table needs a folder of its own, and not all of %s",
-                             *roots);
-    return true;
+    const char *root = storage_root_in(storage, folder);
+    return !root ||
+           error_set(error, ERR_INVALID,
+                     "An Iceberg table needs a folder of its own, and not all of %s", root);
 }
 
-static bool is_empty_folder(const char *folder, const char *name)
+static bool is_empty_folder(const char *path)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
-    return entries && !g_dir_read_name(entries);
+    g_autoptr(GPtrArray) entries = folder_list(path, NULL);
+    return entries && !entries->len;
 }
 
 /* A CREATE that failed there has left empty folders. */
 static bool is_vacant(const char *folder)
 {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        if (!is_empty_folder(folder, name))
+    g_autoptr(GPtrArray) entries = folder_list(folder, NULL);
+    for (guint i = 0; entries && i < entries->len; i++)
+        if (!is_empty_folder(((FolderEntry *)entries->pdata[i])->path))
             return false;
     return true;
 }
@@ -71,10 +68,10 @@ static bool place_new(Task *task, GError **error)
         path[--length] = '\0';
     g_autofree char *parent = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *real_parent = realpath(parent, NULL);
+    g_autofree char *real_parent = file_real_path(parent, NULL);
     if (!real_parent)
         return error_set(error, ERR_NOT_FOUND, "The folder %s does not exist", parent);
-    if (!(draft->location = realpath(path, NULL)))
+    if (!(draft->location = file_real_path(path, NULL)))
         draft->location = g_build_filename(real_parent, name, NULL);
     if (!is_vacant(draft->location))
         return error_set(
@@ -84,11 +81,11 @@ static bool place_new(Task *task, GError **error)
 }
 
 /* Metadata has absolute paths, so a copy of a table's folder would still read the original. */
-static char *find_folder(const IcebergMetadata *metadata, char *const *roots, GError **error)
+static char *find_folder(const IcebergMetadata *metadata, const Storage *storage, GError **error)
 {
-    g_autofree char *folder = iceberg_location_resolve(metadata->location, roots, NULL);
-    if (folder && location_lies_in(metadata->path, folder))
-        return check_own_folder(folder, roots, error) ? g_steal_pointer(&folder) : NULL;
+    g_autofree char *folder = storage_resolve(storage, metadata->location, NULL);
+    if (folder && path_lies_in(metadata->path, folder))
+        return check_own_folder(folder, storage, error) ? g_steal_pointer(&folder) : NULL;
     error_set(error, ERR_INVALID, "%s belongs to a table at %s", metadata->path,
               metadata->location);
     error_hint(error,
@@ -149,8 +146,8 @@ static bool adopt(const IcebergMetadata *metadata, const Statement *statement, G
 static bool holds_table(const char *path)
 {
     g_autofree char *folder = g_build_filename(path, METADATA_FOLDER, NULL);
-    return (g_file_test(folder, G_FILE_TEST_IS_DIR) && !is_vacant(folder)) ||
-           g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return (file_kind(folder) == FILE_FOLDER && !is_vacant(folder)) ||
+           file_kind(path) == FILE_REGULAR;
 }
 
 bool register_examine(Task *task, GError **error)
@@ -160,18 +157,18 @@ bool register_examine(Task *task, GError **error)
     g_autofree char *pointer = take_pointer(draft->properties);
     if (!pointer && !draft->location)
         return true;
-    g_auto(GStrv) roots = contents_roots(task, task->warehouse_dir);
-    g_autofree char *path = location_check_new(pointer ? pointer : draft->location, roots, error);
+    g_autoptr(Storage) storage = storage_with(task->data_dirs, task->warehouse_dir);
+    g_autofree char *path = location_check_new(pointer ? pointer : draft->location, storage, error);
     if (!path)
         return false;
     bool defines = draft->columns->len || statement->query_offset || statement->like_file;
     if (!pointer && defines && !holds_table(path))
         return place_new(task, error);
 
-    g_autofree char *file = iceberg_metadata_find(path, roots, error);
-    g_autoptr(IcebergMetadata) metadata = file ? iceberg_metadata_load(file, roots, error) : NULL;
+    g_autofree char *file = iceberg_metadata_find(path, storage, error);
+    g_autoptr(IcebergMetadata) metadata = file ? iceberg_metadata_load(file, storage, error) : NULL;
     g_free(draft->location);
-    draft->location = metadata ? find_folder(metadata, roots, error) : NULL;
+    draft->location = metadata ? find_folder(metadata, storage, error) : NULL;
     return draft->location && adopt(metadata, statement, error);
 }
 

@@ -193,22 +193,16 @@ static void on_errand_run(void *data)
     errand_free(errand);
 }
 
-static char **roots_of(const Server *server)
-{
-    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
-    g_strv_builder_add(roots, warehouse_folder(server->warehouse));
-    g_strv_builder_addv(roots, (const char **)server->data_dirs);
-    return g_strv_builder_end(roots);
-}
-
 static void send_errand(Request *request, const Endpoint *endpoint, char *const *segments,
                         char *const *pattern)
 {
     bool is_probe = endpoint->probe && evhttp_request_get_command(request->http) == EVHTTP_REQ_HEAD;
     Errand *errand = g_new(Errand, 1);
-    *errand = (Errand){request, is_probe ? endpoint->probe : endpoint->read, is_probe,
-                       .lookup = {request->viewer, roots_of(request->server)},
-                       .lease = warehouse_lease(request->server->warehouse)};
+    *errand = (Errand){
+        request, is_probe ? endpoint->probe : endpoint->read, is_probe,
+        .lookup = {request->viewer, storage_with(request->server->data_dirs,
+                                                 warehouse_folder(request->server->warehouse))},
+        .lease = warehouse_lease(request->server->warehouse)};
     if (read_parent(request, &errand->lookup) && read_names(segments, pattern, &errand->lookup)) {
         background_run(request->server->web->reader, run_errand, on_errand_run, errand);
         return;

@@ -3,17 +3,17 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "storage/path.h"
 #include "store/catalog.h"
 #include "store/databases.h"
 #include "store/rights.h"
-#include "table/iceberg/files.h"
 #include "table/iceberg/metadata.h"
 
 #define NAMESPACE_SEPARATOR '\x1f'
 
 void lookup_clear(Lookup *lookup)
 {
-    g_strfreev(lookup->roots);
+    g_clear_pointer(&lookup->storage, storage_unref);
     g_free(lookup->database);
     g_free(lookup->table);
 }
@@ -114,8 +114,7 @@ static json_t *find_pointer(Store *store, const Lookup *lookup, GError **error)
                   table->name);
         return NULL;
     }
-    g_autofree char *location =
-        iceberg_location_of(iceberg_location_path(table->metadata_location));
+    g_autofree char *location = path_to_location(path_of_location(table->metadata_location));
     return json_pack("{ss}", "metadata-location", location);
 }
 
@@ -131,7 +130,7 @@ json_t *resource_table(Store *store, const Lookup *lookup, GError **error)
         return NULL;
     const char *location = json_text_of(pointer, "metadata-location");
     g_autoptr(GError) fault = NULL;
-    g_autoptr(IcebergMetadata) metadata = iceberg_metadata_load(location, lookup->roots, &fault);
+    g_autoptr(IcebergMetadata) metadata = iceberg_metadata_load(location, lookup->storage, &fault);
     if (!metadata) {
         /* Whatever its code, a client must not take it for a table that is missing or forbidden. */
         error_set(error, ERR_STORAGE, "%s", fault->message);

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "base/viewer.h"
+#include "storage/storage.h"
 #include "store/store.h"
 
 /* Owns its parts, but for the viewer. Names are folded, and NULL if the request has none. */
 typedef struct {
     const Viewer *viewer;
-    char **roots; /* the real folders where metadata may lie */
+    Storage *storage; /* where metadata may lie */
     char *database;
     char *table;
 } Lookup;

@@ -11,7 +11,7 @@
 #include "exec/worker/scan/parquet/hints.h"
 #include "exec/worker/uplink.h"
 #include "sql/query/expr/expr.h"
-#include "table/iceberg/files.h"
+#include "storage/path.h"
 #include "table/iceberg/snapshot.h"
 
 #define FILE_INDEX "scan.file_index::BIGINT"
@@ -22,15 +22,13 @@ typedef struct {
     GHashTable *deleted;
 } Scan;
 
-char **iceberg_roots(const Table *table, const char *warehouse_dir, char *const *data_dirs)
+Storage *iceberg_storage(const Table *table, const char *warehouse_dir, const Storage *data_dirs)
 {
-    g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
-    g_strv_builder_addv(roots, (const char **)data_dirs);
     /* By its name, since a link in the data_dirs may lead to another table's folder. */
-    g_autofree char *inside = warehouse_dir ? g_strconcat(warehouse_dir, "/", NULL) : NULL;
-    if (inside && g_str_has_prefix(table->location, inside))
-        g_strv_builder_add(roots, table->location);
-    return g_strv_builder_end(roots);
+    bool is_in_warehouse = warehouse_dir && path_lies_in(table->location, warehouse_dir) &&
+                           !g_str_equal(table->location, warehouse_dir);
+    return is_in_warehouse ? storage_with(data_dirs, table->location)
+                           : storage_new(storage_roots(data_dirs));
 }
 
 static void append_columns(GString *sql, const Reading *reading, const FileGroup *group)
@@ -116,11 +114,11 @@ static bool check_columns(const Table *table, const IcebergSchema *schema, GErro
                              table->metadata_location, table->database, table->name);
 }
 
-char *iceberg_relation(Duck *duck, const Table *table, const json_t *entry, char *const *roots,
+char *iceberg_relation(Duck *duck, const Table *table, const json_t *entry, const Storage *storage,
                        GError **error)
 {
     g_autoptr(IcebergMetadata) metadata =
-        iceberg_metadata_load(table->metadata_location, roots, error);
+        iceberg_metadata_load(table->metadata_location, storage, error);
     if (!metadata)
         return NULL;
     const IcebergSnapshot *snapshot = metadata->current;
@@ -133,7 +131,7 @@ char *iceberg_relation(Duck *duck, const Table *table, const json_t *entry, char
             schema = iceberg_snapshot_schema(metadata, snapshot);
     }
     Reading reading = {duck,
-                       roots,
+                       storage,
                        metadata,
                        schema,
                        table->columns,

@@ -8,9 +8,9 @@
 #include "table/iceberg/snapshot.h"
 
 static const char *warehouse;
-static char *const *data_folders;
+static const Storage *data_folders;
 
-void lookup_set_up(const char *warehouse_dir, char *const *data_dirs)
+void lookup_set_up(const char *warehouse_dir, const Storage *data_dirs)
 {
     warehouse = warehouse_dir;
     data_folders = data_dirs;
@@ -18,8 +18,8 @@ void lookup_set_up(const char *warehouse_dir, char *const *data_dirs)
 
 IcebergMetadata *lookup_metadata(const Table *table, GError **error)
 {
-    g_auto(GStrv) roots = iceberg_roots(table, warehouse, data_folders);
-    return iceberg_metadata_load(table->metadata_location, roots, error);
+    g_autoptr(Storage) storage = iceberg_storage(table, warehouse, data_folders);
+    return iceberg_metadata_load(table->metadata_location, storage, error);
 }
 
 static const IcebergSnapshot *find_by_time(const IcebergMetadata *metadata, const char *text,

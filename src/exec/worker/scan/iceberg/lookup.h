@@ -3,10 +3,11 @@
 
 #include "exec/worker/duck.h"
 #include "sql/query/translate.h"
+#include "storage/storage.h"
 #include "table/iceberg/metadata.h"
 
-/* Call it before the sandbox closes. It borrows the folders, as iceberg_roots takes them. */
-void lookup_set_up(const char *warehouse_dir, char *const *data_dirs);
+/* Call it before the sandbox closes. It borrows what iceberg_storage takes. */
+void lookup_set_up(const char *warehouse_dir, const Storage *data_dirs);
 
 IcebergMetadata *lookup_metadata(const Table *table, GError **error);
 

@@ -146,7 +146,7 @@ static bool plan_by_tests(const Reading *reading, const IcebergSnapshot *snapsho
         add_tests(tests, field, filter, texts, used, values + used);
         used += count_values(filter);
     }
-    return iceberg_plan_scan(reading->metadata, snapshot, tests, reading->roots, plan, error);
+    return iceberg_plan_scan(reading->metadata, snapshot, tests, reading->storage, plan, error);
 }
 
 static bool is_on_identities(const Reading *reading, const IcebergSpec *spec, const json_t *filter)

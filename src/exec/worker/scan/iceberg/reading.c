@@ -4,12 +4,11 @@
 
 #include "base/error.h"
 #include "exec/worker/scan/scan.h"
-#include "table/iceberg/files.h"
 
 char *reading_open(const Reading *reading, const IcebergFile *entry, ParquetFile *file,
                    GError **error)
 {
-    g_autofree char *path = iceberg_location_resolve(entry->path, reading->roots, error);
+    g_autofree char *path = storage_resolve(reading->storage, entry->path, error);
     if (!path || !parquet_files_open(path, file, error))
         return NULL;
     /* Moving a table changes the paths in its delete files, and tools leave the old sizes listed.

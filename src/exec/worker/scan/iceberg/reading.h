@@ -2,11 +2,12 @@
 #pragma once
 
 #include "exec/worker/scan/parquet/files.h"
+#include "storage/storage.h"
 #include "table/iceberg/plan.h"
 
 typedef struct {
     Duck *duck;
-    char *const *roots;
+    const Storage *storage;
     const IcebergMetadata *metadata;
     const IcebergSchema *schema;
     const GPtrArray *columns; /* one for each of the schema's fields */

@@ -1,6 +1,5 @@
 #include "exec/worker/scan/parquet/checksums.h"
 
-#include <unistd.h>
 #include <zlib.h>
 
 #include "base/units.h"
@@ -21,16 +20,16 @@ typedef struct {
 } Page;
 
 struct Checksums {
-    int descriptor;
+    const FileReader *reader;
     GHashTable *headers; /* the offsets at which a page may come next */
     Page page;
 };
 
-static Page read_header(int descriptor, int64_t offset)
+static Page read_header(const FileReader *reader, int64_t offset)
 {
     for (int64_t room = USUAL_HEADER_BYTES; room <= MAX_HEADER_BYTES; room *= 4) {
         g_autofree uint8_t *bytes = g_malloc(room);
-        ssize_t got = pread(descriptor, bytes, room, offset);
+        int64_t got = file_read(reader, bytes, room, offset, NULL);
         Compact in = {bytes, bytes + MAX(got, 0), false};
         int32_t length = 0;
         uint32_t checksum = 0;
@@ -51,9 +50,9 @@ static Page read_header(int descriptor, int64_t offset)
     return (Page){0};
 }
 
-bool checksums_are_in(int descriptor, const GArray *chunks)
+bool checksums_are_in(const FileReader *reader, const GArray *chunks)
 {
-    return chunks->len && read_header(descriptor, g_array_index(chunks, int64_t, 0)).checksum;
+    return chunks->len && read_header(reader, g_array_index(chunks, int64_t, 0)).checksum;
 }
 
 static void expect_header(Checksums *checksums, int64_t offset)
@@ -61,10 +60,10 @@ static void expect_header(Checksums *checksums, int64_t offset)
     g_hash_table_add(checksums->headers, g_memdup2(&offset, sizeof offset));
 }
 
-Checksums *checksums_new(int descriptor, const GArray *chunks)
+Checksums *checksums_new(const FileReader *reader, const GArray *chunks)
 {
     Checksums *checksums = g_new0(Checksums, 1);
-    checksums->descriptor = descriptor;
+    checksums->reader = reader;
     checksums->headers = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     for (guint i = 0; i < chunks->len; i++)
         expect_header(checksums, g_array_index(chunks, int64_t, i));
@@ -86,7 +85,7 @@ bool checksums_follow(Checksums *checksums, const void *bytes, int64_t length, i
         return page->start < page->end || page->sum == page->checksum;
     }
     if (length && g_hash_table_remove(checksums->headers, &offset)) {
-        *page = read_header(checksums->descriptor, offset);
+        *page = read_header(checksums->reader, offset);
         expect_header(checksums, page->end);
     }
     return true;

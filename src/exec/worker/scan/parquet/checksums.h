@@ -5,13 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "storage/file.h"
+
 typedef struct Checksums Checksums;
 
 /* `chunks` has the offset of each column chunk, as int64_t. The first page speaks for all. */
-bool checksums_are_in(int descriptor, const GArray *chunks);
+bool checksums_are_in(const FileReader *reader, const GArray *chunks);
 
 /* For one reader, which goes from a page's header on to its contents. */
-Checksums *checksums_new(int descriptor, const GArray *chunks);
+Checksums *checksums_new(const FileReader *reader, const GArray *chunks);
 void checksums_free(Checksums *checksums);
 
 /* Takes note of what was read. False if it completes a page that is damaged. */

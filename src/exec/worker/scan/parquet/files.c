@@ -1,10 +1,6 @@
 #include "exec/worker/scan/parquet/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/units.h"
@@ -12,13 +8,14 @@
 #include "exec/worker/scan/parquet/checksums.h"
 #include "exec/worker/scan/parquet/shown.h"
 #include "exec/worker/scan/parquet/times.h"
+#include "storage/file.h"
 
 #define KEPT_BYTES (8 * MIB)
 #define BYTES_PER_FIELD (2 * sizeof(StoredField))
 
 typedef struct {
     ParquetFile file;
-    ino_t inode;
+    uint64_t inode;
     struct timespec changed;
     bool has_checksums;
 } Known;
@@ -67,23 +64,19 @@ static const Footer *share_layout(Footer *footer)
     return footer;
 }
 
-static const Known *learn(const char *path, const struct stat *status, GError **error)
+static const Known *learn(const char *path, GError **error)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        error_set(error, ERR_STORAGE, "cannot be read: %s", g_strerror(errno));
-        return NULL;
-    }
-    g_autoptr(GBytes) bytes = footer_load(descriptor, status->st_size, error);
+    g_autoptr(FileReader) reader = footer_open_file(path, error);
+    g_autoptr(GBytes) bytes = reader ? footer_load(reader, error) : NULL;
     g_autoptr(GArray) chunks = g_array_new(FALSE, FALSE, sizeof(int64_t));
     Footer *footer = bytes ? footer_parse(bytes, chunks, error) : NULL;
-    bool has_checksums = footer && checksums_are_in(descriptor, chunks);
-    close(descriptor);
+    bool has_checksums = footer && checksums_are_in(reader, chunks);
     if (!footer)
         return NULL;
+    const FileInfo *info = file_info(reader);
     Known *entry = g_new(Known, 1);
-    *entry = (Known){
-        {NULL, footer->rows, status->st_size}, status->st_ino, status->st_ctim, has_checksums};
+    *entry =
+        (Known){{NULL, footer->rows, info->bytes}, info->id.inode, info->changed, has_checksums};
     entry->file.footer = share_layout(footer);
     kept_bytes += 2 * sizeof *entry + strlen(path);
     g_hash_table_insert(known, g_strdup(path), entry);
@@ -92,17 +85,16 @@ static const Known *learn(const char *path, const struct stat *status, GError **
 
 static const Known *look_up(const char *path, GError **error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        error_set(error, ERR_STORAGE, "cannot be read: %s", g_strerror(errno));
+    FileInfo info;
+    if (!file_stat(path, &info, error)) {
+        g_prefix_error(error, "cannot be read: ");
         return NULL;
     }
     const Known *entry = g_hash_table_lookup(known, path);
-    bool is_current = entry && entry->inode == status.st_ino &&
-                      entry->file.bytes == status.st_size &&
-                      entry->changed.tv_sec == status.st_ctim.tv_sec &&
-                      entry->changed.tv_nsec == status.st_ctim.tv_nsec;
-    return is_current ? entry : learn(path, &status, error);
+    bool is_current = entry && entry->inode == info.id.inode && entry->file.bytes == info.bytes &&
+                      entry->changed.tv_sec == info.changed.tv_sec &&
+                      entry->changed.tv_nsec == info.changed.tv_nsec;
+    return is_current ? entry : learn(path, error);
 }
 
 bool parquet_files_open(const char *path, ParquetFile *file, GError **error)

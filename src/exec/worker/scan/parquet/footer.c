@@ -1,8 +1,6 @@
 #include "exec/worker/scan/parquet/footer.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/units.h"
@@ -11,16 +9,30 @@
 #define MAGIC_BYTES 4
 #define MAX_FOOTER_BYTES (512 * MIB)
 #define ORDER_OF_TYPE 1
+#define UNREADABLE "cannot be read: "
 
-bool footer_read_at(int descriptor, void *buffer, size_t length, int64_t offset, GError **error)
+FileReader *footer_open_file(const char *path, GError **error)
 {
-    ssize_t got = pread(descriptor, buffer, length, offset);
-    return got == (ssize_t)length || error_set(error, ERR_STORAGE, "cannot be read: %s",
-                                               got < 0 ? g_strerror(errno) : "it was cut short");
+    FileReader *reader = file_open(path, error);
+    if (!reader)
+        g_prefix_error(error, UNREADABLE);
+    return reader;
+}
+
+bool footer_read_at(const FileReader *reader, void *buffer, size_t length, int64_t offset,
+                    GError **error)
+{
+    int64_t got = file_read(reader, buffer, length, offset, error);
+    if (got == (int64_t)length)
+        return true;
+    if (got >= 0)
+        error_set(error, ERR_STORAGE, "it was cut short");
+    g_prefix_error(error, UNREADABLE);
+    return false;
 }
 
 /* 0 after a failure. */
-static uint32_t read_length(int descriptor, int64_t size, GError **error)
+static uint32_t read_length(const FileReader *reader, int64_t size, GError **error)
 {
     struct {
         uint32_t length;
@@ -28,7 +40,7 @@ static uint32_t read_length(int descriptor, int64_t size, GError **error)
     } trailer = {0};
     int64_t room = size - FOOTER_TRAILER_BYTES - MAGIC_BYTES;
     if (room > 0 &&
-        !footer_read_at(descriptor, &trailer, sizeof trailer, size - FOOTER_TRAILER_BYTES, error))
+        !footer_read_at(reader, &trailer, sizeof trailer, size - FOOTER_TRAILER_BYTES, error))
         return 0;
     uint32_t length = GUINT32_FROM_LE(trailer.length);
     if (memcmp(trailer.magic, "PARE", MAGIC_BYTES) == 0)
@@ -43,9 +55,10 @@ static uint32_t read_length(int descriptor, int64_t size, GError **error)
     return length;
 }
 
-GBytes *footer_load(int descriptor, int64_t size, GError **error)
+GBytes *footer_load(const FileReader *reader, GError **error)
 {
-    uint32_t length = read_length(descriptor, size, error);
+    int64_t size = file_info(reader)->bytes;
+    uint32_t length = read_length(reader, size, error);
     if (!length)
         return NULL;
     g_autofree void *bytes = g_try_malloc(length);
@@ -53,7 +66,7 @@ GBytes *footer_load(int descriptor, int64_t size, GError **error)
         error_set(error, ERR_LIMIT, "has a Parquet footer that does not fit in memory");
         return NULL;
     }
-    return footer_read_at(descriptor, bytes, length, size - FOOTER_TRAILER_BYTES - length, error)
+    return footer_read_at(reader, bytes, length, size - FOOTER_TRAILER_BYTES - length, error)
                ? g_bytes_new_take(g_steal_pointer(&bytes), length)
                : NULL;
 }

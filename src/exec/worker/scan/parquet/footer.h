@@ -4,6 +4,7 @@
 
 #include "exec/worker/scan/parquet/schema.h"
 #include "exec/worker/scan/parquet/writer.h"
+#include "storage/file.h"
 
 /* A footer is followed by its length and the format's name. */
 #define FOOTER_TRAILER_BYTES 8
@@ -36,10 +37,12 @@ typedef struct {
 } Footer;
 
 /* Errors here follow the file's name. */
-bool footer_read_at(int descriptor, void *buffer, size_t length, int64_t offset, GError **error);
+FileReader *footer_open_file(const char *path, GError **error);
+bool footer_read_at(const FileReader *reader, void *buffer, size_t length, int64_t offset,
+                    GError **error);
 
-/* The footer's bytes, from a file of `size` bytes. */
-GBytes *footer_load(int descriptor, int64_t size, GError **error);
+/* The footer's bytes. */
+GBytes *footer_load(const FileReader *reader, GError **error);
 
 /* Appends the offset of each column chunk to `chunks`, as int64_t. */
 Footer *footer_parse(GBytes *bytes, GArray *chunks, GError **error);

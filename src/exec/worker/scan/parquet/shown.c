@@ -1,18 +1,15 @@
 #include "exec/worker/scan/parquet/shown.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "exec/worker/scan/parquet/amend.h"
 #include "exec/worker/scan/parquet/checksums.h"
+#include "storage/file.h"
 
 struct OverlaidFile {
-    int descriptor;
+    FileReader *reader;
     int64_t footer_offset;
     GBytes *ending;       /* what it has from there on */
     Checksums *checksums; /* NULL if it has none */
@@ -28,21 +25,17 @@ static int64_t size_of(const OverlaidFile *file)
 OverlaidFile *shown_open(const char *path, bool text_as_bytes, int64_t *size, GError **error)
 {
     g_autoptr(OverlaidFile) file = g_new0(OverlaidFile, 1);
-    struct stat status;
-    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0) {
-        error_set(error, ERR_STORAGE, "cannot be read: %s", g_strerror(errno));
-        return NULL;
-    }
-    g_autoptr(GBytes) bytes = footer_load(file->descriptor, status.st_size, error);
+    file->reader = footer_open_file(path, error);
+    g_autoptr(GBytes) bytes = file->reader ? footer_load(file->reader, error) : NULL;
     g_autoptr(GArray) chunks = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_autoptr(Footer) footer = bytes ? footer_parse(bytes, chunks, error) : NULL;
     if (!footer)
         return NULL;
-    file->footer_offset = status.st_size - FOOTER_TRAILER_BYTES - (int64_t)g_bytes_get_size(bytes);
+    file->footer_offset =
+        file_info(file->reader)->bytes - FOOTER_TRAILER_BYTES - (int64_t)g_bytes_get_size(bytes);
     file->ending = amend_footer(bytes, footer, text_as_bytes);
-    if (checksums_are_in(file->descriptor, chunks))
-        file->checksums = checksums_new(file->descriptor, chunks);
+    if (checksums_are_in(file->reader, chunks))
+        file->checksums = checksums_new(file->reader, chunks);
     *size = size_of(file);
     return g_steal_pointer(&file);
 }
@@ -52,7 +45,7 @@ bool shown_read(OverlaidFile *file, void *buffer, int64_t length, int64_t offset
     if (offset < 0 || length < 0 || length > size_of(file) - offset)
         return error_set(error, ERR_DATA, "has a page that lies outside it");
     int64_t stored = CLAMP(file->footer_offset - offset, 0, length);
-    if (stored && !footer_read_at(file->descriptor, buffer, stored, offset, error))
+    if (stored && !footer_read_at(file->reader, buffer, stored, offset, error))
         return false;
     const char *ending = g_bytes_get_data(file->ending, NULL);
     if (stored < length)
@@ -68,7 +61,6 @@ void shown_close(OverlaidFile *file)
 {
     g_clear_pointer(&file->checksums, checksums_free);
     g_bytes_unref(file->ending);
-    if (file->descriptor >= 0)
-        close(file->descriptor);
+    g_clear_pointer(&file->reader, file_close);
     g_free(file);
 }

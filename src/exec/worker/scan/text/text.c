@@ -1,11 +1,10 @@
 #include "exec/worker/scan/text/text.h"
 
-#include <sys/stat.h>
-
 #include "base/error.h"
 #include "base/json.h"
 #include "exec/worker/scan/text/faults.h"
 #include "exec/worker/scan/text/feed.h"
+#include "storage/file.h"
 
 #define FUNCTION_NAME "text_scan"
 /* For a guess at the number of rows, by which the engine orders joins. */
@@ -36,9 +35,9 @@ static const TextSource *add_source(const Duck *duck, const ScanFiles *files, GE
                            .threads = (guint)duck->threads};
     g_ptr_array_add(sources, source);
     for (guint i = 0; i < files->paths->len; i++) {
-        struct stat status;
+        FileInfo info;
         g_ptr_array_add(source->paths, g_strdup(files->paths->pdata[i]));
-        source->bytes += stat(files->paths->pdata[i], &status) == 0 ? status.st_size : 0;
+        source->bytes += file_stat(files->paths->pdata[i], &info, NULL) ? info.bytes : 0;
     }
     if (record_format_init(&source->format, source->table, error))
         source->times = time_formats_new(source->format.dialect.time_formats, error);
