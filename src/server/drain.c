@@ -1,6 +1,7 @@
 #include "server/drain.h"
 
 #include "server/query/governor.h"
+#include "server/statement/task.h"
 
 #define CHECK_US 10000
 /* Clients poll at least once a second, so one that is silent for longer is not reading. */
@@ -41,9 +42,11 @@ Drain *drain_start(Server *server)
         .timer = event_new(server->loop, -1, EV_PERSIST, on_check, drain),
     };
     governor_close(server->governor);
-    g_autoptr(GPtrArray) runs = governor_runs(server->governor);
-    for (guint i = 0; i < runs->len; i++)
-        g_ptr_array_add(drain->operations, operation_ref(((Run *)runs->pdata[i])->operation));
+    g_autoptr(GPtrArray) queries = governor_queries(server->governor);
+    for (guint i = 0; i < queries->len; i++) {
+        const Task *task = ((Governed *)queries->pdata[i])->owner;
+        g_ptr_array_add(drain->operations, operation_ref(task->operation));
+    }
     g_autoptr(GList) operations = sessions_list_operations(server->sessions);
     for (const GList *link = operations; link; link = link->next) {
         Operation *operation = link->data;

@@ -126,7 +126,7 @@ static bool start_parts(Server *server, GError **error)
         return false;
     server->spool_space = (SpoolSpace){.disk = server->disk, .folder = server->scratch_dir};
     server->history = history_new(server->loop, server->clerk);
-    server->governor = governor_new(server->loop, capacity_of(server), server->history);
+    server->governor = governor_new(server->loop, capacity_of(server));
     g_autoptr(Plan) active = clerk_copy_active_plan(server->clerk);
     if (active)
         governor_activate(server->governor, active);

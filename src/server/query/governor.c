@@ -5,8 +5,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "server/history.h"
-#include "server/query/views.h"
 
 /* However many others run, a query without a limit of its own may plan on this much. */
 #define MIN_MEMORY_PART (256 * MIB)
@@ -15,29 +13,47 @@
 
 struct Governor {
     Scheduler *scheduler;
-    History *history;
-    GHashTable *runs; /* query id -> Run */
+    GHashTable *queries; /* query id -> Governed */
     struct event *timer;
     int64_t timer_due;
     bool crowded; /* at the last tick, more threads wanted a core than there are cores */
     bool closed;
 };
 
-static void sample(Run *run, bool with_demand, int64_t now)
+void governed_init(Governed *governed, const char *id, Identity identity,
+                   const GovernedEvents *events, void *owner)
 {
-    if (!run->job || !query_holds_executor(run->query))
+    *governed = (Governed){.id = id,
+                           .query = query_new(identity, g_get_monotonic_time(), governed),
+                           .events = events,
+                           .owner = owner};
+}
+
+QueryState governor_state_for(const GError *error)
+{
+    ErrorCode code = error_code(error);
+    return code == ERR_CANCELLED ? QUERY_CANCELLED
+           : code == ERR_KILLED  ? QUERY_KILLED
+                                 : QUERY_FAILED;
+}
+
+static void sample(Governed *governed, bool with_demand, int64_t now)
+{
+    bool waits_for_client = false;
+    const Usage *usage =
+        query_holds_executor(governed->query)
+            ? governed->events->sample(governed->owner, with_demand, &waits_for_client)
+            : NULL;
+    if (!usage)
         return;
-    const Usage *usage = job_measure(run->job, with_demand);
     Sample reading = {
         .cpu_us = usage->cpu_us,
         .memory_bytes = usage->memory_bytes,
         .demand = usage->demand,
     };
     memcpy(reading.metrics, usage->metrics, sizeof reading.metrics);
-    scheduler_sample(run->query, &reading, now);
-    const Spool *spool = run->operation->spool;
-    bool waits_for_client = spool && spool_limit_reached(spool);
-    profile_read(&run->profile, usage->cpu_us, waits_for_client ? 0 : usage->threads, now);
+    scheduler_sample(governed->query, &reading, now);
+    profile_read(&governed->profile, usage->cpu_us, waits_for_client ? 0 : usage->threads, now);
 }
 
 static int count_local(const Governor *governor)
@@ -48,12 +64,11 @@ static int count_local(const Governor *governor)
     return count;
 }
 
-void governor_sample(Run *run)
+void governor_sample(const Governor *governor, Governed *governed)
 {
-    const Governor *governor = run->server->governor;
     int64_t now = g_get_monotonic_time();
-    sample(run, false, now);
-    profile_account(&run->profile, governor->crowded && count_local(governor) > 1, now);
+    sample(governed, false, now);
+    profile_account(&governed->profile, governor->crowded && count_local(governor) > 1, now);
 }
 
 static void sample_all(Governor *governor, int64_t now)
@@ -62,30 +77,30 @@ static void sample_all(Governor *governor, int64_t now)
     bool shares_cores = scheduler_plan(governor->scheduler) != NULL;
     int threads = 0;
     for (const GList *link = started->head; link; link = link->next) {
-        Run *run = ((Query *)link->data)->owner;
-        if (!query_is_local(run->query)) {
-            sample(run, false, now);
+        Governed *governed = ((Query *)link->data)->owner;
+        if (!query_is_local(governed->query)) {
+            sample(governed, false, now);
             continue;
         }
-        sample(run, shares_cores || profile_wants_count(&run->profile, now), now);
-        threads += MIN(run->profile.threads, run->profile.cores);
+        sample(governed, shares_cores || profile_wants_count(&governed->profile, now), now);
+        threads += MIN(governed->profile.threads, governed->profile.cores);
     }
     governor->crowded = threads > scheduler_capacity(governor->scheduler)->cores;
     for (const GList *link = started->head; link; link = link->next) {
-        Run *run = ((Query *)link->data)->owner;
-        profile_account(&run->profile, governor->crowded, now);
+        Governed *governed = ((Query *)link->data)->owner;
+        profile_account(&governed->profile, governor->crowded, now);
     }
 }
 
-static void note_cores(const Governor *governor, Run *run)
+static void note_cores(const Governor *governor, Governed *governed)
 {
-    profile_set_cores(&run->profile, run->query->cores,
+    profile_set_cores(&governed->profile, governed->query->cores,
                       scheduler_capacity(governor->scheduler)->cores, g_get_monotonic_time());
 }
 
-static void start(const Governor *governor, Run *run)
+static void start(const Governor *governor, Governed *governed)
 {
-    const Query *query = run->query;
+    const Query *query = governed->query;
     const Capacity *capacity = scheduler_capacity(governor->scheduler);
     int64_t memory = query->memory_limit;
     const char *source = "its pool's QUERY_MEMORY_LIMIT or MEMORY_LIMIT";
@@ -95,60 +110,44 @@ static void start(const Governor *governor, Run *run)
         memory = MIN(MAX(part, MIN_MEMORY_PART), capacity->memory_limit);
         source = "the server's memory_limit";
     }
-    g_autofree char *name =
-        g_strdup_printf("the %" PRId64 "MB that %s gave it", memory / MIB, source);
-    if (query->pool_path)
-        operation_log(run->operation, "Running in pool %s", query->pool_path);
-    else if (scheduler_plan(governor->scheduler))
-        operation_log(run->operation, "Running unmanaged");
-    note_cores(governor, run);
-    run_execute(run, memory, name, capacity->spill_limit);
+    char *name = g_strdup_printf("the %" PRId64 "MB that %s gave it", memory / MIB, source);
+    note_cores(governor, governed);
+    governed->events->start(governed->owner, (Allowance){memory, name, capacity->spill_limit});
 }
 
-static void conclude(Governor *governor, Run *run, const GError *error)
+static void conclude(Governor *governor, Governed *governed, const GError *error)
 {
-    g_hash_table_remove(governor->runs, run->operation->query_id);
-    if (run->query->state == QUERY_KILLED || run->query->state == QUERY_REJECTED)
-        log_info("Query %s of %s: %s", run->operation->query_id, run->user, error->message);
-    run_conclude(run, error);
+    g_hash_table_remove(governor->queries, governed->id);
+    governed->events->end(governed->owner, error);
 }
 
-static void conclude_as_decided(Governor *governor, Run *run)
+static void conclude_as_decided(Governor *governor, Governed *governed)
 {
     g_autoptr(GError) error = NULL;
-    error_set(&error, run->query->state == QUERY_KILLED ? ERR_KILLED : ERR_REJECTED, "%s",
-              run->query->end_reason);
-    conclude(governor, run, error);
+    error_set(&error, governed->query->state == QUERY_KILLED ? ERR_KILLED : ERR_REJECTED, "%s",
+              governed->query->end_reason);
+    conclude(governor, governed, error);
 }
 
 static void carry_out(Governor *governor, const Decision *decision)
 {
-    Run *run = decision->query->owner;
+    Governed *governed = decision->query->owner;
     switch (decision->kind) {
     case DECIDE_WAIT:
-        operation_log(run->operation, "%s: %s",
-                      decision->query->state == QUERY_PAUSED ? "Paused" : "Queued", decision->text);
+    case DECIDE_MOVED:
+    case DECIDE_TRIGGER:
+        governed->events->tell(governed->owner, decision);
         break;
     case DECIDE_START:
-        if (query_holds_executor(run->query))
-            start(governor, run);
+        if (query_holds_executor(governed->query))
+            start(governor, governed);
         break;
     case DECIDE_CORES:
-        if (run->job) {
-            job_set_cores(run->job, run->query->cores);
-            note_cores(governor, run);
-        }
-        break;
-    case DECIDE_MOVED:
-        operation_log(run->operation, "%s", decision->text);
-        log_info("Query %s of %s: %s", run->operation->query_id, run->user, decision->text);
-        break;
-    case DECIDE_TRIGGER:
-        operation_log(run->operation, "%s", decision->text);
-        history_record(governor->history, RECORD_TRIGGER_EVENT, views_trigger_row(run, decision));
+        if (governed->events->set_cores(governed->owner, governed->query->cores))
+            note_cores(governor, governed);
         break;
     case DECIDE_END:
-        conclude_as_decided(governor, run);
+        conclude_as_decided(governor, governed);
         break;
     }
 }
@@ -182,13 +181,12 @@ static void on_tick(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
     settle(governor);
 }
 
-Governor *governor_new(struct event_base *loop, Capacity capacity, History *history)
+Governor *governor_new(struct event_base *loop, Capacity capacity)
 {
     Governor *governor = g_new(Governor, 1);
     *governor = (Governor){
         .scheduler = scheduler_new(capacity),
-        .history = history,
-        .runs = g_hash_table_new(g_str_hash, g_str_equal),
+        .queries = g_hash_table_new(g_str_hash, g_str_equal),
         .timer = evtimer_new(loop, on_tick, governor),
         .timer_due = NEVER,
     };
@@ -198,7 +196,7 @@ Governor *governor_new(struct event_base *loop, Capacity capacity, History *hist
 void governor_free(Governor *governor)
 {
     scheduler_free(governor->scheduler);
-    g_hash_table_unref(governor->runs);
+    g_hash_table_unref(governor->queries);
     event_free(governor->timer);
     g_free(governor);
 }
@@ -224,90 +222,91 @@ const Scheduler *governor_scheduler(const Governor *governor)
     return governor->scheduler;
 }
 
-Run *governor_find(const Governor *governor, const char *query_id)
+Governed *governor_find(const Governor *governor, const char *query_id)
 {
-    return g_hash_table_lookup(governor->runs, query_id);
+    return g_hash_table_lookup(governor->queries, query_id);
 }
 
-static void collect(void *id G_GNUC_UNUSED, void *run, void *runs)
+static void collect(void *id G_GNUC_UNUSED, void *governed, void *queries)
 {
-    g_ptr_array_add(runs, run);
+    g_ptr_array_add(queries, governed);
 }
 
 static int by_arrival(const void *a, const void *b)
 {
-    return (*(Run *const *)a)->query->arrival < (*(Run *const *)b)->query->arrival ? -1 : 1;
+    return (*(Governed *const *)a)->query->arrival < (*(Governed *const *)b)->query->arrival ? -1
+                                                                                             : 1;
 }
 
-GPtrArray *governor_runs(const Governor *governor)
+GPtrArray *governor_queries(const Governor *governor)
 {
-    GPtrArray *runs = g_ptr_array_new();
-    g_hash_table_foreach(governor->runs, collect, runs);
-    g_ptr_array_sort(runs, by_arrival);
-    return runs;
+    GPtrArray *queries = g_ptr_array_new();
+    g_hash_table_foreach(governor->queries, collect, queries);
+    g_ptr_array_sort(queries, by_arrival);
+    return queries;
 }
 
-void governor_submit(Governor *governor, Run *run)
+void governor_submit(Governor *governor, Governed *governed)
 {
-    operation_log(run->operation, "Query ID: %s", run->operation->query_id);
     if (governor->closed) {
         g_autoptr(GError) error = NULL;
         error_set(&error, ERR_KILLED, STOPPING);
-        governor_stop(governor, run, error);
+        governor_stop(governor, governed, error);
         return;
     }
-    g_hash_table_insert(governor->runs, run->operation->query_id, run);
-    scheduler_submit(governor->scheduler, run->query, g_get_monotonic_time());
+    g_hash_table_insert(governor->queries, (char *)governed->id, governed);
+    scheduler_submit(governor->scheduler, governed->query, g_get_monotonic_time());
     settle(governor);
 }
 
-void governor_finish(Governor *governor, Run *run)
+void governor_finish(Governor *governor, Governed *governed)
 {
-    scheduler_finish(governor->scheduler, run->query, g_get_monotonic_time());
-    bool finished = run->query->state == QUERY_FINISHED;
+    scheduler_finish(governor->scheduler, governed->query, g_get_monotonic_time());
+    bool finished = governed->query->state == QUERY_FINISHED;
     settle(governor);
     if (finished)
-        conclude(governor, run, NULL);
+        conclude(governor, governed, NULL);
 }
 
-void governor_stop(Governor *governor, Run *run, const GError *error)
+void governor_stop(Governor *governor, Governed *governed, const GError *error)
 {
-    governor_sample(run);
-    scheduler_stop(governor->scheduler, run->query, run_state_for(error), error->message,
+    governor_sample(governor, governed);
+    scheduler_stop(governor->scheduler, governed->query, governor_state_for(error), error->message,
                    g_get_monotonic_time());
-    conclude(governor, run, error);
+    conclude(governor, governed, error);
     settle(governor);
 }
 
-bool governor_move(Governor *governor, Run *run, const char *path, const char *reason,
+bool governor_move(Governor *governor, Governed *governed, const char *path, const char *reason,
                    GError **error)
 {
-    governor_sample(run);
-    bool moved = scheduler_move(governor->scheduler, run->query, path, reason,
+    governor_sample(governor, governed);
+    bool moved = scheduler_move(governor->scheduler, governed->query, path, reason,
                                 g_get_monotonic_time(), error);
     settle(governor);
     return moved;
 }
 
-guint governor_kill(Governor *governor, RunFilter matches, const void *data, const char *reason)
+guint governor_kill(Governor *governor, GovernedFilter matches, const void *data,
+                    const char *reason)
 {
     g_autoptr(GError) error = NULL;
     error_set(&error, ERR_KILLED, "%s", reason);
-    g_autoptr(GPtrArray) runs = governor_runs(governor);
+    g_autoptr(GPtrArray) queries = governor_queries(governor);
     guint killed = 0;
     /* Newest first, or each running query that ends would let a waiting one start in vain. */
-    for (guint i = runs->len; i-- > 0;) {
-        if (!matches || matches(runs->pdata[i], data)) {
-            governor_stop(governor, runs->pdata[i], error);
+    for (guint i = queries->len; i-- > 0;) {
+        if (!matches || matches(queries->pdata[i], data)) {
+            governor_stop(governor, queries->pdata[i], error);
             killed++;
         }
     }
     return killed;
 }
 
-static bool is_queued(const Run *run, const void *data G_GNUC_UNUSED)
+static bool is_queued(const Governed *governed, const void *data G_GNUC_UNUSED)
 {
-    return run->query->state == QUERY_QUEUED;
+    return governed->query->state == QUERY_QUEUED;
 }
 
 void governor_close(Governor *governor)

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "server/query/admission.h"
 #include "store/rows.h"
 
 #define UNMANAGED "<unmanaged>"
 #define SHARE_PRECISION 1e6
+#define SESSION_ID_BYTES 6
 
 static void add_metrics(json_t *row, const Query *query, MetricShown shown)
 {
@@ -19,41 +21,52 @@ static const char *shown_path(const char *path)
     return path ? path : UNMANAGED;
 }
 
-static json_t *query_row(const Run *run, const char *reason)
+static Query *query_of(const Task *task)
 {
-    const Query *query = run->query;
+    return task->admission->governed.query;
+}
+
+static json_t *query_row(const Task *task, const char *reason)
+{
+    const Query *query = query_of(task);
     bool routed = query->rulebook != NULL;
-    json_t *row = json_pack("{ss ss ss? ss? ss ss? ss sI}", "query_id", run->operation->query_id,
-                            "user_name", run->user, "application", run->application, "pool_path",
-                            routed ? shown_path(query->pool_path) : NULL, "state",
-                            query_state_names[query->state], "reason", reason, "statement",
-                            run->statement, "submit_time", (json_int_t)run->submit_time);
+    json_t *row = json_pack(
+        "{ss ss ss? ss? ss ss? ss sI}", "query_id", task->operation->query_id, "user_name",
+        task->session->user, "application", task->admission->application, "pool_path",
+        routed ? shown_path(query->pool_path) : NULL, "state", query_state_names[query->state],
+        "reason", reason, "statement", task->admission->statement, "submit_time",
+        (json_int_t)task->admission->submit_time);
     json_object_set_new(row, "engine", json_string(engine_names[query->engine]));
     add_metrics(row, query, SHOWN_LIVE_TOO);
     return row;
 }
 
-static char *waiting_for(const Scheduler *scheduler, const Run *run)
+static char *waiting_for(const Scheduler *scheduler, const Task *task)
 {
-    if (query_is_waiting(run->query))
-        return scheduler_wait_reason(scheduler, run->query);
-    const char *limit = spool_limit_reached(run->operation->spool);
+    if (query_is_waiting(query_of(task)))
+        return scheduler_wait_reason(scheduler, query_of(task));
+    const char *limit = spool_limit_reached(task->operation->spool);
     return limit ? g_strconcat("its client must fetch: the spool is at ", limit, NULL) : NULL;
 }
 
-json_t *views_live_row(const Run *run, int64_t now)
+json_t *views_live_row(const Task *task, int64_t now)
 {
-    query_update_times(run->query, now);
-    g_autofree char *reason = waiting_for(governor_scheduler(run->server->governor), run);
-    return query_row(run, reason);
+    query_update_times(query_of(task), now);
+    g_autofree char *reason = waiting_for(governor_scheduler(task->server->governor), task);
+    return query_row(task, reason);
+}
+
+json_t *views_progress(const Task *task)
+{
+    return query_of(task)->pool ? views_live_row(task, g_get_monotonic_time()) : NULL;
 }
 
 static json_t *live_queries(const Governor *governor, const char *owner, int64_t now)
 {
     json_t *rows = json_array();
-    g_autoptr(GPtrArray) runs = governor_runs(governor);
-    for (guint i = 0; i < runs->len; i++) {
-        g_autoptr(json_t) row = views_live_row(runs->pdata[i], now);
+    g_autoptr(GPtrArray) queries = governor_queries(governor);
+    for (guint i = 0; i < queries->len; i++) {
+        g_autoptr(json_t) row = views_live_row(((Governed *)queries->pdata[i])->owner, now);
         if (rows_belong_to(row, owner))
             json_array_append(rows, row);
     }
@@ -114,35 +127,44 @@ static char *groups_text(char *const *groups)
     return json_dumps(list, JSON_COMPACT);
 }
 
-static json_t *replay_columns(const Run *run)
+/* From the handle's name and never its secret. It is short enough for a double to hold. */
+static int64_t session_id(const Session *session)
 {
-    const Query *query = run->query;
-    const Profile *profile = &run->profile;
-    g_autofree char *groups = groups_text(query->identity.groups);
-    return json_pack("{sI ss ss? si sI sI sI si si}", "session_id", (json_int_t)run->session_id,
-                     "user_groups", groups, "requested_pool", query->identity.requested_pool,
-                     "moves", query->moves, "analysis_us", (json_int_t)run->analysis_us, "busy_us",
-                     (json_int_t)profile_busy_us(profile), "stall_us",
-                     (json_int_t)profile_stall_us(profile), "peak_threads", profile->peak_threads,
-                     "machine_cores", engine_cores(run->server->engine));
+    int64_t id = 0;
+    for (int i = 0; i < SESSION_ID_BYTES; i++)
+        id = id << 8 | session->handle.guid[i];
+    return id;
 }
 
-json_t *views_history_row(const Run *run)
+static json_t *replay_columns(const Task *task)
 {
-    json_t *row = query_row(run, run->query->end_reason);
+    const Query *query = query_of(task);
+    const Profile *profile = &task->admission->governed.profile;
+    g_autofree char *groups = groups_text(query->identity.groups);
+    return json_pack(
+        "{sI ss ss? si sI sI sI si si}", "session_id", (json_int_t)session_id(task->session),
+        "user_groups", groups, "requested_pool", query->identity.requested_pool, "moves",
+        query->moves, "analysis_us", (json_int_t)task->admission->analysis_us, "busy_us",
+        (json_int_t)profile_busy_us(profile), "stall_us", (json_int_t)profile_stall_us(profile),
+        "peak_threads", profile->peak_threads, "machine_cores", engine_cores(task->server->engine));
+}
+
+json_t *views_history_row(const Task *task)
+{
+    json_t *row = query_row(task, query_of(task)->end_reason);
     json_object_set_new(row, "end_time", json_integer(g_get_real_time()));
-    json_object_update_new(row, replay_columns(run));
-    add_metrics(row, run->query, SHOWN_IN_HISTORY);
+    json_object_update_new(row, replay_columns(task));
+    add_metrics(row, query_of(task), SHOWN_IN_HISTORY);
     return row;
 }
 
-json_t *views_trigger_row(const Run *run, const Decision *decision)
+json_t *views_trigger_row(const Task *task, const Decision *decision)
 {
     const Trigger *trigger = decision->trigger;
-    return json_pack("{ss ss ss sI ss ss ss? ss sI}", "query_id", run->operation->query_id,
+    return json_pack("{ss ss ss sI ss ss ss? ss sI}", "query_id", task->operation->query_id,
                      "trigger_name", trigger->name, "action", action_names[trigger->action],
                      "counter_value", (json_int_t)decision->counter_value, "trigger_expression",
                      trigger->expression, "pool_path", shown_path(decision->pool_path),
-                     "destination_pool", trigger->destination, "user_name", run->user, "event_time",
-                     (json_int_t)g_get_real_time());
+                     "destination_pool", trigger->destination, "user_name", task->session->user,
+                     "event_time", (json_int_t)g_get_real_time());
 }

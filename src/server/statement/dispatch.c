@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "server/backup.h"
 #include "server/clock.h"
-#include "server/query/run.h"
 #include "server/statement/apply.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/explain_route.h"
@@ -24,7 +24,19 @@
 static const StatementType empty_statement = {.stages = (const Stage[]){{0}},
                                               .scope = SCOPE_CONTROL};
 
+/* The task keeps no more of a large text than history will. */
+static void ask_query(Task *task, Errand *errand)
+{
+    errand->query = task->text;
+    errand->for_client = errand->may_be_remote = true;
+    task->text = text_shorten(errand->query, MAX_RECORDED_STATEMENT);
+}
+
+static const StatementType query_statement = {.stages =
+                                                  (const Stage[]){{.for_engine = ask_query}, {0}}};
+
 static const StatementType *const types[STATEMENT_KINDS] = {
+    [STATEMENT_QUERY] = &query_statement,
     [STATEMENT_WRITE] = ON_TABLES(writing_statement),
     [STATEMENT_TRUNCATE] = ON_TABLES(upkeep_truncate),
     [STATEMENT_EXPIRE] = ON_TABLES(upkeep_expire),
@@ -136,10 +148,6 @@ static bool dispatch(Server *server, Operation *operation, const GByteArray *byt
     if (!statement)
         return false;
     StatementKind kind = statement->kind;
-    if (kind == STATEMENT_QUERY) {
-        run_begin(server, operation, variables, text);
-        return true;
-    }
     Task *task = task_new(server, operation, types[kind], g_steal_pointer(&statement), text);
     task->zone = clock_zone(variables, server->settings);
     task->overlaid = g_steal_pointer(&overlaid);

@@ -4,22 +4,22 @@
 #include "base/text.h"
 #include "server/query/governor.h"
 
-static Run *find_run(Task *task, const char *query_id)
+static Governed *find_query(Task *task, const char *query_id)
 {
-    Run *run = governor_find(task->server->governor, query_id);
-    if (!run)
+    Governed *governed = governor_find(task->server->governor, query_id);
+    if (!governed)
         error_set(&task->error, ERR_NOT_FOUND, "No query with the id %s is running or waiting",
                   query_id);
-    return run;
+    return governed;
 }
 
 /* Every id is checked before any query is killed. */
 static bool check_ids(Task *task)
 {
     for (guint i = 0; i < task->statement->query_ids->len; i++) {
-        const Run *run = find_run(task, task->statement->query_ids->pdata[i]);
-        if (!run || (!g_str_equal(run->query->identity.user, task->viewer->user) &&
-                     !task_require_admin(task, "kill another user's query")))
+        const Governed *governed = find_query(task, task->statement->query_ids->pdata[i]);
+        if (!governed || (!g_str_equal(governed->query->identity.user, task->viewer->user) &&
+                          !task_require_admin(task, "kill another user's query")))
             return false;
     }
     return true;
@@ -38,19 +38,19 @@ static bool check_kill(Task *task, GError **error)
                      statement->name);
 }
 
-static bool has_id(const Run *run, const void *ids)
+static bool has_id(const Governed *governed, const void *ids)
 {
-    return g_hash_table_contains((GHashTable *)ids, run->operation->query_id);
+    return g_hash_table_contains((GHashTable *)ids, governed->id);
 }
 
-static bool is_of_user(const Run *run, const void *user)
+static bool is_of_user(const Governed *governed, const void *user)
 {
-    return g_str_equal(run->query->identity.user, user);
+    return g_str_equal(governed->query->identity.user, user);
 }
 
-static bool is_in_pool(const Run *run, const void *path)
+static bool is_in_pool(const Governed *governed, const void *path)
 {
-    return g_strcmp0(run->query->pool_path, path) == 0;
+    return g_strcmp0(governed->query->pool_path, path) == 0;
 }
 
 static guint kill_matching(const Task *task, const char *reason)
@@ -88,9 +88,10 @@ const StatementType incidents_kill = {
 static bool move_query(Task *task, GError **error)
 {
     const Statement *statement = task->statement;
-    Run *run = find_run(task, statement->query_ids->pdata[0]);
+    Governed *governed = find_query(task, statement->query_ids->pdata[0]);
     g_autofree char *reason = g_strconcat(task->session->user, " with MOVE QUERY", NULL);
-    if (!run || !governor_move(task->server->governor, run, statement->name, reason, error))
+    if (!governed ||
+        !governor_move(task->server->governor, governed, statement->name, reason, error))
         return false;
     task_audit(task, "MOVE", statement->query_ids->pdata[0]);
     return true;

@@ -6,33 +6,26 @@
 #include "server/audit.h"
 #include "server/query/memo.h"
 #include "server/statement/writing.h"
+#include "server/tuning.h"
 #include "store/clerk.h"
 #include "warehouse/commit.h"
 
-#define MAX_NESTING 4
-
-/* The kind of stage that a task is in, and so where its time goes. */
-typedef enum {
-    TASK_NEW,
-    TASK_ON_LOOP,
-    TASK_IN_TRANSACTION,
-    TASK_ON_THREAD,
-    TASK_WAITING,
-    TASK_CLEANING,
-    TASK_ENDED,
-    TASK_PHASE_COUNT
-} TaskPhase;
+#define MAX_NESTING 6
 
 #define BIT(phase) (1U << (phase))
 #define ANY_STAGE                                                                                  \
     (BIT(TASK_ON_LOOP) | BIT(TASK_IN_TRANSACTION) | BIT(TASK_ON_THREAD) | BIT(TASK_WAITING))
 
+/* Nothing executes that has not just been through the queue. */
 static const unsigned successors[TASK_PHASE_COUNT] = {
     [TASK_NEW] = ANY_STAGE | BIT(TASK_CLEANING),
-    [TASK_ON_LOOP] = ANY_STAGE | BIT(TASK_CLEANING),
+    [TASK_ON_LOOP] = ANY_STAGE | BIT(TASK_ANALYZING) | BIT(TASK_CLEANING),
     [TASK_IN_TRANSACTION] = ANY_STAGE | BIT(TASK_CLEANING),
     [TASK_ON_THREAD] = ANY_STAGE | BIT(TASK_CLEANING),
     [TASK_WAITING] = ANY_STAGE | BIT(TASK_CLEANING),
+    [TASK_ANALYZING] = ANY_STAGE | BIT(TASK_QUEUED) | BIT(TASK_CLEANING),
+    [TASK_QUEUED] = BIT(TASK_EXECUTING) | BIT(TASK_CLEANING),
+    [TASK_EXECUTING] = ANY_STAGE | BIT(TASK_CLEANING),
     [TASK_CLEANING] = BIT(TASK_ENDED),
 };
 
@@ -42,8 +35,8 @@ struct Course {
     GThread *loop_thread;
 
     const Stage *first;
-    const Stage *stage;
-    const Stage *includers[MAX_NESTING];
+    const Stage *next;
+    const Stage *returns[MAX_NESTING]; /* where each included list leads back to */
     int nesting;
 
     const char *change; /* the audit's event, if the transaction under way commits */
@@ -61,6 +54,8 @@ static void enter(Task *task, TaskPhase phase)
     g_assert(g_thread_self() == course->loop_thread);
     g_assert(!course->pending && !course->change && !course->stop);
     g_assert(!task->error || phase >= TASK_CLEANING);
+    g_assert(!task->job && !task->stage_state);
+    g_assert((task->admission != NULL) == (phase == TASK_QUEUED || phase == TASK_EXECUTING));
     course->phase = phase;
 }
 
@@ -97,19 +92,9 @@ static void on_spool_change(void *task)
         pending_stage(task)->on_spool_change(task);
 }
 
-static json_t *describe(void *task G_GNUC_UNUSED)
+static json_t *describe(void *task)
 {
-    return NULL;
-}
-
-/* An operation takes a timeout only while it has a producer. */
-static void hold_operation(Task *task)
-{
-    static const Producer producer = {on_stop, on_spool_change, describe};
-    if (operation_has_ended(task->operation))
-        return;
-    task->operation->producer = &producer;
-    task->operation->work = task;
+    return pending_stage(task)->describe ? pending_stage(task)->describe(task) : NULL;
 }
 
 /* A failure of the store is the cause of any other, so it is the one that is reported. */
@@ -158,8 +143,11 @@ void stages_resume(void *data)
     Course *course = task->course;
     const Stage *stage = g_steal_pointer(&course->pending);
     g_assert(stage);
+    if (task->job)
+        job_cancel(g_steal_pointer(&task->job), task->error ? task->error->message : NULL);
     if (stage->leave)
         stage->leave(task);
+    g_clear_pointer(&task->stage_state, g_free);
     const char *event = g_steal_pointer(&course->change);
     if (event && !task->error)
         announce_change(task, event);
@@ -169,56 +157,70 @@ void stages_resume(void *data)
     advance(task);
 }
 
-static void on_errand_done(void *data, json_t *reply, Batch *rows, const GError *error)
+static void include(Course *course, const Stage *stages)
 {
-    Task *task = data;
-    json_decref(task->reply);
-    g_clear_pointer(&task->fetched, batch_free);
-    task->reply = json_incref(reply);
-    task->fetched = rows;
-    task->error = error ? g_error_copy(error) : NULL;
-    hold_operation(task);
-    stages_resume(task);
+    if (!stages)
+        return;
+    g_assert(course->nesting < MAX_NESTING);
+    course->returns[course->nesting++] = course->next;
+    course->next = stages;
 }
 
-static bool send_errand(Task *task)
+static void take_errand(Task *task, const Stage *stage)
 {
-    Errand errand = {.database = task->session_database, .on_done = on_errand_done, .owner = task};
-    task->course->pending->for_engine(task, &errand);
-    g_autofree char *query = errand.query;
-    g_autoptr(json_t) job = errand.job;
-    g_autoptr(json_t) into = errand.into;
-    /* The engine may take long, and other tables' files should not wait for it. */
-    if ((query || job) && !errand.analysis_only)
-        lease_narrow(task->lease, job, task->table ? task->table->location : NULL);
-    if (query || job)
-        run_begin_errand(task->server, task->operation, task_variables(task), task->text, &errand);
-    return query || job;
+    errand_clear(&task->errand);
+    task->errand.database = task->session_database;
+    stage->for_engine(task, &task->errand);
+    const Stage *stages = errand_stages(&task->errand);
+    if (stages) {
+        g_clear_pointer(&task->reply, json_decref);
+        g_clear_pointer(&task->fetched, batch_free);
+    }
+    include(task->course, stages);
 }
 
-/* The one place where a stage starts. If it returns true, the task may be gone. */
+static bool begin_wait(Task *task, const Stage *stage)
+{
+    task->stage_state = g_malloc0(stage->state_size);
+    if (stage->waits(task))
+        return true;
+    g_clear_pointer(&task->stage_state, g_free);
+    task->course->pending = NULL;
+    return false;
+}
+
+static TaskPhase phase_of(const Stage *stage)
+{
+    if (stage->on_loop || stage->for_engine)
+        return TASK_ON_LOOP;
+    if (stage->waits)
+        return stage->phase;
+    return stage->in_catalog ? TASK_IN_TRANSACTION : TASK_ON_THREAD;
+}
+
+/* The one place where a stage starts. False if it is over already; if true, the task may be gone.
+ */
 static bool start_stage(Task *task, const Stage *stage)
 {
-    Course *course = task->course;
+    enter(task, phase_of(stage));
     if (stage->on_loop) {
-        enter(task, TASK_ON_LOOP);
         stage->on_loop(task, &task->error);
         return false;
     }
-    bool waits = stage->waits || stage->for_engine;
-    enter(task, waits ? TASK_WAITING : stage->in_catalog ? TASK_IN_TRANSACTION : TASK_ON_THREAD);
-    course->pending = stage;
+    if (stage->for_engine) {
+        take_errand(task, stage);
+        return false;
+    }
+    task->course->pending = stage;
+    if (stage->waits)
+        return begin_wait(task, stage);
     if (stage->in_catalog)
         clerk_run(task->clerk, work_in_catalog, stages_resume, task);
     else if (stage->on_clerk)
         clerk_run(task->clerk, work_off_loop, stages_resume, task);
-    else if (!waits)
+    else
         background_run(stage->on_files ? task->server->table_files : stage->threads(task),
                        work_off_loop, stages_resume, task);
-    else if (!(stage->waits ? stage->waits(task) : send_errand(task))) {
-        course->pending = NULL;
-        return false;
-    }
     return true;
 }
 
@@ -239,23 +241,17 @@ static bool does_work(const Stage *stage)
 static const Stage *next_stage(Task *task)
 {
     Course *course = task->course;
-    course->stage = course->stage ? course->stage + 1 : course->first;
-    while (!does_work(course->stage)) {
-        const Stage *stage = course->stage;
-        const Stage *included = stage->choose ? stage->choose(task) : stage->include;
-        if (included) {
-            g_assert(course->nesting < MAX_NESTING);
-            course->includers[course->nesting++] = stage;
-            course->stage = included;
-        } else if (stage->choose) {
-            course->stage++;
-        } else if (course->nesting) {
-            course->stage = course->includers[--course->nesting] + 1;
-        } else {
+    for (;;) {
+        const Stage *stage = course->next++;
+        if (does_work(stage))
+            return stage;
+        if (stage->choose || stage->include)
+            include(course, stage->choose ? stage->choose(task) : stage->include);
+        else if (course->nesting)
+            course->next = course->returns[--course->nesting];
+        else
             return NULL;
-        }
     }
-    return course->stage;
 }
 
 static void give_answer(Task *task)
@@ -312,7 +308,7 @@ void stages_jump(Task *task, const Stage *stages)
 {
     Course *course = task->course;
     course->first = stages;
-    course->stage = NULL;
+    course->next = stages;
     course->nesting = 0;
 }
 
@@ -323,17 +319,37 @@ void stages_start_over(Task *task)
     task->lease = warehouse_lease(task->server->warehouse);
 }
 
+/* An operation takes a timeout only while it has a producer. */
+static void hold_operation(Task *task)
+{
+    static const Producer producer = {on_stop, on_spool_change, describe};
+    task->operation->producer = &producer;
+    task->operation->work = task;
+}
+
+static void apply_timeouts(const Task *task)
+{
+    for (const char *const *name = tuning_timeouts; *name; name++) {
+        const char *value = variables_get(task_variables(task), *name);
+        if (value)
+            operation_set_timeout(task->operation, task->server->loop, tuning_seconds(value));
+    }
+}
+
 void stages_run(Task *task)
 {
     const StatementType *type = task->type;
     task->course = g_new(Course, 1);
-    *task->course = (Course){.first = type->stages, .loop_thread = g_thread_self()};
+    *task->course = (Course){.phase = TASK_NEW,
+                             .first = type->stages,
+                             .next = type->stages,
+                             .loop_thread = g_thread_self()};
     if (type->scope != SCOPE_CONTROL)
         hold_operation(task);
     if (type->scope == SCOPE_TABLES) {
         task->lease = warehouse_lease(task->server->warehouse);
         task->commit = commit_new(task->server->warehouse);
-        run_apply_timeouts(task->server, task->operation, task_variables(task));
+        apply_timeouts(task);
     }
     if (type->admin_only)
         task_require_admin(task, type->admin_only);

@@ -6,8 +6,22 @@
  */
 #pragma once
 
-#include "server/query/run.h"
 #include "server/statement/task.h"
+
+/* The kind of stage that a task is in, and so where its time goes. */
+typedef enum {
+    TASK_WAITING, /* for a table's turn, or for its client */
+    TASK_NEW,
+    TASK_ON_LOOP,
+    TASK_IN_TRANSACTION,
+    TASK_ON_THREAD,
+    TASK_ANALYZING,
+    TASK_QUEUED,
+    TASK_EXECUTING,
+    TASK_CLEANING,
+    TASK_ENDED,
+    TASK_PHASE_COUNT
+} TaskPhase;
 
 /* A step inside a transaction. It must refuse before it changes anything. */
 typedef bool (*CatalogWork)(Task *task, Store *store, GError **error);
@@ -30,7 +44,8 @@ struct Stage {
      * task->reply and task->fetched. With neither, the stage is skipped.
      */
     void (*for_engine)(Task *task, Errand *errand);
-    /* Also on the loop. If it returns true, the task waits for stages_resume or a cancel. */
+    /* Also on the loop. If it returns true, the task waits for stages_resume, which may be called
+     * before that. */
     bool (*waits)(Task *task);
     /* Another list, which runs in this place. */
     const Stage *include;
@@ -39,10 +54,14 @@ struct Stage {
 
     /* The rest goes with `on_thread` or `waits`, and runs on the loop. */
     Background *(*threads)(const Task *task);
+    TaskPhase phase;   /* of a wait */
+    size_t state_size; /* of task->stage_state, which starts as zeros */
     /* Takes a cancel or timeout in place of the machine. It ends the operation, or the wait. */
     void (*stop)(Task *task, const GError *error);
     /* The client has fetched, or the spool has changed. */
     void (*on_spool_change)(Task *task);
+    /* The task's row of SYS.WM_QUERIES, or NULL. */
+    json_t *(*describe)(const Task *task);
     /* The stage is over, for whatever reason. */
     void (*leave)(Task *task);
 };

@@ -56,6 +56,7 @@ void task_free(Task *task)
     g_clear_pointer(&task->neighbours, g_ptr_array_unref);
     g_clear_pointer(&task->metadata, iceberg_metadata_free);
     json_decref(task->sources);
+    errand_clear(&task->errand);
     json_decref(task->reply);
     g_clear_pointer(&task->fetched, batch_free);
     g_free(task);

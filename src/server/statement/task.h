@@ -3,6 +3,7 @@
 
 #include "base/viewer.h"
 #include "base/zone.h"
+#include "server/query/errand.h"
 #include "server/session.h"
 #include "sql/statement.h"
 #include "storage/storage.h"
@@ -10,9 +11,12 @@
 #include "table/iceberg/metadata.h"
 
 typedef struct Commit Commit;
+/* History keeps this much of a statement's text. */
+#define MAX_RECORDED_STATEMENT 16384
+
+typedef struct Admission Admission;
 typedef struct Course Course;
 typedef struct Lease Lease;
-typedef struct Stage Stage;
 typedef struct Task Task;
 typedef struct Writing Writing;
 
@@ -59,8 +63,16 @@ struct Task {
     GPtrArray *notices;
     GError *error;
 
-    Course *course; /* the machine's own */
-    void *state;    /* the statement's own */
+    Course *course;    /* the machine's own */
+    void *state;       /* the statement's own */
+    void *stage_state; /* that of the stage in which it waits */
+
+    /* Its work for the engine. */
+    Errand errand;        /* what the statement asks */
+    Admission *admission; /* while that is under way */
+    Job *job;             /* the present stage's; the machine cancels one that outlasts it */
+    json_t *reply;        /* what came of it */
+    Batch *fetched;       /* with all its rows, if they are not for the client */
 
     /* What stages hand to each other. */
     bool settled; /* nothing is left to do */
@@ -69,8 +81,6 @@ struct Task {
     json_t *sources;           /* of a materialized view */
     GPtrArray *found;      /* what was found of files, or is to be deleted; it frees its elements */
     GPtrArray *neighbours; /* the tables whose files a purge must spare */
-    json_t *reply;
-    Batch *fetched;
     Lease *lease;
     Commit *commit;
     Writing *writing;

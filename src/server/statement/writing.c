@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "server/history.h"
+#include "server/query/governor.h"
 #include "server/statement/committing.h"
 #include "server/write_limits.h"
 #include "table/iceberg/evolve.h"
@@ -127,7 +128,8 @@ bool writing_apply(Task *task, GError **error)
 static void record_outcome(Task *task, json_t *record, const GError *error)
 {
     if (error) {
-        json_object_set_new(record, "state", json_string(query_state_names[run_state_for(error)]));
+        json_object_set_new(record, "state",
+                            json_string(query_state_names[governor_state_for(error)]));
         json_object_set_new(record, "reason", json_string(error->message));
     }
     history_record(task->server->history, RECORD_QUERY, record);

@@ -64,10 +64,10 @@ static void charge(Ledger *ledger, PoolFigures *pool, const char *query_id, int 
     *before = (Charged){cpu_ms, now};
 }
 
-static void charge_run(Ledger *ledger, PoolFigures *pool, const Run *run)
+static void charge_query(Ledger *ledger, PoolFigures *pool, const Governed *governed)
 {
-    const int64_t *metrics = run->query->metrics;
-    charge(ledger, pool, run->operation->query_id, run->query->engine, metrics[METRIC_CPU_MS],
+    const int64_t *metrics = governed->query->metrics;
+    charge(ledger, pool, governed->id, governed->query->engine, metrics[METRIC_CPU_MS],
            metrics[METRIC_EXECUTION_MS]);
 }
 
@@ -80,7 +80,7 @@ static void charge_all(Ledger *ledger)
 {
     for (const GList *link = started_queries(ledger); link; link = link->next) {
         const Query *query = link->data;
-        charge_run(ledger, pool_at(ledger, query->pool_path), query->owner);
+        charge_query(ledger, pool_at(ledger, query->pool_path), query->owner);
     }
 }
 
@@ -114,9 +114,10 @@ static void count_firing(Ledger *ledger, const json_t *row)
     PoolFigures *pool = pool_at(ledger, json_text_of(row, "pool_path"));
     figures_count_firing(pool, row);
     /* What it used before a MOVE belongs to the pool that it leaves. */
-    const Run *run = governor_find(ledger->server->governor, json_text_of(row, "query_id"));
-    if (run)
-        charge_run(ledger, pool, run);
+    const Governed *governed =
+        governor_find(ledger->server->governor, json_text_of(row, "query_id"));
+    if (governed)
+        charge_query(ledger, pool, governed);
 }
 
 static void on_record(void *data, RecordKind kind, const json_t *row)
@@ -209,9 +210,9 @@ static void read_gauges(Ledger *ledger, const Snapshot *snapshot)
         const LivePool *live = pools->pdata[i];
         gauge_pool(pool_at(ledger, live->config->path), live, snapshot);
     }
-    g_autoptr(GPtrArray) runs = governor_runs(ledger->server->governor);
-    for (guint i = 0; i < runs->len; i++) {
-        const Query *query = ((Run *)runs->pdata[i])->query;
+    g_autoptr(GPtrArray) queries = governor_queries(ledger->server->governor);
+    for (guint i = 0; i < queries->len; i++) {
+        const Query *query = ((Governed *)queries->pdata[i])->query;
         gauge_query(&pool_at(ledger, query->pool_path)->now, query, snapshot->taken_at);
     }
 }

@@ -5,6 +5,7 @@
 #include "config.h"
 #include "server/history.h"
 #include "server/query/governor.h"
+#include "server/session.h"
 #include "server/web/web.h"
 #include "server/wire/listener.h"
 

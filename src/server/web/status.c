@@ -53,18 +53,18 @@ static json_t *shorten_statements(json_t *rows)
     return rows;
 }
 
-/* The oldest of those that wait, or of those that run, and how many there are. */
-static json_t *list_queries(const GPtrArray *runs, const char *owner, bool waiting)
+/* The oldest of those that wait, or of those that governed, and how many there are. */
+static json_t *list_queries(const GPtrArray *queries, const char *owner, bool waiting)
 {
     json_t *rows = json_array();
     json_int_t count = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        const Run *run = runs->pdata[i];
-        if (query_is_waiting(run->query) != waiting ||
-            (owner && !g_str_equal(owner, run->query->identity.user)))
+    for (guint i = 0; i < queries->len; i++) {
+        const Governed *governed = queries->pdata[i];
+        if (query_is_waiting(governed->query) != waiting ||
+            (owner && !g_str_equal(owner, governed->query->identity.user)))
             continue;
         if (count++ < MAX_LISTED)
-            json_array_append_new(rows, views_live_row(run, g_get_monotonic_time()));
+            json_array_append_new(rows, views_live_row(governed->owner, g_get_monotonic_time()));
     }
     return json_pack("{sI so}", "count", count, "rows", shorten_statements(rows));
 }
@@ -153,7 +153,7 @@ void status_serve_now(Request *request)
 {
     const Server *server = request->server;
     const char *owner = owner_for(request->viewer);
-    g_autoptr(GPtrArray) runs = governor_runs(server->governor);
+    g_autoptr(GPtrArray) queries = governor_queries(server->governor);
     Present *present = g_new(Present, 1);
     present->snapshot = ledger_snapshot(server->web->ledger);
     const Snapshot *snapshot = &present->snapshot;
@@ -164,7 +164,7 @@ void status_serve_now(Request *request)
         (json_int_t)server->failing_schedules, "schedules_stalled", server->schedules_stalled,
         "keeps_history", server->settings->history_retention != 0, "user", request->user,
         "is_named", request->is_named, "is_admin", request->viewer->admin, "running",
-        list_queries(runs, owner, false), "waiting", list_queries(runs, owner, true));
+        list_queries(queries, owner, false), "waiting", list_queries(queries, owner, true));
     request_compose(request, server->web->composer, JSON_TYPE, compose_present, present,
                     present_free);
 }

@@ -1,0 +1,26 @@
+#include "server/query/errand.h"
+
+#include "server/query/admission.h"
+#include "server/query/analyze.h"
+#include "server/query/execute.h"
+
+const Stage *errand_stages(const Errand *errand)
+{
+    static const Stage whole[] = {
+        {.include = analyze_stage},
+        {.include = admission_wait},
+        {.include = execute_stage},
+        {0},
+    };
+    if (!errand->query && !errand->job)
+        return NULL;
+    return errand->analysis_only ? analyze_stage : whole;
+}
+
+void errand_clear(Errand *errand)
+{
+    g_free(errand->query);
+    json_decref(errand->job);
+    json_decref(errand->into);
+    *errand = (Errand){0};
+}
