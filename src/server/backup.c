@@ -4,76 +4,35 @@
  */
 #include "server/backup.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/error.h"
 #include "base/log.h"
 #include "exec/scratch.h"
 #include "store/copy.h"
 
-#define CHUNK_BYTES (256 * KIB)
-
-/* It outlives the statement, until the disk thread has removed it. */
 typedef struct {
-    char *path;
-    int fd;
-    StoreCopy *copy; /* NULL once it is whole */
-} Scratch;
-
-typedef struct {
-    Scratch *scratch;
+    StoreDump *dump;
     GBytes *chunk;            /* empty at the end of the file */
     struct event *idle_timer; /* NULL unless it is sending */
 } Backup;
 
-static bool begin_copy(const Server *server, Scratch *scratch, GError **error)
-{
-    scratch->path = g_build_filename(server->scratch_dir, SCRATCH_PREFIX "backup-XXXXXX", NULL);
-    scratch->fd = g_mkstemp_full(scratch->path, O_RDWR | O_CLOEXEC, 0600);
-    if (scratch->fd < 0)
-        return error_set(error, ERR_STORAGE, "Cannot copy the sys database to %s: %s",
-                         server->scratch_dir, g_strerror(errno));
-    scratch->copy = store_copy_begin(server->state_dir, scratch->path, error);
-    return scratch->copy != NULL;
-}
-
-static bool read_chunk(Backup *backup, GError **error)
-{
-    g_autofree void *bytes = g_malloc(CHUNK_BYTES);
-    ssize_t count = read(backup->scratch->fd, bytes, CHUNK_BYTES);
-    if (count < 0)
-        return error_set(error, ERR_STORAGE, "Cannot read the copy of the sys database: %s",
-                         g_strerror(errno));
-    backup->chunk = g_bytes_new_take(g_steal_pointer(&bytes), (gsize)count);
-    return true;
-}
-
 static bool step(Task *task, GError **error)
 {
     Backup *backup = task->state;
-    if (!backup->scratch)
-        return begin_copy(task->server, backup->scratch = g_new0(Scratch, 1), error);
-    Scratch *scratch = backup->scratch;
-    if (!scratch->copy)
-        return read_chunk(backup, error);
-    if (!store_copy_step(scratch->copy, error))
-        return false;
-    if (store_copy_is_whole(scratch->copy))
-        g_clear_pointer(&scratch->copy, store_copy_free);
-    return true;
+    if (backup->dump)
+        return store_dump_step(backup->dump, &backup->chunk, error);
+    g_autofree char *pattern =
+        g_build_filename(task->server->scratch_dir, SCRATCH_PREFIX "backup-XXXXXX", NULL);
+    backup->dump = store_dump_begin(task->server->state_dir, pattern, error);
+    return backup->dump != NULL;
 }
 
-static void remove_scratch(void *data)
+static void remove_dump(void *dump)
 {
-    Scratch *scratch = data;
-    g_clear_pointer(&scratch->copy, store_copy_free);
-    if (scratch->fd >= 0) {
-        unlink(scratch->path);
-        close(scratch->fd);
-    }
-    g_free(scratch->path);
+    store_dump_free(dump);
+}
+
+static void on_removed(void *dump G_GNUC_UNUSED)
+{
 }
 
 static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -162,8 +121,8 @@ static void end(Task *task)
     Backup *backup = task->state;
     stop_sending(task, task->operation->error ? task->operation->error : task->error);
     g_clear_pointer(&backup->chunk, g_bytes_unref);
-    if (backup->scratch)
-        background_run(task->server->disk, remove_scratch, g_free, backup->scratch);
+    if (backup->dump)
+        background_run(task->server->disk, remove_dump, on_removed, backup->dump);
 }
 
 const StatementType backup_statement = {

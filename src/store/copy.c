@@ -7,14 +7,22 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/units.h"
 #include "store/store.h"
 
 #define PAGES_PER_STEP 256
+#define CHUNK_BYTES (256 * KIB)
 
-struct StoreCopy {
+typedef struct {
     sqlite3 *source;
     sqlite3 *target;
     sqlite3_backup *pages; /* NULL once they are all copied */
+} StoreCopy;
+
+struct StoreDump {
+    char *path;
+    int fd;
+    StoreCopy *copy; /* NULL once it is whole */
 };
 
 static bool fail(sqlite3 *db, GError **error)
@@ -35,7 +43,17 @@ static bool connect_to(sqlite3 **db, const char *path, int flags, GError **error
     return true;
 }
 
-StoreCopy *store_copy_begin(const char *state_dir, const char *path, GError **error)
+static void store_copy_free(StoreCopy *copy)
+{
+    sqlite3_backup_finish(copy->pages);
+    sqlite3_close(copy->target);
+    sqlite3_close(copy->source);
+    g_free(copy);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoreCopy, store_copy_free)
+
+/* Fixes the moment. `path` must be an empty file. */
+static StoreCopy *store_copy_begin(const char *state_dir, const char *path, GError **error)
 {
     g_autofree char *source = g_build_filename(state_dir, STORE_FILE, NULL);
     g_autoptr(StoreCopy) copy = g_new0(StoreCopy, 1);
@@ -55,7 +73,8 @@ static bool forget_strays(sqlite3 *db, GError **error)
     return run(db, "DELETE FROM strays", error);
 }
 
-bool store_copy_step(StoreCopy *copy, GError **error)
+/* Copies about a megabyte more, and syncs nothing. */
+static bool store_copy_step(StoreCopy *copy, GError **error)
 {
     int status = sqlite3_backup_step(copy->pages, PAGES_PER_STEP);
     if (status == SQLITE_OK)
@@ -68,17 +87,9 @@ bool store_copy_step(StoreCopy *copy, GError **error)
            forget_strays(copy->target, error);
 }
 
-bool store_copy_is_whole(const StoreCopy *copy)
+static bool store_copy_is_whole(const StoreCopy *copy)
 {
     return !copy->pages;
-}
-
-void store_copy_free(StoreCopy *copy)
-{
-    sqlite3_backup_finish(copy->pages);
-    sqlite3_close(copy->target);
-    sqlite3_close(copy->source);
-    g_free(copy);
 }
 
 static bool copy_whole(const char *state_dir, const char *path, GError **error)
@@ -117,4 +128,52 @@ bool store_copy_keep(const char *state_dir, const char *name, GError **error)
         kept = fail_on_file(path, error);
     unlink(partial);
     return kept;
+}
+
+StoreDump *store_dump_begin(const char *state_dir, const char *pattern, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(pattern);
+    g_autofree char *path = g_strdup(pattern);
+    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        fail_on_file(folder, error);
+        return NULL;
+    }
+    StoreDump *dump = g_new(StoreDump, 1);
+    *dump = (StoreDump){.path = g_steal_pointer(&path), .fd = fd};
+    dump->copy = store_copy_begin(state_dir, dump->path, error);
+    if (!dump->copy)
+        g_clear_pointer(&dump, store_dump_free);
+    return dump;
+}
+
+static GBytes *read_chunk(int fd, GError **error)
+{
+    g_autofree void *bytes = g_malloc(CHUNK_BYTES);
+    ssize_t count = read(fd, bytes, CHUNK_BYTES);
+    if (count >= 0)
+        return g_bytes_new_take(g_steal_pointer(&bytes), (gsize)count);
+    error_set(error, ERR_STORAGE, "Cannot read the copy of the sys database: %s",
+              g_strerror(errno));
+    return NULL;
+}
+
+bool store_dump_step(StoreDump *dump, GBytes **chunk, GError **error)
+{
+    if (!dump->copy)
+        return (*chunk = read_chunk(dump->fd, error)) != NULL;
+    if (!store_copy_step(dump->copy, error))
+        return false;
+    if (store_copy_is_whole(dump->copy))
+        g_clear_pointer(&dump->copy, store_copy_free);
+    return true;
+}
+
+void store_dump_free(StoreDump *dump)
+{
+    g_clear_pointer(&dump->copy, store_copy_free);
+    unlink(dump->path);
+    close(dump->fd);
+    g_free(dump->path);
+    g_free(dump);
 }

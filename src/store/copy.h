@@ -7,17 +7,17 @@
 #include <glib.h>
 #include <stdbool.h>
 
-typedef struct StoreCopy StoreCopy;
-
-/* Fixes the moment. `path` must be an empty file, and stays the caller's to remove. */
-StoreCopy *store_copy_begin(const char *state_dir, const char *path, GError **error);
-
-/* Copies about a megabyte more, and syncs nothing. */
-bool store_copy_step(StoreCopy *copy, GError **error);
-bool store_copy_is_whole(const StoreCopy *copy);
-
-void store_copy_free(StoreCopy *copy);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoreCopy, store_copy_free)
-
 /* Makes a whole copy called `name` in the state folder. It is on disk, or absent, on return. */
 bool store_copy_keep(const char *state_dir, const char *name, GError **error);
+
+/* A copy that is made in a scratch file, and then read out. */
+typedef struct StoreDump StoreDump;
+
+/* `pattern` is the path of that file, and ends in XXXXXX. */
+StoreDump *store_dump_begin(const char *state_dir, const char *pattern, GError **error);
+
+/* A short step. `chunk` stays NULL while the copy grows, and is empty after its last byte. */
+bool store_dump_step(StoreDump *dump, GBytes **chunk, GError **error);
+
+/* Removes the file. */
+void store_dump_free(StoreDump *dump);
