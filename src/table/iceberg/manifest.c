@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "table/iceberg/avro_in.h"
+#include "table/avro/avro_in.h"
 #include "table/iceberg/manifest_ids.h"
 
 #define EQUALITY_DELETES 2

@@ -1,7 +1,7 @@
 #include "table/iceberg/manifest.h"
 
 #include "base/error.h"
-#include "table/iceberg/avro_in.h"
+#include "table/avro/avro_in.h"
 #include "table/iceberg/avro_out.h"
 #include "table/iceberg/manifest_ids.h"
 

@@ -1,4 +1,4 @@
-#include "table/iceberg/avro_in.h"
+#include "table/avro/avro_in.h"
 
 #include <string.h>
 
