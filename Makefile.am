@@ -22,6 +22,7 @@ LDADD = libpenstock.a libgenerated.a libpenstock.a \
 	$(BASE_LIBS) $(SQLITE_LIBS) $(EVENT_LIBS) $(WIRE_LIBS) -lm
 libpenstock_a_SOURCES = \
 	src/base/background.c src/base/background.h \
+	src/base/bytes.c src/base/bytes.h \
 	src/base/cache.c src/base/cache.h \
 	src/base/column.c src/base/column.h \
 	src/base/error.c src/base/error.h \

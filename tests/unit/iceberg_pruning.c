@@ -43,7 +43,7 @@ static bool keeps(const IcebergSpec *spec, const IcebergFile *file, IcebergOp op
     g_array_append_val(tests, test);
     g_autoptr(IcebergPruner) pruner = iceberg_pruner_new(spec, tests);
     g_autoptr(IcebergManifest) manifest = iceberg_manifest_new("/m");
-    IcebergBytes partition = g_array_index(file->partition, IcebergBytes, 0);
+    Bytes partition = g_array_index(file->partition, Bytes, 0);
     IcebergSummary summary = {!partition.data, false, partition, partition};
     g_array_append_val(manifest->summaries, summary);
     return iceberg_pruner_keeps_manifest(pruner, manifest) &&

@@ -20,7 +20,7 @@ static IcebergValue value_of(const char *type, const char *text)
     return value;
 }
 
-static const char *hex(IcebergBytes bytes)
+static const char *hex(Bytes bytes)
 {
     return bytes.data ? kept(iceberg_bytes_to_hex(bytes)) : "none";
 }
@@ -73,8 +73,7 @@ TEST_EACH(a_value_returns_from_its_binary_form, forms)
 {
     IcebergType type = type_of(forms[_i].type);
     IcebergBuffer buffer;
-    IcebergBytes bytes =
-        iceberg_value_encode(type, value_of(forms[_i].type, forms[_i].text), &buffer);
+    Bytes bytes = iceberg_value_encode(type, value_of(forms[_i].type, forms[_i].text), &buffer);
     ck_assert_str_eq(hex(bytes), forms[_i].form);
     IcebergValue value;
     ck_assert(iceberg_value_decode(type, bytes, &value));
@@ -85,7 +84,7 @@ END_TEST
 TEST(a_bound_from_before_a_widening_is_read)
 {
     IcebergValue value;
-    IcebergBytes bytes = {(const uint8_t *)"\x00\x00\x80\xbf", 4};
+    Bytes bytes = {(const uint8_t *)"\x00\x00\x80\xbf", 4};
     ck_assert(iceberg_value_decode(type_of("double"), bytes, &value) && value.real == -1);
     ck_assert(iceberg_value_decode(type_of("long"), bytes, &value) && value.integer == -1082130432);
     ck_assert(!iceberg_value_decode(type_of("timestamp"), bytes, &value));

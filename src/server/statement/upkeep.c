@@ -84,7 +84,7 @@ static bool test_term(const IcebergMetadata *metadata, const Zone *zone, const S
         return true;
     IcebergValue value;
     bool is_null =
-        !iceberg_value_decode(type, g_array_index(file->partition, IcebergBytes, place), &value);
+        !iceberg_value_decode(type, g_array_index(file->partition, Bytes, place), &value);
     unsigned outcome = is_null == wants_null ? TEST_EQUAL : TEST_LESS | TEST_GREATER;
     if (is_null || wants_null) {
         *matches &= (term->test & outcome) == outcome && (!is_null || wants_null);

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "table/iceberg/files.h"
 
 #define MAGIC "Obj\1"
 #define MARKER_BYTES 16
@@ -12,13 +11,14 @@
 #define MAX_WEIGHT 20000
 
 struct AvroIn {
-    char *location;
+    char *name;
     GBytes *contents;
+    size_t most_bytes;
     GHashTable *properties;
     GPtrArray *shapes;
     GHashTable *named_shapes;
     const AvroShape *record;
-    IcebergBytes marker;
+    Bytes marker;
     bool is_deflated;
     AvroCursor blocks;
 };
@@ -42,17 +42,17 @@ static int64_t take_integer(AvroCursor *cursor)
     return 0;
 }
 
-static IcebergBytes take(AvroCursor *cursor, uint64_t length)
+static Bytes take(AvroCursor *cursor, uint64_t length)
 {
     if (cursor->is_broken || length > (uint64_t)(cursor->end - cursor->at)) {
         avro_in_break(cursor);
-        return (IcebergBytes){0};
+        return (Bytes){0};
     }
     cursor->at += length;
-    return (IcebergBytes){cursor->at - length, length};
+    return (Bytes){cursor->at - length, length};
 }
 
-static IcebergBytes take_counted(AvroCursor *cursor)
+static Bytes take_counted(AvroCursor *cursor)
 {
     return take(cursor, (uint64_t)take_integer(cursor));
 }
@@ -109,7 +109,7 @@ int64_t avro_in_integer(AvroCursor *cursor, const AvroShape *shape, int64_t othe
     return otherwise;
 }
 
-IcebergBytes avro_in_bytes(AvroCursor *cursor, const AvroShape *shape)
+Bytes avro_in_bytes(AvroCursor *cursor, const AvroShape *shape)
 {
     shape = avro_in_choose(cursor, shape);
     if (shape && shape->kind == SHAPE_BYTES)
@@ -118,12 +118,12 @@ IcebergBytes avro_in_bytes(AvroCursor *cursor, const AvroShape *shape)
         return take(cursor, shape->size);
     if (shape)
         avro_in_break(cursor);
-    return (IcebergBytes){0};
+    return (Bytes){0};
 }
 
 char *avro_in_text(AvroCursor *cursor, const AvroShape *shape)
 {
-    IcebergBytes bytes = avro_in_bytes(cursor, shape);
+    Bytes bytes = avro_in_bytes(cursor, shape);
     if (!bytes.data || memchr(bytes.data, '\0', bytes.length))
         return NULL;
     return g_strndup((const char *)bytes.data, bytes.length);
@@ -263,15 +263,15 @@ static const AvroShape *compile(AvroIn *in, const json_t *type)
 
 static char *take_text(AvroCursor *cursor)
 {
-    IcebergBytes bytes = take_counted(cursor);
+    Bytes bytes = take_counted(cursor);
     return bytes.data ? g_strndup((const char *)bytes.data, bytes.length) : g_strdup("");
 }
 
 static bool read_header(AvroIn *in, GError **error)
 {
     AvroCursor *cursor = &in->blocks;
-    IcebergBytes magic = {(const uint8_t *)MAGIC, strlen(MAGIC)};
-    if (!iceberg_bytes_equal(take(cursor, magic.length), magic))
+    Bytes magic = {(const uint8_t *)MAGIC, strlen(MAGIC)};
+    if (!bytes_equal(take(cursor, magic.length), magic))
         return error_set(error, ERR_DATA, "It is not an Avro file");
     for (int64_t left = 0; avro_in_next_item(cursor, &left);) {
         char *key = take_text(cursor);
@@ -289,23 +289,21 @@ static bool read_header(AvroIn *in, GError **error)
            error_set(error, ERR_UNSUPPORTED, "The Avro codec %s is not supported", codec);
 }
 
-AvroIn *avro_in_open(const char *location, const Storage *storage, GError **error)
+AvroIn *avro_in_new(const char *name, GBytes *contents, size_t most_bytes, GError **error)
 {
-    GBytes *contents = iceberg_file_read(location, storage, error);
-    if (!contents)
-        return NULL;
     gsize length;
     const uint8_t *data = g_bytes_get_data(contents, &length);
     g_autoptr(AvroIn) in = g_new(AvroIn, 1);
-    *in = (AvroIn){.location = g_strdup(location),
-                   .contents = contents,
+    *in = (AvroIn){.name = g_strdup(name),
+                   .contents = g_bytes_ref(contents),
+                   .most_bytes = most_bytes,
                    .properties = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                    .shapes = g_ptr_array_new_with_free_func(g_free),
                    .named_shapes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    .blocks = {data, data + length, false}};
     if (read_header(in, error))
         return g_steal_pointer(&in);
-    g_prefix_error(error, "Cannot read %s: ", location);
+    g_prefix_error(error, "Cannot read %s: ", name);
     return NULL;
 }
 
@@ -313,7 +311,7 @@ void avro_in_free(AvroIn *in)
 {
     if (!in)
         return;
-    g_free(in->location);
+    g_free(in->name);
     g_bytes_unref(in->contents);
     g_hash_table_unref(in->properties);
     g_ptr_array_unref(in->shapes);
@@ -343,19 +341,17 @@ static bool visit_blocks(AvroIn *in, AvroVisit visit, void *data, GError **error
     size_t total = 0;
     for (AvroCursor blocks = in->blocks; blocks.at < blocks.end;) {
         int64_t count = take_integer(&blocks);
-        IcebergBytes block = take_counted(&blocks);
-        if (!iceberg_bytes_equal(take(&blocks, MARKER_BYTES), in->marker))
+        Bytes block = take_counted(&blocks);
+        if (!bytes_equal(take(&blocks, MARKER_BYTES), in->marker))
             return refuse_damage(error);
         if (in->is_deflated) {
-            if (!iceberg_inflate(block.data, block.length, false, ICEBERG_MAX_FILE_BYTES,
-                                 g_byte_array_set_size(plain, 0)))
+            if (!bytes_inflate(block, false, in->most_bytes, g_byte_array_set_size(plain, 0)))
                 return refuse_damage(error);
-            block = (IcebergBytes){plain->data, plain->len};
+            block = (Bytes){plain->data, plain->len};
         }
         total += block.length;
-        if (total > ICEBERG_MAX_FILE_BYTES)
-            return error_set(error, ERR_LIMIT, "It holds more than %d MB",
-                             ICEBERG_MAX_FILE_BYTES >> 20);
+        if (total > in->most_bytes)
+            return error_set(error, ERR_LIMIT, "It holds more than %zu MB", in->most_bytes >> 20);
         AvroCursor cursor = {block.data, block.data + block.length, (uint64_t)count > block.length};
         for (; count > 0 && !cursor.is_broken; count--)
             if (!visit(&cursor, in->record, data, error) && !cursor.is_broken)
@@ -370,6 +366,6 @@ bool avro_in_each(AvroIn *in, AvroVisit visit, void *data, GError **error)
 {
     if (visit_blocks(in, visit, data, error))
         return true;
-    g_prefix_error(error, "Cannot read %s: ", in->location);
+    g_prefix_error(error, "Cannot read %s: ", in->name);
     return false;
 }

@@ -1,11 +1,10 @@
 /*
- * Reads Avro container files by Iceberg's field ids, straight from their bytes. libavro's reader
- * hides those ids, builds every value that we would skip, and allocates any length a file claims.
+ * Reads Avro container files straight from their bytes. libavro's reader hides the ids of fields,
+ * builds every value that we would skip, and allocates any length a file claims.
  */
 #pragma once
 
-#include "storage/storage.h"
-#include "table/iceberg/value.h"
+#include "base/bytes.h"
 
 typedef enum {
     SHAPE_NULL,
@@ -46,8 +45,11 @@ typedef struct {
 
 typedef struct AvroIn AvroIn;
 
-/* Opens a file of records in `storage`, and reads its header. */
-AvroIn *avro_in_open(const char *location, const Storage *storage, GError **error);
+/*
+ * Reads the header of a file of records, which may hold `most_bytes` once unpacked. `name` is for
+ * errors.
+ */
+AvroIn *avro_in_new(const char *name, GBytes *contents, size_t most_bytes, GError **error);
 void avro_in_free(AvroIn *in);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AvroIn, avro_in_free)
 
@@ -73,7 +75,7 @@ const AvroShape *avro_in_expect(AvroCursor *cursor, const AvroShape *shape, Shap
 
 /* Each takes an optional value too. A boolean reads as an integer, and a real as its bytes. */
 int64_t avro_in_integer(AvroCursor *cursor, const AvroShape *shape, int64_t otherwise);
-IcebergBytes avro_in_bytes(AvroCursor *cursor, const AvroShape *shape);
+Bytes avro_in_bytes(AvroCursor *cursor, const AvroShape *shape);
 
 /* A copy of a string. NULL for null, and for one with a NUL in it. */
 char *avro_in_text(AvroCursor *cursor, const AvroShape *shape);

@@ -202,7 +202,7 @@ void avro_out_real(AvroRecord *record, double number)
         check(record->out, avro_value_set_double(&field, number));
 }
 
-void avro_out_bytes(AvroRecord *record, IcebergBytes bytes)
+void avro_out_bytes(AvroRecord *record, Bytes bytes)
 {
     avro_value_t field;
     if (!next_field(record, !bytes.data, &field) || !bytes.data)
@@ -221,7 +221,7 @@ void avro_out_bytes(AvroRecord *record, IcebergBytes bytes)
 
 void avro_out_text(AvroRecord *record, const char *text)
 {
-    avro_out_bytes(record, (IcebergBytes){(const uint8_t *)text, strlen(text)});
+    avro_out_bytes(record, (Bytes){(const uint8_t *)text, strlen(text)});
 }
 
 AvroRecord avro_out_enter(AvroRecord *record)

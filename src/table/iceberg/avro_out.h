@@ -40,7 +40,7 @@ void avro_out_end(AvroOut *out);
 void avro_out_null(AvroRecord *record);
 void avro_out_integer(AvroRecord *record, int64_t number); /* a boolean, an int or a long */
 void avro_out_real(AvroRecord *record, double number);
-void avro_out_bytes(AvroRecord *record, IcebergBytes bytes); /* a string, bytes or a fixed */
+void avro_out_bytes(AvroRecord *record, Bytes bytes); /* a string, bytes or a fixed */
 void avro_out_text(AvroRecord *record, const char *text);
 
 /* Enters the next field, which is a record or an array of records. */

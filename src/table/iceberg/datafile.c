@@ -17,7 +17,7 @@ IcebergFile *iceberg_file_new(IcebergContent content, const char *path, int spec
     *file = (IcebergFile){.content = content,
                           .path = g_strdup(path),
                           .spec_id = spec_id,
-                          .partition = g_array_new(FALSE, FALSE, sizeof(IcebergBytes)),
+                          .partition = g_array_new(FALSE, FALSE, sizeof(Bytes)),
                           .stats = g_array_new(FALSE, FALSE, sizeof(IcebergStats)),
                           .status = ICEBERG_ADDED,
                           .snapshot_id = ICEBERG_UNKNOWN,
@@ -43,12 +43,12 @@ GPtrArray *iceberg_files_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)iceberg_file_free);
 }
 
-IcebergBytes iceberg_file_keep(IcebergFile *file, IcebergBytes bytes)
+Bytes iceberg_file_keep(IcebergFile *file, Bytes bytes)
 {
     return iceberg_bytes_keep(file->storage, bytes);
 }
 
-static IcebergBytes keep_value(IcebergFile *file, IcebergType type, IcebergValue value)
+static Bytes keep_value(IcebergFile *file, IcebergType type, IcebergValue value)
 {
     IcebergBuffer buffer;
     return iceberg_file_keep(file, iceberg_value_encode(type, value, &buffer));
@@ -56,7 +56,7 @@ static IcebergBytes keep_value(IcebergFile *file, IcebergType type, IcebergValue
 
 void iceberg_file_add_partition(IcebergFile *file, IcebergType type, const IcebergValue *value)
 {
-    IcebergBytes bytes = value ? keep_value(file, type, *value) : (IcebergBytes){0};
+    Bytes bytes = value ? keep_value(file, type, *value) : (Bytes){0};
     g_array_append_val(file->partition, bytes);
 }
 
@@ -128,22 +128,22 @@ static bool raise_string(GString *prefix)
     return false;
 }
 
-static IcebergBytes keep_short_bound(IcebergFile *file, IcebergType type, IcebergBytes whole,
-                                     bool is_upper, size_t length)
+static Bytes keep_short_bound(IcebergFile *file, IcebergType type, Bytes whole, bool is_upper,
+                              size_t length)
 {
-    IcebergBytes cut = iceberg_bytes_prefix(type, whole, length);
+    Bytes cut = iceberg_bytes_prefix(type, whole, length);
     g_autoptr(GString) bound = g_string_new_len((const char *)cut.data, (gssize)cut.length);
     if (is_upper && cut.length < whole.length &&
         !(type.kind == ICEBERG_STRING ? raise_string(bound) : raise_binary(bound)))
-        return (IcebergBytes){0};
-    return iceberg_file_keep(file, (IcebergBytes){(const uint8_t *)bound->str, bound->len});
+        return (Bytes){0};
+    return iceberg_file_keep(file, (Bytes){(const uint8_t *)bound->str, bound->len});
 }
 
-static IcebergBytes keep_bound(IcebergFile *file, int field_id, IcebergType type,
-                               const IcebergValue *value, bool is_upper, size_t length)
+static Bytes keep_bound(IcebergFile *file, int field_id, IcebergType type,
+                        const IcebergValue *value, bool is_upper, size_t length)
 {
     if (!value || (iceberg_type_is_real(type) && isnan(value->real)))
-        return (IcebergBytes){0};
+        return (Bytes){0};
     if ((type.kind == ICEBERG_STRING || type.kind == ICEBERG_BINARY) &&
         field_id != ICEBERG_DELETE_PATH_ID)
         return keep_short_bound(file, type, value->bytes, is_upper, length);
@@ -170,14 +170,14 @@ char *iceberg_file_partition_key(const IcebergFile *file)
     GString *key = g_string_new(NULL);
     g_string_printf(key, "%d", file->spec_id);
     for (guint i = 0; i < file->partition->len; i++) {
-        IcebergBytes bytes = g_array_index(file->partition, IcebergBytes, i);
+        Bytes bytes = g_array_index(file->partition, Bytes, i);
         g_autofree char *hex = iceberg_bytes_to_hex(bytes);
         g_string_append(g_string_append_c(key, '/'), bytes.data ? hex : "null");
     }
     return g_string_free(key, FALSE);
 }
 
-static json_t *bytes_to_json(IcebergBytes bytes)
+static json_t *bytes_to_json(Bytes bytes)
 {
     g_autofree char *hex = iceberg_bytes_to_hex(bytes);
     return bytes.data ? json_string(hex) : json_null();
@@ -187,8 +187,7 @@ json_t *iceberg_file_to_json(const IcebergFile *file)
 {
     json_t *partition = json_array();
     for (guint i = 0; i < file->partition->len; i++)
-        json_array_append_new(partition,
-                              bytes_to_json(g_array_index(file->partition, IcebergBytes, i)));
+        json_array_append_new(partition, bytes_to_json(g_array_index(file->partition, Bytes, i)));
     json_t *list = json_array();
     for (guint i = 0; i < file->stats->len; i++) {
         const IcebergStats *stats = &g_array_index(file->stats, IcebergStats, i);
@@ -204,16 +203,16 @@ json_t *iceberg_file_to_json(const IcebergFile *file)
                      file->spec_id, "partition", partition, "stats", list);
 }
 
-static bool bytes_from_json(IcebergFile *file, const json_t *hex, IcebergBytes *kept)
+static bool bytes_from_json(IcebergFile *file, const json_t *hex, Bytes *kept)
 {
-    *kept = (IcebergBytes){0};
+    *kept = (Bytes){0};
     g_autoptr(GBytes) bytes =
         json_is_string(hex) ? iceberg_bytes_from_hex(json_string_value(hex)) : NULL;
     if (!bytes)
         return json_is_null(hex);
     gsize length;
     const uint8_t *data = g_bytes_get_data(bytes, &length);
-    *kept = iceberg_file_keep(file, (IcebergBytes){length ? data : (const uint8_t *)"", length});
+    *kept = iceberg_file_keep(file, (Bytes){length ? data : (const uint8_t *)"", length});
     return true;
 }
 
@@ -245,7 +244,7 @@ static bool fill_from_json(IcebergFile *file, const json_t *object)
     g_array_set_size(file->partition, (guint)json_array_size(partition));
     for (guint i = 0; i < file->partition->len; i++)
         if (!bytes_from_json(file, json_array_get(partition, i),
-                             &g_array_index(file->partition, IcebergBytes, i)))
+                             &g_array_index(file->partition, Bytes, i)))
             return false;
     for (size_t i = 0; i < json_array_size(stats); i++)
         if (!stats_from_json(file, json_array_get(stats, i)))

@@ -21,8 +21,8 @@ typedef struct {
     int64_t values; /* NULL and NaN included */
     int64_t nulls;
     int64_t nans;
-    IcebergBytes lower;
-    IcebergBytes upper;
+    Bytes lower;
+    Bytes upper;
 } IcebergStats;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
     int64_t rows;
     int64_t bytes;
     int spec_id;
-    GArray *partition; /* IcebergBytes: one for each field of the spec, in that field's type */
+    GArray *partition; /* Bytes: one for each field of the spec, in that field's type */
     GArray *stats;     /* IcebergStats, in the order of their ids */
 
     IcebergStatus status;
@@ -52,7 +52,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IcebergFile, iceberg_file_free)
 GPtrArray *iceberg_files_new(void);
 
 /* A copy of `bytes` that lasts as long as the file. */
-IcebergBytes iceberg_file_keep(IcebergFile *file, IcebergBytes bytes);
+Bytes iceberg_file_keep(IcebergFile *file, Bytes bytes);
 
 /* Appends the next partition value, which is copied. `value` is NULL for NULL. */
 void iceberg_file_add_partition(IcebergFile *file, IcebergType type, const IcebergValue *value);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/units.h"
 #include "table/iceberg/files.h"
@@ -72,7 +73,7 @@ static json_t *unpack(GBytes *contents, GError **error)
     g_autoptr(GByteArray) plain = g_byte_array_new();
     if (length >= 2 && data[0] == 0x1f && data[1] == 0x8b) {
         size_t most = MIN(MAX_TREE_BYTES, FREE_TREE_BYTES + length * TEXT_BYTES_PER_STORED_BYTE);
-        if (!iceberg_inflate(data, length, true, most, plain)) {
+        if (!bytes_inflate((Bytes){data, length}, true, most, plain)) {
             error_set(error, ERR_DATA, "Its gzip data is damaged or too large");
             return NULL;
         }

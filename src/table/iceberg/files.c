@@ -1,12 +1,7 @@
 #include "table/iceberg/files.h"
 
-#include <zlib.h>
-
 #include "base/error.h"
 #include "storage/file.h"
-
-#define INFLATE_STEP (64 << 10)
-#define GZIP_WINDOW (MAX_WBITS + 16)
 
 static GBytes *read_whole(const FileReader *reader, const char *path, GError **error)
 {
@@ -40,6 +35,12 @@ GBytes *iceberg_file_read(const char *location, const Storage *storage, GError *
     return NULL;
 }
 
+AvroIn *iceberg_file_open_avro(const char *location, const Storage *storage, GError **error)
+{
+    g_autoptr(GBytes) contents = iceberg_file_read(location, storage, error);
+    return contents ? avro_in_new(location, contents, ICEBERG_MAX_FILE_BYTES, error) : NULL;
+}
+
 bool iceberg_file_write(const char *path, const void *data, size_t length, GError **error)
 {
     if (length > ICEBERG_MAX_FILE_BYTES)
@@ -47,20 +48,4 @@ bool iceberg_file_write(const char *path, const void *data, size_t length, GErro
                          "%s would be larger than the %d MB that Iceberg metadata may have", path,
                          ICEBERG_MAX_FILE_BYTES >> 20);
     return file_create(path, data, length, error);
-}
-
-bool iceberg_inflate(const void *data, size_t length, bool is_gzip, size_t most, GByteArray *out)
-{
-    z_stream stream = {.next_in = (Bytef *)data, .avail_in = (uInt)length};
-    int status = inflateInit2(&stream, is_gzip ? GZIP_WINDOW : -MAX_WBITS);
-    while (status == Z_OK && out->len <= most) {
-        guint used = out->len;
-        g_byte_array_set_size(out, used + INFLATE_STEP);
-        stream.next_out = out->data + used;
-        stream.avail_out = INFLATE_STEP;
-        status = inflate(&stream, Z_NO_FLUSH);
-        g_byte_array_set_size(out, out->len - stream.avail_out);
-    }
-    inflateEnd(&stream);
-    return status == Z_STREAM_END;
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "storage/storage.h"
+#include "table/avro/avro_in.h"
 
 /* The most that a metadata file, a manifest or a manifest list may hold, once unpacked. */
 #define ICEBERG_MAX_FILE_BYTES (512 << 20)
@@ -12,8 +13,8 @@
 /* The contents of a regular file in `storage`. */
 GBytes *iceberg_file_read(const char *location, const Storage *storage, GError **error);
 
+/* Opens a manifest or a manifest list. */
+AvroIn *iceberg_file_open_avro(const char *location, const Storage *storage, GError **error);
+
 /* As file_create, unless it would be too large to read. */
 bool iceberg_file_write(const char *path, const void *data, size_t length, GError **error);
-
-/* Appends what raw deflate or gzip data holds. False if it is damaged, or well over `most`. */
-bool iceberg_inflate(const void *data, size_t length, bool is_gzip, size_t most, GByteArray *out);

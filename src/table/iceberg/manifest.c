@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "table/avro/avro_in.h"
+#include "table/iceberg/files.h"
 #include "table/iceberg/manifest_ids.h"
 
 #define EQUALITY_DELETES 2
@@ -24,7 +25,7 @@ typedef struct {
     IcebergFile *file;
     int64_t status;
     int64_t content;
-    IcebergBytes format;
+    Bytes format;
     bool is_encrypted;
 } Entry;
 
@@ -63,7 +64,7 @@ static bool read_value(AvroCursor *cursor, const AvroShape *shape, IcebergType t
         *value = (IcebergValue){.integer = avro_in_integer(cursor, shape, 0)};
         return true;
     }
-    IcebergBytes bytes = avro_in_bytes(cursor, shape);
+    Bytes bytes = avro_in_bytes(cursor, shape);
     /* Some writers give a uuid as text, as Avro itself does. */
     return iceberg_value_decode(type, bytes, value) ||
            (type.kind == ICEBERG_UUID && bytes.data &&
@@ -96,7 +97,7 @@ static void read_partition(AvroCursor *cursor, const AvroShape *shape, const Ice
         IcebergBuffer buffer;
         IcebergValue value;
         if (chosen && read_value(cursor, chosen, type, &buffer, &value))
-            g_array_index(file->partition, IcebergBytes, place) =
+            g_array_index(file->partition, Bytes, place) =
                 iceberg_file_keep(file, iceberg_value_encode(type, value, &buffer));
         else if (chosen)
             avro_in_break(cursor);
@@ -282,7 +283,7 @@ static bool read_entries(const IcebergMetadata *metadata, Reading *reading, cons
     if (!reading->spec)
         return error_set(error, ERR_DATA, "The partition spec %d of %s is missing",
                          manifest->spec_id, manifest->path);
-    g_autoptr(AvroIn) in = avro_in_open(manifest->path, storage, error);
+    g_autoptr(AvroIn) in = iceberg_file_open_avro(manifest->path, storage, error);
     if (!in)
         return false;
     /* A file that is cut between two blocks looks whole. */

@@ -9,8 +9,8 @@
 typedef struct {
     bool has_null;
     bool has_nan; /* also where that was not recorded */
-    IcebergBytes lower;
-    IcebergBytes upper;
+    Bytes lower;
+    Bytes upper;
 } IcebergSummary;
 
 typedef struct {

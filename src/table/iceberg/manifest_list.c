@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "table/avro/avro_in.h"
 #include "table/iceberg/avro_out.h"
+#include "table/iceberg/files.h"
 #include "table/iceberg/manifest_ids.h"
 
 static const struct {
@@ -125,7 +126,7 @@ static bool add_unlisted(GPtrArray *manifests, const IcebergSnapshot *snapshot,
         const char *path = json_string_value(json_array_get(snapshot->manifests, i));
         if (!path)
             return error_set(error, ERR_DATA, "A snapshot's manifests are not valid");
-        g_autoptr(AvroIn) in = avro_in_open(path, storage, error);
+        g_autoptr(AvroIn) in = iceberg_file_open_avro(path, storage, error);
         if (!in)
             return false;
         IcebergManifest *manifest = uncounted_manifest(path);
@@ -141,7 +142,7 @@ static bool add_unlisted(GPtrArray *manifests, const IcebergSnapshot *snapshot,
 static bool add_listed(GPtrArray *manifests, const char *list, const Storage *storage,
                        GError **error)
 {
-    g_autoptr(AvroIn) in = avro_in_open(list, storage, error);
+    g_autoptr(AvroIn) in = iceberg_file_open_avro(list, storage, error);
     return in && avro_in_each(in, read_manifest, manifests, error);
 }
 

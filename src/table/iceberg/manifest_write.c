@@ -140,7 +140,7 @@ static json_t *header_of(const IcebergMetadata *metadata, const IcebergSpec *spe
                      content == ICEBERG_DATA ? "data" : "deletes");
 }
 
-static void put_partition_value(AvroRecord *record, IcebergType type, IcebergBytes bytes)
+static void put_partition_value(AvroRecord *record, IcebergType type, Bytes bytes)
 {
     IcebergValue value;
     if (!iceberg_value_decode(type, bytes, &value)) {
@@ -150,7 +150,7 @@ static void put_partition_value(AvroRecord *record, IcebergType type, IcebergByt
         size_t size = iceberg_decimal_bytes(type.precision);
         for (size_t i = 0; i < size; i++)
             padded.data[i] = (uint8_t)(value.integer >> 8 * (size - 1 - i));
-        avro_out_bytes(record, (IcebergBytes){padded.data, size});
+        avro_out_bytes(record, (Bytes){padded.data, size});
     } else if (iceberg_type_has_bytes(type)) {
         avro_out_bytes(record, value.bytes);
     } else if (iceberg_type_is_real(type)) {
@@ -166,12 +166,12 @@ static void put_stats(AvroRecord *record, const GArray *all, bool is_bound, glon
     for (guint i = 0; i < all->len; i++) {
         const IcebergStats *stats = &g_array_index(all, IcebergStats, i);
         const void *member = (const char *)stats + offset;
-        if (is_bound ? !((const IcebergBytes *)member)->data : *(const int64_t *)member < 0)
+        if (is_bound ? !((const Bytes *)member)->data : *(const int64_t *)member < 0)
             continue;
         AvroRecord pair = avro_out_add_item(&array);
         avro_out_integer(&pair, stats->field_id);
         if (is_bound)
-            avro_out_bytes(&pair, *(const IcebergBytes *)member);
+            avro_out_bytes(&pair, *(const Bytes *)member);
         else
             avro_out_integer(&pair, *(const int64_t *)member);
     }
@@ -188,7 +188,7 @@ static void put_file(AvroRecord *entry, int version, const IcebergSpec *spec,
     AvroRecord partition = avro_out_enter(&record);
     for (guint i = 0; i < spec->count; i++)
         put_partition_value(&partition, spec->fields[i].type,
-                            g_array_index(file->partition, IcebergBytes, i));
+                            g_array_index(file->partition, Bytes, i));
     avro_out_integer(&record, file->rows);
     avro_out_integer(&record, file->bytes);
     if (version == 1)
@@ -226,8 +226,8 @@ static void put_entry(AvroOut *out, int version, const IcebergSpec *spec, const 
         manifest->min_sequence_number = MIN(manifest->min_sequence_number, sequence_number);
 }
 
-static IcebergBytes keep_bound(IcebergManifest *manifest, IcebergType type, IcebergValue value,
-                               bool is_upper)
+static Bytes keep_bound(IcebergManifest *manifest, IcebergType type, IcebergValue value,
+                        bool is_upper)
 {
     IcebergBuffer buffer;
     value = iceberg_value_as_bound(type, value, is_upper);
@@ -244,7 +244,7 @@ static void summarize(IcebergManifest *manifest, const GPtrArray *files, guint p
     for (guint i = 0; i < files->len; i++) {
         const GArray *partition = ((const IcebergFile *)files->pdata[i])->partition;
         IcebergValue value;
-        if (!iceberg_value_decode(type, g_array_index(partition, IcebergBytes, place), &value)) {
+        if (!iceberg_value_decode(type, g_array_index(partition, Bytes, place), &value)) {
             summary.has_null = true;
         } else if (isnan(value.real)) {
             summary.has_nan = true;
@@ -262,7 +262,7 @@ static void summarize(IcebergManifest *manifest, const GPtrArray *files, guint p
 }
 
 /* Truncating a negative decimal can give it one digit more than its type has. */
-static bool fits(IcebergType type, IcebergBytes bytes)
+static bool fits(IcebergType type, Bytes bytes)
 {
     IcebergValue value;
     return !bytes.data || (iceberg_value_decode(type, bytes, &value) &&
@@ -277,7 +277,7 @@ static bool check_file(const IcebergFile *file, const IcebergSpec *spec, Iceberg
         file->partition->len != spec->count)
         return error_set(error, ERR_INTERNAL, "%s does not belong in its manifest", file->path);
     for (guint i = 0; i < spec->count; i++)
-        if (!fits(spec->fields[i].type, g_array_index(file->partition, IcebergBytes, i)))
+        if (!fits(spec->fields[i].type, g_array_index(file->partition, Bytes, i)))
             return error_set(error, ERR_DATA, "A value of the partition field %s is out of range",
                              spec->fields[i].name);
     return true;

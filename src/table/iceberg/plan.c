@@ -93,7 +93,7 @@ bool iceberg_plan_scan(const IcebergMetadata *metadata, const IcebergSnapshot *s
 char *iceberg_plan_only_target(const IcebergFile *deletes)
 {
     const IcebergStats *paths = iceberg_file_stats(deletes, ICEBERG_DELETE_PATH_ID);
-    return paths && paths->lower.data && iceberg_bytes_equal(paths->lower, paths->upper)
+    return paths && paths->lower.data && bytes_equal(paths->lower, paths->upper)
                ? g_strndup((const char *)paths->lower.data, paths->lower.length)
                : NULL;
 }

@@ -22,8 +22,8 @@ typedef struct {
     bool nulls;
     bool nans;
     bool others;
-    IcebergBytes lower; /* of the others */
-    IcebergBytes upper;
+    Bytes lower; /* of the others */
+    Bytes upper;
 } Range;
 
 static bool is_nan(IcebergType type, IcebergValue value)
@@ -151,7 +151,7 @@ void iceberg_pruner_free(IcebergPruner *pruner)
 }
 
 /* The least integers, when truncated, wrap round to a partition near the largest. */
-static bool may_have_wrapped(const IcebergPartitionField *field, IcebergBytes upper)
+static bool may_have_wrapped(const IcebergPartitionField *field, Bytes upper)
 {
     IcebergValue value = {0};
     return truncates_integers(field) && iceberg_value_decode(field->type, upper, &value) &&
@@ -160,15 +160,14 @@ static bool may_have_wrapped(const IcebergPartitionField *field, IcebergBytes up
             (value.integer <= INT32_MAX && value.integer > INT32_MAX - field->transform.parameter));
 }
 
-static bool ends_in_far_hour(const IcebergPartitionField *field, IcebergBytes bound)
+static bool ends_in_far_hour(const IcebergPartitionField *field, Bytes bound)
 {
     IcebergValue period = {0};
     return iceberg_value_decode(field->type, bound, &period) && is_far_hour(field, period);
 }
 
 /* Iceberg 0.10 and earlier put a time before 1970 into the next period. */
-static IcebergBytes earliest_period(const IcebergPartitionField *field, IcebergBytes lower,
-                                    IcebergBuffer *buffer)
+static Bytes earliest_period(const IcebergPartitionField *field, Bytes lower, IcebergBuffer *buffer)
 {
     IcebergValue period = {0};
     if (field->transform.kind < TRANSFORM_YEAR || field->transform.kind > TRANSFORM_HOUR ||
@@ -220,7 +219,7 @@ bool iceberg_pruner_keeps_file(const IcebergPruner *pruner, const IcebergFile *f
 {
     for (guint i = 0; i < pruner->projections->len; i++) {
         const Projection *projection = &g_array_index(pruner->projections, Projection, i);
-        IcebergBytes value = g_array_index(file->partition, IcebergBytes, projection->place);
+        Bytes value = g_array_index(file->partition, Bytes, projection->place);
         Range range = {!value.data, false, value.data != NULL, value, value};
         if (!partition_may_pass(pruner, projection, range))
             return false;

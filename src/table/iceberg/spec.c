@@ -91,7 +91,7 @@ bool iceberg_spec_is_partitioned(const IcebergSpec *spec)
     return false;
 }
 
-char *iceberg_spec_describe(const IcebergSpec *spec, const IcebergBytes *partition)
+char *iceberg_spec_describe(const IcebergSpec *spec, const Bytes *partition)
 {
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < spec->count; i++) {

@@ -37,4 +37,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IcebergSpec, iceberg_spec_free)
 bool iceberg_spec_is_partitioned(const IcebergSpec *spec);
 
 /* A partition for people, such as "day=2024-01-02/id_bucket=3". It is not fit for a path. */
-char *iceberg_spec_describe(const IcebergSpec *spec, const IcebergBytes *partition);
+char *iceberg_spec_describe(const IcebergSpec *spec, const Bytes *partition);

@@ -116,7 +116,7 @@ static uint32_t scramble(const uint8_t *data, size_t length)
 }
 
 /* MurmurHash3's x86 variant of 32 bits, with seed 0. */
-static uint32_t murmur3(IcebergBytes bytes)
+static uint32_t murmur3(Bytes bytes)
 {
     uint32_t hash = 0;
     size_t at = 0;

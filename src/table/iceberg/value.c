@@ -111,7 +111,7 @@ static size_t width_of(IcebergKind kind)
 }
 
 /* Two's complement, big-endian, in as few bytes as hold it. */
-static IcebergBytes encode_units(__int128 units, IcebergBuffer *buffer)
+static Bytes encode_units(__int128 units, IcebergBuffer *buffer)
 {
     uint8_t *end = buffer->data + sizeof buffer->data;
     uint8_t *at = end;
@@ -119,7 +119,7 @@ static IcebergBytes encode_units(__int128 units, IcebergBuffer *buffer)
         *--at = (uint8_t)units;
         units >>= 8;
     } while (units != (*at & 0x80 ? -1 : 0));
-    return (IcebergBytes){at, (size_t)(end - at)};
+    return (Bytes){at, (size_t)(end - at)};
 }
 
 /* All NaNs get one form, so that they fall into one partition. */
@@ -149,20 +149,20 @@ static double real_of(uint64_t bits, bool is_float)
     return is_float ? narrow.real : wide.real;
 }
 
-IcebergBytes iceberg_value_encode(IcebergType type, IcebergValue value, IcebergBuffer *buffer)
+Bytes iceberg_value_encode(IcebergType type, IcebergValue value, IcebergBuffer *buffer)
 {
     if (iceberg_type_has_bytes(type))
-        return value.bytes.data ? value.bytes : (IcebergBytes){buffer->data, 0};
+        return value.bytes.data ? value.bytes : (Bytes){buffer->data, 0};
     if (type.kind == ICEBERG_DECIMAL)
         return encode_units(value.integer, buffer);
     uint64_t bits = iceberg_type_is_real(type) ? bits_of(value.real, type.kind == ICEBERG_FLOAT)
                                                : (uint64_t)value.integer;
     bits = GUINT64_TO_LE(bits);
     memcpy(buffer->data, &bits, sizeof bits);
-    return (IcebergBytes){buffer->data, width_of(type.kind)};
+    return (Bytes){buffer->data, width_of(type.kind)};
 }
 
-static bool decode_units(IcebergBytes bytes, __int128 *units)
+static bool decode_units(Bytes bytes, __int128 *units)
 {
     if (bytes.length == 0 || bytes.length > sizeof *units)
         return false;
@@ -173,7 +173,7 @@ static bool decode_units(IcebergBytes bytes, __int128 *units)
     return true;
 }
 
-bool iceberg_value_decode(IcebergType type, IcebergBytes bytes, IcebergValue *value)
+bool iceberg_value_decode(IcebergType type, Bytes bytes, IcebergValue *value)
 {
     *value = (IcebergValue){0};
     if (!bytes.data || iceberg_type_is_nested(type))
@@ -245,7 +245,7 @@ static bool parse_time(IcebergKind kind, const char *text, size_t length, __int1
     return kind != ICEBERG_DATE || micros % G_TIME_SPAN_DAY == 0;
 }
 
-static bool parse_uuid(const char *text, size_t length, IcebergBuffer *buffer, IcebergBytes *bytes)
+static bool parse_uuid(const char *text, size_t length, IcebergBuffer *buffer, Bytes *bytes)
 {
     g_autofree char *copy = g_strndup(text, length);
     if (strlen(copy) != length || !g_uuid_string_is_valid(copy))
@@ -255,7 +255,7 @@ static bool parse_uuid(const char *text, size_t length, IcebergBuffer *buffer, I
         at += *at == '-';
         buffer->data[i] = (uint8_t)(g_ascii_xdigit_value(at[0]) * 16 + g_ascii_xdigit_value(at[1]));
     }
-    *bytes = (IcebergBytes){buffer->data, UUID_BYTES};
+    *bytes = (Bytes){buffer->data, UUID_BYTES};
     return true;
 }
 
@@ -289,7 +289,7 @@ bool iceberg_value_parse(IcebergType type, const char *text, size_t length, Iceb
     case ICEBERG_UUID:
         return parse_uuid(text, length, buffer, &value->bytes);
     default:
-        value->bytes = (IcebergBytes){(const uint8_t *)text, length};
+        value->bytes = (Bytes){(const uint8_t *)text, length};
         return iceberg_type_has_bytes(type);
     }
 }
@@ -305,7 +305,7 @@ bool iceberg_value_parse_in(const Zone *zone, IcebergType type, const char *text
     return valid;
 }
 
-static char *format_bytes(IcebergKind kind, IcebergBytes bytes)
+static char *format_bytes(IcebergKind kind, Bytes bytes)
 {
     if (kind == ICEBERG_STRING)
         return g_utf8_make_valid(bytes.length ? (const char *)bytes.data : "",
@@ -336,14 +336,7 @@ char *iceberg_value_format(IcebergType type, IcebergValue value)
     return g_string_free(out, FALSE);
 }
 
-bool iceberg_bytes_equal(IcebergBytes a, IcebergBytes b)
-{
-    if (!a.data || !b.data)
-        return a.data == b.data;
-    return a.length == b.length && memcmp(a.data, b.data, a.length) == 0;
-}
-
-char *iceberg_bytes_to_hex(IcebergBytes bytes)
+char *iceberg_bytes_to_hex(Bytes bytes)
 {
     static const char digits[] = "0123456789abcdef";
     char *text = g_malloc0(2 * bytes.length + 1);
@@ -372,7 +365,7 @@ size_t iceberg_decimal_bytes(int precision)
     return iceberg_value_encode((IcebergType){.kind = ICEBERG_DECIMAL}, greatest, &buffer).length;
 }
 
-IcebergBytes iceberg_bytes_prefix(IcebergType type, IcebergBytes bytes, size_t count)
+Bytes iceberg_bytes_prefix(IcebergType type, Bytes bytes, size_t count)
 {
     size_t end = 0;
     for (; end < bytes.length && count > 0; count--) {
@@ -381,10 +374,10 @@ IcebergBytes iceberg_bytes_prefix(IcebergType type, IcebergBytes bytes, size_t c
                (bytes.data[end] & 0xC0) == 0x80)
             end++;
     }
-    return (IcebergBytes){bytes.data, end};
+    return (Bytes){bytes.data, end};
 }
 
-IcebergBytes iceberg_bytes_keep(GStringChunk *storage, IcebergBytes bytes)
+Bytes iceberg_bytes_keep(GStringChunk *storage, Bytes bytes)
 {
     if (bytes.data)
         bytes.data = (const uint8_t *)g_string_chunk_insert_len(storage, (const char *)bytes.data,

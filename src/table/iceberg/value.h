@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/bytes.h"
 #include "base/zone.h"
 
 typedef enum {
@@ -33,17 +34,11 @@ typedef struct {
     int scale;
 } IcebergType;
 
-/* Borrowed bytes, with no NUL after them. NULL `data` is a NULL value, or a bound not known. */
-typedef struct {
-    const uint8_t *data;
-    size_t length;
-} IcebergBytes;
-
 /* A value that is not NULL. Its type says which member counts. */
 typedef struct {
-    __int128 integer;   /* a boolean, an integer, a decimal's units, days or microseconds */
-    double real;        /* a float or a double */
-    IcebergBytes bytes; /* a string, uuid, fixed or binary */
+    __int128 integer; /* a boolean, an integer, a decimal's units, days or microseconds */
+    double real;      /* a float or a double */
+    Bytes bytes;      /* a string, uuid, fixed or binary */
 } IcebergValue;
 
 /* Room for the binary form of any value that does not have its own bytes. */
@@ -63,10 +58,10 @@ bool iceberg_type_has_bytes(IcebergType type);
 bool iceberg_type_widens(IcebergType from, IcebergType to);
 
 /* The result points into `buffer`, or at the value's own bytes. */
-IcebergBytes iceberg_value_encode(IcebergType type, IcebergValue value, IcebergBuffer *buffer);
+Bytes iceberg_value_encode(IcebergType type, IcebergValue value, IcebergBuffer *buffer);
 
 /* Also takes the form of a type that widens to `type`. False for NULL or a wrong length. */
-bool iceberg_value_decode(IcebergType type, IcebergBytes bytes, IcebergValue *value);
+bool iceberg_value_decode(IcebergType type, Bytes bytes, IcebergValue *value);
 
 /* Negative, zero or positive. The zeros are equal, and NaN is above every other number. */
 int iceberg_value_compare(IcebergType type, IcebergValue a, IcebergValue b);
@@ -86,17 +81,16 @@ bool iceberg_value_parse_in(const Zone *zone, IcebergType type, const char *text
 /* The spelling that iceberg_value_parse reads, except that a fixed or binary is in hexadecimal. */
 char *iceberg_value_format(IcebergType type, IcebergValue value);
 
-bool iceberg_bytes_equal(IcebergBytes a, IcebergBytes b);
-char *iceberg_bytes_to_hex(IcebergBytes bytes);
+char *iceberg_bytes_to_hex(Bytes bytes);
 
 /* NULL unless `text` is pairs of hexadecimal digits. */
 GBytes *iceberg_bytes_from_hex(const char *text);
 
 /* The first `count` characters of a string, or bytes of a binary. */
-IcebergBytes iceberg_bytes_prefix(IcebergType type, IcebergBytes bytes, size_t count);
+Bytes iceberg_bytes_prefix(IcebergType type, Bytes bytes, size_t count);
 
 /* A copy that lasts as long as `storage`. NULL stays NULL. */
-IcebergBytes iceberg_bytes_keep(GStringChunk *storage, IcebergBytes bytes);
+Bytes iceberg_bytes_keep(GStringChunk *storage, Bytes bytes);
 
 /* Other engines put -0.0 before 0.0, so a bound of zero must take in both. */
 IcebergValue iceberg_value_as_bound(IcebergType type, IcebergValue value, bool is_upper);

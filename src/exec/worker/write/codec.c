@@ -5,7 +5,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "table/iceberg/files.h"
+#include "base/bytes.h"
 
 #define GZIP_WINDOW (MAX_WBITS + 16)
 #define GZIP_MEMORY_LEVEL 8
@@ -22,7 +22,8 @@ bool codec_unpack(PageCodec codec, const guint8 *packed, size_t length, GByteArr
                    SNAPPY_OK &&
                size == plain->len;
     case CODEC_GZIP:
-        return iceberg_inflate(packed, length, true, size, g_byte_array_set_size(plain, 0)) &&
+        return bytes_inflate((Bytes){packed, length}, true, size,
+                             g_byte_array_set_size(plain, 0)) &&
                plain->len == size;
     case CODEC_ZSTD:
         return ZSTD_decompress(plain->data, size, packed, length) == size;

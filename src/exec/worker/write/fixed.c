@@ -23,8 +23,8 @@ static bool keep_equal(const IcebergMetadata *metadata, guint place, const json_
     for (guint i = files->len; i-- > 0;) {
         const IcebergFile *file = files->pdata[i];
         IcebergValue found;
-        bool has_value = iceberg_value_decode(
-            field->type, g_array_index(file->partition, IcebergBytes, place), &found);
+        bool has_value =
+            iceberg_value_decode(field->type, g_array_index(file->partition, Bytes, place), &found);
         if (has_value ? !text || iceberg_value_compare(field->type, found, wanted) : text != NULL)
             g_ptr_array_remove_index_fast(files, i);
     }

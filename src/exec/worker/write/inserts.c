@@ -48,11 +48,10 @@ static bool write_partition(Output *output, const char *query, const Partitioner
     g_autoptr(GPtrArray) files = output_copy_rows(output, query, error);
     if (!files)
         return false;
-    g_autoptr(GArray) values =
-        number < partitioner_count(partitioner)
-            ? partitioner_values(partitioner, number)
-            : g_array_set_size(g_array_new(FALSE, TRUE, sizeof(IcebergBytes)),
-                               output->metadata->spec->count);
+    g_autoptr(GArray) values = number < partitioner_count(partitioner)
+                                   ? partitioner_values(partitioner, number)
+                                   : g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Bytes)),
+                                                      output->metadata->spec->count);
     output_add_data(output, files, values);
     return true;
 }

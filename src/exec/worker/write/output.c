@@ -106,7 +106,7 @@ static void add(Output *output, IcebergFile *file, const GArray *partition)
         return;
     }
     for (guint i = 0; i < partition->len; i++) {
-        IcebergBytes value = iceberg_file_keep(file, g_array_index(partition, IcebergBytes, i));
+        Bytes value = iceberg_file_keep(file, g_array_index(partition, Bytes, i));
         g_array_append_val(file->partition, value);
     }
     file_start_sync(file->path);

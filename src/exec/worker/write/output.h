@@ -31,7 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
  */
 GPtrArray *output_copy_rows(Output *output, const char *query, GError **error);
 
-/* Adds such files to a partition, which has IcebergBytes. Those with no rows are deleted. */
+/* Adds such files to a partition, which has Bytes. Those with no rows are deleted. */
 void output_add_data(Output *output, GPtrArray *files, const GArray *partition);
 
 /* Writes a file that deletes from `data` the `positions`: a query that gives BIGINTs. */

@@ -61,12 +61,12 @@ guint partitioner_count(const Partitioner *partitioner)
 GArray *partitioner_values(const Partitioner *partitioner, guint number)
 {
     const uint8_t *at = (const uint8_t *)((GString *)partitioner->keys->pdata[number])->str;
-    GArray *values = g_array_new(FALSE, FALSE, sizeof(IcebergBytes));
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(Bytes));
     for (guint i = 0; i < partitioner->spec->count; i++) {
         uint32_t length = 0;
         memcpy(&length, at, sizeof length);
         at += sizeof length;
-        IcebergBytes value = length == NULL_LENGTH ? (IcebergBytes){0} : (IcebergBytes){at, length};
+        Bytes value = length == NULL_LENGTH ? (Bytes){0} : (Bytes){at, length};
         g_array_append_val(values, value);
         at += value.length;
     }
@@ -91,12 +91,12 @@ static __int128 decimal_argument(const UdfCall *call, idx_t index, int precision
 }
 
 /* The engine flips a uuid's first bit, so that it sorts as a signed number. */
-static IcebergBytes uuid_argument(const UdfCall *call, idx_t index, IcebergBuffer *buffer)
+static Bytes uuid_argument(const UdfCall *call, idx_t index, IcebergBuffer *buffer)
 {
     unsigned __int128 bits = wide_argument(call, index) ^ (unsigned __int128)1 << 127;
     for (int i = UUID_BYTES - 1; i >= 0; i--, bits >>= 8)
         buffer->data[i] = (uint8_t)bits;
-    return (IcebergBytes){buffer->data, UUID_BYTES};
+    return (Bytes){buffer->data, UUID_BYTES};
 }
 
 /* All NaNs are one partition, whatever their bits. */
@@ -141,8 +141,7 @@ static void append_value(GString *key, const UdfCall *call, guint index)
         !udf_is_null(call, index) &&
         iceberg_transform_apply(field->transform, field->source_type,
                                 argument(call, index, field->source_type, &buffers[0]), &result);
-    IcebergBytes bytes =
-        is_known ? iceberg_value_encode(field->type, result, &buffers[1]) : (IcebergBytes){0};
+    Bytes bytes = is_known ? iceberg_value_encode(field->type, result, &buffers[1]) : (Bytes){0};
     uint32_t length = is_known ? (uint32_t)bytes.length : NULL_LENGTH;
     g_string_append_len(key, (const char *)&length, sizeof length);
     if (bytes.length)

@@ -25,5 +25,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partitioner, partitioner_free)
 
 guint partitioner_count(const Partitioner *partitioner);
 
-/* A partition's values, as IcebergBytes that the partitioner owns. */
+/* A partition's values, as Bytes that the partitioner owns. */
 GArray *partitioner_values(const Partitioner *partitioner, guint number);

@@ -121,7 +121,7 @@ static char *partition_text(const IcebergMetadata *metadata, const IcebergFile *
         return NULL;
     IcebergType type = spec->fields[place].type;
     IcebergValue value = {0};
-    if (!iceberg_value_decode(type, g_array_index(file->partition, IcebergBytes, place), &value))
+    if (!iceberg_value_decode(type, g_array_index(file->partition, Bytes, place), &value))
         return NULL;
     if (goes_in_hex(type))
         return iceberg_bytes_to_hex(value.bytes);
