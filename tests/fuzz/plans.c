@@ -96,8 +96,8 @@ static void run_queries_under(Plan *plan)
 
 static void check_error(const GError *error)
 {
-    g_assert_true(error && error_code(error) != ERR_INTERNAL &&
-                  g_utf8_validate(error->message, -1, NULL));
+    target_check_error(error);
+    g_assert_true(g_utf8_validate(error->message, -1, NULL));
 }
 
 static void apply(GHashTable *plans, const Command *command)

@@ -1,0 +1,1 @@
+SELECT CASE a WHEN 1Y THEN 'a' "b" ELSE !b END AS 'c', CAST(1.5BD AS decimal(9,2)), INTERVAL '1-2' YEAR TO MONTH, d + 1 day, extract(year FROM DATE '2024-01-02'), trim(BOTH 'x' FROM s), a DIV 2, s LIKE ANY ('a%', '\u00e9'), last_value(a IGNORE NULLS) OVER (PARTITION BY b ROWS 1 PRECEDING), m['k'].f -- end
