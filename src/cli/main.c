@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/interrupt.h"
-#include "cli/ops/dispatch.h"
+#include "cli/client/interrupt.h"
+#include "cli/dispatch.h"
 #include "cli/output/report.h"
 #include "cli/terminal/prompt.h"
 

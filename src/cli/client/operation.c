@@ -1,7 +1,7 @@
 #include "cli/client/operation.h"
 
 #include "base/error.h"
-#include "cli/interrupt.h"
+#include "cli/client/interrupt.h"
 #include "hs2/bytes.h"
 #include "hs2/schema.h"
 

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "cli/client/interrupt.h"
 #include "cli/client/tls.h"
-#include "cli/interrupt.h"
 
 /* A signal that lands just before poll does not wake it, so no single poll is long. */
 #define POLL_SLICE_MS 200

@@ -5,7 +5,7 @@
 #include "cli/output/caret.h"
 #include "cli/output/printer.h"
 #include "cli/output/report.h"
-#include "cli/script.h"
+#include "cli/shell/script.h"
 
 static gboolean only_checks;
 

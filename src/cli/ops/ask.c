@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/client/interrupt.h"
 #include "cli/client/operation.h"
-#include "cli/interrupt.h"
 #include "cli/output/cells.h"
 #include "cli/output/printer.h"
 #include "cli/output/report.h"

@@ -1,7 +1,7 @@
 /* Statements whose rows a subcommand reads itself. Each call connects first, if need be. */
 #pragma once
 
-#include "cli/shell.h"
+#include "cli/shell/shell.h"
 
 bool ask_connect(Shell *shell, GError **error);
 

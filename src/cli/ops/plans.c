@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "cli/ops/ask.h"
 #include "cli/ops/groups.h"
-#include "cli/run.h"
+#include "cli/shell/run.h"
 
 static gboolean lists_versions;
 static gboolean exports_groups;

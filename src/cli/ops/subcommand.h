@@ -1,7 +1,7 @@
 /* What a subcommand declares, and how it ends. */
 #pragma once
 
-#include "cli/shell.h"
+#include "cli/shell/shell.h"
 
 /* These are the exit codes, after diff's. */
 typedef enum {

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/interrupt.h"
+#include "cli/client/interrupt.h"
 #include "cli/output/cells.h"
 #include "cli/output/document.h"
 #include "cli/output/grid.h"

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/output/printer.h"
+#include "cli/shell/command.h"
 
 static const char keywords[] =
     "ACTIVATE ADD ALL ALLOC_FRACTION ALTER AND APPLICATION AS ASC BETWEEN BIGINT BINARY BOOLEAN BY "

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "cli/shell.h"
+#include "cli/shell/shell.h"
 
 typedef struct Names Names;
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/interrupt.h"
+#include "cli/client/interrupt.h"
 #include "cli/output/report.h"
 #include "cli/output/screen.h"
 #include "cli/terminal/complete.h"

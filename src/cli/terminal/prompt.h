@@ -1,7 +1,7 @@
 /* Reads statements from a terminal and runs them. */
 #pragma once
 
-#include "cli/script.h"
+#include "cli/shell/script.h"
 
 /*
  * Returns at !quit, at the end of input, at a signal other than Ctrl-C, or when aborted. It is a

@@ -1,7 +1,7 @@
 /* What top shows: panels of rows from the SYS views, and each pool's CPU over time. */
 #pragma once
 
-#include "cli/shell.h"
+#include "cli/shell/shell.h"
 
 typedef enum { AS_TEXT, AS_COUNT, AS_SHARE, AS_DURATION, AS_BYTES, AS_TIME, AS_TREE } Form;
 

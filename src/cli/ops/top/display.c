@@ -7,7 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "cli/interrupt.h"
+#include "cli/client/interrupt.h"
 
 /* The other screen, with no cursor and no wrapping. */
 #define ENTER "\033[?1049h\033[?25l\033[?7l"

@@ -1,4 +1,4 @@
-#include "cli/run.h"
+#include "cli/shell/run.h"
 
 #include "cli/client/operation.h"
 #include "cli/output/printer.h"

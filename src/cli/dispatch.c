@@ -1,4 +1,4 @@
-#include "cli/ops/dispatch.h"
+#include "cli/dispatch.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The ! commands. Each takes one line, from its "!". */
 #pragma once
 
-#include "cli/script.h"
+#include "cli/shell/script.h"
 
 /* The statement that the command stands for, or NULL if it is one for command_run. */
 char *command_as_sql(const char *line);

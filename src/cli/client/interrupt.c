@@ -1,4 +1,4 @@
-#include "cli/interrupt.h"
+#include "cli/client/interrupt.h"
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
 /* Runs the statements and ! commands of a text in order, and reports their errors. */
 #pragma once
 
-#include "cli/shell.h"
+#include "cli/shell/shell.h"
 
 #define STANDARD_INPUT "standard input"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/client/session.h"
-#include "cli/options.h"
+#include "cli/shell/options.h"
 
 typedef struct {
     Options *options;         /* borrowed; commands change it */

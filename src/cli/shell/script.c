@@ -1,15 +1,15 @@
-#include "cli/script.h"
+#include "cli/shell/script.h"
 
 #include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/command.h"
-#include "cli/interrupt.h"
+#include "cli/client/interrupt.h"
 #include "cli/output/caret.h"
 #include "cli/output/report.h"
-#include "cli/run.h"
+#include "cli/shell/command.h"
+#include "cli/shell/run.h"
 #include "sql/split.h"
 #include "sql/token.h"
 

@@ -1,4 +1,4 @@
-#include "cli/terminal/password.h"
+#include "cli/client/password.h"
 
 #include <fcntl.h>
 #include <stdio.h>

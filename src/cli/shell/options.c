@@ -1,13 +1,13 @@
-#include "cli/options.h"
+#include "cli/shell/options.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/client/password.h"
 #include "cli/output/grid.h"
 #include "cli/output/printer.h"
-#include "cli/terminal/password.h"
 #include "config.h"
 
 #define DEFAULT_URL "jdbc:hive2://127.0.0.1:10000/default"

@@ -1,12 +1,12 @@
-#include "cli/command.h"
+#include "cli/shell/command.h"
 
 #include <string.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "cli/client/password.h"
 #include "cli/output/printer.h"
 #include "cli/output/report.h"
-#include "cli/terminal/password.h"
 
 #define MAX_SCRIPTS_OPEN 16
 #define BLANKS " \t\r"

@@ -1,4 +1,4 @@
-#include "cli/shell.h"
+#include "cli/shell/shell.h"
 
 #include "cli/output/report.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/client/session.h"
-#include "cli/options.h"
+#include "cli/shell/options.h"
 
 /* The caller reports the error. */
 bool run_statement(Session *session, const Options *options, const char *sql, GError **error);
