@@ -26,6 +26,7 @@ libpenstock_a_SOURCES = \
 	src/base/cache.c src/base/cache.h \
 	src/base/column.c src/base/column.h \
 	src/base/error.c src/base/error.h \
+	src/base/http.c src/base/http.h \
 	src/base/json.h \
 	src/base/log.c src/base/log.h \
 	src/base/metric.c src/base/metric.h \

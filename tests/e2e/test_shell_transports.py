@@ -2,14 +2,19 @@
 
 import base64
 import http.server
+import signal
 import ssl
 import subprocess
 
 import pytest
 
 import accounts
-from test_shell import BARE, output, shell
-from test_shell_wire import Last, Scripted, rows, run, serving
+from harness.client import PATIENCE
+from test_shell import BARE, output, shell, start
+from test_shell_wire import SILENCE, Last, Scripted, rows, run, serving
+
+TRANSPORTS = pytest.mark.parametrize("make", [Scripted, lambda: over_http(whole)],
+                                     ids=["binary", "http"])
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +42,10 @@ def test_tls_carries_large_messages(certificate):
     assert done.stdout.split() == ["c", value]
 
 
-def test_tls_trusts_the_systems_roots(certificate, monkeypatch):
+@TRANSPORTS
+def test_tls_trusts_the_systems_roots(certificate, monkeypatch, make):
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    with serving(secured(Scripted(), certificate)) as server:
+    with serving(secured(make(), certificate)) as server:
         assert run(server.url + ";ssl=true").stdout == "c\none\nc\n"
 
 
@@ -48,8 +54,9 @@ def test_tls_trusts_the_systems_roots(certificate, monkeypatch):
     ("localhost", ";sslTrustStore={}", "not trusted: hostname mismatch"),
     ("127.0.0.1", ";sslTrustStore={}.missing", "cannot read sslTrustStore"),
 ])
-def test_no_password_goes_to_an_unverified_server(certificate, host, store, cause):
-    with serving(secured(Scripted(), certificate)) as server:
+@TRANSPORTS
+def test_no_password_goes_to_an_unverified_server(certificate, host, store, cause, make):
+    with serving(secured(make(), certificate)) as server:
         done = run(server.url.replace("127.0.0.1", host) + ";ssl=true" + store.format(certificate))
     assert (done.returncode, server.credentials) == (2, b"")
     assert cause in done.stderr
@@ -116,3 +123,29 @@ def test_a_wrong_http_response_names_the_cause(answer, cause):
         server.answers["OpenSession"] = [Last(answer)]
         done = run(server.url)
     assert done.returncode == 2 and cause in done.stderr
+
+
+def test_a_statement_whose_connection_closes_is_not_sent_again():
+    with serving(over_http(whole)) as server:
+        server.answers["ExecuteStatement"] = [Last(b"")] * 2
+        done = run(server.url)
+    assert "Lost the connection" in done.stderr and "closed the connection" in done.stderr
+    assert list(server.calls.queue).count("ExecuteStatement") == 1
+
+
+def test_ctrl_c_cancels_a_fetch_that_is_held_over_http():
+    with serving(over_http(whole)) as server:
+        server.answers["FetchResults"] = [SILENCE]
+        with start(server.url, "--timeout=600", "-e", "SELECT 1") as process:
+            server.await_call("FetchResults")
+            process.send_signal(signal.SIGINT)
+            server.await_call("CancelOperation")
+            process.send_signal(signal.SIGINT)
+            assert process.wait(PATIENCE) == -signal.SIGINT
+
+
+def test_a_silent_http_server_is_given_up_on():
+    with serving(over_http(whole)) as server:
+        server.answers["OpenSession"] = [SILENCE]
+        done = run(server.url, "--timeout=1")
+    assert done.returncode == 2 and "did not answer within --timeout" in done.stderr

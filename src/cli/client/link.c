@@ -1,7 +1,8 @@
 #include "cli/client/link.h"
 
 #include "base/error.h"
-#include "cli/client/http.h"
+#include "cli/client/poster.h"
+#include "cli/client/socket.h"
 #include "hs2/bytes.h"
 #include "hs2/channel.h"
 #include "hs2/rowset.h"
@@ -14,8 +15,9 @@
 struct Link {
     const Target *target;
     Codec *codec;
-    Socket *socket; /* NULL once broken */
-    bool spent;     /* an HTTP server takes no more on this socket */
+    /* It has one of these until it breaks. */
+    Socket *socket;
+    Poster *poster;
     Channel channel;
     MessageHeader call;
 };
@@ -46,11 +48,12 @@ bool link_remote_error(GError **error, const char *message, const char *sqlstate
 static void disconnect(Link *link)
 {
     g_clear_pointer(&link->socket, socket_free);
+    g_clear_pointer(&link->poster, poster_free);
 }
 
 bool link_is_broken(const Link *link)
 {
-    return !link->socket;
+    return !link->socket && !link->poster;
 }
 
 bool link_break(Link *link, const char *cause, GError **error)
@@ -61,11 +64,6 @@ bool link_break(Link *link, const char *cause, GError **error)
     return error_set(error, ERR_PROTOCOL, "%s %s: %s",
                      link->call.sequence > 1 ? "Lost the connection to" : "Could not connect to",
                      address, cause);
-}
-
-static gint64 deadline(const Link *link)
-{
-    return g_get_monotonic_time() + link->target->timeout_seconds * G_TIME_SPAN_SECOND;
 }
 
 static bool send_credentials(Link *link, gint64 until, GError **error)
@@ -119,9 +117,12 @@ Link *link_open(const Target *target, Codec *codec, GError **error)
     link->channel.max_message = MAX_REPLY_BYTES;
 
     g_autoptr(GError) fault = NULL;
-    gint64 until = deadline(link);
-    link->socket = socket_connect(target, until, &fault);
-    if (link->socket && (!target->sasl || handshake(link, until, &fault)))
+    gint64 until = target_deadline(link->target);
+    if (target->http)
+        link->poster = poster_new(target, MAX_REPLY_BYTES, &fault);
+    else
+        link->socket = socket_connect(target, until, &fault);
+    if (!link_is_broken(link) && (!target->sasl || handshake(link, until, &fault)))
         return g_steal_pointer(&link);
     link_break(link, fault ? fault->message : "it cannot be written to", error);
     return NULL;
@@ -132,16 +133,6 @@ void link_free(Link *link)
     disconnect(link);
     channel_clear(&link->channel);
     g_free(link);
-}
-
-/* An HTTP session outlives its connections, which a server or a proxy may close between calls. */
-static bool renew_socket(Link *link, GError **error)
-{
-    if (link->target->http && (link->spent || socket_has_input(link->socket))) {
-        disconnect(link);
-        link->socket = socket_connect(link->target, deadline(link), error);
-    }
-    return link->socket != NULL;
 }
 
 bool link_send(Link *link, const char *method, void *request, GError **error)
@@ -161,29 +152,30 @@ bool link_send(Link *link, const char *method, void *request, GError **error)
                          WIRE_MAX_MESSAGE >> 20);
     if (link->target->sasl)
         bytes_set_u32(out->data, out->len - FRAME_HEADER);
-    if (link->target->http)
-        http_wrap(out, link->target);
     g_autoptr(GError) fault = NULL;
-    return (renew_socket(link, &fault) && socket_send(link->socket, out, deadline(link), &fault)) ||
-           link_break(link, fault ? fault->message : "it cannot be written to", error);
+    bool is_sent = link->poster
+                       ? poster_send(link->poster, out, link->channel.input, &fault)
+                       : socket_send(link->socket, out, target_deadline(link->target), &fault);
+    return is_sent || link_break(link, fault ? fault->message : "it cannot be written to", error);
 }
 
 bool link_await(const Link *link)
 {
+    if (link->poster)
+        return poster_await(link->poster);
     return link->channel.input->len > link->channel.consumed || socket_await_input(link->socket);
 }
 
 static bool receive_message(Link *link, Message *message, GError **error)
 {
-    bool http = link->target->http;
-    if (http && !http_receive(link->socket, link->target, MAX_REPLY_BYTES, link->channel.input,
-                              &link->spent, error))
+    if (link->poster && !poster_receive(link->poster, error))
         return false;
     ScanResult result = SCAN_INCOMPLETE;
     while ((result = channel_next(&link->channel, message, NULL, error)) == SCAN_INCOMPLETE) {
-        if (http)
+        if (link->poster)
             return error_set(error, ERR_PROTOCOL, "the reply is cut short");
-        if (!socket_receive(link->socket, link->channel.input, deadline(link), error))
+        if (!socket_receive(link->socket, link->channel.input, target_deadline(link->target),
+                            error))
             return false;
     }
     return result != SCAN_BAD;

@@ -11,8 +11,6 @@
 #include "cli/client/interrupt.h"
 #include "cli/client/tls.h"
 
-/* A signal that lands just before poll does not wake it, so no single poll is long. */
-#define POLL_SLICE_MS 200
 #define READ_BYTES 65536
 
 struct Socket {
@@ -22,27 +20,33 @@ struct Socket {
 
 static bool is_ready(int fd, short events)
 {
-    return poll(&(struct pollfd){.fd = fd, .events = events}, 1, POLL_SLICE_MS) > 0;
+    return poll(&(struct pollfd){.fd = fd, .events = events}, 1, SOCKET_POLL_MS) > 0;
+}
+
+bool socket_may_wait(gint64 deadline, GError **error)
+{
+    if (interrupt_count() > 1)
+        return error_set(error, ERR_CANCELLED, "interrupted");
+    return g_get_monotonic_time() < deadline ||
+           error_set(error, ERR_TIMEOUT, "the server did not answer within --timeout");
 }
 
 static bool await(int fd, short events, gint64 deadline, GError **error)
 {
-    while (!is_ready(fd, events)) {
-        if (interrupt_count() > 1)
-            return error_set(error, ERR_CANCELLED, "interrupted");
-        if (g_get_monotonic_time() >= deadline)
-            return error_set(error, ERR_TIMEOUT, "the server did not answer within --timeout");
-    }
+    while (!is_ready(fd, events))
+        if (!socket_may_wait(deadline, error))
+            return false;
     return true;
 }
 
-static bool fail(int number, GError **error)
+bool socket_fail(int number, GError **error)
 {
-    return error_set(error, ERR_PROTOCOL, "%s", g_strerror(number));
+    return error_set(error, ERR_PROTOCOL, "%s",
+                     number ? g_strerror(number) : "the server closed the connection");
 }
 
 /* The probes notice, within a minute, a host that vanished during a wait with no deadline. */
-static void tune(int fd)
+void socket_tune(int fd)
 {
     static const struct {
         int level, name, value;
@@ -58,26 +62,26 @@ static void tune(int fd)
 static bool connect_to(int fd, const struct addrinfo *address, gint64 deadline, GError **error)
 {
     if (connect(fd, address->ai_addr, address->ai_addrlen) < 0 && errno != EINPROGRESS)
-        return fail(errno, error);
+        return socket_fail(errno, error);
     if (!await(fd, POLLOUT, deadline, error))
         return false;
     int number = 0;
     getsockopt(fd, SOL_SOCKET, SO_ERROR, &number, &(socklen_t){sizeof number});
-    return !number || fail(number, error);
+    return !number || socket_fail(number, error);
 }
 
 static int open_connected(const struct addrinfo *address, gint64 deadline, GError **error)
 {
     int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0) {
-        fail(errno, error);
+        socket_fail(errno, error);
         return -1;
     }
     if (!connect_to(fd, address, deadline, error)) {
         close(fd);
         return -1;
     }
-    tune(fd);
+    socket_tune(fd);
     return fd;
 }
 
@@ -149,8 +153,8 @@ static bool await_retry(const Socket *socket, ssize_t result, short events, gint
     if (socket->tls)
         return await_tls(socket, (int)result, deadline, error);
     if (!result)
-        return error_set(error, ERR_PROTOCOL, "the server closed the connection");
-    return errno == EAGAIN ? await(socket->fd, events, deadline, error) : fail(errno, error);
+        return socket_fail(0, error);
+    return errno == EAGAIN ? await(socket->fd, events, deadline, error) : socket_fail(errno, error);
 }
 
 bool socket_send(Socket *socket, const GByteArray *bytes, gint64 deadline, GError **error)
@@ -183,18 +187,16 @@ bool socket_receive(Socket *socket, GByteArray *into, gint64 deadline, GError **
 }
 
 /* Not by poll: TLS may hold bytes that it has read, and has records that carry none. */
-bool socket_has_input(Socket *socket)
+static bool tls_has_input(Socket *socket)
 {
     char byte = 0;
-    if (!socket->tls)
-        return recv(socket->fd, &byte, 1, MSG_PEEK) >= 0 || errno != EAGAIN;
     return SSL_get_error(socket->tls, SSL_peek(socket->tls, &byte, 1)) != SSL_ERROR_WANT_READ;
 }
 
 bool socket_await_input(Socket *socket)
 {
     while (!interrupt_count()) {
-        if (socket->tls && socket_has_input(socket))
+        if (socket->tls && tls_has_input(socket))
             return true;
         if (is_ready(socket->fd, POLLIN) && !socket->tls)
             return true;

@@ -6,6 +6,9 @@
 
 #include "cli/client/target.h"
 
+/* A signal that lands just before poll does not wake it, so no single poll is long. */
+#define SOCKET_POLL_MS 200
+
 typedef struct Socket Socket;
 
 /* Tries each address of the host. */
@@ -17,8 +20,10 @@ bool socket_send(Socket *socket, const GByteArray *bytes, gint64 deadline, GErro
 /* Appends at least one byte. */
 bool socket_receive(Socket *socket, GByteArray *into, gint64 deadline, GError **error);
 
-/* Whether input, or the connection's end, is there now. */
-bool socket_has_input(Socket *socket);
-
-/* Waits for that with no deadline. False at the first interrupt. */
+/* Waits for input, or the connection's end, with no deadline. False at the first interrupt. */
 bool socket_await_input(Socket *socket);
+
+/* The same rules, for the sockets that libcurl opens. An errno of 0 is the peer's closing. */
+void socket_tune(int fd);
+bool socket_may_wait(gint64 deadline, GError **error);
+bool socket_fail(int number, GError **error);

@@ -247,3 +247,8 @@ char *target_address(const Target *target)
     return g_strdup_printf(strchr(target->host, ':') ? "[%s]:%d" : "%s:%d", target->host,
                            target->port);
 }
+
+gint64 target_deadline(const Target *target)
+{
+    return g_get_monotonic_time() + target->timeout_seconds * G_TIME_SPAN_SECOND;
+}

@@ -38,3 +38,6 @@ bool target_assign(Target *target, const char *prefix, const char *assignment, G
 
 /* HOST:PORT, for messages and the prompt. The caller frees it. */
 char *target_address(const Target *target);
+
+/* When a wait that starts now must end, on g_get_monotonic_time's clock. */
+gint64 target_deadline(const Target *target);

@@ -15,6 +15,12 @@ static const char *take_reason(void)
     return reason ? reason : "no reason was given";
 }
 
+static bool distrust(long verdict, GError **error)
+{
+    return error_set(error, ERR_DENIED, "its certificate is not trusted: %s",
+                     X509_verify_cert_error_string(verdict));
+}
+
 static bool load_roots(SSL_CTX *context, const char *trust_store, GError **error)
 {
     if (!trust_store)
@@ -23,6 +29,30 @@ static bool load_roots(SSL_CTX *context, const char *trust_store, GError **error
     return SSL_CTX_load_verify_file(context, trust_store) ||
            error_set(error, ERR_INVALID, "cannot read sslTrustStore %s as PEM certificates: %s",
                      trust_store, take_reason());
+}
+
+bool tls_find_roots(const char *trust_store, const char **file, const char **folder, GError **error)
+{
+    *file = trust_store ? trust_store : g_getenv(X509_get_default_cert_file_env());
+    *folder = trust_store ? NULL : g_getenv(X509_get_default_cert_dir_env());
+    if (!trust_store) {
+        if (*file && !*folder)
+            *folder = X509_get_default_cert_dir();
+        return true;
+    }
+    SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+    bool is_readable = !context || load_roots(context, trust_store, error);
+    SSL_CTX_free(context);
+    return is_readable;
+}
+
+bool tls_refuse_certificate(long verdict, const char *host, GError **error)
+{
+    /* libcurl checks the name by itself, after the chain. */
+    if (verdict == X509_V_OK || verdict == X509_V_ERR_UNSPECIFIED)
+        verdict = g_hostname_is_ip_address(host) ? X509_V_ERR_IP_ADDRESS_MISMATCH
+                                                 : X509_V_ERR_HOSTNAME_MISMATCH;
+    return distrust(verdict, error);
 }
 
 static bool expect_host(SSL *tls, const char *host)
@@ -65,8 +95,7 @@ bool tls_fail(const SSL *tls, int fault, GError **error)
                                                               : "the server closed the connection";
     long verdict = SSL_get_verify_result(tls);
     if (verdict != X509_V_OK)
-        return error_set(error, ERR_DENIED, "its certificate is not trusted: %s",
-                         X509_verify_cert_error_string(verdict));
+        return distrust(verdict, error);
     return error_set(error, ERR_PROTOCOL, "%s%s",
                      SSL_is_init_finished(tls) ? "" : "the TLS handshake failed: ", cause);
 }
