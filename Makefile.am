@@ -37,6 +37,9 @@ libpenstock_a_SOURCES = \
 	src/base/units.c src/base/units.h \
 	src/base/viewer.c src/base/viewer.h \
 	src/base/zone.c src/base/zone.h \
+	src/exec/link.c src/exec/link.h \
+	src/exec/marshal.c src/exec/marshal.h \
+	src/exec/protocol.c src/exec/protocol.h \
 	src/hs2/batch.c src/hs2/batch.h \
 	src/hs2/bytes.h \
 	src/hs2/channel.c src/hs2/channel.h \

@@ -278,6 +278,16 @@ void columns_add(GPtrArray *columns, const char *name, DataType type, const char
     g_ptr_array_add(columns, column);
 }
 
+GPtrArray *columns_copy(const GPtrArray *columns)
+{
+    GPtrArray *copy = columns_new();
+    for (guint i = 0; i < columns->len; i++) {
+        const Column *column = columns->pdata[i];
+        columns_add(copy, column->name, column->type, column->comment);
+    }
+    return copy;
+}
+
 json_t *columns_to_json(const GPtrArray *columns)
 {
     json_t *list = json_array();

@@ -75,6 +75,7 @@ bool datatype_check_field_name(const char *name, GError **error);
 
 /* A list of columns is a GPtrArray that owns its Column elements. */
 GPtrArray *columns_new(void);
+GPtrArray *columns_copy(const GPtrArray *columns);
 void columns_add(GPtrArray *columns, const char *name, DataType type, const char *comment);
 
 /* The form in which columns pass between processes. */

@@ -2,7 +2,9 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     char *user;   /* folded */
@@ -15,7 +17,3 @@ typedef struct {
 Viewer *viewer_new(const char *user, char *const *groups, bool admin, bool authorization);
 void viewer_free(Viewer *viewer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Viewer, viewer_free)
-
-/* The form in which it passes between processes. */
-json_t *viewer_to_json(const Viewer *viewer);
-Viewer *viewer_from_json(const json_t *object);

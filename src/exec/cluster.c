@@ -36,7 +36,7 @@ static bool read_file(const char *setting, const char *path, char **text, GError
            error_set(error, ERR_INVALID, "%s: %s is empty", setting, path);
 }
 
-bool cluster_load(const Settings *settings, json_t **cluster, GError **error)
+bool cluster_load(const Settings *settings, Cluster **cluster, GError **error)
 {
     *cluster = NULL;
     if (!*settings->trino_url)
@@ -59,9 +59,39 @@ bool cluster_load(const Settings *settings, json_t **cluster, GError **error)
     g_autofree char *url = g_strdup(settings->trino_url);
     while (g_str_has_suffix(url, "/"))
         url[strlen(url) - 1] = '\0';
-    g_autofree char *catalog = text_fold(settings->trino_catalog);
-    *cluster = json_pack("{ss ss ss* ss* ss* sI}", "url", url, "catalog", catalog, "login",
-                         *settings->trino_user ? settings->trino_user : NULL, "password", line,
-                         "ca", ca, "timeout_ms", (json_int_t)settings->trino_timeout);
-    return *cluster || error_set(error, ERR_INVALID, "The trino_ settings must be valid UTF-8");
+    const char *const texts[] = {url, settings->trino_catalog, settings->trino_user, line, ca};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (texts[i] && !g_utf8_validate(texts[i], -1, NULL))
+            return error_set(error, ERR_INVALID, "The trino_ settings must be valid UTF-8");
+    *cluster = g_rc_box_new(Cluster);
+    **cluster = (Cluster){
+        .url = g_steal_pointer(&url),
+        .catalog = text_fold(settings->trino_catalog),
+        .login = *settings->trino_user ? g_strdup(settings->trino_user) : NULL,
+        .password = g_strdup(line),
+        .authorities = g_steal_pointer(&ca),
+        .timeout_ms = settings->trino_timeout,
+    };
+    return true;
+}
+
+Cluster *cluster_ref(Cluster *cluster)
+{
+    return cluster ? g_rc_box_acquire(cluster) : NULL;
+}
+
+static void cluster_clear(void *data)
+{
+    Cluster *cluster = data;
+    g_free(cluster->url);
+    g_free(cluster->catalog);
+    g_free(cluster->login);
+    g_free(cluster->password);
+    g_free(cluster->authorities);
+}
+
+void cluster_unref(Cluster *cluster)
+{
+    if (cluster)
+        g_rc_box_release_full(cluster, cluster_clear);
 }

@@ -55,7 +55,7 @@ struct Engine {
     int64_t reserved_timeout_ms;
     int64_t reserved_memory;
     uint64_t workers_started;
-    json_t *cluster; /* NULL if there is none */
+    Cluster *cluster; /* NULL if there is none */
     Recalls *recalls;
     Crew crews[ROLE_COUNT];
 };

@@ -73,7 +73,7 @@ void engine_settle(Engine *engine)
 void engine_free(Engine *engine)
 {
     recalls_free(engine->recalls);
-    json_decref(engine->cluster);
+    cluster_unref(engine->cluster);
     for (Role role = 0; role < ROLE_COUNT; role++)
         crew_clear(&engine->crews[role]);
     g_free(engine->program);
@@ -111,8 +111,8 @@ void engine_configure(Engine *engine, const EngineSettings *settings)
     set_size(&engine->crews[ROLE_EXECUTOR], settings->warm_executors, settings->max_executors);
     set_size(&engine->crews[ROLE_READER], 1, MAX_READERS);
     set_size(&engine->crews[ROLE_RECALLER], settings->cluster != NULL, MAX_RECALLERS);
-    json_decref(engine->cluster);
-    engine->cluster = json_incref(settings->cluster);
+    cluster_unref(engine->cluster);
+    engine->cluster = cluster_ref(settings->cluster);
     if (engine->cluster)
         recalls_open(engine->recalls);
 }
@@ -125,13 +125,13 @@ int engine_kind_named(const char *name)
     return -1;
 }
 
-json_t *engine_cluster(const Engine *engine, GError **error)
+Cluster *engine_cluster(const Engine *engine, GError **error)
 {
     if (!engine->cluster)
         error_set(error, ERR_UNSUPPORTED,
                   "The engine %s is not set up: the server has no trino_url",
                   engine_names[ENGINE_REMOTE]);
-    return json_incref(engine->cluster);
+    return cluster_ref(engine->cluster);
 }
 
 int engine_cores(const Engine *engine)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/background.h"
-#include "exec/link.h"
+#include "exec/protocol.h"
 
 typedef struct Engine Engine;
 typedef struct Job Job;
@@ -25,16 +25,18 @@ typedef struct {
     /* Analyzers and readers answer to no plan, so these bound each of their jobs. */
     int64_t reserved_timeout_ms;
     int64_t reserved_memory;
-    json_t *cluster; /* from cluster_load */
+    Cluster *cluster; /* from cluster_load */
 } EngineSettings;
 
 typedef struct {
     void (*on_rows)(void *owner, GBytes *packed);
-    /* One of `reply` and `error` is NULL. The job can still be measured, and is freed afterwards.
+    /*
+     * One of `reply` and `error` is NULL. A reply is of the kind that the request calls for. The
+     * job can still be measured, and is freed afterwards.
      */
-    void (*on_done)(void *owner, json_t *reply, const GError *error);
+    void (*on_done)(void *owner, JobReply *reply, const GError *error);
     /* Only from a job on a cluster, before its rows. */
-    void (*on_columns)(void *owner, const json_t *columns);
+    void (*on_columns)(void *owner, const GPtrArray *columns);
 } JobEvents;
 
 /* What a job has used so far. */
@@ -63,18 +65,18 @@ int64_t engine_reserved_memory(const Engine *engine);
 int engine_kind_named(const char *name);
 
 /* A new reference, which a reload leaves as it is. NULL, with an error, if there is no cluster. */
-json_t *engine_cluster(const Engine *engine, GError **error);
+Cluster *engine_cluster(const Engine *engine, GError **error);
 
 /* Runs the event loop for a short while, if the cluster has yet to hear of a cancelled job. */
 void engine_settle(Engine *engine);
 
-/* Runs a translation that has `remote`, with `user` and `pool` added, on the cluster. */
-Job *engine_start_remote(Engine *engine, json_t *cluster, json_t *request, const char *query_id,
+/* Runs a REQUEST_FORWARD on the cluster. This gives the request its cluster and token. */
+Job *engine_start_remote(Engine *engine, Cluster *cluster, JobRequest request, const char *query_id,
                          const JobEvents *events, void *owner);
 
-/* A job that starts on 0 cores takes no process until it is given some. */
-Job *engine_start(Engine *engine, Role role, const json_t *request, int cores,
-                  const JobEvents *events, void *owner);
+/* It copies the request. A job that starts on 0 cores takes no process until it is given some. */
+Job *engine_start(Engine *engine, const JobRequest *request, int cores, const JobEvents *events,
+                  void *owner);
 
 /*
  * Stops the work at once and frees the job, with no event. A cluster is told the `reason`, which

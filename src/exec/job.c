@@ -19,8 +19,10 @@ struct Job {
     GBytes *request;
     const JobEvents *events;
     void *owner;
-    json_t *cluster; /* this and the next are NULL unless its query runs on a cluster */
-    json_t *kill;    /* what a recall needs to find that query */
+    ReplyKind expected;
+    Cluster *cluster; /* NULL unless its query runs on a cluster */
+    char *user;       /* this and the next are what a recall needs to find that query */
+    char *token;
 
     int cores;
     bool late; /* it was not let run at once */
@@ -48,18 +50,20 @@ static void job_free(Job *job)
 {
     event_free(job->watch);
     g_bytes_unref(job->request);
-    json_decref(job->cluster);
-    json_decref(job->kill);
+    cluster_unref(job->cluster);
+    g_free(job->user);
+    g_free(job->token);
     g_free(job);
 }
 
 /* With no id, the query is sought by its token. */
 static void recall(Job *job, const char *id, const char *reason)
 {
-    json_object_set_new(job->kill, "reason", json_string(reason ? reason : "Query was cancelled"));
-    if (id)
-        json_object_set_new(job->kill, "id", json_string(id));
-    recalls_send(job->crew->engine->recalls, job->cluster, g_steal_pointer(&job->kill));
+    RecallRequest request = {.way = id ? RECALL_BY_ID : RECALL_BY_TOKEN,
+                             .key = id ? id : job->token,
+                             .user = job->user,
+                             .reason = reason ? reason : "Query was cancelled"};
+    recalls_send(job->crew->engine->recalls, job->cluster, &request);
 }
 
 static void recall_if_sent(Job *job, const CounterPage *page, const char *reason)
@@ -109,15 +113,16 @@ static void on_watch(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
         fail(data, error);
 }
 
-Job *engine_start(Engine *engine, Role role, const json_t *request, int cores,
-                  const JobEvents *events, void *owner)
+Job *engine_start(Engine *engine, const JobRequest *request, int cores, const JobEvents *events,
+                  void *owner)
 {
-    char *text = json_dumps(request, JSON_COMPACT);
+    char *text = job_request_encode(request);
     Job *job = g_new(Job, 1);
     *job = (Job){
-        .crew = &engine->crews[role],
+        .crew = &engine->crews[job_request_role(request)],
         .link.data = job,
         .request = g_bytes_new_take(text, strlen(text)),
+        .expected = job_request_reply(request),
         .events = events,
         .owner = owner,
         .late = !cores,
@@ -128,15 +133,16 @@ Job *engine_start(Engine *engine, Role role, const json_t *request, int cores,
     return job;
 }
 
-Job *engine_start_remote(Engine *engine, json_t *cluster, json_t *request, const char *query_id,
+Job *engine_start_remote(Engine *engine, Cluster *cluster, JobRequest request, const char *query_id,
                          const JobEvents *events, void *owner)
 {
-    g_autofree char *token = recalls_token(engine->recalls, query_id);
-    json_object_set(request, "remote", cluster);
-    json_object_set_new(request, "token", json_string(token));
-    Job *job = engine_start(engine, ROLE_EXECUTOR, request, engine->cores, events, owner);
-    job->cluster = json_incref(cluster);
-    job->kill = json_pack("{ss s[s]}", "user", json_text_of(request, "user"), "tokens", token);
+    char *token = recalls_token(engine->recalls, query_id);
+    request.forward.cluster = cluster;
+    request.forward.token = token;
+    Job *job = engine_start(engine, &request, engine->cores, events, owner);
+    job->cluster = cluster_ref(cluster);
+    job->user = g_strdup(request.forward.user);
+    job->token = token;
     return job;
 }
 
@@ -161,25 +167,24 @@ void job_receive(Job *job, FrameType type, GBytes *payload)
     }
     gsize length = 0;
     const char *text = g_bytes_get_data(payload, &length);
-    g_autoptr(json_t) reply = json_loadb(text, length, 0, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(JobReply) reply = job_reply_decode(
+        text, length, type == FRAME_COLUMNS ? REPLY_COLUMNS : job->expected, &error);
     if (type == FRAME_COLUMNS) {
-        if (job->cluster)
-            job->events->on_columns(job->owner, reply);
+        if (job->cluster && reply && reply->kind == REPLY_COLUMNS)
+            job->events->on_columns(job->owner, reply->columns);
         return;
     }
-    g_autoptr(GError) error = NULL;
-    if (reply)
-        link_check(reply, &error);
-    else
-        error_set(&error, ERR_INTERNAL, "The executor's answer is unreadable");
+    if (reply && reply->kind == REPLY_FAILURE)
+        error_set(&error, reply->failure.code, "%s", reply->failure.message);
     job->readings_while_paused = 0;
     job_measure(job, false);
     /* A cluster that failed to answer may also have missed the executor's own cancel. */
     if (job->cluster && error && error_code(error) == ERR_PROTOCOL)
         recall_if_sent(job, process_of(job)->page, error->message);
     /* After an internal error the engine may refuse all further work, so its process goes. */
-    bool broken = error && error_code(error) == ERR_INTERNAL;
-    leave_crew(job, !broken && !json_flag_of(reply, "spent"));
+    bool broken = !reply || (error && error_code(error) == ERR_INTERNAL);
+    leave_crew(job, !broken && !reply->spent);
     job->events->on_done(job->owner, error ? NULL : reply, error);
     job_free(job);
 }

@@ -23,7 +23,11 @@ struct Recalls {
 typedef struct {
     Recalls *recalls;
     GList link;
-    json_t *request;
+    Cluster *cluster;
+    RecallWay way;
+    char *key;
+    char *user;
+    char *reason;
     char *record; /* of an earlier start, to be deleted when this is done; or NULL */
     Job *job;
     struct event *retry;
@@ -36,16 +40,19 @@ static void recall_free(Recall *recall)
     if (recall->job)
         job_cancel(recall->job, NULL);
     event_free(recall->retry);
-    json_decref(recall->request);
+    cluster_unref(recall->cluster);
+    g_free(recall->key);
+    g_free(recall->user);
+    g_free(recall->reason);
     g_free(recall->record);
     g_free(recall);
 }
 
-static void on_done(void *data, json_t *reply, const GError *error)
+static void on_done(void *data, JobReply *reply, const GError *error)
 {
     Recall *recall = data;
     recall->job = NULL;
-    int64_t killed = json_integer_of(reply, "killed");
+    int64_t killed = reply ? reply->killed : 0;
     if (error && recall->attempts == 1)
         log_warning("Cannot end queries on the cluster yet: %s", error->message);
     /* The cluster may not yet have known of a query that was on its way there. */
@@ -68,23 +75,31 @@ static void attempt(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
     static const JobEvents events = {.on_done = on_done};
     Recall *recall = data;
     Engine *engine = recall->recalls->engine;
-    json_t *cluster = json_object_get(recall->request, "remote");
     /* A reload may have mended the login. */
-    if (recall->record ? engine->cluster != NULL
-                       : json_text_is(engine->cluster, "url", json_text_of(cluster, "url")))
-        json_object_set(recall->request, "remote", engine->cluster);
+    if (engine->cluster &&
+        (recall->record || g_str_equal(engine->cluster->url, recall->cluster->url))) {
+        cluster_unref(recall->cluster);
+        recall->cluster = cluster_ref(engine->cluster);
+    }
+    JobRequest request = {
+        .kind = REQUEST_RECALL,
+        .recall = {recall->cluster, recall->way, recall->key, recall->user, recall->reason},
+    };
     recall->attempts++;
-    recall->job =
-        engine_start(engine, ROLE_RECALLER, recall->request, engine->cores, &events, recall);
+    recall->job = engine_start(engine, &request, engine->cores, &events, recall);
 }
 
-static Recall *recall_new(Recalls *recalls, json_t *cluster, json_t *kill)
+static Recall *recall_new(Recalls *recalls, Cluster *cluster, const RecallRequest *request)
 {
     Recall *recall = g_new(Recall, 1);
     *recall = (Recall){
         .recalls = recalls,
         .link.data = recall,
-        .request = json_pack("{sO so}", "remote", cluster, "kill", kill),
+        .cluster = cluster_ref(cluster),
+        .way = request->way,
+        .key = g_strdup(request->key),
+        .user = g_strdup(request->user),
+        .reason = g_utf8_make_valid(request->reason, -1),
         .retry = evtimer_new(recalls->engine->loop, attempt, recall),
     };
     g_queue_push_tail_link(&recalls->pending, &recall->link);
@@ -92,9 +107,9 @@ static Recall *recall_new(Recalls *recalls, json_t *cluster, json_t *kill)
     return recall;
 }
 
-void recalls_send(Recalls *recalls, json_t *cluster, json_t *kill)
+void recalls_send(Recalls *recalls, Cluster *cluster, const RecallRequest *request)
 {
-    recall_new(recalls, cluster, kill);
+    recall_new(recalls, cluster, request);
 }
 
 Recalls *recalls_new(Engine *engine)
@@ -113,9 +128,11 @@ static void recall_orphans(Recalls *recalls, const char *folder)
         if (!g_str_has_prefix(name, TOKEN_START) || !g_str_is_ascii(name) ||
             strlen(name) != strlen(recalls->prefix))
             continue;
-        json_t *kill = json_pack("{ss ss}", "token_prefix", name, "reason",
-                                 "Query killed: the Penstock server that sent it has restarted");
-        recall_new(recalls, recalls->engine->cluster, kill)->record =
+        RecallRequest request = {
+            .way = RECALL_BY_TOKEN_PREFIX,
+            .key = name,
+            .reason = "Query killed: the Penstock server that sent it has restarted"};
+        recall_new(recalls, recalls->engine->cluster, &request)->record =
             g_build_filename(folder, name, NULL);
     }
 }

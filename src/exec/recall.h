@@ -20,8 +20,8 @@ void recalls_open(Recalls *recalls);
 
 char *recalls_token(const Recalls *recalls, const char *query_id);
 
-/* Takes over `kill`, which says what to end and why. It is tried until the cluster answers. */
-void recalls_send(Recalls *recalls, json_t *cluster, json_t *kill);
+/* Copies the request, and gives it the cluster. It is tried until that answers. */
+void recalls_send(Recalls *recalls, Cluster *cluster, const RecallRequest *request);
 
 /* Whether one is on its way now. */
 bool recalls_are_busy(const Recalls *recalls);

@@ -160,7 +160,7 @@ bool server_reload(Server *server, Settings *settings, GError **error)
 {
     g_autoptr(GPtrArray) fixed = settings_keep_fixed(settings, server->settings);
     Storage *data_dirs = storage_of_data_dirs(settings->data_dirs, server->state_dir, error);
-    g_autoptr(json_t) cluster = NULL;
+    g_autoptr(Cluster) cluster = NULL;
     if (!data_dirs || !cluster_load(settings, &cluster, error) ||
         !secrets_load(server, settings, data_dirs, error)) {
         g_clear_pointer(&data_dirs, storage_unref);
@@ -173,7 +173,7 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     server->settings = settings;
     g_clear_pointer(&server->data_dirs, storage_unref);
     server->data_dirs = data_dirs;
-    json_decref(server->cluster);
+    cluster_unref(server->cluster);
     server->cluster = g_steal_pointer(&cluster);
     apply_settings(server);
     return true;
@@ -213,7 +213,7 @@ void server_stop(Server *server)
     g_clear_pointer(&server->history, history_free);
     g_clear_pointer(&server->warehouse, warehouse_free);
     memo_free(server->memo);
-    json_decref(server->cluster);
+    cluster_unref(server->cluster);
     background_free(server->disk);
     settings_free(server->settings);
     g_free(server->state_dir);

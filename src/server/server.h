@@ -34,7 +34,7 @@ typedef struct {
     Engine *engine;
     Governor *governor;
     Timetable *timetable;
-    json_t *cluster; /* NULL if there is none */
+    Cluster *cluster; /* NULL if there is none */
     Memo *memo;
     Warehouse *warehouse;
     SpoolSpace spool_space;

@@ -1,35 +1,40 @@
 #include "server/write_limits.h"
 
-#include "base/json.h"
 #include "server/tuning.h"
 
-static void tighten(json_t *limits, const char *what, int64_t most, const char *name,
-                    const char *value)
+static void tighten(WriteLimit *limit, int64_t most, const char *name, const char *value)
 {
-    const json_t *other = json_object_get(limits, what);
-    if (!other || most < json_integer_of(other, "most"))
-        json_object_set_new(limits, what,
-                            json_pack("{sI so}", "most", (json_int_t)most, "setting",
-                                      json_sprintf("%s=%s", name, value)));
+    if (limit->setting && limit->most <= most)
+        return;
+    g_free(limit->setting);
+    *limit = (WriteLimit){most, g_strjoin("=", name, value, NULL)};
 }
 
-json_t *write_limits(const Variables *variables)
+static void apply_count(WriteLimit *limit, const Variables *variables, const char *name)
 {
+    const char *value = variables_get(variables, name);
+    if (value)
+        tighten(limit, tuning_count(value), name, value);
+}
+
+WriteLimits write_limits(const Variables *variables)
+{
+    WriteLimits limits = {0};
+    apply_count(&limits.files, variables, MAX_FILES_SETTING);
+    apply_count(&limits.partitions, variables, MAX_PARTITIONS_SETTING);
     /* One process writes all partitions, so it is also the one node. */
-    static const char *const counts[][2] = {
-        {"files", MAX_FILES_SETTING},
-        {"partitions", MAX_PARTITIONS_SETTING},
-        {"partitions", MAX_NODE_PARTITIONS_SETTING},
-    };
-    json_t *limits = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        const char *value = variables_get(variables, counts[i][1]);
-        if (value)
-            tighten(limits, counts[i][0], tuning_count(value), counts[i][1], value);
-    }
+    apply_count(&limits.partitions, variables, MAX_NODE_PARTITIONS_SETTING);
     if (tuning_is(variables_get(variables, DYNAMIC_SETTING), TUNING_OFF))
-        tighten(limits, "dynamic_keys", 0, DYNAMIC_SETTING, "false");
+        tighten(&limits.dynamic_keys, 0, DYNAMIC_SETTING, "false");
     if (tuning_is(variables_get(variables, DYNAMIC_MODE_SETTING), "strict"))
-        tighten(limits, "dynamic_keys", 1, DYNAMIC_MODE_SETTING, "strict");
+        tighten(&limits.dynamic_keys, 1, DYNAMIC_MODE_SETTING, "strict");
     return limits;
+}
+
+void write_limits_clear(WriteLimits *limits)
+{
+    g_free(limits->files.setting);
+    g_free(limits->partitions.setting);
+    g_free(limits->dynamic_keys.setting);
+    *limits = (WriteLimits){0};
 }

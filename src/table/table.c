@@ -49,26 +49,26 @@ json_t *table_to_json(const Table *table)
                      "managed", table->managed);
 }
 
-Table *table_from_json(const json_t *object)
+Table *table_copy(const Table *table)
 {
-    Table *table = g_new(Table, 1);
-    *table = (Table){
-        .database = g_strdup(json_text_of(object, "database")),
-        .name = g_strdup(json_text_of(object, "name")),
-        .format = (TableFormat)json_integer_of(object, "format"),
-        .location = g_strdup(json_text_of(object, "location")),
-        .columns = columns_from_json(json_object_get(object, "columns")),
-        .partition_keys = (guint)json_integer_of(object, "partition_keys"),
-        .properties = json_incref(json_object_get(object, "properties")),
-        .serde_properties = json_incref(json_object_get(object, "serde_properties")),
-        .partitions = json_incref(json_object_get(object, "partitions")),
-        .id = json_integer_of(object, "id"),
-        .metadata_location = g_strdup(json_text_of(object, "metadata_location")),
-        .on_branch = json_flag_of(object, "on_branch"),
-        .managed = json_flag_of(object, "managed"),
-        .session = json_integer_of(object, "session"),
+    Table *copy = g_new(Table, 1);
+    *copy = (Table){
+        .id = table->id,
+        .database = g_strdup(table->database),
+        .name = g_strdup(table->name),
+        .format = table->format,
+        .location = g_strdup(table->location),
+        .columns = columns_copy(table->columns),
+        .partition_keys = table->partition_keys,
+        .properties = json_incref(table->properties),
+        .serde_properties = json_incref(table->serde_properties),
+        .partitions = json_incref(table->partitions),
+        .metadata_location = g_strdup(table->metadata_location),
+        .managed = table->managed,
+        .on_branch = table->on_branch,
+        .session = table->session,
     };
-    return table;
+    return copy;
 }
 
 bool database_is_system(const char *database)

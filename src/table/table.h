@@ -53,9 +53,9 @@ Table *table_new(const char *database, const char *name);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-/* What a process needs to read the table: no comments, owner or view. */
+/* Both have what it takes to read the table: no comment, owner or view. They share its JSON. */
+Table *table_copy(const Table *table);
 json_t *table_to_json(const Table *table);
-Table *table_from_json(const json_t *object);
 
 /* Whether it is sys or information_schema, whose tables' rows come from the sys database. */
 bool database_is_system(const char *database);

@@ -273,20 +273,12 @@ Lease *warehouse_lease(Warehouse *warehouse)
     return lease;
 }
 
-static void hold_table(Lease *lease, const char *location)
-{
-    if (location)
-        g_hash_table_add(lease->tables, g_strdup(location));
-}
-
-void lease_narrow(Lease *lease, const json_t *translation, const char *location)
+void lease_narrow(Lease *lease, const GPtrArray *locations)
 {
     g_clear_pointer(&lease->tables, g_hash_table_unref);
     lease->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    hold_table(lease, location);
-    const json_t *tables = json_object_get(translation, "tables");
-    for (size_t i = 0; i < json_array_size(tables); i++)
-        hold_table(lease, json_text_of(json_array_get(tables, i), "location"));
+    for (guint i = 0; locations && i < locations->len; i++)
+        g_hash_table_add(lease->tables, g_strdup(locations->pdata[i]));
 
     g_autoptr(GSList) held = g_steal_pointer(&lease->discards);
     for (const GSList *link = held; link; link = link->next) {
@@ -302,7 +294,7 @@ void lease_narrow(Lease *lease, const json_t *translation, const char *location)
 
 void lease_release(Lease *lease)
 {
-    lease_narrow(lease, NULL, NULL);
+    lease_narrow(lease, NULL);
     g_queue_unlink(&lease->warehouse->leases, &lease->link);
     g_hash_table_unref(lease->tables);
     g_free(lease);

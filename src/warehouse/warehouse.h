@@ -39,9 +39,8 @@ Turns *warehouse_turns(const Warehouse *warehouse);
 /* Take it before reading a metadata pointer: no file that is freed later goes while it is held. */
 Lease *warehouse_lease(Warehouse *warehouse);
 
-/* From now on it holds only a translation's tables, and the one at `location`. Either may be NULL.
- */
-void lease_narrow(Lease *lease, const json_t *translation, const char *location);
+/* From now on it holds only the files of the tables at these locations, or with NULL none. */
+void lease_narrow(Lease *lease, const GPtrArray *locations);
 void lease_release(Lease *lease);
 
 /*

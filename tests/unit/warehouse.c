@@ -406,7 +406,9 @@ TEST(writers_take_turns_and_one_that_starts_over_keeps_its_turn_to_rewrite)
 
 static void narrow(Lease *lease, const char *location)
 {
-    lease_narrow(lease, NULL, location);
+    g_autoptr(GPtrArray) locations = g_ptr_array_new();
+    g_ptr_array_add(locations, (char *)location);
+    lease_narrow(lease, locations);
     warehouse_settle(warehouse);
 }
 

@@ -95,40 +95,59 @@ static void carry_row(json_t *row, void *rows)
         json_array_append(rows, row);
 }
 
-static json_t *describe_scan(const Catalog *catalog, const Scan *scan, bool carry_rows,
-                             GError **error)
+static bool carry_rows(const Catalog *catalog, ScanSpec *spec, GError **error)
 {
-    const Table *table = scan->table;
-    g_autoptr(json_t) entry = table_to_json(table);
-    if (scan->is_past)
-        json_object_set_new(entry, "snapshot_id", json_integer(scan->snapshot_id));
-    if (is_system(table) && rows_are_private(table) && !catalog->viewer->admin)
-        json_object_set_new(entry, "owner", json_string(catalog->viewer->user));
-    if (scan->behind)
-        json_object_set_new(entry, "behind",
-                            json_sprintf("%s.%s", scan->behind->database, scan->behind->name));
-    if (scan->largest_first)
-        json_object_set_new(entry, "largest_first", json_true());
-    if (scan->row_ids)
-        json_object_set_new(entry, "row_ids", json_true());
-    if (!is_system(table)) {
-        json_object_set(entry, "filters", scan->filters);
-    } else if (rows_are_live(catalog->store, table->name)) {
-        json_object_set_new(entry, "live", json_true());
-    } else if (carry_rows) {
-        json_t *rows = json_array();
-        json_object_set_new(entry, "rows", rows);
-        rows_scan(catalog->store, table, catalog->viewer, carry_row, rows);
-        if (json_array_size(rows) > MAX_CARRIED_ROWS) {
-            error_set(error, ERR_LIMIT,
-                      "%s.%s has over %d rows, too many for a query that also reads a table",
-                      table->database, table->name, MAX_CARRIED_ROWS);
-            return NULL;
-        }
-    } else {
-        json_object_set_new(entry, "viewer", viewer_to_json(catalog->viewer));
+    const Table *table = spec->table;
+    rows_scan(catalog->store, table, catalog->viewer, carry_row, spec->rows);
+    return json_array_size(spec->rows) <= MAX_CARRIED_ROWS ||
+           error_set(error, ERR_LIMIT,
+                     "%s.%s has over %d rows, too many for a query that also reads a table",
+                     table->database, table->name, MAX_CARRIED_ROWS);
+}
+
+static bool choose_source(const Catalog *catalog, ScanSpec *spec, JobReply *reply, GError **error)
+{
+    const Table *table = spec->table;
+    if (!table_is_system(table)) {
+        spec->source = SCAN_FILES;
+        return true;
     }
-    return g_steal_pointer(&entry);
+    spec->filters = job_reply_own_list(reply, scan_filters_new());
+    if (rows_are_live(catalog->store, table->name)) {
+        spec->source = SCAN_LIVE;
+        if (rows_are_private(table) && !catalog->viewer->admin)
+            spec->owner = catalog->viewer->user;
+    } else if (reply->analysis.venue == VENUE_READER) {
+        spec->source = SCAN_STORE;
+        spec->viewer = catalog->viewer;
+    } else {
+        spec->source = SCAN_CARRIED;
+        spec->rows = job_reply_own_json(reply, json_array());
+    }
+    return !spec->rows || carry_rows(catalog, spec, error);
+}
+
+static GPtrArray *list_scans(const Catalog *catalog, const Translation *translation,
+                             JobReply *reply, GError **error)
+{
+    GPtrArray *specs = job_reply_own_list(reply, g_ptr_array_new_with_free_func(g_free));
+    for (guint i = 0; i < translation->scans->len; i++) {
+        const Scan *scan = translation->scans->pdata[i];
+        char *behind =
+            scan->behind ? g_strjoin(".", scan->behind->database, scan->behind->name, NULL) : NULL;
+        ScanSpec *spec = g_new(ScanSpec, 1);
+        *spec = (ScanSpec){.table = scan->table,
+                           .filters = scan->filters,
+                           .behind = job_reply_own(reply, behind, g_free),
+                           .is_past = scan->is_past,
+                           .snapshot_id = scan->snapshot_id,
+                           .largest_first = scan->largest_first,
+                           .row_ids = scan->row_ids};
+        g_ptr_array_add(specs, spec);
+        if (!choose_source(catalog, spec, reply, error))
+            return NULL;
+    }
+    return specs;
 }
 
 /* The vendor's guide has a query that takes a trigger's name for a field of a column. */
@@ -142,67 +161,65 @@ static void hint_at_misprint(const char *query, GError **error)
     }
 }
 
-static json_t *list_views(const Translation *translation)
+static GPtrArray *list_views(const Translation *translation)
 {
-    json_t *views = json_array();
+    GPtrArray *views = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < translation->tables->len; i++) {
         const Table *table = translation->tables->pdata[i];
+        ViewName name = {table->database, table->name};
         if (table->format == FORMAT_VIEW)
-            json_array_append_new(
-                views, json_pack("{ss ss}", "database", table->database, "name", table->name));
+            g_ptr_array_add(views, g_memdup2(&name, sizeof name));
     }
     return views;
 }
 
-static Translation *translate(const Translator *translator, const Viewer *viewer,
-                              const json_t *request, GError **error)
+/* The reply takes over the translation. */
+static JobReply *describe(const Catalog *catalog, Translation *translation, GError **error)
 {
-    const char *text = json_text_of(request, "text");
-    const json_t *into = json_object_get(request, "into");
-    if (json_is_object(into))
-        return write_translate_query(translator, text, into, error);
+    g_autoptr(JobReply) reply = job_reply_new(REPLY_ANALYSIS);
+    job_reply_own(reply, translation, (GDestroyNotify)translation_free);
+    reply->analysis = (Analysis){
+        .venue = reads_only_system(translation) ? VENUE_READER : VENUE_EXECUTOR,
+        .sql = job_reply_own(reply, shape_for_wire(translation), g_free),
+        .marker = translation->marker,
+        .columns = translation->columns,
+        .views = job_reply_own_list(reply, list_views(translation)),
+        .barriers = translation->barriers,
+        .used_now = translation->used_now,
+        .write = translation->write,
+    };
+    reply->analysis.scans = list_scans(catalog, translation, reply, error);
+    return reply->analysis.scans ? g_steal_pointer(&reply) : NULL;
+}
+
+static Translation *translate(const Translator *translator, const Viewer *viewer,
+                              const AnalyzeRequest *request, GError **error)
+{
+    const char *text = request->text;
+    if (request->into)
+        return write_translate_query(translator, text, request->into, error);
     WriteTranslator writer = {translator, find_target, find_partition_keys, !viewer->guarded};
     return write_is_statement(text) ? write_translate(&writer, text, error)
                                     : translate_query(translator, text, error);
 }
 
-static json_t *analyze(Duck *duck, Store *store, const json_t *request, GError **error)
+static JobReply *analyze(Duck *duck, Store *store, const AnalyzeRequest *request, GError **error)
 {
-    const char *query = json_text_of(request, "text");
+    const char *query = request->text;
     EngineSyntax syntax = duck_syntax(duck);
-    SessionFacts facts = {json_text_of(request, "user"), json_text_of(request, "database"),
-                          json_integer_of(request, "now"), zones_session()};
-    g_autoptr(Viewer) viewer = viewer_from_json(json_object_get(request, "viewer"));
-    if (json_text_of(request, "remote_catalog") && !write_is_statement(query) &&
-        !forward_is_needless(request))
+    SessionFacts facts = {request->user, request->database, request->now, zones_session()};
+    const Viewer *viewer = request->viewer;
+    if (request->remote_catalog && !write_is_statement(query) && !forward_is_needless(request))
         return forward_analyze(store, viewer, request, error);
     Catalog catalog = {store, viewer, duck};
-    Translator translator = {&syntax,
-                             facts,
-                             find_table,
-                             &catalog,
-                             find_past,
-                             viewer->guarded,
-                             json_flag_of(request, "in_time_travel")};
-    g_autoptr(Translation) translation = translate(&translator, viewer, request, error);
+    Translator translator = {
+        &syntax, facts, find_table, &catalog, find_past, viewer->guarded, request->in_time_travel};
+    Translation *translation = translate(&translator, viewer, request, error);
     if (!translation) {
         hint_at_misprint(query, error);
         return NULL;
     }
-
-    bool system_only = reads_only_system(translation);
-    g_autoptr(json_t) tables = json_array();
-    for (guint i = 0; i < translation->scans->len; i++) {
-        json_t *entry = describe_scan(&catalog, translation->scans->pdata[i], !system_only, error);
-        if (!entry)
-            return NULL;
-        json_array_append_new(tables, entry);
-    }
-    g_autofree char *sql = shape_for_wire(translation);
-    return json_pack("{ss ss so sO so sO sb sb sO*}", "sql", sql, "marker", translation->marker,
-                     "columns", columns_to_json(translation->columns), "tables", tables, "views",
-                     list_views(translation), "barriers", translation->barriers, "system_only",
-                     system_only, "used_now", translation->used_now, "write", translation->write);
+    return describe(&catalog, translation, error);
 }
 
 /* It runs nothing but the parser, and that is quicker so. */
@@ -211,15 +228,15 @@ bool analyze_set_up(Duck *duck, GError **error)
     return duck_run(duck, "PRAGMA disable_optimizer", error);
 }
 
-json_t *analyze_query(Duck *duck, Store *store, const json_t *request, GError **error)
+JobReply *analyze_query(Duck *duck, Store *store, const AnalyzeRequest *request, GError **error)
 {
     g_autoptr(GError) fault = NULL;
     store_begin(store);
-    g_autoptr(json_t) translation = analyze(duck, store, request, &fault);
+    g_autoptr(JobReply) reply = analyze(duck, store, request, &fault);
     /* If the catalog could not be read, that is the cause of whatever else went wrong. */
     if (!store_end(store, error))
         return NULL;
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
-    return g_steal_pointer(&translation);
+    return g_steal_pointer(&reply);
 }

@@ -27,13 +27,13 @@
 /* Below this, memory kept from one query speeds up the next and is not worth giving back. */
 #define KEPT_MEMORY (32 * MIB)
 
-static bool set_limits(Runner *runner, const json_t *request, GError **error)
+static bool set_limits(Runner *runner, const ExecuteRequest *request, GError **error)
 {
     g_autofree char *limits = g_strdup_printf(
         "SET memory_limit = '%" PRId64 "B'; SET max_temp_directory_size = '%" PRId64 "B'",
-        json_integer_of(request, "memory_limit") / 100 *
+        request->limits.memory / 100 *
             (runner->spent ? LAST_TRY_MEMORY_PERCENT : ENGINE_MEMORY_PERCENT),
-        json_integer_of(request, "spill_limit"));
+        request->limits.spill);
     if (g_strcmp0(limits, runner->limits) == 0)
         return true;
     g_clear_pointer(&runner->limits, g_free);
@@ -43,64 +43,61 @@ static bool set_limits(Runner *runner, const json_t *request, GError **error)
     return true;
 }
 
-static char *bind_table(Runner *runner, const json_t *table, GError **error)
+static char *bind_table(Runner *runner, const ExecuteRequest *request, const ScanSpec *scan,
+                        GError **error)
 {
-    if (json_text_of(table, "location")) {
-        g_autoptr(Table) external = table_from_json(table);
-        if (external->format == FORMAT_ICEBERG) {
+    const Table *table = scan->table;
+    if (scan->source == SCAN_FILES) {
+        if (table->format == FORMAT_ICEBERG) {
             g_autoptr(Storage) storage =
-                iceberg_storage(external, runner->warehouse_dir, runner->data_dirs);
-            return iceberg_relation(runner->duck, external, table, storage, error);
+                iceberg_storage(table, runner->warehouse_dir, runner->data_dirs);
+            return iceberg_relation(runner->duck, scan, storage, error);
         }
-        return relation_of_files(runner->duck, external, table, runner->data_dirs, error);
+        return relation_of_files(runner->duck, scan, runner->data_dirs, error);
     }
-    g_autoptr(GPtrArray) columns = columns_from_json(json_object_get(table, "columns"));
-    Table view = {.database = (char *)json_text_of(table, "database"),
-                  .name = (char *)json_text_of(table, "name"),
-                  .columns = columns};
-    RowLoader *loader = row_loader_new(runner->duck, view.name, columns, error);
+    RowLoader *loader = row_loader_new(runner->duck, table->name, table->columns, error);
     if (!loader)
         return NULL;
-    const json_t *rows = json_object_get(table, "rows");
+    const json_t *rows =
+        scan->source == SCAN_LIVE ? json_object_get(request->live_rows, table->name) : scan->rows;
     for (size_t i = 0; i < json_array_size(rows); i++)
         row_loader_add(json_array_get(rows, i), loader);
-    if (!rows) {
-        g_autoptr(Viewer) viewer = viewer_from_json(json_object_get(table, "viewer"));
-        rows_scan(runner->store, &view, viewer, row_loader_add, loader);
-    }
+    if (scan->source == SCAN_STORE)
+        rows_scan(runner->store, table, scan->viewer, row_loader_add, loader);
     return row_loader_finish(loader, error);
 }
 
-static char *bind_scan(Runner *runner, const json_t *scan, GError **error)
+static char *bind_scan(Runner *runner, const ExecuteRequest *request, const ScanSpec *scan,
+                       GError **error)
 {
-    const char *view = json_text_of(scan, "behind");
+    const char *view = scan->behind;
     if (!view)
-        return bind_table(runner, scan, error);
+        return bind_table(runner, request, scan, error);
     if (!hidden_check_constants(runner->duck, scan, error))
         return NULL;
-    char *relation = bind_table(runner, scan, error);
+    char *relation = bind_table(runner, request, scan, error);
     if (!relation)
         hidden_withhold(view, error);
     return relation ? hidden_apply_filters(scan, relation) : NULL;
 }
 
-static bool reads_parquet(const json_t *scan)
+static bool reads_parquet(const ScanSpec *scan)
 {
-    TableFormat format = (TableFormat)json_integer_of(scan, "format");
-    return json_text_of(scan, "location") && (format == FORMAT_PARQUET || format == FORMAT_ICEBERG);
+    TableFormat format = scan->table->format;
+    return scan->source == SCAN_FILES && (format == FORMAT_PARQUET || format == FORMAT_ICEBERG);
 }
 
 /* A reader copies all its views in one transaction, so they agree with each other. */
-static GPtrArray *bind_tables(Runner *runner, const json_t *request, GError **error)
+static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, GError **error)
 {
-    const json_t *tables = json_object_get(request, "tables");
+    const GPtrArray *scans = request->analysis->scans;
     g_autoptr(GPtrArray) relations = g_ptr_array_new_with_free_func(g_free);
     bool bound = true;
     if (runner->store)
         store_begin(runner->store);
-    for (size_t i = 0; bound && i < json_array_size(tables); i++) {
-        const json_t *scan = json_array_get(tables, i);
-        char *relation = bind_scan(runner, scan, error);
+    for (guint i = 0; bound && i < scans->len; i++) {
+        const ScanSpec *scan = scans->pdata[i];
+        char *relation = bind_scan(runner, request, scan, error);
         bound = relation != NULL;
         if (bound && runner->hides_scans && reads_parquet(scan))
             relation = relation_made_opaque(relation);
@@ -112,18 +109,17 @@ static GPtrArray *bind_tables(Runner *runner, const json_t *request, GError **er
 }
 
 /* Sets *relations to those of the request's tables, if they can be bound. */
-static bool run(Runner *runner, const json_t *request, GPtrArray **relations, json_t *reply,
-                Sent *sent, GError **error)
+static bool run(Runner *runner, const ExecuteRequest *request, GPtrArray **relations,
+                JobReply *reply, Sent *sent, GError **error)
 {
     g_clear_pointer(relations, g_ptr_array_unref);
     if (!set_limits(runner, request, error) || !(*relations = bind_tables(runner, request, error)))
         return false;
     g_autofree char *sql =
-        translation_bind(json_text_of(request, "sql"), json_text_of(request, "marker"), *relations);
-    if (json_object_get(request, "write"))
+        translation_bind(request->analysis->sql, request->analysis->marker, *relations);
+    if (request->order)
         return write_run(runner, request, sql, reply, error);
-    g_autoptr(GPtrArray) columns = columns_from_json(json_object_get(request, "columns"));
-    return stream_query(runner->duck, sql, columns, sent, error);
+    return stream_query(runner->duck, sql, request->analysis->columns, sent, error);
 }
 
 static bool is_out_of_spill(const GError *fault)
@@ -145,13 +141,13 @@ static bool prepare_last_try(Runner *runner, const GError *fault)
  * The engine takes it that our functions never fail. So it gives them all of a file's dictionary,
  * with the values of rows that were deleted, or that a WHERE or a CASE keeps from them.
  */
-static bool prepare_opaque_try(Runner *runner, const json_t *request)
+static bool prepare_opaque_try(Runner *runner, const ExecuteRequest *request)
 {
     if (!udf_take_failure() || runner->hides_scans)
         return false;
-    const json_t *tables = json_object_get(request, "tables");
-    for (size_t i = 0; i < json_array_size(tables); i++)
-        runner->hides_scans |= reads_parquet(json_array_get(tables, i));
+    const GPtrArray *scans = request->analysis->scans;
+    for (guint i = 0; i < scans->len; i++)
+        runner->hides_scans |= reads_parquet(scans->pdata[i]);
     return runner->hides_scans;
 }
 
@@ -162,12 +158,12 @@ static void forget_failed_try(void)
     uplink_count(METRIC_ROWS_RETURNED, -uplink_tally(METRIC_ROWS_RETURNED));
 }
 
-json_t *execute_query(Runner *runner, const json_t *request, GError **error)
+JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    g_autoptr(json_t) reply = json_object();
+    g_autoptr(JobReply) reply = job_reply_new(request->order ? REPLY_CHANGE : REPLY_ROWS_SENT);
     meter_begin_query();
-    parquet_files_begin_query(json_text_of(request, "sql"));
+    parquet_files_begin_query(request->analysis->sql);
     runner->hides_scans = false;
     udf_take_failure();
     Sent sent = {0};
@@ -181,7 +177,7 @@ json_t *execute_query(Runner *runner, const json_t *request, GError **error)
     }
     if (fault && relations) {
         text_explain(&fault);
-        hidden_screen(runner->duck, request, relations, &fault);
+        hidden_screen(runner->duck, request->analysis, relations, &fault);
     }
     meter_end_query();
     if (!fault)
@@ -195,26 +191,27 @@ json_t *execute_query(Runner *runner, const json_t *request, GError **error)
         error_set(error, ERR_KILLED, "Query killed: it spilled more than the server's spill_limit");
     else
         error_set(error, ERR_KILLED, "Query killed: it needs more memory than %s",
-                  json_text_of(request, "memory_limit_name"));
-    blame_clean(json_text_of(request, "marker"), error);
+                  request->limits.memory_name);
+    blame_clean(request->analysis->marker, error);
     return NULL;
 }
 
-json_t *execute_parquet_columns(Runner *runner, const char *location, GError **error)
+JobReply *execute_inspection(Runner *runner, const InspectRequest *request, GError **error)
 {
-    g_autoptr(GPtrArray) columns = infer_parquet_columns(location, runner->data_dirs, error);
-    return columns ? json_pack("{so}", "columns", columns_to_json(columns)) : NULL;
+    GPtrArray *columns = infer_parquet_columns(request->location, runner->data_dirs, error);
+    return columns ? job_reply_columns(columns) : NULL;
 }
 
-void execute_tidy(Runner *runner, const json_t *request)
+void execute_tidy(Runner *runner, const Analysis *analysis)
 {
     text_forget_scans(runner->duck);
     facts_forget();
     parquet_files_end_query();
-    const json_t *tables = json_object_get(request, "tables");
-    for (size_t i = 0; i < json_array_size(tables); i++)
-        if (!json_text_of(json_array_get(tables, i), "location"))
-            relation_drop_rows(runner->duck, json_text_of(json_array_get(tables, i), "name"));
+    for (guint i = 0; analysis && i < analysis->scans->len; i++) {
+        const ScanSpec *scan = analysis->scans->pdata[i];
+        if (scan->source != SCAN_FILES)
+            relation_drop_rows(runner->duck, scan->table->name);
+    }
     /* Setting its limit is what makes the engine return memory to the system. */
     if (runner->limits && meter_memory() > KEPT_MEMORY) {
         duck_run(runner->duck, runner->limits, NULL);

@@ -1,6 +1,7 @@
 /* The work of an executor or a reader: binds a translation to its tables and runs it. */
 #pragma once
 
+#include "exec/protocol.h"
 #include "exec/worker/duck.h"
 #include "storage/storage.h"
 #include "store/store.h"
@@ -15,11 +16,11 @@ typedef struct {
     bool spent;                /* it takes no more queries, as after giving up its threads */
 } Runner;
 
-/* Gives the reply, which for a request with `write` has the `change`. */
-json_t *execute_query(Runner *runner, const json_t *request, GError **error);
+JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **error);
+JobReply *execute_inspection(Runner *runner, const InspectRequest *request, GError **error);
 
-/* The reply to an executor's request for the columns of a Parquet file. */
-json_t *execute_parquet_columns(Runner *runner, const char *location, GError **error);
-
-/* Gives back what the request used. It runs after the reply, so that no client waits for it. */
-void execute_tidy(Runner *runner, const json_t *request);
+/*
+ * Gives back what a request used. It runs after the reply, so that no client waits for it.
+ * `analysis` is the one that ran, or NULL.
+ */
+void execute_tidy(Runner *runner, const Analysis *analysis);

@@ -9,19 +9,19 @@
 
 #define LOCAL_HINT "Run it after SET hive.execution.engine=duckdb."
 
-static const char *database_of(const RemoteName *name, const json_t *request)
+static const char *database_of(const RemoteName *name, const AnalyzeRequest *request)
 {
-    return name->database ? name->database : json_text_of(request, "database");
+    return name->database ? name->database : request->database;
 }
 
-static bool is_system(const RemoteName *name, const json_t *request)
+static bool is_system(const RemoteName *name, const AnalyzeRequest *request)
 {
     return !name->catalog && database_is_system(database_of(name, request));
 }
 
-bool forward_is_needless(const json_t *request)
+bool forward_is_needless(const AnalyzeRequest *request)
 {
-    const char *text = json_text_of(request, "text");
+    const char *text = request->text;
     g_autoptr(GArray) names = remote_find_tables(text);
     for (guint i = 0; i < names->len; i++)
         if (!is_system(&g_array_index(names, RemoteName, i), request))
@@ -39,7 +39,7 @@ static bool refuse(const char *database, const char *name, const char *what, GEr
 
 /* Adds the table if it is one of ours. Of one that is missing, the cluster will tell. */
 static bool add_table(Store *store, const Viewer *viewer, const char *database, const char *name,
-                      json_t *tables, GError **error)
+                      GPtrArray *tables, GError **error)
 {
     if (database_is_system(database))
         return refuse(database, name, "a view of the system", error);
@@ -54,24 +54,25 @@ static bool add_table(Store *store, const Viewer *viewer, const char *database, 
                       table_is_view(table) ? "a view" : "a table in another format than Iceberg",
                       error);
     if (table)
-        json_array_append_new(tables, table_to_json(table));
+        g_ptr_array_add(tables, g_steal_pointer(&table));
     return true;
 }
 
-json_t *forward_analyze(Store *store, const Viewer *viewer, const json_t *request, GError **error)
+JobReply *forward_analyze(Store *store, const Viewer *viewer, const AnalyzeRequest *request,
+                          GError **error)
 {
-    const char *text = json_text_of(request, "text");
+    const char *text = request->text;
     g_autofree char *sql = remote_respell(text, error);
     if (!sql)
         return NULL;
     g_autoptr(GArray) names = remote_find_tables(text);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(json_t) tables = json_array();
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     for (guint i = 0; i < names->len; i++) {
         const RemoteName *name = &g_array_index(names, RemoteName, i);
         const char *database = database_of(name, request);
-        if (name->catalog && (!json_text_is(request, "remote_catalog", name->catalog) ||
-                              database_is_system(database)))
+        if (name->catalog &&
+            (!g_str_equal(request->remote_catalog, name->catalog) || database_is_system(database)))
             continue;
         /* Trino shows the metadata of t as t$files, t$snapshots and the like. */
         g_autofree char *table = g_strndup(name->name, strcspn(name->name, "$"));
@@ -81,7 +82,25 @@ json_t *forward_analyze(Store *store, const Viewer *viewer, const json_t *reques
             return NULL;
         }
     }
-    return json_pack("{sb ss ss sO so*}", "remote", true, "sql", sql, "database",
-                     json_text_of(request, "database"), "tables", tables, "readable",
-                     viewer->guarded ? remote_readable_tables(store, viewer) : NULL);
+    JobReply *reply = job_reply_new(REPLY_ANALYSIS);
+    const GPtrArray *none = job_reply_own_list(reply, g_ptr_array_new());
+    GPtrArray *scans = job_reply_own_list(reply, g_ptr_array_new_with_free_func(g_free));
+    for (guint i = 0; i < tables->len; i++) {
+        ScanSpec scan = {.table = tables->pdata[i], .source = SCAN_FILES, .filters = none};
+        g_ptr_array_add(scans, g_memdup2(&scan, sizeof scan));
+    }
+    job_reply_own_list(reply, g_steal_pointer(&tables));
+    reply->analysis = (Analysis){
+        .venue = VENUE_CLUSTER,
+        .sql = job_reply_own(reply, g_steal_pointer(&sql), g_free),
+        .marker = "",
+        .columns = none,
+        .scans = scans,
+        .views = none,
+        .barriers = none,
+        .database = request->database,
+        .readable = job_reply_own_json(
+            reply, viewer->guarded ? remote_readable_tables(store, viewer) : NULL),
+    };
+    return reply;
 }

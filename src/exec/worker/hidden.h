@@ -1,17 +1,18 @@
 /* Tables that a query reads through a view, for a user who may see no more than the view shows. */
 #pragma once
 
+#include "exec/protocol.h"
 #include "exec/worker/duck.h"
 
-/* `scan` is one of a request's tables. A constant that fails must do so whatever the table holds.
- */
-bool hidden_check_constants(Duck *duck, const json_t *scan, GError **error);
+/* A constant that fails must do so whatever the table holds. */
+bool hidden_check_constants(Duck *duck, const ScanSpec *scan, GError **error);
 
 /* Takes the scan's relation, and adds the filters that the engine cannot move past the view. */
-char *hidden_apply_filters(const json_t *scan, char *relation);
+char *hidden_apply_filters(const ScanSpec *scan, char *relation);
 
 /* Puts the view's name in place of an error that may tell of a file or a value behind it. */
 void hidden_withhold(const char *view, GError **error);
 
 /* After a query has failed: does the same if the error names such a file, or a view fails alone. */
-void hidden_screen(Duck *duck, const json_t *request, const GPtrArray *relations, GError **error);
+void hidden_screen(Duck *duck, const Analysis *analysis, const GPtrArray *relations,
+                   GError **error);

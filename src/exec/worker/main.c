@@ -14,6 +14,7 @@
 #include "exec/worker/analyze.h"
 #include "exec/worker/execute.h"
 #include "exec/worker/meter.h"
+#include "exec/worker/remote/kill.h"
 #include "exec/worker/remote/remote.h"
 #include "exec/worker/sandbox.h"
 #include "exec/worker/scan/iceberg/lookup.h"
@@ -22,6 +23,7 @@
 #include "exec/worker/udf/zones.h"
 #include "exec/worker/uplink.h"
 #include "exec/worker/write/write.h"
+#include "table/location.h"
 
 /* So that the server and the reserved processes get a core at once while queries fill them all. */
 #define EXECUTOR_NICENESS 5
@@ -77,32 +79,44 @@ static bool set_up(Runner *runner, Role *role, int argc, char **argv, GError **e
     return error_set(error, ERR_INVALID, "The command line is not one that penstockd gives");
 }
 
-static json_t *answer(Runner *runner, Role role, const json_t *request, GError **error)
+static JobReply *answer(Runner *runner, Role role, const JobRequest *request, GError **error)
 {
-    if (!zones_set_session(json_text_of(request, "time_zone"), error))
+    if (job_request_role(request) != role) {
+        error_set(error, ERR_INTERNAL, "The request is not for the %s", role_names[role]);
         return NULL;
-    if (role == ROLE_ANALYZER)
-        return analyze_query(runner->duck, runner->store, request, error);
-    if (json_object_get(request, "remote"))
-        return remote_serve(request, error);
-    if (role == ROLE_EXECUTOR && json_text_of(request, "parquet_columns"))
-        return execute_parquet_columns(runner, json_text_of(request, "parquet_columns"), error);
-    return execute_query(runner, request, error);
+    }
+    if (!zones_set_session(request->time_zone, error))
+        return NULL;
+    switch (request->kind) {
+    case REQUEST_ANALYZE:
+        return analyze_query(runner->duck, runner->store, &request->analyze, error);
+    case REQUEST_EXECUTE:
+        return execute_query(runner, &request->execute, error);
+    case REQUEST_INSPECT:
+        return execute_inspection(runner, &request->inspect, error);
+    case REQUEST_FORWARD:
+        return remote_run(&request->forward, request->time_zone, error);
+    case REQUEST_RECALL:
+        return remote_kill(&request->recall, error);
+    case REQUEST_KINDS:
+        break;
+    }
+    g_assert_not_reached();
 }
 
 static void serve_one(Runner *runner, Role role)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) request = uplink_next_request(&error);
+    g_autoptr(JobRequest) request = uplink_next_request(&error);
     if (sandbox_is_stale())
         uplink_decline();
-    g_autoptr(json_t) reply = request ? answer(runner, role, request, &error) : NULL;
-    if (error)
-        reply = link_failure(error);
-    if (runner->spent)
-        json_object_set_new(reply, "spent", json_true());
+    g_autoptr(JobReply) reply = request ? answer(runner, role, request, &error) : NULL;
+    if (!reply)
+        reply = job_reply_failure(error);
+    reply->spent = runner->spent;
     uplink_send_done(reply);
-    execute_tidy(runner, request);
+    execute_tidy(runner,
+                 request && request->kind == REQUEST_EXECUTE ? request->execute.analysis : NULL);
 }
 
 int main(int argc, char **argv)

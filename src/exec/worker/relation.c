@@ -27,10 +27,10 @@ char *relation_without_rows(const GPtrArray *columns)
     return g_string_free(g_string_append(sql, " WHERE false"), FALSE);
 }
 
-char *relation_of_files(Duck *duck, const Table *table, const json_t *scan,
-                        const Storage *data_dirs, GError **error)
+char *relation_of_files(Duck *duck, const ScanSpec *scan, const Storage *data_dirs, GError **error)
 {
-    const json_t *filters = json_object_get(scan, "filters");
+    const Table *table = scan->table;
+    const GPtrArray *filters = scan->filters;
     g_autoptr(GPtrArray) partitions = prune_partitions(duck, table, filters, data_dirs, error);
     if (!partitions)
         return NULL;
@@ -41,7 +41,7 @@ char *relation_of_files(Duck *duck, const Table *table, const json_t *scan,
         for (guint j = 0; j < partition->files.paths->len; j++)
             scan_files_add(&files, partition->files.paths->pdata[j], partition);
     }
-    if (json_flag_of(scan, "largest_first"))
+    if (scan->largest_first)
         scan_files_sort_by_size(&files);
     uplink_count(METRIC_INPUT_FILES, files.paths->len);
     if (!files.paths->len)

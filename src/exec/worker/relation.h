@@ -1,19 +1,15 @@
 /* A table as a query in the engine's SQL, which is all that a user's query can read from. */
 #pragma once
 
+#include "exec/protocol.h"
 #include "exec/worker/duck.h"
 #include "storage/storage.h"
-#include "table/table.h"
 
 /* The table's columns and no rows, for checking a query. */
 char *relation_without_rows(const GPtrArray *columns);
 
-/*
- * Lists the files, as they are now, of the partitions that can match, and counts them. `scan` may
- * have the `filters` and `largest_first` of a Scan, and may be NULL.
- */
-char *relation_of_files(Duck *duck, const Table *table, const json_t *scan,
-                        const Storage *data_dirs, GError **error);
+/* Lists the files, as they are now, of the partitions that can match, and counts them. */
+char *relation_of_files(Duck *duck, const ScanSpec *scan, const Storage *data_dirs, GError **error);
 
 /*
  * The same rows, of which the engine can tell nothing. So it moves no filter into the scan, and

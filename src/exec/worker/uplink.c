@@ -71,7 +71,7 @@ static void send_frame(FrameType type, const void *payload, size_t length)
         uplink_flush();
 }
 
-json_t *uplink_next_request(GError **error)
+JobRequest *uplink_next_request(GError **error)
 {
     send_frame(FRAME_READY, "", 0);
     FrameHeader header;
@@ -79,12 +79,7 @@ json_t *uplink_next_request(GError **error)
     page->took_request = true;
     g_autofree char *text = g_malloc(header.length);
     transfer(text, header.length, false);
-
-    json_error_t fault;
-    json_t *request = json_loadb(text, header.length, 0, &fault);
-    if (!request)
-        error_set(error, ERR_INTERNAL, "The executor cannot read its request: %s", fault.text);
-    return request;
+    return job_request_decode(text, header.length, error);
 }
 
 void uplink_decline(void)
@@ -100,20 +95,21 @@ void uplink_send_rows(GBytes *packed)
     send_frame(FRAME_ROWS, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
 }
 
-static void send_json(FrameType type, const json_t *value)
+static void send_reply(FrameType type, const JobReply *reply)
 {
-    g_autofree char *text = json_dumps(value, JSON_COMPACT);
+    g_autofree char *text = job_reply_encode(reply);
     send_frame(type, text, strlen(text));
 }
 
-void uplink_send_columns(const json_t *columns)
+void uplink_send_columns(GPtrArray *columns)
 {
-    send_json(FRAME_COLUMNS, columns);
+    g_autoptr(JobReply) reply = job_reply_columns(g_ptr_array_ref(columns));
+    send_reply(FRAME_COLUMNS, reply);
 }
 
-void uplink_send_done(const json_t *reply)
+void uplink_send_done(const JobReply *reply)
 {
-    send_json(FRAME_DONE, reply);
+    send_reply(FRAME_DONE, reply);
 }
 
 void uplink_name_remote(const char *id)

@@ -1,20 +1,20 @@
 /* The executor's end of its link to the server. The process exits when the server is gone. */
 #pragma once
 
-#include "exec/link.h"
+#include "exec/protocol.h"
 
 /* Also ties the process's life to the server's. */
 bool uplink_open(GError **error);
 
 /* Says READY, and waits. */
-json_t *uplink_next_request(GError **error);
+JobRequest *uplink_next_request(GError **error);
 
 /* Hands the request back untouched, and waits to be ended. */
 G_NORETURN void uplink_decline(void);
 
-void uplink_send_columns(const json_t *columns);
+void uplink_send_columns(GPtrArray *columns);
 void uplink_send_rows(GBytes *packed);
-void uplink_send_done(const json_t *reply);
+void uplink_send_done(const JobReply *reply);
 
 /* Sends the few rows that would otherwise wait for more. */
 void uplink_flush(void);

@@ -22,7 +22,7 @@ static const Usage *sample(void *data, bool count_threads, bool *waits_for_clien
     return task->job ? job_measure(task->job, count_threads) : NULL;
 }
 
-static void start(void *data, Allowance allowance)
+static void start(void *data, Limits limits)
 {
     Task *task = data;
     const Query *query = task->admission->governed.query;
@@ -30,7 +30,7 @@ static void start(void *data, Allowance allowance)
         operation_log(task->operation, "Running in pool %s", query->pool_path);
     else if (scheduler_plan(governor_scheduler(task->server->governor)))
         operation_log(task->operation, "Running unmanaged");
-    task->admission->allowance = allowance;
+    task->admission->limits = limits;
     stages_resume(task);
 }
 
@@ -78,8 +78,8 @@ static void admission_free(Admission *admission)
     query_unref(admission->governed.query);
     g_free(admission->application);
     g_free(admission->statement);
-    json_decref(admission->cluster);
-    g_free(admission->allowance.memory_name);
+    cluster_unref(admission->cluster);
+    g_free(admission->limits.memory_name);
     g_free(admission);
 }
 
@@ -126,40 +126,49 @@ bool admission_choose_engine(Task *task, GError **error)
            (admission->cluster = engine_cluster(task->server->engine, error));
 }
 
-static void take_translation(Admission *admission, const json_t *translation)
+static void take_venue(Admission *admission, Venue venue)
 {
     Query *query = admission->governed.query;
     admission->analysis_us = g_get_monotonic_time() - query->submitted_at;
-    admission->system_only = json_flag_of(translation, "system_only");
-    if (!json_flag_of(translation, "remote")) {
-        g_clear_pointer(&admission->cluster, json_decref);
+    admission->system_only = venue == VENUE_READER;
+    if (venue != VENUE_CLUSTER) {
+        g_clear_pointer(&admission->cluster, cluster_unref);
         query->engine = ENGINE_LOCAL;
     }
 }
 
 static void declare_columns(Task *task)
 {
-    g_autoptr(GPtrArray) columns = task->admission->cluster
-                                       ? columns_new()
-                                       : columns_from_json(json_object_get(task->reply, "columns"));
     if (task->errand.for_client)
-        task->operation->columns = g_steal_pointer(&columns);
-    else if (columns)
-        task->fetched = batch_new(columns);
+        task->operation->columns = columns_copy(task->analysis->columns);
+    else if (task->analysis && task->analysis->columns->len)
+        task->fetched = batch_new(task->analysis->columns);
+}
+
+/* The engine may take long, and other tables' files should not wait for it. */
+static void narrow_lease(const Task *task)
+{
+    g_autoptr(GPtrArray) locations = g_ptr_array_new();
+    if (task->table && task->table->location)
+        g_ptr_array_add(locations, task->table->location);
+    for (guint i = 0; task->analysis && i < task->analysis->scans->len; i++) {
+        const ScanSpec *scan = task->analysis->scans->pdata[i];
+        if (scan->source == SCAN_FILES)
+            g_ptr_array_add(locations, scan->table->location);
+    }
+    lease_narrow(task->lease, locations);
 }
 
 static bool wait_for_slot(Task *task)
 {
     Admission *admission = task->admission;
-    take_translation(admission, task->reply);
-    /* The engine may take long, and other tables' files should not wait for it. */
-    lease_narrow(task->lease, task->reply, task->table ? task->table->location : NULL);
+    take_venue(admission, task->analysis ? task->analysis->venue : VENUE_EXECUTOR);
+    narrow_lease(task);
     declare_columns(task);
     operation_set_state(task->operation, OPERATION_WAITING);
     if (admission->system_only) {
-        admission->allowance =
-            (Allowance){.memory = engine_reserved_memory(task->server->engine),
-                        .memory_name = g_strdup("a query on SYS views may have")};
+        admission->limits = (Limits){.memory = engine_reserved_memory(task->server->engine),
+                                     .memory_name = g_strdup("a query on SYS views may have")};
         return false;
     }
     operation_log(task->operation, "Query ID: %s", task->operation->query_id);

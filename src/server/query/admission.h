@@ -14,9 +14,9 @@ struct Admission {
     char *statement;   /* shortened */
     int64_t submit_time;
     int64_t analysis_us;
-    json_t *cluster; /* where it is to run, or NULL for here */
+    Cluster *cluster; /* where it is to run, or NULL for here */
     bool system_only;
-    Allowance allowance; /* once it is admitted */
+    Limits limits; /* once it is admitted */
 };
 
 /* Sets task->admission. */
@@ -25,7 +25,7 @@ void admission_open(Task *task);
 /* Takes the engine that the session asks for. */
 bool admission_choose_engine(Task *task, GError **error);
 
-/* A query's second stage. It waits until the translation in task->reply may start. */
+/* A query's second stage. It waits until the query of task->analysis may start. */
 extern const Stage admission_wait[];
 
 /*

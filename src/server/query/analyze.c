@@ -6,35 +6,28 @@
 #include "server/query/memo.h"
 
 typedef struct {
-    json_t *request;
+    char *memo_key;
     uint64_t memo_edition;
 } Analyzing;
 
-/* The memo's key is this request, so it must hold all that rights depend on besides the grants. */
-static json_t *request_for(const Task *task)
+static void go_on(Task *task)
 {
-    const Errand *errand = &task->errand;
-    const Admission *admission = task->admission;
-    /* Hive's clock and Iceberg's count milliseconds. */
-    json_int_t now = admission->submit_time - admission->submit_time % G_TIME_SPAN_MILLISECOND;
-    g_autoptr(Viewer) viewer = access_viewer(task->session, task->server->settings);
-    return json_pack("{ss ss ss sI ss sb so sO* sO*}", "text", errand->query, "user",
-                     task->session->user, "database", errand->database, "now", now, "time_zone",
-                     zone_name(task->zone), "in_time_travel", errand->in_time_travel, "viewer",
-                     viewer_to_json(viewer), "into", errand->into, "remote_catalog",
-                     json_object_get(admission->cluster, "catalog"));
-}
-
-static void accept_translation(Task *task, json_t *translation)
-{
-    task->reply = json_incref(translation);
     if (task->errand.analysis_only)
         admission_finish(task);
     else
         stages_resume(task);
 }
 
-static void on_analyzed(void *data, json_t *translation, const GError *error)
+/* Takes over the reply, which may be NULL. */
+static void take_analysis(Task *task, JobReply *reply)
+{
+    job_reply_unref(task->analyzed);
+    task->analyzed = reply;
+    task->analysis = reply ? &reply->analysis : NULL;
+    go_on(task);
+}
+
+static void on_analyzed(void *data, JobReply *reply, const GError *error)
 {
     Task *task = data;
     const Analyzing *analyzing = task->stage_state;
@@ -43,33 +36,51 @@ static void on_analyzed(void *data, json_t *translation, const GError *error)
         admission_stop(task, error);
         return;
     }
-    memo_keep(task->server->memo, analyzing->memo_edition, analyzing->request, translation);
-    accept_translation(task, translation);
+    memo_keep(task->server->memo, analyzing->memo_edition, analyzing->memo_key, reply);
+    take_analysis(task, job_reply_ref(reply));
 }
 
-static void translate(Task *task)
+/* The memo's key is the request, so that must hold all that rights depend on besides the grants. */
+static void ask(Task *task)
 {
     static const JobEvents events = {.on_done = on_analyzed};
     const Server *server = task->server;
+    const Errand *errand = &task->errand;
+    const Admission *admission = task->admission;
+    g_autoptr(Viewer) viewer = access_viewer(task->session, server->settings);
+    JobRequest request = {.kind = REQUEST_ANALYZE, .time_zone = zone_name(task->zone)};
+    request.analyze = (AnalyzeRequest){
+        .text = errand->query,
+        .user = task->session->user,
+        .database = errand->database,
+        /* Hive's clock and Iceberg's count milliseconds. */
+        .now = admission->submit_time - admission->submit_time % G_TIME_SPAN_MILLISECOND,
+        .viewer = viewer,
+        .in_time_travel = errand->in_time_travel,
+        .into = errand->into.table ? &errand->into : NULL,
+        .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
+    };
     Analyzing *analyzing = task->stage_state;
-    *analyzing = (Analyzing){request_for(task), memo_edition(server->memo)};
-    g_autoptr(json_t) known = memo_find(server->memo, analyzing->request);
+    *analyzing = (Analyzing){memo_key(request), memo_edition(server->memo)};
+    JobReply *known = memo_find(server->memo, analyzing->memo_key);
     if (known)
-        accept_translation(task, known);
+        take_analysis(task, known);
     else
-        task->job = engine_start(server->engine, ROLE_ANALYZER, analyzing->request,
-                                 engine_cores(server->engine), &events, task);
+        task->job =
+            engine_start(server->engine, &request, engine_cores(server->engine), &events, task);
 }
 
 static bool begin(Task *task)
 {
     g_autoptr(GError) error = NULL;
     admission_open(task);
-    if (task->errand.job)
-        accept_translation(task, task->errand.job);
+    if (task->errand.order)
+        go_on(task);
+    else if (task->errand.parquet_file)
+        take_analysis(task, NULL);
     else if (clock_check_query(task_variables(task), task->zone, &error) &&
              (!task->errand.may_be_remote || admission_choose_engine(task, &error)))
-        translate(task);
+        ask(task);
     else
         admission_stop(task, error);
     return true;
@@ -78,7 +89,7 @@ static bool begin(Task *task)
 /* A query may wait long, and its text may be large. */
 static void leave(Task *task)
 {
-    json_decref(((Analyzing *)task->stage_state)->request);
+    g_free(((Analyzing *)task->stage_state)->memo_key);
     g_clear_pointer(&task->errand.query, g_free);
 }
 

@@ -1,4 +1,4 @@
-/* A query's first stage. The memo or an analyzer translates task->errand into task->reply. */
+/* A query's first stage. The memo or an analyzer turns task->errand into task->analysis. */
 #pragma once
 
 #include "server/statement/stages.h"

@@ -12,7 +12,7 @@ const Stage *errand_stages(const Errand *errand)
         {.include = execute_stage},
         {0},
     };
-    if (!errand->query && !errand->job)
+    if (!errand->query && !errand->order && !errand->parquet_file)
         return NULL;
     return errand->analysis_only ? analyze_stage : whole;
 }
@@ -20,7 +20,5 @@ const Stage *errand_stages(const Errand *errand)
 void errand_clear(Errand *errand)
 {
     g_free(errand->query);
-    json_decref(errand->job);
-    json_decref(errand->into);
     *errand = (Errand){0};
 }

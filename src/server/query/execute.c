@@ -59,23 +59,22 @@ static void on_rows(void *data, GBytes *packed)
     on_spool_change(task);
 }
 
-static void on_columns(void *data, const json_t *described)
+static void on_columns(void *data, const GPtrArray *columns)
 {
     Operation *operation = ((Task *)data)->operation;
-    GPtrArray *columns = operation_awaits_columns(operation) ? columns_from_json(described) : NULL;
-    if (!columns)
+    if (!operation_awaits_columns(operation) || !columns->len)
         return;
     g_ptr_array_unref(operation->columns);
-    operation->columns = columns;
+    operation->columns = columns_copy(columns);
     operation_set_state(operation, OPERATION_RUNNING);
 }
 
-static void on_executed(void *data, json_t *reply, const GError *error)
+static void on_executed(void *data, JobReply *reply, const GError *error)
 {
     Task *task = data;
     governor_sample(task->server->governor, &task->admission->governed);
     task->job = NULL;
-    task->reply = json_incref(reply);
+    task->reply = job_reply_ref(reply);
     if (error)
         admission_stop(task, error);
     else
@@ -83,57 +82,85 @@ static void on_executed(void *data, json_t *reply, const GError *error)
 }
 
 /* A table has an entry for each of its scans, and gets one record. */
-static void audit_reads(const Task *task, const json_t *tables)
+static void audit_reads(const Task *task)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < json_array_size(tables); i++) {
-        const json_t *table = json_array_get(tables, i);
-        char *object =
-            g_strjoin(".", json_text_of(table, "database"), json_text_of(table, "name"), NULL);
+    for (guint i = 0; i < task->analysis->scans->len; i++) {
+        const Table *table = ((const ScanSpec *)task->analysis->scans->pdata[i])->table;
+        char *object = g_strjoin(".", table->database, table->name, NULL);
         if (g_hash_table_add(seen, object))
             audit_record(task->server, task->session->user, "READ", object,
                          task->operation->query_id);
     }
 }
 
-static Job *start_job(Task *task, json_t *request)
+static const JobEvents events = {on_rows, on_executed, on_columns};
+
+static Job *start_here(Task *task, const JobRequest *request)
 {
-    static const JobEvents events = {on_rows, on_executed, on_columns};
     Engine *engine = task->server->engine;
     const Admission *admission = task->admission;
-    const Query *query = admission->governed.query;
-    if (admission->system_only)
-        return engine_start(engine, ROLE_READER, request, engine_cores(engine), &events, task);
-    if (!admission->cluster)
-        return engine_start(engine, ROLE_EXECUTOR, request, query->cores, &events, task);
-    json_object_update_new(
-        request, json_pack("{ss ss*}", "user", task->session->user, "pool", query->pool_path));
-    return engine_start_remote(engine, admission->cluster, request, task->operation->query_id,
-                               &events, task);
+    int cores = admission->system_only ? engine_cores(engine) : admission->governed.query->cores;
+    return engine_start(engine, request, cores, &events, task);
+}
+
+static Job *start_inspection(Task *task)
+{
+    return start_here(task, &(JobRequest){.kind = REQUEST_INSPECT,
+                                          .time_zone = zone_name(task->zone),
+                                          .inspect = {task->errand.parquet_file}});
+}
+
+static json_t *live_rows(const Task *task)
+{
+    json_t *rows = json_object();
+    for (guint i = 0; i < task->analysis->scans->len; i++) {
+        const ScanSpec *scan = task->analysis->scans->pdata[i];
+        const char *view = scan->table->name;
+        if (scan->source == SCAN_LIVE)
+            json_object_set_new(rows, view,
+                                views_live_rows(task->server->governor, view, scan->owner));
+    }
+    return rows;
+}
+
+static Job *start_query(Task *task)
+{
+    const Analysis *analysis = task->analysis;
+    /* OPTIMIZE shows no time, and must write back each instant as it was. */
+    bool in_utc = analysis->write && analysis->write->kind == WRITE_OPTIMIZE;
+    g_autoptr(json_t) rows = live_rows(task);
+    JobRequest request = {
+        .kind = REQUEST_EXECUTE,
+        .time_zone = in_utc ? NULL : zone_name(task->zone),
+        .execute = {analysis, task->admission->limits, rows, task->errand.order},
+    };
+    return start_here(task, &request);
+}
+
+static Job *start_on_cluster(Task *task)
+{
+    const Admission *admission = task->admission;
+    JobRequest request = {
+        .kind = REQUEST_FORWARD,
+        .time_zone = zone_name(task->zone),
+        .forward = {.analysis = task->analysis,
+                    .user = task->session->user,
+                    .pool = admission->governed.query->pool_path},
+    };
+    return engine_start_remote(task->server->engine, admission->cluster, request,
+                               task->operation->query_id, &events, task);
 }
 
 static bool begin(Task *task)
 {
-    const Admission *admission = task->admission;
-    const Allowance *allowance = &admission->allowance;
-    g_autoptr(json_t) request = g_steal_pointer(&task->reply);
-    json_object_set_new(request, "memory_limit", json_integer(allowance->memory));
-    json_object_set_new(request, "memory_limit_name", json_string(allowance->memory_name));
-    json_object_set_new(request, "spill_limit", json_integer(allowance->spill));
-    /* OPTIMIZE shows no time, and must write back each instant as it was. */
-    if (!json_text_is(json_object_get(request, "write"), "kind", "optimize"))
-        json_object_set_new(request, "time_zone", json_string(zone_name(task->zone)));
-    const json_t *tables = json_object_get(request, "tables");
-    for (size_t i = 0; i < json_array_size(tables); i++) {
-        json_t *table = json_array_get(tables, i);
-        if (json_flag_of(table, "live"))
-            json_object_set_new(table, "rows",
-                                views_live_rows(task->server->governor, json_text_of(table, "name"),
-                                                json_text_of(table, "owner")));
+    if (task->errand.parquet_file) {
+        task->job = start_inspection(task);
+    } else {
+        if (!task->admission->system_only)
+            audit_reads(task);
+        task->job = task->admission->cluster ? start_on_cluster(task) : start_query(task);
     }
-    if (!admission->system_only)
-        audit_reads(task, tables);
-    task->job = start_job(task, request);
     operation_set_state(task->operation, OPERATION_RUNNING);
     return true;
 }

@@ -112,7 +112,7 @@ static void start(const Governor *governor, Governed *governed)
     }
     char *name = g_strdup_printf("the %" PRId64 "MB that %s gave it", memory / MIB, source);
     note_cores(governor, governed);
-    governed->events->start(governed->owner, (Allowance){memory, name, capacity->spill_limit});
+    governed->events->start(governed->owner, (Limits){memory, name, capacity->spill_limit});
 }
 
 static void conclude(Governor *governor, Governed *governed, const GError *error)

@@ -8,19 +8,12 @@
 
 typedef struct Governor Governor;
 
-/* What an admitted query may use. */
-typedef struct {
-    int64_t memory;
-    char *memory_name; /* completes "it needs more memory than ..." */
-    int64_t spill;
-} Allowance;
-
 /* All that the governor knows of the work behind a query. */
 typedef struct {
     /* NULL if no process is at work on it. */
     const Usage *(*sample)(void *owner, bool count_threads, bool *waits_for_client);
-    /* Takes over the allowance's name. */
-    void (*start)(void *owner, Allowance allowance);
+    /* Takes over the limits' memory_name. */
+    void (*start)(void *owner, Limits limits);
     /* False if no process is at work on it. */
     bool (*set_cores)(void *owner, int cores);
     /* It has to wait, was moved, or met a trigger. */

@@ -1,7 +1,7 @@
-/* Translations of recent queries, so that a dashboard's repeated query is analysed once. */
+/* Analyses of recent queries, so that a dashboard's repeated query is analysed once. */
 #pragma once
 
-#include "base/json.h"
+#include "exec/protocol.h"
 
 typedef struct Memo Memo;
 
@@ -14,8 +14,11 @@ void memo_forget(Memo *memo);
 /* Changes with each memo_forget. */
 uint64_t memo_edition(const Memo *memo);
 
-/* A copy of the answer to an analyzer's request, or NULL. */
-json_t *memo_find(const Memo *memo, const json_t *request);
+/* What a REQUEST_ANALYZE is remembered by: all of it but the time. */
+char *memo_key(JobRequest request);
 
-/* Keeps the answer, if it holds at other times and the memo is still at `edition`. */
-void memo_keep(Memo *memo, uint64_t edition, const json_t *request, const json_t *translation);
+/* A new REPLY_ANALYSIS, or NULL. */
+JobReply *memo_find(const Memo *memo, const char *key);
+
+/* Keeps one, if it holds at other times and the memo is still at `edition`. */
+void memo_keep(Memo *memo, uint64_t edition, const char *key, const JobReply *reply);

@@ -66,7 +66,7 @@ static bool assign(Task *task, const char *name, const char *value)
     if (bare && !check_ends(key, value, &task->error))
         return false;
     int engine = g_str_equal(key, ENGINE_SETTING) ? engine_kind_named(value) : -1;
-    g_autoptr(json_t) cluster =
+    g_autoptr(Cluster) cluster =
         engine == ENGINE_REMOTE ? engine_cluster(task->server->engine, &task->error) : NULL;
     if (engine == ENGINE_REMOTE && !cluster)
         return false;

@@ -173,7 +173,7 @@ static void take_errand(Task *task, const Stage *stage)
     stage->for_engine(task, &task->errand);
     const Stage *stages = errand_stages(&task->errand);
     if (stages) {
-        g_clear_pointer(&task->reply, json_decref);
+        g_clear_pointer(&task->reply, job_reply_unref);
         g_clear_pointer(&task->fetched, batch_free);
     }
     include(task->course, stages);
@@ -372,10 +372,4 @@ void stages_analyze_query(Task *task, Errand *errand)
         g_string_append_c(text, *at == '\n' ? *at : ' ');
     errand->query = g_string_free(g_string_append(text, query), FALSE);
     errand->analysis_only = true;
-}
-
-void stages_analyze_insert(Task *task, Errand *errand)
-{
-    stages_analyze_query(task, errand);
-    errand->into = json_pack("{ss so}", "kind", "insert", "table", table_to_json(task->table));
 }

@@ -40,8 +40,8 @@ struct Stage {
     /* On the event loop. */
     StageWork on_loop;
     /*
-     * Also on the loop. It sets the errand's query or job, whose results the next stages find in
-     * task->reply and task->fetched. With neither, the stage is skipped.
+     * Also on the loop. It fills in the errand, whose results the next stages find in
+     * task->analysis, task->reply and task->fetched. If it asks for nothing, it is skipped.
      */
     void (*for_engine)(Task *task, Errand *errand);
     /* Also on the loop. If it returns true, the task waits for stages_resume, which may be called
@@ -80,8 +80,5 @@ void stages_start_over(Task *task);
 /* Once the transaction commits, translations are forgotten and the audit log gets this event. */
 void stages_note_change(Task *task, const char *event);
 
-/* A stage: the translation of the query that ends the statement becomes task->reply. */
+/* A stage: analyses the query that ends the statement. */
 void stages_analyze_query(Task *task, Errand *errand);
-
-/* The same, with the query's rows to be inserted into task->table. */
-void stages_analyze_insert(Task *task, Errand *errand);

@@ -57,7 +57,8 @@ void task_free(Task *task)
     g_clear_pointer(&task->metadata, iceberg_metadata_free);
     json_decref(task->sources);
     errand_clear(&task->errand);
-    json_decref(task->reply);
+    job_reply_unref(task->analyzed);
+    job_reply_unref(task->reply);
     g_clear_pointer(&task->fetched, batch_free);
     g_free(task);
 }

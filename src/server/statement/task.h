@@ -68,11 +68,13 @@ struct Task {
     void *stage_state; /* that of the stage in which it waits */
 
     /* Its work for the engine. */
-    Errand errand;        /* what the statement asks */
-    Admission *admission; /* while that is under way */
-    Job *job;             /* the present stage's; the machine cancels one that outlasts it */
-    json_t *reply;        /* what came of it */
-    Batch *fetched;       /* with all its rows, if they are not for the client */
+    Errand errand;            /* what the statement asks */
+    Admission *admission;     /* while that is under way */
+    Job *job;                 /* the present stage's; the machine cancels one that outlasts it */
+    const Analysis *analysis; /* of its last query, or NULL */
+    JobReply *analyzed;       /* which holds that */
+    JobReply *reply;          /* what came of the execution */
+    Batch *fetched;           /* with all its rows, if they are not for the client */
 
     /* What stages hand to each other. */
     bool settled; /* nothing is left to do */

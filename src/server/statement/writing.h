@@ -7,7 +7,7 @@
 extern const Stage writing_statement[];
 
 /*
- * Executes task->reply, a translation with a `write`, in the user's pool. Its files wait in a
+ * Executes task->analysis, which has a `write`, in the user's pool. Its files wait in a
  * staging folder. For a new table, this follows committing_create and committing_save.
  */
 extern const Stage writing_execute[];

@@ -7,7 +7,7 @@
 static void scan_free(void *data)
 {
     Scan *scan = data;
-    json_decref(scan->filters);
+    g_ptr_array_unref(scan->filters);
     g_free(scan);
 }
 
@@ -19,7 +19,7 @@ Translation *translation_new(void)
         .marker = g_strdup_printf("p%08x%08x_", g_random_int(), g_random_int()),
         .scans = g_ptr_array_new_with_free_func(scan_free),
         .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
-        .barriers = json_array(),
+        .barriers = barriers_new(),
     };
     return result;
 }
@@ -49,8 +49,8 @@ void translation_free(Translation *translation)
     g_free(translation->marker);
     g_ptr_array_unref(translation->scans);
     g_ptr_array_unref(translation->tables);
-    json_decref(translation->barriers);
-    json_decref(translation->write);
+    g_ptr_array_unref(translation->barriers);
+    g_clear_pointer(&translation->write, write_spec_free);
     g_free(translation);
 }
 

@@ -6,7 +6,8 @@
 
 #include "sql/query/expr/build.h"
 #include "sql/query/tree.h"
-#include "table/table.h"
+#include "table/filter.h"
+#include "table/write_spec.h"
 
 /* What follows AS OF, as a constant in the engine's SQL. */
 typedef struct {
@@ -31,13 +32,7 @@ typedef struct {
 /* One place where the query reads a table. */
 typedef struct {
     const Table *table;
-    /*
-     * Rows that fail one of these cannot change the result. Each is {sql, columns}, over the
-     * table's quoted column names, and also has {op, values} if it is a ColumnTest. One with
-     * `passed_barrier` came through a view, so the engine will not apply it to the scan by itself.
-     * If that view can fail, it has `partitions_only` too, and must drop no less than a partition.
-     */
-    json_t *filters;
+    GPtrArray *filters; /* of ScanFilter */
     bool row_ids;       /* two more columns come last: each row's file, and its position there */
     bool is_shared;     /* through a WITH entry that is used twice, so it takes no more filters */
     bool is_past;       /* it reads snapshot_id, and not the current snapshot */
@@ -48,14 +43,14 @@ typedef struct {
 } Scan;
 
 typedef struct {
-    char *sql;          /* its columns have the engine's types for `columns`, and made-up names */
-    GPtrArray *columns; /* as Hive names and types them */
-    char *marker;       /* starts each placeholder; not in the rest of the SQL */
-    GPtrArray *scans;   /* of Scan */
-    GPtrArray *tables;  /* of Table: each table and view that is used */
-    json_t *barriers;   /* {view, trial} for each such view: a query that fails if the view does */
-    bool used_now;      /* the SQL holds the time, so it cannot be used again */
-    json_t *write;      /* NULL for a query; see sql/write/write.h */
+    char *sql;           /* its columns have the engine's types for `columns`, and made-up names */
+    GPtrArray *columns;  /* as Hive names and types them */
+    char *marker;        /* starts each placeholder; not in the rest of the SQL */
+    GPtrArray *scans;    /* of Scan */
+    GPtrArray *tables;   /* of Table: each table and view that is used */
+    GPtrArray *barriers; /* of Barrier: one for each guarded view that can fail */
+    bool used_now;       /* the SQL holds the time, so it cannot be used again */
+    WriteSpec *write;    /* NULL for a query */
 } Translation;
 
 Translation *translation_new(void);

@@ -54,13 +54,6 @@ bool change_read_assignments(Write *write, const Scope *scope, const char *follo
     return true;
 }
 
-const char *change_plan(Write *write, bool deletes, bool inserts, const char *sql)
-{
-    json_object_set_new(write->plan, "deletes", json_boolean(deletes));
-    json_object_set_new(write->plan, "inserts", json_boolean(inserts));
-    return target_plan(write, "rows", sql);
-}
-
 /* Collects the tables of a FROM that are called `name`. */
 static void find_tables(const json_t *node, const char *name, GPtrArray *found)
 {
@@ -155,7 +148,7 @@ static const char *print_rows(Write *write, const Candidates *candidates, const 
                    changed->node && !inserts ? "DISTINCT " : "", changed->file->sql,
                    changed->position->sql, inserts ? "true" : "false",
                    exprs_join(build, compiler_exprs(row), ", "), source->sql, condition);
-    return change_plan(write, true, inserts, sql);
+    return target_plan(write, WRITE_ROWS, sql);
 }
 
 const char *change_compile_update(Write *write)

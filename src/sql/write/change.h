@@ -21,6 +21,3 @@ bool change_read_assignments(Write *write, const Scope *scope, const char *follo
 /* Reads a value for the column at `place`, up to one of `followers`, into `row`. */
 bool change_read_value(Write *write, const Scope *scope, const char *followers, guint place,
                        GPtrArray *row);
-
-/* As target_plan, for the kind `rows`. */
-const char *change_plan(Write *write, bool deletes, bool inserts, const char *sql);

@@ -23,7 +23,7 @@ static bool read_path(Write *write)
         return reader_fail(reader, reader->at, ERR_DENIED,
                            "Permission denied: only administrators may LOAD DATA, as grants do not "
                            "cover paths");
-    json_object_set_new(write->plan, "path", json_string(path->str));
+    write->plan->load_path = g_strdup(path->str);
     reader->at++;
     return true;
 }
@@ -46,14 +46,14 @@ const char *files_compile_load(Write *write)
     if (!reader_expect(reader, "LOAD") || !reader_expect(reader, "DATA") || !read_path(write))
         return NULL;
     bool overwrites = reader_accept(reader, "OVERWRITE");
-    json_object_set_new(write->plan, "overwrite", json_boolean(overwrites));
+    write->plan->load_overwrites = overwrites;
     TableName name;
     if (!reader_expect(reader, "INTO") || !reader_expect(reader, "TABLE") ||
         !target_read_name(write, &name) ||
         !target_open(write, name, PRIVILEGE_INSERT | (overwrites ? PRIVILEGE_DELETE : 0)) ||
         !read_partition(write) || !reader_expect_end(reader))
         return NULL;
-    return target_plan(write, "load", "");
+    return target_plan(write, WRITE_LOAD, "");
 }
 
 const char *files_compile_optimize(Write *write)
@@ -72,7 +72,7 @@ const char *files_compile_optimize(Write *write)
         !target_open(write, name, PRIVILEGE_INSERT | PRIVILEGE_DELETE))
         return NULL;
     const Relation *rows = named_table(write->compiler, write->table);
-    return rows ? target_plan(write, "optimize",
+    return rows ? target_plan(write, WRITE_OPTIMIZE,
                               build_text(&write->compiler->build, "SELECT * FROM %s", rows->sql))
                 : NULL;
 }

@@ -1,5 +1,6 @@
 #include "sql/write/insert.h"
 
+#include "base/text.h"
 #include "sql/query/compile/named.h"
 #include "sql/query/compile/query.h"
 #include "sql/write/assign.h"
@@ -208,10 +209,10 @@ static bool read_columns(Insert *insert, bool overwrites)
         return false;
     if (reader_sees(&write->reader, "if"))
         return reader_refuse(&write->reader, "INSERT with IF NOT EXISTS");
-    json_int_t given = 0;
+    int given = 0;
     for (guint i = 0; i < partition.row->len; i++)
         given += partition.row->pdata[i] != NULL;
-    json_object_set_new(write->plan, "keys_given", json_integer(given));
+    write->plan->keys_given = given;
     bool names_partition = partition.is_static && (overwrites || !partition.has_computed);
     return place_columns(insert, &partition) &&
            (!names_partition || partition_clause_plan(&partition, write));
@@ -260,19 +261,19 @@ const char *insert_compile(Write *write)
     insert.row = target_empty_row(write);
     if (!read_columns(&insert, overwrites) || !read_body(&insert))
         return NULL;
-    return target_plan(write, overwrites ? "overwrite" : "insert", compile_body(&insert));
+    return target_plan(write, overwrites ? WRITE_OVERWRITE : WRITE_INSERT, compile_body(&insert));
 }
 
-const char *insert_compile_query(Write *write, const json_t *names)
+const char *insert_compile_query(Write *write, const GPtrArray *columns)
 {
     g_autoptr(GArray) places = places_new();
     Insert insert = {.write = write,
                      .body = {0, write->reader.tokens->len - 1},
                      .places = places,
                      .row = target_empty_row(write)};
-    for (guint i = 0; i < (names ? json_array_size(names) : insert.row->len); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        int place = name ? table_find_column(write->table, name) : (int)i;
+    for (guint i = 0; i < columns->len; i++) {
+        g_autofree char *name = text_fold(((const Column *)columns->pdata[i])->name);
+        int place = table_find_column(write->table, name);
         if (place < 0)
             return compiler_fail(write->compiler, NULL, ERR_INVALID, "%s.%s has no column %s",
                                  write->table->database, write->table->name, name);

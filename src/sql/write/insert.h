@@ -5,5 +5,5 @@
 
 const char *insert_compile(Write *write);
 
-/* The whole text is a query. `names`, a JSON array or NULL, has the table's for its columns. */
-const char *insert_compile_query(Write *write, const json_t *names);
+/* The whole text is a query. Each of its `columns` goes to the table's of that name. */
+const char *insert_compile_query(Write *write, const GPtrArray *columns);

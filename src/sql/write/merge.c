@@ -252,14 +252,6 @@ static bool compile_branch(const Merge *merge, Branch *branch)
            reader_expected(reader, "WHEN or the end of the statement");
 }
 
-static bool does_more_than(const Merge *merge, Action action)
-{
-    for (guint i = 0; i < merge->branches->len; i++)
-        if (((Branch *)merge->branches->pdata[i])->action != action)
-            return true;
-    return false;
-}
-
 /* The number of the WHEN that takes a row, or NULL. */
 static const char *print_choice(const Merge *merge)
 {
@@ -333,6 +325,5 @@ const char *merge_compile(Write *write)
     for (guint i = 0; i < merge.branches->len; i++)
         if (!compile_branch(&merge, merge.branches->pdata[i]))
             return NULL;
-    return change_plan(write, does_more_than(&merge, ACTION_INSERT),
-                       does_more_than(&merge, ACTION_DELETE), print_rows(&merge, join));
+    return target_plan(write, WRITE_ROWS, print_rows(&merge, join));
 }

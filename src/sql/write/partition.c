@@ -81,7 +81,7 @@ bool partition_clause_plan(const PartitionClause *clause, Write *write)
         return reader_fail(&write->reader, clause->at, ERR_INVALID,
                            "here, each value in PARTITION must be a literal that fits its column");
     json_t *values = json_object();
-    json_object_set_new(write->plan, "static_partition", values);
+    write->plan->static_partition = values;
     for (guint i = 0; i < clause->row->len; i++) {
         const Expr *value = clause->row->pdata[i];
         const char *name = target_column(write, i)->name;

@@ -116,8 +116,8 @@ GPtrArray *target_empty_row(const Write *write)
     return row;
 }
 
-const char *target_plan(Write *write, const char *kind, const char *sql)
+const char *target_plan(Write *write, WriteKind kind, const char *sql)
 {
-    json_object_set_new(write->plan, "kind", json_string(kind));
+    write->plan->kind = kind;
     return sql;
 }

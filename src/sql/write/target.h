@@ -11,7 +11,7 @@ typedef struct {
     const char *statement; /* its name, for messages */
     const Table *table;
     const char *alias; /* the table's own name if it has none */
-    json_t *plan;      /* the translation's `write` */
+    WriteSpec *plan;   /* the translation's `write` */
 } Write;
 
 typedef struct {
@@ -45,4 +45,4 @@ GArray *places_new(void);
 GPtrArray *target_empty_row(const Write *write);
 
 /* Sets the kind, and gives `sql` back. */
-const char *target_plan(Write *write, const char *kind, const char *sql);
+const char *target_plan(Write *write, WriteKind kind, const char *sql);

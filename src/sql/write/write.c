@@ -51,16 +51,14 @@ static bool finish(Write *write, const char *sql)
     Translation *result = write->compiler->result;
     result->sql = g_strdup(sql);
     result->used_now = write->compiler->build.used_now;
-    json_object_set_new(write->plan, "statement", json_string(write->statement));
-    json_object_set_new(write->plan, "table", table_to_json(write->table));
-    json_object_set_new(write->plan, "columns", columns_to_json(write->table->columns));
+    write->plan->table = table_copy(write->table);
     return true;
 }
 
 Translation *write_translate(const WriteTranslator *translator, const char *text, GError **error)
 {
     g_autoptr(Translation) result = translation_new();
-    result->write = json_object();
+    result->write = write_spec_new();
     g_auto(Compiler) compiler = {0};
     compiler_init(&compiler, translator->translator, result, error);
     const Form *form = find_form(text);
@@ -73,20 +71,18 @@ Translation *write_translate(const WriteTranslator *translator, const char *text
 }
 
 Translation *write_translate_query(const Translator *translator, const char *query,
-                                   const json_t *into, GError **error)
+                                   const WriteTarget *into, GError **error)
 {
     g_autoptr(Translation) result = translation_new();
-    result->write = json_object();
-    g_autoptr(Table) table = table_from_json(json_object_get(into, "table"));
+    result->write = write_spec_new();
+    result->write->replaces_all = into->replaces_all;
     g_auto(Compiler) compiler = {0};
     compiler_init(&compiler, translator, result, error);
     Write write = {
-        .compiler = &compiler, .statement = "INSERT", .table = table, .plan = result->write};
+        .compiler = &compiler, .statement = "INSERT", .table = into->table, .plan = result->write};
     const char *sql = reader_open(&write.reader, &compiler, query)
-                          ? insert_compile_query(&write, json_object_get(into, "columns"))
+                          ? insert_compile_query(&write, into->columns)
                           : NULL;
-    if (!finish(&write, target_plan(&write, json_text_of(into, "kind"), sql)))
-        return NULL;
-    json_object_set(result->write, "table", json_object_get(into, "table"));
-    return g_steal_pointer(&result);
+    WriteKind kind = into->replaces_all ? WRITE_OVERWRITE : WRITE_INSERT;
+    return finish(&write, target_plan(&write, kind, sql)) ? g_steal_pointer(&result) : NULL;
 }

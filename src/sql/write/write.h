@@ -18,23 +18,9 @@ typedef struct {
 /* Whether the text starts as INSERT, UPDATE, DELETE, MERGE, OPTIMIZE or LOAD DATA does. */
 bool write_is_statement(const char *text);
 
-/*
- * The translation has no result columns. Its `write` is {statement, kind, table, columns}, and its
- * SQL gives the table's columns in their order and types. The kinds are:
- *
- *   insert     `static_partition`, if all rows go to one, has its columns and values, as text.
- *              `keys_given` counts the values in the PARTITION of an INSERT.
- *   overwrite  Likewise. That partition is replaced whether or not there are rows.
- *   rows       Three more columns come first: the file and position of a row to delete, or NULLs,
- *              and whether the rest is a row to insert. `deletes` and `inserts` say which can be.
- *   optimize   The SQL reads the whole table.
- *   load       No SQL, but `path`, `overwrite` and any `static_partition`.
- */
+/* The translation has a `write`, and no result columns. */
 Translation *write_translate(const WriteTranslator *translator, const char *text, GError **error);
 
-/*
- * The same for a query whose table the server has chosen. `into` is {table, kind}, and may have
- * `columns`, the name in the table of each of the query's.
- */
+/* The same for a query whose table the server has chosen. */
 Translation *write_translate_query(const Translator *translator, const char *query,
-                                   const json_t *into, GError **error);
+                                   const WriteTarget *into, GError **error);

@@ -27,29 +27,29 @@ json_t *remote_readable_tables(Store *store, const Viewer *viewer)
 }
 
 /* Trino's other catalogs are for its own access control to guard. */
-static bool check_table(const json_t *request, const char *catalog, const json_t *table,
+static bool check_table(const ForwardRequest *request, const char *catalog, const json_t *table,
                         GError **error)
 {
     const char *database = json_text_of(table, "schema");
     const char *name = json_text_of(table, "table");
-    const char *ours = json_text_of(json_object_get(request, "remote"), "catalog");
+    const char *ours = request->cluster->catalog;
     if (!catalog || !database || !name)
         return http_nonsense(error, "a table has no name");
     if (g_str_equal(catalog, "system"))
         return error_set(error, ERR_DENIED,
                          "Permission denied: Trino's system catalog shows everyone's queries and "
                          "tables, so it is for administrators");
-    if (ours && g_ascii_strcasecmp(catalog, ours) != 0)
+    if (g_ascii_strcasecmp(catalog, ours) != 0)
         return true;
     /* "orders$files" and its like tell about orders. */
     g_autofree char *base = g_strndup(name, strcspn(name, "$"));
-    const json_t *tables = json_object_get(json_object_get(request, "readable"), database);
+    const json_t *tables = json_object_get(request->analysis->readable, database);
     return json_flag_of(tables, base) ||
            error_set(error, ERR_DENIED, "Permission denied: %s has no SELECT privilege on %s.%s",
-                     json_text_of(request, "user"), database, base);
+                     request->user, database, base);
 }
 
-static bool check_scans(const json_t *request, const char *text, GError **error)
+static bool check_scans(const ForwardRequest *request, const char *text, GError **error)
 {
     g_autoptr(json_t) plan = json_loads(text, JSON_ALLOW_NUL, NULL);
     const json_t *scans = json_object_get(plan, "inputTableColumnInfos");
@@ -71,9 +71,9 @@ static bool may_call_table_function(const char *sql)
                                 0);
 }
 
-bool remote_check_plan(Http *http, const json_t *request, GError **error)
+bool remote_check_plan(Http *http, const ForwardRequest *request, GError **error)
 {
-    const char *sql = json_text_of(request, "sql");
+    const char *sql = request->analysis->sql;
     if (may_call_table_function(sql))
         return error_set(error, ERR_DENIED,
                          "Permission denied: Trino does not tell what a table function reads, so "
@@ -92,7 +92,8 @@ bool remote_check_plan(Http *http, const json_t *request, GError **error)
     return false;
 }
 
-bool remote_check_references(Http *http, const json_t *request, const char *id, GError **error)
+bool remote_check_references(Http *http, const ForwardRequest *request, const char *id,
+                             GError **error)
 {
     g_autofree char *path = g_strconcat("/v1/query/", id, NULL);
     g_autoptr(json_t) query = http_get(http, path, error);

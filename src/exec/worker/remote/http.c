@@ -49,13 +49,13 @@ static size_t on_data(char *bytes, size_t size G_GNUC_UNUSED, size_t count, void
     return count;
 }
 
-static void set_credentials(CURL *curl, const json_t *remote)
+static void set_credentials(CURL *curl, const Cluster *cluster)
 {
-    if (json_text_of(remote, "password")) {
-        curl_easy_setopt(curl, CURLOPT_USERNAME, json_text_of(remote, "login"));
-        curl_easy_setopt(curl, CURLOPT_PASSWORD, json_text_of(remote, "password"));
+    if (cluster->password) {
+        curl_easy_setopt(curl, CURLOPT_USERNAME, cluster->login);
+        curl_easy_setopt(curl, CURLOPT_PASSWORD, cluster->password);
     }
-    const char *authorities = json_text_of(remote, "ca");
+    const char *authorities = cluster->authorities;
     if (authorities) {
         struct curl_blob blob = {(void *)authorities, strlen(authorities), CURL_BLOB_COPY};
         curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, &blob);
@@ -63,15 +63,15 @@ static void set_credentials(CURL *curl, const json_t *remote)
     }
 }
 
-Http *http_new(const json_t *remote, GError **error)
+Http *http_new(const Cluster *cluster, GError **error)
 {
-    const char *url = json_text_of(remote, "url");
-    g_autoptr(GUri) uri = url ? g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL) : NULL;
+    const char *url = cluster->url;
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
     if (!uri || !g_uri_get_host(uri)) {
         error_set(error, ERR_INVALID, "trino_url is not a URL");
         return NULL;
     }
-    if (json_text_of(remote, "password") && !g_str_equal(g_uri_get_scheme(uri), "https")) {
+    if (cluster->password && !g_str_equal(g_uri_get_scheme(uri), "https")) {
         error_set(error, ERR_INVALID, "A password goes to Trino only if trino_url has https://");
         return NULL;
     }
@@ -79,7 +79,7 @@ Http *http_new(const json_t *remote, GError **error)
     http->origin = g_uri_join(G_URI_FLAGS_ENCODED, g_uri_get_scheme(uri), NULL, g_uri_get_host(uri),
                               g_uri_get_port(uri), "", NULL, NULL);
     http->base = g_strconcat(http->origin, g_uri_get_path(uri), NULL);
-    http->timeout_ms = json_integer_of(remote, "timeout_ms");
+    http->timeout_ms = cluster->timeout_ms;
     if (http->timeout_ms <= 0)
         http->timeout_ms = DEFAULT_TIMEOUT_MS;
     http->answer = g_string_new(NULL);
@@ -93,7 +93,7 @@ Http *http_new(const json_t *remote, GError **error)
     curl_easy_setopt(http->curl, CURLOPT_ERRORBUFFER, http->fault);
     curl_easy_setopt(http->curl, CURLOPT_WRITEFUNCTION, on_data);
     curl_easy_setopt(http->curl, CURLOPT_WRITEDATA, http->answer);
-    set_credentials(http->curl, remote);
+    set_credentials(http->curl, cluster);
     return http;
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "base/json.h"
+#include "exec/cluster.h"
 
 typedef struct Http Http;
 
-/* `remote` is {url, login, password, ca, timeout_ms}, and must outlive it. */
-Http *http_new(const json_t *remote, GError **error);
+/* The cluster must outlive it. */
+Http *http_new(const Cluster *cluster, GError **error);
 void http_free(Http *http);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Http, http_free)
 

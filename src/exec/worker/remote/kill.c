@@ -14,22 +14,17 @@ static bool kill_one(Http *http, const char *id, const char *reason, int *killed
     return status != 0;
 }
 
-static bool is_wanted(const json_t *order, const json_t *query)
+static bool is_wanted(const RecallRequest *request, const json_t *query)
 {
     const char *token = json_text_of(json_object_get(query, "session"), "traceToken");
     if (!token || json_text_is(query, "state", "FINISHED") ||
         json_text_is(query, "state", "FAILED"))
         return false;
-    const json_t *tokens = json_object_get(order, "tokens");
-    for (size_t i = 0; i < json_array_size(tokens); i++)
-        if (g_strcmp0(json_string_value(json_array_get(tokens, i)), token) == 0)
-            return true;
-    const char *prefix = json_text_of(order, "token_prefix");
-    return prefix && *prefix && g_str_has_prefix(token, prefix);
+    return request->way == RECALL_BY_TOKEN ? g_str_equal(token, request->key)
+                                           : *request->key && g_str_has_prefix(token, request->key);
 }
 
-static bool kill_found(Http *http, const json_t *order, const char *reason, int *killed,
-                       GError **error)
+static bool kill_found(Http *http, const RecallRequest *request, int *killed, GError **error)
 {
     g_autoptr(json_t) queries = http_get(http, "/v1/query", error);
     if (!queries)
@@ -38,19 +33,29 @@ static bool kill_found(Http *http, const json_t *order, const char *reason, int 
         return http_nonsense(error, "the list of queries is not a list");
     for (size_t i = 0; i < json_array_size(queries); i++) {
         const json_t *query = json_array_get(queries, i);
-        if (is_wanted(order, query) &&
-            !kill_one(http, json_text_of(query, "queryId"), reason, killed, error))
+        if (is_wanted(request, query) &&
+            !kill_one(http, json_text_of(query, "queryId"), request->reason, killed, error))
             return false;
     }
     return true;
 }
 
-json_t *remote_kill(Http *http, const json_t *order, GError **error)
+/* Trino lets a user kill that user's own queries. */
+static const char *killer_of(const RecallRequest *request)
 {
-    const char *id = json_text_of(order, "id");
-    const char *reason = json_text_of(order, "reason") ? json_text_of(order, "reason") : "";
-    int killed = 0;
-    bool done = id && *id ? kill_one(http, id, reason, &killed, error)
-                          : kill_found(http, order, reason, &killed, error);
-    return done ? json_pack("{si}", "killed", killed) : NULL;
+    if (request->user)
+        return request->user;
+    return request->cluster->login ? request->cluster->login : "penstock";
+}
+
+JobReply *remote_kill(const RecallRequest *request, GError **error)
+{
+    g_autoptr(Http) http = http_new(request->cluster, error);
+    if (!http || !http_add_header(http, "X-Trino-User", killer_of(request), error))
+        return NULL;
+    g_autoptr(JobReply) reply = job_reply_new(REPLY_KILLED);
+    bool done = request->way == RECALL_BY_ID
+                    ? kill_one(http, request->key, request->reason, &reply->killed, error)
+                    : kill_found(http, request, &reply->killed, error);
+    return done ? g_steal_pointer(&reply) : NULL;
 }

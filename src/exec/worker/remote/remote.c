@@ -4,7 +4,6 @@
 #include "base/units.h"
 #include "exec/worker/remote/cursor.h"
 #include "exec/worker/remote/grants.h"
-#include "exec/worker/remote/kill.h"
 #include "exec/worker/remote/values.h"
 #include "exec/worker/uplink.h"
 
@@ -47,19 +46,18 @@ static void publish_counters(const json_t *stats)
     }
 }
 
-static bool begin_result(Result *result, const Cursor *cursor, const json_t *request,
+static bool begin_result(Result *result, const Cursor *cursor, const ForwardRequest *request,
                          GError **error)
 {
-    if (json_is_object(json_object_get(request, "readable")) &&
+    if (request->analysis->readable &&
         !remote_check_references(cursor->http, request, json_text_of(cursor->page, "id"), error))
         return false;
     result->types = remote_types_read(json_object_get(cursor->page, "columns"), error);
     if (!result->types)
         return false;
     g_autoptr(GPtrArray) columns = remote_types_to_columns(result->types);
-    g_autoptr(json_t) list = columns_to_json(columns);
     result->batch = batch_new(columns);
-    uplink_send_columns(list);
+    uplink_send_columns(columns);
     return true;
 }
 
@@ -92,11 +90,11 @@ static bool send_rows(Result *result, const json_t *rows, GError **error)
     return true;
 }
 
-static bool run(Http *http, const json_t *request, GError **error)
+static bool run(Http *http, const ForwardRequest *request, GError **error)
 {
     g_auto(Cursor) cursor = {.http = http};
     g_auto(Result) result = {0};
-    if (!cursor_open(&cursor, json_text_of(request, "sql"), error))
+    if (!cursor_open(&cursor, request->analysis->sql, error))
         return false;
     uplink_name_remote(json_text_of(cursor.page, "id"));
     for (;;) {
@@ -113,17 +111,18 @@ static bool run(Http *http, const json_t *request, GError **error)
     }
 }
 
-static bool describe_session(Http *http, const json_t *request, GError **error)
+static bool describe_session(Http *http, const ForwardRequest *request, const char *time_zone,
+                             GError **error)
 {
-    const char *pool = json_text_of(request, "pool");
+    const char *pool = request->pool;
     g_autofree char *tag = pool && *pool ? g_strconcat("pool=", pool, NULL) : NULL;
     const char *const headers[][2] = {
-        {"X-Trino-User", json_text_of(request, "user")},
+        {"X-Trino-User", request->user},
         {"X-Trino-Source", "penstock"},
-        {"X-Trino-Catalog", json_text_of(json_object_get(request, "remote"), "catalog")},
-        {"X-Trino-Schema", json_text_of(request, "database")},
-        {"X-Trino-Time-Zone", json_text_of(request, "time_zone")},
-        {"X-Trino-Trace-Token", json_text_of(request, "token")},
+        {"X-Trino-Catalog", request->cluster->catalog},
+        {"X-Trino-Schema", request->analysis->database},
+        {"X-Trino-Time-Zone", time_zone},
+        {"X-Trino-Trace-Token", request->token},
         {"X-Trino-Client-Tags", tag},
         {"X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME"},
     };
@@ -133,29 +132,11 @@ static bool describe_session(Http *http, const json_t *request, GError **error)
     return true;
 }
 
-/* Trino lets a user kill that user's own queries. */
-static const char *killer_of(const json_t *remote, const json_t *order)
+JobReply *remote_run(const ForwardRequest *request, const char *time_zone, GError **error)
 {
-    const char *user = json_text_of(order, "user");
-    const char *login = json_text_of(remote, "login");
-    if (user)
-        return user;
-    return login && *login ? login : "penstock";
-}
-
-json_t *remote_serve(const json_t *request, GError **error)
-{
-    const json_t *remote = json_object_get(request, "remote");
-    const json_t *order = json_object_get(request, "kill");
-    g_autoptr(Http) http = http_new(remote, error);
-    if (!http)
-        return NULL;
-    if (order)
-        return http_add_header(http, "X-Trino-User", killer_of(remote, order), error)
-                   ? remote_kill(http, order, error)
-                   : NULL;
-    bool guarded = json_is_object(json_object_get(request, "readable"));
-    bool done = describe_session(http, request, error) &&
-                (!guarded || remote_check_plan(http, request, error)) && run(http, request, error);
-    return done ? json_object() : NULL;
+    g_autoptr(Http) http = http_new(request->cluster, error);
+    bool done = http && describe_session(http, request, time_zone, error) &&
+                (!request->analysis->readable || remote_check_plan(http, request, error)) &&
+                run(http, request, error);
+    return done ? job_reply_new(REPLY_ROWS_SENT) : NULL;
 }

@@ -10,7 +10,7 @@
 
 typedef struct {
     const Table *table;
-    const json_t *filters;
+    const GPtrArray *filters;
 } Scan;
 
 /* A GroupWriter. */
@@ -43,7 +43,7 @@ static bool refuse_stranger(const char *path, const Footer *footer, const Table 
                       "Columns are matched by name, and LIKE PARQUET declares a file's own.");
 }
 
-char *parquet_relation(const ScanFiles *files, const json_t *filters, GError **error)
+char *parquet_relation(const ScanFiles *files, const GPtrArray *filters, GError **error)
 {
     const Table *table = files->table;
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Wanted));

@@ -4,4 +4,4 @@
 #include "exec/worker/scan/scan.h"
 
 /* There is at least one file. */
-char *parquet_relation(const ScanFiles *files, const json_t *filters, GError **error);
+char *parquet_relation(const ScanFiles *files, const GPtrArray *filters, GError **error);

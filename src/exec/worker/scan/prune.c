@@ -1,21 +1,19 @@
 #include "exec/worker/scan/prune.h"
 
-#include "base/json.h"
-
 typedef struct {
     Duck *duck;
     const Table *table;
-    const json_t *filters;
+    const GPtrArray *filters;
 } Pruner;
 
 /* How many of the keys must be known to evaluate a filter; more than all if it has other columns.
  */
-static guint keys_needed(const Table *table, const json_t *filter)
+static guint keys_needed(const Table *table, const ScanFilter *filter)
 {
-    const json_t *columns = json_object_get(filter, "columns");
+    const GPtrArray *columns = filter->columns;
     guint needed = 1;
-    for (size_t i = 0; i < json_array_size(columns); i++) {
-        const char *name = json_string_value(json_array_get(columns, i));
+    for (size_t i = 0; i < columns->len; i++) {
+        const char *name = columns->pdata[i];
         guint key = 0;
         while (key < table->partition_keys && !g_str_equal(partition_key(table, key)->name, name))
             key++;
@@ -28,13 +26,12 @@ static guint keys_needed(const Table *table, const json_t *filter)
 static GString *condition_at(const Pruner *pruner, guint known_keys)
 {
     GString *condition = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(pruner->filters); i++) {
-        const json_t *filter = json_array_get(pruner->filters, i);
+    for (size_t i = 0; i < pruner->filters->len; i++) {
+        const ScanFilter *filter = pruner->filters->pdata[i];
         guint needed = keys_needed(pruner->table, filter);
         if (needed == known_keys ||
             (needed < known_keys && known_keys == pruner->table->partition_keys))
-            g_string_append_printf(condition, "%s(%s)", condition->len ? " AND " : "",
-                                   json_text_of(filter, "sql"));
+            g_string_append_printf(condition, "%s(%s)", condition->len ? " AND " : "", filter->sql);
     }
     return condition;
 }
@@ -82,7 +79,7 @@ static bool choose(void *data, const GPtrArray *partitions, guint known_keys, bo
     }
 }
 
-GPtrArray *prune_partitions(Duck *duck, const Table *table, const json_t *filters,
+GPtrArray *prune_partitions(Duck *duck, const Table *table, const GPtrArray *filters,
                             const Storage *data_dirs, GError **error)
 {
     Pruner pruner = {duck, table, filters};

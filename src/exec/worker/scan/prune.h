@@ -4,6 +4,6 @@
 #include "exec/worker/scan/scan.h"
 #include "storage/storage.h"
 
-/* The partitions that can match `filters`, a list of {sql, columns} or NULL, with their files. */
-GPtrArray *prune_partitions(Duck *duck, const Table *table, const json_t *filters,
+/* The partitions that can match `filters`, a list of ScanFilter, with their files. */
+GPtrArray *prune_partitions(Duck *duck, const Table *table, const GPtrArray *filters,
                             const Storage *data_dirs, GError **error);

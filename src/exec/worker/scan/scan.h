@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/worker/duck.h"
+#include "table/filter.h"
 #include "table/layout.h"
 
 /* Files, each with the partition that it is in. The arrays borrow their elements. */

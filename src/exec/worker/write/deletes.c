@@ -95,8 +95,7 @@ static bool write_file(const IcebergFile *data, guint number, Output *output, GE
     return output_add_deletes(output, data, positions, error);
 }
 
-bool deletes_write(const Deleter *deleter, Output *output, const char *keys, json_t *referenced,
-                   GError **error)
+bool deletes_write(const Deleter *deleter, Output *output, const char *keys, GError **error)
 {
     bool written = sort_keys(output->duck, keys, error);
     for (guint i = 0; written && i < deleter->files->len; i++) {
@@ -104,7 +103,6 @@ bool deletes_write(const Deleter *deleter, Output *output, const char *keys, jso
         if (!deleter->touched[i])
             continue;
         written = write_file(data, i, output, error);
-        json_array_append_new(referenced, json_string(data->path));
     }
     duck_run(output->duck, "DROP TABLE IF EXISTS " SORTED, NULL);
     return written;

@@ -16,9 +16,5 @@ Deleter *deleter_new(const GPtrArray *files);
 void deleter_free(Deleter *deleter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Deleter, deleter_free)
 
-/*
- * `keys` is a query for row keys, among which NULLs are skipped and a repeat is an error. The
- * paths of the data files that they are in are appended to `referenced`.
- */
-bool deletes_write(const Deleter *deleter, Output *output, const char *keys, json_t *referenced,
-                   GError **error);
+/* `keys` is a query for row keys, among which NULLs are skipped and a repeat is an error. */
+bool deletes_write(const Deleter *deleter, Output *output, const char *keys, GError **error);

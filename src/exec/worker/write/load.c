@@ -113,15 +113,14 @@ static void append_item(GString *sql, const Column *stored, const Column *column
         g_string_append(sql, "NULL");
 }
 
-char *load_query(Duck *duck, const IcebergSchema *schema, const json_t *order,
+char *load_query(Duck *duck, const IcebergSchema *schema, const WriteSpec *spec,
                  const Storage *data_dirs, GError **error)
 {
-    const json_t *fixed = json_object_get(order, "static_partition");
+    const json_t *fixed = spec->static_partition;
     g_autoptr(GPtrArray) columns = iceberg_schema_to_columns(schema, error);
     g_autoptr(GPtrArray) stored = columns ? iceberg_stored_columns(columns, error) : NULL;
     g_autoptr(Table) source = table_new(DEFAULT_DATABASE, "loaded");
-    if (!stored ||
-        !(source->location = location_check(json_text_of(order, "path"), data_dirs, error)))
+    if (!stored || !(source->location = location_check(spec->load_path, data_dirs, error)))
         return NULL;
     source->format = FORMAT_PARQUET;
     g_autoptr(GString) items = g_string_new(NULL);
@@ -133,6 +132,8 @@ char *load_query(Duck *duck, const IcebergSchema *schema, const json_t *order,
     }
     if (!check_files(source, fixed, data_dirs, error))
         return NULL;
-    g_autofree char *files = relation_of_files(duck, source, NULL, data_dirs, error);
+    g_autoptr(GPtrArray) no_filters = scan_filters_new();
+    ScanSpec scan = {.table = source, .source = SCAN_FILES, .filters = no_filters};
+    g_autofree char *files = relation_of_files(duck, &scan, data_dirs, error);
     return files ? g_strdup_printf("SELECT %s FROM (%s)", items->str, files) : NULL;
 }

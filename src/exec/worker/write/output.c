@@ -71,7 +71,7 @@ Output *output_new(Duck *duck, const IcebergMetadata *metadata, const char *fold
         .folder = folder,
         .row_group_bytes = CLAMP(memory_limit / ROW_GROUPS_PER_LIMIT / duck->threads,
                                  MIN_ROW_GROUP_BYTES, MAX_ROW_GROUP_BYTES),
-        .added = json_array(),
+        .added = iceberg_files_new(),
     };
     start_afresh(folder);
     /* Keeping the order of rows that no ORDER BY sorted would hold many of them in memory. */
@@ -87,7 +87,7 @@ void output_free(Output *output)
     duck_run(output->duck, "RESET preserve_insertion_order", NULL);
     g_free(output->data_options);
     g_clear_pointer(&output->metrics, g_hash_table_unref);
-    json_decref(output->added);
+    g_ptr_array_unref(output->added);
     g_free(output);
 }
 
@@ -99,10 +99,12 @@ static void discard(const IcebergFile *file)
     uplink_count(METRIC_BYTES_WRITTEN, -file->bytes);
 }
 
+/* Takes over the file. */
 static void add(Output *output, IcebergFile *file, const GArray *partition)
 {
     if (!file->rows) {
         discard(file);
+        iceberg_file_free(file);
         return;
     }
     for (guint i = 0; i < partition->len; i++) {
@@ -110,15 +112,15 @@ static void add(Output *output, IcebergFile *file, const GArray *partition)
         g_array_append_val(file->partition, value);
     }
     file_start_sync(file->path);
-    json_array_append_new(output->added, iceberg_file_to_json(file));
+    g_ptr_array_add(output->added, file);
 }
 
 static bool check_count(const Output *output, const GPtrArray *files, GError **error)
 {
-    int64_t count = (int64_t)json_array_size(output->added);
+    int64_t count = output->added->len;
     for (guint i = 0; i < files->len; i++)
         count += ((const IcebergFile *)files->pdata[i])->rows > 0;
-    Limit limit = output->file_limit;
+    WriteLimit limit = output->file_limit;
     return !limit.setting || count <= limit.most ||
            error_set(error, ERR_LIMIT, "The statement makes more files than %s allows",
                      limit.setting);
@@ -165,8 +167,8 @@ GPtrArray *output_copy_rows(Output *output, const char *query, GError **error)
 
 void output_add_data(Output *output, GPtrArray *files, const GArray *partition)
 {
-    for (guint i = 0; i < files->len; i++) {
-        IcebergFile *file = files->pdata[i];
+    while (files->len) {
+        IcebergFile *file = g_ptr_array_steal_index(files, 0);
         file->spec_id = output->metadata->spec->id;
         output->data_rows += file->rows;
         add(output, file, partition);
@@ -196,7 +198,7 @@ bool output_add_deletes(Output *output, const IcebergFile *data, const char *pos
     g_autoptr(GPtrArray) files = copy(output, query->str, name, options, fields, error);
     if (!files)
         return false;
-    IcebergFile *file = files->pdata[0];
+    IcebergFile *file = g_ptr_array_steal_index(files, 0);
     file->content = ICEBERG_POSITION_DELETES;
     file->spec_id = data->spec_id;
     /* Readers match deletes to their data file by these, so they are never cut short. */
@@ -208,8 +210,8 @@ bool output_add_deletes(Output *output, const IcebergFile *data, const char *pos
 
 bool output_sync(const Output *output, GError **error)
 {
-    for (size_t i = 0; i < json_array_size(output->added); i++)
-        if (!file_sync(json_text_of(json_array_get(output->added, i), "path"), error))
+    for (size_t i = 0; i < output->added->len; i++)
+        if (!file_sync(((IcebergFile *)output->added->pdata[i])->path, error))
             return false;
     return true;
 }

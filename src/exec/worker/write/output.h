@@ -15,9 +15,9 @@ typedef struct {
     int64_t file_bytes; /* past which the rows go on in a new file */
     int64_t row_group_bytes;
     GHashTable *metrics; /* as iceberg_metrics_modes gives them */
-    Limit file_limit;
-    Limit partition_limit;
-    json_t *added; /* the files so far, as iceberg_file_to_json gives them */
+    WriteLimit file_limit;
+    WriteLimit partition_limit;
+    GPtrArray *added; /* of IcebergFile: the files so far */
     int64_t data_rows;
 } Output;
 
@@ -31,7 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
  */
 GPtrArray *output_copy_rows(Output *output, const char *query, GError **error);
 
-/* Adds such files to a partition, which has Bytes. Those with no rows are deleted. */
+/* Moves such files to a partition, which has Bytes. Those with no rows are deleted. */
 void output_add_data(Output *output, GPtrArray *files, const GArray *partition);
 
 /* Writes a file that deletes from `data` the `positions`: a query that gives BIGINTs. */

@@ -13,7 +13,7 @@
 struct Partitioner {
     const IcebergSpec *spec;
     bool is_counted;
-    Limit limit;
+    WriteLimit limit;
     GMutex lock;
     GPtrArray *keys;     /* GString: for each value, its length and its bytes */
     GHashTable *numbers; /* of the keys */
@@ -28,7 +28,7 @@ static void free_key(void *key)
     g_string_free(key, TRUE);
 }
 
-Partitioner *partitioner_new(const IcebergSpec *spec, bool is_counted, Limit limit)
+Partitioner *partitioner_new(const IcebergSpec *spec, bool is_counted, WriteLimit limit)
 {
     current = g_new(Partitioner, 1);
     *current = (Partitioner){
@@ -36,7 +36,7 @@ Partitioner *partitioner_new(const IcebergSpec *spec, bool is_counted, Limit lim
         .is_counted = is_counted,
         .limit = is_counted && limit.setting && limit.most < MAX_PARTITIONS
                      ? limit
-                     : (Limit){MAX_PARTITIONS, NULL},
+                     : (WriteLimit){MAX_PARTITIONS, NULL},
         .keys = g_ptr_array_new_with_free_func(free_key),
         .numbers = g_hash_table_new((GHashFunc)g_string_hash, (GEqualFunc)g_string_equal),
     };

@@ -19,7 +19,7 @@ typedef struct Partitioner Partitioner;
 
 /* The function answers for it until it is freed. With `is_counted`, the partitions feed
  * METRIC_CREATED_PARTITIONS and are held to `limit`. */
-Partitioner *partitioner_new(const IcebergSpec *spec, bool is_counted, Limit limit);
+Partitioner *partitioner_new(const IcebergSpec *spec, bool is_counted, WriteLimit limit);
 void partitioner_free(Partitioner *partitioner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partitioner, partitioner_free)
 

@@ -15,10 +15,12 @@
 
 typedef struct {
     Runner *runner;
-    const json_t *order; /* the request's `write` */
+    const WriteSpec *spec;
+    const WriteLimits *limits;
     const Storage *storage;
     Output *output;
-    json_t *change;
+    json_t *removed; /* the change's */
+    TableChange *change;
 } Write;
 
 bool write_set_up(Duck *duck, GError **error)
@@ -47,28 +49,27 @@ static GPtrArray *base_files(const Write *write, GError **error)
 
 static void describe(const Write *write, const char *operation, int64_t rows)
 {
-    json_object_set_new(write->change, "operation", json_string(operation));
-    json_object_set_new(write->change, "rows", json_integer(rows));
+    write->change->files.operation = operation;
+    write->change->rows = rows;
 }
 
 /* As in Hive, a statement whose PARTITION clause names the one partition makes no dynamic one. */
 static Placement placement_of(const Write *write)
 {
     const IcebergSpec *spec = write->output->metadata->spec;
-    return json_object_size(json_object_get(write->order, "static_partition")) < spec->count
-               ? PLACEMENT_DYNAMIC
-               : PLACEMENT_FIXED;
+    return json_object_size(write->spec->static_partition) < spec->count ? PLACEMENT_DYNAMIC
+                                                                         : PLACEMENT_FIXED;
 }
 
 /* A partition that the statement names is replaced whole, also where it gets no rows. */
 static bool clear_fixed_partition(const Write *write, GError **error)
 {
-    const json_t *values = json_object_get(write->order, "static_partition");
+    const json_t *values = write->spec->static_partition;
     if (!values)
         return true;
     g_autoptr(GPtrArray) files = base_files(write, error);
-    return files && fixed_partition_files(write->output->metadata, values, files,
-                                          json_object_get(write->change, "removed"), error);
+    return files &&
+           fixed_partition_files(write->output->metadata, values, files, write->removed, error);
 }
 
 /* Whether its rows would choose the hash buckets that an overwrite replaces. */
@@ -78,8 +79,7 @@ static bool chooses_buckets(const Write *write)
     bool has_buckets = false;
     for (guint i = 0; i < spec->count; i++)
         has_buckets = has_buckets || spec->fields[i].transform.kind == TRANSFORM_BUCKET;
-    return has_buckets && !json_object_get(write->order, "static_partition") &&
-           !json_text_is(write->order, "replaces", "all");
+    return has_buckets && !write->spec->static_partition && !write->spec->replaces_all;
 }
 
 /* Rows share a bucket by chance, so replacing one would remove rows that nobody meant. */
@@ -96,7 +96,8 @@ static bool check_no_files(const Write *write, GError **error)
 
 static bool insert(const Write *write, const char *sql, bool overwrites, GError **error)
 {
-    if (!limits_check_keys(write->order, write->output->metadata->spec, error))
+    if (!limits_check_keys(write->limits, write->spec->keys_given, write->output->metadata->spec,
+                           error))
         return false;
     bool only_adds = !overwrites || chooses_buckets(write);
     if (overwrites && !(only_adds ? check_no_files : clear_fixed_partition)(write, error))
@@ -105,17 +106,18 @@ static bool insert(const Write *write, const char *sql, bool overwrites, GError 
         return false;
     describe(write, overwrites ? "overwrite" : "append", write->output->data_rows);
     bool is_partitioned = iceberg_spec_is_partitioned(write->output->metadata->spec);
-    if (!only_adds)
-        json_object_set_new(write->change, "replaces",
-                            json_string(is_partitioned ? "partitions" : "all"));
+    if (write->spec->replaces_all || (!only_adds && !is_partitioned))
+        write->change->files.replaces = ICEBERG_REPLACES_ALL;
+    else if (!only_adds)
+        write->change->files.replaces = ICEBERG_REPLACES_PARTITIONS;
     return true;
 }
 
 static bool load(const Write *write, GError **error)
 {
     g_autofree char *sql = load_query(write->runner->duck, write->output->metadata->schema,
-                                      write->order, write->runner->data_dirs, error);
-    return sql && insert(write, sql, json_flag_of(write->order, "overwrite"), error);
+                                      write->spec, write->runner->data_dirs, error);
+    return sql && insert(write, sql, write->spec->load_overwrites, error);
 }
 
 static bool optimize(const Write *write, const char *sql, GError **error)
@@ -123,9 +125,8 @@ static bool optimize(const Write *write, const char *sql, GError **error)
     g_autoptr(GPtrArray) files = base_files(write, error);
     if (!files || !inserts_write(write->output, sql, PLACEMENT_REWRITTEN, error))
         return false;
-    json_t *removed = json_object_get(write->change, "removed");
     for (guint i = 0; i < files->len; i++)
-        json_array_append_new(removed, json_string(((IcebergFile *)files->pdata[i])->path));
+        json_array_append_new(write->removed, json_string(((IcebergFile *)files->pdata[i])->path));
     describe(write, "replace", write->output->data_rows);
     return true;
 }
@@ -151,8 +152,7 @@ static int64_t count_changes(const Write *write, const char *condition, GError *
 
 static bool write_changes(const Write *write, const Deleter *deleter, GError **error)
 {
-    json_t *referenced = json_object_get(write->change, "referenced");
-    if (!deletes_write(deleter, write->output, "SELECT \"key \" FROM " CHANGES, referenced, error))
+    if (!deletes_write(deleter, write->output, "SELECT \"key \" FROM " CHANGES, error))
         return false;
     int64_t inserted = count_changes(write, "\"insert \"", error);
     int64_t rows =
@@ -160,9 +160,9 @@ static bool write_changes(const Write *write, const Deleter *deleter, GError **e
     if (rows < 0)
         return false;
     describe(write,
-             !json_array_size(referenced) ? "append"
-             : inserted                   ? "overwrite"
-                                          : "delete",
+             !write->output->added->len ? "append"
+             : inserted                 ? "overwrite"
+                                        : "delete",
              rows);
     return !inserted || inserts_write(write->output,
                                       "SELECT * EXCLUDE (\"key \", \"insert \") FROM " CHANGES
@@ -183,43 +183,45 @@ static bool change_rows(const Write *write, const char *sql, GError **error)
 
 static bool make_files(const Write *write, const char *sql, GError **error)
 {
-    if (json_text_is(write->order, "kind", "rows"))
+    switch (write->spec->kind) {
+    case WRITE_ROWS:
         return change_rows(write, sql, error);
-    if (json_text_is(write->order, "kind", "optimize"))
+    case WRITE_OPTIMIZE:
         return optimize(write, sql, error);
-    if (json_text_is(write->order, "kind", "load"))
+    case WRITE_LOAD:
         return load(write, error);
-    return insert(write, sql, json_text_is(write->order, "kind", "overwrite"), error);
+    default:
+        return insert(write, sql, write->spec->kind == WRITE_OVERWRITE, error);
+    }
 }
 
-bool write_run(Runner *runner, const json_t *request, const char *sql, json_t *reply,
+bool write_run(Runner *runner, const ExecuteRequest *request, const char *sql, JobReply *reply,
                GError **error)
 {
-    const json_t *order = json_object_get(request, "write");
-    g_autoptr(Table) table = table_from_json(json_object_get(order, "table"));
-    /* A table that the statement creates has no metadata file yet. */
-    const json_t *draft = json_object_get(order, "metadata");
+    const WriteSpec *spec = request->analysis->write;
+    const WriteOrder *order = request->order;
+    const Table *table = spec->table;
     g_autoptr(Storage) storage = iceberg_storage(table, runner->warehouse_dir, runner->data_dirs);
     g_autoptr(IcebergMetadata) metadata =
-        draft ? iceberg_metadata_from_json(draft, error)
-              : iceberg_metadata_load(table->metadata_location, storage, error);
+        iceberg_metadata_load(table->metadata_location, storage, error);
     if (!metadata)
         return false;
-    g_autoptr(Output) output = output_new(runner->duck, metadata, json_text_of(order, "staging"),
-                                          json_integer_of(request, "memory_limit"), error);
+    g_autoptr(Output) output =
+        output_new(runner->duck, metadata, order->staging, request->limits.memory, error);
     if (!output)
         return false;
-    output->file_limit = limit_of(order, "files");
-    output->partition_limit = limit_of(order, "partitions");
-    g_autoptr(json_t) change =
-        json_pack("{si sO* s[] s[]}", "schema_id", metadata->schema->id, "declarations",
-                  iceberg_declarations(metadata), "removed", "referenced");
-    Write write = {runner, order, storage, output, change};
-    if (!make_files(&write, sql, error) || !output_sync(output, error))
-        return false;
-    json_object_set(change, "added", output->added);
-    if (metadata->current)
-        json_object_set_new(change, "base_snapshot_id", json_integer(metadata->current->id));
-    json_object_set(reply, "change", change);
-    return true;
+    output->file_limit = order->limits.files;
+    output->partition_limit = order->limits.partitions;
+    json_t *removed = job_reply_own_json(reply, json_array());
+    reply->change = (TableChange){
+        .files = {.base_id = iceberg_metadata_current_id(metadata),
+                  .added = job_reply_own_list(reply, g_ptr_array_ref(output->added)),
+                  .removed = removed},
+        .schema_id = metadata->schema->id,
+        .declarations = iceberg_is_declared(metadata)
+                            ? job_reply_own_json(reply, json_incref(iceberg_declarations(metadata)))
+                            : NULL,
+    };
+    Write write = {runner, spec, &order->limits, storage, output, removed, &reply->change};
+    return make_files(&write, sql, error) && output_sync(output, error);
 }

@@ -1,4 +1,4 @@
-/* Carries out a request's `write`: makes its files in the staging folder, and describes them. */
+/* Carries out a WriteSpec: makes its files in the staging folder, and describes them. */
 #pragma once
 
 #include "exec/worker/execute.h"
@@ -8,7 +8,7 @@ bool write_set_up(Duck *duck, GError **error);
 
 /*
  * `sql` is the request's query, bound to its tables. The files are synced, and `reply` gets the
- * `change` for the server to commit. A call after a failure starts afresh.
+ * change for the server to commit. A call after a failure starts afresh.
  */
-bool write_run(Runner *runner, const json_t *request, const char *sql, json_t *reply,
+bool write_run(Runner *runner, const ExecuteRequest *request, const char *sql, JobReply *reply,
                GError **error);

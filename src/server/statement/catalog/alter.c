@@ -231,8 +231,7 @@ static bool alter_compatibly(Task *task, Store *store, GError **error)
 {
     if (!subject_find_again(task, store, error))
         return false;
-    g_autoptr(json_t) definition = table_to_json(task->table);
-    g_autoptr(Table) old = table_from_json(definition);
+    g_autoptr(Table) old = table_copy(task->table);
     return change(task, store, error) && check_types(old, task->table, error) &&
            store_change(task, store, error);
 }

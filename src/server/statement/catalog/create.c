@@ -116,11 +116,12 @@ const Stage create_table[] = {
 
 static bool reads_itself(const Task *task)
 {
-    const json_t *views = json_object_get(task->reply, "views");
-    for (size_t i = 0; i < json_array_size(views); i++)
-        if (json_text_is(json_array_get(views, i), "database", task->database) &&
-            json_text_is(json_array_get(views, i), "name", task->statement->name))
+    for (guint i = 0; i < task->analysis->views->len; i++) {
+        const ViewName *view = task->analysis->views->pdata[i];
+        if (g_str_equal(view->database, task->database) &&
+            g_str_equal(view->name, task->statement->name))
             return true;
+    }
     return false;
 }
 
@@ -128,7 +129,7 @@ static bool take_query(Task *task, GError **error)
 {
     Table *draft = task->statement->draft;
     g_autoptr(GPtrArray) named = g_steal_pointer(&draft->columns);
-    g_autoptr(GPtrArray) results = columns_from_json(json_object_get(task->reply, "columns"));
+    const GPtrArray *results = task->analysis->columns;
     draft->columns = columns_new();
     if (!draft_check_query(task, error))
         return false;

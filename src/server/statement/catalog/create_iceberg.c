@@ -76,7 +76,7 @@ static void move_keys_last(Table *draft, const GArray *fields)
 static bool take_query_columns(Task *task, GError **error)
 {
     Table *draft = task->statement->draft;
-    g_autoptr(GPtrArray) results = columns_from_json(json_object_get(task->reply, "columns"));
+    const GPtrArray *results = task->analysis->columns;
     for (guint i = 0; i < results->len; i++) {
         const Column *result = results->pdata[i];
         g_autofree char *name = text_fold(result->name);
@@ -154,8 +154,8 @@ static bool make_metadata(Task *task, GError **error)
 
 static void analyze_insert(Task *task, Errand *errand)
 {
-    stages_analyze_insert(task, errand);
-    json_object_set_new(errand->into, "columns", draft_result_names(task));
+    stages_analyze_query(task, errand);
+    errand->into = (WriteTarget){task->table, task->analysis->columns, .replaces_all = false};
 }
 
 static const Stage *first_rows(const Task *task)

@@ -84,8 +84,7 @@ static bool check_file(Task *task, GError **error)
 
 static void ask_for_file_columns(Task *task, Errand *errand)
 {
-    if (task->statement->like_file)
-        errand->job = json_pack("{ss}", "parquet_columns", task->statement->like_file);
+    errand->parquet_file = task->statement->like_file;
 }
 
 /* So far the draft has only its partition keys, which the files may hold too. */
@@ -94,8 +93,8 @@ static bool take_file_columns(Task *task, GError **error)
     Table *draft = task->statement->draft;
     if (!task->statement->like_file)
         return true;
-    g_autoptr(GPtrArray) in_file = columns_from_json(json_object_get(task->reply, "columns"));
-    if (!in_file)
+    const GPtrArray *in_file = task->reply->columns;
+    if (!in_file->len)
         return error_set(error, ERR_DATA, "%s has no columns", task->statement->like_file);
     GPtrArray *columns = columns_new();
     for (guint i = 0; i < in_file->len; i++)
@@ -113,17 +112,6 @@ const Stage draft_read_file[] = {
     {0},
 };
 
-json_t *draft_result_names(const Task *task)
-{
-    g_autoptr(GPtrArray) results = columns_from_json(json_object_get(task->reply, "columns"));
-    json_t *names = json_array();
-    for (guint i = 0; i < results->len; i++) {
-        g_autofree char *name = text_fold(((Column *)results->pdata[i])->name);
-        json_array_append_new(names, json_string(name));
-    }
-    return names;
-}
-
 /* Up to its last token but a semicolon. */
 char *draft_query_text(const Task *task)
 {
@@ -137,10 +125,11 @@ char *draft_query_text(const Task *task)
 
 bool draft_check_query(const Task *task, GError **error)
 {
-    const json_t *tables = json_object_get(task->reply, "tables");
-    for (size_t i = 0; i < json_array_size(tables); i++)
-        if (json_integer_of(json_array_get(tables, i), "session"))
+    for (guint i = 0; i < task->analysis->scans->len; i++) {
+        const Table *table = ((const ScanSpec *)task->analysis->scans->pdata[i])->table;
+        if (table->session)
             return error_set(error, ERR_INVALID, "A view cannot read the temporary table %s",
-                             json_text_of(json_array_get(tables, i), "name"));
+                             table->name);
+    }
     return true;
 }

@@ -27,8 +27,5 @@ extern const Stage draft_read_file[];
 /* The query that ends the statement, fit to stand inside another text. */
 char *draft_query_text(const Task *task);
 
-/* That the query in task->reply can be kept: it reads no temporary table. */
+/* That the query in task->analysis can be kept: it reads no temporary table. */
 bool draft_check_query(const Task *task, GError **error);
-
-/* Of the query that was last analysed, folded. A table's columns may stand in another order. */
-json_t *draft_result_names(const Task *task);

@@ -8,43 +8,44 @@
 #include "store/catalog.h"
 #include "table/properties.h"
 
-static json_t *add_source(json_t *sources, const json_t *entry)
+static json_t *add_source(json_t *sources, const char *database, const char *name, int64_t id)
 {
-    const char *database = json_text_of(entry, "database");
-    const char *name = json_text_of(entry, "name");
     g_autofree char *key = g_strjoin(".", database, name, NULL);
-    json_t *source = json_pack("{ss ss sI}", "database", database, "name", name, "id",
-                               (json_int_t)json_integer_of(entry, "id"));
+    json_t *source =
+        json_pack("{ss ss sI}", "database", database, "name", name, "id", (json_int_t)id);
     json_object_set_new(sources, key, source);
     return source;
 }
 
-static IcebergMetadata *load(const Task *task, const json_t *table, GError **error)
+static IcebergMetadata *load(const Task *task, const char *location, const char *metadata_location,
+                             GError **error)
 {
-    g_autoptr(Storage) storage = storage_with(task->data_dirs, json_text_of(table, "location"));
-    return iceberg_metadata_load(json_text_of(table, "metadata_location"), storage, error);
+    g_autoptr(Storage) storage = storage_with(task->data_dirs, location);
+    return iceberg_metadata_load(metadata_location, storage, error);
 }
 
 bool materialized_note_tables(Task *task, GError **error)
 {
-    const json_t *tables = json_object_get(task->reply, "tables");
+    const GPtrArray *scans = task->analysis->scans;
     task->sources = json_object();
-    for (size_t i = 0; task->table->view_text && i < json_array_size(tables); i++) {
-        const json_t *table = json_array_get(tables, i);
-        json_t *source = add_source(task->sources, table);
-        if (!json_text_of(table, "metadata_location"))
+    for (size_t i = 0; task->table->view_text && i < scans->len; i++) {
+        const Table *table = ((const ScanSpec *)scans->pdata[i])->table;
+        json_t *source = add_source(task->sources, table->database, table->name, table->id);
+        if (!table->metadata_location)
             continue;
-        g_autoptr(IcebergMetadata) metadata = load(task, table, error);
+        g_autoptr(IcebergMetadata) metadata =
+            load(task, table->location, table->metadata_location, error);
         if (!metadata)
             return false;
         json_object_set_new(source, "snapshot",
                             json_integer(iceberg_metadata_current_id(metadata)));
         json_object_set_new(source, "schema", json_integer(metadata->schema->id));
     }
-    const json_t *views = json_object_get(task->reply, "views");
-    for (size_t i = 0; i < json_array_size(views); i++)
-        json_object_set_new(add_source(task->sources, json_array_get(views, i)), "query",
+    for (guint i = 0; i < task->analysis->views->len; i++) {
+        const ViewName *view = task->analysis->views->pdata[i];
+        json_object_set_new(add_source(task->sources, view->database, view->name, 0), "query",
                             json_null());
+    }
     return true;
 }
 
@@ -115,8 +116,10 @@ static SourceState compare(const Task *task, const json_t *then, const json_t *n
         return json_equal(json_object_get(then, "query"), json_object_get(now, "query"))
                    ? SOURCE_SAME
                    : SOURCE_CHANGED;
-    g_autoptr(IcebergMetadata) metadata =
-        json_object_get(then, "snapshot") ? load(task, now, NULL) : NULL;
+    g_autoptr(IcebergMetadata) metadata = json_object_get(then, "snapshot")
+                                              ? load(task, json_text_of(now, "location"),
+                                                     json_text_of(now, "metadata_location"), NULL)
+                                              : NULL;
     if (!metadata)
         return SOURCE_UNKNOWN;
     return metadata->schema->id == json_integer_of(then, "schema") &&

@@ -3,7 +3,7 @@
 
 #include "server/statement/task.h"
 
-/* A stage on files: notes in task->sources the state of the tables that task->reply will read. */
+/* A stage on files: notes in task->sources the state of the tables that task->analysis reads. */
 bool materialized_note_tables(Task *task, GError **error);
 
 /* In the transaction that commits its rows: gives the view that note, with the views that it read.

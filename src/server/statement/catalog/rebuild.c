@@ -26,7 +26,7 @@ static void analyze(Task *task, Errand *errand)
 static bool check_columns(Task *task, GError **error)
 {
     const Table *view = task->table;
-    g_autoptr(GPtrArray) results = columns_from_json(json_object_get(task->reply, "columns"));
+    const GPtrArray *results = task->analysis->columns;
     if (mirror_takes_columns(view, results))
         return draft_check_query(task, error);
     error_set(error, ERR_WRONG_STATE, "The query of %s.%s no longer gives the view's columns",
@@ -37,15 +37,8 @@ static bool check_columns(Task *task, GError **error)
 static void analyze_overwrite(Task *task, Errand *errand)
 {
     analyze(task, errand);
-    errand->into = json_pack("{ss so so}", "kind", "overwrite", "table", table_to_json(task->table),
-                             "columns", draft_result_names(task));
-}
-
-/* INSERT OVERWRITE would keep a partition for which the query has no rows any more. */
-static bool replace_all(Task *task, GError **error G_GNUC_UNUSED)
-{
-    json_object_set_new(json_object_get(task->reply, "write"), "replaces", json_string("all"));
-    return true;
+    /* INSERT OVERWRITE would keep a partition for which the query has no rows any more. */
+    errand->into = (WriteTarget){task->table, task->analysis->columns, .replaces_all = true};
 }
 
 static bool swap(Task *task, Store *store, GError **error)
@@ -59,10 +52,15 @@ static bool swap(Task *task, Store *store, GError **error)
 }
 
 const Stage rebuild_view[] = {
-    {.in_catalog = find},         {.for_engine = analyze},
-    {.on_loop = check_columns},   {.for_engine = analyze_overwrite},
-    {.on_loop = replace_all},     {.on_files = materialized_note_tables},
-    {.include = writing_execute}, {.include = committing_open},
-    {.on_files = writing_apply},  {.include = committing_save},
-    {.in_catalog = swap},         {0},
+    {.in_catalog = find},
+    {.for_engine = analyze},
+    {.on_loop = check_columns},
+    {.for_engine = analyze_overwrite},
+    {.on_files = materialized_note_tables},
+    {.include = writing_execute},
+    {.include = committing_open},
+    {.on_files = writing_apply},
+    {.include = committing_save},
+    {.in_catalog = swap},
+    {0},
 };

@@ -67,10 +67,9 @@ const char *barrier_around_view(Compiler *compiler, const Table *view, const cha
     const char *names = compiler_join(compiler, columns);
     const char *rows = compiler_enclose(compiler, query);
     if (!compiler->script->view)
-        json_array_append_new(
-            compiler->result->barriers,
-            json_pack("{ss ss}", "view", build_text(build, "%s.%s", view->database, view->name),
-                      "trial", build_text(build, "SELECT max(hash(%s)) FROM %s", names, rows)));
+        barriers_add(compiler->result->barriers,
+                     build_text(build, "%s.%s", view->database, view->name),
+                     build_text(build, "SELECT max(hash(%s)) FROM %s", names, rows));
     /*
      * No filter passes an OFFSET in either direction, not even one that reads no column. But it
      * takes one thread to keep the rows in order, unless a grouping, here of nothing, mixes them.

@@ -97,13 +97,11 @@ static const Origin *origin_in(const GPtrArray *origins, const Scan *scan)
     return NULL;
 }
 
-static void add_test(json_t *filter, const ColumnTest *test)
+static void add_test(ScanFilter *filter, const ColumnTest *test)
 {
-    json_t *values = json_array();
+    filter->op = g_strdup(test->op);
     for (size_t i = 0; i < test->count; i++)
-        json_array_append_new(values, json_string(test->values[i]->sql));
-    json_object_set_new(filter, "op", json_string(test->op));
-    json_object_set_new(filter, "values", values);
+        g_ptr_array_add(filter->values, g_strdup(test->values[i]->sql));
 }
 
 static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *condition, bool is_harmless)
@@ -112,7 +110,6 @@ static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *conditio
     bool rejects_null = test && strcmp(test->op, "IS NULL") != 0;
     g_autoptr(GString) sql = g_string_new(NULL);
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
-    g_autoptr(json_t) names = json_array();
     const char *rest = condition->sql;
     bool passes_barrier = false;
     bool partitions_only = false;
@@ -126,23 +123,20 @@ static void add_filter(Scan *scan, const GPtrArray *fields, const Expr *conditio
         partitions_only |= origin->can_fail;
         g_string_append_len(sql, rest, at - rest);
         text_append_quoted(sql, origin->column, '"');
-        if (!g_ptr_array_find(columns, origin->column, NULL)) {
+        if (!g_ptr_array_find(columns, origin->column, NULL))
             g_ptr_array_add(columns, (char *)origin->column);
-            json_array_append_new(names, json_string(origin->column));
-        }
     }
     g_string_append(sql, rest);
     /* Should it fail after all, the row stays, and meets it again only if the view shows it. */
     if (passes_barrier && !test)
         g_string_append(g_string_prepend(sql, "coalesce(TRY("), " IS TRUE), true)");
-    json_t *filter = json_pack("{ss sO}", "sql", sql->str, "columns", names);
-    if (passes_barrier)
-        json_object_set_new(filter, "passed_barrier", json_true());
-    if (partitions_only)
-        json_object_set_new(filter, "partitions_only", json_true());
+    ScanFilter *filter = scan_filters_add(scan->filters, sql->str);
+    for (guint i = 0; i < columns->len; i++)
+        g_ptr_array_add(filter->columns, g_strdup(columns->pdata[i]));
+    filter->passed_barrier = passes_barrier;
+    filter->partitions_only = partitions_only;
     if (test && columns->len == 1)
         add_test(filter, test);
-    json_array_append_new(scan->filters, filter);
 }
 
 void filter_apply(const GPtrArray *fields, const Expr *condition, bool is_harmless)
@@ -186,14 +180,14 @@ static void hide_fallible(Origin *origin)
 
 static void mark(Origin *origin)
 {
-    origin->marked_filters = json_array_size(origin->scan->filters);
+    origin->marked_filters = origin->scan->filters->len;
 }
 
 static void share(Origin *origin)
 {
     origin->scan->is_shared = true;
-    while (json_array_size(origin->scan->filters) > origin->marked_filters)
-        json_array_remove(origin->scan->filters, origin->marked_filters);
+    while (origin->scan->filters->len > origin->marked_filters)
+        g_ptr_array_remove_index(origin->scan->filters, origin->marked_filters);
 }
 
 void filter_pad(const GPtrArray *fields)

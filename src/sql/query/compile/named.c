@@ -52,7 +52,7 @@ static guint add_scan(Compiler *compiler, const Table *table)
             return i;
     }
     Scan *scan = g_new(Scan, 1);
-    *scan = (Scan){.table = table, .filters = json_array(), .is_shared = !table->location};
+    *scan = (Scan){.table = table, .filters = scan_filters_new(), .is_shared = !table->location};
     g_ptr_array_add(scans, scan);
     return scans->len - 1;
 }

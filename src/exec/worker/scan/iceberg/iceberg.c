@@ -114,29 +114,24 @@ static bool check_columns(const Table *table, const IcebergSchema *schema, GErro
                              table->metadata_location, table->database, table->name);
 }
 
-char *iceberg_relation(Duck *duck, const Table *table, const json_t *entry, const Storage *storage,
-                       GError **error)
+char *iceberg_relation(Duck *duck, const ScanSpec *scan, const Storage *storage, GError **error)
 {
+    const Table *table = scan->table;
     g_autoptr(IcebergMetadata) metadata =
         iceberg_metadata_load(table->metadata_location, storage, error);
     if (!metadata)
         return NULL;
     const IcebergSnapshot *snapshot = metadata->current;
     const IcebergSchema *schema = metadata->schema;
-    if (json_object_get(entry, "snapshot_id")) {
-        snapshot = iceberg_snapshot_by_id(metadata, json_integer_of(entry, "snapshot_id"), error);
+    if (scan->is_past) {
+        snapshot = iceberg_snapshot_by_id(metadata, scan->snapshot_id, error);
         if (!snapshot)
             return NULL;
         if (!table->on_branch)
             schema = iceberg_snapshot_schema(metadata, snapshot);
     }
-    Reading reading = {duck,
-                       storage,
-                       metadata,
-                       schema,
-                       table->columns,
-                       json_object_get(entry, "filters"),
-                       json_flag_of(entry, "row_ids")};
+    Reading reading = {duck,           storage,       metadata,     schema,
+                       table->columns, scan->filters, scan->row_ids};
     return check_columns(table, schema, error) ? relation_of_snapshot(&reading, snapshot, error)
                                                : NULL;
 }

@@ -71,8 +71,7 @@ Table *lookup_past(Duck *duck, const Table *table, AsOf as_of, int64_t *snapshot
     GPtrArray *columns = snapshot ? iceberg_schema_to_columns(schema, error) : NULL;
     if (!columns)
         return NULL;
-    g_autoptr(json_t) definition = table_to_json(table);
-    Table *past = table_from_json(definition);
+    Table *past = table_copy(table);
     g_ptr_array_unref(past->columns);
     past->columns = columns;
     past->on_branch = on_branch;

@@ -17,24 +17,24 @@ static const struct {
 };
 
 /* The place of the `index`th column that a filter reads. */
-static guint column_of(const Reading *reading, const json_t *filter, size_t index)
+static guint column_of(const Reading *reading, const ScanFilter *filter, size_t index)
 {
-    const char *name = json_string_value(json_array_get(json_object_get(filter, "columns"), index));
+    const char *name = filter->columns->pdata[index];
     guint place = 0;
     while (!g_str_equal(((Column *)reading->columns->pdata[place])->name, name))
         place++;
     return place;
 }
 
-static size_t count_values(const json_t *filter)
+static size_t count_values(const ScanFilter *filter)
 {
-    return json_array_size(json_object_get(filter, "values"));
+    return filter->values->len;
 }
 
 /* NULL unless the filter is a test that bounds can answer. Queries see a uuid or a time as text. */
-static const IcebergField *tested_field(const Reading *reading, const json_t *filter)
+static const IcebergField *tested_field(const Reading *reading, const ScanFilter *filter)
 {
-    if (!json_text_of(filter, "op"))
+    if (!filter->op)
         return NULL;
     const IcebergField *field = reading->schema->fields->pdata[column_of(reading, filter, 0)];
     bool is_respelled = field->type.kind == ICEBERG_UUID || field->type.kind == ICEBERG_TIME;
@@ -62,12 +62,11 @@ static void free_text(void *text)
 static GPtrArray *evaluate_constants(const Reading *reading, GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(reading->filters); i++) {
-        const json_t *filter = json_array_get(reading->filters, i);
+    for (size_t i = 0; i < reading->filters->len; i++) {
+        const ScanFilter *filter = reading->filters->pdata[i];
         const IcebergField *field = tested_field(reading, filter);
         for (size_t j = 0; field && j < count_values(filter); j++) {
-            const char *sql =
-                json_string_value(json_array_get(json_object_get(filter, "values"), j));
+            const char *sql = filter->values->pdata[j];
             if (field->type.kind == ICEBERG_BINARY || field->type.kind == ICEBERG_FIXED)
                 g_string_append_printf(list, "(%s),", sql);
             else
@@ -98,35 +97,34 @@ static bool aim_at_instants(IcebergTest test, IcebergValue *values)
     return true;
 }
 
-static void add_test(GArray *tests, const IcebergField *field, const json_t *filter, IcebergOp op,
-                     IcebergValue *values, size_t count)
+static void add_test(GArray *tests, const IcebergField *field, const ScanFilter *filter,
+                     IcebergOp op, IcebergValue *values, size_t count)
 {
-    IcebergTest test = {field->id, field->type, op,
-                        values,    count,       json_flag_of(filter, "partitions_only")};
+    IcebergTest test = {field->id, field->type, op, values, count, filter->partitions_only};
     if (field->type.kind != ICEBERG_TIMESTAMPTZ || aim_at_instants(test, values))
         g_array_append_val(tests, test);
 }
 
 /* A constant that the column cannot hold leaves the test to the query. Nothing equals NULL. */
-static void add_tests(GArray *tests, const IcebergField *field, const json_t *filter,
+static void add_tests(GArray *tests, const IcebergField *field, const ScanFilter *filter,
                       const GPtrArray *texts, size_t first, IcebergValue *values)
 {
     size_t count = 0;
     IcebergBuffer unused;
     for (size_t i = 0; i < count_values(filter); i++) {
         const GString *text = texts->pdata[first + i];
-        if (!text && json_text_is(filter, "op", "IN"))
+        if (!text && g_str_equal(filter->op, "IN"))
             continue;
         if (!text ||
             !iceberg_value_parse(field->type, text->str, text->len, &unused, &values[count++]))
             return;
     }
-    if (json_text_is(filter, "op", "BETWEEN")) {
+    if (g_str_equal(filter->op, "BETWEEN")) {
         add_test(tests, field, filter, TEST_AT_LEAST, values, 1);
         add_test(tests, field, filter, TEST_AT_MOST, values + 1, 1);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(ops); i++)
-        if (json_text_is(filter, "op", ops[i].name))
+        if (g_str_equal(filter->op, ops[i].name))
             add_test(tests, field, filter, ops[i].op, values, count);
 }
 
@@ -138,8 +136,8 @@ static bool plan_by_tests(const Reading *reading, const IcebergSnapshot *snapsho
         return false;
     g_autofree IcebergValue *values = g_new0(IcebergValue, texts->len + 1);
     g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(IcebergTest));
-    for (size_t i = 0, used = 0; i < json_array_size(reading->filters); i++) {
-        const json_t *filter = json_array_get(reading->filters, i);
+    for (size_t i = 0, used = 0; i < reading->filters->len; i++) {
+        const ScanFilter *filter = reading->filters->pdata[i];
         const IcebergField *field = tested_field(reading, filter);
         if (!field)
             continue;
@@ -149,9 +147,10 @@ static bool plan_by_tests(const Reading *reading, const IcebergSnapshot *snapsho
     return iceberg_plan_scan(reading->metadata, snapshot, tests, reading->storage, plan, error);
 }
 
-static bool is_on_identities(const Reading *reading, const IcebergSpec *spec, const json_t *filter)
+static bool is_on_identities(const Reading *reading, const IcebergSpec *spec,
+                             const ScanFilter *filter)
 {
-    for (size_t i = 0; i < json_array_size(json_object_get(filter, "columns")); i++) {
+    for (size_t i = 0; i < filter->columns->len; i++) {
         const IcebergField *field = reading->schema->fields->pdata[column_of(reading, filter, i)];
         if (facts_identity_place(spec, field->id) < 0)
             return false;
@@ -198,11 +197,10 @@ static bool find_failing(const Reading *reading, const IcebergSpec *spec, const 
                          GHashTable *failing, GError **error)
 {
     g_autoptr(GString) condition = g_string_new(NULL);
-    for (size_t i = 0; i < json_array_size(reading->filters); i++) {
-        const json_t *filter = json_array_get(reading->filters, i);
+    for (size_t i = 0; i < reading->filters->len; i++) {
+        const ScanFilter *filter = reading->filters->pdata[i];
         if (!tested_field(reading, filter) && is_on_identities(reading, spec, filter))
-            g_string_append_printf(condition, "%s(%s)", condition->len ? " AND " : "",
-                                   json_text_of(filter, "sql"));
+            g_string_append_printf(condition, "%s(%s)", condition->len ? " AND " : "", filter->sql);
     }
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     for (guint i = 0; condition->len && i < data->len; i++)

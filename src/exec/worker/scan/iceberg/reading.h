@@ -3,6 +3,7 @@
 
 #include "exec/worker/scan/parquet/files.h"
 #include "storage/storage.h"
+#include "table/filter.h"
 #include "table/iceberg/plan.h"
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     const IcebergMetadata *metadata;
     const IcebergSchema *schema;
     const GPtrArray *columns; /* one for each of the schema's fields */
-    const json_t *filters;
+    const GPtrArray *filters;
     bool row_ids;
 } Reading;
 

@@ -8,4 +8,4 @@
 
 /* Continues a WHERE clause with an AND for each. `columns` are the table's. */
 void hints_append(GString *sql, const Projection *projection, const GPtrArray *columns,
-                  const json_t *filters);
+                  const GPtrArray *filters);

@@ -1,6 +1,5 @@
 #include "exec/worker/scan/text/faults.h"
 
-#include "base/json.h"
 #include "base/text.h"
 #include "exec/worker/scan/text/chunk.h"
 #include "exec/worker/udf/udf.h"
@@ -38,13 +37,13 @@ static guint fault_position(const RecordFormat *format, int column)
     return format->table->columns->len + (guint)column + 1;
 }
 
-static int column_of_filter(const RecordFormat *format, const json_t *filter, size_t index)
+static int column_of_filter(const RecordFormat *format, const ScanFilter *filter, size_t index)
 {
-    const json_t *name = json_array_get(json_object_get(filter, "columns"), index);
-    return name ? table_find_column(format->table, json_string_value(name)) : -1;
+    const GPtrArray *names = filter->columns;
+    return index < names->len ? table_find_column(format->table, names->pdata[index]) : -1;
 }
 
-static bool reads_column(const RecordFormat *format, const json_t *filter, int column)
+static bool reads_column(const RecordFormat *format, const ScanFilter *filter, int column)
 {
     for (size_t i = 0; column_of_filter(format, filter, i) >= 0; i++)
         if (column_of_filter(format, filter, i) == column)
@@ -52,35 +51,35 @@ static bool reads_column(const RecordFormat *format, const json_t *filter, int c
     return false;
 }
 
-static void append_excuse(GString *sql, const RecordFormat *format, const json_t *filter)
+static void append_excuse(GString *sql, const RecordFormat *format, const ScanFilter *filter)
 {
     g_string_append(sql, " WHEN ");
     int column;
     for (size_t i = 0; (column = column_of_filter(format, filter, i)) >= 0; i++)
         if (defers_faults(format, column))
             g_string_append_printf(sql, "#%u IS NULL AND ", fault_position(format, column));
-    g_string_append_printf(sql, "(%s) IS NOT TRUE THEN NULL", json_text_of(filter, "sql"));
+    g_string_append_printf(sql, "(%s) IS NOT TRUE THEN NULL", filter->sql);
 }
 
 /*
  * The engine tries conditions in any order, so one may meet a fault in a row that another drops.
  * Those of a view's user excuse nothing, as that would tell of the rows that it hides.
  */
-static void append_excuses(GString *sql, const RecordFormat *format, const json_t *filters,
+static void append_excuses(GString *sql, const RecordFormat *format, const GPtrArray *filters,
                            int column)
 {
     bool is_tested = false;
-    for (size_t i = 0; i < json_array_size(filters); i++)
-        is_tested |= reads_column(format, json_array_get(filters, i), column);
-    for (size_t i = 0; is_tested && i < json_array_size(filters); i++) {
-        const json_t *filter = json_array_get(filters, i);
-        if (sql->len < MAX_EXCUSED_SQL_BYTES && !json_flag_of(filter, "passed_barrier") &&
+    for (size_t i = 0; i < filters->len; i++)
+        is_tested |= reads_column(format, filters->pdata[i], column);
+    for (size_t i = 0; is_tested && i < filters->len; i++) {
+        const ScanFilter *filter = filters->pdata[i];
+        if (sql->len < MAX_EXCUSED_SQL_BYTES && !filter->passed_barrier &&
             !reads_column(format, filter, column))
             append_excuse(sql, format, filter);
     }
 }
 
-static void append_column(GString *sql, const RecordFormat *format, const json_t *filters,
+static void append_column(GString *sql, const RecordFormat *format, const GPtrArray *filters,
                           int column)
 {
     if (!defers_faults(format, column)) {
@@ -106,7 +105,7 @@ static void append_outputs(GString *sql, const TextSource *source, const ScanFil
 }
 
 char *faults_defer(const TextSource *source, const ScanFiles *files, const char *call,
-                   const json_t *filters)
+                   const GPtrArray *filters)
 {
     const GPtrArray *columns = source->table->columns;
     GString *sql = g_string_new(NULL);

@@ -11,4 +11,4 @@ bool faults_set_up(Duck *duck);
 
 /* `call` is that of the scan's function. `filters` is as for prune_partitions. */
 char *faults_defer(const TextSource *source, const ScanFiles *files, const char *call,
-                   const json_t *filters);
+                   const GPtrArray *filters);

@@ -1,7 +1,6 @@
 #include "exec/worker/scan/text/text.h"
 
 #include "base/error.h"
-#include "base/json.h"
 #include "exec/worker/scan/text/faults.h"
 #include "exec/worker/scan/text/feed.h"
 #include "storage/file.h"
@@ -28,9 +27,8 @@ static const TextSource *add_source(const Duck *duck, const ScanFiles *files, GE
 {
     if (!sources)
         sources = g_ptr_array_new_with_free_func(free_source);
-    g_autoptr(json_t) definition = table_to_json(files->table);
     TextSource *source = g_new(TextSource, 1);
-    *source = (TextSource){.table = table_from_json(definition),
+    *source = (TextSource){.table = table_copy(files->table),
                            .paths = g_ptr_array_new_with_free_func(g_free),
                            .threads = (guint)duck->threads};
     g_ptr_array_add(sources, source);
@@ -44,7 +42,8 @@ static const TextSource *add_source(const Duck *duck, const ScanFiles *files, GE
     return source->times ? source : NULL;
 }
 
-char *text_relation(const Duck *duck, const ScanFiles *files, const json_t *filters, GError **error)
+char *text_relation(const Duck *duck, const ScanFiles *files, const GPtrArray *filters,
+                    GError **error)
 {
     const TextSource *source = add_source(duck, files, error);
     if (!source)

@@ -9,7 +9,7 @@
 bool text_set_up(Duck *duck, GError **error);
 
 /* There is at least one file. It is valid until text_forget_scans. */
-char *text_relation(const Duck *duck, const ScanFiles *files, const json_t *filters,
+char *text_relation(const Duck *duck, const ScanFiles *files, const GPtrArray *filters,
                     GError **error);
 void text_forget_scans(Duck *duck);
 

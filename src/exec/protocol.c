@@ -1,0 +1,374 @@
+#include "exec/protocol.h"
+
+#include "exec/marshal.h"
+
+/* A member goes by its name in C. The compiler refuses one whose type does not suit its macro. */
+/* clang-format off */
+#define OF(Type, member) (((Type *)0)->member)
+#define AT(Type, member) .name = #member, .offset = offsetof(Type, member)
+#define PLAIN(Type, member, ...) {AT(Type, member), .kind = _Generic(OF(Type, member), \
+    bool: MEMBER_FLAG, int: MEMBER_INT, int64_t: MEMBER_INT64, \
+    char *: MEMBER_TEXT, const char *: MEMBER_TEXT, json_t *: MEMBER_OBJECT), __VA_ARGS__}
+#define CHOICE(Type, member, count) {AT(Type, member), \
+    .kind = _Generic(OF(Type, member), unsigned: MEMBER_CHOICE), .choices = (count)}
+#define ARRAY(Type, member, ...) {AT(Type, member), .kind = _Generic(OF(Type, member), \
+    json_t *: MEMBER_ARRAY, const json_t *: MEMBER_ARRAY), __VA_ARGS__}
+#define LIST(Type, member, of, ...) {AT(Type, member), .kind = _Generic(OF(Type, member), \
+    GPtrArray *: (of), const GPtrArray *: (of)), __VA_ARGS__}
+#define PARTS(Type, member, Part) LIST(Type, member, MEMBER_STRUCTS, .layout = &layout_of_##Part)
+#define PART(Type, member, Part, ...) {AT(Type, member), .kind = _Generic(OF(Type, member), \
+    Part: MEMBER_INLINE, Part *: MEMBER_STRUCT, const Part *: MEMBER_STRUCT), \
+    .layout = &layout_of_##Part, __VA_ARGS__}
+#define OR_NULL .may_be_null = true
+#define LAYOUT(Type, check, ...) static const Layout layout_of_##Type = \
+    {sizeof(Type), (const Member[]){__VA_ARGS__, {0}}, check}
+/* clang-format on */
+
+static bool table_is_coherent(const void *value)
+{
+    const Table *table = value;
+    return table->partition_keys <= table->columns->len;
+}
+
+static bool scan_is_coherent(const void *value)
+{
+    const ScanSpec *scan = value;
+    return (scan->source == SCAN_FILES) == (scan->table->location != NULL) &&
+           (scan->source == SCAN_STORE) == (scan->viewer != NULL) &&
+           (scan->source == SCAN_CARRIED) == (scan->rows != NULL);
+}
+
+static bool write_is_coherent(const void *value)
+{
+    const WriteSpec *write = value;
+    return (write->kind == WRITE_LOAD) == (write->load_path != NULL);
+}
+
+static bool execute_is_coherent(const void *value)
+{
+    const ExecuteRequest *execute = value;
+    return execute->analysis->venue != VENUE_CLUSTER &&
+           !execute->analysis->write == !execute->order;
+}
+
+static bool forward_is_coherent(const void *value)
+{
+    const Analysis *analysis = ((const ForwardRequest *)value)->analysis;
+    return analysis->venue == VENUE_CLUSTER && analysis->database;
+}
+
+/* clang-format off */
+LAYOUT(Viewer, NULL,
+    PLAIN(Viewer, user),
+    PLAIN(Viewer, groups),
+    PLAIN(Viewer, admin),
+    PLAIN(Viewer, guarded),
+    PLAIN(Viewer, session));
+
+/* What a process needs to read the table: no comments, owner or view. */
+LAYOUT(Table, table_is_coherent,
+    PLAIN(Table, id),
+    PLAIN(Table, database),
+    PLAIN(Table, name),
+    CHOICE(Table, format, FORMAT_COUNT),
+    PLAIN(Table, location, OR_NULL),
+    LIST(Table, columns, MEMBER_COLUMNS),
+    CHOICE(Table, partition_keys, TABLE_MAX_COLUMNS + 1),
+    PLAIN(Table, properties),
+    PLAIN(Table, serde_properties),
+    PLAIN(Table, partitions),
+    PLAIN(Table, metadata_location, OR_NULL),
+    PLAIN(Table, managed),
+    PLAIN(Table, on_branch),
+    PLAIN(Table, session));
+
+LAYOUT(Cluster, NULL,
+    PLAIN(Cluster, url),
+    PLAIN(Cluster, catalog),
+    PLAIN(Cluster, login, OR_NULL),
+    PLAIN(Cluster, password, OR_NULL),
+    PLAIN(Cluster, authorities, OR_NULL),
+    PLAIN(Cluster, timeout_ms));
+
+LAYOUT(ScanFilter, NULL,
+    PLAIN(ScanFilter, sql),
+    LIST(ScanFilter, columns, MEMBER_TEXTS),
+    PLAIN(ScanFilter, op, OR_NULL),
+    LIST(ScanFilter, values, MEMBER_TEXTS),
+    PLAIN(ScanFilter, passed_barrier),
+    PLAIN(ScanFilter, partitions_only));
+
+LAYOUT(ScanSpec, scan_is_coherent,
+    PART(ScanSpec, table, Table),
+    CHOICE(ScanSpec, source, SCAN_SOURCES),
+    PARTS(ScanSpec, filters, ScanFilter),
+    PLAIN(ScanSpec, behind, OR_NULL),
+    PLAIN(ScanSpec, is_past),
+    PLAIN(ScanSpec, snapshot_id),
+    PLAIN(ScanSpec, largest_first),
+    PLAIN(ScanSpec, row_ids),
+    PART(ScanSpec, viewer, Viewer, OR_NULL),
+    ARRAY(ScanSpec, rows, OR_NULL),
+    PLAIN(ScanSpec, owner, OR_NULL));
+
+LAYOUT(ViewName, NULL,
+    PLAIN(ViewName, database),
+    PLAIN(ViewName, name));
+
+LAYOUT(Barrier, NULL,
+    PLAIN(Barrier, view),
+    PLAIN(Barrier, trial));
+
+LAYOUT(WriteSpec, write_is_coherent,
+    CHOICE(WriteSpec, kind, WRITE_KINDS),
+    PART(WriteSpec, table, Table),
+    PLAIN(WriteSpec, static_partition, OR_NULL),
+    PLAIN(WriteSpec, keys_given),
+    PLAIN(WriteSpec, replaces_all),
+    PLAIN(WriteSpec, load_path, OR_NULL),
+    PLAIN(WriteSpec, load_overwrites));
+
+LAYOUT(Analysis, NULL,
+    CHOICE(Analysis, venue, VENUES),
+    PLAIN(Analysis, sql),
+    PLAIN(Analysis, marker),
+    LIST(Analysis, columns, MEMBER_COLUMNS),
+    PARTS(Analysis, scans, ScanSpec),
+    PARTS(Analysis, views, ViewName),
+    PARTS(Analysis, barriers, Barrier),
+    PLAIN(Analysis, used_now),
+    PART(Analysis, write, WriteSpec, OR_NULL),
+    PLAIN(Analysis, database, OR_NULL),
+    PLAIN(Analysis, readable, OR_NULL));
+
+LAYOUT(IcebergChange, NULL,
+    PLAIN(IcebergChange, operation),
+    PLAIN(IcebergChange, base_id),
+    CHOICE(IcebergChange, replaces, ICEBERG_REPLACES_ALL + 1),
+    LIST(IcebergChange, added, MEMBER_FILES),
+    ARRAY(IcebergChange, removed));
+
+LAYOUT(TableChange, NULL,
+    PART(TableChange, files, IcebergChange),
+    PLAIN(TableChange, rows),
+    PLAIN(TableChange, schema_id),
+    PLAIN(TableChange, declarations, OR_NULL));
+
+LAYOUT(Limits, NULL,
+    PLAIN(Limits, memory),
+    PLAIN(Limits, memory_name),
+    PLAIN(Limits, spill));
+
+LAYOUT(WriteLimit, NULL,
+    PLAIN(WriteLimit, most),
+    PLAIN(WriteLimit, setting, OR_NULL));
+
+LAYOUT(WriteLimits, NULL,
+    PART(WriteLimits, files, WriteLimit),
+    PART(WriteLimits, partitions, WriteLimit),
+    PART(WriteLimits, dynamic_keys, WriteLimit));
+
+LAYOUT(WriteOrder, NULL,
+    PLAIN(WriteOrder, staging),
+    PART(WriteOrder, limits, WriteLimits));
+
+LAYOUT(WriteTarget, NULL,
+    PART(WriteTarget, table, Table),
+    LIST(WriteTarget, columns, MEMBER_COLUMNS),
+    PLAIN(WriteTarget, replaces_all));
+
+LAYOUT(AnalyzeRequest, NULL,
+    PLAIN(AnalyzeRequest, text),
+    PLAIN(AnalyzeRequest, user),
+    PLAIN(AnalyzeRequest, database),
+    PLAIN(AnalyzeRequest, now),
+    PART(AnalyzeRequest, viewer, Viewer),
+    PLAIN(AnalyzeRequest, in_time_travel),
+    PART(AnalyzeRequest, into, WriteTarget, OR_NULL),
+    PLAIN(AnalyzeRequest, remote_catalog, OR_NULL));
+
+LAYOUT(ExecuteRequest, execute_is_coherent,
+    PART(ExecuteRequest, analysis, Analysis),
+    PART(ExecuteRequest, limits, Limits),
+    PLAIN(ExecuteRequest, live_rows),
+    PART(ExecuteRequest, order, WriteOrder, OR_NULL));
+
+LAYOUT(InspectRequest, NULL,
+    PLAIN(InspectRequest, location));
+
+LAYOUT(ForwardRequest, forward_is_coherent,
+    PART(ForwardRequest, cluster, Cluster),
+    PART(ForwardRequest, analysis, Analysis),
+    PLAIN(ForwardRequest, user),
+    PLAIN(ForwardRequest, pool, OR_NULL),
+    PLAIN(ForwardRequest, token));
+
+LAYOUT(RecallRequest, NULL,
+    PART(RecallRequest, cluster, Cluster),
+    CHOICE(RecallRequest, way, RECALL_WAYS),
+    PLAIN(RecallRequest, key),
+    PLAIN(RecallRequest, user, OR_NULL),
+    PLAIN(RecallRequest, reason));
+
+LAYOUT(Failure, NULL,
+    CHOICE(Failure, code, ERR_COUNT),
+    PLAIN(Failure, message));
+
+/* A message is its head, and the one member of its union that the head's kind selects. */
+static const Member request_head[] = {
+    CHOICE(JobRequest, kind, REQUEST_KINDS),
+    PLAIN(JobRequest, time_zone, OR_NULL),
+    {0},
+};
+
+static const struct {
+    Role role;
+    ReplyKind reply;
+    Member body[2];
+} requests[REQUEST_KINDS] = {
+    [REQUEST_ANALYZE] = {ROLE_ANALYZER, REPLY_ANALYSIS, {PART(JobRequest, analyze, AnalyzeRequest)}},
+    [REQUEST_EXECUTE] = {ROLE_EXECUTOR, REPLY_ROWS_SENT, {PART(JobRequest, execute, ExecuteRequest)}},
+    [REQUEST_INSPECT] = {ROLE_EXECUTOR, REPLY_COLUMNS, {PART(JobRequest, inspect, InspectRequest)}},
+    [REQUEST_FORWARD] = {ROLE_EXECUTOR, REPLY_ROWS_SENT, {PART(JobRequest, forward, ForwardRequest)}},
+    [REQUEST_RECALL] = {ROLE_RECALLER, REPLY_KILLED, {PART(JobRequest, recall, RecallRequest)}},
+};
+
+static const Member reply_head[] = {
+    CHOICE(JobReply, kind, REPLY_KINDS),
+    PLAIN(JobReply, spent),
+    {0},
+};
+
+static const Member reply_bodies[REPLY_KINDS][2] = {
+    [REPLY_FAILURE] = {PART(JobReply, failure, Failure)},
+    [REPLY_ANALYSIS] = {PART(JobReply, analysis, Analysis)},
+    [REPLY_CHANGE] = {PART(JobReply, change, TableChange)},
+    [REPLY_COLUMNS] = {LIST(JobReply, columns, MEMBER_COLUMNS)},
+    [REPLY_KILLED] = {PLAIN(JobReply, killed)},
+};
+/* clang-format on */
+
+static char *encode(const Member *head, const Member *body, const void *message)
+{
+    g_autoptr(json_t) object = marshal_write(head, message);
+    json_object_update_new(object, marshal_write(body, message));
+    return json_dumps(object, JSON_COMPACT);
+}
+
+static const json_t *parse(const char *text, size_t length, Belongings *belongings, GError **error)
+{
+    json_error_t fault;
+    json_t *object = json_loadb(text, length, 0, &fault);
+    if (!object)
+        error_set(error, ERR_INTERNAL, "%s", fault.text);
+    return belongings_add(belongings, object, (GDestroyNotify)json_decref);
+}
+
+Role job_request_role(const JobRequest *request)
+{
+    if (request->kind == REQUEST_EXECUTE && request->execute.analysis->venue == VENUE_READER)
+        return ROLE_READER;
+    return requests[request->kind].role;
+}
+
+ReplyKind job_request_reply(const JobRequest *request)
+{
+    if (request->kind == REQUEST_EXECUTE && request->execute.order)
+        return REPLY_CHANGE;
+    return requests[request->kind].reply;
+}
+
+char *job_request_encode(const JobRequest *request)
+{
+    return encode(request_head, requests[request->kind].body, request);
+}
+
+JobRequest *job_request_decode(const char *text, size_t length, GError **error)
+{
+    g_autoptr(JobRequest) request = g_new0(JobRequest, 1);
+    Belongings *belongings = request->belongings = belongings_new();
+    const json_t *object = parse(text, length, belongings, error);
+    if (object && marshal_read(request_head, object, request, belongings, error) &&
+        marshal_read(requests[request->kind].body, object, request, belongings, error))
+        return g_steal_pointer(&request);
+    g_prefix_error(error, "The executor cannot read its request: ");
+    return NULL;
+}
+
+void job_request_free(JobRequest *request)
+{
+    belongings_free(request->belongings);
+    g_free(request);
+}
+
+JobReply *job_reply_new(ReplyKind kind)
+{
+    JobReply *reply = g_atomic_rc_box_new0(JobReply);
+    reply->kind = kind;
+    reply->belongings = belongings_new();
+    return reply;
+}
+
+JobReply *job_reply_failure(const GError *error)
+{
+    JobReply *reply = job_reply_new(REPLY_FAILURE);
+    reply->failure.code = error_code(error);
+    reply->failure.message = job_reply_own(reply, g_utf8_make_valid(error->message, -1), g_free);
+    return reply;
+}
+
+JobReply *job_reply_columns(GPtrArray *columns)
+{
+    JobReply *reply = job_reply_new(REPLY_COLUMNS);
+    reply->columns = job_reply_own_list(reply, columns);
+    return reply;
+}
+
+void *job_reply_own(JobReply *reply, void *part, GDestroyNotify free_part)
+{
+    return belongings_add(reply->belongings, part, free_part);
+}
+
+GPtrArray *job_reply_own_list(JobReply *reply, GPtrArray *list)
+{
+    return job_reply_own(reply, list, (GDestroyNotify)g_ptr_array_unref);
+}
+
+json_t *job_reply_own_json(JobReply *reply, json_t *value)
+{
+    return job_reply_own(reply, value, (GDestroyNotify)json_decref);
+}
+
+char *job_reply_encode(const JobReply *reply)
+{
+    return encode(reply_head, reply_bodies[reply->kind], reply);
+}
+
+JobReply *job_reply_decode(const char *text, size_t length, ReplyKind expected, GError **error)
+{
+    g_autoptr(JobReply) reply = job_reply_new(expected);
+    const json_t *object = parse(text, length, reply->belongings, error);
+    if (object && marshal_read(reply_head, object, reply, reply->belongings, error) &&
+        (reply->kind == expected || reply->kind == REPLY_FAILURE ||
+         error_set(error, ERR_INTERNAL, "it answers another kind of request")) &&
+        marshal_read(reply_bodies[reply->kind], object, reply, reply->belongings, error))
+        return g_steal_pointer(&reply);
+    g_prefix_error(error, "The executor's answer is unreadable: ");
+    return NULL;
+}
+
+JobReply *job_reply_ref(JobReply *reply)
+{
+    return reply ? g_atomic_rc_box_acquire(reply) : NULL;
+}
+
+static void reply_clear(void *reply)
+{
+    belongings_free(((JobReply *)reply)->belongings);
+}
+
+void job_reply_unref(JobReply *reply)
+{
+    if (reply)
+        g_atomic_rc_box_release_full(reply, reply_clear);
+}

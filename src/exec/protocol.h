@@ -1,0 +1,222 @@
+/*
+ * The messages between the server and an executor. protocol.c alone knows their form on the socket,
+ * and refuses one that lacks a member. A pointer is never NULL unless its comment says so.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/viewer.h"
+#include "exec/cluster.h"
+#include "exec/link.h"
+#include "table/filter.h"
+#include "table/iceberg/commit.h"
+#include "table/write_spec.h"
+
+typedef struct Belongings Belongings;
+
+/* Where the rows of a scan come from. */
+typedef enum {
+    SCAN_FILES,
+    SCAN_STORE,   /* a SYS view, which a reader takes from the sys database */
+    SCAN_CARRIED, /* the same for an executor, which cannot: the analyzer has copied the rows */
+    SCAN_LIVE,    /* a SYS view whose rows the server has, and gives when the query starts */
+    SCAN_SOURCES
+} ScanSource;
+
+/* One place where a query reads a table. */
+typedef struct {
+    const Table *table;
+    ScanSource source;
+    const GPtrArray *filters; /* of ScanFilter */
+    const char *behind;       /* the guarded view through which it is read; or NULL */
+    bool is_past;             /* it reads snapshot_id, and not the current snapshot */
+    int64_t snapshot_id;
+    bool largest_first; /* the order of its rows counts, so its files come in Hive's order */
+    bool row_ids;       /* two more columns come last: each row's file, and its position there */
+
+    const Viewer *viewer; /* for SCAN_STORE, else NULL */
+    json_t *rows;         /* for SCAN_CARRIED, else NULL */
+    const char *owner;    /* for SCAN_LIVE: whose rows it shows; NULL for everyone's */
+} ScanSpec;
+
+typedef struct {
+    const char *database;
+    const char *name;
+} ViewName;
+
+/* Who runs a query. */
+typedef enum { VENUE_EXECUTOR, VENUE_READER, VENUE_CLUSTER, VENUES } Venue;
+
+/* All that is known of a query before it waits for admission. Nothing changes it afterwards. */
+typedef struct {
+    Venue venue;
+    const char *sql;          /* in the language of its venue */
+    const char *marker;       /* starts the placeholder of each scan in it */
+    const GPtrArray *columns; /* none for a write, or from a cluster, which tells them later */
+    const GPtrArray *scans;   /* of ScanSpec */
+    const GPtrArray *views;   /* of ViewName */
+    const GPtrArray *barriers;
+    bool used_now;          /* the SQL holds the time, so it cannot be used again */
+    const WriteSpec *write; /* NULL for a query */
+
+    /* These are NULL but for a cluster. */
+    const char *database;
+    json_t *readable; /* {database: {table: true}}, if grants restrict the user */
+} Analysis;
+
+/* The files that a write has made in its staging folder, and what they replace. */
+typedef struct {
+    IcebergChange files;
+    int64_t rows;
+    int schema_id;        /* this and the next are what the rows were written for */
+    json_t *declarations; /* as iceberg_declarations gives them; may be NULL */
+} TableChange;
+
+/* What an admitted query may use. */
+typedef struct {
+    int64_t memory;
+    char *memory_name; /* completes "it needs more memory than ..." */
+    int64_t spill;
+} Limits;
+
+typedef struct {
+    int64_t most;
+    char *setting; /* that says so, as name=value; NULL where there is no limit */
+} WriteLimit;
+
+typedef struct {
+    WriteLimit files;
+    WriteLimit partitions;
+    WriteLimit dynamic_keys; /* 0: every key needs a value in PARTITION; 1: some key does */
+} WriteLimits;
+
+/* What the server adds to an analysis that writes. */
+typedef struct {
+    const char *staging; /* the folder for its files */
+    WriteLimits limits;
+} WriteOrder;
+
+typedef struct {
+    const char *text;
+    const char *user; /* as the client gave it */
+    const char *database;
+    int64_t now;
+    const Viewer *viewer;
+    bool in_time_travel;        /* the query works out the times of such a clause */
+    const WriteTarget *into;    /* if not NULL, the query is analysed as a write */
+    const char *remote_catalog; /* the cluster's name for our tables; NULL if it is to run here */
+} AnalyzeRequest;
+
+typedef struct {
+    const Analysis *analysis;
+    Limits limits;
+    json_t *live_rows;       /* by the name of each SCAN_LIVE's view */
+    const WriteOrder *order; /* NULL unless the analysis writes */
+} ExecuteRequest;
+
+/* For the columns of a Parquet file. */
+typedef struct {
+    const char *location;
+} InspectRequest;
+
+/* Has a cluster run a query. */
+typedef struct {
+    const Cluster *cluster;
+    const Analysis *analysis;
+    const char *user;
+    const char *pool;  /* may be NULL */
+    const char *token; /* by which a recall finds the query */
+} ForwardRequest;
+
+/* Ends queries on a cluster. */
+typedef enum { RECALL_BY_ID, RECALL_BY_TOKEN, RECALL_BY_TOKEN_PREFIX, RECALL_WAYS } RecallWay;
+
+typedef struct {
+    const Cluster *cluster;
+    RecallWay way;
+    const char *key;
+    const char *user; /* whose queries they are; NULL for the cluster's login */
+    const char *reason;
+} RecallRequest;
+
+typedef enum {
+    REQUEST_ANALYZE,
+    REQUEST_EXECUTE,
+    REQUEST_INSPECT,
+    REQUEST_FORWARD,
+    REQUEST_RECALL,
+    REQUEST_KINDS
+} RequestKind;
+
+/* One that is made to be sent borrows its parts, and has no belongings. */
+typedef struct {
+    RequestKind kind;
+    const char *time_zone; /* the session's; NULL for UTC */
+    union {
+        AnalyzeRequest analyze;
+        ExecuteRequest execute;
+        InspectRequest inspect;
+        ForwardRequest forward;
+        RecallRequest recall;
+    };
+    Belongings *belongings;
+} JobRequest;
+
+typedef enum {
+    REPLY_FAILURE,
+    REPLY_ANALYSIS,
+    REPLY_ROWS_SENT,
+    REPLY_CHANGE,
+    REPLY_COLUMNS,
+    REPLY_KILLED,
+    REPLY_KINDS
+} ReplyKind;
+
+typedef struct {
+    ErrorCode code;
+    const char *message;
+} Failure;
+
+/* Counted by reference, from any thread. */
+typedef struct {
+    ReplyKind kind;
+    bool spent; /* its process asks to be replaced */
+    union {
+        Failure failure;
+        Analysis analysis;
+        TableChange change;
+        const GPtrArray *columns;
+        int killed; /* how many queries */
+    };
+    Belongings *belongings;
+} JobReply;
+
+/* The process that serves the request, and its reply if all goes well. */
+Role job_request_role(const JobRequest *request);
+ReplyKind job_request_reply(const JobRequest *request);
+
+char *job_request_encode(const JobRequest *request);
+JobRequest *job_request_decode(const char *text, size_t length, GError **error);
+void job_request_free(JobRequest *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobRequest, job_request_free)
+
+JobReply *job_reply_new(ReplyKind kind);
+JobReply *job_reply_failure(const GError *error);
+
+/* Takes over `columns`. */
+JobReply *job_reply_columns(GPtrArray *columns);
+
+/* Each has its argument, which may be NULL, freed with the reply, and returns it. */
+void *job_reply_own(JobReply *reply, void *part, GDestroyNotify free_part);
+GPtrArray *job_reply_own_list(JobReply *reply, GPtrArray *list);
+json_t *job_reply_own_json(JobReply *reply, json_t *value);
+
+char *job_reply_encode(const JobReply *reply);
+
+/* NULL, with an error, if it is unreadable, or neither a failure nor of the `expected` kind. */
+JobReply *job_reply_decode(const char *text, size_t length, ReplyKind expected, GError **error);
+
+/* These two take NULL. */
+JobReply *job_reply_ref(JobReply *reply);
+void job_reply_unref(JobReply *reply);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobReply, job_reply_unref)

@@ -1,0 +1,28 @@
+/* What a query tells the reader of a table: the rows that it can do without. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Rows that fail it cannot change the result. It owns its parts. */
+typedef struct {
+    char *sql;          /* over the table's quoted column names */
+    GPtrArray *columns; /* the names of those that it reads */
+    char *op;           /* NULL unless it tests one column against constants, as "<" or "IN" does */
+    GPtrArray *values;  /* those constants, in the engine's SQL */
+    bool passed_barrier;  /* it came through a view, so the engine will not apply it by itself */
+    bool partitions_only; /* that view can fail, so it must drop no less than a partition */
+} ScanFilter;
+
+/* A view of which the user must learn nothing that it hides. It owns its parts. */
+typedef struct {
+    char *view;  /* as database.name */
+    char *trial; /* a query that fails if the view does */
+} Barrier;
+
+/* These lists free their elements. */
+GPtrArray *scan_filters_new(void);
+ScanFilter *scan_filters_add(GPtrArray *filters, const char *sql);
+
+GPtrArray *barriers_new(void);
+void barriers_add(GPtrArray *barriers, const char *view, const char *trial);

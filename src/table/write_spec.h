@@ -1,0 +1,39 @@
+/* What a statement writes, and where. Its query gives the table's columns, in order and type. */
+#pragma once
+
+#include "base/json.h"
+#include "table/table.h"
+
+typedef enum {
+    WRITE_INSERT,
+    WRITE_OVERWRITE, /* a static partition is replaced whether or not there are rows */
+    /*
+     * Three more columns come first: the file and position of a row to delete, or NULLs, and
+     * whether the rest is a row to insert.
+     */
+    WRITE_ROWS,
+    WRITE_OPTIMIZE, /* the query reads the whole table */
+    WRITE_LOAD,     /* there is no query, but files to load */
+    WRITE_KINDS
+} WriteKind;
+
+/* It owns its parts. */
+typedef struct {
+    WriteKind kind;
+    Table *table;
+    json_t *static_partition; /* if all rows go to one: each column's value, as text or null */
+    int keys_given;           /* the values in the PARTITION of an INSERT; else -1 */
+    bool replaces_all;        /* an overwrite also drops the partitions that get no rows */
+    char *load_path;
+    bool load_overwrites;
+} WriteSpec;
+
+WriteSpec *write_spec_new(void);
+void write_spec_free(WriteSpec *spec);
+
+/* A table that the server has chosen for a query's rows. It borrows its parts. */
+typedef struct {
+    const Table *table;
+    const GPtrArray *columns; /* the query's, each of which goes to the table's of its name */
+    bool replaces_all;        /* the table's rows go; otherwise these are added */
+} WriteTarget;
