@@ -18,21 +18,13 @@ struct Warehouse {
     Background *table_files;
     FolderLock *lock;
     Turns *turns;
-    GQueue leases;
-};
-
-struct Lease {
-    Warehouse *warehouse;
-    GList link;
-    GHashTable *tables; /* locations; NULL while it may read any */
-    GSList *discards;   /* those that it holds up */
+    Leases *leases;
 };
 
 typedef struct {
     Warehouse *warehouse;
     Sweep sweep;
-    GHashTable *tables; /* locations, which the strays own */
-    guint leases;
+    LeaseWait wait;      /* the strays own its locations */
     BackgroundStep done; /* NULL once the owner has gone on */
     void *owner;
     GPtrArray *notices; /* the owner's */
@@ -105,6 +97,7 @@ Warehouse *warehouse_open(const WarehouseSetup *setup, GError **error)
         .table_files = setup->table_files,
         .lock = lock,
         .turns = turns_new(),
+        .leases = leases_new(),
     };
     warehouse_set_data_dirs(warehouse, setup->data_dirs);
     if (!recover(warehouse, error))
@@ -123,6 +116,7 @@ void warehouse_settle(Warehouse *warehouse)
 void warehouse_free(Warehouse *warehouse)
 {
     turns_free(warehouse->turns);
+    leases_free(warehouse->leases);
     folder_unlock(warehouse->lock);
     g_clear_pointer(&warehouse->data_dirs, storage_unref);
     g_free(warehouse->folder);
@@ -150,6 +144,11 @@ Turns *warehouse_turns(const Warehouse *warehouse)
     return warehouse->turns;
 }
 
+Lease *warehouse_lease(Warehouse *warehouse)
+{
+    return leases_take(warehouse->leases);
+}
+
 static void work_in_journal(void *data)
 {
     const Discard *discard = data;
@@ -159,7 +158,7 @@ static void work_in_journal(void *data)
 static void discard_free(void *data)
 {
     Discard *discard = data;
-    g_hash_table_unref(discard->tables);
+    g_hash_table_unref(discard->wait.tables);
     sweep_clear(&discard->sweep);
     g_free(discard);
 }
@@ -169,8 +168,9 @@ static void work_on_files(void *discard)
     sweep_run(&((Discard *)discard)->sweep);
 }
 
-static void release_owner(Discard *discard)
+static void release_owner(void *data)
 {
+    Discard *discard = data;
     BackgroundStep done = discard->done;
     discard->done = NULL;
     if (done)
@@ -203,22 +203,13 @@ static void work_in_catalog(void *data)
 }
 
 /* The tables are listed only now, as one may have been laid over the files while they waited. */
-static void begin_removal(Discard *discard)
+static void begin_removal(void *data)
 {
+    Discard *discard = data;
     if (sweep_needs_tables(&discard->sweep))
         clerk_run(discard->warehouse->clerk, work_in_catalog, remove_files, discard);
     else
         remove_files(discard);
-}
-
-static bool holds_up(const Lease *lease, const Discard *discard)
-{
-    GHashTableIter tables;
-    g_hash_table_iter_init(&tables, discard->tables);
-    for (void *location = NULL; g_hash_table_iter_next(&tables, &location, NULL);)
-        if (!lease->tables || g_hash_table_contains(lease->tables, location))
-            return true;
-    return false;
 }
 
 /* Its folder is wanted again by the next statement, so DROP waits until it knows of a reader. */
@@ -239,7 +230,8 @@ void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notic
     Discard *discard = g_new(Discard, 1);
     *discard = (Discard){.warehouse = warehouse,
                          .sweep = sweep_of(strays, warehouse->folder, warehouse->data_dirs),
-                         .tables = g_hash_table_new(g_str_hash, g_str_equal),
+                         .wait = {g_hash_table_new(g_str_hash, g_str_equal), release_owner,
+                                  begin_removal, discard, 0},
                          .done = done,
                          .owner = owner,
                          .notices = notices};
@@ -247,55 +239,12 @@ void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notic
     for (guint i = 0; i < strays->len; i++) {
         const Stray *stray = strays->pdata[i];
         if (stray->table)
-            g_hash_table_add(discard->tables, stray->table);
+            g_hash_table_add(discard->wait.tables, stray->table);
         owner_waits |= frees_location(discard, stray);
     }
-    for (GList *link = warehouse->leases.head; link && g_hash_table_size(discard->tables);
-         link = link->next) {
-        Lease *lease = link->data;
-        if (holds_up(lease, discard)) {
-            lease->discards = g_slist_prepend(lease->discards, discard);
-            discard->leases++;
-            owner_waits &= !lease->tables;
-        }
-    }
-    if (!discard->leases)
+    Held held = leases_await(warehouse->leases, &discard->wait);
+    if (held == HELD_BY_NONE)
         begin_removal(discard);
-    else if (!owner_waits)
+    else if (held == HELD_BY_READER || !owner_waits)
         release_owner(discard);
-}
-
-Lease *warehouse_lease(Warehouse *warehouse)
-{
-    Lease *lease = g_new(Lease, 1);
-    *lease = (Lease){.warehouse = warehouse, .link.data = lease};
-    g_queue_push_tail_link(&warehouse->leases, &lease->link);
-    return lease;
-}
-
-void lease_narrow(Lease *lease, const GPtrArray *locations)
-{
-    g_clear_pointer(&lease->tables, g_hash_table_unref);
-    lease->tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; locations && i < locations->len; i++)
-        g_hash_table_add(lease->tables, g_strdup(locations->pdata[i]));
-
-    g_autoptr(GSList) held = g_steal_pointer(&lease->discards);
-    for (const GSList *link = held; link; link = link->next) {
-        Discard *discard = link->data;
-        if (holds_up(lease, discard)) {
-            lease->discards = g_slist_prepend(lease->discards, discard);
-            release_owner(discard);
-        } else if (--discard->leases == 0) {
-            begin_removal(discard);
-        }
-    }
-}
-
-void lease_release(Lease *lease)
-{
-    lease_narrow(lease, NULL);
-    g_queue_unlink(&lease->warehouse->leases, &lease->link);
-    g_hash_table_unref(lease->tables);
-    g_free(lease);
 }

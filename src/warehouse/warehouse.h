@@ -4,13 +4,12 @@
  */
 #pragma once
 
-#include "base/json.h"
 #include "storage/storage.h"
 #include "store/clerk.h"
 #include "store/strays.h"
+#include "warehouse/lease.h"
 #include "warehouse/turn.h"
 
-typedef struct Lease Lease;
 typedef struct Warehouse Warehouse;
 
 typedef struct {
@@ -38,10 +37,6 @@ Turns *warehouse_turns(const Warehouse *warehouse);
 
 /* Take it before reading a metadata pointer: no file that is freed later goes while it is held. */
 Lease *warehouse_lease(Warehouse *warehouse);
-
-/* From now on it holds only the files of the tables at these locations, or with NULL none. */
-void lease_narrow(Lease *lease, const GPtrArray *locations);
-void lease_release(Lease *lease);
 
 /*
  * Deletes the strays, strikes them from the journal, and takes over the array. `done` may be NULL.
