@@ -62,18 +62,18 @@ libpenstock_a_SOURCES = \
 	src/sql/table_properties.c src/sql/table_properties.h \
 	src/sql/token.c src/sql/token.h \
 	src/sql/unsupported.c src/sql/unsupported.h \
-	src/store/catalog.c src/store/catalog.h \
 	src/store/clerk.c src/store/clerk.h \
 	src/store/databases.c src/store/databases.h \
 	src/store/embedded.h \
 	src/store/grants.c src/store/grants.h \
 	src/store/plans.c src/store/plans.h \
-	src/store/rights.c src/store/rights.h \
-	src/store/rows.c src/store/rows.h \
+	src/store/records.c src/store/records.h \
 	src/store/schedules.c src/store/schedules.h \
 	src/store/statistics.c src/store/statistics.h \
 	src/store/store.c src/store/store.h \
 	src/store/strays.c src/store/strays.h \
+	src/store/sysviews.c src/store/sysviews.h \
+	src/store/tables.c src/store/tables.h \
 	src/store/versions.c src/store/versions.h \
 	src/wm/plan/command.h \
 	src/wm/plan/condition.c src/wm/plan/condition.h \
@@ -141,6 +141,7 @@ include $(srcdir)/src/sql/query/expr/sources.am
 include $(srcdir)/src/sql/query/function/sources.am
 include $(srcdir)/src/sql/write/sources.am
 include $(srcdir)/src/storage/sources.am
+include $(srcdir)/src/catalog/sources.am
 include $(srcdir)/src/table/sources.am
 include $(srcdir)/src/table/iceberg/format.am
 include $(srcdir)/src/table/iceberg/commit.am

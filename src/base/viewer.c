@@ -16,6 +16,13 @@ Viewer *viewer_new(const char *user, char *const *groups, bool admin, bool autho
     return viewer;
 }
 
+Viewer viewer_without_session(const Viewer *viewer)
+{
+    Viewer copy = *viewer;
+    copy.session = 0;
+    return copy;
+}
+
 void viewer_free(Viewer *viewer)
 {
     g_free(viewer->user);

@@ -17,3 +17,6 @@ typedef struct {
 Viewer *viewer_new(const char *user, char *const *groups, bool admin, bool authorization);
 void viewer_free(Viewer *viewer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Viewer, viewer_free)
+
+/* A copy that sees no temporary tables. It borrows its parts. */
+Viewer viewer_without_session(const Viewer *viewer);

@@ -67,6 +67,7 @@ LAYOUT(Viewer, NULL,
 
 /* What a process needs to read the table: no comments, owner or view. */
 LAYOUT(Table, table_is_coherent,
+    CHOICE(Table, catalog, CATALOG_COUNT),
     PLAIN(Table, id),
     PLAIN(Table, database),
     PLAIN(Table, name),

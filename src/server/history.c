@@ -1,7 +1,7 @@
 #include "server/history.h"
 
 #include "base/log.h"
-#include "store/rows.h"
+#include "store/records.h"
 
 #define BATCH_US 100000
 #define MIN_SWEEP_US ((int64_t)G_USEC_PER_SEC)
@@ -52,11 +52,11 @@ static void write_bundle(void *data)
     Bundle *bundle = data;
     Store *store = clerk_store(bundle->history->clerk);
     store_begin(store);
-    rows_expire(store, bundle->expire_before);
-    rows_expire_audit(store, bundle->expire_audit_before);
-    rows_insert(store, HISTORY_TABLE, bundle->rows[RECORD_QUERY]);
-    rows_insert(store, TRIGGER_EVENTS_TABLE, bundle->rows[RECORD_TRIGGER_EVENT]);
-    rows_insert(store, AUDIT_TABLE, bundle->rows[RECORD_AUDIT]);
+    records_expire(store, bundle->expire_before);
+    records_expire_audit(store, bundle->expire_audit_before);
+    records_insert(store, HISTORY_TABLE, bundle->rows[RECORD_QUERY]);
+    records_insert(store, TRIGGER_EVENTS_TABLE, bundle->rows[RECORD_TRIGGER_EVENT]);
+    records_insert(store, AUDIT_TABLE, bundle->rows[RECORD_AUDIT]);
     store_end(store, &bundle->error);
 }
 

@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/catalog.h"
 #include "server/expiry.h"
 #include "server/groups.h"
 #include "server/temporaries.h"
-#include "store/catalog.h"
 #include "store/clerk.h"
 
 struct Sessions {

@@ -1,7 +1,8 @@
 #include "server/temporaries.h"
 
 #include "base/log.h"
-#include "store/catalog.h"
+#include "catalog/change.h"
+#include "catalog/survey.h"
 #include "store/clerk.h"
 #include "warehouse/warehouse.h"
 

@@ -1,13 +1,13 @@
 #include "store/databases.h"
 
-void database_free(Database *database)
+bool databases_contain(Store *store, const char *name)
 {
-    g_free(database->name);
-    g_free(database->comment);
-    g_free(database->location);
-    g_free(database->owner);
-    json_decref(database->properties);
-    g_free(database);
+    return store_run(store, "SELECT 1 FROM databases WHERE name = ?", "t", name);
+}
+
+GPtrArray *databases_list(Store *store)
+{
+    return store_texts(store, store_query(store, "SELECT name FROM databases", ""));
 }
 
 Database *databases_find(Store *store, const char *name)

@@ -1,26 +1,16 @@
-/* Databases in the sys database. Call these between store_begin and store_end. */
+/* Databases in the sys database. These check no rights, so only src/catalog/ may use them. */
 #pragma once
 
-#include "base/json.h"
 #include "store/store.h"
+#include "table/database.h"
 
-/* Owns its parts. */
-typedef struct {
-    char *name;
-    char *comment; /* this and the next two may be NULL */
-    char *location;
-    char *owner;
-    json_t *properties;
-} Database;
+bool databases_contain(Store *store, const char *name);
 
-void database_free(Database *database);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_free)
+/* An array of names. */
+GPtrArray *databases_list(Store *store);
 
 /* NULL if there is none. */
 Database *databases_find(Store *store, const char *name);
 
-/* Adds it, or replaces the one of its name. */
 void databases_put(Store *store, const Database *database);
-
-/* It must have no tables. Its grants go with it. */
 void databases_drop(Store *store, const char *name);

@@ -104,3 +104,58 @@ void grants_scan(Store *store, const char *database, const char *table, GrantVis
         visit(&grant, data);
     }
 }
+
+/* The principals that user ?1, with groups ?2, acts as. */
+#define WITH_HELD                                                                                  \
+    "WITH RECURSIVE held (kind, name) AS ("                                                        \
+    "SELECT 'USER', ?1 UNION SELECT 'ROLE', '" PUBLIC_ROLE "' "                                    \
+    "UNION SELECT 'GROUP', value FROM json_each(?2) "                                              \
+    "UNION SELECT 'ROLE', role FROM held JOIN role_members USING (kind, name)) "
+
+Privileges grants_held_on(Store *store, const Viewer *viewer, const char *database,
+                          const char *table)
+{
+    Rows *rows = store_query(store,
+                             WITH_HELD "SELECT privilege FROM held JOIN grants USING (kind, name) "
+                                       "WHERE db = ?3 AND table_name IN ('', ?4)",
+                             "tttt", viewer->user, viewer->groups, database, table);
+    Privileges held = 0;
+    while (store_next(store, rows))
+        held |= privilege_parse(store_text(rows, 0));
+    return held;
+}
+
+GHashTable *grants_held_tables(Store *store, const Viewer *viewer, Privileges wanted,
+                               const char *database)
+{
+    Rows *rows = store_query(store,
+                             WITH_HELD "SELECT table_name, privilege FROM held "
+                                       "JOIN grants USING (kind, name) WHERE db = ?3",
+                             "ttt", viewer->user, viewer->groups, database);
+    GHashTable *tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    while (store_next(store, rows))
+        if (privilege_parse(store_text(rows, 1)) & wanted)
+            g_hash_table_add(tables, g_strdup(store_text(rows, 0)));
+    return tables;
+}
+
+bool grants_any_held_in(Store *store, const Viewer *viewer, const char *database)
+{
+    return store_run(store,
+                     WITH_HELD "SELECT 1 FROM held JOIN grants USING (kind, name) WHERE db = ?3",
+                     "ttt", viewer->user, viewer->groups, database);
+}
+
+bool grants_act_as(Store *store, const Viewer *viewer, Principal principal)
+{
+    return store_run(store, WITH_HELD "SELECT 1 FROM held WHERE kind = ?3 AND name = ?4", "tttt",
+                     viewer->user, viewer->groups, principal_kind_name(principal.kind),
+                     principal.name);
+}
+
+GPtrArray *grants_held_roles(Store *store, const Viewer *viewer)
+{
+    return store_texts(
+        store, store_query(store, WITH_HELD "SELECT name FROM held WHERE kind = 'ROLE' ORDER BY 1",
+                           "tt", viewer->user, viewer->groups));
+}

@@ -1,6 +1,7 @@
 /* Roles, their members and grants in the sys database. Call these inside a transaction. */
 #pragma once
 
+#include "base/viewer.h"
 #include "store/store.h"
 #include "table/privilege.h"
 
@@ -45,3 +46,21 @@ void grants_scan_memberships(Store *store, Principal principal, MembershipVisito
 typedef void (*GrantVisitor)(const Grant *grant, void *data);
 void grants_scan(Store *store, const char *database, const char *table, GrantVisitor visit,
                  void *data);
+
+/* A viewer holds what is granted to it, to its groups, and to the roles that it has in any way. */
+
+/* On the table, or on its whole database. */
+Privileges grants_held_on(Store *store, const Viewer *viewer, const char *database,
+                          const char *table);
+
+/* A set of the names of the tables on which, by themselves, it holds any of `wanted`. */
+GHashTable *grants_held_tables(Store *store, const Viewer *viewer, Privileges wanted,
+                               const char *database);
+
+bool grants_any_held_in(Store *store, const Viewer *viewer, const char *database);
+
+/* Whether the principal is the viewer, or one of its groups or roles. */
+bool grants_act_as(Store *store, const Viewer *viewer, Principal principal);
+
+/* Sorted. */
+GPtrArray *grants_held_roles(Store *store, const Viewer *viewer);

@@ -1,7 +1,7 @@
 #include "store/recent.h"
 
 #include "base/text.h"
-#include "store/rows.h"
+#include "store/records.h"
 
 /* No index serves a folded name, so this bounds the cost of a user who has few rows. */
 #define NEWEST_FIRST " DESC LIMIT 10000"

@@ -275,10 +275,18 @@ bool store_is_in_doubt(const Store *store)
     return store->in_doubt;
 }
 
+void store_fail(Store *store, GError *error)
+{
+    if (store->failure)
+        g_error_free(error);
+    else
+        store->failure = error;
+}
+
 void store_reject_row(Store *store, const char *table)
 {
-    if (!store->failure)
-        error_set(&store->failure, ERR_STORAGE, "The sys database has a damaged row in %s", table);
+    store_fail(store, g_error_new(PENSTOCK_ERROR, ERR_STORAGE,
+                                  "The sys database has a damaged row in %s", table));
 }
 
 /* The analyzer sees va_start only in the first file of a run. */

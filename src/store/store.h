@@ -44,7 +44,10 @@ bool store_end(Store *store, GError **error);
 /* Whether the last transaction failed only in its sync, so that a crash may yet bring it back. */
 bool store_is_in_doubt(const Store *store);
 
-/* Fails the transaction because of what a row holds. */
+/* Fails the transaction, unless it has failed already. Takes over the error. */
+void store_fail(Store *store, GError *error);
+
+/* The same because of what a row holds. */
 void store_reject_row(Store *store, const char *table);
 
 /*

@@ -53,6 +53,7 @@ Table *table_copy(const Table *table)
 {
     Table *copy = g_new(Table, 1);
     *copy = (Table){
+        .catalog = table->catalog,
         .id = table->id,
         .database = g_strdup(table->database),
         .name = g_strdup(table->name),

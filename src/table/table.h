@@ -20,9 +20,13 @@ typedef enum {
     FORMAT_COUNT
 } TableFormat;
 
+/* In the order in which they are asked for a name. New and temporary tables are native. */
+typedef enum { CATALOG_NATIVE, CATALOG_SYSTEM, CATALOG_COUNT } CatalogKind;
+
 /* Owns its parts; names are folded. */
 typedef struct {
-    int64_t id; /* in the catalog, where it is never used again */
+    CatalogKind catalog;
+    int64_t id; /* in its catalog, where it is never used again */
     char *database;
     char *name;
     TableFormat format;

@@ -1,10 +1,10 @@
 #include "warehouse/commit.h"
 
 #include "base/error.h"
+#include "catalog/change.h"
 #include "storage/file.h"
 #include "storage/folder.h"
 #include "storage/path.h"
-#include "store/catalog.h"
 #include "table/iceberg/conflict.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
@@ -299,7 +299,7 @@ bool commit_save(Commit *commit, Table *table, GError **error)
 
 bool commit_reread(Store *store, Table **table, GError **error)
 {
-    Table *now = catalog_find_by_id(store, (*table)->id);
+    Table *now = catalog_reread(store, *table);
     if (!now)
         return error_set(error, ERR_WRONG_STATE, "%s.%s was dropped while the statement ran",
                          (*table)->database, (*table)->name);

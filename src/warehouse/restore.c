@@ -1,8 +1,9 @@
 #include "warehouse/restore.h"
 
 #include "base/log.h"
+#include "catalog/change.h"
+#include "catalog/survey.h"
 #include "storage/folder.h"
-#include "store/catalog.h"
 #include "store/statistics.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/mirror.h"
@@ -65,7 +66,7 @@ static void keep_unknown(const Case *it)
 static bool move_pointer(const Case *it, const IcebergMetadata *newest, GError **error)
 {
     store_begin(it->store);
-    g_autoptr(Table) table = catalog_find_by_id(it->store, it->table->id);
+    g_autoptr(Table) table = catalog_reread(it->store, it->table);
     bool moves = table && mirror_metadata(table, newest, NULL);
     if (moves) {
         g_free(table->metadata_location);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "catalog/survey.h"
 #include "storage/folder.h"
 #include "storage/path.h"
-#include "store/catalog.h"
 #include "table/claims.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/versions.h"

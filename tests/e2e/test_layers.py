@@ -12,6 +12,8 @@ SOUND = {
     "table/table.h": '#include "storage/storage.h"\n#include "gen/grammar.h"\n'
                      '/* not open(2) */ format->read(storage_read("stat(x)"));',
     "exec/worker/duck.h": '#include "table/table.h"',
+    "store/tables.h": "",
+    "catalog/native.c": '#include "store/tables.h"',
     "server/server.h": "",
     "cli/a/a.h": '#include "cli/b/b.h"',
     "cli/b/b.h": '#include "cli/c/c.h"',
@@ -24,6 +26,7 @@ BREACHES = [
     ("server/x.c", '#include "exec/worker/duck.h"', "src/server/x.c", "server -> exec/worker"),
     ("server/run/x.c", '#include "server/server.h"', "breaks", "server/run -> server"),
     ("unknown/x.c", '#include "base/log.h"', "breaks", "unknown -> base"),
+    ("server/x.c", '#include "store/tables.h"', "round the rights", "server -> store/tables.h"),
     ("cli/c/x.c", '#include "cli/a/a.h"', "is a circle", "cli/c -> cli/a"),
     ("table/text/x.c", "fd = open(path, 0);", "calls open()", "table/text -> file system"),
     ("warehouse/x.c", "g_file_test(path, 0);", "calls g_file_test()", "warehouse -> file system"),

@@ -1,10 +1,16 @@
 /* Tables, SYS views and history in the sys database. */
-#include "store/catalog.h"
+#include "catalog/catalog.h"
 #include "base/text.h"
-#include "store/rows.h"
+#include "catalog/change.h"
+#include "catalog/system.h"
+#include "store/grants.h"
+#include "store/records.h"
 #include "support/admin.h"
 #include "support/disk.h"
 #include "support/scratch.h"
+
+static const Viewer root = {.user = "root", .groups = "[]", .admin = true};
+static const Viewer ann = {.user = "ann", .groups = "[\"staff\"]", .guarded = true, .session = 7};
 
 static Store *new_store(void)
 {
@@ -20,7 +26,7 @@ static const char *joined(GPtrArray *names)
 /* "name:type ...", or NULL if there is no such table. */
 static const char *columns_of(Store *store, const char *database, const char *name)
 {
-    g_autoptr(Table) table = catalog_find_table(store, database, name);
+    g_autoptr(Table) table = catalog_open(store, &root, PRIVILEGE_SELECT, database, name, NULL);
     if (!table)
         return NULL;
     GPtrArray *described = g_ptr_array_new();
@@ -39,7 +45,7 @@ static bool add_table(Store *store, const char *database, const char *name, GErr
     columns_add(table->columns, "price", (DataType){TYPE_DECIMAL, 12, 2, NULL}, "in euros");
     columns_add(table->columns, name, (DataType){TYPE_VARCHAR, 9, 0, NULL}, NULL);
     store_begin(store);
-    catalog_add_table(store, table);
+    catalog_add_table(store, &root, table);
     return store_end(store, error);
 }
 
@@ -49,10 +55,14 @@ TEST(a_table_is_added_found_listed_and_dropped)
     ck_assert(add_table(store, DEFAULT_DATABASE, "u", NULL));
     ck_assert(add_table(store, DEFAULT_DATABASE, "t", NULL));
     store_begin(store);
-    ck_assert_str_eq(joined(catalog_list_databases(store)), "default information_schema sys");
+    ck_assert_str_eq(joined(catalog_list_databases(store, &root)),
+                     "default information_schema sys");
     ck_assert(catalog_has_database(store, SYS_DATABASE) && !catalog_has_database(store, "other"));
-    ck_assert_str_eq(joined(catalog_list_tables(store, DEFAULT_DATABASE)), "t u");
-    g_autoptr(Table) table = catalog_find_table(store, DEFAULT_DATABASE, "t");
+    ck_assert_str_eq(
+        joined(catalog_list_tables(store, &root, PRIVILEGE_ALL, DEFAULT_DATABASE, LIST_ALL)),
+        "t u");
+    g_autoptr(Table) table =
+        catalog_open(store, &root, PRIVILEGE_SELECT, DEFAULT_DATABASE, "t", NULL);
     ck_assert_str_eq(table->location, "/data/t");
     ck_assert_str_eq(((Column *)table->columns->pdata[0])->comment, "in euros");
     catalog_drop_table(store, table);
@@ -74,6 +84,90 @@ TEST(a_table_needs_a_free_name_in_a_database_that_exists)
     assert_error(&error, ERR_STORAGE, "UNIQUE");
 }
 
+/* Tables `mine`, `other`, `shared` and `temporary`, and a view `v`, in the default database. */
+static Store *store_with_grants(void)
+{
+    Store *store = new_store();
+    ck_assert(add_table(store, DEFAULT_DATABASE, "other", NULL));
+    ck_assert(add_table(store, DEFAULT_DATABASE, "shared", NULL));
+    g_autoptr(Table) mine = table_new(DEFAULT_DATABASE, "mine");
+    g_autoptr(Table) temporary = table_new(DEFAULT_DATABASE, "temporary");
+    temporary->session = ann.session;
+    g_autoptr(Table) view = table_new(DEFAULT_DATABASE, "v");
+    view->format = FORMAT_VIEW;
+    view->view_text = g_strdup("SELECT * FROM other");
+    store_begin(store);
+    catalog_add_table(store, &ann, mine);
+    catalog_add_table(store, &ann, temporary);
+    catalog_add_table(store, &root, view);
+    grants_add(
+        store,
+        &(Grant){DEFAULT_DATABASE, "shared", {PRINCIPAL_GROUP, "staff"}, "INSERT", "root", 0});
+    grants_add(store,
+               &(Grant){DEFAULT_DATABASE, "v", {PRINCIPAL_ROLE, PUBLIC_ROLE}, "SELECT", "root", 0});
+    ck_assert(store_end(store, NULL));
+    return store;
+}
+
+static const struct {
+    Privileges wanted;
+    const char *names;
+} reaches[] = {
+    {PRIVILEGE_SELECT, "mine temporary v"},
+    {PRIVILEGE_INSERT, "mine shared temporary"},
+    {PRIVILEGE_ALL, "mine shared temporary v"},
+};
+
+TEST_EACH(a_viewer_lists_just_the_tables_that_it_can_open, reaches)
+{
+    Store *store = store_with_grants();
+    Privileges wanted = reaches[_i].wanted;
+    static const char *const names[] = {"mine", "missing", "other", "shared", "temporary", "v"};
+    GPtrArray *opened = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        GError *error = NULL;
+        g_autoptr(Table) table =
+            catalog_open(store, &ann, wanted, DEFAULT_DATABASE, names[i], &error);
+        if (table)
+            g_ptr_array_add(opened, (char *)names[i]);
+        else
+            assert_error(
+                &error, ERR_DENIED,
+                format("ann has no %s privilege on default.%s", privilege_name(wanted), names[i]));
+    }
+    ck_assert_str_eq(joined(opened), reaches[_i].names);
+    ck_assert_str_eq(joined(catalog_list_tables(store, &ann, wanted, DEFAULT_DATABASE, LIST_ALL)),
+                     reaches[_i].names);
+}
+
+TEST(a_view_reaches_what_its_reader_cannot_and_no_temporary_table)
+{
+    Store *store = store_with_grants();
+    g_autoptr(Table) view =
+        catalog_open(store, &ann, PRIVILEGE_SELECT, DEFAULT_DATABASE, "v", NULL);
+    g_autoptr(Table) source = catalog_open_source(store, view, DEFAULT_DATABASE, "other", NULL);
+    ck_assert_str_eq(source->name, "other");
+    GError *error = NULL;
+    ck_assert_ptr_null(catalog_open_source(store, view, DEFAULT_DATABASE, "temporary", &error));
+    assert_error(&error, ERR_TABLE_NOT_FOUND, "Table not found temporary");
+}
+
+TEST(a_change_to_a_read_only_catalog_fails_its_whole_transaction)
+{
+    Store *store = store_with_grants();
+    store_begin(store);
+    g_autoptr(Table) table =
+        catalog_open(store, &root, PRIVILEGE_DROP, DEFAULT_DATABASE, "other", NULL);
+    g_autoptr(Table) view =
+        catalog_open(store, &root, PRIVILEGE_DROP, SYS_DATABASE, "wm_pools", NULL);
+    catalog_drop_table(store, table);
+    catalog_drop_table(store, view);
+    GError *error = NULL;
+    store_end(store, &error);
+    assert_error(&error, ERR_DENIED, "sys.wm_pools is read-only");
+    ck_assert_ptr_nonnull(columns_of(store, DEFAULT_DATABASE, "other"));
+}
+
 static void append_row(json_t *row, void *rows)
 {
     g_autoptr(json_t) values = json_array();
@@ -88,11 +182,17 @@ static const char *rows_of(Store *store, const char *name)
 {
     GPtrArray *rows = g_ptr_array_new();
     store_begin(store);
-    g_autoptr(Table) view = catalog_find_table(store, SYS_DATABASE, name);
-    rows_scan(store, view, NULL, append_row, rows);
+    g_autoptr(Table) view = catalog_open(store, &root, PRIVILEGE_SELECT, SYS_DATABASE, name, NULL);
+    system_view_scan(store, view, &root, append_row, rows);
     ck_assert(store_end(store, NULL));
     g_ptr_array_sort(rows, text_compare_indirect);
     return joined(rows);
+}
+
+static bool is_live(Store *store, const char *name)
+{
+    g_autoptr(Table) view = catalog_open(store, &root, PRIVILEGE_SELECT, SYS_DATABASE, name, NULL);
+    return system_view_is_live(store, view);
 }
 
 static const struct {
@@ -130,14 +230,16 @@ TEST_EACH(the_sys_views_show_the_plans, views)
         "ALTER TRIGGER p.big ADD TO RESOURCE PLAN; ALTER RESOURCE PLAN p ENABLE ACTIVATE");
     ck_assert_pstr_eq(columns_of(admin.store, SYS_DATABASE, views[_i].name), views[_i].columns);
     ck_assert_str_eq(rows_of(admin.store, views[_i].name), views[_i].rows);
-    ck_assert(!rows_are_live(admin.store, views[_i].name));
+    ck_assert(!is_live(admin.store, views[_i].name));
 }
 
 TEST(sys_has_its_views_and_nothing_of_what_is_behind_them)
 {
     Store *store = new_store();
-    assert_contains(joined(catalog_list_tables(store, SYS_DATABASE)), "wm_pool_status wm_pools");
-    ck_assert(rows_are_live(store, "wm_queries"));
+    assert_contains(
+        joined(catalog_list_tables(store, &root, PRIVILEGE_ALL, SYS_DATABASE, LIST_ALL)),
+        "wm_pool_status wm_pools");
+    ck_assert(is_live(store, "wm_queries"));
     static const char *const hidden[] = {"plans", "sqlite_temp_schema", "sqlite_master",
                                          "pragma_database_list", "json_each"};
     for (size_t i = 0; i < G_N_ELEMENTS(hidden); i++)
@@ -154,8 +256,8 @@ TEST(events_are_recorded_and_expire)
                               "action", "LOG", "counter_value", 7, "trigger_expression", "e",
                               "pool_path", "user_name", "ann", "event_time", time));
     store_begin(store);
-    rows_insert(store, TRIGGER_EVENTS_TABLE, events);
-    rows_expire(store, 2);
+    records_insert(store, TRIGGER_EVENTS_TABLE, events);
+    records_expire(store, 2);
     ck_assert(store_end(store, NULL));
     ck_assert_str_eq(rows_of(store, "wm_trigger_events"),
                      "['q','t','LOG',7,'e',null,null,'ann',2]");

@@ -1,8 +1,9 @@
 /* Commits, the journal, leases and recovery. The test takes a statement's steps itself. */
 #include "base/text.h"
+#include "catalog/catalog.h"
+#include "catalog/change.h"
 #include "storage/folder.h"
 #include "storage/path.h"
-#include "store/catalog.h"
 #include "support/disk.h"
 #include "support/iceberg.h"
 #include "support/scratch.h"
@@ -11,6 +12,8 @@
 #include "table/iceberg/versions.h"
 #include "table/location.h"
 #include "warehouse/commit.h"
+
+static const Viewer root = {.admin = true};
 
 static const char *state_dir;
 static struct event_base *loop;
@@ -53,7 +56,7 @@ typedef struct {
 static Table *find_table(void)
 {
     store_begin(store);
-    Table *table = catalog_find_table(store, DEFAULT_DATABASE, "t");
+    Table *table = catalog_open(store, &root, PRIVILEGE_SELECT, DEFAULT_DATABASE, "t", NULL);
     ck_assert(store_end(store, NULL));
     return table;
 }
@@ -189,7 +192,7 @@ static void start_with_table(void)
     Writer writer = draft_table();
     store_begin(store);
     commit_record(writer.commit, store, writer.table);
-    catalog_add_table(store, writer.table);
+    catalog_add_table(store, &root, writer.table);
     ck_assert(end_transaction(&writer, true));
     end(&writer);
     write_rows("append");

@@ -4,15 +4,14 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/catalog.h"
+#include "catalog/system.h"
 #include "exec/worker/forward.h"
 #include "exec/worker/scan/iceberg/lookup.h"
 #include "exec/worker/shape.h"
 #include "exec/worker/udf/zones.h"
 #include "sql/query/translate.h"
 #include "sql/write/write.h"
-#include "store/catalog.h"
-#include "store/rights.h"
-#include "store/rows.h"
 
 /* These rows pass through the server, as the executor of an admitted query cannot read them. */
 #define MAX_CARRIED_ROWS 100000
@@ -23,21 +22,13 @@ typedef struct {
     Duck *duck;
 } Catalog;
 
-/*
- * Rights come first, so that no error tells of a table, or its columns, to one who lacks them. As
- * in Hive, the right to read a view is enough for what it reads.
- */
-static Table *find_table(void *data, const char *database, const char *name, bool in_view,
+static Table *find_table(void *data, const char *database, const char *name, const Table *view,
                          GError **error)
 {
     const Catalog *catalog = data;
-    if (!in_view)
-        return rights_find_table(catalog->store, catalog->viewer, PRIVILEGE_SELECT, database, name,
-                                 error);
-    Table *table = catalog_find_table(catalog->store, database, name);
-    if (!table)
-        catalog_no_such_table(database, name, error);
-    return table;
+    return view ? catalog_open_source(catalog->store, view, database, name, error)
+                : catalog_open(catalog->store, catalog->viewer, PRIVILEGE_SELECT, database, name,
+                               error);
 }
 
 static Table *find_target(void *data, const char *database, const char *name, Privileges needed,
@@ -47,8 +38,8 @@ static Table *find_target(void *data, const char *database, const char *name, Pr
     Table *table = NULL;
     for (; needed; needed &= needed - 1) {
         g_clear_pointer(&table, table_free);
-        table = rights_find_table(catalog->store, catalog->viewer, needed & -needed, database, name,
-                                  error);
+        table =
+            catalog_open(catalog->store, catalog->viewer, needed & -needed, database, name, error);
         if (!table)
             break;
     }
@@ -98,7 +89,7 @@ static void carry_row(json_t *row, void *rows)
 static bool carry_rows(const Catalog *catalog, ScanSpec *spec, GError **error)
 {
     const Table *table = spec->table;
-    rows_scan(catalog->store, table, catalog->viewer, carry_row, spec->rows);
+    system_view_scan(catalog->store, table, catalog->viewer, carry_row, spec->rows);
     return json_array_size(spec->rows) <= MAX_CARRIED_ROWS ||
            error_set(error, ERR_LIMIT,
                      "%s.%s has over %d rows, too many for a query that also reads a table",
@@ -113,9 +104,9 @@ static bool choose_source(const Catalog *catalog, ScanSpec *spec, JobReply *repl
         return true;
     }
     spec->filters = job_reply_own_list(reply, scan_filters_new());
-    if (rows_are_live(catalog->store, table->name)) {
+    if (system_view_is_live(catalog->store, table)) {
         spec->source = SCAN_LIVE;
-        if (rows_are_private(table) && !catalog->viewer->admin)
+        if (system_view_is_private(table) && !catalog->viewer->admin)
             spec->owner = catalog->viewer->user;
     } else if (reply->analysis.venue == VENUE_READER) {
         spec->source = SCAN_STORE;

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "catalog/system.h"
 #include "exec/worker/hidden.h"
 #include "exec/worker/meter.h"
 #include "exec/worker/relation.h"
@@ -19,7 +20,6 @@
 #include "exec/worker/write/write.h"
 #include "sql/query/blame.h"
 #include "sql/query/translate.h"
-#include "store/rows.h"
 
 /* The engine's own count misses much of what it holds, so it must spill well before the limit. */
 #define ENGINE_MEMORY_PERCENT 40
@@ -63,7 +63,7 @@ static char *bind_table(Runner *runner, const ExecuteRequest *request, const Sca
     for (size_t i = 0; i < json_array_size(rows); i++)
         row_loader_add(json_array_get(rows, i), loader);
     if (scan->source == SCAN_STORE)
-        rows_scan(runner->store, table, scan->viewer, row_loader_add, loader);
+        system_view_scan(runner->store, table, scan->viewer, row_loader_add, loader);
     return row_loader_finish(loader, error);
 }
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "catalog/catalog.h"
 #include "exec/worker/remote/grants.h"
 #include "sql/remote.h"
-#include "store/catalog.h"
 
 #define LOCAL_HINT "Run it after SET hive.execution.engine=duckdb."
 
@@ -43,12 +43,14 @@ static bool add_table(Store *store, const Viewer *viewer, const char *database, 
 {
     if (database_is_system(database))
         return refuse(database, name, "a view of the system", error);
-    g_autoptr(Table) temporary = catalog_find_temporary(store, viewer->session, database, name);
-    if (temporary)
-        return refuse(database, name, "a temporary table", error);
-    if (!rights_check(store, viewer, PRIVILEGE_SELECT, database, name, error))
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(Table) table = catalog_open(store, viewer, PRIVILEGE_SELECT, database, name, &fault);
+    if (!table && error_code(fault) != ERR_TABLE_NOT_FOUND) {
+        g_propagate_error(error, g_steal_pointer(&fault));
         return false;
-    g_autoptr(Table) table = catalog_find_table(store, database, name);
+    }
+    if (table && table->session)
+        return refuse(database, name, "a temporary table", error);
     if (table && table->format != FORMAT_ICEBERG)
         return refuse(database, name,
                       table_is_view(table) ? "a view" : "a table in another format than Iceberg",

@@ -1,8 +1,9 @@
 /* The analysis of a query for a cluster, which checks the rest for itself. */
 #pragma once
 
+#include "base/viewer.h"
 #include "exec/protocol.h"
-#include "store/rights.h"
+#include "store/store.h"
 
 /* Whether it reads SYS views alone, or only asks for the session's database, and so stays here. */
 bool forward_is_needless(const AnalyzeRequest *request);

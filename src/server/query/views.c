@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "catalog/system.h"
 #include "server/query/admission.h"
-#include "store/rows.h"
 
 #define UNMANAGED "<unmanaged>"
 #define SHARE_PRECISION 1e6
@@ -67,7 +67,7 @@ static json_t *live_queries(const Governor *governor, const char *owner, int64_t
     g_autoptr(GPtrArray) queries = governor_queries(governor);
     for (guint i = 0; i < queries->len; i++) {
         g_autoptr(json_t) row = views_live_row(((Governed *)queries->pdata[i])->owner, now);
-        if (rows_belong_to(row, owner))
+        if (system_row_belongs_to(row, owner))
             json_array_append(rows, row);
     }
     return rows;

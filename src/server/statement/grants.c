@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/catalog.h"
 #include "server/query/memo.h"
-#include "store/catalog.h"
 #include "store/grants.h"
 
 static Principal principal_at(const Task *task, guint index)
@@ -105,8 +105,10 @@ static bool check_object(const Task *task, Store *store, GError **error)
     if (!name)
         return catalog_has_database(store, task->database) ||
                catalog_no_such_database(task->database, error);
-    g_autoptr(Table) table = catalog_find_table(store, task->database, name);
-    return table || catalog_no_such_table(task->database, name, error);
+    const Viewer viewer = viewer_without_session(task->viewer);
+    g_autoptr(Table) table =
+        catalog_open(store, &viewer, PRIVILEGE_ALL, task->database, name, error);
+    return table != NULL;
 }
 
 static void change_privileges_of(Task *task, Store *store, Principal principal)

@@ -1,10 +1,10 @@
 #include "server/statement/metadata.h"
 
 #include "base/text.h"
+#include "catalog/catalog.h"
+#include "catalog/rights.h"
 #include "server/statement/jdbc_types.h"
 #include "sql/query/function/call.h"
-#include "store/catalog.h"
-#include "store/rights.h"
 
 /* Constants of DatabaseMetaData. */
 enum { NULLABLE = 1, FUNCTION_NO_TABLE = 1 };
@@ -36,17 +36,18 @@ static unsigned kind_of(const Table *table)
 
 static void visit_tables(Task *task, Store *store, unsigned kinds, TableVisitor visit)
 {
-    g_autoptr(GPtrArray) databases = rights_list_databases(store, task->viewer);
+    g_autoptr(GPtrArray) databases = catalog_list_databases(store, task->viewer);
     for (guint i = 0; i < databases->len; i++) {
         const char *database = databases->pdata[i];
         if (!pattern_matches(inquiry_of(task)->schema, database))
             continue;
-        g_autoptr(GPtrArray) names = rights_list_tables(store, task->viewer, database);
+        g_autoptr(GPtrArray) names =
+            catalog_list_tables(store, task->viewer, PRIVILEGE_ALL, database, LIST_ALL);
         for (guint j = 0; j < names->len; j++) {
             if (!pattern_matches(inquiry_of(task)->name, names->pdata[j]))
                 continue;
-            g_autoptr(Table) table = rights_find_table(store, task->viewer, PRIVILEGE_ALL, database,
-                                                       names->pdata[j], NULL);
+            g_autoptr(Table) table =
+                catalog_open(store, task->viewer, PRIVILEGE_ALL, database, names->pdata[j], NULL);
             if (table && (kind_of(table) & kinds))
                 visit(task, store, table);
         }
@@ -55,7 +56,7 @@ static void visit_tables(Task *task, Store *store, unsigned kinds, TableVisitor 
 
 static void list_schemas(Task *task, Store *store)
 {
-    g_autoptr(GPtrArray) databases = rights_list_databases(store, task->viewer);
+    g_autoptr(GPtrArray) databases = catalog_list_databases(store, task->viewer);
     for (guint i = 0; i < databases->len; i++)
         if (pattern_matches(inquiry_of(task)->schema, databases->pdata[i]))
             task_add_row(task, "tt", databases->pdata[i], "");

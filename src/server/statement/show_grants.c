@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "store/clerk.h"
 #include "store/grants.h"
-#include "store/rights.h"
 
 static const Principal *asked_principal(const Task *task)
 {
@@ -16,7 +15,7 @@ static bool check_principal(const Task *task, Store *store, GError **error)
     const Principal *principal = asked_principal(task);
     if (!principal)
         return true;
-    if (!task->viewer->admin && !rights_act_as(store, task->viewer, *principal))
+    if (!task->viewer->admin && !grants_act_as(store, task->viewer, *principal))
         return error_set(error, ERR_DENIED,
                          "Permission denied: only an administrator may see the grants of %s %s",
                          principal_kind_name(principal->kind), principal->name);
@@ -28,7 +27,7 @@ static bool list_roles(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GPtrArray) roles = task->statement->kind == STATEMENT_SHOW_ROLES
                                      ? grants_list_roles(store)
-                                     : rights_list_roles(store, task->viewer);
+                                     : grants_held_roles(store, task->viewer);
     task_set_columns(task, "role string");
     task_add_lines(task, roles);
     return true;
@@ -57,7 +56,7 @@ static bool is_wanted(const Task *task, Principal holder)
     const Principal *asked = asked_principal(task);
     if (asked)
         return asked->kind == holder.kind && g_str_equal(asked->name, holder.name);
-    return task->viewer->admin || rights_act_as(clerk_store(task->clerk), task->viewer, holder);
+    return task->viewer->admin || grants_act_as(clerk_store(task->clerk), task->viewer, holder);
 }
 
 static void add_grant(const Grant *grant, void *task)

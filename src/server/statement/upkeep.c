@@ -1,9 +1,9 @@
 #include "server/statement/upkeep.h"
 
 #include "base/error.h"
+#include "catalog/catalog.h"
 #include "server/statement/catalog/moment.h"
 #include "server/statement/committing.h"
-#include "store/rights.h"
 #include "table/iceberg/expire.h"
 #include "table/iceberg/versions.h"
 #include "table/partition.h"
@@ -13,7 +13,7 @@ static bool find_table(Task *task, Store *store, Privileges wanted, GError **err
     const Statement *statement = task->statement;
     g_autoptr(GError) fault = NULL;
     task->table =
-        rights_find_table(store, task->viewer, wanted, task->database, statement->name, &fault);
+        catalog_open(store, task->viewer, wanted, task->database, statement->name, &fault);
     if (task->table)
         return task->table->format == FORMAT_ICEBERG ||
                error_set(error, ERR_UNSUPPORTED, "%s.%s is read-only: it is not an Iceberg table",

@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     const EngineSyntax *syntax;
     SessionFacts facts;
-    /* Gives a new Table, or NULL with an error. `in_view` says that a view's text names it. */
-    Table *(*find_table)(void *catalog, const char *database, const char *name, bool in_view,
+    /* Gives a new Table, or NULL with an error. `view` is the one that names it, if any. */
+    Table *(*find_table)(void *catalog, const char *database, const char *name, const Table *view,
                          GError **error);
     void *catalog;
     /* Gives a new Table with the columns of the snapshot that is meant, or NULL with an error. */

@@ -3,24 +3,24 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "catalog/catalog.h"
 #include "exec/worker/remote/cursor.h"
-#include "store/catalog.h"
-#include "store/rights.h"
 
 json_t *remote_readable_tables(Store *store, const Viewer *viewer)
 {
+    const Viewer lasting = viewer_without_session(viewer);
     json_t *readable = json_object();
-    g_autoptr(GPtrArray) databases = rights_list_databases(store, viewer);
+    g_autoptr(GPtrArray) databases = catalog_list_databases(store, viewer);
     for (guint i = 0; i < databases->len; i++) {
         const char *database = databases->pdata[i];
         /* Ours show each user only their own part. Trino's information_schema shows everything. */
         if (database_is_system(database))
             continue;
-        g_autoptr(GPtrArray) names = catalog_list_tables(store, database);
+        g_autoptr(GPtrArray) names =
+            catalog_list_tables(store, &lasting, PRIVILEGE_SELECT, database, LIST_ALL);
         json_t *tables = json_object();
         for (guint j = 0; j < names->len; j++)
-            if (rights_allow(store, viewer, PRIVILEGE_SELECT, database, names->pdata[j]))
-                json_object_set_new(tables, names->pdata[j], json_true());
+            json_object_set_new(tables, names->pdata[j], json_true());
         json_object_set_new(readable, database, tables);
     }
     return readable;

@@ -1,11 +1,12 @@
 /* ALTER TABLE, ALTER VIEW and COMMENT ON. Each changes task->table, which is then checked and
  * stored. */
 #include "base/error.h"
+#include "catalog/catalog.h"
+#include "catalog/change.h"
+#include "catalog/rights.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "server/tuning.h"
-#include "store/catalog.h"
-#include "store/rights.h"
 #include "store/statistics.h"
 #include "table/location.h"
 #include "table/properties.h"
@@ -16,36 +17,20 @@ static void replace_text(char **place, const char *text)
     *place = g_strdup(text);
 }
 
-/* In another database, the table comes under that one's grants. */
-static bool check_move(const Task *task, Store *store, const char *database, GError **error)
-{
-    const Table *table = task->table;
-    return rights_check_creation(store, task->viewer, database, error) &&
-           (table->session || (rights_check(store, task->viewer, PRIVILEGE_SELECT, table->database,
-                                            table->name, error) &&
-                               rights_check(store, task->viewer, PRIVILEGE_DROP, table->database,
-                                            table->name, error)));
-}
-
 static bool rename_table(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
     const char *database =
         statement->other_database ? statement->other_database : task->session_database;
-    if (!g_str_equal(database, task->database) && !check_move(task, store, database, error))
+    if (!g_str_equal(database, task->database) &&
+        !rights_check_move(store, task->viewer, task->table, database, error))
         return false;
     if (!catalog_has_database(store, database))
         return catalog_no_such_database(database, error);
     if (!subject_check_writable(database, error) ||
-        !subject_check_new_name(statement->other_name, error))
+        !subject_check_new_name(statement->other_name, error) ||
+        !catalog_check_free(store, task->table->session, database, statement->other_name, error))
         return false;
-    g_autoptr(Table) other =
-        task->table->session
-            ? catalog_find_temporary(store, task->table->session, database, statement->other_name)
-            : catalog_find_table(store, database, statement->other_name);
-    if (other)
-        return error_set(error, ERR_EXISTS, "%s %s.%s already exists",
-                         table_is_view(other) ? "View" : "Table", database, other->name);
     replace_text(&task->table->database, database);
     replace_text(&task->table->name, statement->other_name);
     return true;

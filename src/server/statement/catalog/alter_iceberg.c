@@ -1,12 +1,12 @@
 /* ALTER TABLE and COMMENT ON for an Iceberg table, as edits of its metadata. */
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/change.h"
 #include "server/statement/catalog/contents.h"
 #include "server/statement/catalog/moment.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "server/statement/committing.h"
-#include "store/catalog.h"
 #include "store/statistics.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"

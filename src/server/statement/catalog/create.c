@@ -2,11 +2,12 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/catalog.h"
+#include "catalog/change.h"
 #include "server/statement/catalog/draft.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "server/tuning.h"
-#include "store/catalog.h"
 #include "table/location.h"
 
 /* Sets task->table to the view that is to be replaced, if there is one. */
@@ -19,10 +20,12 @@ static bool check_place(Task *task, Store *store, GError **error)
     if (!draft_check_name(task, store, error))
         return false;
     g_clear_pointer(&task->table, table_free);
-    task->table = draft_find_namesake(task, store);
-    return task->table
-               ? subject_check_kind(task->table, true, error)
-               : !redefines || catalog_no_such_table(task->database, statement->name, error);
+    if (!redefines && catalog_check_free(store, 0, task->database, statement->name, NULL))
+        return true;
+    const Viewer viewer = viewer_without_session(task->viewer);
+    task->table =
+        catalog_open(store, &viewer, PRIVILEGE_ALTER, task->database, statement->name, error);
+    return task->table && subject_check_kind(task->table, true, error);
 }
 
 /* Another statement may have taken the name since it was checked. */
@@ -48,7 +51,7 @@ static bool store_draft(Task *task, Store *store, GError **error)
         draft->id = old->id;
         catalog_update_table(store, draft);
     } else {
-        catalog_add_table(store, draft);
+        catalog_add_table(store, task->viewer, draft);
     }
     stages_note_change(task, old                    ? "ALTER_VIEW"
                              : table_is_view(draft) ? "CREATE_VIEW"

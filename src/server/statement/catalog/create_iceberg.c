@@ -1,6 +1,8 @@
 /* CREATE TABLE for Iceberg in all its forms, and CREATE MATERIALIZED VIEW. */
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/change.h"
+#include "catalog/rights.h"
 #include "server/statement/catalog/contents.h"
 #include "server/statement/catalog/draft.h"
 #include "server/statement/catalog/materialized.h"
@@ -9,9 +11,6 @@
 #include "server/statement/catalog/subject.h"
 #include "server/statement/committing.h"
 #include "server/statement/writing.h"
-#include "store/catalog.h"
-#include "store/grants.h"
-#include "store/rights.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/mirror.h"
@@ -177,21 +176,6 @@ static const Stage *new_files(const Task *task)
     return task->table->metadata_location ? NULL : stages;
 }
 
-static void grant_to_creator(const Task *task, Store *store)
-{
-    Grant grant = {
-        .database = task->table->database,
-        .table = task->table->name,
-        .principal = {PRINCIPAL_USER, task->viewer->user},
-        .grantor = task->viewer->user,
-        .time = g_get_real_time(),
-    };
-    for (Privileges left = PRIVILEGE_ALL & ~PRIVILEGE_CREATE; left; left &= left - 1) {
-        grant.privilege = privilege_name(left);
-        grants_add(store, &grant);
-    }
-}
-
 /* Another statement may have taken the name or the folder since they were checked. */
 static bool add(Task *task, Store *store, GError **error)
 {
@@ -204,9 +188,7 @@ static bool add(Task *task, Store *store, GError **error)
         commit_record(task->commit, store, table);
     if (table->view_text)
         materialized_record(task, store, table);
-    catalog_add_table(store, table);
-    if (task->viewer->guarded && !table->session)
-        grant_to_creator(task, store);
+    catalog_add_table(store, task->viewer, table);
     stages_note_change(task, table->view_text ? "CREATE_MATERIALIZED_VIEW" : "CREATE_TABLE");
     return true;
 }

@@ -1,9 +1,10 @@
-#include "store/databases.h"
-
+/* The statements on databases. */
 #include "base/error.h"
+#include "catalog/catalog.h"
+#include "catalog/change.h"
+#include "catalog/survey.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
-#include "store/catalog.h"
 #include "table/location.h"
 #include "table/properties.h"
 
@@ -23,8 +24,8 @@ static bool create(Task *task, Store *store, GError **error)
     if (!subject_check_new_name(task->database, error) ||
         !properties_check_size(draft->properties, error))
         return false;
-    databases_put(store, &(Database){task->database, draft->comment, draft->location,
-                                     task->viewer->user, draft->properties});
+    catalog_put_database(store, &(Database){task->database, draft->comment, draft->location,
+                                            task->viewer->user, draft->properties});
     stages_note_change(task, "CREATE_DATABASE");
     return true;
 }
@@ -35,9 +36,10 @@ const Stage databases_create[] = {
 static bool alter(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
-    g_autoptr(Database) database = databases_find(store, task->database);
+    g_autoptr(Database) database =
+        catalog_open_database(store, task->viewer, task->database, error);
     if (!database)
-        return catalog_no_such_database(task->database, error);
+        return false;
     if (!subject_check_writable(task->database, error) ||
         !properties_change(database->properties, statement->draft->properties, false, error))
         return false;
@@ -46,7 +48,7 @@ static bool alter(Task *task, Store *store, GError **error)
         changed.comment = (char *)statement->value;
     if (statement->alteration == ALTER_OWNER)
         changed.owner = (char *)statement->value;
-    databases_put(store, &changed);
+    catalog_put_database(store, &changed);
     stages_note_change(task, "ALTER_DATABASE");
     return true;
 }
@@ -61,20 +63,23 @@ static bool drop(Task *task, Store *store, GError **error)
         return error_set(error, ERR_INVALID, "The default database cannot be dropped");
     if (!catalog_has_database(store, task->database))
         return task->statement->tolerant || catalog_no_such_database(task->database, error);
-    g_autoptr(GPtrArray) names = catalog_list_tables(store, task->database);
+    const Viewer viewer = viewer_without_session(task->viewer);
+    g_autoptr(GPtrArray) names =
+        catalog_list_tables(store, &viewer, PRIVILEGE_DROP, task->database, LIST_ALL);
     g_autoptr(GPtrArray) temporaries = catalog_list_temporaries(store, 0, task->database);
     if ((names->len || temporaries->len) && !task->statement->cascade) {
         error_set(error, ERR_WRONG_STATE, "Database %s is not empty", task->database);
         return error_hint(error, "CASCADE drops its tables and views too.");
     }
     for (guint i = 0; i < names->len; i++) {
-        g_autoptr(Table) table = catalog_find_table(store, task->database, names->pdata[i]);
+        g_autoptr(Table) table =
+            catalog_open(store, &viewer, PRIVILEGE_DROP, task->database, names->pdata[i], NULL);
         if (table)
             subject_drop(task, store, table);
     }
     for (guint i = 0; i < temporaries->len; i++)
         subject_drop(task, store, temporaries->pdata[i]);
-    databases_drop(store, task->database);
+    catalog_drop_database(store, task->database);
     stages_note_change(task, "DROP_DATABASE");
     return true;
 }
@@ -109,8 +114,9 @@ static const char *or_empty(const char *text)
 
 static bool describe(Task *task, Store *store, GError **error)
 {
-    g_autoptr(Database) database = databases_find(store, task->database);
-    if (!subject_check_database(task, store, error) || !database)
+    g_autoptr(Database) database =
+        catalog_open_database(store, task->viewer, task->database, error);
+    if (!database)
         return false;
     g_autofree char *properties = show_properties(database->properties);
     task_set_columns(task, "db_name string,comment string,location string,managedlocation string,"

@@ -2,11 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "catalog/catalog.h"
 #include "server/statement/catalog/subject.h"
 #include "server/temporaries.h"
 #include "sql/token.h"
-#include "store/catalog.h"
-#include "store/rights.h"
 #include "table/location.h"
 
 bool draft_mark_session(Task *task, GError **error G_GNUC_UNUSED)
@@ -14,14 +13,6 @@ bool draft_mark_session(Task *task, GError **error G_GNUC_UNUSED)
     if (task->statement->temporary)
         task->viewer->session = temporaries_mark(task->session);
     return true;
-}
-
-Table *draft_find_namesake(const Task *task, Store *store)
-{
-    const Statement *statement = task->statement;
-    return statement->temporary ? catalog_find_temporary(store, task->viewer->session,
-                                                         task->database, statement->name)
-                                : catalog_find_table(store, task->database, statement->name);
 }
 
 bool draft_check_name(Task *task, Store *store, GError **error)
@@ -35,11 +26,11 @@ bool draft_check_free(Task *task, Store *store, GError **error)
 {
     if (!draft_check_name(task, store, error))
         return false;
-    g_autoptr(Table) namesake = draft_find_namesake(task, store);
-    task->settled = namesake != NULL;
-    return !namesake || task->statement->tolerant ||
-           error_set(error, ERR_EXISTS, "%s %s.%s already exists",
-                     table_is_view(namesake) ? "View" : "Table", task->database, namesake->name);
+    const Statement *statement = task->statement;
+    int64_t session = statement->temporary ? task->viewer->session : 0;
+    task->settled = !catalog_check_free(store, session, task->database, statement->name,
+                                        statement->tolerant ? NULL : error);
+    return !task->settled || statement->tolerant;
 }
 
 void draft_stamp(Task *task)
@@ -62,8 +53,8 @@ Table *draft_copy_other(Task *task, Store *store, GError **error)
     const Statement *statement = task->statement;
     const char *database =
         statement->other_database ? statement->other_database : task->session_database;
-    Table *other = rights_find_table(store, task->viewer, PRIVILEGE_SELECT, database,
-                                     statement->other_name, error);
+    Table *other =
+        catalog_open(store, task->viewer, PRIVILEGE_SELECT, database, statement->other_name, error);
     if (!other)
         return NULL;
     for (guint i = 0; i < other->columns->len; i++)

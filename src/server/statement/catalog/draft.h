@@ -6,9 +6,6 @@
 /* A stage on the loop: a session gets its mark with its first temporary table. */
 bool draft_mark_session(Task *task, GError **error);
 
-/* What has the statement's name now: among the session's tables, if it makes a temporary one. */
-Table *draft_find_namesake(const Task *task, Store *store);
-
 /* That the database takes new tables, and the name is a valid one. */
 bool draft_check_name(Task *task, Store *store, GError **error);
 

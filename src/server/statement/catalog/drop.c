@@ -1,7 +1,7 @@
 #include "base/error.h"
+#include "catalog/catalog.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
-#include "store/rights.h"
 
 static const char *kind_of(const Table *table)
 {
@@ -17,8 +17,8 @@ static bool drop(Task *task, Store *store, GError **error)
     if (!subject_check_writable(task->database, error))
         return false;
     g_autoptr(GError) fault = NULL;
-    g_autoptr(Table) table = rights_find_table(store, task->viewer, PRIVILEGE_DROP, task->database,
-                                               statement->name, &fault);
+    g_autoptr(Table) table =
+        catalog_open(store, task->viewer, PRIVILEGE_DROP, task->database, statement->name, &fault);
     if (!table && statement->tolerant && error_code(fault) == ERR_TABLE_NOT_FOUND)
         return true;
     if (!table) {

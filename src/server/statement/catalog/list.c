@@ -1,11 +1,10 @@
 /* The SHOW statements that list names. */
 #include "base/error.h"
+#include "catalog/catalog.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "sql/pattern.h"
 #include "sql/query/function/call.h"
-#include "store/catalog.h"
-#include "store/rights.h"
 
 static bool show_matching(Task *task, const char *layout, const GPtrArray *names, GError **error)
 {
@@ -21,28 +20,20 @@ static bool show_matching(Task *task, const char *layout, const GPtrArray *names
 
 static bool show_databases(Task *task, Store *store, GError **error)
 {
-    g_autoptr(GPtrArray) names = rights_list_databases(store, task->viewer);
+    g_autoptr(GPtrArray) names = catalog_list_databases(store, task->viewer);
     return show_matching(task, "database_name string", names, error);
 }
 
 const Stage list_databases[] = {{.in_catalog = show_databases}, {0}};
 
-static GPtrArray *list_views(const Task *task, Store *store)
-{
-    GPtrArray *names = task->statement->materialized
-                           ? catalog_list_materialized(store, task->database)
-                           : catalog_list_views(store, task->database);
-    for (guint i = names->len; i-- > 0;)
-        if (!rights_allow(store, task->viewer, PRIVILEGE_ALL, task->database, names->pdata[i]))
-            g_ptr_array_remove_index(names, i);
-    return names;
-}
-
 static bool show_tables(Task *task, Store *store, GError **error)
 {
-    g_autoptr(GPtrArray) names = task->statement->kind == STATEMENT_SHOW_VIEWS
-                                     ? list_views(task, store)
-                                     : rights_list_tables(store, task->viewer, task->database);
+    const Statement *statement = task->statement;
+    TableListing listing = statement->kind != STATEMENT_SHOW_VIEWS ? LIST_ALL
+                           : statement->materialized               ? LIST_MATERIALIZED
+                                                                   : LIST_VIEWS;
+    g_autoptr(GPtrArray) names =
+        catalog_list_tables(store, task->viewer, PRIVILEGE_ALL, task->database, listing);
     return subject_check_database(task, store, error) &&
            show_matching(task, "tab_name string", names, error);
 }

@@ -4,8 +4,8 @@
  */
 #include "server/statement/catalog/materialized.h"
 
+#include "catalog/catalog.h"
 #include "server/statement/catalog/contents.h"
-#include "store/catalog.h"
 #include "table/properties.h"
 
 static json_t *add_source(json_t *sources, const char *database, const char *name, int64_t id)
@@ -49,10 +49,10 @@ bool materialized_note_tables(Task *task, GError **error)
     return true;
 }
 
-static Table *find_source(Store *store, const json_t *source)
+static Table *find_source(Store *store, const Table *view, const json_t *source)
 {
-    return catalog_find_table(store, json_text_of(source, "database"),
-                              json_text_of(source, "name"));
+    return catalog_open_source(store, view, json_text_of(source, "database"),
+                               json_text_of(source, "name"), NULL);
 }
 
 static json_t *query_digest(const Table *view)
@@ -68,7 +68,7 @@ void materialized_record(const Task *task, Store *store, Table *view)
     json_t *source = NULL;
     json_object_foreach (task->sources, key, source) {
         g_autoptr(Table) read =
-            json_object_get(source, "query") ? find_source(store, source) : NULL;
+            json_object_get(source, "query") ? find_source(store, view, source) : NULL;
         if (read) {
             json_object_set_new(source, "id", json_integer(read->id));
             json_object_set_new(source, "query", query_digest(read));
@@ -84,7 +84,7 @@ void materialized_look_up(Task *task, Store *store)
     json_t *source = NULL;
     task->sources = json_object();
     json_object_foreach (task->table->view_sources, key, source) {
-        g_autoptr(Table) table = find_source(store, source);
+        g_autoptr(Table) table = find_source(store, task->table, source);
         if (!table)
             continue;
         json_t *now = table_to_json(table);

@@ -4,6 +4,7 @@
  */
 
 #include "base/error.h"
+#include "catalog/change.h"
 #include "server/query/memo.h"
 #include "server/statement/catalog/contents.h"
 #include "server/statement/catalog/inventory.h"
@@ -13,7 +14,6 @@
 #include "server/tuning.h"
 #include "storage/file.h"
 #include "storage/path.h"
-#include "store/catalog.h"
 #include "table/properties.h"
 
 static char *usual_location(const Table *table, const char *name)

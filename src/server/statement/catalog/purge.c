@@ -1,7 +1,7 @@
 #include "server/statement/catalog/purge.h"
 
 #include "base/log.h"
-#include "store/catalog.h"
+#include "catalog/survey.h"
 #include "table/location.h"
 #include "warehouse/sweep.h"
 

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "catalog/survey.h"
 #include "server/statement/catalog/contents.h"
 #include "storage/folder.h"
 #include "storage/path.h"
-#include "store/catalog.h"
 #include "store/strays.h"
 #include "table/iceberg/mirror.h"
 #include "table/iceberg/versions.h"

@@ -1,11 +1,11 @@
 /* COMPUTE STATS is one query in the user's pool. Its rows are all text, and padded to one width. */
 #include "base/error.h"
+#include "catalog/change.h"
 #include "hs2/bytes.h"
 #include "server/statement/catalog/inventory.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "sql/print.h"
-#include "store/catalog.h"
 #include "store/statistics.h"
 #include "table/format.h"
 
@@ -207,7 +207,7 @@ static bool is_read_alike(const Table *before, const Table *now)
 
 static bool keep(Task *task, Store *store, GError **error)
 {
-    g_autoptr(Table) now = catalog_find_by_id(store, task->table->id);
+    g_autoptr(Table) now = catalog_reread(store, task->table);
     if (!now || !is_read_alike(task->table, now))
         return error_set(error, ERR_WRONG_STATE, "%s.%s was changed while the statement ran",
                          task->database, task->statement->name);

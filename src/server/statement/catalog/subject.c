@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "catalog/catalog.h"
+#include "catalog/change.h"
 #include "server/statement/catalog/purge.h"
 #include "sql/query/function/java/time_formats.h"
-#include "store/catalog.h"
-#include "store/rights.h"
 #include "table/dialect.h"
 #include "table/properties.h"
 #include "warehouse/commit.h"
@@ -22,10 +22,7 @@ bool subject_require_admin(Task *task, GError **error)
 
 bool subject_check_database(Task *task, Store *store, GError **error)
 {
-    if (!rights_check_database(store, task->viewer, task->database, error))
-        return false;
-    return catalog_has_database(store, task->database) ||
-           catalog_no_such_database(task->database, error);
+    return catalog_check_database(store, task->viewer, task->database, error);
 }
 
 bool subject_check_writable(const char *database, GError **error)
@@ -43,8 +40,7 @@ bool subject_check_new_name(const char *name, GError **error)
 bool subject_find_for(Task *task, Store *store, Privileges wanted, GError **error)
 {
     const Statement *statement = task->statement;
-    task->table =
-        rights_find_table(store, task->viewer, wanted, task->database, statement->name, error);
+    task->table = catalog_open(store, task->viewer, wanted, task->database, statement->name, error);
     if (!task->table)
         return false;
     if (statement->partitions->len &&
@@ -76,7 +72,7 @@ bool subject_find_partitioned(Task *task, Store *store, GError **error)
 
 bool subject_find_again(Task *task, Store *store, GError **error)
 {
-    g_autoptr(Table) now = catalog_find_by_id(store, task->table->id);
+    g_autoptr(Table) now = catalog_reread(store, task->table);
     if (!now || !g_str_equal(now->database, task->database) ||
         !g_str_equal(now->name, task->statement->name) ||
         g_strcmp0(now->location, task->table->location) != 0)

@@ -3,10 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "catalog/catalog.h"
 #include "storage/path.h"
-#include "store/catalog.h"
-#include "store/databases.h"
-#include "store/rights.h"
 #include "table/iceberg/metadata.h"
 
 #define NAMESPACE_SEPARATOR '\x1f'
@@ -42,16 +40,15 @@ static bool check_database(Store *store, const Lookup *lookup, GError **error)
 {
     const char *name = lookup->database;
     return check_not_nested(lookup, error) &&
-           rights_check_database(store, lookup->viewer, name, error) &&
-           ((!database_is_system(name) && catalog_has_database(store, name)) ||
-            catalog_no_such_database(name, error));
+           catalog_check_database(store, lookup->viewer, name, error) &&
+           (!database_is_system(name) || catalog_no_such_database(name, error));
 }
 
 static json_t *list_namespaces(Store *store, const Lookup *lookup, GError **error)
 {
     if (lookup->database)
         return check_database(store, lookup, error) ? json_pack("{s[]}", "namespaces") : NULL;
-    g_autoptr(GPtrArray) names = rights_list_databases(store, lookup->viewer);
+    g_autoptr(GPtrArray) names = catalog_list_databases(store, lookup->viewer);
     json_t *namespaces = json_array();
     for (guint i = 0; i < names->len; i++)
         if (!database_is_system(names->pdata[i]))
@@ -67,7 +64,9 @@ json_t *resource_namespaces(Store *store, const Lookup *lookup, GError **error)
 static json_t *describe_namespace(Store *store, const Lookup *lookup, GError **error)
 {
     g_autoptr(Database) database =
-        check_database(store, lookup, error) ? databases_find(store, lookup->database) : NULL;
+        check_database(store, lookup, error)
+            ? catalog_open_database(store, lookup->viewer, lookup->database, error)
+            : NULL;
     if (!database)
         return NULL;
     json_t *properties = json_pack("{ss* ss* ss*}", "comment", database->comment, "location",
@@ -85,10 +84,12 @@ static json_t *list_tables(Store *store, const Lookup *lookup, GError **error)
 {
     if (!check_database(store, lookup, error))
         return NULL;
-    g_autoptr(GPtrArray) names = rights_list_tables(store, lookup->viewer, lookup->database);
+    g_autoptr(GPtrArray) names =
+        catalog_list_tables(store, lookup->viewer, PRIVILEGE_ALL, lookup->database, LIST_ALL);
     json_t *identifiers = json_array();
     for (guint i = 0; i < names->len; i++) {
-        g_autoptr(Table) table = catalog_find_table(store, lookup->database, names->pdata[i]);
+        g_autoptr(Table) table = catalog_open(store, lookup->viewer, PRIVILEGE_ALL,
+                                              lookup->database, names->pdata[i], NULL);
         if (table && table->format == FORMAT_ICEBERG)
             json_array_append_new(identifiers, json_pack("{s[s] ss}", "namespace", table->database,
                                                          "name", table->name));
@@ -105,8 +106,8 @@ static json_t *find_pointer(Store *store, const Lookup *lookup, GError **error)
 {
     if (!check_not_nested(lookup, error))
         return NULL;
-    g_autoptr(Table) table = rights_find_table(store, lookup->viewer, PRIVILEGE_SELECT,
-                                               lookup->database, lookup->table, error);
+    g_autoptr(Table) table = catalog_open(store, lookup->viewer, PRIVILEGE_SELECT, lookup->database,
+                                          lookup->table, error);
     if (!table)
         return NULL;
     if (table->format != FORMAT_ICEBERG) {

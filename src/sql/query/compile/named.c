@@ -217,8 +217,8 @@ static const Table *find_table(Compiler *compiler, const char *database, const c
     Table *table = g_hash_table_lookup(compiler->tables, key);
     if (table)
         return table;
-    table =
-        translator->find_table(translator->catalog, database, name, in_view, compiler->build.error);
+    table = translator->find_table(translator->catalog, database, name, compiler->script->view,
+                                   compiler->build.error);
     if (!table)
         return NULL;
     g_ptr_array_add(compiler->result->tables, table);

@@ -1,67 +1,20 @@
-#include "store/catalog.h"
+#include "store/tables.h"
 
-#include "base/error.h"
 #include "table/format.h"
 
-bool catalog_has_database(Store *store, const char *database)
+GPtrArray *tables_list(Store *store, int64_t session, const char *database)
 {
-    return store_run(store, "SELECT 1 FROM databases WHERE name = ?", "t", database);
+    return store_texts(store,
+                       store_query(store, "SELECT name FROM tables WHERE db = ? AND session = ?",
+                                   "ti", database, session));
 }
 
-GPtrArray *catalog_list_databases(Store *store)
-{
-    return store_texts(store, store_query(store, "SELECT name FROM databases ORDER BY 1", ""));
-}
-
-/* The system's views are the connection's temporary objects, named "database.view" outside sys. */
-#define WITH_SYSTEM_VIEWS                                                                          \
-    "WITH system_views AS (SELECT name AS object, substr(name, instr(name, '.') + 1) AS name, "    \
-    "iif(instr(name, '.'), substr(name, 1, instr(name, '.') - 1), 'sys') AS db "                   \
-    "FROM sqlite_temp_schema) "
-
-GPtrArray *catalog_list_tables(Store *store, const char *database)
-{
-    const char *sql = database_is_system(database)
-                          ? WITH_SYSTEM_VIEWS
-                          "SELECT name FROM system_views WHERE db = ? ORDER BY 1"
-                          : "SELECT name FROM tables WHERE db = ? AND NOT session ORDER BY 1";
-    return store_texts(store, store_query(store, sql, "t", database));
-}
-
-GPtrArray *catalog_list_views(Store *store, const char *database)
-{
-    if (database_is_system(database))
-        return catalog_list_tables(store, database);
-    return store_texts(
-        store, store_query(store, "SELECT name FROM tables WHERE db = ? AND format = ? ORDER BY 1",
-                           "tt", database, formats[FORMAT_VIEW].name));
-}
-
-GPtrArray *catalog_list_materialized(Store *store, const char *database)
+GPtrArray *tables_list_views(Store *store, const char *database, TableFormat format)
 {
     return store_texts(store, store_query(store,
                                           "SELECT name FROM tables WHERE db = ? AND format = ? "
-                                          "AND view_text IS NOT NULL ORDER BY 1",
-                                          "tt", database, formats[FORMAT_ICEBERG].name));
-}
-
-/* A column whose name starts with _ is for rows_scan alone. */
-static Table *find_system_view(Store *store, const char *database, const char *name)
-{
-    g_autoptr(Table) view = table_new(database, name);
-    Rows *rows = store_query(
-        store,
-        WITH_SYSTEM_VIEWS "SELECT c.name, c.type FROM system_views AS v, "
-                          "pragma_table_info(v.object, 'temp') AS c "
-                          "WHERE v.db = ? AND v.name = ? AND c.name NOT GLOB '_*' ORDER BY c.cid",
-        "tt", database, name);
-    while (store_next(store, rows)) {
-        DataType type;
-        if (!datatype_parse(store_text(rows, 1), &type, NULL))
-            type = (DataType){.kind = TYPE_STRING};
-        columns_add(view->columns, store_text(rows, 0), type, NULL);
-    }
-    return view->columns->len ? g_steal_pointer(&view) : NULL;
+                                          "AND view_text IS NOT NULL",
+                                          "tt", database, formats[format].name));
 }
 
 /* A view's column may have one of the types that DDL cannot name. */
@@ -78,7 +31,7 @@ static bool read_type(const char *text, DataType *type)
     return false;
 }
 
-bool catalog_holds_type(DataType type)
+bool tables_hold_type(DataType type)
 {
     g_autofree char *text = datatype_format(type);
     return read_type(text, &type);
@@ -151,30 +104,19 @@ static Table *read_table(Store *store, Rows *rows)
     return table;
 }
 
-static Table *find_in_session(Store *store, int64_t session, const char *database, const char *name)
+Table *tables_find(Store *store, int64_t session, const char *database, const char *name)
 {
     return read_table(store,
                       store_query(store, SELECT_TABLE "WHERE db = ? AND name = ? AND session = ?",
                                   "tti", database, name, session));
 }
 
-Table *catalog_find_table(Store *store, const char *database, const char *name)
+Table *tables_reread(Store *store, const Table *table)
 {
-    return database_is_system(database) ? find_system_view(store, database, name)
-                                        : find_in_session(store, 0, database, name);
+    return read_table(store, store_query(store, SELECT_TABLE "WHERE id = ?", "i", table->id));
 }
 
-Table *catalog_find_temporary(Store *store, int64_t session, const char *database, const char *name)
-{
-    return session ? find_in_session(store, session, database, name) : NULL;
-}
-
-Table *catalog_find_by_id(Store *store, int64_t id)
-{
-    return read_table(store, store_query(store, SELECT_TABLE "WHERE id = ?", "i", id));
-}
-
-Table *catalog_find_iceberg_near(Store *store, const char *folder)
+Table *tables_find_iceberg_near(Store *store, const char *folder)
 {
     return read_table(
         store,
@@ -185,7 +127,7 @@ Table *catalog_find_iceberg_near(Store *store, const char *folder)
                     "t", folder));
 }
 
-GPtrArray *catalog_list_places(Store *store)
+GPtrArray *tables_list_places(Store *store)
 {
     GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     Rows *rows = store_query(store,
@@ -206,7 +148,7 @@ GPtrArray *catalog_list_places(Store *store)
     return tables;
 }
 
-GPtrArray *catalog_list_temporaries(Store *store, int64_t session, const char *database)
+GPtrArray *tables_list_temporaries(Store *store, int64_t session, const char *database)
 {
     GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     Rows *rows = store_query(store,
@@ -247,7 +189,7 @@ static void write_table(Store *store, const char *sql, const Table *table, int64
         write_columns(store, store_integer(written, 0), table);
 }
 
-void catalog_add_table(Store *store, const Table *table)
+void tables_add(Store *store, const Table *table)
 {
     write_table(store,
                 "INSERT INTO tables (" TABLE_FIELDS ", id) "
@@ -255,7 +197,7 @@ void catalog_add_table(Store *store, const Table *table)
                 table, -1);
 }
 
-void catalog_update_table(Store *store, const Table *table)
+void tables_update(Store *store, const Table *table)
 {
     store_run(store,
               "UPDATE grants SET db = ?, table_name = ? "
@@ -268,40 +210,27 @@ void catalog_update_table(Store *store, const Table *table)
                 table, table->id);
 }
 
-void catalog_put_partition(Store *store, const Table *table, const char *name, const char *location)
+void tables_put_partition(Store *store, const Table *table, const char *name, const char *location)
 {
     store_run(store, "REPLACE INTO partitions VALUES (?, ?, ?)", "itt", table->id, name, location);
 }
 
-void catalog_forget_partition(Store *store, const Table *table, const char *name)
+void tables_forget_partition(Store *store, const Table *table, const char *name)
 {
     store_run(store, "DELETE FROM partitions WHERE table_id = ? AND name = ?", "it", table->id,
               name);
 }
 
-void catalog_unmark_partition(Store *store, const Table *table, const char *name)
+void tables_unmark_partition(Store *store, const Table *table, const char *name)
 {
     store_run(store, "DELETE FROM partitions WHERE table_id = ? AND name = ? AND location IS NULL",
               "it", table->id, name);
 }
 
-void catalog_drop_table(Store *store, const Table *table)
+void tables_drop(Store *store, const Table *table)
 {
     if (!table->session)
         store_run(store, "DELETE FROM grants WHERE db = ? AND table_name = ?", "tt",
                   table->database, table->name);
     store_run(store, "DELETE FROM tables WHERE id = ?", "i", table->id);
-}
-
-bool catalog_no_such_table(const char *database, const char *name, GError **error)
-{
-    bool qualify = !g_str_equal(database, DEFAULT_DATABASE);
-    return error_set(error, ERR_TABLE_NOT_FOUND,
-                     "SemanticException [Error 10001]: Table not found %s%s%s",
-                     qualify ? database : "", qualify ? "." : "", name);
-}
-
-bool catalog_no_such_database(const char *database, GError **error)
-{
-    return error_set(error, ERR_NOT_FOUND, "Database does not exist: %s", database);
 }

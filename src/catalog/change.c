@@ -1,0 +1,82 @@
+#include "catalog/change.h"
+
+#include "base/error.h"
+#include "catalog/driver.h"
+#include "catalog/rights.h"
+#include "store/databases.h"
+#include "store/tables.h"
+
+/* NULL, and the transaction fails, if the table's catalog is read-only. */
+static const CatalogWriter *writer_of(Store *store, const Table *table)
+{
+    const CatalogWriter *writer = catalog_drivers[table->catalog]->writer;
+    if (!writer)
+        store_fail(store, g_error_new(PENSTOCK_ERROR, ERR_DENIED, "%s.%s is read-only",
+                                      table->database, table->name));
+    return writer;
+}
+
+bool catalog_holds_type(DataType type)
+{
+    return tables_hold_type(type);
+}
+
+void catalog_add_table(Store *store, const Viewer *creator, const Table *table)
+{
+    tables_add(store, table);
+    rights_grant_to_creator(store, creator, table);
+}
+
+Table *catalog_reread(Store *store, const Table *table)
+{
+    const CatalogWriter *writer = writer_of(store, table);
+    Table *now = writer ? writer->reread(store, table) : NULL;
+    if (now)
+        now->catalog = table->catalog;
+    return now;
+}
+
+void catalog_update_table(Store *store, const Table *table)
+{
+    const CatalogWriter *writer = writer_of(store, table);
+    if (writer)
+        writer->update(store, table);
+}
+
+void catalog_drop_table(Store *store, const Table *table)
+{
+    const CatalogWriter *writer = writer_of(store, table);
+    if (writer)
+        writer->drop(store, table);
+}
+
+void catalog_put_partition(Store *store, const Table *table, const char *name, const char *location)
+{
+    const CatalogWriter *writer = writer_of(store, table);
+    if (writer)
+        writer->put_partition(store, table, name, location);
+}
+
+void catalog_forget_partition(Store *store, const Table *table, const char *name)
+{
+    const CatalogWriter *writer = writer_of(store, table);
+    if (writer)
+        writer->forget_partition(store, table, name);
+}
+
+void catalog_unmark_partition(Store *store, const Table *table, const char *name)
+{
+    const CatalogWriter *writer = writer_of(store, table);
+    if (writer)
+        writer->unmark_partition(store, table, name);
+}
+
+void catalog_put_database(Store *store, const Database *database)
+{
+    databases_put(store, database);
+}
+
+void catalog_drop_database(Store *store, const char *name)
+{
+    databases_drop(store, name);
+}

@@ -1,0 +1,35 @@
+/*
+ * Changes to the catalog. What is new is the native catalog's. The other calls take a table that
+ * the caller holds, so its rights were checked when it was opened, and go to that table's catalog.
+ */
+#pragma once
+
+#include "catalog/catalog.h"
+
+/* Whether a column of this type can be stored and read back. */
+bool catalog_holds_type(DataType type);
+
+void catalog_add_table(Store *store, const Viewer *creator, const Table *table);
+
+/* The same table as it is now, whatever it is called; NULL if it has been dropped. */
+Table *catalog_reread(Store *store, const Table *table);
+
+/* Stores all but the partitions over the table of the same id. Its grants follow a new name. */
+void catalog_update_table(Store *store, const Table *table);
+
+/* Its grants go with it. */
+void catalog_drop_table(Store *store, const Table *table);
+
+/* Records a partition's location, or with NULL that it is dropped. Forgetting undoes either. */
+void catalog_put_partition(Store *store, const Table *table, const char *name,
+                           const char *location);
+void catalog_forget_partition(Store *store, const Table *table, const char *name);
+
+/* Forgets it only if it is recorded as dropped. */
+void catalog_unmark_partition(Store *store, const Table *table, const char *name);
+
+/* Adds it, or replaces the one of its name. */
+void catalog_put_database(Store *store, const Database *database);
+
+/* It must have no tables. Its grants go with it. */
+void catalog_drop_database(Store *store, const char *name);

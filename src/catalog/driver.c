@@ -1,0 +1,6 @@
+#include "catalog/driver.h"
+
+const CatalogDriver *const catalog_drivers[CATALOG_COUNT] = {
+    [CATALOG_NATIVE] = &native_driver,
+    [CATALOG_SYSTEM] = &system_driver,
+};
