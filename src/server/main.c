@@ -11,6 +11,7 @@
 #include "base/priority.h"
 #include "config.h"
 #include "server/drain.h"
+#include "server/lifecycle.h"
 
 #define EXIT_USAGE 2
 #define SERVER_SLICE_US 500

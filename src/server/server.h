@@ -1,4 +1,5 @@
-/* penstockd's parts, wired together. Everything here belongs to the event loop's thread. */
+/* penstockd's parts, which lifecycle.c wires together. Everything here belongs to the event loop's
+ * thread. */
 #pragma once
 
 #include "base/settings.h"
@@ -43,19 +44,10 @@ typedef struct {
     Tokens *tokens;         /* NULL with no token_file */
     struct ssl_ctx_st *tls; /* NULL with no tls_certificate */
     Listener *listener;
+    GQueue connections; /* those of SQL clients that count towards max_connections */
     Web *web;
     WhatIf *whatif;            /* NULL until the first replay */
     int64_t failed_switches;   /* by schedules, since the start */
     int64_t failing_schedules; /* those whose last switch failed */
     bool schedules_stalled;    /* the sys database failed their last round */
 } Server;
-
-/* Takes over `settings`. Clients are served once the loop runs. */
-Server *server_start(struct event_base *loop, const char *state_dir, Settings *settings,
-                     GError **error);
-
-/* Takes over `settings`. If they cannot be used, the old ones stay. */
-bool server_reload(Server *server, Settings *settings, GError **error);
-
-/* Ends every query and connection, and frees the server. */
-void server_stop(Server *server);

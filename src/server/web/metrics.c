@@ -7,7 +7,6 @@
 #include "server/query/governor.h"
 #include "server/session.h"
 #include "server/web/web.h"
-#include "server/wire/listener.h"
 
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
 #define POOL_FIELD(member) offsetof(PoolFigures, member)
@@ -201,7 +200,7 @@ static GArray *read_server(const Server *server, const Snapshot *snapshot)
         {"penstock_busy_executors", "Executors that hold a query.",
          scheduler_started(scheduler)->length},
         {"penstock_max_executors", "The setting max_executors.", (double)settings->max_executors},
-        {"penstock_connections", "Connections of SQL clients.", listener_count(server->listener)},
+        {"penstock_connections", "Connections of SQL clients.", server->connections.length},
         {"penstock_max_connections", "The setting max_connections.",
          (double)settings->max_connections},
         {"penstock_sessions", "Open sessions.", sessions_count(server->sessions)},

@@ -14,7 +14,6 @@ struct Listener {
     Server *server;
     struct evconnlistener *port;
     Codec *codec;
-    GQueue connections;
     GQueue refused;
 };
 
@@ -23,7 +22,8 @@ static void on_accept(struct evconnlistener *port G_GNUC_UNUSED, evutil_socket_t
 {
     Listener *listener = data;
     g_autofree char *peer = port_describe(address, (socklen_t)length);
-    bool over_limit = listener->connections.length >= listener->server->settings->max_connections;
+    bool over_limit =
+        listener->server->connections.length >= listener->server->settings->max_connections;
     if (over_limit && listener->refused.length >= COURTESY_CONNECTIONS) {
         log_warning("Closing the connection from %s: it is over max_connections", peer);
         evutil_closesocket(socket);
@@ -32,7 +32,7 @@ static void on_accept(struct evconnlistener *port G_GNUC_UNUSED, evutil_socket_t
     int on = 1;
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     connection_open(listener->server, listener->codec,
-                    over_limit ? &listener->refused : &listener->connections, socket, peer,
+                    over_limit ? &listener->refused : &listener->server->connections, socket, peer,
                     over_limit);
 }
 
@@ -50,15 +50,10 @@ Listener *listener_new(Server *server, GError **error)
 void listener_free(Listener *listener)
 {
     evconnlistener_free(listener->port);
-    while (listener->connections.length)
-        connection_close(g_queue_peek_head(&listener->connections));
+    while (listener->server->connections.length)
+        connection_close(g_queue_peek_head(&listener->server->connections));
     while (listener->refused.length)
         connection_close(g_queue_peek_head(&listener->refused));
     codec_free(listener->codec);
     g_free(listener);
-}
-
-guint listener_count(const Listener *listener)
-{
-    return listener->connections.length;
 }

@@ -7,6 +7,3 @@ Listener *listener_new(Server *server, GError **error);
 
 /* Closes every connection. */
 void listener_free(Listener *listener);
-
-/* The connections that count towards max_connections. */
-guint listener_count(const Listener *listener);

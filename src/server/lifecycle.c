@@ -1,4 +1,4 @@
-#include "server/server.h"
+#include "server/lifecycle.h"
 
 #include <errno.h>
 #include <stdlib.h>
