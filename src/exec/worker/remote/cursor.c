@@ -87,7 +87,7 @@ static bool take_page(Cursor *cursor, json_t *page, GError **error)
     const char *flaw = find_flaw(cursor, page);
     if (flaw) {
         json_decref(page);
-        return http_nonsense(error, flaw);
+        return trino_nonsense(error, flaw);
     }
     json_decref(cursor->page);
     cursor->page = page;
@@ -97,7 +97,7 @@ static bool take_page(Cursor *cursor, json_t *page, GError **error)
 
 bool cursor_open(Cursor *cursor, const char *sql, GError **error)
 {
-    return take_page(cursor, http_post(cursor->http, "/v1/statement", sql, error), error);
+    return take_page(cursor, trino_post(cursor->trino, "/v1/statement", sql, error), error);
 }
 
 bool cursor_has_next(const Cursor *cursor)
@@ -110,12 +110,12 @@ bool cursor_next(Cursor *cursor, GError **error)
     /* So that only one page's rows are in memory at a time. */
     json_object_del(cursor->page, "data");
     const char *next = json_text_of(cursor->page, "nextUri");
-    return take_page(cursor, http_get(cursor->http, next, error), error);
+    return take_page(cursor, trino_get(cursor->trino, next, error), error);
 }
 
 void cursor_clear(Cursor *cursor)
 {
     if (cursor_has_next(cursor))
-        http_delete(cursor->http, json_text_of(cursor->page, "nextUri"));
+        trino_delete(cursor->trino, json_text_of(cursor->page, "nextUri"));
     g_clear_pointer(&cursor->page, json_decref);
 }

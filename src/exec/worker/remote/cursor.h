@@ -1,10 +1,10 @@
 /* One statement on Trino, page by page. */
 #pragma once
 
-#include "exec/worker/remote/http.h"
+#include "exec/worker/remote/trino.h"
 
 typedef struct {
-    Http *http;
+    Trino *trino;
     int lines_added; /* before the user's text, which positions in errors should not count */
     json_t *page;    /* the latest that was sound */
 } Cursor;

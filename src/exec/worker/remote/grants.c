@@ -34,7 +34,7 @@ static bool check_table(const ForwardRequest *request, const char *catalog, cons
     const char *name = json_text_of(table, "table");
     const char *ours = request->cluster->catalog;
     if (!catalog || !database || !name)
-        return http_nonsense(error, "a table has no name");
+        return trino_nonsense(error, "a table has no name");
     if (g_str_equal(catalog, "system"))
         return error_set(error, ERR_DENIED,
                          "Permission denied: Trino's system catalog shows everyone's queries and "
@@ -54,7 +54,7 @@ static bool check_scans(const ForwardRequest *request, const char *text, GError 
     g_autoptr(json_t) plan = json_loads(text, JSON_ALLOW_NUL, NULL);
     const json_t *scans = json_object_get(plan, "inputTableColumnInfos");
     if (!json_is_array(scans))
-        return http_nonsense(error, "the plan does not list the query's tables");
+        return trino_nonsense(error, "the plan does not list the query's tables");
     for (size_t i = 0; i < json_array_size(scans); i++) {
         const json_t *table = json_object_get(json_array_get(scans, i), "table");
         if (!check_table(request, json_text_of(table, "catalog"),
@@ -71,7 +71,7 @@ static bool may_call_table_function(const char *sql)
                                 0);
 }
 
-bool remote_check_plan(Http *http, const ForwardRequest *request, GError **error)
+bool remote_check_plan(Trino *trino, const ForwardRequest *request, GError **error)
 {
     const char *sql = request->analysis->sql;
     if (may_call_table_function(sql))
@@ -79,7 +79,7 @@ bool remote_check_plan(Http *http, const ForwardRequest *request, GError **error
                          "Permission denied: Trino does not tell what a table function reads, so "
                          "TABLE(...) is for administrators");
     g_autofree char *explain = g_strconcat("EXPLAIN (TYPE IO, FORMAT JSON)\n", sql, NULL);
-    g_auto(Cursor) cursor = {.http = http, .lines_added = 1};
+    g_auto(Cursor) cursor = {.trino = trino, .lines_added = 1};
     g_autofree char *plan = NULL;
     for (bool sound = cursor_open(&cursor, explain, error); sound;
          sound = cursor_next(&cursor, error)) {
@@ -92,16 +92,16 @@ bool remote_check_plan(Http *http, const ForwardRequest *request, GError **error
     return false;
 }
 
-bool remote_check_references(Http *http, const ForwardRequest *request, const char *id,
+bool remote_check_references(Trino *trino, const ForwardRequest *request, const char *id,
                              GError **error)
 {
     g_autofree char *path = g_strconcat("/v1/query/", id, NULL);
-    g_autoptr(json_t) query = http_get(http, path, error);
+    g_autoptr(json_t) query = trino_get(trino, path, error);
     if (!query)
         return false;
     const json_t *tables = json_object_get(query, "referencedTables");
     if (!json_is_array(tables))
-        return http_nonsense(error, "the query's description does not list its tables");
+        return trino_nonsense(error, "the query's description does not list its tables");
     for (size_t i = 0; i < json_array_size(tables); i++) {
         const json_t *table = json_array_get(tables, i);
         if (!check_table(request, json_text_of(table, "catalog"), table, error))

@@ -6,15 +6,15 @@
 
 #include "base/viewer.h"
 #include "exec/protocol.h"
-#include "exec/worker/remote/http.h"
+#include "exec/worker/remote/trino.h"
 #include "store/store.h"
 
 /* For an analyzer, inside a transaction. */
 json_t *remote_readable_tables(Store *store, const Viewer *viewer);
 
 /* Before the query is submitted: asks Trino which tables it would scan. */
-bool remote_check_plan(Http *http, const ForwardRequest *request, GError **error);
+bool remote_check_plan(Trino *trino, const ForwardRequest *request, GError **error);
 
 /* Before any of its result is passed on: a plan omits tables of which it needs only the columns. */
-bool remote_check_references(Http *http, const ForwardRequest *request, const char *id,
+bool remote_check_references(Trino *trino, const ForwardRequest *request, const char *id,
                              GError **error);

@@ -4,12 +4,12 @@
 
 #define FIRST_REFUSAL 400
 
-static bool kill_one(Http *http, const char *id, const char *reason, int *killed, GError **error)
+static bool kill_one(Trino *trino, const char *id, const char *reason, int *killed, GError **error)
 {
     if (!cursor_is_id(id))
-        return http_nonsense(error, "a query's id is unreadable");
+        return trino_nonsense(error, "a query's id is unreadable");
     g_autofree char *path = g_strconcat("/v1/query/", id, "/killed", NULL);
-    long status = http_put(http, path, reason, error);
+    long status = trino_put(trino, path, reason, error);
     *killed += status && status < FIRST_REFUSAL;
     return status != 0;
 }
@@ -24,17 +24,17 @@ static bool is_wanted(const RecallRequest *request, const json_t *query)
                                            : *request->key && g_str_has_prefix(token, request->key);
 }
 
-static bool kill_found(Http *http, const RecallRequest *request, int *killed, GError **error)
+static bool kill_found(Trino *trino, const RecallRequest *request, int *killed, GError **error)
 {
-    g_autoptr(json_t) queries = http_get(http, "/v1/query", error);
+    g_autoptr(json_t) queries = trino_get(trino, "/v1/query", error);
     if (!queries)
         return false;
     if (!json_is_array(queries))
-        return http_nonsense(error, "the list of queries is not a list");
+        return trino_nonsense(error, "the list of queries is not a list");
     for (size_t i = 0; i < json_array_size(queries); i++) {
         const json_t *query = json_array_get(queries, i);
         if (is_wanted(request, query) &&
-            !kill_one(http, json_text_of(query, "queryId"), request->reason, killed, error))
+            !kill_one(trino, json_text_of(query, "queryId"), request->reason, killed, error))
             return false;
     }
     return true;
@@ -50,12 +50,12 @@ static const char *killer_of(const RecallRequest *request)
 
 JobReply *remote_kill(const RecallRequest *request, GError **error)
 {
-    g_autoptr(Http) http = http_new(request->cluster, error);
-    if (!http || !http_add_header(http, "X-Trino-User", killer_of(request), error))
+    g_autoptr(Trino) trino = trino_new(request->cluster, error);
+    if (!trino || !trino_add_header(trino, "X-Trino-User", killer_of(request), error))
         return NULL;
     g_autoptr(JobReply) reply = job_reply_new(REPLY_KILLED);
     bool done = request->way == RECALL_BY_ID
-                    ? kill_one(http, request->key, request->reason, &reply->killed, error)
-                    : kill_found(http, request, &reply->killed, error);
+                    ? kill_one(trino, request->key, request->reason, &reply->killed, error)
+                    : kill_found(trino, request, &reply->killed, error);
     return done ? g_steal_pointer(&reply) : NULL;
 }

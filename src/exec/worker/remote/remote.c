@@ -50,7 +50,7 @@ static bool begin_result(Result *result, const Cursor *cursor, const ForwardRequ
                          GError **error)
 {
     if (request->analysis->readable &&
-        !remote_check_references(cursor->http, request, json_text_of(cursor->page, "id"), error))
+        !remote_check_references(cursor->trino, request, json_text_of(cursor->page, "id"), error))
         return false;
     result->types = remote_types_read(json_object_get(cursor->page, "columns"), error);
     if (!result->types)
@@ -64,11 +64,11 @@ static bool begin_result(Result *result, const Cursor *cursor, const ForwardRequ
 static bool add_row(Result *result, const json_t *row, GString *scratch, GError **error)
 {
     if (!result->types || json_array_size(row) != result->types->len)
-        return http_nonsense(error, "a row does not match the result's columns");
+        return trino_nonsense(error, "a row does not match the result's columns");
     for (guint i = 0; i < result->types->len; i++)
         if (!remote_value_add(&result->batch->columns[i], result->types->pdata[i],
                               json_array_get(row, i), scratch))
-            return http_nonsense(error, "a value is not of its column's type");
+            return trino_nonsense(error, "a value is not of its column's type");
     return true;
 }
 
@@ -90,9 +90,9 @@ static bool send_rows(Result *result, const json_t *rows, GError **error)
     return true;
 }
 
-static bool run(Http *http, const ForwardRequest *request, GError **error)
+static bool run(Trino *trino, const ForwardRequest *request, GError **error)
 {
-    g_auto(Cursor) cursor = {.http = http};
+    g_auto(Cursor) cursor = {.trino = trino};
     g_auto(Result) result = {0};
     if (!cursor_open(&cursor, request->analysis->sql, error))
         return false;
@@ -103,7 +103,7 @@ static bool run(Http *http, const ForwardRequest *request, GError **error)
             !send_rows(&result, json_object_get(cursor.page, "data"), error))
             return false;
         if (!cursor_has_next(&cursor))
-            return result.types || http_nonsense(error, "the query ended with no result");
+            return result.types || trino_nonsense(error, "the query ended with no result");
         bool sound = cursor_next(&cursor, error);
         publish_counters(json_object_get(cursor.page, "stats"));
         if (!sound)
@@ -111,7 +111,7 @@ static bool run(Http *http, const ForwardRequest *request, GError **error)
     }
 }
 
-static bool describe_session(Http *http, const ForwardRequest *request, const char *time_zone,
+static bool describe_session(Trino *trino, const ForwardRequest *request, const char *time_zone,
                              GError **error)
 {
     const char *pool = request->pool;
@@ -127,16 +127,16 @@ static bool describe_session(Http *http, const ForwardRequest *request, const ch
         {"X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
-        if (!http_add_header(http, headers[i][0], headers[i][1], error))
+        if (!trino_add_header(trino, headers[i][0], headers[i][1], error))
             return false;
     return true;
 }
 
 JobReply *remote_run(const ForwardRequest *request, const char *time_zone, GError **error)
 {
-    g_autoptr(Http) http = http_new(request->cluster, error);
-    bool done = http && describe_session(http, request, time_zone, error) &&
-                (!request->analysis->readable || remote_check_plan(http, request, error)) &&
-                run(http, request, error);
+    g_autoptr(Trino) trino = trino_new(request->cluster, error);
+    bool done = trino && describe_session(trino, request, time_zone, error) &&
+                (!request->analysis->readable || remote_check_plan(trino, request, error)) &&
+                run(trino, request, error);
     return done ? job_reply_new(REPLY_ROWS_SENT) : NULL;
 }

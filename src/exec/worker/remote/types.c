@@ -1,6 +1,6 @@
 #include "exec/worker/remote/types.h"
 
-#include "exec/worker/remote/http.h"
+#include "exec/worker/remote/trino.h"
 
 #define MAX_CHAR_LENGTH 255
 #define MAX_VARCHAR_LENGTH 65535
@@ -107,7 +107,7 @@ GPtrArray *remote_types_read(const json_t *columns, GError **error)
     }
     if (sound)
         return g_steal_pointer(&types);
-    http_nonsense(error, "the result's columns are unreadable");
+    trino_nonsense(error, "the result's columns are unreadable");
     return NULL;
 }
 
