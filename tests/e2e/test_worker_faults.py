@@ -108,7 +108,7 @@ def test_the_harness_fails_for_a_server_that_it_did_not_kill(server, then):
 def test_the_harness_fails_for_a_worker_that_it_did_not_kill(server, admin):
     assert is_idle(admin)
     os.kill(server.children("reader")[0], signal.SIGKILL)
-    until(lambda: "crashed" in server.log())
+    until(lambda: "signal 9" in server.log())
     with pytest.raises(AssertionError, match="a worker died"):
         server.stop()
 
