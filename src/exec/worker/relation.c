@@ -1,7 +1,7 @@
 #include "exec/worker/relation.h"
 
 #include "base/text.h"
-#include "exec/worker/scan/parquet.h"
+#include "exec/worker/scan/parquet/parquet.h"
 #include "exec/worker/scan/prune.h"
 #include "exec/worker/scan/text/text.h"
 #include "exec/worker/udf/zones.h"

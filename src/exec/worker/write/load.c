@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "exec/worker/relation.h"
-#include "exec/worker/scan/infer.h"
+#include "exec/worker/scan/parquet/infer.h"
 #include "sql/write/assign.h"
 #include "table/location.h"
 

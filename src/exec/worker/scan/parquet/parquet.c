@@ -1,4 +1,4 @@
-#include "exec/worker/scan/parquet.h"
+#include "exec/worker/scan/parquet/parquet.h"
 
 #include "base/error.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "exec/worker/scan/infer.h"
+#include "exec/worker/scan/parquet/infer.h"
 
 #include "base/error.h"
 #include "exec/worker/scan/parquet/files.h"
