@@ -1,6 +1,7 @@
 #include "exec/protocol.h"
 
 #include "exec/marshal.h"
+#include "table/format.h"
 
 /* A member goes by its name in C. The compiler refuses one whose type does not suit its macro. */
 /* clang-format off */
@@ -49,6 +50,12 @@ static bool execute_is_coherent(const void *value)
     const ExecuteRequest *execute = value;
     return execute->analysis->venue != VENUE_CLUSTER &&
            !execute->analysis->write == !execute->order;
+}
+
+static bool inspect_is_coherent(const void *value)
+{
+    const InspectRequest *request = value;
+    return formats[request->format].has_schema;
 }
 
 static bool forward_is_coherent(const void *value)
@@ -194,8 +201,9 @@ LAYOUT(ExecuteRequest, execute_is_coherent,
     PLAIN(ExecuteRequest, live_rows),
     PART(ExecuteRequest, order, WriteOrder, OR_NULL));
 
-LAYOUT(InspectRequest, NULL,
-    PLAIN(InspectRequest, location));
+LAYOUT(InspectRequest, inspect_is_coherent,
+    PLAIN(InspectRequest, location),
+    CHOICE(InspectRequest, format, FORMAT_COUNT));
 
 LAYOUT(ForwardRequest, forward_is_coherent,
     PART(ForwardRequest, cluster, Cluster),

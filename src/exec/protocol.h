@@ -114,9 +114,10 @@ typedef struct {
     const WriteOrder *order; /* NULL unless the analysis writes */
 } ExecuteRequest;
 
-/* For the columns of a Parquet file. */
+/* For the columns of a file, or of the first file in a folder. */
 typedef struct {
     const char *location;
+    TableFormat format; /* one that has a schema */
 } InspectRequest;
 
 /* Has a cluster run a query. */

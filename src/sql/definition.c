@@ -60,10 +60,13 @@ bool definition_table_constraint(Parse *parse, Phrase first)
 
 bool definition_like_file(Parse *parse, Phrase format, Phrase path)
 {
+    const Format *found = format_with_schema(format.text);
+    if (!found)
+        return error_set_at(&parse->error, ERR_UNSUPPORTED, parse->source, format.offset,
+                            "LIKE %s is not supported; only LIKE PARQUET is", format.text);
     parse->statement->like_file = path.text;
-    return g_str_equal(format.text, "parquet") ||
-           error_set_at(&parse->error, ERR_UNSUPPORTED, parse->source, format.offset,
-                        "LIKE %s is not supported; only LIKE PARQUET is", format.text);
+    parse->statement->like_format = (TableFormat)(found - formats);
+    return true;
 }
 
 static bool refuse_format(Parse *parse, const char *noun, Phrase name)
@@ -115,7 +118,7 @@ bool definition_choose_format(Parse *parse)
     const Format *storage = parse->storage;
     const Format *serde = parse->serde;
     if (storage && serde && storage != serde &&
-        (storage != &formats[FORMAT_TEXT] || serde == &formats[FORMAT_PARQUET]))
+        (storage != &formats[FORMAT_TEXT] || serde->has_schema))
         return error_set(&parse->error, ERR_INVALID, "The SerDe %s cannot read files stored as %s",
                          serde->serde, storage->stored_as);
     const Format *chosen = serde ? serde : storage;

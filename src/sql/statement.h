@@ -138,6 +138,7 @@ typedef struct {
 
     Table *draft; /* what CREATE or ALTER declares; a property to unset is null */
     const char *like_file;
+    TableFormat like_format;    /* of that file */
     const char *other_database; /* this and the next: of LIKE or RENAME TO */
     const char *other_name;
     const char *column;

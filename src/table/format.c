@@ -8,13 +8,14 @@
 const Format formats[FORMAT_COUNT] = {
     [FORMAT_PARQUET] = {"PARQUET", "PARQUET", HIVE "ql.io.parquet.serde.ParquetHiveSerDe",
                         HIVE "ql.io.parquet.MapredParquetInputFormat",
-                        HIVE "ql.io.parquet.MapredParquetOutputFormat"},
-    [FORMAT_TEXT] = {"TEXT", "TEXTFILE", HIVE "serde2.lazy.LazySimpleSerDe", TEXT_CLASSES},
-    [FORMAT_CSV] = {"CSV", "TEXTFILE", HIVE "serde2.OpenCSVSerde", TEXT_CLASSES},
-    [FORMAT_JSON] = {"JSON", "JSONFILE", HIVE "serde2.JsonSerDe", TEXT_CLASSES},
+                        HIVE "ql.io.parquet.MapredParquetOutputFormat", .has_schema = true},
+    [FORMAT_TEXT] = {"TEXT", "TEXTFILE", HIVE "serde2.lazy.LazySimpleSerDe", TEXT_CLASSES,
+                     .is_text = true},
+    [FORMAT_CSV] = {"CSV", "TEXTFILE", HIVE "serde2.OpenCSVSerde", TEXT_CLASSES, .is_text = true},
+    [FORMAT_JSON] = {"JSON", "JSONFILE", HIVE "serde2.JsonSerDe", TEXT_CLASSES, .is_text = true},
     [FORMAT_VIEW] = {.name = "VIEW"},
     [FORMAT_ICEBERG] = {"ICEBERG", "ICEBERG", ICEBERG "SerDe", ICEBERG "InputFormat",
-                        ICEBERG "OutputFormat"},
+                        ICEBERG "OutputFormat", .is_text = false},
 };
 
 const Format *format_by_name(const char *stored_as)
@@ -39,6 +40,14 @@ const Format *format_by_input_class(const char *class_name)
 {
     for (const Format *format = formats; format < formats + FORMAT_COUNT; format++)
         if (g_strcmp0(format->input_class, class_name) == 0)
+            return format;
+    return NULL;
+}
+
+const Format *format_with_schema(const char *name)
+{
+    for (const Format *format = formats; format < formats + FORMAT_COUNT; format++)
+        if (format->has_schema && g_ascii_strcasecmp(format->name, name) == 0)
             return format;
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* The names by which Hive knows the formats of tables. */
+/* The formats of tables: the names by which Hive knows each, and what kind of files it has. */
 #pragma once
 
 #include "table/table.h"
@@ -9,6 +9,8 @@ typedef struct {
     const char *serde;
     const char *input_class;
     const char *output_class;
+    bool is_text;    /* values are parsed as they are read, so one may be misspelt */
+    bool has_schema; /* each file describes its own columns */
 } Format;
 
 /* A view's entry has only a name. */
@@ -18,3 +20,6 @@ extern const Format formats[FORMAT_COUNT];
 const Format *format_by_name(const char *stored_as);
 const Format *format_by_serde(const char *class_name);
 const Format *format_by_input_class(const char *class_name);
+
+/* For CREATE TABLE LIKE a file: only one that has a schema. `name` is folded. */
+const Format *format_with_schema(const char *name);

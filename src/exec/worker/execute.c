@@ -11,15 +11,14 @@
 #include "exec/worker/relation.h"
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/scan/iceberg/iceberg.h"
-#include "exec/worker/scan/parquet/files.h"
-#include "exec/worker/scan/parquet/infer.h"
-#include "exec/worker/scan/text/text.h"
+#include "exec/worker/scan/scanners.h"
 #include "exec/worker/stream.h"
 #include "exec/worker/udf/udf.h"
 #include "exec/worker/uplink.h"
 #include "exec/worker/write/write.h"
 #include "sql/query/blame.h"
 #include "sql/query/translate.h"
+#include "table/format.h"
 
 /* The engine's own count misses much of what it holds, so it must spill well before the limit. */
 #define ENGINE_MEMORY_PERCENT 40
@@ -81,10 +80,9 @@ static char *bind_scan(Runner *runner, const ExecuteRequest *request, const Scan
     return relation ? hidden_apply_filters(scan, relation) : NULL;
 }
 
-static bool reads_parquet(const ScanSpec *scan)
+static bool may_have_dictionaries(const ScanSpec *scan)
 {
-    TableFormat format = scan->table->format;
-    return scan->source == SCAN_FILES && (format == FORMAT_PARQUET || format == FORMAT_ICEBERG);
+    return scan->source == SCAN_FILES && !formats[scan->table->format].is_text;
 }
 
 /* A reader copies all its views in one transaction, so they agree with each other. */
@@ -99,7 +97,7 @@ static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, GEr
         const ScanSpec *scan = scans->pdata[i];
         char *relation = bind_scan(runner, request, scan, error);
         bound = relation != NULL;
-        if (bound && runner->hides_scans && reads_parquet(scan))
+        if (bound && runner->hides_scans && may_have_dictionaries(scan))
             relation = relation_made_opaque(relation);
         g_ptr_array_add(relations, relation);
     }
@@ -147,7 +145,7 @@ static bool prepare_opaque_try(Runner *runner, const ExecuteRequest *request)
         return false;
     const GPtrArray *scans = request->analysis->scans;
     for (guint i = 0; i < scans->len; i++)
-        runner->hides_scans |= reads_parquet(scans->pdata[i]);
+        runner->hides_scans |= may_have_dictionaries(scans->pdata[i]);
     return runner->hides_scans;
 }
 
@@ -163,20 +161,20 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
     g_autoptr(GError) fault = NULL;
     g_autoptr(JobReply) reply = job_reply_new(request->order ? REPLY_CHANGE : REPLY_ROWS_SENT);
     meter_begin_query();
-    parquet_files_begin_query(request->analysis->sql);
+    scanners_begin_query(request->analysis->sql);
     runner->hides_scans = false;
     udf_take_failure();
     Sent sent = {0};
     g_autoptr(GPtrArray) relations = NULL;
     run(runner, request, &relations, reply, &sent, &fault);
-    while (fault && (parquet_files_retry_as_bytes(fault) || prepare_last_try(runner, fault) ||
+    while (fault && (scanners_prepare_retry(fault) || prepare_last_try(runner, fault) ||
                      prepare_opaque_try(runner, request))) {
         g_clear_error(&fault);
         forget_failed_try();
         run(runner, request, &relations, reply, &sent, &fault);
     }
     if (fault && relations) {
-        text_explain(&fault);
+        scanners_explain(&fault);
         hidden_screen(runner->duck, request->analysis, relations, &fault);
     }
     meter_end_query();
@@ -198,15 +196,15 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
 
 JobReply *execute_inspection(Runner *runner, const InspectRequest *request, GError **error)
 {
-    GPtrArray *columns = infer_parquet_columns(request->location, runner->data_dirs, error);
+    GPtrArray *columns =
+        scanners_infer_columns(request->format, request->location, runner->data_dirs, error);
     return columns ? job_reply_columns(columns) : NULL;
 }
 
 void execute_tidy(Runner *runner, const Analysis *analysis)
 {
-    text_forget_scans(runner->duck);
+    scanners_end_query(runner->duck);
     facts_forget();
-    parquet_files_end_query();
     for (guint i = 0; analysis && i < analysis->scans->len; i++) {
         const ScanSpec *scan = analysis->scans->pdata[i];
         if (scan->source != SCAN_FILES)

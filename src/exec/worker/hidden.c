@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "sql/query/translate.h"
+#include "table/format.h"
 #include "table/table.h"
 
 bool hidden_check_constants(Duck *duck, const ScanSpec *scan, GError **error)
@@ -23,9 +24,7 @@ bool hidden_check_constants(Duck *duck, const ScanSpec *scan, GError **error)
 /* A misspelt value fails only in a row that is kept, so a filter could ask about a hidden row. */
 static bool is_text(const ScanSpec *scan)
 {
-    TableFormat format = scan->table->format;
-    return scan->source == SCAN_FILES &&
-           (format == FORMAT_TEXT || format == FORMAT_CSV || format == FORMAT_JSON);
+    return scan->source == SCAN_FILES && formats[scan->table->format].is_text;
 }
 
 char *hidden_apply_filters(const ScanSpec *scan, char *relation)

@@ -18,8 +18,7 @@
 #include "exec/worker/remote/remote.h"
 #include "exec/worker/sandbox.h"
 #include "exec/worker/scan/iceberg/lookup.h"
-#include "exec/worker/scan/parquet/files.h"
-#include "exec/worker/scan/text/text.h"
+#include "exec/worker/scan/scanners.h"
 #include "exec/worker/udf/zones.h"
 #include "exec/worker/uplink.h"
 #include "exec/worker/write/write.h"
@@ -50,8 +49,7 @@ static bool set_up_executor(Runner *runner, const char *priority, char **argumen
     meter_open(spill_dir ? spill_dir : arguments[1], staging_dir);
     return sandbox_enter(readable, spill_dir, staging_dir, error) &&
            (runner->duck = duck_open(threads, readable, spill_dir, error)) &&
-           write_set_up(runner->duck, error) && parquet_files_set_up(runner->duck, error) &&
-           text_set_up(runner->duck, error);
+           write_set_up(runner->duck, error) && scanners_set_up(runner->duck, error);
 }
 
 /* An analyzer reads tables' metadata, but its engine may open no file. */

@@ -1,9 +1,8 @@
 #include "exec/worker/relation.h"
 
 #include "base/text.h"
-#include "exec/worker/scan/parquet/parquet.h"
 #include "exec/worker/scan/prune.h"
-#include "exec/worker/scan/text/text.h"
+#include "exec/worker/scan/scanners.h"
 #include "exec/worker/udf/zones.h"
 #include "exec/worker/uplink.h"
 #include "sql/query/expr/expr.h"
@@ -46,8 +45,7 @@ char *relation_of_files(Duck *duck, const ScanSpec *scan, const Storage *data_di
     uplink_count(METRIC_INPUT_FILES, files.paths->len);
     if (!files.paths->len)
         return relation_without_rows(table->columns);
-    return table->format == FORMAT_PARQUET ? parquet_relation(&files, filters, error)
-                                           : text_relation(duck, &files, filters, error);
+    return scanner_of(table->format)->relation(duck, &files, filters, error);
 }
 
 char *relation_made_opaque(char *relation)

@@ -76,7 +76,7 @@ static bool begin(Task *task)
     admission_open(task);
     if (task->errand.order)
         go_on(task);
-    else if (task->errand.parquet_file)
+    else if (task->errand.inspect.location)
         take_analysis(task, NULL);
     else if (clock_check_query(task_variables(task), task->zone, &error) &&
              (!task->errand.may_be_remote || admission_choose_engine(task, &error)))

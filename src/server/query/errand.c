@@ -12,7 +12,7 @@ const Stage *errand_stages(const Errand *errand)
         {.include = execute_stage},
         {0},
     };
-    if (!errand->query && !errand->order && !errand->parquet_file)
+    if (!errand->query && !errand->order && !errand->inspect.location)
         return NULL;
     return errand->analysis_only ? analyze_stage : whole;
 }

@@ -15,8 +15,8 @@ typedef struct {
     bool may_be_remote;  /* the session's engine takes it, and not always the local one */
     WriteTarget into;    /* if it has a table, the query is analysed as a write to that */
     /* Either of these may stand in place of a query. */
-    const WriteOrder *order;  /* to carry out task->analysis, which writes */
-    const char *parquet_file; /* to learn its columns */
+    const WriteOrder *order; /* to carry out task->analysis, which writes */
+    InspectRequest inspect;  /* if it has a location, to learn that file's columns */
     /* If set, a query that goes well leaves its row of history here, for the statement to record.
      */
     json_t **record;

@@ -108,7 +108,7 @@ static Job *start_inspection(Task *task)
 {
     return start_here(task, &(JobRequest){.kind = REQUEST_INSPECT,
                                           .time_zone = zone_name(task->zone),
-                                          .inspect = {task->errand.parquet_file}});
+                                          .inspect = task->errand.inspect});
 }
 
 static json_t *live_rows(const Task *task)
@@ -154,7 +154,7 @@ static Job *start_on_cluster(Task *task)
 
 static bool begin(Task *task)
 {
-    if (task->errand.parquet_file) {
+    if (task->errand.inspect.location) {
         task->job = start_inspection(task);
     } else {
         if (!task->admission->system_only)

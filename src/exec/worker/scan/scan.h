@@ -38,3 +38,28 @@ char *scan_encode_value(const char *value);
 
 /* A select item that gives `key` from `encoded`, an expression for such text. */
 void scan_append_key(GString *sql, const Column *key, const char *encoded);
+
+/* How the executor reads one format of files. Only `name`, `set_up` and `relation` must be there.
+ */
+typedef struct {
+    const char *name; /* for errors */
+
+    /* Once, in a process that will read files. */
+    bool (*set_up)(Duck *duck, GError **error);
+
+    /*
+     * The rows of one or more files, as a query in the engine's SQL, valid until `end_query`. It
+     * may skip rows that fail the `filters`, which are ScanFilter.
+     */
+    char *(*relation)(const Duck *duck, const ScanFiles *files, const GPtrArray *filters,
+                      GError **error);
+
+    /* For a format that has a schema: the Hive columns that fit the file at a real path. */
+    GPtrArray *(*infer_columns)(const char *path, GError **error);
+
+    /* These run for every query, whatever it reads, and also in a process that is not set up. */
+    void (*begin_query)(const char *sql);
+    bool (*prepare_retry)(const GError *fault); /* true if the query may now go well */
+    void (*explain)(GError **error);            /* puts its scan's error in place of the engine's */
+    void (*end_query)(Duck *duck);
+} Scanner;

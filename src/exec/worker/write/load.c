@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "exec/worker/relation.h"
-#include "exec/worker/scan/parquet/infer.h"
+#include "exec/worker/scan/scanners.h"
 #include "sql/write/assign.h"
 #include "table/location.h"
 
@@ -80,7 +80,7 @@ static bool check_files(const Table *source, const json_t *fixed, const Storage 
         return error_set(error, ERR_NOT_FOUND, "There is no file to load at %s", source->location);
     for (guint i = 0; i < files.paths->len; i++) {
         const char *path = files.paths->pdata[i];
-        g_autoptr(GPtrArray) given = infer_parquet_columns(path, data_dirs, error);
+        g_autoptr(GPtrArray) given = scanners_infer_columns(source->format, path, data_dirs, error);
         if (!given || !check_columns(given, source->columns, fixed, error)) {
             g_prefix_error(error, "Cannot load %s: ", path);
             return error_hint(error, "To convert files, make an external table of them and "

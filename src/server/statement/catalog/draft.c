@@ -75,7 +75,7 @@ static bool check_file(Task *task, GError **error)
 
 static void ask_for_file_columns(Task *task, Errand *errand)
 {
-    errand->parquet_file = task->statement->like_file;
+    errand->inspect = (InspectRequest){task->statement->like_file, task->statement->like_format};
 }
 
 /* So far the draft has only its partition keys, which the files may hold too. */

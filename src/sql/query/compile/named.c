@@ -7,6 +7,7 @@
 #include "sql/query/compile/query.h"
 #include "sql/query/compile/term.h"
 #include "sql/query/expr/zoned.h"
+#include "table/format.h"
 
 #define MAX_VIEW_DEPTH 32
 /* A view is parsed again, and a table's files are listed again, at each use. */
@@ -61,8 +62,7 @@ static Relation *use_table(Compiler *compiler, const Table *table)
 {
     guint index = add_scan(compiler, table);
     /* A value in a file of text may be misspelt. */
-    compiler->fallible_steps +=
-        table->location && table->format != FORMAT_PARQUET && table->format != FORMAT_ICEBERG;
+    compiler->fallible_steps += table->location && formats[table->format].is_text;
     GPtrArray *fields = compiler_list(compiler);
     for (guint i = 0; i < table->columns->len; i++) {
         const Column *column = table->columns->pdata[i];

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "exec/worker/scan/parquet/files.h"
-#include "table/location.h"
 
 static bool append_type(GString *out, const StoredField *field, GError **error)
 {
@@ -43,17 +42,10 @@ static bool add_column(GPtrArray *columns, const StoredField *field, GError **er
     return true;
 }
 
-GPtrArray *infer_parquet_columns(const char *location, const Storage *data_dirs, GError **error)
+GPtrArray *infer_parquet_columns(const char *path, GError **error)
 {
-    g_auto(FileList) files = {0};
-    if (!location_list_files(location, data_dirs, &files, error))
-        return NULL;
-    if (!files.paths->len) {
-        error_set(error, ERR_NOT_FOUND, "There is no Parquet file at %s", location);
-        return NULL;
-    }
     ParquetFile file;
-    if (!parquet_files_open(files.paths->pdata[0], &file, error)) {
+    if (!parquet_files_open(path, &file, error)) {
         g_prefix_error(error, "Cannot read the columns of a Parquet file: ");
         return NULL;
     }

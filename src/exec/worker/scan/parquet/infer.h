@@ -3,7 +3,5 @@
 
 #include <glib.h>
 
-#include "storage/storage.h"
-
-/* `location` is a file, or a folder whose first file is taken. */
-GPtrArray *infer_parquet_columns(const char *location, const Storage *data_dirs, GError **error);
+/* `path` is real. */
+GPtrArray *infer_parquet_columns(const char *path, GError **error);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "exec/worker/scan/parquet/groups.h"
 #include "exec/worker/scan/parquet/hints.h"
+#include "exec/worker/scan/parquet/infer.h"
 #include "sql/query/expr/expr.h"
 
 #define MAX_SHOWN_NAME 100
@@ -43,7 +44,8 @@ static bool refuse_stranger(const char *path, const Footer *footer, const Table 
                       "Columns are matched by name, and LIKE PARQUET declares a file's own.");
 }
 
-char *parquet_relation(const ScanFiles *files, const GPtrArray *filters, GError **error)
+static char *relation(const Duck *duck G_GNUC_UNUSED, const ScanFiles *files,
+                      const GPtrArray *filters, GError **error)
 {
     const Table *table = files->table;
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Wanted));
@@ -66,3 +68,18 @@ char *parquet_relation(const ScanFiles *files, const GPtrArray *filters, GError 
     }
     return groups_unite(&groups, append_group, &(Scan){table, filters});
 }
+
+static void end_query(Duck *duck G_GNUC_UNUSED)
+{
+    parquet_files_end_query();
+}
+
+const Scanner parquet_scanner = {
+    .name = "Parquet",
+    .set_up = parquet_files_set_up,
+    .relation = relation,
+    .infer_columns = infer_parquet_columns,
+    .begin_query = parquet_files_begin_query,
+    .prepare_retry = parquet_files_retry_as_bytes,
+    .end_query = end_query,
+};

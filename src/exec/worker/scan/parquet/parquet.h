@@ -3,5 +3,4 @@
 
 #include "exec/worker/scan/scan.h"
 
-/* There is at least one file. */
-char *parquet_relation(const ScanFiles *files, const GPtrArray *filters, GError **error);
+extern const Scanner parquet_scanner;

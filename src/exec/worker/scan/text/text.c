@@ -42,8 +42,8 @@ static const TextSource *add_source(const Duck *duck, const ScanFiles *files, GE
     return source->times ? source : NULL;
 }
 
-char *text_relation(const Duck *duck, const ScanFiles *files, const GPtrArray *filters,
-                    GError **error)
+static char *relation(const Duck *duck, const ScanFiles *files, const GPtrArray *filters,
+                      GError **error)
 {
     const TextSource *source = add_source(duck, files, error);
     if (!source)
@@ -52,7 +52,7 @@ char *text_relation(const Duck *duck, const ScanFiles *files, const GPtrArray *f
     return faults_defer(source, files, call, filters);
 }
 
-void text_forget_scans(Duck *duck)
+static void forget_scans(Duck *duck)
 {
     if (!sources)
         return;
@@ -62,7 +62,7 @@ void text_forget_scans(Duck *duck)
     g_clear_error(&first_fault);
 }
 
-void text_explain(GError **error)
+static void explain(GError **error)
 {
     const GError *fault = g_atomic_pointer_get(&first_fault);
     if (!fault)
@@ -125,7 +125,7 @@ static void scan(duckdb_function_info info, duckdb_data_chunk output)
     duckdb_data_chunk_set_size(output, duckdb_data_chunk_get_size(chunk));
 }
 
-bool text_set_up(Duck *duck, GError **error)
+static bool set_up(Duck *duck, GError **error)
 {
     g_auto(duckdb_logical_type) index = duckdb_create_logical_type(DUCKDB_TYPE_INTEGER);
     duckdb_table_function function = duckdb_create_table_function();
@@ -141,3 +141,11 @@ bool text_set_up(Duck *duck, GError **error)
     return (state == DuckDBSuccess && faults_set_up(duck)) ||
            error_set(error, ERR_INTERNAL, "The engine refused the functions that read text");
 }
+
+const Scanner text_scanner = {
+    .name = "text",
+    .set_up = set_up,
+    .relation = relation,
+    .explain = explain,
+    .end_query = forget_scans,
+};
