@@ -137,8 +137,6 @@ print-cppflags:
 
 include $(srcdir)/src/base/value/sources.am
 include $(srcdir)/src/sql/query/sources.am
-include $(srcdir)/src/sql/query/expr/sources.am
-include $(srcdir)/src/sql/query/function/sources.am
 include $(srcdir)/src/sql/write/sources.am
 include $(srcdir)/src/storage/sources.am
 include $(srcdir)/src/catalog/sources.am

@@ -12,7 +12,7 @@ from harness.server import Server
 STATEMENTS = Path(__file__).with_name("statements.sql")
 EXPLAINED = re.compile(r"\s*(\(|(select|with|from|values|insert|update|delete|merge|optimize)\b)",
                        re.IGNORECASE)
-CHANCE = re.compile(r"p[0-9a-f]{16}_|(?<=Snapshot: )\d+")
+CHANCE = re.compile(r"p[0-9a-f]{16}_|(?<=Snapshot: )\d+|[0-9a-f]{8}-[-0-9a-f]{27}")
 CLOCK = re.compile(r"current_(timestamp|date)|\bnow\s*\(|unix_timestamp\(\)|utc_timestamp", re.I)
 
 

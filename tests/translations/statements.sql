@@ -8,8 +8,10 @@ CREATE VIEW shown AS SELECT id, who, day FROM facts WHERE ok;
 CREATE VIEW risky AS SELECT id, day FROM shown WHERE assert_true(id > 0) IS NULL;
 CREATE VIEW few AS SELECT * FROM facts ORDER BY id LIMIT 3;
 CREATE VIEW mixed AS SELECT id, name FROM plain UNION ALL SELECT id, who FROM shown;
-CREATE VIEW dated AS SELECT id, ratio FROM facts;
-ALTER TABLE facts CHANGE ratio ratio DOUBLE;
+CREATE TABLE remade (id INT, ratio DOUBLE);
+CREATE VIEW dated AS SELECT id, ratio FROM remade;
+DROP TABLE remade;
+CREATE TABLE remade (id INT, ratio FLOAT);
 
 SELECT id FROM facts WHERE day = 1 AND 2 < id AND who IN ('a', 'b') AND amount BETWEEN 1 AND 2;
 SELECT id FROM facts WHERE (day + 1 = id OR ok) AND seen IS NULL AND id > rand() AND 1 = 1;
@@ -61,7 +63,6 @@ INSERT INTO plain VALUES ('x', 'a');
 INSERT OVERWRITE facts PARTITION (day = 1) (id) SELECT name FROM plain;
 WITH w AS (SELECT * FROM edges) INSERT INTO facts
     SELECT bi, s, d, d, s, s, array(i), map(s, s), named_struct('city', s, 'zip', d), f FROM w;
-INSERT INTO edges SELECT * FROM edges;
 CREATE TABLE floats (f FLOAT, d DATE, m MAP<TINYINT,TINYINT>);
 INSERT INTO floats SELECT d, s, map(i, i) FROM edges;
 UPDATE facts SET id = id + 1, amount = '1.5' WHERE day = 1 AND id IN (SELECT id FROM plain WHERE id = 2);

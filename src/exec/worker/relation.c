@@ -5,7 +5,7 @@
 #include "exec/worker/scan/scanners.h"
 #include "exec/worker/udf/zones.h"
 #include "exec/worker/uplink.h"
-#include "sql/query/expr/expr.h"
+#include "sql/query/print/type.h"
 
 struct RowLoader {
     duckdb_appender appender;

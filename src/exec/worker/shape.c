@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sql/query/expr/expr.h"
+#include "sql/query/print/expr.h"
 
 #define UNION_ALL "UNION ALL"
 
@@ -15,7 +15,7 @@ char *shape_for_wire(const Translation *translation)
     for (guint i = 0; i < translation->columns->len; i++) {
         const Column *column = translation->columns->pdata[i];
         const char *position = build_text(&build, "#%u", i + 1);
-        const char *value = expr_wire_sql(&build, column->type, position);
+        const char *value = print_for_wire(&build, column->type, position);
         converts |= !g_str_equal(value, position);
         g_string_append_printf(list, "%s%s", i ? ", " : "", value);
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/query/compile/query.h"
+#include "sql/query/passes.h"
 
 static void scan_free(void *data)
 {
@@ -31,14 +32,12 @@ Translation *translate_query(const Translator *translator, const char *query, GE
     compiler_init(&compiler, translator, result, error);
     compiler.build.in_time_travel = translator->in_time_travel;
     const Relation *relation = query_compile_text(&compiler, query, NULL);
-    if (!relation || !build_check(&compiler.build))
+    if (!relation || !passes_run(&compiler, relation->query, query))
         return NULL;
     for (guint i = 0; i < relation->fields->len; i++) {
         const Field *field = relation->fields->pdata[i];
         columns_add(result->columns, field->name, field->value->type, NULL);
     }
-    result->sql = g_strdup(relation->sql);
-    result->used_now = compiler.build.used_now;
     return g_steal_pointer(&result);
 }
 

@@ -34,7 +34,6 @@ typedef struct {
     const Table *table;
     GPtrArray *filters; /* of ScanFilter */
     bool row_ids;       /* two more columns come last: each row's file, and its position there */
-    bool is_shared;     /* through a WITH entry that is used twice, so it takes no more filters */
     bool is_past;       /* it reads snapshot_id, and not the current snapshot */
     bool largest_first; /* the order of its rows counts, so its files come in Hive's order */
     int64_t snapshot_id;

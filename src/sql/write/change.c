@@ -25,7 +25,7 @@ GPtrArray *change_old_row(const Write *write, const ChangedRows *changed)
 {
     GPtrArray *row = compiler_list(write->compiler);
     for (guint i = 0; i < write->table->columns->len; i++)
-        g_ptr_array_add(row, (Expr *)((Field *)changed->fields->pdata[i])->value);
+        g_ptr_array_add(row, (Expr *)changed->row.columns.at[i]);
     return row;
 }
 
@@ -101,8 +101,7 @@ static const Relation *open_join(Write *write, TableName name, Privileges needed
     write->compiler->changed = changed;
     const Relation *source = source_compile(write->compiler, NULL, from);
     write->compiler->changed = NULL;
-    if (!source ||
-        (changed->fields && g_ptr_array_find(source->fields, changed->fields->pdata[0], NULL)))
+    if (!source || (changed->first && g_ptr_array_find(source->fields, changed->first, NULL)))
         return source;
     reader_fail(reader, name.at, ERR_INVALID, "this FROM does not give the present rows of %s",
                 write->alias);
@@ -120,75 +119,65 @@ static bool open_candidates(Write *write, TableName name, Privileges needed, Can
     return candidates->source != NULL;
 }
 
-/* Reads the rest of the statement. An outer join can give rows that are not the table's. */
-static const char *print_rows(Write *write, const Candidates *candidates, const GPtrArray *row,
-                              bool inserts)
+/* Reads the rest of the statement. */
+static bool read_where(Write *write, const Candidates *candidates, const GPtrArray *row,
+                       bool inserts)
 {
     Reader *reader = &write->reader;
-    Compiler *compiler = write->compiler;
-    Build *build = &compiler->build;
-    const Relation *source = candidates->source;
-    const ChangedRows *changed = &candidates->changed;
-    const char *condition = "true";
+    QueryNode query = {.kind = QUERY_MODIFICATION,
+                       .modification = {.from = candidates->source->source,
+                                        .is_joined = candidates->changed.node != NULL,
+                                        .old = candidates->changed.row,
+                                        .inserts = inserts,
+                                        .row = exprs_of(row)}};
     if (reader_accept(reader, "WHERE")) {
-        Scope scope = {.fields = source->fields, .clause = "WHERE"};
+        Scope scope = {.fields = candidates->source->fields, .clause = "WHERE"};
         const json_t *node = reader_parse_term(reader, reader_take_until(reader, ""));
-        const Expr *value = node ? term_condition(compiler, &scope, node, source->fields) : NULL;
-        if (!value)
-            return NULL;
-        condition = value->sql;
+        if (!node || !term_predicate(write->compiler, &scope, node, &query.modification.where))
+            return false;
     } else if (reader_token(reader, reader->at).kind != TOKEN_END) {
-        reader_expected(reader, "WHERE or the end of the statement");
-        return NULL;
+        return reader_expected(reader, "WHERE or the end of the statement");
     }
-    if (changed->node)
-        condition = build_text(build, "%s AND %s IS NOT NULL", condition, changed->file->sql);
-    const char *sql =
-        build_text(build, "SELECT %s%s, %s, %s, %s FROM %s WHERE %s",
-                   changed->node && !inserts ? "DISTINCT " : "", changed->file->sql,
-                   changed->position->sql, inserts ? "true" : "false",
-                   exprs_join(build, compiler_exprs(row), ", "), source->sql, condition);
-    return target_plan(write, WRITE_ROWS, sql);
+    return target_plan(write, WRITE_ROWS, build_copy(&write->compiler->build, query));
 }
 
-const char *change_compile_update(Write *write)
+bool change_compile_update(Write *write)
 {
     Reader *reader = &write->reader;
     TableName name;
     if (!reader_expect(reader, "UPDATE") || !target_read_name(write, &name) ||
         !target_read_alias(write, "set where") || !reader_expect(reader, "SET"))
-        return NULL;
+        return false;
     /* The assignments may use the tables of the FROM that follows them. */
     Span assignments = reader_take_until(reader, "from where");
     Candidates candidates;
     if (!open_candidates(write, name, PRIVILEGE_UPDATE, &candidates))
-        return NULL;
+        return false;
     guint rest = reader->at;
     Scope scope = {.fields = candidates.source->fields, .clause = "SET"};
     GPtrArray *row = change_old_row(write, &candidates.changed);
     reader->at = assignments.first;
     if (!change_read_assignments(write, &scope, "from where", row))
-        return NULL;
+        return false;
     reader->at = rest;
-    return print_rows(write, &candidates, row, true);
+    return read_where(write, &candidates, row, true);
 }
 
-const char *change_compile_delete(Write *write)
+bool change_compile_delete(Write *write)
 {
     Reader *reader = &write->reader;
     if (!reader_expect(reader, "DELETE"))
-        return NULL;
+        return false;
     bool may_join = !reader_accept(reader, "FROM");
     TableName name;
     if (!target_read_name(write, &name) ||
         !target_read_alias(write, "from where using limit order partition"))
-        return NULL;
+        return false;
     if (!may_join && reader_sees(reader, "from")) {
         reader_expected(reader, "WHERE or the end of the statement");
-        return NULL;
+        return false;
     }
     Candidates candidates;
-    return open_candidates(write, name, PRIVILEGE_DELETE, &candidates)
-               ? print_rows(write, &candidates, target_empty_row(write), false)
-               : NULL;
+    return open_candidates(write, name, PRIVILEGE_DELETE, &candidates) &&
+           read_where(write, &candidates, target_empty_row(write), false);
 }

@@ -4,9 +4,8 @@
 #include "sql/query/compile/scope.h"
 #include "sql/write/target.h"
 
-/* Both give the SQL of a write of the kind `rows`. */
-const char *change_compile_update(Write *write);
-const char *change_compile_delete(Write *write);
+bool change_compile_update(Write *write);
+bool change_compile_delete(Write *write);
 
 /* The rows of the table, under its alias. */
 Relation *change_scan_target(Write *write, ChangedRows *changed);

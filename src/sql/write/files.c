@@ -40,11 +40,11 @@ static bool read_partition(Write *write)
     return !partition.named->len || partition_clause_plan(&partition, write);
 }
 
-const char *files_compile_load(Write *write)
+bool files_compile_load(Write *write)
 {
     Reader *reader = &write->reader;
     if (!reader_expect(reader, "LOAD") || !reader_expect(reader, "DATA") || !read_path(write))
-        return NULL;
+        return false;
     bool overwrites = reader_accept(reader, "OVERWRITE");
     write->plan->load_overwrites = overwrites;
     TableName name;
@@ -52,27 +52,30 @@ const char *files_compile_load(Write *write)
         !target_read_name(write, &name) ||
         !target_open(write, name, PRIVILEGE_INSERT | (overwrites ? PRIVILEGE_DELETE : 0)) ||
         !read_partition(write) || !reader_expect_end(reader))
-        return NULL;
-    return target_plan(write, WRITE_LOAD, "");
+        return false;
+    write->plan->kind = WRITE_LOAD;
+    return true;
 }
 
-const char *files_compile_optimize(Write *write)
+bool files_compile_optimize(Write *write)
 {
     Reader *reader = &write->reader;
     TableName name;
     if (!reader_expect(reader, "OPTIMIZE") || !reader_expect(reader, "TABLE") ||
         !target_read_name(write, &name) ||
         (reader_accept(reader, "REWRITE") && !reader_expect(reader, "DATA")))
-        return NULL;
+        return false;
     if (reader_sees(reader, "( where order pool")) {
         reader_refuse(reader, "OPTIMIZE with options or a filter");
-        return NULL;
+        return false;
     }
     if (!reader_expect_end(reader) ||
         !target_open(write, name, PRIVILEGE_INSERT | PRIVILEGE_DELETE))
-        return NULL;
+        return false;
     const Relation *rows = named_table(write->compiler, write->table);
-    return rows ? target_plan(write, WRITE_OPTIMIZE,
-                              build_text(&write->compiler->build, "SELECT * FROM %s", rows->sql))
-                : NULL;
+    if (!rows)
+        return false;
+    QueryNode *query = compiler_select(write->compiler, rows->source, NO_EXPRS);
+    query->select.keeps_input = true;
+    return target_plan(write, WRITE_OPTIMIZE, query);
 }

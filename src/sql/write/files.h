@@ -1,7 +1,7 @@
-/* The statements that move whole files' rows: LOAD DATA and OPTIMIZE. Both give their SQL. */
+/* The statements that move whole files' rows: LOAD DATA and OPTIMIZE. */
 #pragma once
 
 #include "sql/write/target.h"
 
-const char *files_compile_load(Write *write);
-const char *files_compile_optimize(Write *write);
+bool files_compile_load(Write *write);
+bool files_compile_optimize(Write *write);

@@ -1,7 +1,6 @@
 #include "sql/write/insert.h"
 
 #include "base/text.h"
-#include "sql/query/compile/named.h"
 #include "sql/query/compile/query.h"
 #include "sql/write/assign.h"
 #include "sql/write/partition.h"
@@ -33,17 +32,15 @@ static bool check_width(const Insert *insert, guint width, guint at, const char 
     return reader_fail(&write->reader, at, ERR_INVALID,
                        "%s has %u column%s, and %s.%s takes %u here: (%.300s)", giver, width,
                        width == 1 ? "" : "s", write->table->database, write->table->name, wanted,
-                       compiler_join(write->compiler, names));
+                       (char *)build_keep(&write->compiler->build, text_join(names, ", ")));
 }
 
-static const char *print_rows(const Insert *insert, const char *source)
+static QueryNode *select_row(const Insert *insert, Source *from)
 {
-    Build *build = &insert->write->compiler->build;
-    return build_text(build, "SELECT %s FROM %s",
-                      exprs_join(build, compiler_exprs(insert->row), ", "), source);
+    return compiler_select(insert->write->compiler, from, exprs_of(insert->row));
 }
 
-static const char *fit_query(const Insert *insert, const json_t *root)
+static QueryNode *fit_query(const Insert *insert, const json_t *root)
 {
     Compiler *compiler = insert->write->compiler;
     const Relation *query = root ? query_compile(compiler, NULL, root) : NULL;
@@ -59,7 +56,7 @@ static const char *fit_query(const Insert *insert, const json_t *root)
         }
         insert->row->pdata[g_array_index(insert->places, guint, i)] = (Expr *)value;
     }
-    return print_rows(insert, compiler_enclose(compiler, query->sql));
+    return select_row(insert, compiler_subquery(compiler, query->query));
 }
 
 /* Moves over the brackets at the cursor, and counts what they hold. 0 if they are not whole. */
@@ -94,37 +91,36 @@ static bool holds_rows(Reader *reader, Span span, guint width, guint *odd)
 }
 
 /* Each value goes straight to its column's type, as a type common to all rows could change it. */
-static const char *fit_values(const Insert *insert, Span rows)
+static QueryNode *fit_values(const Insert *insert, Span rows)
 {
     Compiler *compiler = insert->write->compiler;
-    Build *build = &compiler->build;
     const json_t *root = reader_parse(&insert->write->reader, &(Splice){"VALUES", rows}, 1);
     if (!root)
         return NULL;
     const json_t *table = tree_child(root, "from_table");
     Scope scope = {.fields = compiler_list(compiler), .clause = "VALUES"};
-    GPtrArray *texts = compiler_list(compiler);
+    GPtrArray *lists = compiler_list(compiler);
     for (size_t i = 0; i < tree_count(table, "values"); i++) {
-        g_autoptr(GPtrArray) values = g_ptr_array_new();
+        GPtrArray *values = compiler_list(compiler);
         for (guint j = 0; j < insert->places->len; j++) {
             const json_t *node = json_array_get(tree_at(table, "values", i), j);
             const Expr *value = assign_term(compiler, &scope, node, filled_column(insert, j));
             if (!value)
                 return NULL;
-            g_ptr_array_add(values, (char *)value->sql);
+            g_ptr_array_add(values, (Expr *)value);
         }
-        compiler_append(compiler, texts, "(%s)", compiler_join(compiler, values));
+        g_ptr_array_add(lists, values);
     }
     GPtrArray *fields = compiler_list(compiler);
     for (guint i = 0; i < insert->places->len; i++) {
         const Column *column = filled_column(insert, i);
-        const Expr *value = compiler_column(compiler, column->name, column->type);
+        const Expr *value = expr_column(&compiler->build, column->name, column->type);
         compiler_field(compiler, fields, (Field){.name = column->name, .value = value});
         insert->row->pdata[g_array_index(insert->places, guint, i)] = (Expr *)value;
     }
-    const Relation *source = named_columns(
-        compiler, build_text(build, "(VALUES %s)", compiler_join(compiler, texts)), fields);
-    return source ? print_rows(insert, source->sql) : NULL;
+    Source source = {
+        .kind = SOURCE_VALUES, .columns = compiler_values(compiler, fields), .rows = lists};
+    return select_row(insert, build_copy(&compiler->build, source));
 }
 
 static const json_t *parse_query(const Insert *insert)
@@ -138,7 +134,7 @@ static const json_t *parse_query(const Insert *insert)
     return reader_parse(reader, nested, G_N_ELEMENTS(nested));
 }
 
-static const char *compile_body(const Insert *insert)
+static QueryNode *compile_body(const Insert *insert)
 {
     Reader *reader = &insert->write->reader;
     Span rows = {insert->body.first + 1, insert->body.end};
@@ -248,7 +244,7 @@ static bool read_body(Insert *insert)
            reader_refuse(reader, "more than one INSERT in a statement");
 }
 
-const char *insert_compile(Write *write)
+bool insert_compile(Write *write)
 {
     Reader *reader = &write->reader;
     g_autoptr(GArray) places = places_new();
@@ -257,14 +253,14 @@ const char *insert_compile(Write *write)
     if (!reader_sees(reader, "insert"))
         insert.head = reader_take_until(reader, "insert");
     if (!read_target(write, &overwrites))
-        return NULL;
+        return false;
     insert.row = target_empty_row(write);
     if (!read_columns(&insert, overwrites) || !read_body(&insert))
-        return NULL;
+        return false;
     return target_plan(write, overwrites ? WRITE_OVERWRITE : WRITE_INSERT, compile_body(&insert));
 }
 
-const char *insert_compile_query(Write *write, const GPtrArray *columns)
+QueryNode *insert_compile_query(Write *write, const GPtrArray *columns)
 {
     g_autoptr(GArray) places = places_new();
     Insert insert = {.write = write,

@@ -3,5 +3,4 @@
 
 #include "sql/write/target.h"
 
-/* Gives the SQL of a write of the kind `rows`. */
-const char *merge_compile(Write *write);
+bool merge_compile(Write *write);

@@ -34,7 +34,7 @@ static bool read_entry(PartitionClause *clause, Write *write, GPtrArray *keys)
     Scope scope = {.fields = compiler_list(write->compiler), .clause = "PARTITION"};
     const Expr *value = node ? assign_term(write->compiler, &scope, node, column) : NULL;
     clause->row->pdata[place] = (Expr *)value;
-    clause->has_computed |= value && !value->literal && !value->is_null;
+    clause->has_computed |= value && !value->literal && value->kind != EXPR_NULL;
     return value && (value->is_constant || reader_fail(reader, span.first, ERR_INVALID,
                                                        "a value in PARTITION must be constant"));
 }
@@ -86,8 +86,8 @@ bool partition_clause_plan(const PartitionClause *clause, Write *write)
         const Expr *value = clause->row->pdata[i];
         const char *name = target_column(write, i)->name;
         if (value)
-            json_object_set_new(values, name,
-                                value->is_null ? json_null() : json_string(value->literal));
+            json_object_set_new(
+                values, name, value->kind == EXPR_NULL ? json_null() : json_string(value->literal));
     }
     return true;
 }

@@ -116,8 +116,9 @@ GPtrArray *target_empty_row(const Write *write)
     return row;
 }
 
-const char *target_plan(Write *write, WriteKind kind, const char *sql)
+bool target_plan(Write *write, WriteKind kind, QueryNode *query)
 {
     write->plan->kind = kind;
-    return sql;
+    write->query = query;
+    return query != NULL;
 }

@@ -12,6 +12,7 @@ typedef struct {
     const Table *table;
     const char *alias; /* the table's own name if it has none */
     WriteSpec *plan;   /* the translation's `write` */
+    QueryNode *query;  /* that gives the rows; NULL for LOAD DATA */
 } Write;
 
 typedef struct {
@@ -44,5 +45,5 @@ GArray *places_new(void);
 /* A list with an Expr for each of the table's columns: its NULL. */
 GPtrArray *target_empty_row(const Write *write);
 
-/* Sets the kind, and gives `sql` back. */
-const char *target_plan(Write *write, WriteKind kind, const char *sql);
+/* Sets the kind and the query. False if that is NULL after an error. */
+bool target_plan(Write *write, WriteKind kind, QueryNode *query);

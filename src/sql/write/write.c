@@ -1,5 +1,6 @@
 #include "sql/write/write.h"
 
+#include "sql/query/passes.h"
 #include "sql/write/change.h"
 #include "sql/write/files.h"
 #include "sql/write/insert.h"
@@ -7,7 +8,7 @@
 
 typedef struct {
     const char *word;
-    const char *(*compile)(Write *write);
+    bool (*compile)(Write *write);
 } Form;
 
 static const Form forms[] = {
@@ -43,14 +44,17 @@ bool write_is_statement(const char *text)
     return find_form(text) != NULL;
 }
 
-static bool finish(Write *write, const char *sql)
+static bool finish(Write *write, bool is_bound)
 {
+    Compiler *compiler = write->compiler;
+    const char *source = write->reader.source;
     reader_clear(&write->reader);
-    if (!sql || !build_check(&write->compiler->build))
+    if (!is_bound)
         return false;
-    Translation *result = write->compiler->result;
-    result->sql = g_strdup(sql);
-    result->used_now = write->compiler->build.used_now;
+    if (write->query)
+        write->query->subqueries = compiler->subqueries;
+    if (!passes_run(compiler, write->query, source))
+        return false;
     write->plan->table = table_copy(write->table);
     return true;
 }
@@ -66,8 +70,8 @@ Translation *write_translate(const WriteTranslator *translator, const char *text
                    .translator = translator,
                    .statement = form->word,
                    .plan = result->write};
-    const char *sql = reader_open(&write.reader, &compiler, text) ? form->compile(&write) : NULL;
-    return finish(&write, sql) ? g_steal_pointer(&result) : NULL;
+    bool is_bound = reader_open(&write.reader, &compiler, text) && form->compile(&write);
+    return finish(&write, is_bound) ? g_steal_pointer(&result) : NULL;
 }
 
 Translation *write_translate_query(const Translator *translator, const char *query,
@@ -80,9 +84,9 @@ Translation *write_translate_query(const Translator *translator, const char *que
     compiler_init(&compiler, translator, result, error);
     Write write = {
         .compiler = &compiler, .statement = "INSERT", .table = into->table, .plan = result->write};
-    const char *sql = reader_open(&write.reader, &compiler, query)
+    QueryNode *rows = reader_open(&write.reader, &compiler, query)
                           ? insert_compile_query(&write, into->columns)
                           : NULL;
     WriteKind kind = into->replaces_all ? WRITE_OVERWRITE : WRITE_INSERT;
-    return finish(&write, target_plan(&write, kind, sql)) ? g_steal_pointer(&result) : NULL;
+    return finish(&write, target_plan(&write, kind, rows)) ? g_steal_pointer(&result) : NULL;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sql/query/expr/expr.h"
+#include "sql/query/print/type.h"
 #include "storage/file.h"
 
 #define ENCODED_NULL "%"

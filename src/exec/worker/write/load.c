@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "exec/worker/relation.h"
 #include "exec/worker/scan/scanners.h"
+#include "sql/query/print/expr.h"
 #include "sql/write/assign.h"
 #include "table/location.h"
 
@@ -97,8 +98,9 @@ static void append_assigned(GString *sql, const Column *stored, const Column *co
     build_init(&build, (SessionFacts){0}, SIZE_MAX, NULL);
     g_autoptr(GString) name = g_string_new(NULL);
     text_append_quoted(name, column->name, '"');
-    const Expr *value = assign_value(&build, expr_column(&build, stored->type, name->str), column);
-    g_string_append(sql, value->sql);
+    const Expr *value =
+        assign_value(&build, expr_verbatim(&build, stored->type, name->str), column);
+    g_string_append(sql, print_value(&build, value));
 }
 
 static void append_item(GString *sql, const Column *stored, const Column *column,

@@ -30,57 +30,6 @@ static const char *const harmless_operators[] = {
     "COMPARE_IN",   "COMPARE_NOT_IN",   NULL,
 };
 
-/*
- * Gives each value as it is, though the engine cannot tell. So it moves no filter past this, takes
- * no statistics through it, and copies the values out of a file's dictionary, all of whose entries
- * it would put to a function.
- */
-static const char *select_opaque(Compiler *compiler, const GPtrArray *fields, const char *query)
-{
-    GPtrArray *columns = compiler_list(compiler);
-    for (guint i = 0; i < fields->len; i++) {
-        const Expr *column = ((Field *)fields->pdata[i])->value;
-        compiler_append(compiler, columns,
-                        "coalesce(%s, CASE WHEN random() < 0 THEN CAST(error('') AS %s) END) AS %s",
-                        column->sql, expr_engine_type(&compiler->build, column->type), column->sql);
-    }
-    return build_text(&compiler->build, "SELECT %s FROM %s", compiler_join(compiler, columns),
-                      compiler_enclose(compiler, query));
-}
-
-const char *barrier_after_limit(Compiler *compiler, const Relation *query)
-{
-    return select_opaque(compiler, query->fields, query->sql);
-}
-
-const char *barrier_around_view(Compiler *compiler, const Table *view, const char *query,
-                                const GPtrArray *fields)
-{
-    Build *build = &compiler->build;
-    GPtrArray *columns = compiler_list(compiler);
-    GPtrArray *nulls = compiler_list(compiler);
-    for (guint i = 0; i < fields->len; i++) {
-        const Expr *column = ((Field *)fields->pdata[i])->value;
-        g_ptr_array_add(columns, (char *)column->sql);
-        g_ptr_array_add(nulls, (char *)expr_null(build, column->type)->sql);
-    }
-    const char *names = compiler_join(compiler, columns);
-    const char *rows = compiler_enclose(compiler, query);
-    if (!compiler->script->view)
-        barriers_add(compiler->result->barriers,
-                     build_text(build, "%s.%s", view->database, view->name),
-                     build_text(build, "SELECT max(hash(%s)) FROM %s", names, rows));
-    /*
-     * No filter passes an OFFSET in either direction, not even one that reads no column. But it
-     * takes one thread to keep the rows in order, unless a grouping, here of nothing, mixes them.
-     */
-    return select_opaque(compiler, fields,
-                         build_text(build,
-                                    "SELECT %s FROM %s UNION ALL SELECT %s FROM (SELECT DISTINCT "
-                                    "random() AS \"#\") WHERE \"#\" < 0 OFFSET 0",
-                                    names, rows, compiler_join(compiler, nulls)));
-}
-
 static bool reads_columns(const json_t *node)
 {
     if (json_text_is(node, "class", "COLUMN_REF") || json_text_is(node, "class", "SUBQUERY"))

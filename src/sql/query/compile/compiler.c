@@ -1,19 +1,11 @@
 #include "sql/query/compile/compiler.h"
 
-#include <string.h>
-
-#include "base/text.h"
 #include "base/units.h"
 
 /* All the text that is made, where each level copies that of the levels below. */
 #define MAX_BUILD_BYTES (128 * MIB)
 #define FREE_TERMS 50000
 #define TERMS_PER_BYTE 5
-#define FREE_SQL_BYTES (MIB / 2)
-#define SQL_BYTES_PER_BYTE 100
-/* A star, or a table's name, writes out every column. */
-#define SQL_BYTES_PER_COLUMN 512
-#define MAX_HINT_BYTES 40
 
 void compiler_init(Compiler *compiler, const Translator *translator, Translation *result,
                    GError **error)
@@ -25,8 +17,10 @@ void compiler_init(Compiler *compiler, const Translator *translator, Translation
         .texts = g_ptr_array_new_with_free_func((GDestroyNotify)rewritten_free),
         .documents = json_array(),
         .tables = g_hash_table_new(g_str_hash, g_str_equal),
+        .written = g_hash_table_new(NULL, NULL),
     };
     build_init(&compiler->build, translator->facts, MAX_BUILD_BYTES, error);
+    compiler->subqueries = compiler_list(compiler);
 }
 
 void compiler_clear(Compiler *compiler)
@@ -35,6 +29,7 @@ void compiler_clear(Compiler *compiler)
     g_ptr_array_unref(compiler->texts);
     json_decref(compiler->documents);
     g_hash_table_unref(compiler->tables);
+    g_hash_table_unref(compiler->written);
     build_clear(&compiler->build);
 }
 
@@ -45,55 +40,54 @@ GPtrArray *compiler_list(Compiler *compiler)
     return list;
 }
 
-Exprs compiler_exprs(const GPtrArray *list)
-{
-    return (Exprs){(const Expr *const *)list->pdata, list->len};
-}
-
-const char *compiler_join(Compiler *compiler, const GPtrArray *parts)
-{
-    return build_keep(&compiler->build, text_join(parts, ", "));
-}
-
-void compiler_append(Compiler *compiler, GPtrArray *parts, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_ptr_array_add(parts, (char *)build_text(&compiler->build, "%s", text));
-}
-
-const Expr *compiler_column(Compiler *compiler, const char *hint, DataType type)
-{
-    int length = 0;
-    while (length < MAX_HINT_BYTES && (g_ascii_isalnum(hint[length]) || hint[length] == '_'))
-        length++;
-    Build *build = &compiler->build;
-    return expr_column(
-        build, type,
-        build_text(build, "\"%.*s#%u\"", MAX(length, 1), length ? hint : "_", build->names++));
-}
-
 Field *compiler_field(Compiler *compiler, GPtrArray *fields, Field field)
 {
-    Field *kept = build_keep(&compiler->build, g_memdup2(&field, sizeof field));
+    Field *kept = build_copy(&compiler->build, field);
     g_ptr_array_add(fields, kept);
     return kept;
 }
 
-Relation *compiler_relation(Compiler *compiler, const char *sql, GPtrArray *fields)
+Exprs compiler_values(Compiler *compiler, const GPtrArray *fields)
 {
-    if (!build_check(&compiler->build))
-        return NULL;
-    Relation *relation = build_new(&compiler->build, Relation, 1);
-    *relation = (Relation){.sql = sql, .fields = fields};
-    return relation;
+    const Expr **values = build_new(&compiler->build, const Expr *, fields->len);
+    for (guint i = 0; i < fields->len; i++)
+        values[i] = ((Field *)fields->pdata[i])->value;
+    return (Exprs){values, fields->len};
 }
 
-const char *compiler_enclose(Compiler *compiler, const char *query)
+void compiler_define(Compiler *compiler, GPtrArray *definitions, const Expr *value,
+                     const Expr *column)
 {
-    return build_text(&compiler->build, "(%s) AS %s", query, build_name(&compiler->build));
+    Definition definition = {value, column};
+    g_ptr_array_add(definitions, build_copy(&compiler->build, definition));
+}
+
+Relation *compiler_source(Compiler *compiler, Source source, GPtrArray *fields)
+{
+    Relation relation = {.source = build_copy(&compiler->build, source), .fields = fields};
+    return build_check(&compiler->build) ? build_copy(&compiler->build, relation) : NULL;
+}
+
+Relation *compiler_query(Compiler *compiler, QueryNode query, GPtrArray *fields)
+{
+    query.columns = compiler_values(compiler, fields);
+    Relation relation = {.query = build_copy(&compiler->build, query), .fields = fields};
+    return build_check(&compiler->build) ? build_copy(&compiler->build, relation) : NULL;
+}
+
+Source *compiler_subquery(Compiler *compiler, QueryNode *query)
+{
+    Source source = {.kind = SOURCE_SUBQUERY, .query = query};
+    return build_copy(&compiler->build, source);
+}
+
+QueryNode *compiler_select(Compiler *compiler, Source *from, Exprs values)
+{
+    QueryNode query = {.kind = QUERY_SELECT,
+                       .select = {.from = from, .items = compiler_list(compiler)}};
+    for (size_t i = 0; i < values.count; i++)
+        compiler_define(compiler, query.select.items, values.at[i], NULL);
+    return build_copy(&compiler->build, query);
 }
 
 const Piece *compiler_piece(const Compiler *compiler, const json_t *node)
@@ -112,13 +106,19 @@ const Piece *compiler_literal(const Compiler *compiler, const json_t *node)
                   : NULL;
 }
 
-void *compiler_locate(Compiler *compiler, const json_t *node)
+/* A subscript or a field has no place of its own. */
+static const Piece *place_of(const Compiler *compiler, const json_t *node)
 {
     const Piece *piece = NULL;
-    /* A subscript or a field has no place of its own. */
     for (; node && !piece; node = tree_at(node, "children", 0))
         piece = compiler_literal(compiler, node) ? compiler_literal(compiler, node)
                                                  : compiler_piece(compiler, node);
+    return piece;
+}
+
+void *compiler_locate(Compiler *compiler, const json_t *node)
+{
+    const Piece *piece = place_of(compiler, node);
     if (piece && !compiler->located) {
         error_locate(compiler->build.error, compiler->script->text->source, piece->token.offset);
         compiler->located = true;
@@ -150,15 +150,12 @@ bool compiler_charge(Compiler *compiler, size_t terms)
                      "BETWEENs build on each other too many times");
 }
 
-bool compiler_check_size(Compiler *compiler, const char *sql)
+void compiler_note(Compiler *compiler, const Expr *value, const json_t *node)
 {
-    size_t length = strlen(sql);
-    size_t limit = FREE_SQL_BYTES + SQL_BYTES_PER_BYTE * compiler->written_bytes;
-    for (guint i = 0; length > limit && i < compiler->result->scans->len; i++) {
-        const Scan *scan = compiler->result->scans->pdata[i];
-        limit += (size_t)SQL_BYTES_PER_COLUMN * scan->table->columns->len;
-    }
-    if (length > limit)
-        compiler->build.bytes_left = 0;
-    return build_check(&compiler->build);
+    if (value->kind == EXPR_COLUMN || value->literal ||
+        g_hash_table_contains(compiler->written, value))
+        return;
+    const Piece *piece = compiler->script->view ? NULL : place_of(compiler, node);
+    g_hash_table_insert(compiler->written, (Expr *)value,
+                        GSIZE_TO_POINTER(piece ? piece->token.offset + 1 : 0));
 }

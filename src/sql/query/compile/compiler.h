@@ -1,15 +1,14 @@
 /*
- * The third pass turns the tree into the engine's SQL, from the bottom up. This is what its parts
- * share. All that they make lives as long as the compiler, and NULL or false comes with an error.
- *
- * Each column gets a name that no other has, so the engine never has to resolve one, and a step can
- * be added to any source as SELECT *, ... FROM source.
+ * Binding turns the parser's tree into the typed one, from the bottom up: it resolves names, checks
+ * rights, and applies Hive's types. This is what its parts share. All that they make lives as long
+ * as the compiler, and NULL or false comes with an error.
  */
 #pragma once
 
 #include "base/error.h"
 #include "sql/query/expr/expr.h"
 #include "sql/query/translate.h"
+#include "sql/query/tree/query.h"
 
 /* A column, as the query's names find it. */
 typedef struct {
@@ -17,16 +16,15 @@ typedef struct {
     const char *table;
     const char *name;
     const Expr *value;
-    bool needs_table;   /* USING has merged it with another */
-    bool is_stored;     /* it comes straight from a table */
-    GPtrArray *origins; /* see filter.h; may be NULL */
+    bool needs_table; /* USING has merged it with another */
+    bool is_stored;   /* it comes straight from a table */
 } Field;
 
-/* A whole query, whose columns are its fields' values, or else what may follow FROM. */
+/* A whole query, whose columns are its fields' values, or else a source. */
 typedef struct {
-    const char *sql;
+    QueryNode *query;
+    Source *source;
     GPtrArray *fields;
-    bool is_join;
     bool has_star; /* so its columns change with those of a table */
 } Relation;
 
@@ -43,9 +41,8 @@ typedef struct Script {
 /* The scan of a table whose rows a statement changes. */
 typedef struct {
     const json_t *node; /* that names the table in a FROM, or NULL */
-    GPtrArray *fields;  /* the table's come first */
-    const Expr *file;   /* this and the next are columns that no name finds */
-    const Expr *position;
+    OldRow row;
+    const Field *first; /* of its fields */
 } ChangedRows;
 
 typedef struct {
@@ -55,9 +52,12 @@ typedef struct {
     Script *script;
     ChangedRows *changed; /* to be filled in when its node is met; may be NULL */
     GPtrArray *lists;
-    GPtrArray *texts;      /* of Rewritten */
-    json_t *documents;     /* their trees */
-    GHashTable *tables;    /* those found so far */
+    GPtrArray *texts;   /* of Rewritten */
+    json_t *documents;  /* their trees */
+    GHashTable *tables; /* those found so far */
+    GHashTable
+        *written; /* from each Expr that a text has to its offset plus 1, or to 0 in a view */
+    GPtrArray *subqueries; /* of the query that is being bound */
     size_t written_bytes;  /* of the query and its views */
     size_t terms;          /* as the engine will meet them when it plans */
     size_t fallible_steps; /* of views so far: those that some row may make fail */
@@ -71,20 +71,24 @@ void compiler_clear(Compiler *compiler);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Compiler, compiler_clear)
 
 GPtrArray *compiler_list(Compiler *compiler);
-Exprs compiler_exprs(const GPtrArray *list);
 
-/* Joins an array of strings with commas. */
-const char *compiler_join(Compiler *compiler, const GPtrArray *parts);
-void compiler_append(Compiler *compiler, GPtrArray *parts, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
-
-/* A new column. `hint` makes its name readable in the engine's plans and messages. */
-const Expr *compiler_column(Compiler *compiler, const char *hint, DataType type);
 Field *compiler_field(Compiler *compiler, GPtrArray *fields, Field field);
-Relation *compiler_relation(Compiler *compiler, const char *sql, GPtrArray *fields);
 
-/* A query, made fit to follow FROM. */
-const char *compiler_enclose(Compiler *compiler, const char *query);
+/* The values of a list of Field. */
+Exprs compiler_values(Compiler *compiler, const GPtrArray *fields);
+
+void compiler_define(Compiler *compiler, GPtrArray *definitions, const Expr *value,
+                     const Expr *column);
+
+/* Each keeps a copy of the node. */
+Relation *compiler_source(Compiler *compiler, Source source, GPtrArray *fields);
+Relation *compiler_query(Compiler *compiler, QueryNode query, GPtrArray *fields);
+
+/* A query as a source. */
+Source *compiler_subquery(Compiler *compiler, QueryNode *query);
+
+/* A select of `values`, which have no names. */
+QueryNode *compiler_select(Compiler *compiler, Source *from, Exprs values);
 
 /* Where the node starts, or its operator stands. NULL if the parser did not say. */
 const Piece *compiler_piece(const Compiler *compiler, const json_t *node);
@@ -101,5 +105,5 @@ void *compiler_refuse(Compiler *compiler, const json_t *node, const char *what);
 /* Counts terms, and fails once the engine would need too long to plan them. */
 bool compiler_charge(Compiler *compiler, size_t terms);
 
-/* Fails if the text is far larger than what was written. */
-bool compiler_check_size(Compiler *compiler, const char *sql);
+/* Notes that the user wrote `value` as `node`, so that its size is held against the text's. */
+void compiler_note(Compiler *compiler, const Expr *value, const json_t *node);

@@ -17,7 +17,7 @@ typedef struct {
 
 struct Grouping {
     GPtrArray *keys;
-    GPtrArray *sets; /* each in the engine's SQL; empty for a plain GROUP BY */
+    GPtrArray *sets; /* as Groups has them */
     GPtrArray *aggregates;
     bool is_declared;
     const Expr *row_number; /* NULL until it is asked for */
@@ -57,7 +57,7 @@ static Key *add_key(Compiler *compiler, Grouping *grouping, const Scope *scope, 
             return key;
     }
     Key *key = build_new(&compiler->build, Key, 1);
-    *key = (Key){node, input, compiler_column(compiler, "key", input->type), false};
+    *key = (Key){node, input, expr_column(&compiler->build, "key", input->type), false};
     g_ptr_array_add(grouping->keys, key);
     return key;
 }
@@ -66,22 +66,23 @@ static Key *add_key(Compiler *compiler, Grouping *grouping, const Scope *scope, 
 static void add_sets(Compiler *compiler, Grouping *grouping, const json_t *select,
                      const GPtrArray *written)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (size_t i = 0; i < tree_count(select, "group_sets"); i++) {
         const json_t *set = tree_at(select, "group_sets", i);
-        g_autoptr(GPtrArray) columns = g_ptr_array_new();
+        GPtrArray *columns = compiler_list(compiler);
+        uint64_t members = 0;
         for (guint k = 0; k < grouping->keys->len; k++) {
             Key *key = grouping->keys->pdata[k];
             bool is_member = false;
             for (size_t j = 0; j < json_array_size(set); j++)
                 is_member |= written->pdata[json_integer_value(json_array_get(set, j))] == key;
             if (is_member)
-                g_ptr_array_add(columns, (char *)key->column->sql);
+                g_ptr_array_add(columns, (Expr *)key->column);
             key->in_a_set |= is_member;
+            members = members << 1 | is_member;
         }
-        const char *sql = build_text(&compiler->build, "(%s)", compiler_join(compiler, columns));
-        if (g_hash_table_add(seen, (char *)sql))
-            g_ptr_array_add(grouping->sets, (char *)sql);
+        if (g_hash_table_add(seen, build_copy(&compiler->build, members)))
+            g_ptr_array_add(grouping->sets, columns);
     }
 }
 
@@ -185,7 +186,7 @@ const Expr *grouping_number_rows(Compiler *compiler, Grouping *grouping)
         return grouping->row_number;
     for (guint i = 0; i < compiler->result->scans->len; i++)
         ((Scan *)compiler->result->scans->pdata[i])->largest_first = true;
-    grouping->row_number = compiler_column(compiler, "row", SIMPLE_TYPE(TYPE_BIGINT));
+    grouping->row_number = expr_column(&compiler->build, "row", SIMPLE_TYPE(TYPE_BIGINT));
     return grouping->row_number;
 }
 
@@ -196,76 +197,34 @@ const Expr *grouping_id(Compiler *compiler, Grouping *grouping, const GPtrArray 
     if (!count || count > MAX_KEYS_IN_SETS)
         return compiler_fail(compiler, NULL, ERR_INVALID, "%s needs 1 to %d keys of a GROUP BY",
                              keys ? "grouping" : "GROUPING__ID", MAX_KEYS_IN_SETS);
-    const char *sql = "CAST(0 AS BIGINT)";
+    g_autoptr(GPtrArray) bits = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
         const Key *key = keys ? key_of(grouping, keys->pdata[i]) : grouping->keys->pdata[i];
         if (!key)
             return compiler_fail(compiler, NULL, ERR_INVALID,
                                  "each argument of grouping must be a key of the GROUP BY");
         if (grouping->sets->len)
-            sql = key->in_a_set
-                      ? build_text(build, "(%s * 2 + GROUPING(%s))", sql, key->column->sql)
-                      : build_text(build, "(%s * 2 + 1)", sql);
+            g_ptr_array_add(
+                bits,
+                (Expr *)(key->in_a_set ? key->column : expr_null(build, SIMPLE_TYPE(TYPE_VOID))));
     }
-    return grouping_aggregate(compiler, grouping, "grouping",
-                              expr_column(build, SIMPLE_TYPE(TYPE_BIGINT), sql));
+    return grouping_aggregate(
+        compiler, grouping, "grouping",
+        expr_new(build, EXPR_GROUPING, SIMPLE_TYPE(TYPE_BIGINT), exprs_of(bits)));
 }
 
-const Expr *grouping_source(const Grouping *grouping, const Expr *value)
-{
-    if (!grouping_is_used(grouping))
-        return value;
-    const Key *key = grouping->sets->len ? NULL : key_of(grouping, value);
-    return key ? key->input : NULL;
-}
-
-/* An aggregate must see a key's value also where the key is rolled up, so the keys are copies. */
-static const char *print_sets(Compiler *compiler, const Grouping *grouping, GPtrArray *inputs,
-                              const char *rows)
-{
-    Build *build = &compiler->build;
-    GPtrArray *columns = compiler_list(compiler);
-    for (guint i = 0; i < grouping->keys->len; i++) {
-        const Key *key = grouping->keys->pdata[i];
-        if (key->in_a_set)
-            g_ptr_array_add(columns, (char *)key->column->sql);
-        else
-            compiler_append(compiler, columns, "%s AS %s", expr_null(build, key->column->type)->sql,
-                            key->column->sql);
-    }
-    scope_print_lifted(compiler, grouping->aggregates, columns);
-    compiler_append(compiler, columns, "count(*) AS %s", build_name(build));
-    const char *keyed =
-        build_text(build, "SELECT *, %s FROM %s", compiler_join(compiler, inputs), rows);
-    return build_text(build, "SELECT %s FROM %s GROUP BY GROUPING SETS (%s)",
-                      compiler_join(compiler, columns), compiler_enclose(compiler, keyed),
-                      compiler_join(compiler, grouping->sets));
-}
-
-const char *grouping_print(Compiler *compiler, const Grouping *grouping, const char *rows)
+const Groups *grouping_finish(Compiler *compiler, const Grouping *grouping)
 {
     if (grouping->ungrouped)
         return compiler_fail(compiler, grouping->ungrouped_at, ERR_INVALID,
                              "Expression not in GROUP BY key: column \"%s\" must be grouped, or "
                              "stand in an aggregate",
                              grouping->ungrouped->name);
-    if (grouping->row_number)
-        rows = compiler_enclose(compiler, build_text(&compiler->build,
-                                                     "SELECT *, row_number() OVER () AS %s FROM %s",
-                                                     grouping->row_number->sql, rows));
-    GPtrArray *columns = compiler_list(compiler);
-    GPtrArray *positions = compiler_list(compiler);
+    Groups groups = {compiler_list(compiler), grouping->sets, grouping->aggregates,
+                     grouping->row_number};
     for (guint i = 0; i < grouping->keys->len; i++) {
         const Key *key = grouping->keys->pdata[i];
-        compiler_append(compiler, columns, "%s AS %s",
-                        expr_as_key(&compiler->build, key->input)->sql, key->column->sql);
-        compiler_append(compiler, positions, "%u", i + 1);
+        compiler_define(compiler, groups.keys, key->input, key->column);
     }
-    if (grouping->sets->len)
-        return compiler_enclose(compiler, print_sets(compiler, grouping, columns, rows));
-    scope_print_lifted(compiler, grouping->aggregates, columns);
-    return compiler_enclose(
-        compiler, build_text(&compiler->build, "SELECT %s FROM %s GROUP BY %s",
-                             columns->len ? compiler_join(compiler, columns) : "count(*)", rows,
-                             positions->len ? compiler_join(compiler, positions) : "()"));
+    return build_copy(&compiler->build, groups);
 }

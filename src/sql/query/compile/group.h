@@ -24,10 +24,6 @@ const Expr *grouping_number_rows(Compiler *compiler, Grouping *grouping);
 /* A bit for each of `keys`, or of all keys for NULL, that is set where it was rolled up. */
 const Expr *grouping_id(Compiler *compiler, Grouping *grouping, const GPtrArray *keys);
 
-/* The value before grouping that a filter on `value` may be applied to instead, or NULL. */
-const Expr *grouping_source(const Grouping *grouping, const Expr *value);
-
-/* `rows` is what follows FROM, with any WHERE. So is the result. */
-const char *grouping_print(Compiler *compiler, const Grouping *grouping, const char *rows);
-
+/* The step, once all clauses are bound. */
+const Groups *grouping_finish(Compiler *compiler, const Grouping *grouping);
 bool grouping_is_used(const Grouping *grouping);

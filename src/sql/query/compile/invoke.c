@@ -51,7 +51,7 @@ static bool read_arguments(Compiler *compiler, const Scope *scope, const json_t 
             return false;
     for (guint i = 0; is_count && call->distinct && i < values->len; i++)
         values->pdata[i] = (Expr *)expr_as_key(&compiler->build, values->pdata[i]);
-    call->arguments = compiler_exprs(values);
+    call->arguments = exprs_of(values);
     return true;
 }
 
@@ -72,7 +72,7 @@ static bool read_within_group(Compiler *compiler, const Scope *scope, const json
             return false;
         g_ptr_array_add(keys, (Expr *)key);
     }
-    call->within_group = compiler_exprs(keys);
+    call->within_group = exprs_of(keys);
     return true;
 }
 
@@ -85,7 +85,7 @@ static bool read_call(Compiler *compiler, const Scope *scope, const json_t *node
     call->distinct = json_flag_of(node, "distinct");
     return read_arguments(compiler, scope, node, call) &&
            (!json_array_size(orders) || read_within_group(compiler, scope, orders, call)) &&
-           (!filter || (call->filter = term_condition(compiler, scope, filter, NULL)));
+           (!filter || (call->filter = term_condition(compiler, scope, filter)));
 }
 
 static void *fail_misplaced(Compiler *compiler, const Scope *scope, const json_t *node,
@@ -93,6 +93,15 @@ static void *fail_misplaced(Compiler *compiler, const Scope *scope, const json_t
 {
     return compiler_fail(compiler, node, ERR_INVALID, "the %s %s cannot stand in %s", kind, name,
                          scope->clause);
+}
+
+/* For a call that becomes a column, so that term_compile never sees it. */
+static const Expr *call_and_note(Compiler *compiler, const json_t *node, const Call *call)
+{
+    const Expr *value = function_call(&compiler->build, call);
+    if (value)
+        compiler_note(compiler, value, node);
+    return value;
 }
 
 static const Expr *invoke_window(Compiler *compiler, const Scope *scope, const json_t *node,
@@ -107,7 +116,7 @@ static const Expr *invoke_window(Compiler *compiler, const Scope *scope, const j
     if (!read_call(compiler, &inner, node, call) ||
         !(call->over = window_compile(compiler, &inner, node)))
         return NULL;
-    return scope_lift(compiler, scope->windows, call->name, function_call(&compiler->build, call));
+    return scope_lift(compiler, scope->windows, call->name, call_and_note(compiler, node, call));
 }
 
 static const Expr *invoke_aggregate(Compiler *compiler, const Scope *scope, const json_t *node,
@@ -121,7 +130,7 @@ static const Expr *invoke_aggregate(Compiler *compiler, const Scope *scope, cons
     if (function_reads_in_order(call))
         call->row_number = grouping_number_rows(compiler, scope->grouping);
     return grouping_aggregate(compiler, scope->grouping, call->name,
-                              function_call(&compiler->build, call));
+                              call_and_note(compiler, node, call));
 }
 
 static const Expr *invoke_grouping(Compiler *compiler, const Scope *scope, const json_t *node)
@@ -193,7 +202,7 @@ bool invoke_is_generator(const json_t *node)
 }
 
 GPtrArray *invoke_generator(Compiler *compiler, const Scope *scope, const json_t *node,
-                            const GPtrArray *names, bool outer, const char **step)
+                            const GPtrArray *names, Generator *generator)
 {
     Build *build = &compiler->build;
     Call call = {.name = name_of(node)};
@@ -204,7 +213,8 @@ GPtrArray *invoke_generator(Compiler *compiler, const Scope *scope, const json_t
         read_call(compiler, scope, node, &call) ? function_generate(build, &call) : NULL;
     if (!rows)
         return compiler_locate(compiler, node);
-    const Expr *row = compiler_column(compiler, call.name, expr_member_type(build, rows->type, 0));
+    const Expr *row =
+        expr_column(&compiler->build, call.name, expr_member_type(build, rows->type, 0));
     g_autoptr(GPtrArray) members = datatype_members(row->type);
     if (names->len && names->len != members->len)
         return compiler_fail(compiler, node, ERR_INVALID,
@@ -219,13 +229,7 @@ GPtrArray *invoke_generator(Compiler *compiler, const Scope *scope, const json_t
         compiler_field(compiler, fields,
                        (Field){.name = names->len ? names->pdata[i] : member, .value = value});
     }
-    const char *list = build_name(build);
-    if (outer)
-        *step = build_text(build,
-                           "unnest(list_transform([%s], lambda %s: CASE WHEN len(%s) > 0 THEN %s "
-                           "ELSE [NULL] END)[1]) AS %s",
-                           rows->sql, list, list, list, row->sql);
-    else
-        *step = build_text(build, "unnest(%s) AS %s", rows->sql, row->sql);
+    generator->rows = rows;
+    generator->row = row;
     return fields;
 }

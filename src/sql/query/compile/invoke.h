@@ -8,9 +8,6 @@ const Expr *invoke_function(Compiler *compiler, const Scope *scope, const json_t
 
 bool invoke_is_generator(const json_t *node);
 
-/*
- * The columns of a generator's rows, as Fields, under `names` unless that is empty. *step is the
- * item of a select list that makes them. If `outer`, it gives a row of NULLs in place of none.
- */
+/* The columns of a generator's rows, as Fields, under `names` unless that is empty. */
 GPtrArray *invoke_generator(Compiler *compiler, const Scope *scope, const json_t *node,
-                            const GPtrArray *names, bool outer, const char **step);
+                            const GPtrArray *names, Generator *generator);

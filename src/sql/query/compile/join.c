@@ -2,42 +2,30 @@
 
 #include <string.h>
 
-#include "sql/query/compile/filter.h"
 #include "sql/query/compile/term.h"
 #include "sql/query/text/word.h"
 
-typedef struct {
-    const char *name; /* in the tree, and in the engine's SQL */
-    bool keeps_left;  /* its rows that have no match */
-    bool keeps_right;
-    bool hides_right;
-} Kind;
-
-static const Kind kinds[] = {
-    {"INNER", false, false, false}, {"LEFT", true, false, false}, {"RIGHT", false, true, false},
-    {"FULL", true, true, false},    {"SEMI", false, false, true}, {"ANTI", true, false, true},
+/* As the parser names them. */
+static const char *const kinds[] = {
+    [JOIN_INNER] = "INNER", [JOIN_LEFT] = "LEFT", [JOIN_RIGHT] = "RIGHT",
+    [JOIN_FULL] = "FULL",   [JOIN_SEMI] = "SEMI", [JOIN_ANTI] = "ANTI",
 };
 
 typedef struct {
     Compiler *compiler;
     const json_t *node;
-    const Kind *kind;
+    JoinKind kind;
     const Relation *left;
     const Relation *right;
     GPtrArray *merged; /* the fields that USING makes */
-} Join;
+} Sides;
 
-static GPtrArray *concatenate(Compiler *compiler, GPtrArray *first, GPtrArray *second)
+static bool hides_right(JoinKind kind)
 {
-    GPtrArray *both = compiler_list(compiler);
-    if (first)
-        g_ptr_array_extend(both, first, NULL, NULL);
-    if (second)
-        g_ptr_array_extend(both, second, NULL, NULL);
-    return both;
+    return kind == JOIN_SEMI || kind == JOIN_ANTI;
 }
 
-static Field *find_side(const Join *join, const Relation *side, const char *name)
+static Field *find_side(const Sides *join, const Relation *side, const char *name)
 {
     const Field *field = NULL;
     guint count = scope_find(side->fields, name, &field);
@@ -49,18 +37,17 @@ static Field *find_side(const Join *join, const Relation *side, const char *name
 }
 
 /* Gives the condition on one column of USING. */
-static const Expr *merge_column(Join *join, const char *name)
+static const Expr *merge_column(Sides *join, const char *name)
 {
     Build *build = &join->compiler->build;
     Field *left = find_side(join, join->left, name);
     Field *right = left ? find_side(join, join->right, name) : NULL;
     const Expr *equal = right ? expr_binary(build, "=", left->value, right->value) : NULL;
-    if (!equal || join->kind->hides_right)
+    if (!equal || hides_right(join->kind))
         return equal;
-    const Field *kept = join->kind->keeps_right ? right : left;
-    Field merged = {.name = name, .value = kept->value, .origins = kept->origins};
-    if (join->kind->keeps_left && join->kind->keeps_right) {
-        merged.origins = NULL;
+    const Field *kept = join_keeps_right(join->kind) ? right : left;
+    Field merged = {.name = name, .value = kept->value};
+    if (join->kind == JOIN_FULL) {
         merged.value = expr_case(
             build, EXPRS(expr_unary(build, "IS NOT NULL", left->value), left->value, right->value));
     }
@@ -69,7 +56,7 @@ static const Expr *merge_column(Join *join, const char *name)
     return merged.value ? equal : NULL;
 }
 
-static GPtrArray *shared_names(const Join *join)
+static GPtrArray *shared_names(const Sides *join)
 {
     GPtrArray *names = compiler_list(join->compiler);
     for (size_t i = 0; i < tree_count(join->node, "using_columns"); i++) {
@@ -86,74 +73,53 @@ static GPtrArray *shared_names(const Join *join)
     return names;
 }
 
-static const char *compile_using(Join *join)
+static bool compile_using(Sides *join, Predicate *on)
 {
     GPtrArray *parts = shared_names(join);
     for (guint i = 0; i < parts->len; i++)
         if (!(parts->pdata[i] = (Expr *)merge_column(join, parts->pdata[i])))
-            return NULL;
-    if (!parts->len)
-        return "true";
-    const Expr *condition = expr_connect(&join->compiler->build, "AND", compiler_exprs(parts));
-    return condition ? condition->sql : NULL;
+            return false;
+    return !parts->len ||
+           (on->value = expr_connect(&join->compiler->build, "AND", exprs_of(parts)));
 }
 
-static const char *compile_condition(Join *join, const Scope *outer)
+static bool compile_condition(Sides *join, const Scope *outer, Predicate *on)
 {
-    Compiler *compiler = join->compiler;
     const json_t *node = tree_child(join->node, "condition");
     if (!node || json_is_integer(tree_child(tree_child(node, "value"), "value")))
-        return compile_using(join);
-    Scope scope = {.outer = outer,
-                   .fields = concatenate(compiler, join->left->fields, join->right->fields),
-                   .clause = "ON"};
-    const GPtrArray *restricted =
-        concatenate(compiler, join->kind->keeps_left ? NULL : join->left->fields,
-                    join->kind->keeps_right ? NULL : join->right->fields);
-    const Expr *condition = term_condition(compiler, &scope, node, restricted);
-    return condition ? condition->sql : NULL;
+        return compile_using(join, on);
+    GPtrArray *fields = compiler_list(join->compiler);
+    g_ptr_array_extend(fields, join->left->fields, NULL, NULL);
+    g_ptr_array_extend(fields, join->right->fields, NULL, NULL);
+    Scope scope = {.outer = outer, .fields = fields, .clause = "ON"};
+    return term_predicate(join->compiler, &scope, node, on);
 }
 
 /* Impala has RIGHT SEMI and RIGHT ANTI, which the parser gets without their first word. */
-static bool is_mirrored(const Join *join)
+static bool is_mirrored(const Sides *join)
 {
     const Piece *word = compiler_piece(join->compiler, join->node);
-    return join->kind->hides_right && word && word_is(word - 1, "right");
+    return hides_right(join->kind) && word && word_is(word - 1, "right");
 }
 
 Relation *join_compile(Compiler *compiler, const Scope *outer, const json_t *node,
                        const Relation *left, const Relation *right)
 {
-    Join join = {compiler, node, NULL, left, right, compiler_list(compiler)};
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (json_text_is(node, "join_type", kinds[i].name))
-            join.kind = &kinds[i];
-    if (!join.kind)
+    size_t kind = 0;
+    while (kind < G_N_ELEMENTS(kinds) && !json_text_is(node, "join_type", kinds[kind]))
+        kind++;
+    if (kind == G_N_ELEMENTS(kinds))
         return compiler_refuse(compiler, node, "this kind of join");
-    if (is_mirrored(&join)) {
-        join.left = right;
-        join.right = left;
+    Sides sides = {compiler, node, (JoinKind)kind, left, right, compiler_list(compiler)};
+    if (is_mirrored(&sides)) {
+        sides.left = right;
+        sides.right = left;
     }
-    const char *condition = compile_condition(&join, outer);
-    if (!condition)
+    Join join = {.kind = sides.kind, .left = sides.left->source, .right = sides.right->source};
+    if (!compile_condition(&sides, outer, &join.on))
         return NULL;
-    if (join.kind->keeps_left)
-        filter_pad(join.right->fields);
-    if (join.kind->keeps_right)
-        filter_pad(join.left->fields);
-
-    Build *build = &compiler->build;
-    const char *second =
-        join.right->is_join ? build_text(build, "(%s)", join.right->sql) : join.right->sql;
-    const char *sql = join.kind == kinds && strcmp(condition, "true") == 0
-                          ? build_text(build, "%s CROSS JOIN %s", join.left->sql, second)
-                          : build_text(build, "%s %s JOIN %s ON %s", join.left->sql,
-                                       join.kind->name, second, condition);
-    g_ptr_array_extend(join.merged, join.left->fields, NULL, NULL);
-    if (!join.kind->hides_right)
-        g_ptr_array_extend(join.merged, join.right->fields, NULL, NULL);
-    Relation *joined = compiler_relation(compiler, sql, join.merged);
-    if (joined)
-        joined->is_join = true;
-    return joined;
+    g_ptr_array_extend(sides.merged, sides.left->fields, NULL, NULL);
+    if (!hides_right(join.kind))
+        g_ptr_array_extend(sides.merged, sides.right->fields, NULL, NULL);
+    return compiler_source(compiler, (Source){.kind = SOURCE_JOIN, .join = join}, sides.merged);
 }

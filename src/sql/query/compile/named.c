@@ -2,45 +2,33 @@
 
 #include <string.h>
 
-#include "sql/query/compile/barrier.h"
-#include "sql/query/compile/filter.h"
 #include "sql/query/compile/query.h"
 #include "sql/query/compile/term.h"
 #include "sql/query/expr/zoned.h"
+#include "sql/query/print/expr.h"
 #include "table/format.h"
 
 #define MAX_VIEW_DEPTH 32
 /* A view is parsed again, and a table's files are listed again, at each use. */
 #define TERMS_PER_USE 25
 
-Relation *named_columns(Compiler *compiler, const char *rows, GPtrArray *fields)
-{
-    Build *build = &compiler->build;
-    GPtrArray *names = compiler_list(compiler);
-    for (guint i = 0; i < fields->len; i++)
-        g_ptr_array_add(names, (char *)((Field *)fields->pdata[i])->value->sql);
-    return compiler_relation(
-        compiler,
-        build_text(build, "%s AS %s(%s)", rows, build_name(build), compiler_join(compiler, names)),
-        fields);
-}
-
 static Relation *use_entry(Compiler *compiler, WithEntry *entry)
 {
-    if (entry->uses++)
-        filter_share(entry->query->fields);
+    entry->node.uses++;
     if (!compiler_charge(compiler, entry->terms))
         return NULL;
     GPtrArray *fields = compiler_list(compiler);
-    for (guint i = 0; i < entry->query->fields->len; i++) {
-        const Field *field = entry->query->fields->pdata[i];
-        compiler_field(compiler, fields,
-                       (Field){.table = entry->name,
-                               .name = field->name,
-                               .value = compiler_column(compiler, field->name, field->value->type),
-                               .origins = filter_inherit(compiler, field->origins, NULL)});
+    for (guint i = 0; i < entry->fields->len; i++) {
+        const Field *field = entry->fields->pdata[i];
+        compiler_field(
+            compiler, fields,
+            (Field){.table = entry->name,
+                    .name = field->name,
+                    .value = expr_column(&compiler->build, field->name, field->value->type)});
     }
-    return named_columns(compiler, entry->sql_name, fields);
+    Source source = {
+        .kind = SOURCE_ENTRY, .columns = compiler_values(compiler, fields), .entry = &entry->node};
+    return compiler_source(compiler, source, fields);
 }
 
 /* A SYS view is copied for the query, so all its uses share one scan. */
@@ -53,12 +41,12 @@ static guint add_scan(Compiler *compiler, const Table *table)
             return i;
     }
     Scan *scan = g_new(Scan, 1);
-    *scan = (Scan){.table = table, .filters = scan_filters_new(), .is_shared = !table->location};
+    *scan = (Scan){.table = table, .filters = scan_filters_new()};
     g_ptr_array_add(scans, scan);
     return scans->len - 1;
 }
 
-static Relation *use_table(Compiler *compiler, const Table *table)
+Relation *named_table(Compiler *compiler, const Table *table)
 {
     guint index = add_scan(compiler, table);
     /* A value in a file of text may be misspelt. */
@@ -70,37 +58,32 @@ static Relation *use_table(Compiler *compiler, const Table *table)
                        (Field){.database = table->database,
                                .table = table->name,
                                .name = column->name,
-                               .value = compiler_column(compiler, column->name, column->type),
-                               .is_stored = true,
-                               .origins = filter_origin(
-                                   compiler, compiler->result->scans->pdata[index], column->name)});
+                               .value = expr_column(&compiler->build, column->name, column->type),
+                               .is_stored = true});
     }
-    return named_columns(
-        compiler, build_text(&compiler->build, "%s%u", compiler->result->marker, index), fields);
-}
-
-Relation *named_table(Compiler *compiler, const Table *table)
-{
-    return use_table(compiler, table);
+    Source source = {
+        .kind = SOURCE_SCAN, .columns = compiler_values(compiler, fields), .scan = {table, index}};
+    return compiler_source(compiler, source, fields);
 }
 
 Relation *named_changed_rows(Compiler *compiler, const Table *table, ChangedRows *changed)
 {
-    const Relation *plain = use_table(compiler, table);
-    if (!plain)
+    Relation *rows = named_table(compiler, table);
+    if (!rows)
         return NULL;
-    guint index = compiler->result->scans->len - 1;
-    ((Scan *)compiler->result->scans->pdata[index])->row_ids = true;
-    changed->fields = compiler_list(compiler);
-    changed->file = compiler_column(compiler, "file", SIMPLE_TYPE(TYPE_STRING));
-    changed->position = compiler_column(compiler, "position", SIMPLE_TYPE(TYPE_BIGINT));
-    g_ptr_array_extend(changed->fields, plain->fields, NULL, NULL);
-    compiler_field(compiler, changed->fields, (Field){.value = changed->file});
-    compiler_field(compiler, changed->fields, (Field){.value = changed->position});
-    const Relation *all = named_columns(
-        compiler, build_text(&compiler->build, "%s%u", compiler->result->marker, index),
-        changed->fields);
-    return all ? compiler_relation(compiler, all->sql, plain->fields) : NULL;
+    Source *scan = rows->source;
+    ((Scan *)compiler->result->scans->pdata[scan->scan.index])->row_ids = true;
+    changed->first = rows->fields->pdata[0];
+    changed->row =
+        (OldRow){scan->columns, expr_column(&compiler->build, "file", SIMPLE_TYPE(TYPE_STRING)),
+                 expr_column(&compiler->build, "position", SIMPLE_TYPE(TYPE_BIGINT))};
+    GPtrArray *columns = compiler_list(compiler);
+    for (size_t i = 0; i < scan->columns.count; i++)
+        g_ptr_array_add(columns, (Expr *)scan->columns.at[i]);
+    g_ptr_array_add(columns, (Expr *)changed->row.file);
+    g_ptr_array_add(columns, (Expr *)changed->row.position);
+    scan->columns = exprs_of(columns);
+    return rows;
 }
 
 /* A view keeps the columns that its stars had when it was made, wherever they now stand. */
@@ -131,9 +114,8 @@ static bool keeps_values(DataType from, DataType to)
            (from.kind == TYPE_DATE && to.kind == TYPE_TIMESTAMP);
 }
 
-/* Sets *sql to a query with those fields. */
-static GPtrArray *fit_view(Compiler *compiler, const Table *view, const Relation *query,
-                           const char **sql)
+/* Gives the fields of the view, and `query` a step with any casts that they need. */
+static GPtrArray *fit_view(Compiler *compiler, const Table *view, Relation *query)
 {
     GPtrArray *fields = compiler_list(compiler);
     GPtrArray *casts = compiler_list(compiler);
@@ -150,21 +132,23 @@ static GPtrArray *fit_view(Compiler *compiler, const Table *view, const Relation
                                  "its column %s is %s, and its query now gives %s", column->name,
                                  declared, found);
         const Expr *value =
-            is_same ? field->value : compiler_column(compiler, column->name, column->type);
+            is_same ? field->value : expr_column(&compiler->build, column->name, column->type);
         if (!is_same)
-            compiler_append(compiler, casts, "CAST(%s AS %s) AS %s", field->value->sql,
-                            expr_engine_type(&compiler->build, column->type), value->sql);
+            compiler_define(
+                compiler, casts,
+                expr_new(&compiler->build, EXPR_WIDEN, column->type, EXPRS(field->value)), value);
         compiler_field(compiler, fields,
                        (Field){.database = view->database,
                                .table = view->name,
                                .name = column->name,
-                               .value = value,
-                               .origins = is_same ? field->origins : NULL});
+                               .value = value});
     }
-    *sql = casts->len
-               ? build_text(&compiler->build, "SELECT *, %s FROM %s",
-                            compiler_join(compiler, casts), compiler_enclose(compiler, query->sql))
-               : query->sql;
+    if (casts->len) {
+        query->query =
+            compiler_select(compiler, compiler_subquery(compiler, query->query), NO_EXPRS);
+        query->query->select.keeps_input = true;
+        query->query->select.items = casts;
+    }
     return fields;
 }
 
@@ -188,17 +172,18 @@ static Relation *use_view(Compiler *compiler, const Table *view)
     const GPtrArray *scans = compiler->result->scans;
     guint first_scan = scans->len;
     size_t fallible_steps = compiler->fallible_steps;
-    const Relation *query = query_compile_text(compiler, view->view_text, view);
-    const char *sql = NULL;
-    GPtrArray *fields = query ? fit_view(compiler, view, query, &sql) : NULL;
+    Relation *query = query_compile_text(compiler, view->view_text, view);
+    GPtrArray *fields = query ? fit_view(compiler, view, query) : NULL;
     if (fields) {
-        if (compiler->translator->guards_views) {
-            sql = barrier_around_view(compiler, view, sql, fields);
-            filter_hide(fields, compiler->fallible_steps > fallible_steps);
-            for (guint i = first_scan; i < scans->len; i++)
-                ((Scan *)scans->pdata[i])->behind = view;
-        }
-        return compiler_relation(compiler, compiler_enclose(compiler, sql), fields);
+        for (guint i = first_scan; compiler->translator->guards_views && i < scans->len; i++)
+            ((Scan *)scans->pdata[i])->behind = view;
+        Source source = {.kind = SOURCE_VIEW,
+                         .columns = compiler_values(compiler, fields),
+                         .query = query->query,
+                         .view = {.table = view,
+                                  .is_nested = compiler->script->view != NULL,
+                                  .can_fail = compiler->fallible_steps > fallible_steps}};
+        return compiler_source(compiler, source, fields);
     }
     /* The position so far is in the view's text. Only the user's is added to it. */
     g_prefix_error(compiler->build.error, "the view %s.%s cannot be read: ", view->database,
@@ -252,7 +237,7 @@ Relation *named_source(Compiler *compiler, const json_t *node)
         return NULL;
     if (compiler->changed && compiler->changed->node == node)
         return named_changed_rows(compiler, table, compiler->changed);
-    return table->format == FORMAT_VIEW ? use_view(compiler, table) : use_table(compiler, table);
+    return table->format == FORMAT_VIEW ? use_view(compiler, table) : named_table(compiler, table);
 }
 
 static bool compile_as_of(Compiler *compiler, const json_t *form, AsOf *as_of)
@@ -273,7 +258,7 @@ static bool compile_as_of(Compiler *compiler, const json_t *form, AsOf *as_of)
                              as_of->is_time ? "SYSTEM_TIME AS OF takes a constant timestamp"
                                             : "SYSTEM_VERSION AS OF takes a snapshot's id");
     value = zoned_moment_text(&compiler->build, value);
-    as_of->sql = value ? value->sql : NULL;
+    as_of->sql = value ? print_value(&compiler->build, value) : NULL;
     return value && build_check(&compiler->build);
 }
 
@@ -307,7 +292,7 @@ Relation *named_past(Compiler *compiler, const json_t *node)
     if (!past)
         return NULL;
     g_ptr_array_add(compiler->result->tables, past);
-    Relation *relation = use_table(compiler, past);
+    Relation *relation = named_table(compiler, past);
     Scan *scan = compiler->result->scans->pdata[compiler->result->scans->len - 1];
     scan->is_past = true;
     scan->snapshot_id = snapshot_id;

@@ -10,9 +10,6 @@ Relation *named_table(Compiler *compiler, const Table *table);
 /* The same, and fills in `changed`. */
 Relation *named_changed_rows(Compiler *compiler, const Table *table, ChangedRows *changed);
 
-/* `rows`, whose columns get the names of the fields' values, by position. */
-Relation *named_columns(Compiler *compiler, const char *rows, GPtrArray *fields);
-
 /* A table FOR SYSTEM_TIME or SYSTEM_VERSION AS OF, which the parser takes for a table function. */
 bool named_is_past(const json_t *node);
 Relation *named_past(Compiler *compiler, const json_t *node);

@@ -44,7 +44,7 @@ const Expr *operator_connect(Compiler *compiler, const Scope *scope, const json_
 {
     const GPtrArray *parts = term_compile_all(compiler, scope, tree_child(node, "children"));
     const char *word = json_text_is(node, "type", "CONJUNCTION_AND") ? "AND" : "OR";
-    return parts ? expr_connect(&compiler->build, word, compiler_exprs(parts)) : NULL;
+    return parts ? expr_connect(&compiler->build, word, exprs_of(parts)) : NULL;
 }
 
 const Expr *operator_between(Compiler *compiler, const Scope *scope, const json_t *node)
@@ -77,7 +77,7 @@ static const Expr *rows_equal(Compiler *compiler, const Scope *scope, const GPtr
         if (!parts->pdata[i])
             return NULL;
     }
-    return parts ? expr_connect(&compiler->build, "AND", compiler_exprs(parts)) : NULL;
+    return parts ? expr_connect(&compiler->build, "AND", exprs_of(parts)) : NULL;
 }
 
 static const Expr *compile_row_in(Compiler *compiler, const Scope *scope, const json_t *node)
@@ -92,7 +92,7 @@ static const Expr *compile_row_in(Compiler *compiler, const Scope *scope, const 
             return NULL;
         g_ptr_array_add(choices, (Expr *)equal);
     }
-    return expr_connect(&compiler->build, "OR", compiler_exprs(choices));
+    return expr_connect(&compiler->build, "OR", exprs_of(choices));
 }
 
 static const Expr *compile_in(Compiler *compiler, const Scope *scope, const json_t *node)
@@ -102,7 +102,7 @@ static const Expr *compile_in(Compiler *compiler, const Scope *scope, const json
     const GPtrArray *values = term_compile_all(compiler, scope, tree_child(node, "children"));
     if (!values)
         return NULL;
-    Exprs all = compiler_exprs(values);
+    Exprs all = exprs_of(values);
     return expr_in(&compiler->build, all.at[0], (Exprs){all.at + 1, all.count - 1});
 }
 
@@ -161,8 +161,7 @@ static const Expr *compile_like(Compiler *compiler, const Scope *scope, const js
         if (!parts->pdata[i])
             return NULL;
     }
-    return parts ? expr_connect(&compiler->build, is_any ? "OR" : "AND", compiler_exprs(parts))
-                 : NULL;
+    return parts ? expr_connect(&compiler->build, is_any ? "OR" : "AND", exprs_of(parts)) : NULL;
 }
 
 static const Expr *compile_prefix(Compiler *compiler, const Scope *scope, const json_t *node,

@@ -1,19 +1,22 @@
 #include "sql/query/compile/order.h"
 
-#include "sql/query/compile/filter.h"
 #include "sql/query/compile/term.h"
-#include "sql/query/function/ordering.h"
 
 /* In Hive 4, NULL sorts as the largest value. */
-const char *order_print(Compiler *compiler, const json_t *order, const Expr *key)
+SortKey order_key(const json_t *order, const Expr *value)
 {
     bool descends = json_text_is(order, "type", "DESCENDING");
-    bool low_nulls = json_text_is(order, "null_order", descends ? "NULLS LAST" : "NULLS FIRST");
-    const char *sql = low_nulls && datatype_is_nested(key->type)
-                          ? ordering_key(&compiler->build, key->type, key->sql)
-                          : key->sql;
-    return build_text(&compiler->build, "%s%s NULLS %s", sql, descends ? " DESC" : "",
-                      descends == low_nulls ? "LAST" : "FIRST");
+    return (SortKey){value, descends,
+                     json_text_is(order, "null_order", descends ? "NULLS LAST" : "NULLS FIRST")};
+}
+
+static bool reads_only(const Expr *value, Exprs allowed)
+{
+    g_autoptr(GPtrArray) columns = expr_columns(value);
+    for (guint i = 0; columns && i < columns->len; i++)
+        if (!exprs_have(allowed, columns->pdata[i]))
+            return false;
+    return columns != NULL;
 }
 
 static const Expr *compile_key(Compiler *compiler, const Scope *scope, const json_t *node)
@@ -25,12 +28,10 @@ static const Expr *compile_key(Compiler *compiler, const Scope *scope, const jso
 }
 
 static bool compile_keys(Compiler *compiler, const Scope *scope, const json_t *modifier,
-                         Ordering *ordering)
+                         QueryNode *query)
 {
-    GPtrArray *columns = compiler_list(compiler);
-    GPtrArray *keys = compiler_list(compiler);
-    for (guint i = 0; i < scope->items->len; i++)
-        g_ptr_array_add(columns, (Expr *)((Item *)scope->items->pdata[i])->column);
+    SortKey *keys = build_new(&compiler->build, SortKey, tree_count(modifier, "orders"));
+    query->order = (SortKeys){keys, 0};
     for (size_t i = 0; i < tree_count(modifier, "orders"); i++) {
         const json_t *order = tree_at(modifier, "orders", i);
         const json_t *node = tree_child(order, "expression");
@@ -44,20 +45,17 @@ static bool compile_keys(Compiler *compiler, const Scope *scope, const json_t *m
             return false;
         if (key->is_constant)
             continue;
-        if (ordering->distinct && !filter_reads_only(key, columns))
+        if (query->kind == QUERY_SELECT && query->select.distinct &&
+            !reads_only(key, query->columns))
             return compiler_fail(compiler, node, ERR_INVALID,
                                  "with DISTINCT, ORDER BY may use only what is selected");
-        ordering->has_other_keys |=
-            !g_ptr_array_find(columns, key, NULL) || datatype_is_nested(key->type);
-        g_ptr_array_add(keys, (char *)order_print(compiler, order, key));
+        keys[query->order.count++] = order_key(order, key);
     }
-    if (keys->len)
-        ordering->sql = build_text(&compiler->build, " ORDER BY %s", compiler_join(compiler, keys));
     return true;
 }
 
 static bool compile_count(Compiler *compiler, const json_t *node, const char *word,
-                          Ordering *ordering)
+                          const Expr **result)
 {
     if (!node)
         return true;
@@ -69,35 +67,32 @@ static bool compile_count(Compiler *compiler, const json_t *node, const char *wo
         (count->literal && *count->literal == '-'))
         return compiler_fail(compiler, node, ERR_INVALID,
                              "%s needs a whole number that is constant and not negative", word);
-    ordering->is_limited = true;
-    ordering->sql = build_text(&compiler->build, "%s %s %s", ordering->sql, word,
-                               count->literal ? count->literal : count->sql);
+    *result = count;
     return true;
 }
 
 static bool compile_modifier(Compiler *compiler, const Scope *scope, const json_t *modifier,
-                             Ordering *ordering)
+                             QueryNode *query)
 {
     if (json_text_is(modifier, "type", "ORDER_MODIFIER"))
-        return compile_keys(compiler, scope, modifier, ordering);
+        return compile_keys(compiler, scope, modifier, query);
     if (json_text_is(modifier, "type", "LIMIT_MODIFIER"))
-        return compile_count(compiler, tree_child(modifier, "limit"), "LIMIT", ordering) &&
-               compile_count(compiler, tree_child(modifier, "offset"), "OFFSET", ordering);
+        return compile_count(compiler, tree_child(modifier, "limit"), "LIMIT", &query->limit) &&
+               compile_count(compiler, tree_child(modifier, "offset"), "OFFSET", &query->offset);
     if (!json_text_is(modifier, "type", "DISTINCT_MODIFIER"))
         return compiler_refuse(compiler, tree_child(modifier, "limit"), "LIMIT with a percentage");
-    ordering->distinct = true;
+    query->select.distinct = true;
     const json_t *target = tree_at(modifier, "distinct_on_targets", 0);
     return !target || compiler_refuse(compiler, target, "DISTINCT ON");
 }
 
-bool order_compile(Compiler *compiler, const Scope *scope, const json_t *query, Ordering *ordering)
+bool order_compile(Compiler *compiler, const Scope *scope, const json_t *node, QueryNode *query)
 {
     Scope sorted = *scope;
     sorted.clause = "ORDER BY";
     sorted.aliases = ALIASES_FIRST;
-    *ordering = (Ordering){.sql = ""};
-    for (size_t i = 0; i < tree_count(query, "modifiers"); i++)
-        if (!compile_modifier(compiler, &sorted, tree_at(query, "modifiers", i), ordering))
+    for (size_t i = 0; i < tree_count(node, "modifiers"); i++)
+        if (!compile_modifier(compiler, &sorted, tree_at(node, "modifiers", i), query))
             return false;
     return true;
 }

@@ -3,15 +3,8 @@
 
 #include "sql/query/compile/scope.h"
 
-typedef struct {
-    bool distinct;
-    bool is_limited;
-    bool has_other_keys; /* some key is more than a column of the result */
-    const char *sql;     /* from ORDER BY on; may be empty */
-} Ordering;
-
-/* The scope has the query's items. */
-bool order_compile(Compiler *compiler, const Scope *scope, const json_t *query, Ordering *ordering);
+/* Puts those of `node` into `query`, which has its columns. The scope has its items. */
+bool order_compile(Compiler *compiler, const Scope *scope, const json_t *node, QueryNode *query);
 
 /* A key, with the direction and the place of NULLs that the node `order` asks for. */
-const char *order_print(Compiler *compiler, const json_t *order, const Expr *key);
+SortKey order_key(const json_t *order, const Expr *value);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "sql/query/compile/barrier.h"
-#include "sql/query/compile/filter.h"
 #include "sql/query/compile/order.h"
 #include "sql/query/compile/select.h"
 
@@ -81,39 +79,28 @@ static bool meet_operand(Compiler *compiler, GPtrArray *fields, const Relation *
                               EXPRS(field->value, ((Field *)operand->fields->pdata[i])->value),
                               &type))
             return false;
-        field->value = expr_column(&compiler->build, type, field->value->sql);
+        field->value = expr_variable(&compiler->build, type);
     }
     return true;
 }
 
-/* Gives the operand the types of `fields`, and them its origins where it has those already. */
-static const char *convert_operand(Compiler *compiler, const GPtrArray *fields,
-                                   const Relation *operand, const char *word, bool is_first)
+/* Gives the operand the types of `fields`. */
+static bool add_operand(Compiler *compiler, SetOperation *set, const GPtrArray *fields,
+                        QueryNode *query)
 {
-    GPtrArray *columns = compiler_list(compiler);
-    bool converts = false;
+    Build *build = &compiler->build;
+    const Expr **values = build_new(build, const Expr *, fields->len);
     for (guint i = 0; i < fields->len; i++) {
-        Field *field = fields->pdata[i];
-        const Field *own = operand->fields->pdata[i];
-        const Expr *value = expr_cast(&compiler->build, own->value, field->value->type);
-        if (strcmp(word, "UNION ALL") != 0)
-            value = expr_as_key(&compiler->build, value);
-        if (!value)
-            return NULL;
-        if (strcmp(value->sql, own->value->sql) != 0)
-            converts = true;
-        else if (own->origins && !field->origins)
-            field->origins = own->origins;
-        else if (own->origins)
-            g_ptr_array_extend(field->origins, own->origins, NULL, NULL);
-        if (is_first)
-            field->value = compiler_column(compiler, field->name, field->value->type);
-        compiler_append(compiler, columns, "%s AS %s", value->sql, field->value->sql);
+        values[i] =
+            expr_cast(build, query->columns.at[i], ((Field *)fields->pdata[i])->value->type);
+        if (strcmp(set->word, "UNION ALL") != 0)
+            values[i] = expr_as_key(build, values[i]);
+        if (!values[i])
+            return false;
     }
-    return converts || is_first
-               ? build_text(&compiler->build, "SELECT %s FROM %s", compiler_join(compiler, columns),
-                            compiler_enclose(compiler, operand->sql))
-               : operand->sql;
+    SetOperand operand = {query, {values, fields->len}};
+    g_ptr_array_add(set->operands, build_copy(build, operand));
+    return true;
 }
 
 static Relation *order_set(Compiler *compiler, const Scope *outer, const json_t *node,
@@ -128,15 +115,7 @@ static Relation *order_set(Compiler *compiler, const Scope *outer, const json_t 
         g_ptr_array_add(items, item);
     }
     scope.items = items;
-    Ordering ordering;
-    if (!order_compile(compiler, &scope, node, &ordering))
-        return NULL;
-    for (guint i = 0; ordering.is_limited && i < set->fields->len; i++)
-        ((Field *)set->fields->pdata[i])->origins = NULL;
-    if (*ordering.sql)
-        set->sql = build_text(&compiler->build, "SELECT * FROM %s%s",
-                              compiler_enclose(compiler, set->sql), ordering.sql);
-    return set;
+    return order_compile(compiler, &scope, node, set->query) ? set : NULL;
 }
 
 static Relation *compile_set(Compiler *compiler, const Scope *outer, const json_t *node)
@@ -151,23 +130,23 @@ static Relation *compile_set(Compiler *compiler, const Scope *outer, const json_
             return compiler_locate(compiler, first_item(nodes->pdata[i]));
         g_ptr_array_add(operands, operand);
     }
-    g_autoptr(GString) sql = g_string_new(NULL);
-    for (guint i = 0; i < operands->len; i++) {
-        const char *operand = convert_operand(compiler, fields, operands->pdata[i], word, i == 0);
-        if (!operand)
-            return compiler_locate(compiler, first_item(node));
-        g_string_append_printf(sql, "%s(%s)", i ? word : "", operand);
+    for (guint i = 0; i < fields->len; i++) {
+        Field *field = fields->pdata[i];
+        field->value = expr_column(&compiler->build, field->name, field->value->type);
     }
-    Relation *set =
-        compiler_relation(compiler, build_text(&compiler->build, "%s", sql->str), fields);
+    QueryNode query = {.kind = QUERY_SET, .set = {word, compiler_list(compiler)}};
+    for (guint i = 0; i < operands->len; i++)
+        if (!add_operand(compiler, &query.set, fields, ((Relation *)operands->pdata[i])->query))
+            return compiler_locate(compiler, first_item(node));
+    Relation *set = compiler_query(compiler, query, fields);
     if (!set)
         return NULL;
     set->has_star = ((Relation *)operands->pdata[0])->has_star;
     return order_set(compiler, outer, node, set);
 }
 
-/* It comes into scope after its own text. Gives its definition. */
-static const char *compile_entry(Compiler *compiler, const Scope *outer, const json_t *node)
+/* It comes into scope after its own text. */
+static Entry *compile_entry(Compiler *compiler, const Scope *outer, const json_t *node)
 {
     const json_t *value = tree_child(node, "value");
     WithEntry *entry = build_new(&compiler->build, WithEntry, 1);
@@ -175,50 +154,44 @@ static const char *compile_entry(Compiler *compiler, const Scope *outer, const j
     entry->name = tree_name_of(node, "key");
     if (!entry->name)
         return compiler_refuse(compiler, NULL, "a keyword as a name, without backticks,");
-    entry->query = query_compile(compiler, outer, tree_child(tree_child(value, "query"), "node"));
-    if (!entry->query ||
-        !query_rename(compiler, entry->query->fields, tree_child(value, "aliases"), entry->name))
+    const Relation *query =
+        query_compile(compiler, outer, tree_child(tree_child(value, "query"), "node"));
+    if (!query || !query_rename(compiler, query->fields, tree_child(value, "aliases"), entry->name))
         return NULL;
-    filter_mark(entry->query->fields);
+    entry->fields = query->fields;
+    entry->node = (Entry){.query = query->query, .number = compiler->build.names++};
     /* It counts at each use instead. */
     entry->terms = compiler->terms - terms;
     compiler->terms = terms;
-    entry->sql_name = build_name(&compiler->build);
     entry->previous = compiler->script->entries;
     compiler->script->entries = entry;
-    return build_text(&compiler->build, "%s AS (%s)", entry->sql_name, entry->query->sql);
+    return &entry->node;
 }
 
-static Relation *compile_query(Compiler *compiler, const Scope *outer, const json_t *node)
+Relation *query_compile(Compiler *compiler, const Scope *outer, const json_t *node)
 {
     WithEntry *visible = compiler->script->entries;
-    GPtrArray *definitions = compiler_list(compiler);
+    GPtrArray *entries = compiler_list(compiler);
     for (size_t i = 0; i < json_array_size(entries_of(node)); i++) {
-        const char *definition =
-            compile_entry(compiler, outer, json_array_get(entries_of(node), i));
-        if (!definition)
+        Entry *entry = compile_entry(compiler, outer, json_array_get(entries_of(node), i));
+        if (!entry)
             return NULL;
-        g_ptr_array_add(definitions, (char *)definition);
+        g_ptr_array_add(entries, entry);
     }
+    GPtrArray *others = compiler->subqueries;
+    compiler->subqueries = compiler_list(compiler);
     Relation *query = json_text_is(node, "type", "SELECT_NODE")
                           ? select_compile(compiler, outer, node)
                       : json_text_is(node, "type", "SET_OPERATION_NODE")
                           ? compile_set(compiler, outer, node)
                           : compiler_refuse(compiler, NULL, "this form of query");
     compiler->script->entries = visible;
-    if (query && definitions->len)
-        query->sql = build_text(&compiler->build, "WITH %s %s",
-                                compiler_join(compiler, definitions), query->sql);
+    if (query) {
+        query->query->entries = entries->len ? entries : NULL;
+        query->query->subqueries = compiler->subqueries;
+    }
+    compiler->subqueries = others;
     return query && compiler_charge(compiler, 1) ? query : NULL;
-}
-
-Relation *query_compile(Compiler *compiler, const Scope *outer, const json_t *node)
-{
-    Relation *query = compile_query(compiler, outer, node);
-    for (size_t i = 0; query && i < tree_count(node, "modifiers"); i++)
-        if (json_text_is(tree_at(node, "modifiers", i), "type", "LIMIT_MODIFIER"))
-            query->sql = barrier_after_limit(compiler, query);
-    return query;
 }
 
 Relation *query_compile_text(Compiler *compiler, const char *source, const Table *view)
@@ -237,9 +210,7 @@ Relation *query_compile_text(Compiler *compiler, const char *source, const Table
     Script *user = compiler->script;
     Script script = {.text = text, .view = view, .user = user};
     compiler->script = &script;
-    const json_t *root = tree_root(document);
-    Relation *query =
-        view ? query_compile(compiler, NULL, root) : compile_query(compiler, NULL, root);
+    Relation *query = query_compile(compiler, NULL, tree_root(document));
     compiler->script = user;
     return query;
 }

@@ -5,10 +5,9 @@
 
 struct WithEntry {
     const char *name;
-    const char *sql_name;
-    const Relation *query;
+    Entry node;
+    const GPtrArray *fields;
     size_t terms;
-    unsigned uses;
     WithEntry *previous;
 };
 

@@ -265,24 +265,14 @@ bool scope_same(const Compiler *compiler, const Scope *scope, const json_t *a, c
 
 const Expr *scope_lift(Compiler *compiler, GPtrArray *lifted, const char *hint, const Expr *value)
 {
-    if (!value || !compiler_check_size(compiler, value->sql))
+    if (!value)
         return NULL;
     for (guint i = 0; i < lifted->len && !value->is_volatile; i++) {
-        const Lifted *known = lifted->pdata[i];
-        if (strcmp(known->sql, value->sql) == 0 && known->column->type.kind == value->type.kind &&
-            known->column->type.precision == value->type.precision)
+        const Definition *known = lifted->pdata[i];
+        if (expr_equal(known->value, value))
             return known->column;
     }
-    Lifted *added = build_new(&compiler->build, Lifted, 1);
-    *added = (Lifted){value->sql, compiler_column(compiler, hint, value->type)};
-    g_ptr_array_add(lifted, added);
-    return added->column;
-}
-
-void scope_print_lifted(Compiler *compiler, const GPtrArray *lifted, GPtrArray *parts)
-{
-    for (guint i = 0; i < lifted->len; i++) {
-        const Lifted *one = lifted->pdata[i];
-        compiler_append(compiler, parts, "%s AS %s", one->sql, one->column->sql);
-    }
+    const Expr *column = expr_column(&compiler->build, hint, value->type);
+    compiler_define(compiler, lifted, value, column);
+    return column;
 }

@@ -14,12 +14,6 @@ typedef struct {
     const Expr *column; /* under which the select gives it */
 } Item;
 
-/* An aggregate or a window, which an earlier step of the select computes. */
-typedef struct {
-    const char *sql;
-    const Expr *column;
-} Lifted;
-
 typedef enum {
     ALIASES_HIDDEN,
     ALIASES_LAST,  /* for a name that is no column, or no grouped one; it gives the item's value */
@@ -31,7 +25,7 @@ typedef struct Scope {
     const GPtrArray *fields;
     const char *clause; /* for messages */
     Grouping *grouping; /* NULL where no aggregate may stand */
-    GPtrArray *windows; /* of Lifted; NULL where no window may stand */
+    GPtrArray *windows; /* of Definition; NULL where no window may stand */
     const GPtrArray *items;
     Aliases aliases;
 } Scope;
@@ -57,8 +51,5 @@ bool scope_position(Compiler *compiler, const Scope *scope, const json_t *node, 
 /* Whether two expressions are written alike, but for case, spaces and how they name columns. */
 bool scope_same(const Compiler *compiler, const Scope *scope, const json_t *a, const json_t *b);
 
-/* The column that stands for `value`. Equal ones share it. */
+/* The column of an earlier step that computes an aggregate or a window. Equal ones share it. */
 const Expr *scope_lift(Compiler *compiler, GPtrArray *lifted, const char *hint, const Expr *value);
-
-/* Adds "sql AS column" for each. */
-void scope_print_lifted(Compiler *compiler, const GPtrArray *lifted, GPtrArray *parts);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "sql/query/compile/filter.h"
 #include "sql/query/compile/group.h"
 #include "sql/query/compile/invoke.h"
 #include "sql/query/compile/order.h"
@@ -16,21 +15,17 @@ typedef struct {
     Scope scope;
     GPtrArray *items;
     bool has_star;
-    const char *rows; /* what follows FROM, with any WHERE */
-    const Expr *having;
-    const Expr *qualify;
-    const char *generator;
-    Ordering ordering;
-} Select;
+    Select steps;
+} Clauses;
 
-static Item *add_item(Select *select, Item item)
+static Item *add_item(Clauses *select, Item item)
 {
-    Item *kept = build_keep(&select->compiler->build, g_memdup2(&item, sizeof item));
+    Item *kept = build_copy(&select->compiler->build, item);
     g_ptr_array_add(select->items, kept);
     return kept;
 }
 
-static bool add_star(Select *select, const json_t *node)
+static bool add_star(Clauses *select, const json_t *node)
 {
     const GPtrArray *fields = scope_star(select->compiler, &select->scope, node);
     for (guint i = 0; fields && i < fields->len; i++) {
@@ -46,7 +41,7 @@ static const char *column_name(const json_t *node)
     return tree_name(tree_at(node, "column_names", tree_count(node, "column_names") - 1));
 }
 
-static bool is_taken(const Select *select, const char *name)
+static bool is_taken(const Clauses *select, const char *name)
 {
     for (guint i = 0; i < select->items->len; i++)
         if (strcmp(((Item *)select->items->pdata[i])->name, name) == 0)
@@ -55,7 +50,7 @@ static bool is_taken(const Select *select, const char *name)
 }
 
 /* Hive numbers the unnamed as they are written, where a star counts as one. */
-static const char *item_name(const Select *select, const json_t *node, size_t index)
+static const char *item_name(const Clauses *select, const json_t *node, size_t index)
 {
     const char *name = tree_name_of(node, "alias");
     if (!name)
@@ -80,7 +75,7 @@ static bool has_several_aliases(const json_t *node)
     return alias && *alias == *ALIASES_MARK;
 }
 
-static bool list_items(Select *select)
+static bool list_items(Clauses *select)
 {
     for (size_t i = 0; i < tree_count(select->node, "select_list"); i++) {
         const json_t *node = tree_at(select->node, "select_list", i);
@@ -112,11 +107,12 @@ static GPtrArray *aliases_of(Compiler *compiler, const json_t *node)
     }
 }
 
-static bool compile_generator(Select *select, const json_t *node)
+static bool compile_generator(Clauses *select, const json_t *node)
 {
-    const GPtrArray *fields =
-        invoke_generator(select->compiler, &select->scope, node, aliases_of(select->compiler, node),
-                         false, &select->generator);
+    Generator *generator = build_new(&select->compiler->build, Generator, 1);
+    select->steps.generator = generator;
+    const GPtrArray *fields = invoke_generator(select->compiler, &select->scope, node,
+                                               aliases_of(select->compiler, node), generator);
     g_ptr_array_set_size(select->items, 0);
     for (guint i = 0; fields && i < fields->len; i++) {
         const Field *field = fields->pdata[i];
@@ -125,7 +121,7 @@ static bool compile_generator(Select *select, const json_t *node)
     return fields != NULL;
 }
 
-static bool compile_items(Select *select)
+static bool compile_items(Clauses *select)
 {
     Compiler *compiler = select->compiler;
     const json_t *first = tree_at(select->node, "select_list", 0);
@@ -138,12 +134,12 @@ static bool compile_items(Select *select)
                                      : scope_read(&select->scope, item->source, first);
         if (!item->value)
             return false;
-        item->column = compiler_column(compiler, item->name, item->value->type);
+        item->column = expr_column(&compiler->build, item->name, item->value->type);
     }
     return true;
 }
 
-static bool compile_rows(Select *select)
+static bool compile_rows(Clauses *select)
 {
     Compiler *compiler = select->compiler;
     const Relation *source =
@@ -152,128 +148,64 @@ static bool compile_rows(Select *select)
         return false;
     select->scope.fields = source->fields;
     select->scope.clause = "WHERE";
-    select->rows = source->sql;
+    select->steps.from = source->source;
     const json_t *where = tree_child(select->node, "where_clause");
-    const Expr *condition =
-        where ? term_condition(compiler, &select->scope, where, source->fields) : NULL;
-    if (condition)
-        select->rows = build_text(&compiler->build, "%s WHERE %s", source->sql, condition->sql);
-    return !where || condition;
+    return !where || term_predicate(compiler, &select->scope, where, &select->steps.where);
 }
 
-static bool compile_late_conditions(Select *select)
+static bool compile_late_conditions(Clauses *select)
 {
     const json_t *having = tree_child(select->node, "having");
     const json_t *qualify = tree_child(select->node, "qualify");
     Scope scope = select->scope;
-    scope.aliases = select->generator ? ALIASES_HIDDEN : ALIASES_LAST;
+    scope.aliases = select->steps.generator ? ALIASES_HIDDEN : ALIASES_LAST;
     scope.clause = "QUALIFY";
-    if (qualify && !(select->qualify = term_condition(select->compiler, &scope, qualify, NULL)))
+    if (qualify && !(select->steps.qualify = term_condition(select->compiler, &scope, qualify)))
         return false;
     scope.clause = "HAVING";
     scope.windows = NULL;
-    return !having || (select->having = term_condition(select->compiler, &scope, having, NULL));
+    return !having || (select->steps.having = term_condition(select->compiler, &scope, having));
 }
 
-static const char *add_where(Compiler *compiler, const char *rows, const Expr *condition)
-{
-    return condition ? build_text(&compiler->build, "%s WHERE %s", rows, condition->sql) : rows;
-}
-
-static const char *add_step(Compiler *compiler, const char *rows, const char *columns)
-{
-    return compiler_enclose(compiler, build_text(&compiler->build, "SELECT *%s%s FROM %s",
-                                                 *columns ? ", " : "", columns, rows));
-}
-
-static const char *print_steps(const Select *select)
+static Relation *make_query(Clauses *select)
 {
     Compiler *compiler = select->compiler;
-    const char *rows = select->rows;
-    if (grouping_is_used(select->scope.grouping)) {
-        rows = grouping_print(compiler, select->scope.grouping, rows);
-        if (!rows)
-            return NULL;
-        rows = add_where(compiler, rows, select->having);
-    }
-    if (select->scope.windows->len || select->qualify) {
-        GPtrArray *windows = compiler_list(compiler);
-        scope_print_lifted(compiler, select->scope.windows, windows);
-        rows = add_where(compiler, add_step(compiler, rows, compiler_join(compiler, windows)),
-                         select->qualify);
-    }
-    return select->generator ? add_step(compiler, rows, select->generator) : rows;
-}
-
-static const char *print_select(const Select *select, const char *rows)
-{
-    Compiler *compiler = select->compiler;
-    Build *build = &compiler->build;
-    GPtrArray *definitions = compiler_list(compiler);
-    GPtrArray *names = compiler_list(compiler);
+    GPtrArray *fields = compiler_list(compiler);
+    select->steps.items = compiler_list(compiler);
     for (guint i = 0; i < select->items->len; i++) {
         const Item *item = select->items->pdata[i];
-        const Expr *value =
-            select->ordering.distinct ? expr_as_key(build, item->value) : item->value;
-        compiler_append(compiler, definitions, "%s AS %s", value->sql, item->column->sql);
-        g_ptr_array_add(names, (char *)item->column->sql);
+        compiler_define(compiler, select->steps.items, item->value, item->column);
+        compiler_field(compiler, fields, (Field){.name = item->name, .value = item->column});
     }
-    const Ordering *ordering = &select->ordering;
-    const char *list = compiler_join(compiler, definitions);
-    const char *word = ordering->distinct ? "SELECT DISTINCT" : "SELECT";
-    if (!ordering->has_other_keys)
-        return strcmp(rows, SOURCE_ONE_ROW) == 0
-                   ? build_text(build, "%s %s%s", word, list, ordering->sql)
-                   : build_text(build, "%s %s FROM %s%s", word, list, rows, ordering->sql);
-    const char *unsorted =
-        ordering->distinct
-            ? compiler_enclose(compiler, build_text(build, "%s %s FROM %s", word, list, rows))
-            : add_step(compiler, rows, list);
-    return build_text(build, "SELECT %s FROM %s%s", compiler_join(compiler, names), unsorted,
-                      ordering->sql);
+    Relation *relation = compiler_query(
+        compiler, (QueryNode){.kind = QUERY_SELECT, .select = select->steps}, fields);
+    if (relation)
+        relation->has_star = select->has_star;
+    return relation;
 }
 
-/* A filter must not change what a window or a LIMIT sees. */
-static GPtrArray *origins_of(const Select *select, const Item *item)
+/* ORDER BY may yet add aggregates and windows. */
+static bool finish_query(const Clauses *select, QueryNode *query)
 {
-    if (select->scope.windows->len || select->ordering.is_limited)
-        return NULL;
-    const Expr *value = grouping_source(select->scope.grouping, item->value);
-    if (item->source && item->source->value == value)
-        return filter_inherit(select->compiler, item->source->origins, NULL);
-    for (guint i = 0; value && value->is_column && i < select->scope.fields->len; i++) {
-        const Field *field = select->scope.fields->pdata[i];
-        if (field->value == value)
-            return filter_inherit(select->compiler, field->origins, NULL);
-    }
-    return NULL;
+    const Scope *scope = &select->scope;
+    if (!order_compile(select->compiler, scope, select->node, query))
+        return false;
+    query->select.windows = scope->windows->len ? scope->windows : NULL;
+    return !grouping_is_used(scope->grouping) ||
+           (query->select.groups = grouping_finish(select->compiler, scope->grouping));
 }
 
 Relation *select_compile(Compiler *compiler, const Scope *outer, const json_t *node)
 {
-    Select select = {.compiler = compiler, .node = node, .items = compiler_list(compiler)};
+    Clauses select = {.compiler = compiler, .node = node, .items = compiler_list(compiler)};
     select.scope = (Scope){.outer = outer, .items = select.items};
     if (!compile_rows(&select) || !list_items(&select) ||
         !(select.scope.grouping = grouping_new(compiler, &select.scope, node)))
         return NULL;
     select.scope.clause = "a select list";
     select.scope.windows = compiler_list(compiler);
-    if (!compile_items(&select) || !compile_late_conditions(&select) ||
-        !order_compile(compiler, &select.scope, node, &select.ordering))
+    if (!compile_items(&select) || !compile_late_conditions(&select))
         return NULL;
-    const char *rows = print_steps(&select);
-    if (!rows)
-        return NULL;
-    GPtrArray *fields = compiler_list(compiler);
-    for (guint i = 0; i < select.items->len; i++) {
-        const Item *item = select.items->pdata[i];
-        compiler_field(compiler, fields,
-                       (Field){.name = item->name,
-                               .value = item->column,
-                               .origins = origins_of(&select, item)});
-    }
-    Relation *relation = compiler_relation(compiler, print_select(&select, rows), fields);
-    if (relation)
-        relation->has_star = select.has_star;
-    return relation;
+    Relation *relation = make_query(&select);
+    return relation && finish_query(&select, relation->query) ? relation : NULL;
 }

@@ -1,4 +1,4 @@
-/* One SELECT, printed as steps: rows, groups, windows, a generator, and then its own list. */
+/* One SELECT, with all its clauses. */
 #pragma once
 
 #include "sql/query/compile/scope.h"

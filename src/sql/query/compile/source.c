@@ -26,7 +26,8 @@ static Relation *compile_subquery(Compiler *compiler, const Scope *outer, const 
     const Relation *query =
         query_compile(compiler, outer, tree_child(tree_child(node, "subquery"), "node"));
     return query
-               ? compiler_relation(compiler, compiler_enclose(compiler, query->sql), query->fields)
+               ? compiler_source(compiler, (Source){.kind = SOURCE_SUBQUERY, .query = query->query},
+                                 query->fields)
                : NULL;
 }
 
@@ -38,17 +39,17 @@ static bool add_values_column(Compiler *compiler, const GPtrArray *rows, GPtrArr
     for (guint i = 0; i < rows->len; i++)
         g_ptr_array_add(values, ((GPtrArray *)rows->pdata[i])->pdata[fields->len]);
     DataType type;
-    if (!expr_common_type(build, MEET_IN_RESULT, compiler_exprs(values), &type))
+    if (!expr_common_type(build, MEET_IN_RESULT, exprs_of(values), &type))
         return false;
     for (guint i = 0; i < rows->len; i++) {
         const Expr *value = expr_cast(build, values->pdata[i], type);
         if (!value)
             return false;
-        ((GPtrArray *)rows->pdata[i])->pdata[fields->len] = (char *)value->sql;
+        ((GPtrArray *)rows->pdata[i])->pdata[fields->len] = (Expr *)value;
     }
     const char *name = build_text(build, "col%u", fields->len + 1);
     compiler_field(compiler, fields,
-                   (Field){.name = name, .value = compiler_column(compiler, name, type)});
+                   (Field){.name = name, .value = expr_column(&compiler->build, name, type)});
     return true;
 }
 
@@ -68,12 +69,9 @@ static Relation *compile_values(Compiler *compiler, const Scope *outer, const js
     while (fields->len < json_array_size(first_row))
         if (!add_values_column(compiler, rows, fields))
             return compiler_locate(compiler, json_array_get(first_row, fields->len));
-    GPtrArray *texts = compiler_list(compiler);
-    for (guint i = 0; i < rows->len; i++)
-        compiler_append(compiler, texts, "(%s)", compiler_join(compiler, rows->pdata[i]));
-    return named_columns(
-        compiler, build_text(&compiler->build, "(VALUES %s)", compiler_join(compiler, texts)),
-        fields);
+    Source source = {
+        .kind = SOURCE_VALUES, .columns = compiler_values(compiler, fields), .rows = rows};
+    return compiler_source(compiler, source, fields);
 }
 
 static bool is_lateral_view(const json_t *node)
@@ -93,17 +91,16 @@ static Relation *add_lateral_view(Compiler *compiler, const Scope *outer, const 
         const char *name = tree_name(tree_at(node, "column_name_alias", i));
         g_ptr_array_add(names, (char *)(name ? name : ""));
     }
-    const char *step = NULL;
+    Generator generator = {.is_outer = json_text_is(form, "function_name", FORM_OUTER_VIEW)};
     GPtrArray *added =
-        invoke_generator(compiler, &scope, tree_at(form, "children", 0), names,
-                         json_text_is(form, "function_name", FORM_OUTER_VIEW), &step);
+        invoke_generator(compiler, &scope, tree_at(form, "children", 0), names, &generator);
     if (!added)
         return NULL;
     for (guint i = 0; i < added->len; i++)
         ((Field *)added->pdata[i])->table = tree_name_of(node, "alias");
     g_ptr_array_extend(left->fields, added, NULL, NULL);
-    const char *sql = build_text(&compiler->build, "SELECT *, %s FROM %s", step, left->sql);
-    return compiler_relation(compiler, compiler_enclose(compiler, sql), left->fields);
+    Source source = {.kind = SOURCE_LATERAL, .lateral = {left->source, generator}};
+    return compiler_source(compiler, source, left->fields);
 }
 
 static Relation *compile_join(Compiler *compiler, const Scope *outer, const json_t *node)
@@ -129,7 +126,7 @@ static Relation *compile_by_type(Compiler *compiler, const Scope *outer, const j
     if (json_text_is(node, "type", "EXPRESSION_LIST"))
         return compile_values(compiler, outer, node);
     if (json_text_is(node, "type", "EMPTY"))
-        return compiler_relation(compiler, SOURCE_ONE_ROW, compiler_list(compiler));
+        return compiler_source(compiler, (Source){.kind = SOURCE_ONE_ROW}, compiler_list(compiler));
     return compiler_refuse(compiler, node,
                            tree_child(node, "function") ? "a table function" : "this form of FROM");
 }

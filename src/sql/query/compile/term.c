@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "sql/query/compile/barrier.h"
-#include "sql/query/compile/filter.h"
 #include "sql/query/compile/group.h"
 #include "sql/query/compile/invoke.h"
 #include "sql/query/compile/operator.h"
@@ -98,7 +97,7 @@ static const Expr *compile_branches(Compiler *compiler, const Scope *scope, cons
     if (!otherwise)
         return NULL;
     g_ptr_array_add(branches, (Expr *)otherwise);
-    return expr_case(&compiler->build, compiler_exprs(branches));
+    return expr_case(&compiler->build, exprs_of(branches));
 }
 
 static const Expr *compile_case(Compiler *compiler, const Scope *scope, const json_t *node)
@@ -112,63 +111,57 @@ static const Expr *compile_case(Compiler *compiler, const Scope *scope, const js
     if (!operand || !operand->is_volatile)
         return operand ? compile_branches(compiler, scope, node, operand) : NULL;
     /* Every WHEN must see the same value. */
-    const Expr *held = expr_column(build, operand->type, build_name(build));
+    const Expr *held = expr_variable(build, operand->type);
     const Expr *value = compile_branches(compiler, scope, node, held);
-    return value ? expr_new(build, value->type,
-                            build_text(build, "list_transform([%s], lambda %s: %s)[1]",
-                                       operand->sql, held->sql, value->sql),
-                            EXPRS(operand, value))
-                 : NULL;
+    return value ? expr_new(build, EXPR_LET, value->type, EXPRS(operand, held, value)) : NULL;
 }
 
-static const Expr *subquery_value(Build *build, DataType type, const char *sql, const Expr *operand)
+static Expr *subquery_value(Compiler *compiler, ExprKind kind, QueryNode *query, Exprs operands)
 {
-    Expr *value = expr_new(build, type, sql, operand ? EXPRS(operand) : NO_EXPRS);
+    DataType type = kind == EXPR_SCALAR ? query->columns.at[0]->type : SIMPLE_TYPE(TYPE_BOOLEAN);
+    Expr *value = expr_new(&compiler->build, kind, type, operands);
+    value->query = query;
     value->is_constant = false;
+    g_ptr_array_add(compiler->subqueries, query);
     return value;
 }
 
 /* IN, and a comparison with ANY. The parser has turned ALL into NOT and ANY. */
 static const Expr *compile_any(Compiler *compiler, const Scope *scope, const json_t *node,
-                               const Relation *query)
+                               QueryNode *query)
 {
     Build *build = &compiler->build;
-    const Expr *column = ((Field *)query->fields->pdata[0])->value;
+    const Expr *column = query->columns.at[0];
     const Expr *left = term_compile(compiler, scope, tree_child(node, "child"));
     const Expr *right = column;
     if (!left || !expr_make_comparable(build, &left, &right))
         return NULL;
-    const char *rows = strcmp(right->sql, column->sql) == 0
-                           ? query->sql
-                           : build_text(build, "SELECT %s FROM %s", right->sql,
-                                        compiler_enclose(compiler, query->sql));
-    const char *sql = build_text(build, "(%s %s ANY (%s))", left->sql,
-                                 operator_comparison(json_text_of(node, "comparison_type")), rows);
-    return subquery_value(build, SIMPLE_TYPE(TYPE_BOOLEAN), sql, left);
+    if (expr_unlabelled(right) != column)
+        query = compiler_select(compiler, compiler_subquery(compiler, query), EXPRS(right));
+    Expr *value = subquery_value(compiler, EXPR_ANY, query, EXPRS(left));
+    value->text = operator_comparison(json_text_of(node, "comparison_type"));
+    return value;
 }
 
 static const Expr *compile_subquery(Compiler *compiler, const Scope *scope, const json_t *node)
 {
-    Build *build = &compiler->build;
     size_t terms = compiler->terms;
     const Relation *query =
         query_compile(compiler, scope, tree_child(tree_child(node, "subquery"), "node"));
     if (!query)
         return NULL;
     if (json_text_is(node, "subquery_type", "EXISTS"))
-        return subquery_value(build, SIMPLE_TYPE(TYPE_BOOLEAN),
-                              build_text(build, "(EXISTS (%s))", query->sql), NULL);
+        return subquery_value(compiler, EXPR_EXISTS, query->query, NO_EXPRS);
     if (query->fields->len != 1)
         return compiler_fail(compiler, node, ERR_INVALID,
                              "this subquery must have one column, and it has %u",
                              query->fields->len);
     if (json_text_is(node, "subquery_type", "ANY"))
-        return compile_any(compiler, scope, node, query);
+        return compile_any(compiler, scope, node, query->query);
     /* Measured: planning takes twice as long for each scalar subquery in another. */
     if (!compiler_charge(compiler, compiler->terms - terms))
         return NULL;
-    return subquery_value(build, ((Field *)query->fields->pdata[0])->value->type,
-                          build_text(build, "(%s)", query->sql), NULL);
+    return subquery_value(compiler, EXPR_SCALAR, query->query, NO_EXPRS);
 }
 
 static const Expr *compile_function(Compiler *compiler, const Scope *scope, const json_t *node)
@@ -236,30 +229,43 @@ const Expr *term_compile(Compiler *compiler, const Scope *scope, const json_t *n
         if (value && compiler->script->view && compiler->translator->guards_views)
             compiler->fallible_steps += barrier_step_can_fail(compiler, node, value);
     }
-    if (!value || !compiler_charge(compiler, 1) || !compiler_check_size(compiler, value->sql))
+    if (!value || !compiler_charge(compiler, 1) || !build_check(&compiler->build))
         return compiler_locate(compiler, node);
+    compiler_note(compiler, value, node);
     const Expr *column = item_column(compiler, scope, NULL, value);
     return column ? column : value;
 }
 
-const Expr *term_condition(Compiler *compiler, const Scope *scope, const json_t *node,
-                           const GPtrArray *restricted)
+const Expr *term_condition(Compiler *compiler, const Scope *scope, const json_t *node)
 {
-    Build *build = &compiler->build;
-    if (!restricted || !json_text_is(node, "type", "CONJUNCTION_AND")) {
-        const Expr *value = term_compile(compiler, scope, node);
-        value = value ? expr_condition(build, value) : NULL;
-        if (value && restricted)
-            filter_apply(restricted, value, barrier_admits(compiler, node));
-        return value ? value : compiler_locate(compiler, node);
+    const Expr *value = expr_condition(&compiler->build, term_compile(compiler, scope, node));
+    return value ? value : compiler_locate(compiler, node);
+}
+
+static const Expr *compile_conjuncts(Compiler *compiler, const Scope *scope, const json_t *node,
+                                     GPtrArray *conjuncts)
+{
+    if (!json_text_is(node, "type", "CONJUNCTION_AND")) {
+        Conjunct conjunct = {.value = term_condition(compiler, scope, node)};
+        conjunct.is_harmless = conjunct.value && barrier_admits(compiler, node);
+        g_ptr_array_add(conjuncts, build_copy(&compiler->build, conjunct));
+        return conjunct.value;
     }
     GPtrArray *parts = compiler_list(compiler);
     for (size_t i = 0; i < tree_count(node, "children"); i++) {
         const Expr *part =
-            term_condition(compiler, scope, tree_at(node, "children", i), restricted);
+            compile_conjuncts(compiler, scope, tree_at(node, "children", i), conjuncts);
         if (!part)
             return NULL;
         g_ptr_array_add(parts, (Expr *)part);
     }
-    return expr_connect(build, "AND", compiler_exprs(parts));
+    return expr_connect(&compiler->build, "AND", exprs_of(parts));
+}
+
+bool term_predicate(Compiler *compiler, const Scope *scope, const json_t *node,
+                    Predicate *predicate)
+{
+    predicate->conjuncts = compiler_list(compiler);
+    predicate->value = compile_conjuncts(compiler, scope, node, predicate->conjuncts);
+    return predicate->value != NULL;
 }

@@ -8,6 +8,9 @@ const Expr *term_compile(Compiler *compiler, const Scope *scope, const json_t *n
 /* Each in a JSON array, as a list of Expr. */
 GPtrArray *term_compile_all(Compiler *compiler, const Scope *scope, const json_t *nodes);
 
-/* A WHERE or an ON. Its parts are applied as filters to `restricted`, which may be NULL. */
-const Expr *term_condition(Compiler *compiler, const Scope *scope, const json_t *node,
-                           const GPtrArray *restricted);
+/* A value that must be a boolean. */
+const Expr *term_condition(Compiler *compiler, const Scope *scope, const json_t *node);
+
+/* The same for a WHERE or an ON. */
+bool term_predicate(Compiler *compiler, const Scope *scope, const json_t *node,
+                    Predicate *predicate);

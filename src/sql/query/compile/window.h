@@ -3,4 +3,4 @@
 
 #include "sql/query/compile/scope.h"
 
-const char *window_compile(Compiler *compiler, const Scope *scope, const json_t *node);
+const Window *window_compile(Compiler *compiler, const Scope *scope, const json_t *node);

@@ -2,16 +2,6 @@
 #include "base/error.h"
 #include "sql/query/expr/literal.h"
 
-/* The engine takes the type away from a result that it knows to be NULL. */
-static const Expr *extract(Build *build, DataType type, const char *function, const Expr *container,
-                           const Expr *part)
-{
-    return expr_new(build, type,
-                    build_text(build, "CAST(%s(%s, %s) AS %s)", function, container->sql, part->sql,
-                               expr_engine_type(build, type)),
-                    EXPRS(container, part));
-}
-
 static const Expr *element_of(Build *build, const Expr *array, const Expr *index)
 {
     if (!expr_converts(index->type, SIMPLE_TYPE(TYPE_BIGINT))) {
@@ -19,11 +9,8 @@ static const Expr *element_of(Build *build, const Expr *array, const Expr *index
                   expr_type_name(build, index->type));
         return NULL;
     }
-    /* The engine counts from 1, and from the end below 0. It has nothing at 0. */
-    const char *place =
-        build_text(build, "greatest(CAST(TRY_CAST(%s AS INTEGER) AS BIGINT) + 1, 0)", index->sql);
-    return extract(build, expr_member_type(build, array->type, 0), "list_extract", array,
-                   expr_new(build, SIMPLE_TYPE(TYPE_BIGINT), place, EXPRS(index)));
+    return expr_new(build, EXPR_ELEMENT, expr_member_type(build, array->type, 0),
+                    EXPRS(array, index));
 }
 
 static const Expr *value_of(Build *build, const Expr *map, const Expr *key)
@@ -35,8 +22,8 @@ static const Expr *value_of(Build *build, const Expr *map, const Expr *key)
                   expr_type_name(build, key_type), expr_type_name(build, key->type));
         return NULL;
     }
-    return extract(build, expr_member_type(build, map->type, 1), "map_extract_value", map,
-                   fitted ? fitted : expr_cast(build, key, key_type));
+    return expr_new(build, EXPR_MAP_VALUE, expr_member_type(build, map->type, 1),
+                    EXPRS(map, fitted ? fitted : expr_cast(build, key, key_type)));
 }
 
 const Expr *expr_subscript(Build *build, const Expr *container, const Expr *index)
@@ -58,8 +45,9 @@ static const Expr *field_of_struct(Build *build, const Expr *container, const ch
     for (guint i = 0; container->type.kind == TYPE_STRUCT && i < fields->len; i++) {
         const Column *field = fields->pdata[i];
         if (g_ascii_strcasecmp(field->name, name) == 0)
-            return extract(build, expr_keep_type(build, field->type), "struct_extract", container,
-                           expr_literal(build, SIMPLE_TYPE(TYPE_STRING), field->name));
+            return expr_new(
+                build, EXPR_FIELD, field->type,
+                EXPRS(container, expr_literal(build, SIMPLE_TYPE(TYPE_STRING), field->name)));
     }
     error_set(build->error, ERR_INVALID, "%s has no field %s",
               expr_type_name(build, container->type), name);
@@ -72,13 +60,9 @@ const Expr *expr_field(Build *build, const Expr *container, const char *name)
         return NULL;
     if (container->type.kind != TYPE_ARRAY)
         return field_of_struct(build, container, name);
-    const char *each = build_name(build);
-    const Expr *field = field_of_struct(
-        build, expr_column(build, expr_member_type(build, container->type, 0), each), name);
-    if (!field)
-        return NULL;
-    return expr_new(
-        build, expr_array_type(build, field->type),
-        build_text(build, "list_transform(%s, lambda %s: %s)", container->sql, each, field->sql),
-        EXPRS(container));
+    const Expr *each = expr_variable(build, expr_member_type(build, container->type, 0));
+    const Expr *field = field_of_struct(build, each, name);
+    return field ? expr_new(build, EXPR_REBUILD, expr_array_type(build, field->type),
+                            EXPRS(container, each, field))
+                 : NULL;
 }

@@ -8,16 +8,6 @@
 #include "sql/query/expr/type.h"
 
 #define MIN_QUOTIENT_SCALE 6
-/* The engine's own operators are exact and cannot overflow while the result has this many digits.
- */
-#define NATIVE_DIGITS 18
-
-static const char *operation_name(char op)
-{
-    static const char *const names[] = {['+'] = "add",    ['-'] = "subtract",  ['*'] = "multiply",
-                                        ['/'] = "divide", ['%'] = "remainder", ['D'] = "divide"};
-    return names[(int)op];
-}
 
 /* A string is read as a double. */
 static bool is_operand(DataType type)
@@ -63,59 +53,41 @@ DataType arithmetic_decimal_operand(const Expr *value)
     return type_decimal((int)strlen(value->literal) - (*value->literal == '-'), 0);
 }
 
-static const Expr *call_decimal(Build *build, char op, Exprs operands, DataType type)
+static const Expr *compute(Build *build, const char *op, DataType type, const Expr *left,
+                           const Expr *right)
 {
-    return expr_new(build, type,
-                    build_text(build, "hive_decimal_%d_%d_%s(%s)", type.precision, type.scale,
-                               operation_name(op), exprs_join(build, operands, ", ")),
-                    operands);
+    return expr_with_text(build, EXPR_ARITHMETIC, op, type, EXPRS(left, right));
 }
 
 const Expr *expr_decimal_divide(Build *build, const Expr *left, const Expr *right, DataType type)
 {
-    return left && right ? call_decimal(build, '/', EXPRS(left, right), type) : NULL;
+    return compute(build, "/", type, left, right);
 }
 
-static const Expr *on_decimals(Build *build, char op, const Expr *left, const Expr *right)
+static const Expr *on_decimals(Build *build, const char *op, const Expr *left, const Expr *right)
 {
     DataType a = arithmetic_decimal_operand(left);
     DataType b = arithmetic_decimal_operand(right);
-    DataType type = decimal_result(op, a, b);
-    if (!strchr("+-*", op) || type.precision > NATIVE_DIGITS)
-        return call_decimal(build, op, EXPRS(left, right), type);
-    return expr_new(build, type,
-                    build_text(build, "CAST(%s %c %s AS %s)", expr_cast(build, left, a)->sql, op,
-                               expr_cast(build, right, b)->sql, expr_engine_type(build, type)),
-                    EXPRS(left, right));
+    return compute(build, op, decimal_result(*op, a, b), left, right);
 }
 
-/* `op` may also be & | ^, or D for DIV. */
-static const Expr *on_integers(Build *build, char op, const Expr *left, const Expr *right)
+/* `op` may also be & | ^, or DIV. */
+static const Expr *on_integers(Build *build, const char *op, const Expr *left, const Expr *right)
 {
     DataType type;
     type_meet(build, MEET_IN_RESULT, left->type, right->type, &type);
-    if (op == 'D' || type.kind == TYPE_VOID)
-        type = SIMPLE_TYPE(op == 'D' ? TYPE_BIGINT : TYPE_INT);
-    Exprs operands = EXPRS(expr_cast(build, left, type), expr_cast(build, right, type));
-    const char *name = op == '^'   ? "xor"
-                       : op == '&' ? "\"&\""
-                       : op == '|' ? "\"|\""
-                                   : build_text(build, "hive_%s_%s", expr_type_name(build, type),
-                                                operation_name(op));
-    return expr_new(build, type,
-                    build_text(build, "%s(%s)", name, exprs_join(build, operands, ", ")), operands);
+    if (*op == 'D' || type.kind == TYPE_VOID)
+        type = SIMPLE_TYPE(*op == 'D' ? TYPE_BIGINT : TYPE_INT);
+    return compute(build, op, type, expr_cast(build, left, type), expr_cast(build, right, type));
 }
 
-static const Expr *on_reals(Build *build, char op, const Expr *left, const Expr *right)
+static const Expr *on_reals(Build *build, const char *op, const Expr *left, const Expr *right)
 {
     DataType type;
     type_meet(build, MEET_IN_RESULT, left->type, right->type, &type);
-    if (op == '/' || type.kind != TYPE_FLOAT)
+    if (*op == '/' || type.kind != TYPE_FLOAT)
         type = SIMPLE_TYPE(TYPE_DOUBLE);
-    return expr_new(build, type,
-                    build_text(build, "(%s %c %s)", expr_cast(build, left, type)->sql, op,
-                               expr_cast(build, right, type)->sql),
-                    EXPRS(left, right));
+    return compute(build, op, type, expr_cast(build, left, type), expr_cast(build, right, type));
 }
 
 const Expr *arithmetic_binary(Build *build, const char *op, const Expr *left, const Expr *right)
@@ -124,13 +96,13 @@ const Expr *arithmetic_binary(Build *build, const char *op, const Expr *left, co
     DataType b = right->type;
     if (strchr("&|^D", *op))
         return is_integer_operand(a) && is_integer_operand(b)
-                   ? on_integers(build, *op, left, right)
+                   ? on_integers(build, op, left, right)
                    : operator_refuse(build, op, left, right);
     if (!is_operand(a) || !is_operand(b))
         return operator_refuse(build, op, left, right);
     if (is_integer_operand(a) && is_integer_operand(b) && (type_is_exact(a) || type_is_exact(b)))
-        return (*op == '/' ? on_reals : on_integers)(build, *op, left, right);
-    return (type_is_exact(a) && type_is_exact(b) ? on_decimals : on_reals)(build, *op, left, right);
+        return (*op == '/' ? on_reals : on_integers)(build, op, left, right);
+    return (type_is_exact(a) && type_is_exact(b) ? on_decimals : on_reals)(build, op, left, right);
 }
 
 const Expr *arithmetic_unary(Build *build, const char *op, const Expr *value)
@@ -146,8 +118,6 @@ const Expr *arithmetic_unary(Build *build, const char *op, const Expr *value)
     if (literal)
         return literal;
     if (*op == '-' && datatype_is_integer(type))
-        return on_integers(build, '-', expr_literal(build, type, "0"), value);
-    /* The engine's parser would take -1.5 and the like for one literal, so this is a call. */
-    return expr_new(build, value->type, build_text(build, "\"%s\"(%s)", op, value->sql),
-                    EXPRS(value));
+        return on_integers(build, op, expr_literal(build, type, "0"), value);
+    return expr_with_text(build, EXPR_PREFIX, op, value->type, EXPRS(value));
 }

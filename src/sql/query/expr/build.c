@@ -10,12 +10,14 @@ void build_init(Build *build, SessionFacts facts, size_t max_bytes, GError **err
     *build = (Build){.facts = facts,
                      .error = error,
                      .arena = g_ptr_array_new_with_free_func(g_free),
+                     .strings = g_string_chunk_new(1024),
                      .bytes_left = max_bytes};
 }
 
 void build_clear(Build *build)
 {
     g_clear_pointer(&build->arena, g_ptr_array_unref);
+    g_clear_pointer(&build->strings, g_string_chunk_free);
 }
 
 void *build_keep(Build *build, void *memory)
@@ -48,7 +50,7 @@ bool build_check(Build *build)
                      "the query grows too large as its expressions and views are written out");
 }
 
-const char *build_name(Build *build)
+const char *build_intern(Build *build, const char *text)
 {
-    return build_keep(build, g_strdup_printf("\"#%u\"", build->names++));
+    return text ? g_string_chunk_insert_const(build->strings, text) : NULL;
 }

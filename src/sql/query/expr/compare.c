@@ -13,7 +13,7 @@ static const Expr *adapt(Build *build, const Expr *value, const Expr *other)
     if (!other->literal || (value->literal && type.kind != TYPE_CHAR))
         return other;
     /* As in Hive, 0.1 matches the FLOAT that prints so, and 'a ' matches the CHAR 'a'. */
-    if (type.kind == TYPE_FLOAT && value->is_column &&
+    if (type.kind == TYPE_FLOAT && (value->kind == EXPR_COLUMN || value->kind == EXPR_VARIABLE) &&
         (datatype_is_number(other->type) || datatype_is_text(other->type)))
         return expr_cast(build, other, type);
     if (type.kind == TYPE_CHAR && other->type.kind == TYPE_STRING) {
@@ -56,7 +56,7 @@ static DataType without_rounding(Build *build, DataType common, Exprs values)
     for (guint i = 0; i < members->len; i++) {
         const Column *member = members->pdata[i];
         for (size_t j = 0; j < values.count; j++)
-            parts[j] = expr_column(build, expr_member_type(build, values.at[j]->type, i), "");
+            parts[j] = expr_variable(build, expr_member_type(build, values.at[j]->type, i));
         columns_add(exact, member->name,
                     without_rounding(build, member->type, (Exprs){parts, values.count}), NULL);
     }
@@ -70,20 +70,15 @@ static const Expr *convert(Build *build, const Expr *value, DataType type)
     if (datatype_is_text(from) && datatype_is_text(type))
         return value;
     if (type.kind == TYPE_BINARY && (datatype_is_text(from) || type_is_exact(from)))
-        return expr_new(build, type,
-                        build_text(build, "hive_%s_key(%s)",
-                                   datatype_is_text(from) ? "text" : "decimal", value->sql),
-                        EXPRS(value));
-    if (!datatype_is_nested(from) || value->is_null ||
+        return expr_new(build, EXPR_EXACT_KEY, type, EXPRS(value));
+    if (!datatype_is_nested(from) || value->kind == EXPR_NULL ||
         (datatype_equal(from, type) && !type_holds(type, TYPE_MAP)))
         return expr_cast(build, value, type);
     value = members_convert(build, value, type, convert);
     if (!value || type.kind != TYPE_MAP)
         return value;
     /* To the engine, the order of the entries counts. */
-    return expr_new(build, type,
-                    build_text(build, "map_from_entries(list_sort(map_entries(%s)))", value->sql),
-                    EXPRS(value));
+    return expr_new(build, EXPR_SORTED_MAP, type, EXPRS(value));
 }
 
 const Expr *expr_as_key(Build *build, const Expr *value)
@@ -117,53 +112,12 @@ bool expr_make_comparable(Build *build, const Expr **left, const Expr **right)
     return true;
 }
 
-static void add_test(Build *build, Expr *condition, const Expr *column, const char *op,
-                     Exprs values)
-{
-    if (!column->is_column)
-        return;
-    for (size_t i = 0; i < values.count; i++)
-        if (!values.at[i]->is_constant)
-            return;
-    const Expr **kept = build_new(build, const Expr *, values.count);
-    for (size_t i = 0; i < values.count; i++)
-        kept[i] = values.at[i];
-    ColumnTest *test = build_new(build, ColumnTest, 1);
-    *test = (ColumnTest){column, build_text(build, "%s", op), kept, values.count};
-    condition->test = test;
-}
-
-static const char *mirrored(const char *op)
-{
-    static const char *const pairs[][2] = {{"<", ">"}, {">", "<"}, {"<=", ">="}, {">=", "<="}};
-    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
-        if (strcmp(op, pairs[i][0]) == 0)
-            return pairs[i][1];
-    return op;
-}
-
 const Expr *compare_binary(Build *build, const char *op, const Expr *left, const Expr *right)
 {
     if (!expr_make_comparable(build, &left, &right))
         return NULL;
-    bool matches_null = strcmp(op, "<=>") == 0;
-    Expr *condition = expr_new(build, SIMPLE_TYPE(TYPE_BOOLEAN),
-                               build_text(build, "(%s %s %s)", left->sql,
-                                          matches_null ? "IS NOT DISTINCT FROM" : op, right->sql),
-                               EXPRS(left, right));
-    if (!matches_null) {
-        add_test(build, condition, left, op, EXPRS(right));
-        add_test(build, condition, right, mirrored(op), EXPRS(left));
-    }
-    return condition;
-}
-
-const Expr *compare_with_null(Build *build, const char *op, const Expr *value)
-{
-    Expr *condition = expr_new(build, SIMPLE_TYPE(TYPE_BOOLEAN),
-                               build_text(build, "(%s %s)", value->sql, op), EXPRS(value));
-    add_test(build, condition, value, op, NO_EXPRS);
-    return condition;
+    return expr_with_text(build, strcmp(op, "<=>") == 0 ? EXPR_SAME : EXPR_COMPARE, op,
+                          SIMPLE_TYPE(TYPE_BOOLEAN), EXPRS(left, right));
 }
 
 /*
@@ -193,23 +147,15 @@ static bool meet_as_one(Build *build, const Expr *value, Exprs others)
     return true;
 }
 
-/* `op` is IN or BETWEEN. */
-static const Expr *compare_with_all(Build *build, const char *op, const Expr *value, Exprs others)
+/* `kind` is EXPR_IN or EXPR_BETWEEN. */
+static const Expr *compare_with_all(Build *build, ExprKind kind, const Expr *value, Exprs others)
 {
     const Expr **all = build_new(build, const Expr *, others.count + 1);
     all[0] = value;
     memcpy(all + 1, others.at, others.count * sizeof *all);
     if (!unify(build, all, others.count + 1))
         return NULL;
-    others.at = all + 1;
-    const char *sql =
-        strcmp(op, "IN") == 0
-            ? build_text(build, "(%s IN (%s))", all[0]->sql, exprs_join(build, others, ", "))
-            : build_text(build, "(%s BETWEEN %s)", all[0]->sql, exprs_join(build, others, " AND "));
-    Expr *condition =
-        expr_new(build, SIMPLE_TYPE(TYPE_BOOLEAN), sql, (Exprs){all, others.count + 1});
-    add_test(build, condition, all[0], op, others);
-    return condition;
+    return expr_new(build, kind, SIMPLE_TYPE(TYPE_BOOLEAN), (Exprs){all, others.count + 1});
 }
 
 const Expr *expr_in(Build *build, const Expr *value, Exprs choices)
@@ -217,7 +163,7 @@ const Expr *expr_in(Build *build, const Expr *value, Exprs choices)
     if (!value || !exprs_exist(choices))
         return NULL;
     if (meet_as_one(build, value, choices))
-        return compare_with_all(build, "IN", value, choices);
+        return compare_with_all(build, EXPR_IN, value, choices);
     const Expr **matches = build_new(build, const Expr *, choices.count);
     for (size_t i = 0; i < choices.count; i++)
         if (!(matches[i] = compare_binary(build, "=", value, choices.at[i])))
@@ -238,7 +184,7 @@ const Expr *expr_between(Build *build, const Expr *value, const Expr *low, const
     if (value->type.kind == TYPE_FLOAT && reads_as_double(low) && reads_as_double(high))
         value = expr_cast(build, value, SIMPLE_TYPE(TYPE_DOUBLE));
     if (meet_as_one(build, value, EXPRS(low, high)))
-        return compare_with_all(build, "BETWEEN", value, EXPRS(low, high));
+        return compare_with_all(build, EXPR_BETWEEN, value, EXPRS(low, high));
     const Expr *above = compare_binary(build, ">=", value, low);
     return above
                ? expr_connect(build, "AND", EXPRS(above, compare_binary(build, "<=", value, high)))

@@ -2,14 +2,18 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#define MAX_HINT_BYTES 40
 
-Expr *expr_new(Build *build, DataType type, const char *sql, Exprs operands)
+Expr *expr_new(Build *build, ExprKind kind, DataType type, Exprs operands)
 {
     if (!exprs_exist(operands))
         return NULL;
     Expr *expr = build_new(build, Expr, 1);
-    *expr = (Expr){.type = type, .sql = sql, .is_constant = true};
+    type.spelling = build_intern(build, type.spelling);
+    if (operands.count)
+        operands.at =
+            build_keep(build, g_memdup2(operands.at, operands.count * sizeof *operands.at));
+    *expr = (Expr){.kind = kind, .type = type, .operands = operands, .is_constant = true};
     for (size_t i = 0; i < operands.count; i++) {
         expr->is_constant &= operands.at[i]->is_constant;
         expr->is_volatile |= operands.at[i]->is_volatile;
@@ -17,52 +21,65 @@ Expr *expr_new(Build *build, DataType type, const char *sql, Exprs operands)
     return expr;
 }
 
-const Expr *expr_column(Build *build, DataType type, const char *sql)
+Expr *expr_with_text(Build *build, ExprKind kind, const char *text, DataType type, Exprs operands)
 {
-    Expr *expr = build_new(build, Expr, 1);
-    *expr = (Expr){.type = type, .sql = sql, .is_column = true};
+    Expr *expr = expr_new(build, kind, type, operands);
+    if (expr)
+        expr->text = build_intern(build, text);
     return expr;
+}
+
+const Expr *expr_column(Build *build, const char *hint, DataType type)
+{
+    size_t length = 0;
+    while (length < MAX_HINT_BYTES && (g_ascii_isalnum(hint[length]) || hint[length] == '_'))
+        length++;
+    g_autofree char *plain = g_strndup(hint, length);
+    Expr *expr = expr_with_text(build, EXPR_COLUMN, length ? plain : "_", type, NO_EXPRS);
+    expr->number = build->names++;
+    expr->is_constant = false;
+    return expr;
+}
+
+/* It counts as constant, since the node that names it also has its value as an operand. */
+const Expr *expr_variable(Build *build, DataType type)
+{
+    Expr *expr = expr_new(build, EXPR_VARIABLE, type, NO_EXPRS);
+    expr->number = build->names++;
+    return expr;
+}
+
+const Expr *expr_verbatim(Build *build, DataType type, const char *sql)
+{
+    Expr *expr = expr_with_text(build, EXPR_VERBATIM, sql, type, NO_EXPRS);
+    expr->is_constant = false;
+    return expr;
+}
+
+const Expr *expr_volatile(Build *build, ExprKind kind, DataType type)
+{
+    Expr *expr = expr_new(build, kind, type, NO_EXPRS);
+    expr->is_constant = false;
+    expr->is_volatile = true;
+    return expr;
+}
+
+const Expr *expr_digits(Build *build, int64_t number)
+{
+    g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, number);
+    return expr_with_text(build, EXPR_DIGITS, digits, SIMPLE_TYPE(TYPE_BIGINT), NO_EXPRS);
 }
 
 const Expr *expr_null(Build *build, DataType type)
 {
-    Expr *expr =
-        expr_new(build, type, build_text(build, "CAST(NULL AS %s)", expr_engine_type(build, type)),
-                 NO_EXPRS);
-    expr->is_null = true;
-    return expr;
-}
-
-static const char *quote(Build *build, const char *value)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    text_append_quoted(text, value, '\'');
-    return build_text(build, "%s", text->str);
-}
-
-static const char *literal_sql(Build *build, DataType type, const char *value)
-{
-    if (type.kind == TYPE_BOOLEAN)
-        return strcmp(value, "TRUE") == 0 ? "TRUE" : "FALSE";
-    if (type.kind == TYPE_INT && g_ascii_isdigit(*value))
-        return value;
-    if (datatype_is_text(type))
-        return quote(build, value);
-    if (type.kind == TYPE_BINARY)
-        return build_text(build, "encode(%s)", quote(build, value));
-    /* The engine spells intervals, and years outside 1 to 9999, in its own way. */
-    if (datatype_is_interval(type) ||
-        (datatype_is_time(type) && (!g_ascii_isdigit(*value) || g_str_has_prefix(value, "0000"))))
-        return build_text(build, "hive_text_to_%s(%s)", expr_type_name(build, type),
-                          quote(build, value + (*value == '+')));
-    return build_text(build, "CAST(%s AS %s)", quote(build, value), expr_engine_type(build, type));
+    return expr_new(build, EXPR_NULL, type, NO_EXPRS);
 }
 
 const Expr *expr_literal(Build *build, DataType type, const char *value)
 {
     value =
         build_keep(build, type.kind == TYPE_BOOLEAN ? g_ascii_strup(value, -1) : g_strdup(value));
-    Expr *expr = expr_new(build, type, literal_sql(build, type, value), NO_EXPRS);
+    Expr *expr = expr_new(build, EXPR_LITERAL, type, NO_EXPRS);
     expr->literal = value;
     return expr;
 }
@@ -72,11 +89,10 @@ const Expr *expr_string(Build *build, const char *value, size_t length)
     g_autoptr(GString) whole = g_string_new_len(value, (gssize)length);
     if (strlen(whole->str) == length)
         return expr_literal(build, SIMPLE_TYPE(TYPE_STRING), whole->str);
-    /* The engine's SQL has no spelling for a NUL inside quotes. */
-    g_autoptr(GString) sql = g_string_new("concat_ws(chr(0)");
-    for (const char *part = whole->str; part <= whole->str + length; part += strlen(part) + 1)
-        text_append_quoted(g_string_append(sql, ", "), part, '\'');
-    return expr_new(build, SIMPLE_TYPE(TYPE_STRING), build_text(build, "%s)", sql->str), NO_EXPRS);
+    Expr *expr = expr_new(build, EXPR_BYTES, SIMPLE_TYPE(TYPE_STRING), NO_EXPRS);
+    expr->text = g_string_chunk_insert_len(build->strings, value, (gssize)length);
+    expr->length = length;
+    return expr;
 }
 
 bool exprs_exist(Exprs values)
@@ -85,12 +101,4 @@ bool exprs_exist(Exprs values)
         if (!values.at[i])
             return false;
     return true;
-}
-
-const char *exprs_join(Build *build, Exprs values, const char *separator)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < values.count && text->len <= build->bytes_left; i++)
-        g_string_append(g_string_append(text, i ? separator : ""), values.at[i]->sql);
-    return build_text(build, "%s", text->str);
 }

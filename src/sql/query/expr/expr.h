@@ -1,6 +1,6 @@
 /*
- * An expression with its Hive type, as text in the engine's SQL. The engine's type of that text is
- * always engine_type(type), so nothing is left to the engine's own conversions.
+ * Makes the typed tree's expressions by Hive's rules: each gets its type, and its operands the
+ * conversions that Hive would give them.
  *
  * What makes an Expr gives NULL, with the build's error, if Hive would refuse it. The error has no
  * position; the caller knows the node. An operand may be NULL after such a failure, and so is the
@@ -8,46 +8,26 @@
  */
 #pragma once
 
-#include "base/column.h"
 #include "sql/query/expr/build.h"
-
-typedef struct Expr Expr;
-
-/* A condition that holds only where a column, as it is stored, compares so with constants. */
-typedef struct {
-    const Expr *column;
-    const char *op;            /* = <> < <= > >= BETWEEN IN, IS NULL or IS NOT NULL */
-    const Expr *const *values; /* of the column's type */
-    size_t count;
-} ColumnTest;
-
-struct Expr {
-    DataType type;       /* a nested one has its spelling */
-    const char *sql;     /* can stand as an operand without more brackets */
-    const char *literal; /* a literal's value, as a cast to STRING gives it; else NULL */
-    bool is_constant;    /* reads no column, and is not volatile */
-    bool is_volatile;    /* each evaluation may differ, so its text must not be repeated */
-    bool is_column;
-    bool is_null;           /* is the literal NULL, of any type */
-    const ColumnTest *test; /* may be NULL */
-};
-
-typedef struct {
-    const Expr *const *at;
-    size_t count;
-} Exprs;
-
-#define EXPRS(...)                                                                                 \
-    ((Exprs){(const Expr *const[]){__VA_ARGS__},                                                   \
-             sizeof((const Expr *const[]){__VA_ARGS__}) / sizeof(const Expr *)})
-#define NO_EXPRS ((Exprs){NULL, 0})
-#define SIMPLE_TYPE(type_kind) ((DataType){.kind = (type_kind)})
+#include "sql/query/tree/expr.h"
 
 /* Making expressions: expr.c */
 
-/* It is constant if all `operands` are, and volatile if any is. `sql` must outlive the build. */
-Expr *expr_new(Build *build, DataType type, const char *sql, Exprs operands);
-const Expr *expr_column(Build *build, DataType type, const char *sql);
+/* It is constant if all `operands` are, and volatile if any is. All that it needs is copied. */
+Expr *expr_new(Build *build, ExprKind kind, DataType type, Exprs operands);
+Expr *expr_with_text(Build *build, ExprKind kind, const char *text, DataType type, Exprs operands);
+
+/* A new one. `hint` makes its name readable in the engine's plans and messages. */
+const Expr *expr_column(Build *build, const char *hint, DataType type);
+const Expr *expr_variable(Build *build, DataType type);
+
+/* A value that is already in the engine's SQL, such as a column of a file. */
+const Expr *expr_verbatim(Build *build, DataType type, const char *sql);
+
+/* `kind` is EXPR_RANDOM or EXPR_UUID. */
+const Expr *expr_volatile(Build *build, ExprKind kind, DataType type);
+
+const Expr *expr_digits(Build *build, int64_t number);
 const Expr *expr_null(Build *build, DataType type);
 
 /* `value` is valid, and spelled as a cast to STRING gives it. A CHAR is held without its padding.
@@ -63,17 +43,11 @@ const Expr *expr_string(Build *build, const char *value, size_t length);
 /* Whether none is NULL after a failure. */
 bool exprs_exist(Exprs values);
 
-/* Their SQL, with `separator` between. */
-const char *exprs_join(Build *build, Exprs values, const char *separator);
-
 /* A number as Hive's lexer takes it, such as 1, 10L, 1.5, 1.5BD or 1e3, with an optional sign. */
 const Expr *expr_number(Build *build, const char *spelling);
 
 /* Types: type.c */
 
-/* VOID is an INTEGER that is always NULL. A new string. */
-char *engine_type(DataType type);
-const char *expr_engine_type(Build *build, DataType type);
 const char *expr_type_name(Build *build, DataType type); /* Hive's, for messages */
 DataType expr_keep_type(Build *build, DataType type);    /* with a spelling that the build owns */
 DataType expr_array_type(Build *build, DataType element);
@@ -92,14 +66,11 @@ bool expr_common_type(Build *build, Meeting meeting, Exprs values, DataType *com
 /* As CAST does. Nested types are cast member by member. */
 const Expr *expr_cast(Build *build, const Expr *value, DataType type);
 
-/* The low bits of `sql`, which is a HUGEINT or any narrower integer, as an integer of `type`. */
-const Expr *expr_wrap(Build *build, const char *sql, DataType type, Exprs operands);
+/* With the padding of each CHAR in it. */
+const Expr *expr_pad(Build *build, const Expr *value);
 
 /* Whether Hive converts so unasked, as for a function's argument. */
 bool expr_converts(DataType from, DataType to);
-
-/* What stream_query takes for a result column: the engine's SQL of the value's form on the wire. */
-const char *expr_wire_sql(Build *build, DataType type, const char *sql);
 
 /* For WHERE, ON, HAVING and WHEN. */
 const Expr *expr_condition(Build *build, const Expr *value);

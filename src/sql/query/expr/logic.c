@@ -11,10 +11,8 @@ const Expr *expr_connect(Build *build, const char *op, Exprs conditions)
             return NULL;
     if (conditions.count == 1)
         return parts[0];
-    conditions.at = parts;
-    const char *joined = exprs_join(build, conditions, build_text(build, " %s ", op));
-    return expr_new(build, SIMPLE_TYPE(TYPE_BOOLEAN), build_text(build, "(%s)", joined),
-                    conditions);
+    return expr_with_text(build, EXPR_CONNECT, op, SIMPLE_TYPE(TYPE_BOOLEAN),
+                          (Exprs){parts, conditions.count});
 }
 
 static bool is_result(Exprs branches, size_t index)
@@ -34,14 +32,12 @@ const Expr *expr_case(Build *build, Exprs branches)
     DataType type;
     if (!expr_common_type(build, MEET_IN_RESULT, (Exprs){results, count}, &type))
         return NULL;
-    g_autoptr(GString) sql = g_string_new(NULL);
-    for (size_t i = 0; i < branches.count && sql->len <= build->bytes_left; i++) {
-        const Expr *part = is_result(branches, i) ? expr_cast(build, branches.at[i], type)
-                                                  : expr_condition(build, branches.at[i]);
-        if (!part)
+    const Expr **parts = build_new(build, const Expr *, branches.count);
+    for (size_t i = 0; i < branches.count; i++) {
+        parts[i] = is_result(branches, i) ? expr_cast(build, branches.at[i], type)
+                                          : expr_condition(build, branches.at[i]);
+        if (!parts[i])
             return NULL;
-        g_string_append(sql, i % 2 ? " THEN " : is_result(branches, i) ? " ELSE " : " WHEN ");
-        g_string_append(sql, part->sql);
     }
-    return expr_new(build, type, build_text(build, "(CASE%s END)", sql->str), branches);
+    return expr_new(build, EXPR_CASE, type, (Exprs){parts, branches.count});
 }

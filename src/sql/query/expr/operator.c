@@ -34,11 +34,7 @@ static const Expr *join_texts(Build *build, const Expr *left, const Expr *right)
     DataType type = joined_type(left->type, right->type);
     DataType part = type.kind == TYPE_BINARY ? type : SIMPLE_TYPE(TYPE_STRING);
     Exprs parts = EXPRS(expr_cast(build, left, part), expr_cast(build, right, part));
-    /* The engine takes the type away from a result that it knows to be NULL. */
-    return expr_new(build, type,
-                    build_text(build, "CAST(%s AS %s)", exprs_join(build, parts, " || "),
-                               expr_engine_type(build, type)),
-                    parts);
+    return expr_new(build, EXPR_CONCAT, type, parts);
 }
 
 static bool is_temporal(const Expr *value)
@@ -64,11 +60,9 @@ const Expr *expr_unary(Build *build, const char *op, const Expr *value)
     if (!value)
         return NULL;
     if (g_str_has_prefix(op, "IS "))
-        return compare_with_null(build, op, value);
+        return expr_with_text(build, EXPR_NULL_TEST, op, SIMPLE_TYPE(TYPE_BOOLEAN), EXPRS(value));
     if (strcmp(op, "NOT") != 0)
         return arithmetic_unary(build, op, value);
-    value = expr_condition(build, value);
-    return value ? expr_new(build, value->type, build_text(build, "(NOT %s)", value->sql),
-                            EXPRS(value))
-                 : NULL;
+    return expr_new(build, EXPR_NOT, SIMPLE_TYPE(TYPE_BOOLEAN),
+                    EXPRS(expr_condition(build, value)));
 }

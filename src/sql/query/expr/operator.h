@@ -15,8 +15,5 @@ const Expr *temporal_binary(Build *build, const char *op, const Expr *left, cons
 
 const Expr *compare_binary(Build *build, const char *op, const Expr *left, const Expr *right);
 
-/* `op` is IS NULL or IS NOT NULL. */
-const Expr *compare_with_null(Build *build, const char *op, const Expr *value);
-
 /* Sets the error that `op` does not take these types, and gives NULL. `left` may be NULL. */
 const Expr *operator_refuse(Build *build, const char *op, const Expr *left, const Expr *right);

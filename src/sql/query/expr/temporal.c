@@ -35,21 +35,15 @@ static const Expr *count_units(Build *build, const Expr *amount, size_t unit)
                         (is_seconds && amount->type.kind == TYPE_DECIMAL);
     const Expr *count = is_countable ? expr_cast(build, amount, count_type) : NULL;
     if (amount->literal && count)
-        count =
-            is_seconds ? (count->is_null ? NULL : count) : literal_fit(build, amount, count_type);
+        count = is_seconds ? (count->kind == EXPR_NULL ? NULL : count)
+                           : literal_fit(build, amount, count_type);
     if (!count) {
         error_set(build->error, ERR_INVALID, "INTERVAL ... %s takes a %snumber", units[unit].name,
                   is_seconds ? "" : "whole ");
         return NULL;
     }
-    bool is_months = units[unit].kind == TYPE_INTERVAL_YEAR_MONTH;
-    const char *sql =
-        is_seconds ? build_text(build, "CAST(%s AS DECIMAL(38,6))", count->sql) : count->sql;
-    return expr_new(build, SIMPLE_TYPE(units[unit].kind),
-                    build_text(build, "%s(CAST(%s * %" G_GINT64_FORMAT " AS %s))",
-                               is_months ? "to_months" : "to_microseconds", sql, units[unit].size,
-                               is_months ? "INTEGER" : "BIGINT"),
-                    EXPRS(count));
+    return expr_new(build, EXPR_INTERVAL, SIMPLE_TYPE(units[unit].kind),
+                    EXPRS(count, expr_digits(build, units[unit].size)));
 }
 
 const Expr *expr_interval(Build *build, const Expr *amount, const char *unit)
@@ -72,19 +66,7 @@ const Expr *expr_interval(Build *build, const Expr *amount, const char *unit)
 static const Expr *apply(Build *build, const char *op, const Expr *left, const Expr *right,
                          DataType type)
 {
-    return expr_new(build, type,
-                    build_text(build, "CAST(%s %s %s AS %s)", left->sql, op, right->sql,
-                               expr_engine_type(build, type)),
-                    EXPRS(left, right));
-}
-
-/* In microseconds alone, like every such interval: the engine's own difference has days too. */
-static const Expr *time_between(Build *build, const Expr *end, const Expr *start)
-{
-    return expr_new(
-        build, SIMPLE_TYPE(TYPE_INTERVAL_DAY_TIME),
-        build_text(build, "to_microseconds(epoch_us(%s) - epoch_us(%s))", end->sql, start->sql),
-        EXPRS(end, start));
+    return expr_with_text(build, EXPR_SHIFT, op, type, EXPRS(left, right));
 }
 
 /* Impala reads a string as a timestamp here. */
@@ -107,8 +89,9 @@ const Expr *temporal_binary(Build *build, const char *op, const Expr *left, cons
     if (is_moment(a) && datatype_is_interval(b))
         return apply(build, op, expr_cast(build, left, timestamp), right, timestamp);
     if (*op == '-' && is_moment(a) && is_moment(b))
-        return time_between(build, expr_cast(build, left, timestamp),
-                            expr_cast(build, right, timestamp));
+        return expr_new(
+            build, EXPR_ELAPSED, SIMPLE_TYPE(TYPE_INTERVAL_DAY_TIME),
+            EXPRS(expr_cast(build, left, timestamp), expr_cast(build, right, timestamp)));
     operator_refuse(build, op, left, right);
     if (datatype_is_number(a) || datatype_is_number(b))
         error_hint(build->error, "Use an INTERVAL, or date_add.");

@@ -1,62 +1,9 @@
-/* The engine's spelling of Hive's types, and the types in which two others meet. */
+/* Hive's nested types, and the types in which two others meet. */
 #include "sql/query/expr/type.h"
 
 #include <string.h>
 
 #include "base/error.h"
-#include "base/text.h"
-
-static const char *const engine_names[TYPE_COUNT] = {
-    [TYPE_BOOLEAN] = "BOOLEAN",
-    [TYPE_TINYINT] = "TINYINT",
-    [TYPE_SMALLINT] = "SMALLINT",
-    [TYPE_INT] = "INTEGER",
-    [TYPE_BIGINT] = "BIGINT",
-    [TYPE_FLOAT] = "FLOAT",
-    [TYPE_DOUBLE] = "DOUBLE",
-    [TYPE_STRING] = "VARCHAR",
-    [TYPE_VARCHAR] = "VARCHAR",
-    [TYPE_CHAR] = "VARCHAR",
-    [TYPE_BINARY] = "BLOB",
-    [TYPE_DATE] = "DATE",
-    [TYPE_TIMESTAMP] = "TIMESTAMP",
-    [TYPE_VOID] = "INTEGER",
-    [TYPE_INTERVAL_YEAR_MONTH] = "INTERVAL",
-    [TYPE_INTERVAL_DAY_TIME] = "INTERVAL",
-};
-
-static char *nested_engine_type(DataType type)
-{
-    g_autoptr(GPtrArray) members = datatype_members(type);
-    GString *text = g_string_new(type.kind == TYPE_ARRAY ? ""
-                                 : type.kind == TYPE_MAP ? "MAP("
-                                                         : "STRUCT(");
-    for (guint i = 0; i < members->len; i++) {
-        const Column *member = members->pdata[i];
-        g_autofree char *member_type = engine_type(member->type);
-        g_string_append(text, i ? ", " : "");
-        if (type.kind == TYPE_STRUCT) {
-            text_append_quoted(text, member->name, '"');
-            g_string_append_c(text, ' ');
-        }
-        g_string_append(text, member_type);
-    }
-    return g_string_free(g_string_append(text, type.kind == TYPE_ARRAY ? "[]" : ")"), FALSE);
-}
-
-char *engine_type(DataType type)
-{
-    if (datatype_is_nested(type))
-        return nested_engine_type(type);
-    if (type.kind == TYPE_DECIMAL)
-        return g_strdup_printf("DECIMAL(%d,%d)", type.precision, type.scale);
-    return g_strdup(engine_names[type.kind]);
-}
-
-const char *expr_engine_type(Build *build, DataType type)
-{
-    return engine_names[type.kind] ? engine_names[type.kind] : build_keep(build, engine_type(type));
-}
 
 const char *expr_type_name(Build *build, DataType type)
 {
@@ -126,8 +73,7 @@ bool type_holds(DataType type, TypeKind kind)
 
 DataType expr_keep_type(Build *build, DataType type)
 {
-    if (type.spelling)
-        type.spelling = build_keep(build, g_strdup(type.spelling));
+    type.spelling = build_intern(build, type.spelling);
     return type;
 }
 
@@ -137,6 +83,17 @@ DataType expr_member_type(Build *build, DataType type, guint index)
     if (index >= members->len)
         return SIMPLE_TYPE(TYPE_VOID);
     return expr_keep_type(build, ((Column *)members->pdata[index])->type);
+}
+
+const char *type_member_name(const GPtrArray *members, guint index)
+{
+    const char *name = ((Column *)members->pdata[index])->name;
+    return *name ? name : index ? "value" : "key";
+}
+
+bool type_fits_length(DataType from, DataType to)
+{
+    return datatype_is_text(from) && from.precision && from.precision <= to.precision;
 }
 
 DataType type_decimal(int precision, int scale)

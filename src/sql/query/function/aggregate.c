@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "sql/query/function/ordering.h"
 #include "sql/query/function/use.h"
+#include "sql/query/print/ordering.h"
+#include "sql/query/print/type.h"
 
 #define SUM_EXTRA_DIGITS 10
 #define AVG_EXTRA_PLACES 4
@@ -20,12 +21,9 @@ const Expr *aggregate_count_distinct(const Use *use)
     for (size_t i = 0; i < use->count; i++)
         if (use->at[i]->is_volatile)
             return use_refuse_random(use);
-    Exprs keys = USE_ARGUMENTS(use);
-    const char *whole_rows =
-        build_text(build, "CASE WHEN %s IS NOT NULL THEN row(%s) END",
-                   exprs_join(build, keys, " IS NOT NULL AND "), exprs_join(build, keys, ", "));
-    return template_aggregate(use, use_result(use), "count{$1}",
-                              EXPRS(expr_new(build, SIMPLE_TYPE(TYPE_STRUCT), whole_rows, keys)));
+    const Expr *keys =
+        expr_new(build, EXPR_WHOLE_ROW, SIMPLE_TYPE(TYPE_STRUCT), USE_ARGUMENTS(use));
+    return template_aggregate(use, use_result(use), "count{$1}", EXPRS(keys));
 }
 
 static const Expr *apply_as(const Use *use, Call call, DataType type, const char *template)
@@ -48,9 +46,7 @@ const Expr *aggregate_sum_integer(const Use *use)
         return use_plainly(use);
     DataType widest = {.kind = TYPE_DECIMAL, .precision = DECIMAL_MAX_PRECISION};
     const Expr *sum = template_apply(use, widest, use->function->sql);
-    return sum ? expr_wrap(use->build, build_text(use->build, "CAST(%s AS HUGEINT)", sum->sql),
-                           use_result(use), EXPRS(sum))
-               : NULL;
+    return expr_new(use->build, EXPR_WRAP, use_result(use), EXPRS(sum));
 }
 
 const Expr *aggregate_sum_decimal(const Use *use)
@@ -60,7 +56,7 @@ const Expr *aggregate_sum_decimal(const Use *use)
     type.precision += SUM_EXTRA_DIGITS;
     if (type.precision <= DECIMAL_MAX_PRECISION)
         return template_apply(
-            use, type, build_text(build, "TRY_CAST(sum{$1} AS %s)", expr_engine_type(build, type)));
+            use, type, build_text(build, "TRY_CAST(sum{$1} AS %s)", print_type(build, type)));
     /* The engine's sum can pass 38 digits unnoticed. */
     type.precision = DECIMAL_MAX_PRECISION;
     const Expr *largest = expr_literal(

@@ -1,4 +1,4 @@
-/* Calls of Hive's and Impala's functions, typed and put in the engine's SQL. */
+/* Calls of Hive's and Impala's functions, as typed expressions. */
 #pragma once
 
 #include "sql/query/expr/expr.h"
@@ -17,7 +17,7 @@ typedef struct {
     bool distinct;
     bool ignore_nulls;
     const Expr *filter;     /* the condition of FILTER (WHERE ...), or NULL */
-    const char *over;       /* what stands in the brackets of OVER, in the engine's SQL, or NULL */
+    const Window *over;     /* may be NULL */
     Exprs within_group;     /* the keys of WITHIN GROUP (ORDER BY ...) */
     bool descending;        /* of the first of those */
     const Expr *row_number; /* given where function_reads_in_order, else NULL */

@@ -1,8 +1,9 @@
 #include "sql/query/function/nested.h"
 
-#include "sql/query/function/ordering.h"
 #include "sql/query/function/textual.h"
 #include "sql/query/function/use.h"
+#include "sql/query/print/expr.h"
+#include "sql/query/print/ordering.h"
 
 static bool check_members(const Use *use)
 {
@@ -131,14 +132,14 @@ static bool unite_elements(const Use *use, Meeting meeting, Use *converted)
 static const Expr *contains_equal(const Use *use)
 {
     Build *build = use->build;
-    const Expr *equal = expr_binary(build, "=", expr_column(build, element_of(use), "_e"),
-                                    expr_column(build, use->at[1]->type, "$2"));
+    const Expr *equal = expr_binary(build, "=", expr_verbatim(build, element_of(use), "_e"),
+                                    expr_verbatim(build, use->at[1]->type, "$2"));
     if (!equal)
         return NULL;
     return template_apply(
         use, use_result(use),
         build_text(build, "coalesce(list_bool_or(list_transform($1, lambda _e: %s)), false)",
-                   equal->sql));
+                   print_value(build, equal)));
 }
 
 const Expr *nested_contains(const Use *given)

@@ -3,6 +3,7 @@
 #include "sql/query/expr/operator.h"
 #include "sql/query/expr/type.h"
 #include "sql/query/function/use.h"
+#include "sql/query/print/type.h"
 
 #define BOUNDED_PLACES(places) CLAMP(places, -DECIMAL_MAX_PRECISION, DECIMAL_MAX_PRECISION)
 /* A bucket's number is an INT. */
@@ -31,7 +32,7 @@ static const Expr *round_all_digits(const Use *use, DataType type, int whole, bo
     const char *sql = build_text(build,
                                  "TRY_CAST(CASE WHEN abs($1) %s $2 THEN '0' WHEN $1 > 0 THEN '%s' "
                                  "WHEN $1 < 0 THEN '-%s' END AS %s)",
-                                 to_even ? "<=" : "<", unit, unit, expr_engine_type(build, type));
+                                 to_even ? "<=" : "<", unit, unit, print_type(build, type));
     const Expr *half = expr_literal(build, use->at[0]->type, power_of_ten(build, 5, whole - 1));
     return template_fill(build, type, sql, EXPRS(use->at[0], half));
 }
@@ -54,8 +55,8 @@ static const Expr *round_decimal(const Use *use, bool to_even)
         return round_all_digits(use, type, whole, to_even);
 
     /* The engine's round keeps the precision, which a carry would overflow. */
-    const char *value = build_text(build, "CAST($1 AS %s)",
-                                   expr_engine_type(build, decimal_of(whole + 1, from.scale)));
+    const char *value =
+        build_text(build, "CAST($1 AS %s)", print_type(build, decimal_of(whole + 1, from.scale)));
     const char *sql = build_text(build, "round(%s, %d)", value, places);
     if (to_even)
         sql = build_text(build, "CASE WHEN abs($1 %% %s) = %s THEN trunc(%s, %d) ELSE %s END",
@@ -63,8 +64,8 @@ static const Expr *round_decimal(const Use *use, bool to_even)
                          value, places, sql);
     /* A carry into a 39th digit passes unnoticed. */
     if (whole == DECIMAL_MAX_PRECISION)
-        sql = build_text(build, "TRY_CAST(CAST(%s AS HUGEINT) AS %s)", sql,
-                         expr_engine_type(build, type));
+        sql =
+            build_text(build, "TRY_CAST(CAST(%s AS HUGEINT) AS %s)", sql, print_type(build, type));
     return template_apply(use, type, sql);
 }
 
@@ -88,7 +89,7 @@ static const Expr *round_binary(const Use *use, const char *udf)
         return template_apply(use, real_result(use), build_text(build, "%s($1, $2)", udf));
     const Expr *wide =
         template_apply(use, SIMPLE_TYPE(TYPE_BIGINT), build_text(build, "%s_integer($1, $2)", udf));
-    return wide ? expr_wrap(build, wide->sql, given, EXPRS(wide)) : NULL;
+    return expr_new(build, EXPR_WRAP, given, EXPRS(wide));
 }
 
 const Expr *numeric_round(const Use *use)
@@ -217,8 +218,5 @@ const Expr *numeric_rand(const Use *use)
     if (use->count)
         return use_refuse(use, ERR_UNSUPPORTED,
                           "is not supported with a seed, as rows have no fixed order");
-    Expr *result = expr_new(use->build, SIMPLE_TYPE(TYPE_DOUBLE), "random()", NO_EXPRS);
-    result->is_constant = false;
-    result->is_volatile = true;
-    return result;
+    return expr_volatile(use->build, EXPR_RANDOM, SIMPLE_TYPE(TYPE_DOUBLE));
 }

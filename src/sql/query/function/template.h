@@ -1,9 +1,4 @@
-/*
- * The engine's SQL with holes. $1 to $9 are operands and $* is all of them. The call of an
- * aggregate or a window function has braces, as in sum{$1}, where DISTINCT, FILTER and OVER go.
- * A lambda's parameters are always _e and _i, so that equal calls give equal text, as GROUP BY
- * needs.
- */
+/* Expressions made of templates, which print/template.h describes. */
 #pragma once
 
 #include "sql/query/function/table.h"

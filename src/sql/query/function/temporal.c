@@ -39,7 +39,7 @@ const Expr *temporal_to_timestamp(const Use *use)
 const Expr *temporal_of_seconds(const Use *use)
 {
     if (use->at[0]->is_constant)
-        use->build->origin = use->at[0]->sql;
+        use->build->origin = use->at[0];
     return use->count > 1 ? with_pattern(use, TIME_TO_WRITE) : use_plainly(use);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/query/function/use.h"
+#include "sql/query/print/expr.h"
 
 #define MAX_CHAR_LENGTH 255
 #define MAX_VARCHAR_LENGTH 65535
@@ -31,12 +32,13 @@ const Expr *textual_of_objects(Build *build, const Expr *array)
     DataType element = expr_member_type(build, array->type, 0);
     if (element.kind == TYPE_STRING)
         return array;
-    const Expr *text = textual_of_object(build, expr_column(build, element, "_e"));
+    const Expr *text = textual_of_object(build, expr_verbatim(build, element, "_e"));
     if (!text)
         return NULL;
-    return template_fill(build, expr_array_type(build, STRING),
-                         build_text(build, "list_transform($1, lambda _e: %s)", text->sql),
-                         EXPRS(array));
+    return template_fill(
+        build, expr_array_type(build, STRING),
+        build_text(build, "list_transform($1, lambda _e: %s)", print_value(build, text)),
+        EXPRS(array));
 }
 
 const Expr *textual_keep_type(const Use *use)
@@ -44,16 +46,6 @@ const Expr *textual_keep_type(const Use *use)
     DataType given = use->call->arguments.at[0]->type;
     const Expr *result = template_apply(use, STRING, use->function->sql);
     return datatype_is_text(given) ? expr_cast(use->build, result, given) : result;
-}
-
-static const Expr *join(Build *build, DataType type, Exprs parts)
-{
-    if (!exprs_exist(parts))
-        return NULL;
-    /* With a NULL among them, the engine would give the whole no type. */
-    const char *sql = build_text(build, "CAST(%s AS %s)", exprs_join(build, parts, " || "),
-                                 expr_engine_type(build, type));
-    return expr_new(build, type, sql, parts);
 }
 
 static DataType joined_type(Exprs parts)
@@ -77,11 +69,11 @@ const Expr *textual_concat(const Use *use)
     for (size_t i = 0; i < given.count; i++)
         all_binary &= given.at[i]->type.kind == TYPE_BINARY;
     if (all_binary)
-        return join(use->build, given.at[0]->type, given);
+        return expr_new(use->build, EXPR_CONCAT, given.at[0]->type, given);
     const Expr **parts = build_new(use->build, const Expr *, given.count);
     for (size_t i = 0; i < given.count; i++)
         parts[i] = expr_cast(use->build, given.at[i], STRING);
-    return join(use->build, joined_type(given), (Exprs){parts, given.count});
+    return expr_new(use->build, EXPR_CONCAT, joined_type(given), (Exprs){parts, given.count});
 }
 
 const Expr *textual_concat_ws(const Use *use)
@@ -131,7 +123,7 @@ const Expr *textual_format_number(const Use *use)
         !g_regex_match_simple("^(?!$)[#,]*[0,]*(?<!,)(\\.(?=.)0*#*)?\\z", pattern, 0, 0))
         return use_refuse(use, ERR_UNSUPPORTED,
                           "supports only a literal pattern of #, 0, commas and a point");
-    if (!datatype_is_number(use->at[0]->type) && !use->at[0]->is_null)
+    if (!datatype_is_number(use->at[0]->type) && use->at[0]->kind != EXPR_NULL)
         return use_refuse(use, ERR_INVALID, "takes a number");
     int least_whole = 0, least_places = 0, places = 0, group = -1;
     const char *at = pattern;
@@ -217,7 +209,8 @@ const Expr *textual_printf(const Use *use)
             return NULL;
         g_ptr_array_add(parts, (void *)part);
     }
-    return join(use->build, STRING, (Exprs){(const Expr *const *)parts->pdata, parts->len});
+    return expr_new(use->build, EXPR_CONCAT, STRING,
+                    (Exprs){(const Expr *const *)parts->pdata, parts->len});
 }
 
 const Expr *textual_hash(const Use *use)
@@ -253,10 +246,7 @@ const Expr *textual_hash(const Use *use)
 
 const Expr *textual_uuid(const Use *use)
 {
-    Expr *result = expr_new(use->build, STRING, "CAST(uuid() AS VARCHAR)", NO_EXPRS);
-    result->is_constant = false;
-    result->is_volatile = true;
-    return result;
+    return expr_volatile(use->build, EXPR_UUID, STRING);
 }
 
 const Expr *textual_session_fact(const Use *use)

@@ -10,7 +10,7 @@
 #include "exec/worker/scan/iceberg/narrow.h"
 #include "exec/worker/scan/parquet/hints.h"
 #include "exec/worker/uplink.h"
-#include "sql/query/expr/expr.h"
+#include "sql/query/print/type.h"
 #include "storage/path.h"
 #include "table/iceberg/snapshot.h"
 

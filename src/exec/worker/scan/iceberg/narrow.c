@@ -5,7 +5,7 @@
 #include "exec/worker/scan/iceberg/chunks.h"
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/udf/zones.h"
-#include "sql/query/expr/expr.h"
+#include "sql/query/print/type.h"
 
 static const struct {
     const char *name;

@@ -4,6 +4,8 @@
 #include "exec/worker/scan/parquet/amend.h"
 #include "exec/worker/scan/parquet/moments.h"
 #include "sql/query/expr/expr.h"
+#include "sql/query/print/expr.h"
+#include "sql/query/print/type.h"
 
 static bool is_time_of_day(const StoredField *leaf)
 {
@@ -28,7 +30,7 @@ const char *leaf_engine_type(const Conversion *conversion, const StoredField *le
         return conversion->bytes_are_text ? "VARCHAR" : "BLOB";
     if (special[shown.annotation])
         return special[shown.annotation];
-    return is_time_of_day(leaf) ? "TIME" : expr_engine_type(conversion->build, leaf->type);
+    return is_time_of_day(leaf) ? "TIME" : print_type(conversion->build, leaf->type);
 }
 
 bool leaf_casts_exactly(const StoredField *leaf, DataType type)
@@ -41,7 +43,7 @@ bool leaf_casts_exactly(const StoredField *leaf, DataType type)
 
 static const char *cast(Build *build, const char *sql, DataType type)
 {
-    return build_text(build, "CAST(%s AS %s)", sql, expr_engine_type(build, type));
+    return build_text(build, "CAST(%s AS %s)", sql, print_type(build, type));
 }
 
 /* The message leaves the value out, as its row may be one that the user must not see. */
@@ -85,7 +87,9 @@ const char *leaf_cut(const Conversion *conversion, Wanted wanted, const char *so
     Build *build = conversion->build;
     if (wanted.field || !datatype_is_text(wanted.type))
         return source;
-    return expr_cast(build, expr_column(build, SIMPLE_TYPE(TYPE_STRING), source), wanted.type)->sql;
+    return print_value(
+        build,
+        expr_cast(build, expr_verbatim(build, SIMPLE_TYPE(TYPE_STRING), source), wanted.type));
 }
 
 /* The values in a type of Hive's. NULL if the zone of the file's writer is unknown. */
@@ -101,19 +105,19 @@ static const Expr *decode(const Conversion *conversion, const StoredField *leaf,
         source = moments_decode(build, leaf, conversion->writer, source);
         if (!wanted.field)
             source = moments_as_written(build, leaf, conversion->writer, source);
-        return source ? expr_column(build, type, source) : NULL;
+        return source ? expr_verbatim(build, type, source) : NULL;
     }
     if (wanted.type.kind == TYPE_BINARY && (is_bytes || g_str_equal(engine, "UUID")))
-        return expr_column(build, wanted.type,
-                           is_bytes ? source : cast(build, source, wanted.type));
+        return expr_verbatim(build, wanted.type,
+                             is_bytes ? source : cast(build, source, wanted.type));
     /* Some writers store a uuid as 16 plain bytes. */
     if (wanted.field && wanted.field->type.kind == ICEBERG_UUID && type.kind == TYPE_BINARY)
         source = build_text(build, "CAST(%s AS UUID)", source);
     if (type.kind == TYPE_BINARY)
         type.kind = TYPE_STRING;
-    return expr_column(
-        build, type,
-        g_str_equal(engine, expr_engine_type(build, type)) ? source : cast(build, source, type));
+    return expr_verbatim(build, type,
+                         g_str_equal(engine, print_type(build, type)) ? source
+                                                                      : cast(build, source, type));
 }
 
 static bool can_cast(const StoredField *leaf, DataType from, DataType to)
@@ -133,17 +137,18 @@ static bool can_cast(const StoredField *leaf, DataType from, DataType to)
 static const char *cast_or_null(Build *build, const Expr *value, DataType type)
 {
     DataType from = value->type;
-    const char *engine = expr_engine_type(build, type);
+    const char *engine = print_type(build, type);
     if (datatype_is_integer(type) && datatype_is_real(from))
-        return build_text(build, "TRY_CAST(trunc(%s) AS %s)", value->sql, engine);
+        return build_text(build, "TRY_CAST(trunc(%s) AS %s)", print_value(build, value), engine);
     if (datatype_is_integer(type) && from.kind != TYPE_BOOLEAN)
         return build_text(build, "TRY_CAST(%s AS %s)",
-                          expr_cast(build, value, SIMPLE_TYPE(TYPE_BIGINT))->sql, engine);
+                          print_value(build, expr_cast(build, value, SIMPLE_TYPE(TYPE_BIGINT))),
+                          engine);
     if (type.kind == TYPE_FLOAT && from.kind == TYPE_DOUBLE)
-        return build_text(build, "TRY_CAST(%s AS %s)", value->sql, engine);
+        return build_text(build, "TRY_CAST(%s AS %s)", print_value(build, value), engine);
     if (type.kind == TYPE_TIMESTAMP && datatype_is_text(from))
-        return build_text(build, "hive_text_to_local(%s)", value->sql);
-    return expr_cast(build, value, type)->sql;
+        return build_text(build, "hive_text_to_local(%s)", print_value(build, value));
+    return print_value(build, expr_cast(build, value, type));
 }
 
 static bool always_fits(DataType from, DataType to)
@@ -163,7 +168,7 @@ const char *leaf_convert(const Conversion *conversion, const StoredField *leaf, 
     if (leaf->type.kind == TYPE_COUNT || datatype_is_nested(type))
         return leaf_refuse(conversion, leaf, wanted, source);
     if (leaf_casts_exactly(leaf, type))
-        return g_str_equal(leaf_engine_type(conversion, leaf), expr_engine_type(build, type))
+        return g_str_equal(leaf_engine_type(conversion, leaf), print_type(build, type))
                    ? source
                    : cast(build, source, type);
     const Expr *value = decode(conversion, leaf, wanted, source);
@@ -173,11 +178,12 @@ const char *leaf_convert(const Conversion *conversion, const StoredField *leaf, 
                        build_text(build, "times of the unknown zone '%s'", zone));
     }
     if (datatype_equal(value->type, type))
-        return value->sql;
+        return print_value(build, value);
     if (!can_cast(leaf, value->type, type))
         return leaf_refuse(conversion, leaf, wanted, source);
     if (datatype_is_text(type))
-        return leaf_cut(conversion, wanted, expr_cast(build, value, SIMPLE_TYPE(TYPE_STRING))->sql);
+        return leaf_cut(conversion, wanted,
+                        print_value(build, expr_cast(build, value, SIMPLE_TYPE(TYPE_STRING))));
     const char *converted = cast_or_null(build, value, type);
     return always_fits(value->type, type)
                ? converted

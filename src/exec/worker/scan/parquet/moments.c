@@ -4,7 +4,7 @@
 
 #include "base/value/calendar.h"
 #include "exec/worker/udf/zones.h"
-#include "sql/query/expr/zoned.h"
+#include "sql/query/print/cast.h"
 
 /* By then no zone has a change of its rules ahead of it. */
 #define SETTLED_YEAR 2100
@@ -31,7 +31,7 @@ static int offset_in(const Zone *zone, int month)
 
 static const char *local_in(Build *build, const Zone *zone, const char *instant)
 {
-    return zone == zone_utc() ? instant : build_keep(build, zoned_local_sql(zone, instant));
+    return zone == zone_utc() ? instant : build_keep(build, print_local_time(zone, instant));
 }
 
 /* To java.util.TimeZone, a zone had today's winter time in all the years before 1900. */
@@ -44,7 +44,7 @@ static const char *by_old_zones(Build *build, const Zone *written, const Zone *s
     if (written == zone_utc())
         return local_in(build, shown, old);
     if (written != shown)
-        old = local_in(build, shown, build_keep(build, zoned_instant_sql(written, old)));
+        old = local_in(build, shown, build_keep(build, print_instant(written, old)));
     return build_text(build, "CASE WHEN %s < TIMESTAMP '1900-01-01' THEN %s ELSE %s END", instant,
                       old, local_in(build, shown, instant));
 }

@@ -5,7 +5,7 @@
 #include "exec/worker/scan/parquet/groups.h"
 #include "exec/worker/scan/parquet/hints.h"
 #include "exec/worker/scan/parquet/infer.h"
-#include "sql/query/expr/expr.h"
+#include "sql/query/print/type.h"
 
 #define MAX_SHOWN_NAME 100
 

@@ -5,7 +5,7 @@
 #include "exec/worker/scan/parquet/moments.h"
 #include "exec/worker/scan/parquet/reshape.h"
 #include "exec/worker/udf/zones.h"
-#include "sql/query/expr/expr.h"
+#include "sql/query/print/type.h"
 
 #define MAX_SQL_BYTES (64 * MIB)
 
@@ -40,7 +40,7 @@ static RawColumn raw_column(const Conversion *conversion, const StoredField *sto
         return raw;
     bool loses_nothing = leaf_casts_exactly(stored, column.type) ||
                          (stored->type.kind == TYPE_FLOAT && column.type.kind == TYPE_DOUBLE);
-    if (loses_nothing && !g_str_equal(type, expr_engine_type(conversion->build, column.type)))
+    if (loses_nothing && !g_str_equal(type, print_type(conversion->build, column.type)))
         raw.number_type = g_strdup(type);
     bool is_time = column.type.kind == TYPE_TIMESTAMP && stored->type.kind == TYPE_TIMESTAMP &&
                    stored->element.physical == PHYSICAL_INT64 &&
@@ -85,7 +85,7 @@ static void add_to_schema(Projection *projection, const Conversion *conversion,
     Build *build = conversion->build;
     bool is_plain = !stored || leaf_casts_exactly(stored, column.type);
     const char *type =
-        is_plain ? expr_engine_type(build, column.type) : reshape_engine_type(conversion, stored);
+        is_plain ? print_type(build, column.type) : reshape_engine_type(conversion, stored);
     const char *key = build_keep(build, g_ascii_strdown(stored ? stored->alias : column.name, -1));
     const char *source = build_text(build, "scan.c%u", projection->values->len);
     g_string_append_printf(schema, "%s: {name: 'c%u', type: %s, default_value: NULL},",

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "sql/query/expr/expr.h"
+#include "sql/query/print/expr.h"
 
 const char *reshape_quote(Build *build, const char *text, char quote)
 {
@@ -46,7 +47,7 @@ static const char *reshape_struct(const Conversion *conversion, const StoredFiel
         const StoredField *found = wanted_find(member, stored);
         const char *path = found ? field_of(build, source, found) : NULL;
         const char *value = found ? reshape_value(conversion, found, member, path)
-                                  : expr_null(build, member.type)->sql;
+                                  : print_value(build, expr_null(build, member.type));
         is_same = is_same && value == path && found == stored_child(stored, i) &&
                   g_str_equal(found->alias, member.name);
         g_string_append_printf(fields, "%s%s := %s", i ? ", " : "",
@@ -85,7 +86,7 @@ static const char *reshape_list(const Conversion *conversion, const StoredField 
                                 Wanted wanted, const char *source)
 {
     g_autoptr(GPtrArray) members = datatype_members(wanted.type);
-    const char *each = build_name(conversion->build);
+    const char *each = print_new_name(conversion->build);
     const char *element = reshape_element(conversion, stored_child(stored, 0),
                                           wanted_member(wanted, members, 0), each);
     return element == each ? source
@@ -98,7 +99,7 @@ static const char *reshape_map(const Conversion *conversion, const StoredField *
 {
     Build *build = conversion->build;
     g_autoptr(GPtrArray) members = datatype_members(wanted.type);
-    const char *each = build_name(build);
+    const char *each = print_new_name(build);
     const char *parts[2];
     bool is_same = true;
     for (guint i = 0; i < G_N_ELEMENTS(parts); i++) {

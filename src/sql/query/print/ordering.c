@@ -1,4 +1,4 @@
-#include "sql/query/function/ordering.h"
+#include "sql/query/print/ordering.h"
 
 #include <string.h>
 
