@@ -8,6 +8,8 @@
 #include "server/clock.h"
 #include "server/statement/apply.h"
 #include "server/statement/catalog/statements.h"
+#include "server/statement/catalog/upkeep.h"
+#include "server/statement/catalog/writing.h"
 #include "server/statement/explain_route.h"
 #include "server/statement/grants.h"
 #include "server/statement/incidents.h"
@@ -15,8 +17,6 @@
 #include "server/statement/schedules.h"
 #include "server/statement/set.h"
 #include "server/statement/show_grants.h"
-#include "server/statement/upkeep.h"
-#include "server/statement/writing.h"
 #include "server/whatif/whatif.h"
 
 #define ON_TABLES(list) (&(const StatementType){.stages = (list)})

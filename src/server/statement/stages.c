@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "server/audit.h"
 #include "server/query/memo.h"
-#include "server/statement/writing.h"
+#include "server/statement/catalog/writing.h"
 #include "server/tuning.h"
 #include "store/clerk.h"
 #include "warehouse/commit.h"

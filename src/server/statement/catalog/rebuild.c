@@ -1,12 +1,12 @@
 /* ALTER MATERIALIZED VIEW REBUILD: the query runs again, with the rights of who asks. */
 #include "base/error.h"
 #include "catalog/change.h"
+#include "server/statement/catalog/committing.h"
 #include "server/statement/catalog/draft.h"
 #include "server/statement/catalog/materialized.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
-#include "server/statement/committing.h"
-#include "server/statement/writing.h"
+#include "server/statement/catalog/writing.h"
 #include "table/iceberg/mirror.h"
 
 static bool find(Task *task, Store *store, GError **error)

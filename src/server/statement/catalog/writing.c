@@ -1,9 +1,9 @@
-#include "server/statement/writing.h"
+#include "server/statement/catalog/writing.h"
 
 #include "base/error.h"
 #include "server/history.h"
 #include "server/query/governor.h"
-#include "server/statement/committing.h"
+#include "server/statement/catalog/committing.h"
 #include "server/write_limits.h"
 #include "table/iceberg/evolve.h"
 

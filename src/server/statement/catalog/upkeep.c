@@ -1,9 +1,9 @@
-#include "server/statement/upkeep.h"
+#include "server/statement/catalog/upkeep.h"
 
 #include "base/error.h"
 #include "catalog/catalog.h"
+#include "server/statement/catalog/committing.h"
 #include "server/statement/catalog/moment.h"
-#include "server/statement/committing.h"
 #include "table/iceberg/expire.h"
 #include "table/iceberg/versions.h"
 #include "table/partition.h"

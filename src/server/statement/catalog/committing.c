@@ -1,4 +1,4 @@
-#include "server/statement/committing.h"
+#include "server/statement/catalog/committing.h"
 
 static bool find_folder(Task *task, GError **error)
 {
