@@ -7,6 +7,7 @@
 #include "server/backup.h"
 #include "server/clock.h"
 #include "server/statement/apply.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/upkeep.h"
 #include "server/statement/catalog/writing.h"
@@ -19,7 +20,14 @@
 #include "server/statement/show_grants.h"
 #include "server/whatif/whatif.h"
 
-#define ON_TABLES(list) (&(const StatementType){.stages = (list)})
+static void end_on_tables(Task *task)
+{
+    writing_end(task);
+    findings_clear(task);
+}
+
+#define ON_TABLES(list)                                                                            \
+    (&(const StatementType){.stages = (list), .state_size = sizeof(Findings), .end = end_on_tables})
 
 static const StatementType empty_statement = {.stages = (const Stage[]){{0}},
                                               .scope = SCOPE_CONTROL};

@@ -2,10 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "server/audit.h"
 #include "server/query/memo.h"
-#include "server/statement/catalog/writing.h"
 #include "server/tuning.h"
 #include "store/clerk.h"
 #include "warehouse/commit.h"
@@ -288,7 +286,6 @@ static void clean_up(Task *task)
     enter(task, TASK_CLEANING);
     if (task->type->end)
         task->type->end(task);
-    writing_end(task);
     g_clear_pointer(&task->lease, lease_release);
     if (task->commit)
         commit_end(g_steal_pointer(&task->commit), task->notices, finish, task);
@@ -360,16 +357,4 @@ void stages_note_change(Task *task, const char *event)
 {
     g_assert(task->course->phase == TASK_IN_TRANSACTION);
     task->course->change = event;
-}
-
-/* The head is blanked and not cut, so that an error has the line and column that the user sees. */
-void stages_analyze_query(Task *task, Errand *errand)
-{
-    const char *query = task->text + task->statement->query_offset;
-    GString *text = g_string_new(NULL);
-    for (const char *at = task->text + text_mark_length(task->text); at < query;
-         at = g_utf8_next_char(at))
-        g_string_append_c(text, *at == '\n' ? *at : ' ');
-    errand->query = g_string_free(g_string_append(text, query), FALSE);
-    errand->analysis_only = true;
 }

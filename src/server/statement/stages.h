@@ -79,6 +79,3 @@ void stages_start_over(Task *task);
 
 /* Once the transaction commits, translations are forgotten and the audit log gets this event. */
 void stages_note_change(Task *task, const char *event);
-
-/* A stage: analyses the query that ends the statement. */
-void stages_analyze_query(Task *task, Errand *errand);

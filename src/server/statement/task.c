@@ -52,10 +52,6 @@ void task_free(Task *task)
     g_free(task->session_database);
     g_clear_pointer(&task->overlaid, variables_free);
     g_clear_pointer(&task->table, table_free);
-    g_clear_pointer(&task->found, g_ptr_array_unref);
-    g_clear_pointer(&task->neighbours, g_ptr_array_unref);
-    g_clear_pointer(&task->metadata, iceberg_metadata_free);
-    json_decref(task->sources);
     errand_clear(&task->errand);
     job_reply_unref(task->analyzed);
     job_reply_unref(task->reply);

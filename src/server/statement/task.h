@@ -8,17 +8,15 @@
 #include "sql/statement.h"
 #include "storage/storage.h"
 #include "store/store.h"
-#include "table/iceberg/metadata.h"
 
-typedef struct Commit Commit;
 /* History keeps this much of a statement's text. */
 #define MAX_RECORDED_STATEMENT 16384
 
 typedef struct Admission Admission;
+typedef struct Commit Commit;
 typedef struct Course Course;
 typedef struct Lease Lease;
 typedef struct Task Task;
-typedef struct Writing Writing;
 
 /* What a statement works on, which decides what it holds and what can stop it. */
 typedef enum {
@@ -79,13 +77,10 @@ struct Task {
     /* What stages hand to each other. */
     bool settled; /* nothing is left to do */
     Table *table;
-    IcebergMetadata *metadata; /* of a table that is only read */
-    json_t *sources;           /* of a materialized view */
-    GPtrArray *found;      /* what was found of files, or is to be deleted; it frees its elements */
-    GPtrArray *neighbours; /* the tables whose files a purge must spare */
+
+    /* Its hold on the warehouse, which the machine takes and gives up. */
     Lease *lease;
     Commit *commit;
-    Writing *writing;
 };
 
 /* Takes over the statement. */

@@ -1,22 +1,25 @@
 #include "server/statement/catalog/contents.h"
 
 #include "base/text.h"
+#include "server/statement/catalog/findings.h"
 #include "table/iceberg/evolve.h"
 
 bool contents_load(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     const Table *table = task->table;
-    if (table->format != FORMAT_ICEBERG || task->metadata)
+    if (table->format != FORMAT_ICEBERG || findings->metadata)
         return true;
     g_autoptr(Storage) storage = storage_with(task->data_dirs, table->location);
-    task->metadata = iceberg_metadata_load(table->metadata_location, storage, error);
-    return task->metadata != NULL;
+    findings->metadata = iceberg_metadata_load(table->metadata_location, storage, error);
+    return findings->metadata != NULL;
 }
 
 GPtrArray *contents_files(const Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     g_autoptr(Storage) storage = storage_with(task->data_dirs, task->table->location);
-    return iceberg_snapshot_files(task->metadata, task->metadata->current, storage, error);
+    return iceberg_snapshot_files(findings->metadata, findings->metadata->current, storage, error);
 }
 
 char *contents_partition_name(const IcebergMetadata *metadata, const IcebergFile *file)

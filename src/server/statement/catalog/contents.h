@@ -4,7 +4,7 @@
 #include "server/statement/task.h"
 #include "table/iceberg/manifest.h"
 
-/* A stage: sets task->metadata to that of task->table, if it is an Iceberg table. */
+/* A stage: sets Findings.metadata to that of task->table, if it is an Iceberg table. */
 bool contents_load(Task *task, GError **error);
 
 /* After that: the files of the current snapshot, and the name of the partition that one is in. */

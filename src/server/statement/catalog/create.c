@@ -160,7 +160,7 @@ static bool take_query(Task *task, GError **error)
 }
 
 const Stage create_view[] = {
-    {.on_loop = subject_require_admin},   {.in_catalog = check_place},
-    {.for_engine = stages_analyze_query}, {.on_loop = take_query},
-    {.in_catalog = store_draft},          {0},
+    {.on_loop = subject_require_admin},  {.in_catalog = check_place},
+    {.for_engine = draft_analyze_query}, {.on_loop = take_query},
+    {.in_catalog = store_draft},         {0},
 };

@@ -6,6 +6,7 @@
 #include "server/statement/catalog/committing.h"
 #include "server/statement/catalog/contents.h"
 #include "server/statement/catalog/draft.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/materialized.h"
 #include "server/statement/catalog/register.h"
 #include "server/statement/catalog/statements.h"
@@ -42,14 +43,15 @@ static bool begin(Task *task, Store *store, GError **error)
 
 static bool copy_partitioning(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     Statement *statement = task->statement;
     if (!task->table)
         return true;
     if (!contents_load(task, error))
         return false;
-    if (task->metadata) {
+    if (findings->metadata) {
         g_array_unref(statement->partition_fields);
-        statement->partition_fields = contents_partitioning(task->metadata, statement->arena);
+        statement->partition_fields = contents_partitioning(findings->metadata, statement->arena);
     }
     for (guint i = 0; i < task->table->partition_keys; i++) {
         PartitionClause clause = {
@@ -98,7 +100,7 @@ static bool take_query_columns(Task *task, GError **error)
 static const Stage *query_columns(const Task *task)
 {
     static const Stage stages[] = {
-        {.for_engine = stages_analyze_query}, {.on_loop = take_query_columns}, {0}};
+        {.for_engine = draft_analyze_query}, {.on_loop = take_query_columns}, {0}};
     return task->statement->query_offset ? stages : NULL;
 }
 
@@ -153,7 +155,7 @@ static bool make_metadata(Task *task, GError **error)
 
 static void analyze_insert(Task *task, Errand *errand)
 {
-    stages_analyze_query(task, errand);
+    draft_analyze_query(task, errand);
     errand->into = (WriteTarget){task->table, task->analysis->columns, .replaces_all = false};
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "server/statement/catalog/contents.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/inventory.h"
 #include "server/statement/catalog/materialized.h"
 #include "server/statement/catalog/statements.h"
@@ -85,16 +86,18 @@ static const char *table_type(const Table *table)
 
 static void add_table_facts(Task *task)
 {
+    Findings *findings = findings_of(task);
     const Table *table = task->table;
     g_autofree char *created =
         zone_format(task->zone, table->create_time * G_USEC_PER_SEC, "%a %b %d %T %Z %Y");
     g_autoptr(json_t) properties = shown_properties(table);
-    if (task->found)
-        set_totals(properties, task->found);
-    if (task->found && inventory_is_partitioned(task))
-        set_count(properties, "numPartitions", task->found->len);
-    if (task->metadata)
-        set_count(properties, "current-snapshot-id", iceberg_metadata_current_id(task->metadata));
+    if (findings->holdings)
+        set_totals(properties, findings->holdings);
+    if (findings->holdings && inventory_is_partitioned(task))
+        set_count(properties, "numPartitions", findings->holdings->len);
+    if (findings->metadata)
+        set_count(properties, "current-snapshot-id",
+                  iceberg_metadata_current_id(findings->metadata));
     add_heading(task, "# Detailed Table Information");
     add_fact(task, "Database:", table->database);
     add_fact(task, "OwnerType:", "USER");
@@ -110,12 +113,13 @@ static void add_table_facts(Task *task)
 
 static void add_partition_facts(Task *task)
 {
-    const Holding *holding = task->found->pdata[0];
+    Findings *findings = findings_of(task);
+    const Holding *holding = findings->holdings->pdata[0];
     g_auto(GStrv) values = partition_name_values(holding->name);
     g_autofree char *joined = g_strjoinv(", ", values);
     g_autofree char *list = g_strdup_printf("[%s]", joined);
     g_autoptr(json_t) properties = json_object();
-    set_totals(properties, task->found);
+    set_totals(properties, findings->holdings);
     add_heading(task, "# Detailed Partition Information");
     add_fact(task, "Partition Value:", list);
     add_fact(task, "Database:", task->table->database);
@@ -146,7 +150,8 @@ static void add_details(Task *task)
 
 static void add_transforms(Task *task)
 {
-    g_autoptr(GArray) fields = contents_partitioning(task->metadata, task->statement->arena);
+    g_autoptr(GArray) fields =
+        contents_partitioning(findings_of(task)->metadata, task->statement->arena);
     if (fields->len) {
         add_heading(task, "# Partition Transform Information");
         add_fact(task, "# col_name", "transform_type");
@@ -180,7 +185,7 @@ static void describe(Task *task)
         add_heading(task, "# Partition Information");
         add_columns(task, true, table_data_columns(table), table->columns->len);
     }
-    if (detailed && task->metadata)
+    if (detailed && findings_of(task)->metadata)
         add_transforms(task);
     if (detailed)
         add_details(task);
@@ -192,9 +197,9 @@ static bool describe_unless_files_count(Task *task, Store *store, GError **error
         return false;
     if (table_is_materialized(task->table))
         materialized_look_up(task, store);
-    task->settled =
-        !task->sources && (!task->table->location ||
-                           (!task->statement->detailed && !task->statement->partitions->len));
+    task->settled = !findings_of(task)->sources &&
+                    (!task->table->location ||
+                     (!task->statement->detailed && !task->statement->partitions->len));
     if (task->settled)
         describe(task);
     return true;
@@ -212,7 +217,8 @@ static bool count_files(Task *task, GError **error)
     }
     g_autofree char *name = spec_name(specs->pdata[0], task->table, error);
     return name && inventory_take(task, error) &&
-           (task->found->len || error_set(error, ERR_NOT_FOUND, "Partition not found: %s", name));
+           (findings_of(task)->holdings->len ||
+            error_set(error, ERR_NOT_FOUND, "Partition not found: %s", name));
 }
 
 static bool describe_with_files(Task *task, Store *store, GError **error)
@@ -224,7 +230,7 @@ static bool describe_with_files(Task *task, Store *store, GError **error)
 
 static bool describe_freshness(Task *task, GError **error G_GNUC_UNUSED)
 {
-    if (task->sources)
+    if (findings_of(task)->sources)
         add_materialized_facts(task);
     return true;
 }
@@ -237,6 +243,7 @@ const Stage describe_table[] = {{.in_catalog = describe_unless_files_count},
 
 static bool show_definition(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     if (!contents_load(task, error))
         return false;
     const Table *table = task->table;
@@ -247,11 +254,12 @@ static bool show_definition(Task *task, GError **error)
         task_notice(task, "The query looks for its tables in the database %s",
                     table->view_database);
     g_autoptr(GArray) fields =
-        task->metadata ? contents_partitioning(task->metadata, task->statement->arena) : NULL;
+        findings->metadata ? contents_partitioning(findings->metadata, task->statement->arena)
+                           : NULL;
     g_autofree char *text =
         fields ? print_iceberg_definition(table, fields,
                                           !path_lies_in(table->location, task->warehouse_dir),
-                                          iceberg_is_declared(task->metadata))
+                                          iceberg_is_declared(findings->metadata))
                : print_definition(table);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     task_set_columns(task, "createtab_stmt string");

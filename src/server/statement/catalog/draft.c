@@ -103,6 +103,18 @@ const Stage draft_read_file[] = {
     {0},
 };
 
+/* The head is blanked and not cut, so that an error has the line and column that the user sees. */
+void draft_analyze_query(Task *task, Errand *errand)
+{
+    const char *query = task->text + task->statement->query_offset;
+    GString *text = g_string_new(NULL);
+    for (const char *at = task->text + text_mark_length(task->text); at < query;
+         at = g_utf8_next_char(at))
+        g_string_append_c(text, *at == '\n' ? *at : ' ');
+    errand->query = g_string_free(g_string_append(text, query), FALSE);
+    errand->analysis_only = true;
+}
+
 /* Up to its last token but a semicolon. */
 char *draft_query_text(const Task *task)
 {

@@ -21,6 +21,9 @@ Table *draft_copy_other(Task *task, Store *store, GError **error);
 /* Stages for LIKE PARQUET, which do nothing for another statement. */
 extern const Stage draft_read_file[];
 
+/* A stage: analyses the query that ends the statement. */
+void draft_analyze_query(Task *task, Errand *errand);
+
 /* The query that ends the statement, fit to stand inside another text. */
 char *draft_query_text(const Task *task);
 

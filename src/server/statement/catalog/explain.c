@@ -1,6 +1,7 @@
 /* EXPLAIN of a query: where it would run and what it would read. It is analysed, and never
  * admitted. */
 #include "server/query/governor.h"
+#include "server/statement/catalog/draft.h"
 #include "server/statement/catalog/statements.h"
 #include "table/format.h"
 #include "wm/run/route.h"
@@ -88,7 +89,7 @@ static bool explain(Task *task, GError **error G_GNUC_UNUSED)
 
 static void analyze(Task *task, Errand *errand)
 {
-    stages_analyze_query(task, errand);
+    draft_analyze_query(task, errand);
     errand->may_be_remote = true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "server/statement/catalog/contents.h"
+#include "server/statement/catalog/findings.h"
 #include "store/statistics.h"
 
 static bool choose(void *data, const GPtrArray *partitions, guint known_keys, bool *wanted,
@@ -55,7 +56,7 @@ static Holding *add_iceberg_holding(Task *task, GHashTable *by_name, const char 
 {
     Holding *holding = g_new(Holding, 1);
     *holding = (Holding){.name = g_strdup(name), .location = g_strdup(task->table->location)};
-    g_ptr_array_add(task->found, holding);
+    g_ptr_array_add(findings_of(task)->holdings, holding);
     g_hash_table_insert(by_name, holding->name, holding);
     return holding;
 }
@@ -63,14 +64,15 @@ static Holding *add_iceberg_holding(Task *task, GHashTable *by_name, const char 
 /* The manifests have the counts. */
 static bool take_from_manifests(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     g_autoptr(GPtrArray) files = contents_load(task, error) ? contents_files(task, error) : NULL;
     if (!files)
         return false;
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    task->found = g_ptr_array_new_with_free_func(holding_free);
+    findings->holdings = g_ptr_array_new_with_free_func(holding_free);
     for (guint i = 0; i < files->len; i++) {
         const IcebergFile *file = files->pdata[i];
-        g_autofree char *name = contents_partition_name(task->metadata, file);
+        g_autofree char *name = contents_partition_name(findings->metadata, file);
         Holding *holding = g_hash_table_lookup(by_name, name);
         if (!holding)
             holding = add_iceberg_holding(task, by_name, name);
@@ -78,31 +80,34 @@ static bool take_from_manifests(Task *task, GError **error)
         holding->bytes += file->bytes;
         holding->rows += file->content == ICEBERG_DATA ? file->rows : -file->rows;
     }
-    if (!files->len && !iceberg_spec_is_partitioned(task->metadata->spec))
+    if (!files->len && !iceberg_spec_is_partitioned(findings->metadata->spec))
         add_iceberg_holding(task, by_name, "");
-    g_ptr_array_sort(task->found, compare_holdings);
+    g_ptr_array_sort(findings->holdings, compare_holdings);
     return true;
 }
 
 bool inventory_is_partitioned(const Task *task)
 {
-    const Holding *last = task->found->len ? task->found->pdata[task->found->len - 1] : NULL;
-    return task->metadata
-               ? iceberg_spec_is_partitioned(task->metadata->spec) || (last && *last->name)
+    Findings *findings = findings_of(task);
+    const Holding *last =
+        findings->holdings->len ? findings->holdings->pdata[findings->holdings->len - 1] : NULL;
+    return findings->metadata
+               ? iceberg_spec_is_partitioned(findings->metadata->spec) || (last && *last->name)
                : task->table->partition_keys > 0;
 }
 
 bool inventory_take(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     if (task->table->format == FORMAT_ICEBERG)
         return take_from_manifests(task, error);
     g_autoptr(GPtrArray) partitions = inventory_find(task, error);
     if (!partitions || !layout_list_files(task->table, partitions, task->data_dirs, error))
         return false;
-    task->found = g_ptr_array_new_with_free_func(holding_free);
+    findings->holdings = g_ptr_array_new_with_free_func(holding_free);
     for (guint i = 0; i < partitions->len; i++) {
         const Partition *partition = partitions->pdata[i];
-        Holding *holding = holding_for(task->found, partition);
+        Holding *holding = holding_for(findings->holdings, partition);
         if (!holding->files) {
             g_free(holding->location);
             holding->location = g_strdup(partition->location);
@@ -118,8 +123,10 @@ bool inventory_take(Task *task, GError **error)
 
 bool inventory_count_rows(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
-    for (guint i = 0; !task->metadata && task->found && i < task->found->len; i++) {
-        Holding *holding = task->found->pdata[i];
+    Findings *findings = findings_of(task);
+    for (guint i = 0; !findings->metadata && findings->holdings && i < findings->holdings->len;
+         i++) {
+        Holding *holding = findings->holdings->pdata[i];
         holding->rows =
             statistics_find_rows(store, task->table, holding->name, holding->fingerprint);
     }

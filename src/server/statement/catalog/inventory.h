@@ -17,7 +17,7 @@ typedef struct {
     int64_t rows; /* -1 if they are not known */
 } Holding;
 
-/* A stage: sets task->found to the Holdings of those partitions, sorted by name. */
+/* A stage: sets Findings.holdings to the Holdings of those partitions, sorted by name. */
 bool inventory_take(Task *task, GError **error);
 
 /* After that. An Iceberg table may still have partitions from an earlier spec. */

@@ -6,6 +6,7 @@
 
 #include "catalog/catalog.h"
 #include "server/statement/catalog/contents.h"
+#include "server/statement/catalog/findings.h"
 #include "table/properties.h"
 
 static json_t *add_source(json_t *sources, const char *database, const char *name, int64_t id)
@@ -26,11 +27,12 @@ static IcebergMetadata *load(const Task *task, const char *location, const char 
 
 bool materialized_note_tables(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     const GPtrArray *scans = task->analysis->scans;
-    task->sources = json_object();
+    findings->sources = json_object();
     for (size_t i = 0; task->table->view_text && i < scans->len; i++) {
         const Table *table = ((const ScanSpec *)scans->pdata[i])->table;
-        json_t *source = add_source(task->sources, table->database, table->name, table->id);
+        json_t *source = add_source(findings->sources, table->database, table->name, table->id);
         if (!table->metadata_location)
             continue;
         g_autoptr(IcebergMetadata) metadata =
@@ -43,7 +45,7 @@ bool materialized_note_tables(Task *task, GError **error)
     }
     for (guint i = 0; i < task->analysis->views->len; i++) {
         const ViewName *view = task->analysis->views->pdata[i];
-        json_object_set_new(add_source(task->sources, view->database, view->name, 0), "query",
+        json_object_set_new(add_source(findings->sources, view->database, view->name, 0), "query",
                             json_null());
     }
     return true;
@@ -64,9 +66,10 @@ static json_t *query_digest(const Table *view)
 
 void materialized_record(const Task *task, Store *store, Table *view)
 {
+    Findings *findings = findings_of(task);
     const char *key = NULL;
     json_t *source = NULL;
-    json_object_foreach (task->sources, key, source) {
+    json_object_foreach (findings->sources, key, source) {
         g_autoptr(Table) read =
             json_object_get(source, "query") ? find_source(store, view, source) : NULL;
         if (read) {
@@ -75,21 +78,22 @@ void materialized_record(const Task *task, Store *store, Table *view)
         }
     }
     json_decref(view->view_sources);
-    view->view_sources = json_incref(task->sources);
+    view->view_sources = json_incref(findings->sources);
 }
 
 void materialized_look_up(Task *task, Store *store)
 {
+    Findings *findings = findings_of(task);
     const char *key = NULL;
     json_t *source = NULL;
-    task->sources = json_object();
+    findings->sources = json_object();
     json_object_foreach (task->table->view_sources, key, source) {
         g_autoptr(Table) table = find_source(store, task->table, source);
         if (!table)
             continue;
         json_t *now = table_to_json(table);
         json_object_set_new(now, "query", query_digest(table));
-        json_object_set_new(task->sources, key, now);
+        json_object_set_new(findings->sources, key, now);
     }
 }
 
@@ -135,8 +139,8 @@ char *materialized_staleness(const Task *task)
     const char *unknown = NULL;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        SourceState state =
-            compare(task, json_object_get(recorded, name), json_object_get(task->sources, name));
+        SourceState state = compare(task, json_object_get(recorded, name),
+                                    json_object_get(findings_of(task)->sources, name));
         /* A grant on a view does not show what lies behind it. */
         const char *shown = task->viewer->guarded ? "a source" : name;
         if (state == SOURCE_CHANGED)

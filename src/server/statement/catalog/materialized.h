@@ -3,14 +3,14 @@
 
 #include "server/statement/task.h"
 
-/* A stage on files: notes in task->sources the state of the tables that task->analysis reads. */
+/* A stage on files: notes in Findings.sources the state of the tables that task->analysis reads. */
 bool materialized_note_tables(Task *task, GError **error);
 
 /* In the transaction that commits its rows: gives the view that note, with the views that it read.
  */
 void materialized_record(const Task *task, Store *store, Table *view);
 
-/* For DESCRIBE, in a transaction: notes in task->sources what the same names stand for now. */
+/* For DESCRIBE, in a transaction: notes in Findings.sources what the same names stand for now. */
 void materialized_look_up(Task *task, Store *store);
 
 /* After that, on files: "No", or "Yes" or "Unknown" with the reason. */

@@ -7,6 +7,7 @@
 #include "catalog/change.h"
 #include "server/query/memo.h"
 #include "server/statement/catalog/contents.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/inventory.h"
 #include "server/statement/catalog/purge.h"
 #include "server/statement/catalog/statements.h"
@@ -42,11 +43,12 @@ static bool all_specs_match(const Task *task, const GPtrArray *partitions)
     return matched;
 }
 
-/* Sets task->found to a name and then a location for each clause. */
+/* Sets Findings.placements to a name and then a location for each clause. */
 static bool place_new(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     const GPtrArray *specs = task->statement->partitions;
-    task->found = g_ptr_array_new_with_free_func(g_free);
+    findings->placements = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < specs->len; i++) {
         const PartitionSpec *spec = specs->pdata[i];
         char *name = spec_name(spec, task->table, error);
@@ -54,8 +56,8 @@ static bool place_new(Task *task, GError **error)
             return false;
         char *location = spec->location ? location_check_new(spec->location, task->data_dirs, error)
                                         : usual_location(task->table, name);
-        g_ptr_array_add(task->found, name);
-        g_ptr_array_add(task->found, location);
+        g_ptr_array_add(findings->placements, name);
+        g_ptr_array_add(findings->placements, location);
         if (!location)
             return false;
     }
@@ -68,14 +70,15 @@ static bool place_new(Task *task, GError **error)
 /* A job writes a folder and then adds it, so one that was merely found is no duplicate. */
 static bool record_new(Task *task, Store *store, GError **error)
 {
+    Findings *findings = findings_of(task);
     bool moves = task->statement->kind == STATEMENT_MOVE_PARTITION;
     if (!subject_find_again(task, store, error))
         return false;
     g_autoptr(json_t) added = json_object();
-    for (guint i = 0; i < task->found->len; i += 2) {
-        const char *name = task->found->pdata[i];
+    for (guint i = 0; i < findings->placements->len; i += 2) {
+        const char *name = findings->placements->pdata[i];
         if (moves || (!json_text_of(task->table->partitions, name) && !json_text_of(added, name)))
-            json_object_set_new(added, name, json_string(task->found->pdata[i + 1]));
+            json_object_set_new(added, name, json_string(findings->placements->pdata[i + 1]));
         else if (!task->statement->tolerant)
             return error_set(error, ERR_EXISTS, "Partition %s already exists", name);
     }
@@ -98,6 +101,7 @@ const Stage partitions_add[] = {
 
 static bool find_doomed(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     const GPtrArray *specs = task->statement->partitions;
     for (guint i = 0; i < specs->len; i++) {
         const GArray *terms = ((PartitionSpec *)specs->pdata[i])->terms;
@@ -106,17 +110,19 @@ static bool find_doomed(Task *task, GError **error)
                 return error_set(error, ERR_INVALID, "DROP PARTITION needs a value for %s",
                                  g_array_index(terms, SpecTerm, j).column);
     }
-    task->found = inventory_find(task, error);
-    return task->found && (task->statement->tolerant || all_specs_match(task, task->found) ||
-                           no_such_partition(task, error));
+    findings->dropped = inventory_find(task, error);
+    return findings->dropped &&
+           (task->statement->tolerant || all_specs_match(task, findings->dropped) ||
+            no_such_partition(task, error));
 }
 
 static bool mark_dropped(Task *task, Store *store, GError **error)
 {
+    Findings *findings = findings_of(task);
     if (!subject_find_again(task, store, error))
         return false;
-    for (guint i = 0; i < task->found->len; i++) {
-        const Partition *partition = task->found->pdata[i];
+    for (guint i = 0; i < findings->dropped->len; i++) {
+        const Partition *partition = findings->dropped->pdata[i];
         catalog_put_partition(store, task->table, partition->name, NULL);
         task_notice(task, "Dropped the partition %s", partition->name);
         stages_note_change(task, "DROP_PARTITION");
@@ -130,9 +136,10 @@ static bool mark_dropped(Task *task, Store *store, GError **error)
 /* A partition that was added by statement may share its folder with another. */
 static bool claim_remaining(const Task *task, Claims *claims, GError **error)
 {
+    Findings *findings = findings_of(task);
     g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < task->found->len; i++)
-        g_hash_table_add(dropped, ((Partition *)task->found->pdata[i])->name);
+    for (guint i = 0; i < findings->dropped->len; i++)
+        g_hash_table_add(dropped, ((Partition *)findings->dropped->pdata[i])->name);
     g_autoptr(GPtrArray) all =
         layout_find_partitions(task->table, task->data_dirs, NULL, NULL, error);
     for (guint i = 0; all && i < all->len; i++) {
@@ -143,16 +150,17 @@ static bool claim_remaining(const Task *task, Claims *claims, GError **error)
     return all != NULL;
 }
 
-/* Leaves in task->found those whose folders are gone. */
+/* Leaves in Findings.dropped those whose folders are gone. */
 static bool purge_dropped(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     g_autoptr(Claims) claims = purge_gather_claims(task);
     bool purged = claim_remaining(task, claims, error);
-    for (guint i = task->found->len; purged && i-- > 0;) {
-        const char *location = ((Partition *)task->found->pdata[i])->location;
+    for (guint i = findings->dropped->len; purged && i-- > 0;) {
+        const char *location = ((Partition *)findings->dropped->pdata[i])->location;
         purged = purge_location(task, claims, location, error);
         if (file_exists(location))
-            g_ptr_array_remove_index(task->found, i);
+            g_ptr_array_remove_index(findings->dropped, i);
     }
     if (!purged)
         g_prefix_error(error, "The partitions are dropped, but files are left. ");
@@ -162,8 +170,9 @@ static bool purge_dropped(Task *task, GError **error)
 /* With its folder gone a partition needs no mark, and a new folder of that name should be seen. */
 static bool unmark_purged(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
-    for (guint i = 0; i < task->found->len; i++) {
-        const char *name = ((Partition *)task->found->pdata[i])->name;
+    Findings *findings = findings_of(task);
+    for (guint i = 0; i < findings->dropped->len; i++) {
+        const char *name = ((Partition *)findings->dropped->pdata[i])->name;
         const char *added_at = json_text_of(task->table->partitions, name);
         g_autofree char *usual = usual_location(task->table, name);
         if (!added_at || g_str_equal(added_at, usual))
@@ -191,12 +200,14 @@ static void report(Task *task, bool repaired, const char *fault, const char *rep
     g_autofree char *line = g_strdup_printf("%s: %s", repaired ? repair : fault, name);
     task_add_row(task, "t", line);
     if (repaired)
-        g_ptr_array_add(task->found, g_strdup(name));
+        g_ptr_array_add(findings_of(task)->exceptions, g_strdup(name));
 }
 
-/* Sets task->found to the names of the exceptions to forget. Listing checks each folder's name. */
+/* Sets Findings.exceptions to the names of the exceptions to forget. Listing checks each folder's
+ * name. */
 static bool compare_with_folders(Task *task, bool skips_misfits, GError **error)
 {
+    Findings *findings = findings_of(task);
     if (!subject_check_folders(task->table, "Repairing partitions", error))
         return false;
     unsigned repair = task->statement->repair;
@@ -221,7 +232,7 @@ static bool compare_with_folders(Task *task, bool skips_misfits, GError **error)
     }
 
     task_set_columns(task, "partition string");
-    task->found = g_ptr_array_new_with_free_func(g_free);
+    findings->exceptions = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         bool was_added = json_object_get(added, name);
@@ -231,7 +242,7 @@ static bool compare_with_folders(Task *task, bool skips_misfits, GError **error)
         else if (was_added && !has_folder)
             report(task, repair & REPAIR_DROP, "Has no folder", "Dropped", name);
         else if (!was_added && repair)
-            g_ptr_array_add(task->found, g_strdup(name));
+            g_ptr_array_add(findings->exceptions, g_strdup(name));
     }
     return true;
 }
@@ -257,11 +268,12 @@ static const Stage *comparison(const Task *task)
 /* An exception that another statement has changed meanwhile is left alone. */
 static bool forget_exceptions(Task *task, Store *store, GError **error)
 {
+    Findings *findings = findings_of(task);
     g_autoptr(json_t) compared = json_incref(task->table->partitions);
     if (!subject_find_again(task, store, error))
         return false;
-    for (guint i = 0; i < task->found->len; i++) {
-        const char *name = task->found->pdata[i];
+    for (guint i = 0; i < findings->exceptions->len; i++) {
+        const char *name = findings->exceptions->pdata[i];
         if (!json_equal(json_object_get(compared, name),
                         json_object_get(task->table->partitions, name)))
             continue;
@@ -294,14 +306,15 @@ const Stage partitions_invalidate[] = {{.on_loop = forget_translations}, {0}};
 
 static bool show_iceberg_names(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     if (!inventory_take(task, error))
         return false;
     if (!inventory_is_partitioned(task))
         return error_set(error, ERR_INVALID, "Table %s.%s is not a partitioned table",
                          task->database, task->statement->name);
     task_set_columns(task, "partition string");
-    for (guint i = 0; i < task->found->len; i++) {
-        const char *name = ((Holding *)task->found->pdata[i])->name;
+    for (guint i = 0; i < findings->holdings->len; i++) {
+        const char *name = ((Holding *)findings->holdings->pdata[i])->name;
         if (*name)
             task_add_row(task, "t", name);
     }
@@ -347,7 +360,7 @@ static bool show_iceberg_files(Task *task, GError **error)
         const IcebergFile *file = files->pdata[i];
         const char *path = path_of_location(file->path);
         g_autofree char *size = inventory_size_text(file->bytes);
-        g_autofree char *partition = contents_partition_name(task->metadata, file);
+        g_autofree char *partition = contents_partition_name(findings_of(task)->metadata, file);
         task_add_row(task, "ttt", path ? path : file->path, size, partition);
     }
     return true;

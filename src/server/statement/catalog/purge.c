@@ -2,21 +2,23 @@
 
 #include "base/log.h"
 #include "catalog/survey.h"
+#include "server/statement/catalog/findings.h"
 #include "table/location.h"
 #include "warehouse/sweep.h"
 
 void purge_note_tables(Task *task, Store *store)
 {
-    task->neighbours = catalog_list_places(store);
+    findings_of(task)->neighbours = catalog_list_places(store);
 }
 
 Claims *purge_gather_claims(const Task *task)
 {
+    Findings *findings = findings_of(task);
     Claims *claims = claims_new(task->data_dirs);
     /* After a restore it may hold tables that the catalog does not know. */
     claims_add_path(claims, task->warehouse_dir, "the warehouse");
-    for (guint i = 0; i < task->neighbours->len; i++) {
-        const Table *table = task->neighbours->pdata[i];
+    for (guint i = 0; i < findings->neighbours->len; i++) {
+        const Table *table = findings->neighbours->pdata[i];
         if (task->table && task->table->id == table->id)
             continue;
         claims_add_places(claims, table);

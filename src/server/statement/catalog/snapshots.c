@@ -1,6 +1,7 @@
 /* DESCRIBE HISTORY, in Impala's layout: a row for each time that a snapshot became current. */
 #include "base/value/calendar.h"
 #include "server/statement/catalog/contents.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/moment.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
@@ -30,10 +31,11 @@ static GHashTable *index_snapshots(const IcebergMetadata *metadata)
 
 static bool show(Task *task, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GArray) log = iceberg_snapshot_log(task->metadata);
-    g_autoptr(GHashTable) snapshots = index_snapshots(task->metadata);
+    Findings *findings = findings_of(task);
+    g_autoptr(GArray) log = iceberg_snapshot_log(findings->metadata);
+    g_autoptr(GHashTable) snapshots = index_snapshots(findings->metadata);
     g_autoptr(GHashTable) ancestors = g_hash_table_new(NULL, NULL);
-    const IcebergSnapshot *ancestor = task->metadata->current;
+    const IcebergSnapshot *ancestor = findings->metadata->current;
     while (ancestor && g_hash_table_add(ancestors, (void *)ancestor))
         ancestor = g_hash_table_lookup(snapshots, &ancestor->parent_id);
 

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "catalog/change.h"
 #include "hs2/bytes.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/inventory.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
@@ -181,13 +182,14 @@ static void keep_measures(const Task *task, Store *store, const char *const *cel
  */
 static void keep_row_counts(Task *task, Store *store, const json_t *counts)
 {
+    Findings *findings = findings_of(task);
     size_t placed = 0;
-    for (guint i = 0; i < task->found->len; i++)
-        placed += json_object_get(counts, ((Holding *)task->found->pdata[i])->name) != NULL;
+    for (guint i = 0; i < findings->holdings->len; i++)
+        placed += json_object_get(counts, ((Holding *)findings->holdings->pdata[i])->name) != NULL;
     if (!task->statement->partitions->len)
         statistics_drop_rows(store, task->table);
-    for (guint i = 0; i < task->found->len; i++) {
-        const Holding *holding = task->found->pdata[i];
+    for (guint i = 0; i < findings->holdings->len; i++) {
+        const Holding *holding = findings->holdings->pdata[i];
         if (json_object_get(counts, holding->name) || placed == json_object_size(counts))
             statistics_put_rows(store, task->table, holding->name, holding->fingerprint,
                                 json_integer_of(counts, holding->name));
@@ -207,6 +209,7 @@ static bool is_read_alike(const Table *before, const Table *now)
 
 static bool keep(Task *task, Store *store, GError **error)
 {
+    Findings *findings = findings_of(task);
     g_autoptr(Table) now = catalog_reread(store, task->table);
     if (!now || !is_read_alike(task->table, now))
         return error_set(error, ERR_WRONG_STATE, "%s.%s was changed while the statement ran",
@@ -223,10 +226,11 @@ static bool keep(Task *task, Store *store, GError **error)
         g_autofree char *name = partition_name(task->table, cells + FIRST_DETAIL, NULL);
         json_object_set_new(counts, name ? name : "?", json_integer(count_in(cells[CELL_ROWS])));
     }
-    if (!task->metadata)
+    if (!findings->metadata)
         keep_row_counts(task, store, counts);
     g_autoptr(GPtrArray) measured = measured_columns(task);
-    task_notice(task, "Updated %u partition(s) and %u column(s)", task->found->len, measured->len);
+    task_notice(task, "Updated %u partition(s) and %u column(s)", findings->holdings->len,
+                measured->len);
     return true;
 }
 
@@ -250,15 +254,16 @@ const Stage stats_drop[] = {
 /* The total has no name or location. */
 static void add_holding(Task *task, const Holding *holding)
 {
+    Findings *findings = findings_of(task);
     g_auto(GStrv) values =
-        holding->name && !task->metadata ? partition_name_values(holding->name) : NULL;
+        holding->name && !findings->metadata ? partition_name_values(holding->name) : NULL;
     g_autofree char *size = inventory_size_text(holding->bytes);
     BatchColumn *cell = task->rows->columns;
     for (guint i = 0; i < task->table->partition_keys; i++) {
         const char *value = values ? values[i] : i ? "" : "Total";
         batch_add_text(cell++, g_str_equal(value, DEFAULT_PARTITION) ? NULL : value);
     }
-    if (task->metadata && inventory_is_partitioned(task))
+    if (findings->metadata && inventory_is_partitioned(task))
         batch_add_text(cell++, holding->name ? holding->name : "Total");
     batch_add_integer(cell++, holding->rows);
     batch_add_integer(cell++, holding->files);
@@ -269,12 +274,13 @@ static void add_holding(Task *task, const Holding *holding)
 
 static bool show_table(Task *task, Store *store, GError **error)
 {
+    Findings *findings = findings_of(task);
     task_set_columns(task, "#Rows bigint,#Files bigint,Size string,Format string,Location string");
     GPtrArray *columns = columns_new();
     for (guint i = 0; i < task->table->partition_keys; i++)
         columns_add(columns, partition_key(task->table, i)->name, (DataType){.kind = TYPE_STRING},
                     NULL);
-    if (task->metadata && inventory_is_partitioned(task))
+    if (findings->metadata && inventory_is_partitioned(task))
         columns_add(columns, "Partition", (DataType){.kind = TYPE_STRING}, NULL);
     g_ptr_array_extend_and_steal(columns, task->columns);
     batch_free(task->rows);
@@ -282,9 +288,9 @@ static bool show_table(Task *task, Store *store, GError **error)
     task->rows = batch_new(columns);
 
     inventory_count_rows(task, store, error);
-    for (guint i = 0; i < task->found->len; i++)
-        add_holding(task, task->found->pdata[i]);
-    Holding total = inventory_total(task->found);
+    for (guint i = 0; i < findings->holdings->len; i++)
+        add_holding(task, findings->holdings->pdata[i]);
+    Holding total = inventory_total(findings->holdings);
     if (inventory_is_partitioned(task))
         add_holding(task, &total);
     return true;

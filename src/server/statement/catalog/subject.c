@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
 #include "catalog/change.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/purge.h"
 #include "sql/query/function/java/time_formats.h"
 #include "table/dialect.h"
@@ -172,16 +173,17 @@ bool subject_settle_definition(Table *table, GError **error)
 
 static void doom_files(Task *task, const Table *table)
 {
-    if (!task->found)
-        task->found = g_ptr_array_new_with_free_func(g_free);
+    Findings *findings = findings_of(task);
+    if (!findings->doomed)
+        findings->doomed = g_ptr_array_new_with_free_func(g_free);
     if (table_is_view(table) || !table_is_purged(table))
         return;
-    g_ptr_array_add(task->found, g_strdup(table->location));
+    g_ptr_array_add(findings->doomed, g_strdup(table->location));
     const char *name = NULL;
     json_t *location = NULL;
     json_object_foreach (table->partitions, name, location) {
         if (json_is_string(location))
-            g_ptr_array_add(task->found, g_strdup(json_string_value(location)));
+            g_ptr_array_add(findings->doomed, g_strdup(json_string_value(location)));
     }
 }
 
@@ -204,10 +206,11 @@ static bool note_tables(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 /* One failure does not spare the rest. */
 static bool purge_files(Task *task, GError **error)
 {
+    Findings *findings = findings_of(task);
     g_autoptr(Claims) claims = purge_gather_claims(task);
     bool purged = true;
-    for (guint i = 0; i < task->found->len; i++)
-        purged &= purge_location(task, claims, task->found->pdata[i], purged ? error : NULL);
+    for (guint i = 0; i < findings->doomed->len; i++)
+        purged &= purge_location(task, claims, findings->doomed->pdata[i], purged ? error : NULL);
     if (!purged)
         g_prefix_error(error, "It is dropped, but files are left. ");
     return purged;
@@ -215,6 +218,7 @@ static bool purge_files(Task *task, GError **error)
 
 const Stage *subject_purge(const Task *task)
 {
+    Findings *findings = findings_of(task);
     static const Stage stages[] = {{.in_catalog = note_tables}, {.on_files = purge_files}, {0}};
-    return task->found && task->found->len ? stages : NULL;
+    return findings->doomed && findings->doomed->len ? stages : NULL;
 }

@@ -4,6 +4,7 @@
 #include "server/history.h"
 #include "server/query/governor.h"
 #include "server/statement/catalog/committing.h"
+#include "server/statement/catalog/findings.h"
 #include "server/write_limits.h"
 #include "table/iceberg/evolve.h"
 
@@ -24,16 +25,17 @@ static bool is_blind(const Task *task)
 
 static bool make_staging(Task *task, GError **error)
 {
-    if (!task->writing)
-        task->writing = g_new0(Writing, 1);
-    Writing *writing = task->writing;
+    Findings *findings = findings_of(task);
+    if (!findings->writing)
+        findings->writing = g_new0(Writing, 1);
+    Writing *writing = findings->writing;
     writing->attempts++;
     return commit_make_staging(task->commit, error);
 }
 
 static void send_to_executor(Task *task, Errand *errand)
 {
-    Writing *writing = task->writing;
+    Writing *writing = findings_of(task)->writing;
     writing->order =
         (WriteOrder){task->commit->attempt.staging, write_limits(task_variables(task))};
     errand->order = &writing->order;
@@ -98,13 +100,14 @@ static void record_outcome(Task *task, json_t *record, const GError *error)
 
 void writing_end(Task *task)
 {
-    Writing *writing = task->writing;
+    Findings *findings = findings_of(task);
+    Writing *writing = findings->writing;
     if (!writing)
         return;
-    write_limits_clear(&task->writing->order.limits);
+    write_limits_clear(&findings->writing->order.limits);
     if (writing->record)
         record_outcome(task, writing->record, task->error ? task->error : task->operation->error);
-    g_clear_pointer(&task->writing, g_free);
+    g_clear_pointer(&findings->writing, g_free);
 }
 
 static void analyze(Task *task, Errand *errand)
@@ -155,7 +158,7 @@ static bool apply_unless_in_conflict(Task *task, GError **error)
 {
     if (writing_apply(task, error))
         return true;
-    if (!task->commit->attempt.conflicted || task->writing->attempts == MAX_ATTEMPTS)
+    if (!task->commit->attempt.conflicted || findings_of(task)->writing->attempts == MAX_ATTEMPTS)
         return false;
     g_clear_error(error);
     return true;
@@ -168,7 +171,7 @@ static bool retry_after_conflict(Task *task, GError **error G_GNUC_UNUSED)
     operation_log(task->operation, "Running again: another statement changed %s.%s meanwhile",
                   task->table->database, task->table->name);
     commit_start_over(task->commit);
-    write_limits_clear(&task->writing->order.limits);
+    write_limits_clear(&findings_of(task)->writing->order.limits);
     stages_start_over(task);
     return true;
 }
