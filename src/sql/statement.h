@@ -159,7 +159,6 @@ typedef struct {
     bool temporary;
     bool materialized;
     const char *moments[2]; /* expressions that give times; NULL where there is none */
-    int64_t moments_ms[2];  /* their values since 1970, once the server has them */
     int64_t snapshot_id;    /* of a rollback that has no moment */
 
     Privileges privileges;

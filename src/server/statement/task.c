@@ -39,7 +39,8 @@ void task_free(Task *task)
 {
     session_unref(task->session);
     operation_unref(task->operation);
-    g_clear_pointer(&task->statement, statement_free);
+    if (task->statement)
+        statement_free((Statement *)task->statement);
     g_free(task->text);
     viewer_free(task->viewer);
     g_free(task->database);

@@ -41,7 +41,7 @@ struct Task {
     Session *session;
     Operation *operation;
     const StatementType *type;
-    Statement *statement; /* this and its text are NULL for a metadata call */
+    const Statement *statement; /* this and its text are NULL for a metadata call */
     char *text;
     Variables *overlaid; /* NULL unless the statement came with variables of its own */
 

@@ -4,6 +4,7 @@
 #include "catalog/catalog.h"
 #include "catalog/change.h"
 #include "catalog/rights.h"
+#include "server/statement/catalog/draft.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "server/tuning.h"
@@ -59,27 +60,28 @@ static void insert_columns(Table *table, guint place, GPtrArray *columns)
 }
 
 /* Puts the statement's columns where FIRST or AFTER says, or else at `place`. */
-static bool place_columns(Table *table, const Statement *statement, int place, GError **error)
+static bool place_columns(Table *table, const Statement *statement, const Table *draft, int place,
+                          GError **error)
 {
     if (statement->after) {
         place = *statement->after ? find_column(table, statement->after, false, error) + 1 : 0;
         if (*statement->after && !place)
             return false;
     }
-    insert_columns(table, (guint)place, statement->draft->columns);
+    insert_columns(table, (guint)place, draft->columns);
     return true;
 }
 
-static bool change_column(Table *table, const Statement *statement, GError **error)
+static bool change_column(Table *table, const Statement *statement, Table *draft, GError **error)
 {
     int place = find_column(table, statement->column, false, error);
     if (place < 0)
         return false;
-    Column *changed = statement->draft->columns->pdata[0];
+    Column *changed = draft->columns->pdata[0];
     if (!changed->comment)
         changed->comment = g_steal_pointer(&((Column *)table->columns->pdata[place])->comment);
     g_ptr_array_remove_index(table->columns, (guint)place);
-    return place_columns(table, statement, place, error);
+    return place_columns(table, statement, draft, place, error);
 }
 
 static bool drop_column(Table *table, const char *name, GError **error)
@@ -111,7 +113,7 @@ static bool change_properties(Table *table, const Statement *statement, GError *
 static bool change(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
-    const Table *draft = statement->draft;
+    Table *draft = draft_of(task);
     Table *table = task->table;
     switch (statement->alteration) {
     case ALTER_NAME:
@@ -139,9 +141,9 @@ static bool change(Task *task, Store *store, GError **error)
         insert_columns(table, 0, draft->columns);
         break;
     case ALTER_ADD_COLUMNS:
-        return place_columns(table, statement, (int)table_data_columns(table), error);
+        return place_columns(table, statement, draft, (int)table_data_columns(table), error);
     case ALTER_CHANGE_COLUMN:
-        return change_column(table, statement, error);
+        return change_column(table, statement, draft, error);
     case ALTER_DROP_COLUMN:
         return drop_column(table, statement->column, error);
     case ALTER_PARTITION_SPEC:
@@ -223,7 +225,7 @@ static bool alter_compatibly(Task *task, Store *store, GError **error)
 
 static bool check_location(Task *task, GError **error)
 {
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     g_autofree char *given = g_steal_pointer(&draft->location);
     return !given || (draft->location = location_check(given, task->data_dirs, error));
 }

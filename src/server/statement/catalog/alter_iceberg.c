@@ -4,6 +4,8 @@
 #include "catalog/change.h"
 #include "server/statement/catalog/committing.h"
 #include "server/statement/catalog/contents.h"
+#include "server/statement/catalog/draft.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/moment.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
@@ -64,7 +66,7 @@ static bool add_columns(IcebergMetadata *metadata, const Statement *statement, G
 static bool replace_columns(Task *task, GError **error)
 {
     IcebergMetadata *metadata = task->commit->metadata;
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     guint keys = iceberg_has_hive_keys(metadata) ? metadata->spec->count : 0;
     for (guint i = 0; i < keys; i++) {
         const IcebergField *key = iceberg_key_column(metadata, i);
@@ -115,14 +117,16 @@ static bool set_comment(IcebergMetadata *metadata, const char *comment, GError *
     return iceberg_set_properties(metadata, changes, error);
 }
 
-static bool choose_snapshot(IcebergMetadata *metadata, const Statement *statement, GError **error)
+static bool choose_snapshot(const Task *task, GError **error)
 {
+    const Statement *statement = task->statement;
+    IcebergMetadata *metadata = task->commit->metadata;
     int64_t now_ms = g_get_real_time() / G_TIME_SPAN_MILLISECOND;
     if (statement->alteration == ALTER_CURRENT_SNAPSHOT)
         return iceberg_snapshot_set_current(metadata, statement->snapshot_id, now_ms, error);
     return statement->moments[0]
-               ? iceberg_snapshot_rollback_to_time(metadata, statement->moments_ms[0], now_ms,
-                                                   error)
+               ? iceberg_snapshot_rollback_to_time(metadata, findings_of(task)->moments_ms[0],
+                                                   now_ms, error)
                : iceberg_snapshot_rollback(metadata, statement->snapshot_id, now_ms, error);
 }
 
@@ -171,7 +175,7 @@ static bool edit(Task *task, GError **error)
         return contents_partition_by(metadata, statement->partition_fields, error);
     case ALTER_ROLLBACK:
     case ALTER_CURRENT_SNAPSHOT:
-        return choose_snapshot(metadata, statement, error) && check_whole(task->commit, error);
+        return choose_snapshot(task, error) && check_whole(task->commit, error);
     default:
         return error_set(
             error, ERR_UNSUPPORTED,
@@ -183,7 +187,7 @@ static bool keep_types(Task *task, GError **error)
 {
     IcebergMetadata *metadata = task->commit->metadata;
     return !iceberg_is_declared(metadata) ||
-           iceberg_declare(metadata, task->statement->draft->columns, error);
+           iceberg_declare(metadata, draft_of(task)->columns, error);
 }
 
 /* Here the catalog's limits can still refuse the change. */

@@ -5,6 +5,7 @@
 #include "catalog/catalog.h"
 #include "catalog/change.h"
 #include "server/statement/catalog/draft.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "server/tuning.h"
@@ -31,7 +32,7 @@ static bool check_place(Task *task, Store *store, GError **error)
 /* Another statement may have taken the name since it was checked. */
 static bool store_draft(Task *task, Store *store, GError **error)
 {
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     if (!check_place(task, store, error) || task->settled)
         return task->settled && task->statement->tolerant;
     const Table *old = task->table;
@@ -59,11 +60,16 @@ static bool store_draft(Task *task, Store *store, GError **error)
     return true;
 }
 
+static bool has_format(const Task *task)
+{
+    return task->statement->names_format || findings_of(task)->has_default_format;
+}
+
 static bool copy_other_table(Task *task, Store *store, GError **error)
 {
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     g_autoptr(Table) other = draft_copy_other(task, store, error);
-    if (other && !task->statement->names_format && !table_is_view(other)) {
+    if (other && !has_format(task) && !table_is_view(other)) {
         draft->format = other->format == FORMAT_ICEBERG ? FORMAT_PARQUET : other->format;
         json_object_update_missing(draft->serde_properties, other->serde_properties);
     }
@@ -74,14 +80,14 @@ static bool copy_other_table(Task *task, Store *store, GError **error)
 static bool take_default_format(Task *task, GError **error)
 {
     static const char *const settings[] = {FORMAT_SETTING, IMPALA_FORMAT_SETTING};
-    Statement *statement = task->statement;
+    const Statement *statement = task->statement;
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         const char *value = variables_get(task_variables(task), settings[i]);
-        if (!value || statement->names_format || statement->other_name)
+        if (!value || has_format(task) || statement->other_name)
             continue;
-        statement->names_format = true;
+        findings_of(task)->has_default_format = true;
         if (tuning_is(value, "parquet")) {
-            statement->draft->format = FORMAT_PARQUET;
+            draft_of(task)->format = FORMAT_PARQUET;
         } else if (!tuning_is(value, "textfile|text")) {
             error_set(error, ERR_UNSUPPORTED, "An external table cannot take its format from %s=%s",
                       settings[i], value);
@@ -98,14 +104,14 @@ static bool begin_table(Task *task, Store *store, GError **error)
         return false;
     if (statement->arranged)
         task_notice(task, "CLUSTERED BY and SORT BY are not kept: reading does not depend on them");
-    if (statement->like_file && !statement->names_format)
+    if (statement->like_file && !has_format(task))
         task_notice(task, "The table is text, as it has no STORED AS");
     return task->settled || !statement->other_name || copy_other_table(task, store, error);
 }
 
 static bool check_location(Task *task, GError **error)
 {
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     g_autofree char *given = g_steal_pointer(&draft->location);
     return (draft->location = location_check(given, task->data_dirs, error));
 }
@@ -130,7 +136,7 @@ static bool reads_itself(const Task *task)
 
 static bool take_query(Task *task, GError **error)
 {
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     g_autoptr(GPtrArray) named = g_steal_pointer(&draft->columns);
     const GPtrArray *results = task->analysis->columns;
     draft->columns = columns_new();

@@ -22,7 +22,7 @@
 static bool guard_paths(Task *task, GError **error)
 {
     const Statement *statement = task->statement;
-    const Table *draft = statement->draft;
+    const Table *draft = draft_of(task);
     bool names_path = draft->location || statement->like_file ||
                       properties_find_folded(draft->properties, "metadata_location");
     return !names_path || subject_require_admin(task, error);
@@ -43,25 +43,30 @@ static bool begin(Task *task, Store *store, GError **error)
 
 static bool copy_partitioning(Task *task, GError **error)
 {
+    const Statement *statement = task->statement;
     Findings *findings = findings_of(task);
-    Statement *statement = task->statement;
     if (!task->table)
         return true;
     if (!contents_load(task, error))
         return false;
-    if (findings->metadata) {
-        g_array_unref(statement->partition_fields);
-        statement->partition_fields = contents_partitioning(findings->metadata, statement->arena);
-    }
+    findings->partitioning = findings->metadata
+                                 ? contents_partitioning(findings->metadata, statement->arena)
+                                 : g_array_copy(statement->partition_fields);
     for (guint i = 0; i < task->table->partition_keys; i++) {
         PartitionClause clause = {
             "identity",
             g_string_chunk_insert(statement->arena, partition_key(task->table, i)->name)};
-        g_array_append_val(statement->partition_fields, clause);
+        g_array_append_val(findings->partitioning, clause);
     }
-    statement->draft->partition_keys = 0;
+    draft_of(task)->partition_keys = 0;
     g_clear_pointer(&task->table, table_free);
     return true;
+}
+
+static const GArray *partitioning(const Task *task)
+{
+    const GArray *copied = findings_of(task)->partitioning;
+    return copied ? copied : task->statement->partition_fields;
 }
 
 static void move_keys_last(Table *draft, const GArray *fields)
@@ -76,7 +81,7 @@ static void move_keys_last(Table *draft, const GArray *fields)
 
 static bool take_query_columns(Task *task, GError **error)
 {
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     const GPtrArray *results = task->analysis->columns;
     for (guint i = 0; i < results->len; i++) {
         const Column *result = results->pdata[i];
@@ -89,7 +94,7 @@ static bool take_query_columns(Task *task, GError **error)
         columns_add(draft->columns, name, result->type, NULL);
     }
     if (!task->statement->says_iceberg)
-        move_keys_last(draft, task->statement->partition_fields);
+        move_keys_last(draft, partitioning(task));
     if (!task->statement->materialized)
         return true;
     draft->view_text = draft_query_text(task);
@@ -106,10 +111,9 @@ static const Stage *query_columns(const Task *task)
 
 static bool take_draft(Task *task, GError **error)
 {
-    Statement *statement = task->statement;
+    const Statement *statement = task->statement;
     draft_stamp(task);
-    task->table = statement->draft;
-    statement->draft = table_new(NULL, NULL);
+    task->table = g_steal_pointer(&findings_of(task)->draft);
     task->table->managed |= statement->temporary && !task->table->location;
     return table_check_columns(task->table->columns, error) &&
            (task->table->metadata_location ||
@@ -133,7 +137,7 @@ static bool check_folder(Task *task, Store *store, GError **error)
 static bool make_metadata(Task *task, GError **error)
 {
     Table *table = task->table;
-    const GArray *fields = task->statement->partition_fields;
+    const GArray *fields = partitioning(task);
     g_autoptr(json_t) given = json_copy(table->properties);
     g_autoptr(json_t) properties = mirror_sort_properties(given, table, error);
     int version = 0;

@@ -3,6 +3,7 @@
 #include "catalog/catalog.h"
 #include "catalog/change.h"
 #include "catalog/survey.h"
+#include "server/statement/catalog/draft.h"
 #include "server/statement/catalog/statements.h"
 #include "server/statement/catalog/subject.h"
 #include "table/location.h"
@@ -10,14 +11,14 @@
 
 static bool check_location(Task *task, GError **error)
 {
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     g_autofree char *given = g_steal_pointer(&draft->location);
     return !given || (draft->location = location_check_new(given, task->data_dirs, error));
 }
 
 static bool create(Task *task, Store *store, GError **error)
 {
-    const Table *draft = task->statement->draft;
+    const Table *draft = draft_of(task);
     if (catalog_has_database(store, task->database))
         return task->statement->tolerant ||
                error_set(error, ERR_EXISTS, "Database %s already exists", task->database);

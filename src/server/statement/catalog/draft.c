@@ -3,10 +3,32 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/subject.h"
 #include "server/temporaries.h"
 #include "sql/token.h"
 #include "table/location.h"
+
+static void make_own(json_t **object)
+{
+    g_autoptr(json_t) shared = *object;
+    *object = json_copy(shared);
+}
+
+Table *draft_of(const Task *task)
+{
+    Findings *findings = findings_of(task);
+    if (findings->draft)
+        return findings->draft;
+    Table *draft = findings->draft = table_copy(task->statement->draft);
+    draft->comment = g_strdup(task->statement->draft->comment);
+    draft->view_fields = json_object();
+    draft->view_sources = json_object();
+    make_own(&draft->properties);
+    make_own(&draft->serde_properties);
+    make_own(&draft->partitions);
+    return draft;
+}
 
 bool draft_mark_session(Task *task, GError **error G_GNUC_UNUSED)
 {
@@ -35,7 +57,7 @@ bool draft_check_free(Task *task, Store *store, GError **error)
 
 void draft_stamp(Task *task)
 {
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     draft->database = g_strdup(task->database);
     draft->name = g_strdup(task->statement->name);
     draft->owner = g_strdup(task->viewer->user);
@@ -58,35 +80,32 @@ Table *draft_copy_other(Task *task, Store *store, GError **error)
     if (!other)
         return NULL;
     for (guint i = 0; i < other->columns->len; i++)
-        copy_column(statement->draft->columns, other->columns->pdata[i]);
-    statement->draft->partition_keys = other->partition_keys;
+        copy_column(draft_of(task)->columns, other->columns->pdata[i]);
+    draft_of(task)->partition_keys = other->partition_keys;
     return other;
 }
 
 static bool check_file(Task *task, GError **error)
 {
-    Statement *statement = task->statement;
-    if (!statement->like_file)
-        return true;
-    g_autofree char *file = location_check(statement->like_file, task->data_dirs, error);
-    statement->like_file = file ? g_string_chunk_insert(statement->arena, file) : NULL;
-    return file != NULL;
+    const char *given = task->statement->like_file;
+    return !given || (findings_of(task)->like_file = location_check(given, task->data_dirs, error));
 }
 
 static void ask_for_file_columns(Task *task, Errand *errand)
 {
-    errand->inspect = (InspectRequest){task->statement->like_file, task->statement->like_format};
+    errand->inspect = (InspectRequest){findings_of(task)->like_file, task->statement->like_format};
 }
 
 /* So far the draft has only its partition keys, which the files may hold too. */
 static bool take_file_columns(Task *task, GError **error)
 {
-    Table *draft = task->statement->draft;
-    if (!task->statement->like_file)
+    Table *draft = draft_of(task);
+    const char *file = findings_of(task)->like_file;
+    if (!file)
         return true;
     const GPtrArray *in_file = task->reply->columns;
     if (!in_file->len)
-        return error_set(error, ERR_DATA, "%s has no columns", task->statement->like_file);
+        return error_set(error, ERR_DATA, "%s has no columns", file);
     GPtrArray *columns = columns_new();
     for (guint i = 0; i < in_file->len; i++)
         if (table_find_column(draft, ((Column *)in_file->pdata[i])->name) < 0)

@@ -3,6 +3,9 @@
 
 #include "server/statement/stages.h"
 
+/* The task's own copy of what the statement declares, which it may change. */
+Table *draft_of(const Task *task);
+
 /* A stage on the loop: a session gets its mark with its first temporary table. */
 bool draft_mark_session(Task *task, GError **error);
 

@@ -10,6 +10,9 @@ void findings_clear(Task *task)
 {
     Findings *findings = findings_of(task);
     g_assert(!findings->writing);
+    g_clear_pointer(&findings->draft, table_free);
+    g_clear_pointer(&findings->like_file, g_free);
+    g_clear_pointer(&findings->partitioning, g_array_unref);
     g_clear_pointer(&findings->metadata, iceberg_metadata_free);
     g_clear_pointer(&findings->holdings, g_ptr_array_unref);
     g_clear_pointer(&findings->sources, json_decref);

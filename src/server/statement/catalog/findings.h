@@ -6,8 +6,13 @@
 
 typedef struct Writing Writing;
 
-/* Each part is NULL until it is set, by the file that is named. The arrays free their elements. */
+/* Each part is zero until the file that is named sets it. The arrays free their elements. */
 typedef struct {
+    Table *draft;              /* draft.c: the statement's, as it is filled in */
+    char *like_file;           /* draft.c: the statement's, once it is checked */
+    bool has_default_format;   /* create.c: a setting gave the draft its format */
+    GArray *partitioning;      /* create_iceberg.c: PartitionClauses, for LIKE */
+    int64_t moments_ms[2];     /* moment.c: the statement's moments, since 1970 */
     IcebergMetadata *metadata; /* contents.c: of a table that is only read */
     GPtrArray *holdings;       /* inventory.c */
     json_t *sources;           /* materialized.c: what the view reads */

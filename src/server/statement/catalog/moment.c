@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "hs2/bytes.h"
+#include "server/statement/catalog/findings.h"
 #include "sql/token.h"
 
 #define MOMENTS G_N_ELEMENTS(((Statement *)NULL)->moments)
@@ -66,7 +67,7 @@ static bool read_time(const Zone *zone, const char *text, int64_t *time_ms, GErr
 
 bool moment_take(Task *task, GError **error)
 {
-    Statement *statement = task->statement;
+    const Statement *statement = task->statement;
     guint fetched = 0;
     for (size_t i = 0; i < MOMENTS && statement->moments[i]; i++) {
         g_autofree char *text = quoted_value(statement->moments[i]);
@@ -74,7 +75,7 @@ bool moment_take(Task *task, GError **error)
             return error_set(error, ERR_INVALID, "%s is not one time", statement->moments[i]);
         if (!text)
             text = fetched_value(&task->fetched->columns[fetched++]);
-        if (!read_time(task->zone, text, &statement->moments_ms[i], error))
+        if (!read_time(task->zone, text, &findings_of(task)->moments_ms[i], error))
             return false;
     }
     return true;

@@ -1,4 +1,4 @@
-/* Stages that turn a statement's `moments`, which are expressions, into its `moments_ms`. */
+/* Stages that turn a statement's `moments`, which are expressions, into Findings.moments_ms. */
 #pragma once
 
 #include "server/statement/stages.h"

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "catalog/survey.h"
 #include "server/statement/catalog/contents.h"
+#include "server/statement/catalog/draft.h"
 #include "storage/folder.h"
 #include "storage/path.h"
 #include "store/strays.h"
@@ -59,7 +60,7 @@ static bool is_vacant(const char *folder)
 /* All that is in the folder goes with a table that is dropped. */
 static bool place_new(Task *task, GError **error)
 {
-    Table *draft = task->statement->draft;
+    Table *draft = draft_of(task);
     g_autofree char *given = g_steal_pointer(&draft->location);
     g_autofree char *path = location_check_new(given, task->data_dirs, error);
     if (!path)
@@ -112,9 +113,10 @@ static bool refuse_difference(const Table *draft, const char *what, GError **err
     return error_hint(error, "Register it with only its LOCATION, and then use ALTER TABLE.");
 }
 
-static bool adopt(const IcebergMetadata *metadata, const Statement *statement, GError **error)
+static bool adopt(const Task *task, const IcebergMetadata *metadata, GError **error)
 {
-    Table *draft = statement->draft;
+    const Statement *statement = task->statement;
+    Table *draft = draft_of(task);
     if (statement->query_offset || statement->other_name || statement->like_file)
         return error_set(error, ERR_EXISTS, "%s already holds an Iceberg table", draft->location);
     g_autoptr(GPtrArray) named = g_ptr_array_ref(draft->columns);
@@ -153,7 +155,7 @@ static bool holds_table(const char *path)
 bool register_examine(Task *task, GError **error)
 {
     const Statement *statement = task->statement;
-    Table *draft = statement->draft;
+    Table *draft = draft_of(task);
     g_autofree char *pointer = take_pointer(draft->properties);
     if (!pointer && !draft->location)
         return true;
@@ -169,7 +171,7 @@ bool register_examine(Task *task, GError **error)
     g_autoptr(IcebergMetadata) metadata = file ? iceberg_metadata_load(file, storage, error) : NULL;
     g_free(draft->location);
     draft->location = metadata ? find_folder(metadata, storage, error) : NULL;
-    return draft->location && adopt(metadata, statement, error);
+    return draft->location && adopt(task, metadata, error);
 }
 
 /* Expiry or DROP of either would delete files that the other needs. */

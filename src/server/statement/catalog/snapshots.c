@@ -12,10 +12,12 @@ static bool find(Task *task, Store *store, GError **error)
     return subject_find_any(task, store, error) && subject_check_iceberg(task->table, error);
 }
 
-static bool is_in_period(const Statement *statement, int64_t time_ms)
+static bool is_in_period(const Task *task, int64_t time_ms)
 {
-    return (!statement->moments[0] || time_ms >= statement->moments_ms[0]) &&
-           (!statement->moments[1] || time_ms <= statement->moments_ms[1]);
+    const Statement *statement = task->statement;
+    const int64_t *moments_ms = findings_of(task)->moments_ms;
+    return (!statement->moments[0] || time_ms >= moments_ms[0]) &&
+           (!statement->moments[1] || time_ms <= moments_ms[1]);
 }
 
 /* Maps each id to its snapshot. */
@@ -44,7 +46,7 @@ static bool show(Task *task, GError **error G_GNUC_UNUSED)
     for (guint i = 0; i < log->len; i++) {
         IcebergMoment moment = g_array_index(log, IcebergMoment, i);
         const IcebergSnapshot *snapshot = g_hash_table_lookup(snapshots, &moment.snapshot_id);
-        if (!snapshot || !is_in_period(task->statement, moment.timestamp_ms))
+        if (!snapshot || !is_in_period(task, moment.timestamp_ms))
             continue;
         g_autoptr(GString) time = g_string_new(NULL);
         int64_t instant = (int64_t)((uint64_t)moment.timestamp_ms * G_TIME_SPAN_MILLISECOND);

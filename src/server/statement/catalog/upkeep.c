@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
 #include "server/statement/catalog/committing.h"
+#include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/moment.h"
 #include "table/iceberg/expire.h"
 #include "table/iceberg/versions.h"
@@ -176,7 +177,7 @@ static bool remove_snapshots(Task *task, GError **error)
     guint before = commit->metadata->snapshots->len;
     const json_t *references = json_object_get(commit->metadata->document, "refs");
     size_t names = json_object_size(references);
-    if (!iceberg_expire(commit->metadata, task->statement->moments_ms[0], commit->storage,
+    if (!iceberg_expire(commit->metadata, findings_of(task)->moments_ms[0], commit->storage,
                         commit->freed, error))
         return false;
     task_notice(task, "Expired %u of %u snapshots", before - commit->metadata->snapshots->len,
@@ -197,7 +198,7 @@ const Stage upkeep_expire[] = {
 static bool find_orphans(Task *task, GError **error)
 {
     Commit *commit = task->commit;
-    if (!iceberg_find_orphans(commit->metadata, commit->folder, task->statement->moments_ms[0],
+    if (!iceberg_find_orphans(commit->metadata, commit->folder, findings_of(task)->moments_ms[0],
                               commit->storage, commit->freed, error))
         return false;
     task_notice(task, "Found %u files that the table does not name", commit->freed->len);
