@@ -37,18 +37,6 @@ void table_free(Table *table)
     g_free(table);
 }
 
-json_t *table_to_json(const Table *table)
-{
-    return json_pack("{ss ss si ss* so si sO sO sO sI ss* sI sb sb}", "database", table->database,
-                     "name", table->name, "format", table->format, "location", table->location,
-                     "columns", columns_to_json(table->columns), "partition_keys",
-                     table->partition_keys, "properties", table->properties, "serde_properties",
-                     table->serde_properties, "partitions", table->partitions, "id",
-                     (json_int_t)table->id, "metadata_location", table->metadata_location,
-                     "session", (json_int_t)table->session, "on_branch", table->on_branch,
-                     "managed", table->managed);
-}
-
 Table *table_copy(const Table *table)
 {
     Table *copy = g_new(Table, 1);

@@ -57,9 +57,8 @@ Table *table_new(const char *database, const char *name);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-/* Both have what it takes to read the table: no comment, owner or view. They share its JSON. */
+/* What it takes to read the table: no comment, owner or view. The two share their JSON. */
 Table *table_copy(const Table *table);
-json_t *table_to_json(const Table *table);
 
 /* Whether it is sys or information_schema, whose tables' rows come from the sys database. */
 bool database_is_system(const char *database);

@@ -1,4 +1,4 @@
-/* The work of an executor or a reader: binds a translation to its tables and runs it. */
+/* The work of an executor or a reader: binds an analysis to its tables and runs it. */
 #pragma once
 
 #include "exec/protocol.h"

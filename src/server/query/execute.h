@@ -1,4 +1,4 @@
-/* A query's last stage. A process runs the translation in task->reply, and leaves its own there. */
+/* A query's last stage. A process runs task->analysis, and leaves task->reply. */
 #pragma once
 
 #include "server/statement/stages.h"

@@ -91,8 +91,9 @@ void materialized_look_up(Task *task, Store *store)
         g_autoptr(Table) table = find_source(store, task->table, source);
         if (!table)
             continue;
-        json_t *now = table_to_json(table);
-        json_object_set_new(now, "query", query_digest(table));
+        json_t *now =
+            json_pack("{sI ss* ss* so}", "id", (json_int_t)table->id, "location", table->location,
+                      "metadata_location", table->metadata_location, "query", query_digest(table));
         json_object_set_new(findings->sources, key, now);
     }
 }

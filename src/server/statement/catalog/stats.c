@@ -198,13 +198,15 @@ static void keep_row_counts(Task *task, Store *store, const json_t *counts)
 
 static bool is_read_alike(const Table *before, const Table *now)
 {
-    g_autoptr(json_t) was = table_to_json(before);
-    g_autoptr(json_t) is = table_to_json(now);
-    json_object_del(was, "partitions");
-    json_object_del(is, "partitions");
-    json_object_del(was, "metadata_location");
-    json_object_del(is, "metadata_location");
-    return before->id == now->id && json_equal(was, is);
+    g_autoptr(json_t) old_columns = columns_to_json(before->columns);
+    g_autoptr(json_t) columns = columns_to_json(now->columns);
+    return before->id == now->id && g_str_equal(before->database, now->database) &&
+           g_str_equal(before->name, now->name) && before->format == now->format &&
+           g_strcmp0(before->location, now->location) == 0 && json_equal(old_columns, columns) &&
+           before->partition_keys == now->partition_keys &&
+           json_equal(before->properties, now->properties) &&
+           json_equal(before->serde_properties, now->serde_properties) &&
+           before->managed == now->managed;
 }
 
 static bool keep(Task *task, Store *store, GError **error)
