@@ -41,6 +41,19 @@ static void add_filters(Printer *printer, const GPtrArray *pushdowns, Translatio
     }
 }
 
+static bool check_printer(const Printer *printer, const char *source)
+{
+    Build *build = printer->build;
+    if (printer->refused)
+        error_set(build->error, ERR_UNSUPPORTED,
+                  "%s is not supported on a random value of this type: select it in a subquery",
+                  printer->refused->text);
+    else if (build_check(build))
+        return true;
+    size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(printer->written, printer->culprit));
+    return place && error_locate(build->error, source, place - 1);
+}
+
 bool passes_run(Compiler *compiler, QueryNode *root, const char *source)
 {
     Build *build = &compiler->build;
@@ -60,15 +73,10 @@ bool passes_run(Compiler *compiler, QueryNode *root, const char *source)
     g_auto(Printer) printer;
     printer_init(&printer, build);
     printer.marker = result->marker;
-    printer.bounded = compiler->written;
+    printer.written = compiler->written;
     printer.max_bytes = max_expr_bytes(compiler);
     result->sql = g_strdup(print_query(&printer, root));
     add_barriers(&printer, fences, result);
     add_filters(&printer, pushdowns, result);
-    if (build_check(build))
-        return true;
-    size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(compiler->written, printer.too_large));
-    if (place)
-        error_locate(build->error, source, place - 1);
-    return false;
+    return check_printer(&printer, source);
 }

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
+#include "sql/query/expr/type.h"
 #include "sql/query/function/use.h"
-#include "sql/query/print/ordering.h"
-#include "sql/query/print/type.h"
 
 #define SUM_EXTRA_DIGITS 10
 #define AVG_EXTRA_PLACES 4
@@ -23,21 +22,21 @@ const Expr *aggregate_count_distinct(const Use *use)
             return use_refuse_random(use);
     const Expr *keys =
         expr_new(build, EXPR_WHOLE_ROW, SIMPLE_TYPE(TYPE_STRUCT), USE_ARGUMENTS(use));
-    return template_aggregate(use, use_result(use), "count{$1}", EXPRS(keys));
+    return use_aggregate(use, HELPER_COUNT, use_result(use), EXPRS(keys));
 }
 
-static const Expr *apply_as(const Use *use, Call call, DataType type, const char *template)
+static const Expr *apply_as(const Use *use, Call call, DataType type)
 {
     Use changed = *use;
     changed.call = &call;
-    return template_apply(&changed, type, template);
+    return use_as(&changed, type);
 }
 
 const Expr *aggregate_ndv(const Use *use)
 {
     Call call = *use->call;
     call.distinct = true;
-    return apply_as(use, call, use_result(use), "count{$1}");
+    return apply_as(use, call, use_result(use));
 }
 
 const Expr *aggregate_sum_integer(const Use *use)
@@ -45,7 +44,7 @@ const Expr *aggregate_sum_integer(const Use *use)
     if (use->at[0]->type.kind != TYPE_BIGINT)
         return use_plainly(use);
     DataType widest = {.kind = TYPE_DECIMAL, .precision = DECIMAL_MAX_PRECISION};
-    const Expr *sum = template_apply(use, widest, use->function->sql);
+    const Expr *sum = use_as(use, widest);
     return expr_new(use->build, EXPR_WRAP, use_result(use), EXPRS(sum));
 }
 
@@ -55,15 +54,13 @@ const Expr *aggregate_sum_decimal(const Use *use)
     DataType type = use->at[0]->type;
     type.precision += SUM_EXTRA_DIGITS;
     if (type.precision <= DECIMAL_MAX_PRECISION)
-        return template_apply(
-            use, type, build_text(build, "TRY_CAST(sum{$1} AS %s)", print_type(build, type)));
-    /* The engine's sum can pass 38 digits unnoticed. */
+        return use_aggregate(use, HELPER_CHECKED_SUM, type, USE_ARGUMENTS(use));
     type.precision = DECIMAL_MAX_PRECISION;
     const Expr *largest = expr_literal(
         build, type,
         build_text(build, "%.*s.%.*s", type.precision - type.scale, NINES, type.scale, NINES));
-    return template_fill(build, type, "CASE WHEN abs($1) <= $2 THEN $1 END",
-                         EXPRS(template_apply(use, type, "sum{$1}"), largest));
+    return use_helper(build, HELPER_WITHIN, type,
+                      EXPRS(use_aggregate(use, HELPER_SUM, type, USE_ARGUMENTS(use)), largest));
 }
 
 const Expr *aggregate_avg_decimal(const Use *use)
@@ -75,21 +72,9 @@ const Expr *aggregate_avg_decimal(const Use *use)
     type.scale = MIN(type.scale + AVG_EXTRA_PLACES, DECIMAL_MAX_PRECISION - whole);
     type.precision = whole + type.scale;
     const Expr *sum = aggregate_sum_decimal(use);
-    const Expr *count = sum ? template_apply(use, SIMPLE_TYPE(TYPE_BIGINT), "count{$1}") : NULL;
+    const Expr *count =
+        sum ? use_aggregate(use, HELPER_COUNT, SIMPLE_TYPE(TYPE_BIGINT), USE_ARGUMENTS(use)) : NULL;
     return count ? expr_decimal_divide(use->build, sum, count, type) : NULL;
-}
-
-/* A NULL member never wins in Hive. The engine ranks it highest, which is right for min alone. */
-const Expr *aggregate_max(const Use *use)
-{
-    DataType type = use->at[0]->type;
-    if (!datatype_is_nested(type))
-        return use_plainly(use);
-    return template_apply(use, type,
-                          build_text(use->build,
-                                     "struct_extract_at(max{list_transform([$1], lambda _e: "
-                                     "row(%s, _e))[1]}, 2)",
-                                     ordering_key(use->build, type, "_e")));
 }
 
 const Expr *aggregate_collect(const Use *use)
@@ -99,25 +84,13 @@ const Expr *aggregate_collect(const Use *use)
         return use_refuse(use, ERR_UNSUPPORTED, "is not supported on an interval");
     Call call = *use->call;
     call.distinct |= strcmp(call.name, "collect_set") == 0;
-    const Expr *values = apply_as(use, call, expr_array_type(build, use->at[0]->type),
-                                  "coalesce(list_filter(list{$1}, lambda _e: _e IS NOT NULL), [])");
-    if (!call.distinct || !ordering_needed_for_equality(use->at[0]->type))
+    const Expr *values = apply_as(use, call, expr_array_type(build, use->at[0]->type));
+    if (!call.distinct || !type_holds(use->at[0]->type, TYPE_MAP))
         return values;
     return function_call(build, &(Call){.name = "array_distinct", .arguments = EXPRS(values)});
 }
 
-/* The row's SQL reads its arguments twice, only to tell a NaN among them from an upright line. */
-const Expr *aggregate_regression(const Use *use)
-{
-    if (!use->at[0]->is_volatile && !use->at[1]->is_volatile)
-        return use_plainly(use);
-    return template_apply(
-        use, DOUBLE,
-        build_text(use->build, "nullif(%s{$1, $2}, CAST('NaN' AS DOUBLE))", use->call->name));
-}
-
-/* One fraction or an array of them, as doubles. The engine would read a negative one from the top.
- */
+/* One fraction or an array of them, as doubles. */
 static const Expr *fractions_of(const Use *use, size_t index)
 {
     Build *build = use->build;
@@ -125,18 +98,15 @@ static const Expr *fractions_of(const Use *use, size_t index)
     if (!given->is_constant)
         return use_refuse(use, ERR_INVALID, "needs a constant fraction");
     if (given->type.kind != TYPE_ARRAY)
-        return template_fill(build, DOUBLE, "hive_fraction($1)", EXPRS(given));
+        return use_helper(build, HELPER_FRACTION, DOUBLE, EXPRS(given));
     DataType type = expr_array_type(build, DOUBLE);
-    return template_fill(build, type, "list_transform($1, lambda _e: hive_fraction(_e))",
-                         EXPRS(expr_cast(build, given, type)));
+    return use_helper(build, HELPER_FRACTIONS, type, EXPRS(expr_cast(build, given, type)));
 }
 
 const Expr *aggregate_percentile(const Use *use)
 {
     const Expr *fractions = fractions_of(use, 1);
-    return fractions ? template_aggregate(use, fractions->type, "quantile_cont{$1, $2}",
-                                          EXPRS(use->at[0], fractions))
-                     : NULL;
+    return fractions ? use_with(use, fractions->type, EXPRS(use->at[0], fractions)) : NULL;
 }
 
 bool function_reads_in_order(const Call *call)
@@ -154,15 +124,12 @@ const Expr *aggregate_percentile_approx(const Use *use)
         return NULL;
     DataType bins = expr_map_type(build, DOUBLE, SIMPLE_TYPE(TYPE_BIGINT));
     const Expr *row = use->call->row_number;
-    const Expr *counts = row ? template_aggregate(use, bins, "hive_histogram{$1, $2, $3}",
-                                                  EXPRS(use->at[0], use->at[2], row))
-                             : template_apply(use, bins, "histogram{$1}");
-    return template_fill(build, fractions->type,
-                         fractions->type.kind == TYPE_DOUBLE
-                             ? "hive_quantile($1, $2)"
-                             : "CASE WHEN $1 IS NOT NULL THEN "
-                               "list_transform($2, lambda _e: hive_quantile($1, _e)) END",
-                         EXPRS(counts, fractions));
+    const Expr *counts =
+        row ? use_aggregate(use, HELPER_BINS, bins, EXPRS(use->at[0], use->at[2], row))
+            : use_aggregate(use, HELPER_HISTOGRAM, bins, USE_ARGUMENTS(use));
+    return use_helper(build,
+                      fractions->type.kind == TYPE_DOUBLE ? HELPER_QUANTILE : HELPER_QUANTILES,
+                      fractions->type, EXPRS(counts, fractions));
 }
 
 /* The key of WITHIN GROUP, as a double. */
@@ -174,17 +141,10 @@ static const Expr *ordered_value(const Use *use)
     return expr_cast(use->build, keys.at[0], DOUBLE);
 }
 
-static const Expr *engine_quantile(const Use *use, const char *name)
+const Expr *aggregate_within_group(const Use *use)
 {
     const Expr *value = ordered_value(use);
-    const char *sign = use->call->descending ? "0 - " : "";
-    const char *sql = build_text(use->build, "%s%s{%s$1, $2}", sign, name, sign);
-    return value ? template_aggregate(use, DOUBLE, sql, EXPRS(value, fractions_of(use, 0))) : NULL;
-}
-
-const Expr *aggregate_percentile_cont(const Use *use)
-{
-    return engine_quantile(use, "quantile_cont");
+    return value ? use_with(use, DOUBLE, EXPRS(value, fractions_of(use, 0))) : NULL;
 }
 
 /* Where percentile_cont lies between two rows Hive takes the later, unlike the engine. */
@@ -192,20 +152,14 @@ const Expr *aggregate_percentile_disc(const Use *use)
 {
     /* Hive has no such window, and here every row would sort a copy of its whole frame. */
     if (use->call->over)
-        return engine_quantile(use, "quantile_disc");
+        return aggregate_within_group(use);
     Build *build = use->build;
     const Expr *value = ordered_value(use);
     if (!value)
         return NULL;
-    const Expr *sorted = template_aggregate(
-        use, expr_array_type(build, DOUBLE),
-        build_text(build, "list_sort(list_filter(list{$1}, lambda _e: _e IS NOT NULL), '%s')",
-                   use->call->descending ? "DESC" : "ASC"),
-        EXPRS(value));
-    return template_fill(build, DOUBLE,
-                         "list_transform([row($1, $2)], lambda _e: "
-                         "_e[1][CAST(ceil((len(_e[1]) - 1) * _e[2]) AS BIGINT) + 1])[1]",
-                         EXPRS(sorted, fractions_of(use, 0)));
+    const Expr *sorted =
+        use_aggregate(use, HELPER_SORTED_VALUES, expr_array_type(build, DOUBLE), EXPRS(value));
+    return use_helper(build, HELPER_LATER_ELEMENT, DOUBLE, EXPRS(sorted, fractions_of(use, 0)));
 }
 
 const Expr *aggregate_offset(const Use *use)
@@ -216,8 +170,7 @@ const Expr *aggregate_offset(const Use *use)
         return use_refuse(use, ERR_INVALID, "needs a literal offset that is not negative");
     DataType type = use->at[0]->type;
     const Expr *fallback = use->count > 2 ? use->at[2] : expr_null(build, type);
-    return template_aggregate(use, type, build_text(build, "%s{$1, $2, $3}", use->call->name),
-                              EXPRS(use->at[0], use->at[1], expr_cast(build, fallback, type)));
+    return use_with(use, type, EXPRS(use->at[0], use->at[1], expr_cast(build, fallback, type)));
 }
 
 const Expr *aggregate_edge_value(const Use *use)
@@ -227,5 +180,5 @@ const Expr *aggregate_edge_value(const Use *use)
         return use_refuse(use, ERR_INVALID, "needs a literal true or false to skip NULLs");
     Call call = *use->call;
     call.ignore_nulls |= g_ascii_strcasecmp(skip, "true") == 0;
-    return apply_as(use, call, use->at[0]->type, build_text(use->build, "%s{$1}", call.name));
+    return apply_as(use, call, use->at[0]->type);
 }

@@ -1,19 +1,17 @@
-/* Calls of the aggregate and window functions that need more than a template. */
+/* The typing of the aggregate and window functions that need more than their row. */
 #pragma once
 
 #include "sql/query/function/table.h"
 
-Translator aggregate_count_distinct;
-Translator aggregate_ndv;
-Translator aggregate_sum_integer;
-Translator aggregate_sum_decimal;
-Translator aggregate_avg_decimal;
-Translator aggregate_max;
-Translator aggregate_collect;
-Translator aggregate_regression;
-Translator aggregate_percentile;
-Translator aggregate_percentile_approx;
-Translator aggregate_percentile_cont;
-Translator aggregate_percentile_disc;
-Translator aggregate_offset;
-Translator aggregate_edge_value;
+Typing aggregate_count_distinct;
+Typing aggregate_ndv;
+Typing aggregate_sum_integer;
+Typing aggregate_sum_decimal;
+Typing aggregate_avg_decimal;
+Typing aggregate_collect;
+Typing aggregate_percentile;
+Typing aggregate_percentile_approx;
+Typing aggregate_within_group;
+Typing aggregate_percentile_disc;
+Typing aggregate_offset;
+Typing aggregate_edge_value;

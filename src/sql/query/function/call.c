@@ -62,7 +62,7 @@ static const char *stray_clause(const Call *call, FunctionKind kind)
     return NULL;
 }
 
-static const Expr *translate(Build *build, const Call *call, bool wants_rows)
+static const Expr *bind_call(Build *build, const Call *call, bool wants_rows)
 {
     if (!exprs_exist(call->arguments) || !exprs_exist(call->within_group))
         return NULL;
@@ -90,15 +90,15 @@ static const Expr *translate(Build *build, const Call *call, bool wants_rows)
         return refuse_arguments(&use, overloads->rows);
     if (!signature_bind(&use))
         return NULL;
-    return use.function->translate ? use.function->translate(&use) : use_plainly(&use);
+    return use.function->typing ? use.function->typing(&use) : use_plainly(&use);
 }
 
 const Expr *function_call(Build *build, const Call *call)
 {
-    return translate(build, call, false);
+    return bind_call(build, call, false);
 }
 
 const Expr *function_generate(Build *build, const Call *call)
 {
-    return translate(build, call, true);
+    return bind_call(build, call, true);
 }

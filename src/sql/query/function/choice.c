@@ -12,10 +12,9 @@ const Expr *choice_nullif(const Use *use)
     Build *build = use->build;
     const Expr *value = use->at[0];
     if (value->is_volatile)
-        return template_fill(build, value->type, "CASE WHEN $1 = $2 THEN NULL ELSE $1 END",
-                             EXPRS(value, expr_cast(build, use->at[1], value->type)));
-    return template_fill(build, value->type, "CASE WHEN $2 THEN NULL ELSE $1 END",
-                         EXPRS(value, expr_binary(build, "=", value, use->at[1])));
+        return use_helper(build, HELPER_NULL_IF_EQUAL, value->type,
+                          EXPRS(value, expr_cast(build, use->at[1], value->type)));
+    return use_with(use, value->type, EXPRS(value, expr_binary(build, "=", value, use->at[1])));
 }
 
 const Expr *choice_decode(const Use *use)
@@ -33,18 +32,12 @@ const Expr *choice_decode(const Use *use)
     return expr_case(use->build, (Exprs){branches, use->count - 1});
 }
 
-/* The engine's own greatest and least skip NULLs. */
 const Expr *choice_extreme(const Use *use)
 {
     Exprs values;
     if (!use_unite(use, MEET_IN_COMPARISON, 0, 1, &values))
         return NULL;
-    const char *sql = values.count > 2 ? use->function->sql
-                                       : build_text(use->build,
-                                                    "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL "
-                                                    "THEN %s($1, $2) END",
-                                                    use->call->name);
-    return template_fill(use->build, values.at[0]->type, sql, values);
+    return use_with(use, values.at[0]->type, values);
 }
 
 /* Hive converts nothing here: a value of another type, even VARCHAR beside STRING, never matches.
@@ -53,22 +46,22 @@ const Expr *choice_field(const Use *use)
 {
     const Expr **alike = build_new(use->build, const Expr *, use->count);
     for (size_t i = 0; i < use->count; i++)
-        alike[i] = use->at[i]->type.kind == use->at[0]->type.kind
-                       ? use->at[i]
-                       : template_fill(use->build, use->at[0]->type,
-                                       "CASE WHEN $1 IS NULL THEN NULL END", EXPRS(use->at[i]));
+        alike[i] =
+            use->at[i]->type.kind == use->at[0]->type.kind
+                ? use->at[i]
+                : use_helper(use->build, HELPER_NULL_OF, use->at[0]->type, EXPRS(use->at[i]));
     Use narrowed = *use;
     narrowed.at = alike;
     Exprs values;
     if (!use_unite(&narrowed, MEET_IN_COMPARISON, 0, 1, &values))
         return NULL;
-    const Expr *choices = template_fill(use->build, expr_array_type(use->build, values.at[0]->type),
-                                        "[$*]", (Exprs){values.at + 1, values.count - 1});
-    return template_fill(use->build, use_result(use), use->function->sql,
-                         EXPRS(values.at[0], choices));
+    const Expr *choices =
+        use_helper(use->build, HELPER_ARRAY, expr_array_type(use->build, values.at[0]->type),
+                   (Exprs){values.at + 1, values.count - 1});
+    return use_with(use, use_result(use), EXPRS(values.at[0], choices));
 }
 
 const Expr *choice_assert_true(const Use *use)
 {
-    return template_apply(use, SIMPLE_TYPE(TYPE_VOID), use->function->sql);
+    return use_as(use, SIMPLE_TYPE(TYPE_VOID));
 }

@@ -1,11 +1,11 @@
-/* Calls of the functions that choose among their arguments. */
+/* The typing of the functions that choose among their arguments. */
 #pragma once
 
 #include "sql/query/function/table.h"
 
-Translator choice_if;
-Translator choice_nullif;
-Translator choice_decode;
-Translator choice_extreme;
-Translator choice_field;
-Translator choice_assert_true;
+Typing choice_if;
+Typing choice_nullif;
+Typing choice_decode;
+Typing choice_extreme;
+Typing choice_field;
+Typing choice_assert_true;

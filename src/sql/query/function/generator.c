@@ -18,7 +18,7 @@ static const Expr *explode(const Use *use, bool numbered)
     columns_add(columns, first, expr_member_type(build, type, 0), NULL);
     if (type.kind == TYPE_MAP)
         columns_add(columns, "value", expr_member_type(build, type, 1), NULL);
-    return template_apply(use, rows_of(build, columns), use->function->sql);
+    return use_as(use, rows_of(build, columns));
 }
 
 const Expr *generator_explode(const Use *use)
@@ -59,24 +59,20 @@ const Expr *generator_stack(const Use *use)
     for (size_t y = 0; y < (size_t)height; y++) {
         for (size_t x = 0; x < width; x++)
             row[x] = y < cells[x].count ? cells[x].at[y] : expr_null(build, cells[x].at[0]->type);
-        if (!(rows[y] = template_fill(build, row_type, "row($*)", (Exprs){row, width})))
+        if (!(rows[y] = use_helper(build, HELPER_STRUCT, row_type, (Exprs){row, width})))
             return NULL;
     }
-    return template_fill(build, rows_of(build, columns), "[$*]", (Exprs){rows, height});
+    return use_helper(build, HELPER_ARRAY, rows_of(build, columns), (Exprs){rows, height});
 }
 
-/* The row's SQL gives an array with a string for each argument after the first. */
+/* The row gives an array with a string for each argument after the first. */
 const Expr *generator_tuple(const Use *use)
 {
     Build *build = use->build;
     DataType string = SIMPLE_TYPE(TYPE_STRING);
     g_autoptr(GPtrArray) columns = columns_new();
-    g_autoptr(GString) sql = g_string_new("list_transform([$1], lambda _e: row(");
-    for (size_t i = 1; i < use->count; i++) {
+    for (size_t i = 1; i < use->count; i++)
         columns_add(columns, build_text(build, "c%zu", i - 1), string, NULL);
-        g_string_append_printf(sql, "%s_e[%zu]", i > 1 ? ", " : "", i);
-    }
-    const Expr *values = template_apply(use, expr_array_type(build, string), use->function->sql);
-    return template_fill(build, rows_of(build, columns), g_string_append(sql, "))")->str,
-                         EXPRS(values));
+    const Expr *values = use_as(use, expr_array_type(build, string));
+    return use_helper(build, HELPER_SPREAD, rows_of(build, columns), EXPRS(values));
 }

@@ -1,10 +1,10 @@
-/* Calls of the functions that give rows. Each makes an array of structs. */
+/* The typing of the functions that give rows. Each makes an array of structs. */
 #pragma once
 
 #include "sql/query/function/table.h"
 
-Translator generator_explode;
-Translator generator_posexplode;
-Translator generator_inline;
-Translator generator_stack;
-Translator generator_tuple;
+Typing generator_explode;
+Typing generator_posexplode;
+Typing generator_inline;
+Typing generator_stack;
+Typing generator_tuple;

@@ -2,8 +2,6 @@
 
 #include "sql/query/function/textual.h"
 #include "sql/query/function/use.h"
-#include "sql/query/print/expr.h"
-#include "sql/query/print/ordering.h"
 
 static bool check_members(const Use *use)
 {
@@ -20,7 +18,7 @@ static DataType type_of(Exprs united)
 
 static const Expr *array_of(Build *build, Exprs united)
 {
-    return template_fill(build, expr_array_type(build, type_of(united)), "[$*]", united);
+    return use_helper(build, HELPER_ARRAY, expr_array_type(build, type_of(united)), united);
 }
 
 const Expr *nested_array(const Use *use)
@@ -30,22 +28,6 @@ const Expr *nested_array(const Use *use)
                ? array_of(use->build, elements)
                : NULL;
 }
-
-static bool are_distinct_literals(Exprs keys)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < keys.count; i++)
-        if (!keys.at[i]->literal || !g_hash_table_add(seen, (void *)keys.at[i]->literal))
-            return false;
-    return true;
-}
-
-/* The engine refuses a key that comes twice. In Hive it keeps its first place and its last value.
- */
-#define MAP_OF_ANY_KEYS                                                                            \
-    "map_from_entries(list_transform("                                                             \
-    "list_filter($1, lambda _e, _i: list_position($1, _e) = _i), "                                 \
-    "lambda _e: row(_e, $2[-list_position(list_reverse($1), _e)])))"
 
 const Expr *nested_map(const Use *use)
 {
@@ -58,10 +40,8 @@ const Expr *nested_map(const Use *use)
         return NULL;
     if (datatype_is_nested(type_of(keys)))
         return use_refuse(use, ERR_INVALID, "cannot have an array, a map or a struct as a key");
-    return template_fill(build, expr_map_type(build, type_of(keys), type_of(values)),
-                         keys.count < 2 || are_distinct_literals(keys) ? "map($1, $2)"
-                                                                       : MAP_OF_ANY_KEYS,
-                         EXPRS(array_of(build, keys), array_of(build, values)));
+    return use_with(use, expr_map_type(build, type_of(keys), type_of(values)),
+                    EXPRS(array_of(build, keys), array_of(build, values)));
 }
 
 const Expr *nested_struct(const Use *use)
@@ -69,7 +49,8 @@ const Expr *nested_struct(const Use *use)
     g_autoptr(GPtrArray) fields = columns_new();
     for (size_t i = 0; i < use->count; i++)
         columns_add(fields, build_text(use->build, "col%zu", i + 1), use->at[i]->type, NULL);
-    return check_members(use) ? template_apply(use, expr_struct_type(use->build, fields), "row($*)")
+    return check_members(use) ? use_helper(use->build, HELPER_STRUCT,
+                                           expr_struct_type(use->build, fields), USE_ARGUMENTS(use))
                               : NULL;
 }
 
@@ -91,8 +72,8 @@ const Expr *nested_named_struct(const Use *use)
         values[fields->len] = use->at[i + 1];
         columns_add(fields, name, use->at[i + 1]->type, NULL);
     }
-    return check_members(use) ? template_fill(build, expr_struct_type(build, fields), "row($*)",
-                                              (Exprs){values, fields->len})
+    return check_members(use) ? use_helper(build, HELPER_STRUCT, expr_struct_type(build, fields),
+                                           (Exprs){values, fields->len})
                               : NULL;
 }
 
@@ -100,7 +81,7 @@ const Expr *nested_map_part(const Use *use)
 {
     DataType member =
         expr_member_type(use->build, use->at[0]->type, g_str_has_suffix(use->call->name, "values"));
-    return template_apply(use, expr_array_type(use->build, member), use->function->sql);
+    return use_as(use, expr_array_type(use->build, member));
 }
 
 static DataType element_of(const Use *use)
@@ -128,85 +109,24 @@ static bool unite_elements(const Use *use, Meeting meeting, Use *converted)
     return exprs_exist(USE_ARGUMENTS(converted));
 }
 
-/* Text and a number have no common type in which both are exact, so each pair goes through =. */
-static const Expr *contains_equal(const Use *use)
-{
-    Build *build = use->build;
-    const Expr *equal = expr_binary(build, "=", expr_verbatim(build, element_of(use), "_e"),
-                                    expr_verbatim(build, use->at[1]->type, "$2"));
-    if (!equal)
-        return NULL;
-    return template_apply(
-        use, use_result(use),
-        build_text(build, "coalesce(list_bool_or(list_transform($1, lambda _e: %s)), false)",
-                   print_value(build, equal)));
-}
-
 const Expr *nested_contains(const Use *given)
 {
     DataType element = element_of(given);
     DataType sought = given->at[1]->type;
+    /* Text and a number have no common type in which both are exact, so each pair goes through =.
+     */
     if ((datatype_is_text(element) && datatype_is_number(sought)) ||
         (datatype_is_number(element) && (datatype_is_text(sought) || sought.kind == TYPE_DECIMAL)))
-        return contains_equal(given);
+        return use_helper(given->build, HELPER_CONTAINS_EQUAL, use_result(given),
+                          USE_ARGUMENTS(given));
     Use use;
-    if (!unite_elements(given, MEET_IN_COMPARISON, &use))
-        return NULL;
-    if (!ordering_needed_for_equality(element_of(&use)))
-        return use_plainly(&use);
-    return template_apply(&use, use_result(&use),
-                          build_text(use.build, "$2 IS NOT NULL AND %s IS NOT NULL",
-                                     ordering_position(use.build, element_of(&use), "$1", "$2")));
+    return unite_elements(given, MEET_IN_COMPARISON, &use) ? use_plainly(&use) : NULL;
 }
 
-const Expr *nested_sort(const Use *use)
-{
-    if (!datatype_is_nested(element_of(use)))
-        return use_plainly(use);
-    return template_apply(
-        use, use_result(use),
-        build_text(use->build,
-                   "list_transform(list_sort(list_transform($1, lambda _e, _i: row(%s, _i, _e))), "
-                   "lambda _e: struct_extract_at(_e, 3))",
-                   ordering_key(use->build, element_of(use), "_e")));
-}
-
-static const char *first_of_each(const Use *use, const char *array, const char *condition)
-{
-    return build_text(use->build, "list_filter(%s, lambda _e, _i: %s = _i AND %s)", array,
-                      ordering_position(use->build, element_of(use), array, "_e"), condition);
-}
-
-const Expr *nested_distinct(const Use *use)
-{
-    return template_apply(use, use_result(use), first_of_each(use, "$1", "true"));
-}
-
-static const Expr *unless_either_is_null(const Use *use, const char *sql)
-{
-    return template_apply(
-        use, use_result(use),
-        build_text(use->build, "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN %s END", sql));
-}
-
-const Expr *nested_union(const Use *given)
+const Expr *nested_two_arrays(const Use *given)
 {
     Use use;
-    return unite_elements(given, MEET_IN_RESULT, &use)
-               ? unless_either_is_null(&use, first_of_each(&use, "list_concat($1, $2)", "true"))
-               : NULL;
-}
-
-/* The row's SQL tests an element's position in the second array. */
-const Expr *nested_sift(const Use *given)
-{
-    Use use;
-    if (!unite_elements(given, MEET_IN_RESULT, &use))
-        return NULL;
-    const char *kept =
-        build_text(use.build, "%s %s", ordering_position(use.build, element_of(&use), "$2", "_e"),
-                   use.function->sql);
-    return unless_either_is_null(&use, first_of_each(&use, "$1", kept));
+    return unite_elements(given, MEET_IN_RESULT, &use) ? use_plainly(&use) : NULL;
 }
 
 const Expr *nested_array_join(const Use *use)
@@ -214,8 +134,8 @@ const Expr *nested_array_join(const Use *use)
     Build *build = use->build;
     DataType string = SIMPLE_TYPE(TYPE_STRING);
     Exprs given = use->call->arguments;
-    return template_fill(
-        build, string, use->function->sql,
+    return use_with(
+        use, string,
         EXPRS(textual_of_objects(build, use->at[0]), textual_of_object(build, given.at[1]),
               given.count > 2 ? textual_of_object(build, given.at[2]) : expr_null(build, string)));
 }

@@ -1,14 +1,13 @@
-/* Calls of the functions of numbers that need more than a template. */
+/* The typing of the functions of numbers that need more than their row. */
 #pragma once
 
 #include "sql/query/function/table.h"
 
-Translator numeric_keep_float;
-Translator numeric_round;
-Translator numeric_bround;
-Translator numeric_trunc;
-Translator numeric_whole_part;
-Translator numeric_operator;
-Translator numeric_pmod;
-Translator numeric_width_bucket;
-Translator numeric_rand;
+Typing numeric_keep_float;
+Typing numeric_round;
+Typing numeric_trunc;
+Typing numeric_whole_part;
+Typing numeric_operator;
+Typing numeric_pmod;
+Typing numeric_width_bucket;
+Typing numeric_rand;

@@ -2,28 +2,15 @@
 #pragma once
 
 #include "sql/query/function/call.h"
-
-typedef struct Function Function;
+#include "sql/query/tree/function.h"
 
 /* A call that has been matched with a row. */
-typedef struct {
+struct Use {
     Build *build;
     const Call *call;
     const Function *function;
     const Expr *const *at; /* the arguments, converted, and then the defaults */
     size_t count;
-} Use;
-
-/* It fails as expr.h says. */
-typedef const Expr *Translator(const Use *use);
-
-struct Function {
-    const char *names;      /* separated by spaces */
-    const char *parameters; /* as signature.h describes */
-    const char *result;     /* a type; "same" as the first argument; T; or for the translator */
-    const char *help;       /* NULL if the row above says it */
-    const char *sql;        /* as template.h describes */
-    Translator *translate;  /* NULL where `result` and `sql` are enough */
 };
 
 typedef struct {

@@ -11,8 +11,8 @@ const Expr *temporal_now(const Use *use)
 {
     Build *build = use->build;
     build->used_now = true;
-    return template_fill(
-        build, use_result(use), use->function->sql,
+    return use_with(
+        use, use_result(use),
         EXPRS(zoned_constant(build, build->facts.now), literal_timestamp(build, build->facts.now)));
 }
 
@@ -64,12 +64,10 @@ const Expr *temporal_months_between(const Use *use)
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
         const Expr *given = use->call->arguments.at[i];
         times[i] = datatype_is_text(given->type)
-                       ? template_fill(use->build, use->at[i]->type, "hive_text_to_whole_time($1)",
-                                       EXPRS(given))
+                       ? use_helper(use->build, HELPER_WHOLE_TIME, use->at[i]->type, EXPRS(given))
                        : use->at[i];
     }
-    return template_fill(use->build, use_result(use), use->function->sql,
-                         EXPRS(times[0], times[1], use->at[2]));
+    return use_with(use, use_result(use), EXPRS(times[0], times[1], use->at[2]));
 }
 
 /* In lower case, and without the plural's s. */
@@ -112,13 +110,6 @@ const Expr *temporal_date_trunc(const Use *use)
     if (unit && !g_strv_contains(units, unit))
         return use_refuse(use, ERR_UNSUPPORTED, "is not supported with the unit %s", unit);
     return unit ? use_plainly(use) : NULL;
-}
-
-const Expr *temporal_floor(const Use *use)
-{
-    const char *unit = use->call->name + strlen("floor_");
-    return template_apply(use, use_result(use),
-                          build_text(use->build, "date_trunc('%s', $1)", unit));
 }
 
 /* Hive gives NULL for a unit that it lacks, and Impala knows more, so neither answer is safe. */

@@ -1,16 +1,15 @@
-/* Calls of the functions of dates and times that need more than a template. */
+/* The typing of the functions of dates and times that need more than their row. */
 #pragma once
 
 #include "sql/query/function/table.h"
 
 /* Its SQL gets the time of submission as $1, and that in UTC as $2. */
-Translator temporal_now;
-Translator temporal_with_pattern;
-Translator temporal_to_timestamp;
-Translator temporal_of_seconds;
-Translator temporal_add_months;
-Translator temporal_months_between;
-Translator temporal_date_part;
-Translator temporal_date_trunc;
-Translator temporal_floor;
-Translator temporal_trunc;
+Typing temporal_now;
+Typing temporal_with_pattern;
+Typing temporal_to_timestamp;
+Typing temporal_of_seconds;
+Typing temporal_add_months;
+Typing temporal_months_between;
+Typing temporal_date_part;
+Typing temporal_date_trunc;
+Typing temporal_trunc;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "sql/query/function/use.h"
-#include "sql/query/print/expr.h"
 
 #define MAX_CHAR_LENGTH 255
 #define MAX_VARCHAR_LENGTH 65535
@@ -13,17 +12,15 @@ const Expr *textual_of_object(Build *build, const Expr *value)
 {
     DataType type = value->type;
     if (type.kind == TYPE_BOOLEAN)
-        return template_fill(build, STRING, "$1", EXPRS(value));
+        return use_helper(build, HELPER_BOOLEAN_WORD, STRING, EXPRS(value));
     if (type.kind == TYPE_BINARY)
-        return template_fill(build, STRING,
-                             "rtrim(regexp_replace(lower(hex($1)), '..', '\\0 ', 'g'))",
-                             EXPRS(value));
+        return use_helper(build, HELPER_HEX_BYTES, STRING, EXPRS(value));
     const Expr *text = expr_cast(build, value, STRING);
     if (type.kind == TYPE_CHAR)
-        return template_fill(build, STRING, build_text(build, "rpad($1, %d, ' ')", type.precision),
-                             EXPRS(text));
+        return use_helper(build, HELPER_PADDED, STRING,
+                          EXPRS(text, expr_digits(build, type.precision)));
     if (type.kind == TYPE_DECIMAL && type.scale)
-        return template_fill(build, STRING, "rtrim(rtrim($1, '0'), '.')", EXPRS(text));
+        return use_helper(build, HELPER_TRIMMED_FRACTION, STRING, EXPRS(text));
     return text;
 }
 
@@ -32,19 +29,14 @@ const Expr *textual_of_objects(Build *build, const Expr *array)
     DataType element = expr_member_type(build, array->type, 0);
     if (element.kind == TYPE_STRING)
         return array;
-    const Expr *text = textual_of_object(build, expr_verbatim(build, element, "_e"));
-    if (!text)
-        return NULL;
-    return template_fill(
-        build, expr_array_type(build, STRING),
-        build_text(build, "list_transform($1, lambda _e: %s)", print_value(build, text)),
-        EXPRS(array));
+    const Expr *text = textual_of_object(build, expr_new(build, EXPR_EACH, element, NO_EXPRS));
+    return use_helper(build, HELPER_MAP_EACH, expr_array_type(build, STRING), EXPRS(array, text));
 }
 
 const Expr *textual_keep_type(const Use *use)
 {
     DataType given = use->call->arguments.at[0]->type;
-    const Expr *result = template_apply(use, STRING, use->function->sql);
+    const Expr *result = use_as(use, STRING);
     return datatype_is_text(given) ? expr_cast(use->build, result, given) : result;
 }
 
@@ -88,32 +80,15 @@ const Expr *textual_concat_ws(const Use *use)
         if (!part)
             return NULL;
         if (part->type.kind == TYPE_ARRAY)
-            part = template_fill(
-                build, STRING, "hive_join($1, $2, 'null')",
+            part = use_helper(
+                build, HELPER_JOIN, STRING,
                 EXPRS(expr_cast(build, part, expr_array_type(build, STRING)), use->at[0]));
         else if (datatype_is_nested(part->type))
             return use_refuse(use, ERR_INVALID, "is not supported on a map or a struct");
         if (!(parts[i] = expr_cast(build, part, STRING)))
             return NULL;
     }
-    return template_fill(build, STRING, "concat_ws($*)", (Exprs){parts, use->count});
-}
-
-const Expr *textual_substr(const Use *use)
-{
-    int start = 0, length = 0;
-    if (!use_literal_integer(use, 1, &start) || !use_literal_integer(use, 2, &length) ||
-        start < 0 || length < 0)
-        return use_plainly(use);
-    return template_apply(use, STRING,
-                          build_text(use->build, "substr($1, %d, %d)", MAX(start, 1), length));
-}
-
-const Expr *textual_replace(const Use *use)
-{
-    const char *sought = use_literal(use, 1);
-    return sought && *sought ? template_apply(use, STRING, "replace($1, $2, $3)")
-                             : use_plainly(use);
+    return use_with(use, STRING, (Exprs){parts, use->count});
 }
 
 const Expr *textual_format_number(const Use *use)
@@ -139,10 +114,16 @@ const Expr *textual_format_number(const Use *use)
     const Expr *rounded = function_call(
         use->build,
         &(Call){.name = use->call->name, .arguments = EXPRS(use->at[0], use_integer(use, places))});
-    return template_fill(use->build, STRING,
-                         build_text(use->build, "hive_lay_out_number($1, %d, %d, %d)", least_whole,
-                                    least_places, group),
-                         EXPRS(rounded));
+    Build *build = use->build;
+    return use_with(use, STRING,
+                    EXPRS(rounded, expr_digits(build, least_whole),
+                          expr_digits(build, least_places), expr_digits(build, group)));
+}
+
+static const Expr *digits_or(Build *build, const char *digits, const char *otherwise)
+{
+    return expr_with_text(build, EXPR_DIGITS, *digits ? digits : otherwise,
+                          SIMPLE_TYPE(TYPE_BIGINT), NO_EXPRS);
 }
 
 /* One conversion of Java's Formatter. `form` is its flags, width, precision and letter. */
@@ -154,30 +135,26 @@ static const Expr *format_value(const Use *use, const GMatchInfo *form, const Ex
     g_autofree char *precision = g_match_info_fetch(form, 3);
     g_autofree char *letter = g_match_info_fetch(form, 4);
     TypeKind kind = value->type.kind;
-    const char *sql = NULL;
+    const char *places = precision + (*precision != '\0');
+    Helper helper = HELPER_FORMAT_WHOLE;
     if (*letter == 's' && !datatype_is_nested(value->type) && strcmp(flags, "0") != 0) {
         value = textual_of_object(build, kind == TYPE_DECIMAL
                                              ? expr_cast(build, value, SIMPLE_TYPE(TYPE_DOUBLE))
                                              : value);
-        sql = *precision ? build_text(build, "left($1, %s)", precision + 1) : "$1";
-    } else if (kind == TYPE_VOID ||
-               (*letter == 'd' && datatype_is_integer(value->type) && !*precision)) {
-        sql = "$1";
+        helper = *places ? HELPER_FORMAT_CUT : HELPER_FORMAT_WHOLE;
     } else if (*letter == 'f' && datatype_is_number(value->type) &&
                !datatype_is_integer(value->type)) {
-        const char *places = *precision ? precision + 1 : "6";
         value = expr_cast(build, value, SIMPLE_TYPE(TYPE_DOUBLE));
-        sql = build_text(build, "hive_fixed_point($1, %s)", places);
-    } else {
+        helper = HELPER_FORMAT_FIXED;
+    } else if (kind != TYPE_VOID &&
+               (*letter != 'd' || !datatype_is_integer(value->type) || *places)) {
         return use_refuse(use, ERR_INVALID, "cannot write %s with %%%s",
                           expr_type_name(build, value->type), letter);
     }
     /* Whatever the letter, a precision cuts the word for NULL. */
-    return template_fill(
-        build, STRING,
-        build_text(build, "hive_justify(coalesce(CAST(%s AS VARCHAR), left('null', %s)), %s, '%s')",
-                   sql, *precision ? precision + 1 : "4", *width ? width : "0", flags),
-        EXPRS(value));
+    return use_helper(build, helper, STRING,
+                      EXPRS(value, digits_or(build, places, "4"), digits_or(build, width, "0"),
+                            use_string(use, flags), digits_or(build, places, "6")));
 }
 
 const Expr *textual_printf(const Use *use)
@@ -215,33 +192,21 @@ const Expr *textual_printf(const Use *use)
 
 const Expr *textual_hash(const Use *use)
 {
-    static const char *const codes[TYPE_COUNT] = {
-        [TYPE_VOID] = "$1",
-        [TYPE_BOOLEAN] = "$1",
-        [TYPE_TINYINT] = "$1",
-        [TYPE_SMALLINT] = "$1",
-        [TYPE_INT] = "$1",
-        [TYPE_BIGINT] = "hive_hash_bits($1)",
-        [TYPE_DOUBLE] = "hive_hash_bits($1)",
-        [TYPE_STRING] = "hive_hash_text($1)",
-        /* Hadoop's hash of bytes starts from 1, and not from 0. */
-        [TYPE_VARCHAR] = "hive_hash_text(chr(1) || $1)",
-        [TYPE_CHAR] = "hive_hash_text(chr(1) || $1)",
-        [TYPE_DATE] = "$1 - DATE '1970-01-01'",
-    };
     const Expr **parts = build_new(use->build, const Expr *, use->count);
     for (size_t i = 0; i < use->count; i++) {
         DataType type = use->at[i]->type;
-        if (!codes[type.kind])
+        bool has_code = datatype_is_integer(type) || datatype_is_text(type) ||
+                        type.kind == TYPE_VOID || type.kind == TYPE_BOOLEAN ||
+                        type.kind == TYPE_DOUBLE || type.kind == TYPE_DATE;
+        if (!has_code)
             return use_refuse(use, ERR_UNSUPPORTED, "is not supported on %s",
                               expr_type_name(use->build, type));
         parts[i] =
-            template_fill(use->build, SIMPLE_TYPE(TYPE_INT), codes[type.kind], EXPRS(use->at[i]));
+            use_helper(use->build, HELPER_HASH_CODE, SIMPLE_TYPE(TYPE_INT), EXPRS(use->at[i]));
         if (!parts[i])
             return NULL;
     }
-    return template_fill(use->build, SIMPLE_TYPE(TYPE_INT), "hive_hash($*)",
-                         (Exprs){parts, use->count});
+    return use_with(use, SIMPLE_TYPE(TYPE_INT), (Exprs){parts, use->count});
 }
 
 const Expr *textual_uuid(const Use *use)

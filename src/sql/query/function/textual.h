@@ -1,4 +1,4 @@
-/* Calls of the functions of strings that need more than a template. */
+/* The typing of the functions of strings that need more than their row. */
 #pragma once
 
 #include "sql/query/function/table.h"
@@ -9,13 +9,11 @@ const Expr *textual_of_object(Build *build, const Expr *value);
 /* The same for each element of an array. */
 const Expr *textual_of_objects(Build *build, const Expr *array);
 
-Translator textual_keep_type;
-Translator textual_concat;
-Translator textual_concat_ws;
-Translator textual_substr;
-Translator textual_replace;
-Translator textual_format_number;
-Translator textual_printf;
-Translator textual_hash;
-Translator textual_uuid;
-Translator textual_session_fact;
+Typing textual_keep_type;
+Typing textual_concat;
+Typing textual_concat_ws;
+Typing textual_format_number;
+Typing textual_printf;
+Typing textual_hash;
+Typing textual_uuid;
+Typing textual_session_fact;

@@ -30,12 +30,7 @@ const char *use_literal(const Use *use, size_t index)
 
 bool use_literal_integer(const Use *use, size_t index, int *value)
 {
-    const char *literal = use_literal(use, index);
-    gint64 number = 0;
-    if (!literal || !g_ascii_string_to_signed(literal, 10, -G_MAXINT, G_MAXINT, &number, NULL))
-        return false;
-    *value = (int)number;
-    return true;
+    return index < use->count && expr_written_integer(as_written(use, index), value);
 }
 
 const Expr *use_string(const Use *use, const char *value)
@@ -64,9 +59,56 @@ DataType use_result(const Use *use)
     return type;
 }
 
+static Expr *call_of(Build *build, const Function *function, const char *name, DataType type,
+                     Exprs operands)
+{
+    Expr *call = expr_with_text(build, EXPR_CALL, name, type, operands);
+    if (!call || !build_check(build))
+        return NULL;
+    call->function = function;
+    return call;
+}
+
+static const Expr *aggregate_of(const Use *use, const Function *function, DataType type,
+                                Exprs operands)
+{
+    const Call *call = use->call;
+    Expr *result = call_of(use->build, function, call->name, type, operands);
+    if (!result)
+        return NULL;
+    Aggregation aggregation = {call->distinct, call->ignore_nulls, call->descending, call->filter,
+                               call->over};
+    result->aggregation = build_copy(use->build, aggregation);
+    result->is_constant = false;
+    return result;
+}
+
+const Expr *use_with(const Use *use, DataType type, Exprs operands)
+{
+    FunctionKind kind = function_kind(use->call->name);
+    return kind == FUNCTION_AGGREGATE || kind == FUNCTION_WINDOW
+               ? aggregate_of(use, use->function, type, operands)
+               : call_of(use->build, use->function, use->call->name, type, operands);
+}
+
+const Expr *use_as(const Use *use, DataType type)
+{
+    return use_with(use, type, USE_ARGUMENTS(use));
+}
+
 const Expr *use_plainly(const Use *use)
 {
-    return template_apply(use, use_result(use), use->function->sql);
+    return use_as(use, use_result(use));
+}
+
+const Expr *use_helper(Build *build, Helper helper, DataType type, Exprs operands)
+{
+    return call_of(build, helper_function(helper), NULL, type, operands);
+}
+
+const Expr *use_aggregate(const Use *use, Helper helper, DataType type, Exprs operands)
+{
+    return aggregate_of(use, helper_function(helper), type, operands);
 }
 
 bool use_unite(const Use *use, Meeting meeting, size_t first, size_t step, Exprs *united)

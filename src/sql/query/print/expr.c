@@ -4,9 +4,9 @@
 
 #include "sql/query/expr/operator.h"
 #include "sql/query/expr/type.h"
+#include "sql/query/print/call.h"
 #include "sql/query/print/cast.h"
 #include "sql/query/print/query.h"
-#include "sql/query/print/template.h"
 #include "sql/query/print/type.h"
 
 /* The engine's own operators are exact and cannot overflow up to this many digits. */
@@ -274,7 +274,8 @@ static const struct {
     [EXPR_MAP_VALUE] = {.form = "CAST(map_extract_value($1, $2) AS $T)"},
     [EXPR_FIELD] = {.form = "CAST(struct_extract($1, $2) AS $T)"},
     [EXPR_MAP_PART] = {.form = "map_$0($1)"},
-    [EXPR_TEMPLATE] = {.rule = print_template},
+    [EXPR_CALL] = {.rule = print_call},
+    [EXPR_EACH] = {.form = "_e"},
     [EXPR_RANDOM] = {.form = "random()"},
     [EXPR_UUID] = {.form = "CAST(uuid() AS VARCHAR)"},
     [EXPR_WHOLE_ROW] = {.rule = whole_row},
@@ -317,9 +318,10 @@ const char *print_expr(Printer *printer, const Expr *expr)
     else
         sql =
             (kinds[expr->kind].rule ? kinds[expr->kind].rule : fill_form)(printer, expr, operands);
-    if (printer->bounded && strlen(sql) > printer->max_bytes &&
-        g_hash_table_contains(printer->bounded, expr)) {
-        printer->too_large = expr;
+    bool is_at_fault = printer->refused || strlen(sql) > printer->max_bytes;
+    if (is_at_fault && !printer->culprit && printer->written &&
+        g_hash_table_contains(printer->written, expr)) {
+        printer->culprit = expr;
         printer->build->bytes_left = 0;
     }
     g_hash_table_insert(printer->texts, (Expr *)expr, (char *)sql);

@@ -13,11 +13,13 @@
 
 typedef struct {
     Build *build;
-    const char *marker;    /* starts the placeholder of each scan */
-    GHashTable *bounded;   /* has the expressions that `max_bytes` holds for; may be NULL */
-    size_t max_bytes;      /* an operand that is printed twice doubles the text with each level */
-    const Expr *too_large; /* the one that spent the build so */
-    GHashTable *texts;     /* of the nodes so far, so that each is printed once */
+    const char *marker;  /* starts the placeholder of each scan */
+    GHashTable *written; /* has the expressions that the user wrote; may be NULL */
+    size_t max_bytes;    /* for each: an operand that is printed twice doubles with each level */
+    const Expr *refused; /* an aggregate's call that the engine's SQL cannot express */
+    const Expr
+        *culprit; /* the written expression that holds it or is too large, and spent the build */
+    GHashTable *texts; /* of the nodes so far, so that each is printed once */
 } Printer;
 
 void printer_init(Printer *printer, Build *build);

@@ -1,6 +1,7 @@
 /* Operands are shared, so each walk remembers where it has been, or it could take forever. */
 #include "sql/query/tree/expr.h"
 
+#include "sql/query/tree/function.h"
 #include <string.h>
 
 const Expr *expr_unlabelled(const Expr *expr)
@@ -8,6 +9,21 @@ const Expr *expr_unlabelled(const Expr *expr)
     while (expr->kind == EXPR_RELABEL)
         expr = expr->operands.at[0];
     return expr;
+}
+
+const char *expr_written_literal(const Expr *expr)
+{
+    return (expr->kind == EXPR_WIDEN ? expr->operands.at[0] : expr)->literal;
+}
+
+bool expr_written_integer(const Expr *expr, int *value)
+{
+    const char *literal = expr_written_literal(expr);
+    gint64 number = 0;
+    if (!literal || !g_ascii_string_to_signed(literal, 10, -G_MAXINT, G_MAXINT, &number, NULL))
+        return false;
+    *value = (int)number;
+    return true;
 }
 
 static bool is_subquery(const Expr *expr)
@@ -51,7 +67,15 @@ static bool aggregations_equal(GHashTable *twins, const Aggregation *a, const Ag
     if (!a || !b)
         return a == b;
     return a->distinct == b->distinct && a->ignore_nulls == b->ignore_nulls &&
-           equal(twins, a->filter, b->filter) && windows_equal(twins, a->over, b->over);
+           a->descending == b->descending && equal(twins, a->filter, b->filter) &&
+           windows_equal(twins, a->over, b->over);
+}
+
+/* The names of one row are synonyms, unless its form tells them apart. */
+static bool calls_equal(GHashTable *twins, const Expr *a, const Expr *b)
+{
+    return a->function == b->function && (!a->function->form || g_strcmp0(a->text, b->text) == 0) &&
+           aggregations_equal(twins, a->aggregation, b->aggregation);
 }
 
 static bool equal(GHashTable *twins, const Expr *a, const Expr *b)
@@ -67,8 +91,8 @@ static bool equal(GHashTable *twins, const Expr *a, const Expr *b)
         return false;
     if (a->kind == EXPR_BYTES)
         return a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
-    if (g_strcmp0(a->text, b->text) != 0 || !all_equal(twins, a->operands, b->operands) ||
-        (a->kind == EXPR_TEMPLATE && !aggregations_equal(twins, a->aggregation, b->aggregation)))
+    bool is_alike = a->kind == EXPR_CALL ? calls_equal(twins, a, b) : !g_strcmp0(a->text, b->text);
+    if (!is_alike || !all_equal(twins, a->operands, b->operands))
         return false;
     g_hash_table_insert(twins, (Expr *)a, (Expr *)b);
     return true;

@@ -7,6 +7,7 @@
 #include "base/column.h"
 
 typedef struct Expr Expr;
+typedef struct Function Function;
 typedef struct QueryNode QueryNode;
 
 typedef struct {
@@ -64,7 +65,8 @@ typedef enum {
     EXPR_FIELD,      /* (struct, literal name) */
     EXPR_MAP_PART,   /* (map): `text` is keys or values */
 
-    EXPR_TEMPLATE,  /* (value...): of a function; `text` is as print/template.h describes */
+    EXPR_CALL,      /* (argument...): of `function`, which was called by the name `text` */
+    EXPR_EACH,      /* each element of the array that the nearest call goes through */
     EXPR_RANDOM,    /* a DOUBLE from 0 up to 1 */
     EXPR_UUID,      /* a new one, as text */
     EXPR_WHOLE_ROW, /* (value...): a struct of them, or NULL if any is */
@@ -114,6 +116,7 @@ typedef struct {
 typedef struct {
     bool distinct;
     bool ignore_nulls;
+    bool descending;    /* by WITHIN GROUP */
     const Expr *filter; /* this and the next may be NULL */
     const Window *over;
 } Aggregation;
@@ -130,12 +133,19 @@ struct Expr {
         unsigned number; /* of a column or a variable; no other has it */
         size_t length;
         const QueryNode *query;
-        const Aggregation *aggregation; /* of a template; NULL for a scalar function's */
+        struct {
+            const Function *function;
+            const Aggregation *aggregation; /* NULL for a scalar function */
+        };
     };
 };
 
 /* The same value, without the casts that change nothing. */
 const Expr *expr_unlabelled(const Expr *expr);
+
+/* The value of an argument that was written as a literal, or left to its default; else NULL. */
+const char *expr_written_literal(const Expr *expr);
+bool expr_written_integer(const Expr *expr, int *value);
 
 /* Whether both compute the same in the same way. Two subqueries never do. */
 bool expr_equal(const Expr *a, const Expr *b);

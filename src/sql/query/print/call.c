@@ -1,4 +1,4 @@
-#include "sql/query/print/template.h"
+#include "sql/query/print/call.h"
 
 #include <string.h>
 
@@ -29,11 +29,6 @@ static bool captures_operand(const char *template, Exprs operands)
     return false;
 }
 
-bool template_names_operands(const char *template, Exprs operands)
-{
-    return repeats_volatile(template, operands) || captures_operand(template, operands);
-}
-
 /* What takes the place of a closing brace. */
 static const char *end_of_call(Printer *printer, const Aggregation *aggregation)
 {
@@ -47,12 +42,12 @@ static const char *end_of_call(Printer *printer, const Aggregation *aggregation)
     return sql;
 }
 
-static const char *expand(Printer *printer, const Expr *expr, Texts operands)
+static const char *expand(Printer *printer, const char *template, const Aggregation *aggregation,
+                          Texts operands)
 {
-    const Aggregation *aggregation = expr->aggregation;
     const char *end = aggregation ? end_of_call(printer, aggregation) : NULL;
     g_autoptr(GString) sql = g_string_new(NULL);
-    for (const char *at = expr->text; *at; at++) {
+    for (const char *at = template; *at; at++) {
         if (at[0] == '$' && at[1] == '*') {
             g_string_append(sql, texts_join(printer->build, operands, ", "));
             at++;
@@ -70,7 +65,8 @@ static const char *expand(Printer *printer, const Expr *expr, Texts operands)
 }
 
 /* The engine has no LET, but a lambda over a list of one struct does as well. */
-static const char *expand_named(Printer *printer, const Expr *expr, Texts operands)
+static const char *expand_named(Printer *printer, const char *template, const Expr *expr,
+                                Texts operands)
 {
     Build *build = printer->build;
     Texts fields = texts_new(build, operands.count);
@@ -82,12 +78,20 @@ static const char *expand_named(Printer *printer, const Expr *expr, Texts operan
                              : build_text(build, "struct_extract(_o, 'a%zu')", i));
     }
     return build_text(build, "list_transform([struct_pack(%s)], lambda _o: %s)[1]",
-                      texts_join(build, fields, ", "), expand(printer, expr, uses));
+                      texts_join(build, fields, ", "), expand(printer, template, NULL, uses));
 }
 
-const char *print_template(Printer *printer, const Expr *expr, Texts operands)
+const char *print_call(Printer *printer, const Expr *expr, Texts operands)
 {
-    bool is_named = template_names_operands(expr->text, expr->operands);
-    return print_as(printer->build, (is_named ? expand_named : expand)(printer, expr, operands),
-                    expr->type);
+    const Function *function = expr->function;
+    Site site = {printer->build, expr, expr->operands.at, operands.at, function->sql};
+    const char *template = function->form ? function->form(&site) : function->sql;
+    const char *sql = "";
+    if (!repeats_volatile(template, expr->operands) && !captures_operand(template, expr->operands))
+        sql = expand(printer, template, expr->aggregation, operands);
+    else if (!expr->aggregation)
+        sql = expand_named(printer, template, expr, operands);
+    else if (!printer->refused)
+        printer->refused = expr;
+    return print_as(printer->build, sql, expr->type);
 }

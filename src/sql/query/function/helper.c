@@ -1,0 +1,83 @@
+#include "sql/query/function/helper.h"
+
+#include "sql/query/print/form/forms.h"
+
+static const Function helpers[] = {
+    [HELPER_ARRAY] = {.help = "An array of the values.", .sql = "[$*]"},
+    [HELPER_STRUCT] = {.help = "A struct of the values.", .sql = "row($*)"},
+    [HELPER_SPREAD] = {.help = "One row, with a column for each element of an array.",
+                       .form = form_spread},
+    [HELPER_NULL_OF] = {.help = "NULL, whatever the value.",
+                        .sql = "CASE WHEN $1 IS NULL THEN NULL END"},
+    [HELPER_NULL_IF_EQUAL] = {.help = "As nullif, for two values of one type.",
+                              .sql = "CASE WHEN $1 = $2 THEN NULL ELSE $1 END"},
+    [HELPER_CONTAINS_EQUAL] = {.help = "Whether any element of an array is = to the value.",
+                               .form = form_contains_equal},
+    [HELPER_MAP_EACH] = {.help = "The second, which reads EXPR_EACH, for each element of an array.",
+                         .form = form_map_each},
+    [HELPER_PAIRS] = {.help = "The keys and values of str_to_map, in one array.",
+                      .sql = "coalesce(hive_pairs($1, coalesce($2, ','), coalesce($3, ':')), [])"},
+    [HELPER_JOIN] = {.help = "The strings of an array, with a separator, and null for NULL.",
+                     .sql = "hive_join($1, $2, 'null')"},
+    [HELPER_BOOLEAN_WORD] = {.help = "true or false, in lower case.", .sql = "$1"},
+    [HELPER_HEX_BYTES] = {.help = "Each byte in hexadecimal, with spaces between.",
+                          .sql = "rtrim(regexp_replace(lower(hex($1)), '..', '\\0 ', 'g'))"},
+    [HELPER_PADDED] = {.help = "A string, filled with spaces to a length.",
+                       .sql = "rpad($1, $2, ' ')"},
+    [HELPER_TRIMMED_FRACTION] = {.help = "A decimal's text, without the zeros at its end.",
+                                 .sql = "rtrim(rtrim($1, '0'), '.')"},
+    [HELPER_FORMAT_WHOLE] =
+        {.help = "A value's text, or null cut to the second, laid out to a width and flags.",
+         .sql = "hive_justify(coalesce(CAST($1 AS VARCHAR), left('null', $2)), $3, $4)"},
+    [HELPER_FORMAT_CUT] =
+        {.help = "The same, with the text cut too.",
+         .sql = "hive_justify(coalesce(CAST(left($1, $2) AS VARCHAR), left('null', $2)), $3, $4)"},
+    [HELPER_FORMAT_FIXED] = {.help = "The same, for a double with as many places as the fifth.",
+                             .sql = "hive_justify(coalesce(CAST(hive_fixed_point($1, $5) AS "
+                                    "VARCHAR), left('null', $2)), $3, $4)"},
+    [HELPER_HASH_CODE] = {.help = "Java's hash code of Hive's object.", .form = form_hash_code},
+    [HELPER_WHOLE_TIME] = {.help = "Text as a timestamp, only if all of it is one.",
+                           .sql = "hive_text_to_whole_time($1)"},
+    [HELPER_DECIMAL_PMOD] =
+        {.help = "A remainder, plus the third if its sign is not that of the second.",
+         .sql = "CASE WHEN $1 <> 0 AND ($1 < 0) <> ($2 < 0) THEN $1 + $3 ELSE $1 END"},
+    [HELPER_REAL_BUCKET] = {.help = "The bucket of a value between two bounds, among so many.",
+                            .sql = "hive_double_to_int(floor($4 * ($1 - $2) / ($3 - $2) + 1))"},
+    [HELPER_EXACT_DIFFERENCE] = {.help = "a - b with every place; it fails if that overflows.",
+                                 .sql = "$1 - $2"},
+    [HELPER_SCALED_DIFFERENCE] = {.help = "(a - b) * c, likewise.", .sql = "($1 - $2) * $3"},
+    [HELPER_NEXT_WHOLE] = {.help = "The least whole number above the value.",
+                           .sql = "floor($1) + 1"},
+    [HELPER_WITHIN] = {.help = "The value, or NULL if it is further from 0 than the second.",
+                       .sql = "CASE WHEN abs($1) <= $2 THEN $1 END"},
+    [HELPER_FRACTION] = {.help = "The value; it fails unless that is from 0 to 1.",
+                         .sql = "hive_fraction($1)"},
+    [HELPER_FRACTIONS] = {.help = "The same for each element of an array.",
+                          .sql = "list_transform($1, lambda _e: hive_fraction(_e))"},
+    [HELPER_QUANTILE] = {.help = "Hive's estimate from a histogram, at a fraction.",
+                         .sql = "hive_quantile($1, $2)"},
+    [HELPER_QUANTILES] = {.help = "The same for an array of fractions.",
+                          .sql = "CASE WHEN $1 IS NOT NULL THEN list_transform($2, lambda _e: "
+                                 "hive_quantile($1, _e)) END"},
+    [HELPER_LATER_ELEMENT] = {.help = "The element at a fraction of an array, or the later of two.",
+                              .sql =
+                                  "list_transform([row($1, $2)], lambda _e: "
+                                  "_e[1][CAST(ceil((len(_e[1]) - 1) * _e[2]) AS BIGINT) + 1])[1]"},
+    [HELPER_COUNT] = {.help = "Aggregate: the values that are not NULL.", .sql = "count{$1}"},
+    [HELPER_SUM] = {.help = "Aggregate: a sum of decimals, which may pass its type unnoticed.",
+                    .sql = "sum{$1}"},
+    [HELPER_CHECKED_SUM] = {.help = "Aggregate: the same, or NULL if it does not fit.",
+                            .form = form_checked_sum},
+    [HELPER_HISTOGRAM] = {.help = "Aggregate: how often each value comes.", .sql = "histogram{$1}"},
+    [HELPER_BINS] =
+        {.help = "Aggregate: Hive's histogram with so many bins, in the order of the third.",
+         .sql = "hive_histogram{$1, $2, $3}"},
+    [HELPER_SORTED_VALUES] =
+        {.help = "Aggregate: an array of the values that are not NULL, by WITHIN GROUP.",
+         .form = form_sorted_values},
+};
+
+const Function *helper_function(Helper helper)
+{
+    return &helpers[helper];
+}

@@ -1,0 +1,44 @@
+/* Functions that no user can call. A typing makes up a call of them where one row is not enough. */
+#pragma once
+
+#include "sql/query/expr/expr.h"
+
+typedef enum {
+    HELPER_ARRAY,
+    HELPER_STRUCT,
+    HELPER_SPREAD,
+    HELPER_NULL_OF,
+    HELPER_NULL_IF_EQUAL,
+    HELPER_CONTAINS_EQUAL,
+    HELPER_MAP_EACH,
+    HELPER_PAIRS,
+    HELPER_JOIN,
+    HELPER_BOOLEAN_WORD,
+    HELPER_HEX_BYTES,
+    HELPER_PADDED,
+    HELPER_TRIMMED_FRACTION,
+    HELPER_FORMAT_WHOLE,
+    HELPER_FORMAT_CUT,
+    HELPER_FORMAT_FIXED,
+    HELPER_HASH_CODE,
+    HELPER_WHOLE_TIME,
+    HELPER_DECIMAL_PMOD,
+    HELPER_REAL_BUCKET,
+    HELPER_EXACT_DIFFERENCE,
+    HELPER_SCALED_DIFFERENCE,
+    HELPER_NEXT_WHOLE,
+    HELPER_WITHIN,
+    HELPER_FRACTION,
+    HELPER_FRACTIONS,
+    HELPER_QUANTILE,
+    HELPER_QUANTILES,
+    HELPER_LATER_ELEMENT,
+    HELPER_COUNT,
+    HELPER_SUM,
+    HELPER_CHECKED_SUM,
+    HELPER_HISTOGRAM,
+    HELPER_BINS,
+    HELPER_SORTED_VALUES,
+} Helper;
+
+const Function *helper_function(Helper helper);
