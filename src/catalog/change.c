@@ -16,6 +16,22 @@ static const CatalogWriter *writer_of(Store *store, const Table *table)
     return writer;
 }
 
+static const CatalogWriter *begin_change(Store *store, const Table *table)
+{
+    store_note_change(store);
+    return writer_of(store, table);
+}
+
+guint catalog_edition(const Clerk *clerk)
+{
+    return store_edition(clerk_store(clerk));
+}
+
+void catalog_refresh(Store *store)
+{
+    store_note_change(store);
+}
+
 bool catalog_holds_type(DataType type)
 {
     return tables_hold_type(type);
@@ -23,6 +39,7 @@ bool catalog_holds_type(DataType type)
 
 void catalog_add_table(Store *store, const Viewer *creator, const Table *table)
 {
+    store_note_change(store);
     tables_add(store, table);
     rights_grant_to_creator(store, creator, table);
 }
@@ -38,45 +55,47 @@ Table *catalog_reread(Store *store, const Table *table)
 
 void catalog_update_table(Store *store, const Table *table)
 {
-    const CatalogWriter *writer = writer_of(store, table);
+    const CatalogWriter *writer = begin_change(store, table);
     if (writer)
         writer->update(store, table);
 }
 
 void catalog_drop_table(Store *store, const Table *table)
 {
-    const CatalogWriter *writer = writer_of(store, table);
+    const CatalogWriter *writer = begin_change(store, table);
     if (writer)
         writer->drop(store, table);
 }
 
 void catalog_put_partition(Store *store, const Table *table, const char *name, const char *location)
 {
-    const CatalogWriter *writer = writer_of(store, table);
+    const CatalogWriter *writer = begin_change(store, table);
     if (writer)
         writer->put_partition(store, table, name, location);
 }
 
 void catalog_forget_partition(Store *store, const Table *table, const char *name)
 {
-    const CatalogWriter *writer = writer_of(store, table);
+    const CatalogWriter *writer = begin_change(store, table);
     if (writer)
         writer->forget_partition(store, table, name);
 }
 
 void catalog_unmark_partition(Store *store, const Table *table, const char *name)
 {
-    const CatalogWriter *writer = writer_of(store, table);
+    const CatalogWriter *writer = begin_change(store, table);
     if (writer)
         writer->unmark_partition(store, table, name);
 }
 
 void catalog_put_database(Store *store, const Database *database)
 {
+    store_note_change(store);
     databases_put(store, database);
 }
 
 void catalog_drop_database(Store *store, const char *name)
 {
+    store_note_change(store);
     databases_drop(store, name);
 }

@@ -5,6 +5,16 @@
 #pragma once
 
 #include "catalog/catalog.h"
+#include "store/clerk.h"
+
+/*
+ * What was learned from the catalog holds while this stays the same. Each change to a table, a
+ * database or a grant advances it, before the change is acknowledged. Any thread may ask.
+ */
+guint catalog_edition(const Clerk *clerk);
+
+/* Advances the edition, for a change that was made behind the server's back. */
+void catalog_refresh(Store *store);
 
 /* Whether a column of this type can be stored and read back. */
 bool catalog_holds_type(DataType type);

@@ -12,11 +12,13 @@ GPtrArray *grants_list_roles(Store *store)
 
 void grants_add_role(Store *store, const char *role)
 {
+    store_note_change(store);
     store_run(store, "INSERT INTO roles VALUES (?)", "t", role);
 }
 
 void grants_drop_role(Store *store, const char *role)
 {
+    store_note_change(store);
     store_run(store, "DELETE FROM grants WHERE kind = 'ROLE' AND name = ?", "t", role);
     store_run(store, "DELETE FROM role_members WHERE kind = 'ROLE' AND name = ?", "t", role);
     store_run(store, "DELETE FROM roles WHERE name = ?", "t", role);
@@ -33,6 +35,7 @@ bool grants_role_includes(Store *store, const char *role, const char *other)
 
 void grants_add_member(Store *store, const Membership *membership)
 {
+    store_note_change(store);
     store_run(store, "INSERT INTO role_members VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
               "tttti", principal_kind_name(membership->principal.kind), membership->principal.name,
               membership->role, membership->grantor, membership->time);
@@ -40,6 +43,7 @@ void grants_add_member(Store *store, const Membership *membership)
 
 bool grants_remove_member(Store *store, const Membership *membership)
 {
+    store_note_change(store);
     return store_run(
         store, "DELETE FROM role_members WHERE kind = ? AND name = ? AND role = ? RETURNING 1",
         "ttt", principal_kind_name(membership->principal.kind), membership->principal.name,
@@ -48,6 +52,7 @@ bool grants_remove_member(Store *store, const Membership *membership)
 
 void grants_add(Store *store, const Grant *grant)
 {
+    store_note_change(store);
     store_run(store, "INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
               "tttttti", principal_kind_name(grant->principal.kind), grant->principal.name,
               grant->database, grant->table, grant->privilege, grant->grantor, grant->time);
@@ -55,6 +60,7 @@ void grants_add(Store *store, const Grant *grant)
 
 bool grants_remove(Store *store, const Grant *grant)
 {
+    store_note_change(store);
     return store_run(store,
                      "DELETE FROM grants WHERE kind = ? AND name = ? AND db = ? "
                      "AND table_name = ? AND privilege = ? RETURNING 1",

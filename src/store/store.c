@@ -29,6 +29,8 @@ struct Store {
     bool accepted;          /* it was opened for writing, and not refused */
     GHashTable *statements; /* SQL -> Rows */
     GError *failure;
+    guint edition; /* atomic */
+    bool changed;
     bool in_doubt;
     bool was_restored;
 };
@@ -262,7 +264,20 @@ bool store_end(Store *store, GError **error)
     store->in_doubt = sqlite3_extended_errcode(store->db) == SQLITE_IOERR_FSYNC;
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    if (store->changed)
+        g_atomic_int_inc(&store->edition);
+    store->changed = false;
     return report(store, error);
+}
+
+void store_note_change(Store *store)
+{
+    store->changed = true;
+}
+
+guint store_edition(const Store *store)
+{
+    return g_atomic_int_get(&store->edition);
 }
 
 bool store_was_restored(const Store *store)

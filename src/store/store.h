@@ -41,6 +41,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 void store_begin(Store *store);
 bool store_end(Store *store, GError **error);
 
+/* The edition advances as a transaction ends that has noted a change to the catalog or to grants.
+ */
+void store_note_change(Store *store);
+guint store_edition(const Store *store); /* for any thread */
+
 /* Whether the last transaction failed only in its sync, so that a crash may yet bring it back. */
 bool store_is_in_doubt(const Store *store);
 

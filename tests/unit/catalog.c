@@ -168,6 +168,31 @@ TEST(a_change_to_a_read_only_catalog_fails_its_whole_transaction)
     ck_assert_ptr_nonnull(columns_of(store, DEFAULT_DATABASE, "other"));
 }
 
+static bool ends_in_new_edition(Store *store)
+{
+    guint before = store_edition(store);
+    ck_assert(store_end(store, NULL));
+    store_begin(store);
+    return store_edition(store) != before;
+}
+
+TEST(the_edition_advances_as_a_change_ends_and_not_for_a_reader)
+{
+    Store *store = store_with_grants();
+    store_begin(store);
+    g_autoptr(Table) table =
+        catalog_open(store, &root, PRIVILEGE_ALL, DEFAULT_DATABASE, "other", NULL);
+    table_free(catalog_reread(store, table));
+    ck_assert(!ends_in_new_edition(store));
+    catalog_put_partition(store, table, "k=1", NULL);
+    ck_assert(ends_in_new_edition(store));
+    grants_drop_role(store, "gone");
+    ck_assert(ends_in_new_edition(store));
+    catalog_refresh(store);
+    ck_assert(ends_in_new_edition(store));
+    ck_assert(!ends_in_new_edition(store));
+}
+
 static void append_row(json_t *row, void *rows)
 {
     g_autoptr(json_t) values = json_array();

@@ -1,5 +1,6 @@
 #include "server/query/analyze.h"
 
+#include "catalog/change.h"
 #include "server/access.h"
 #include "server/clock.h"
 #include "server/query/admission.h"
@@ -7,7 +8,7 @@
 
 typedef struct {
     char *memo_key;
-    uint64_t memo_edition;
+    guint edition;
 } Analyzing;
 
 static void go_on(Task *task)
@@ -36,7 +37,7 @@ static void on_analyzed(void *data, JobReply *reply, const GError *error)
         admission_stop(task, error);
         return;
     }
-    memo_keep(task->server->memo, analyzing->memo_edition, analyzing->memo_key, reply);
+    memo_keep(task->server->memo, analyzing->edition, analyzing->memo_key, reply);
     take_analysis(task, job_reply_ref(reply));
 }
 
@@ -61,8 +62,8 @@ static void ask(Task *task)
         .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
     };
     Analyzing *analyzing = task->stage_state;
-    *analyzing = (Analyzing){memo_key(request), memo_edition(server->memo)};
-    JobReply *known = memo_find(server->memo, analyzing->memo_key);
+    *analyzing = (Analyzing){memo_key(request), catalog_edition(server->clerk)};
+    JobReply *known = memo_find(server->memo, analyzing->edition, analyzing->memo_key);
     if (known)
         take_analysis(task, known);
     else

@@ -9,7 +9,7 @@
 
 struct Memo {
     Cache *analyses; /* encoded, which is far smaller */
-    uint64_t edition;
+    guint edition;
 };
 
 Memo *memo_new(void)
@@ -25,25 +25,17 @@ void memo_free(Memo *memo)
     g_free(memo);
 }
 
-void memo_forget(Memo *memo)
-{
-    cache_clear(memo->analyses);
-    memo->edition++;
-}
-
-uint64_t memo_edition(const Memo *memo)
-{
-    return memo->edition;
-}
-
 char *memo_key(JobRequest request)
 {
     request.analyze.now = 0;
     return job_request_encode(&request);
 }
 
-JobReply *memo_find(const Memo *memo, const char *key)
+JobReply *memo_find(Memo *memo, guint edition, const char *key)
 {
+    if (edition != memo->edition)
+        cache_clear(memo->analyses);
+    memo->edition = edition;
     const char *text = cache_find(memo->analyses, key);
     return text ? job_reply_decode(text, strlen(text), REPLY_ANALYSIS, NULL) : NULL;
 }
@@ -57,7 +49,7 @@ static bool holds_at_other_times(const Analysis *analysis)
     return !analysis->used_now;
 }
 
-void memo_keep(Memo *memo, uint64_t edition, const char *key, const JobReply *reply)
+void memo_keep(Memo *memo, guint edition, const char *key, const JobReply *reply)
 {
     /* A write's own commit would make it stale. */
     if (edition != memo->edition || reply->analysis.write ||

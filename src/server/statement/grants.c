@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
-#include "server/query/memo.h"
 #include "store/grants.h"
 
 static Principal principal_at(const Task *task, guint index)
@@ -179,7 +178,6 @@ static bool change(Task *task, Store *store, GError **error)
 static bool put_in_force(Task *task, GError **error G_GNUC_UNUSED)
 {
     g_autofree char *object = object_of(task);
-    memo_forget(task->server->memo);
     task_audit(task, changes[task->statement->kind].event, object);
     note_what_has_no_effect(task);
     return true;

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "server/audit.h"
-#include "server/query/memo.h"
 #include "server/tuning.h"
 #include "store/clerk.h"
 #include "warehouse/commit.h"
@@ -131,7 +130,6 @@ static void announce_change(Task *task, const char *event)
                                   ? g_strjoin(".", task->table->database, task->table->name, NULL)
                                   : g_strjoin(".", task->database, name, NULL);
     task->course->committed = true;
-    memo_forget(task->server->memo);
     task_audit(task, event, object);
 }
 

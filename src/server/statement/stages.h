@@ -77,5 +77,5 @@ void stages_jump(Task *task, const Stage *stages);
 /* For a stage on the loop: the next is the first again, and may read any table. */
 void stages_start_over(Task *task);
 
-/* Once the transaction commits, translations are forgotten and the audit log gets this event. */
+/* Once the transaction commits, the audit log gets this event. */
 void stages_note_change(Task *task, const char *event);

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "catalog/change.h"
-#include "server/query/memo.h"
 #include "server/statement/catalog/contents.h"
 #include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/inventory.h"
@@ -181,17 +180,14 @@ static bool unmark_purged(Task *task, Store *store, GError **error G_GNUC_UNUSED
     return true;
 }
 
-static bool forget_translations(Task *task, GError **error G_GNUC_UNUSED)
-{
-    memo_forget(task->server->memo);
-    return true;
-}
-
 const Stage partitions_drop[] = {
-    {.on_loop = subject_require_admin}, {.in_catalog = subject_find_partitioned},
-    {.on_files = find_doomed},          {.in_catalog = mark_dropped},
-    {.on_files = purge_dropped},        {.in_catalog = unmark_purged},
-    {.on_loop = forget_translations},   {0},
+    {.on_loop = subject_require_admin},
+    {.in_catalog = subject_find_partitioned},
+    {.on_files = find_doomed},
+    {.in_catalog = mark_dropped},
+    {.on_files = purge_dropped},
+    {.in_catalog = unmark_purged},
+    {0},
 };
 
 static void report(Task *task, bool repaired, const char *fault, const char *repair,
@@ -297,12 +293,16 @@ static bool check_files(Task *task, GError **error)
     return table_is_view(task->table) || inventory_take(task, error);
 }
 
-const Stage partitions_refresh[] = {{.in_catalog = subject_find_any},
-                                    {.on_loop = forget_translations},
-                                    {.on_files = check_files},
-                                    {0}};
+static bool refresh(Task *task G_GNUC_UNUSED, Store *store, GError **error G_GNUC_UNUSED)
+{
+    catalog_refresh(store);
+    return true;
+}
 
-const Stage partitions_invalidate[] = {{.on_loop = forget_translations}, {0}};
+const Stage partitions_refresh[] = {
+    {.in_catalog = subject_find_any}, {.in_catalog = refresh}, {.on_files = check_files}, {0}};
+
+const Stage partitions_invalidate[] = {{.in_catalog = refresh}, {0}};
 
 static bool show_iceberg_names(Task *task, GError **error)
 {
