@@ -3,7 +3,7 @@
 
 #include <duckdb.h>
 
-#include "sql/query/tree.h"
+#include "sql/query/text/parsed.h"
 
 /*
  * False, as a parameter. The engine plans a query on files when it is prepared and again when it is

@@ -114,7 +114,7 @@ static bool run(Runner *runner, const ExecuteRequest *request, GPtrArray **relat
     if (!set_limits(runner, request, error) || !(*relations = bind_tables(runner, request, error)))
         return false;
     g_autofree char *sql =
-        translation_bind(request->analysis->sql, request->analysis->marker, *relations);
+        translation_with_scans(request->analysis->sql, request->analysis->marker, *relations);
     if (request->order)
         return write_run(runner, request, sql, reply, error);
     return stream_query(runner->duck, sql, request->analysis->columns, sent, error);

@@ -65,7 +65,8 @@ void hidden_screen(Duck *duck, const Analysis *analysis, const GPtrArray *relati
     }
     for (guint i = 0; error_code(*error) != ERR_KILLED && i < analysis->barriers->len; i++) {
         const Barrier *barrier = analysis->barriers->pdata[i];
-        g_autofree char *trial = translation_bind(barrier->trial, analysis->marker, relations);
+        g_autofree char *trial =
+            translation_with_scans(barrier->trial, analysis->marker, relations);
         if (!duck_execute(duck, trial, NULL, NULL)) {
             hidden_withhold(barrier->view, error);
             return;

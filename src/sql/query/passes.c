@@ -12,11 +12,11 @@
 #define SQL_BYTES_PER_COLUMN 512
 
 /* No expression may print far larger than all that was written. */
-static size_t max_expr_bytes(const Compiler *compiler)
+static size_t max_expr_bytes(const Binder *binder)
 {
-    size_t limit = FREE_SQL_BYTES + SQL_BYTES_PER_BYTE * compiler->written_bytes;
-    for (guint i = 0; i < compiler->result->scans->len; i++) {
-        const Scan *scan = compiler->result->scans->pdata[i];
+    size_t limit = FREE_SQL_BYTES + SQL_BYTES_PER_BYTE * binder->written_bytes;
+    for (guint i = 0; i < binder->result->scans->len; i++) {
+        const Scan *scan = binder->result->scans->pdata[i];
         limit += (size_t)SQL_BYTES_PER_COLUMN * scan->table->columns->len;
     }
     return limit;
@@ -54,10 +54,10 @@ static bool check_printer(const Printer *printer, const char *source)
     return place && error_locate(build->error, source, place - 1);
 }
 
-bool passes_run(Compiler *compiler, QueryNode *root, const char *source)
+bool passes_run(Binder *binder, QueryNode *root, const char *source)
 {
-    Build *build = &compiler->build;
-    Translation *result = compiler->result;
+    Build *build = &binder->build;
+    Translation *result = binder->result;
 
     result->used_now = build->used_now;
     if (!root) {
@@ -67,14 +67,14 @@ bool passes_run(Compiler *compiler, QueryNode *root, const char *source)
 
     fence_limits(build, root);
     g_autoptr(GPtrArray) fences =
-        compiler->translator->guards_views ? fence_views(build, root) : g_ptr_array_new();
+        binder->translator->guards_views ? fence_views(build, root) : g_ptr_array_new();
     g_autoptr(GPtrArray) pushdowns = pushdown_find(root);
 
     g_auto(Printer) printer;
     printer_init(&printer, build);
     printer.marker = result->marker;
-    printer.written = compiler->written;
-    printer.max_bytes = max_expr_bytes(compiler);
+    printer.written = binder->written;
+    printer.max_bytes = max_expr_bytes(binder);
     result->sql = g_strdup(print_query(&printer, root));
     add_barriers(&printer, fences, result);
     add_filters(&printer, pushdowns, result);

@@ -1,10 +1,10 @@
 /* What follows binding: the typed tree is rewritten, and then printed. */
 #pragma once
 
-#include "sql/query/compile/compiler.h"
+#include "sql/query/bind/binder.h"
 
 /*
- * Gives the compiler's translation its SQL, its barriers and the filters of its scans. `source` is
+ * Gives the binder's translation its SQL, its barriers and the filters of its scans. `source` is
  * the user's text, for an error. `root` is NULL for a statement that has no query.
  */
-bool passes_run(Compiler *compiler, QueryNode *root, const char *source);
+bool passes_run(Binder *binder, QueryNode *root, const char *source);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sql/query/compile/query.h"
+#include "sql/query/bind/query.h"
 #include "sql/query/passes.h"
 
 static void scan_free(void *data)
@@ -28,11 +28,11 @@ Translation *translation_new(void)
 Translation *translate_query(const Translator *translator, const char *query, GError **error)
 {
     g_autoptr(Translation) result = translation_new();
-    g_auto(Compiler) compiler = {0};
-    compiler_init(&compiler, translator, result, error);
-    compiler.build.in_time_travel = translator->in_time_travel;
-    const Relation *relation = query_compile_text(&compiler, query, NULL);
-    if (!relation || !passes_run(&compiler, relation->query, query))
+    g_auto(Binder) binder = {0};
+    binder_init(&binder, translator, result, error);
+    binder.build.in_time_travel = translator->in_time_travel;
+    const Relation *relation = query_bind_text(&binder, query, NULL);
+    if (!relation || !passes_run(&binder, relation->query, query))
         return NULL;
     for (guint i = 0; i < relation->fields->len; i++) {
         const Field *field = relation->fields->pdata[i];
@@ -53,7 +53,7 @@ void translation_free(Translation *translation)
     g_free(translation);
 }
 
-char *translation_bind(const char *sql, const char *marker, const GPtrArray *relations)
+char *translation_with_scans(const char *sql, const char *marker, const GPtrArray *relations)
 {
     GString *bound = g_string_new(NULL);
     for (const char *at; (at = strstr(sql, marker));) {

@@ -1,56 +1,17 @@
 /*
- * A Hive query in, the engine's SQL out. That SQL is printed afresh from known kinds of node, and
- * each table in it is a placeholder, so a query can read nothing but what translation_bind puts in.
+ * A Hive query in, the engine's SQL out, in four passes:
+ *
+ *   parse    text/ respells the tokens, and the engine's parser makes a JSON tree of them
+ *   bind     bind/ makes the typed tree of tree/ from that, by the rules in expr/ and function/
+ *   rewrite  rewrite/ adds fences to it, and finds the filters of its scans
+ *   print    print/ writes it in the engine's SQL
+ *
+ * That SQL is printed afresh from known kinds of node, and each table in it is a placeholder, so a
+ * query can read nothing but what translation_with_scans puts in.
  */
 #pragma once
 
-#include "sql/query/expr/build.h"
-#include "sql/query/tree.h"
-#include "table/filter.h"
-#include "table/write_spec.h"
-
-/* What follows AS OF, as a constant in the engine's SQL. */
-typedef struct {
-    bool is_time;
-    const char *sql; /* a VARCHAR, so that a time keeps any offset that it states */
-} AsOf;
-
-typedef struct {
-    const EngineSyntax *syntax;
-    SessionFacts facts;
-    /* Gives a new Table, or NULL with an error. `view` is the one that names it, if any. */
-    Table *(*find_table)(void *catalog, const char *database, const char *name, const Table *view,
-                         GError **error);
-    void *catalog;
-    /* Gives a new Table with the columns of the snapshot that is meant, or NULL with an error. */
-    Table *(*find_past)(void *catalog, const Table *table, AsOf as_of, int64_t *snapshot_id,
-                        GError **error);
-    bool guards_views;   /* the user must learn nothing of what a view hides */
-    bool in_time_travel; /* the whole query is, as build.h has it */
-} Translator;
-
-/* One place where the query reads a table. */
-typedef struct {
-    const Table *table;
-    GPtrArray *filters; /* of ScanFilter */
-    bool row_ids;       /* two more columns come last: each row's file, and its position there */
-    bool is_past;       /* it reads snapshot_id, and not the current snapshot */
-    bool largest_first; /* the order of its rows counts, so its files come in Hive's order */
-    int64_t snapshot_id;
-    const Table
-        *behind; /* the guarded view, named by the user, through which it is read; or NULL */
-} Scan;
-
-typedef struct {
-    char *sql;           /* its columns have the engine's types for `columns`, and made-up names */
-    GPtrArray *columns;  /* as Hive names and types them */
-    char *marker;        /* starts each placeholder; not in the rest of the SQL */
-    GPtrArray *scans;    /* of Scan */
-    GPtrArray *tables;   /* of Table: each table and view that is used */
-    GPtrArray *barriers; /* of Barrier: one for each guarded view that can fail */
-    bool used_now;       /* the SQL holds the time, so it cannot be used again */
-    WriteSpec *write;    /* NULL for a query */
-} Translation;
+#include "sql/query/bind/translation.h"
 
 Translation *translation_new(void);
 Translation *translate_query(const Translator *translator, const char *query, GError **error);
@@ -58,4 +19,4 @@ void translation_free(Translation *translation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Translation, translation_free)
 
 /* Puts relations[i], a query with the table's columns in their order, where `sql` has scan i. */
-char *translation_bind(const char *sql, const char *marker, const GPtrArray *relations);
+char *translation_with_scans(const char *sql, const char *marker, const GPtrArray *relations);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "sql/query/compile/term.h"
+#include "sql/query/bind/term.h"
 
 #define SHOWN_CHARACTERS 60
 #define ADVICE "Use CAST to store what it gives."
@@ -119,18 +119,18 @@ const Expr *assign_value(Build *build, const Expr *value, const Column *column)
 }
 
 /* No column has a default other than NULL. */
-static bool is_default(const Compiler *compiler, const json_t *node)
+static bool is_default(const Binder *binder, const json_t *node)
 {
-    const Piece *piece = scope_bare_name(node) ? compiler_piece(compiler, node) : NULL;
+    const Piece *piece = scope_bare_name(node) ? binder_piece(binder, node) : NULL;
     return piece && token_is(piece->token, "default");
 }
 
-const Expr *assign_term(Compiler *compiler, const Scope *scope, const json_t *node,
+const Expr *assign_term(Binder *binder, const Scope *scope, const json_t *node,
                         const Column *column)
 {
-    if (is_default(compiler, node))
-        return expr_null(&compiler->build, column->type);
-    const Expr *value = term_compile(compiler, scope, node);
-    value = value ? assign_value(&compiler->build, value, column) : NULL;
-    return value ? value : compiler_locate(compiler, node);
+    if (is_default(binder, node))
+        return expr_null(&binder->build, column->type);
+    const Expr *value = term_bind(binder, scope, node);
+    value = value ? assign_value(&binder->build, value, column) : NULL;
+    return value ? value : binder_locate(binder, node);
 }

@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include "sql/query/compile/scope.h"
+#include "sql/query/bind/scope.h"
 
 /* The error has no position. */
 const Expr *assign_value(Build *build, const Expr *value, const Column *column);
 
-/* The same for an expression in the tree, which may be DEFAULT. */
-const Expr *assign_term(Compiler *compiler, const Scope *scope, const json_t *node,
+/* The same for an expression of the parser, which may be DEFAULT. */
+const Expr *assign_term(Binder *binder, const Scope *scope, const json_t *node,
                         const Column *column);

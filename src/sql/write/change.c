@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "sql/query/compile/named.h"
-#include "sql/query/compile/source.h"
-#include "sql/query/compile/term.h"
+#include "sql/query/bind/named.h"
+#include "sql/query/bind/source.h"
+#include "sql/query/bind/term.h"
 #include "sql/write/assign.h"
 
 /* The rows that an UPDATE or a DELETE looks at. */
@@ -15,7 +15,7 @@ typedef struct {
 
 Relation *change_scan_target(Write *write, ChangedRows *changed)
 {
-    Relation *rows = named_changed_rows(write->compiler, write->table, changed);
+    Relation *rows = named_changed_rows(write->binder, write->table, changed);
     for (guint i = 0; rows && i < rows->fields->len; i++)
         ((Field *)rows->fields->pdata[i])->table = write->alias;
     return rows;
@@ -23,7 +23,7 @@ Relation *change_scan_target(Write *write, ChangedRows *changed)
 
 GPtrArray *change_old_row(const Write *write, const ChangedRows *changed)
 {
-    GPtrArray *row = compiler_list(write->compiler);
+    GPtrArray *row = binder_list(write->binder);
     for (guint i = 0; i < write->table->columns->len; i++)
         g_ptr_array_add(row, (Expr *)changed->row.columns.at[i]);
     return row;
@@ -35,7 +35,7 @@ bool change_read_value(Write *write, const Scope *scope, const char *followers, 
     Reader *reader = &write->reader;
     const json_t *node = reader_parse_term(reader, reader_take_until(reader, followers));
     const Column *column = target_column(write, place);
-    row->pdata[place] = node ? (Expr *)assign_term(write->compiler, scope, node, column) : NULL;
+    row->pdata[place] = node ? (Expr *)assign_term(write->binder, scope, node, column) : NULL;
     return row->pdata[place] != NULL;
 }
 
@@ -44,7 +44,7 @@ bool change_read_assignments(Write *write, const Scope *scope, const char *follo
 {
     Reader *reader = &write->reader;
     g_autoptr(GArray) places = places_new();
-    const char *ends = build_text(&write->compiler->build, ", %s", followers);
+    const char *ends = build_text(&write->binder->build, ", %s", followers);
     do {
         if (!target_read_column(write, places) || !reader_expect(reader, "=") ||
             !change_read_value(write, scope, ends, g_array_index(places, guint, places->len - 1),
@@ -58,11 +58,11 @@ bool change_read_assignments(Write *write, const Scope *scope, const char *follo
 static void find_tables(const json_t *node, const char *name, GPtrArray *found)
 {
     if (json_text_is(node, "type", "JOIN")) {
-        find_tables(tree_child(node, "left"), name, found);
-        find_tables(tree_child(node, "right"), name, found);
+        find_tables(parsed_child(node, "left"), name, found);
+        find_tables(parsed_child(node, "right"), name, found);
     } else if (json_text_is(node, "type", "BASE_TABLE")) {
-        const char *alias = tree_name_of(node, "alias");
-        if (g_strcmp0(alias ? alias : tree_name_of(node, "table_name"), name) == 0)
+        const char *alias = parsed_name_of(node, "alias");
+        if (g_strcmp0(alias ? alias : parsed_name_of(node, "table_name"), name) == 0)
             g_ptr_array_add(found, (json_t *)node);
     }
 }
@@ -72,13 +72,13 @@ static bool pick_table(const Write *write, const json_t *from, TableName *name,
                        ChangedRows *changed)
 {
     const Reader *reader = &write->reader;
-    GPtrArray *found = compiler_list(write->compiler);
+    GPtrArray *found = binder_list(write->binder);
     find_tables(from, write->alias, found);
     changed->node = found->len == 1 ? found->pdata[0] : NULL;
-    const char *database = tree_name_of(changed->node, "schema_name");
+    const char *database = parsed_name_of(changed->node, "schema_name");
     TableName written = *name;
-    name->database = database ? database : write->compiler->build.facts.database;
-    name->name = tree_name_of(changed->node, "table_name");
+    name->database = database ? database : write->binder->build.facts.database;
+    name->name = parsed_name_of(changed->node, "table_name");
     if (!name->name)
         return reader_fail(reader, name->at, ERR_INVALID,
                            "with FROM, %s must be the name or alias of exactly one of its tables",
@@ -98,9 +98,9 @@ static const Relation *open_join(Write *write, TableName name, Privileges needed
     const json_t *from = reader_parse_source(reader, reader_take_until(reader, "where"));
     if (!from || !pick_table(write, from, &name, changed) || !target_open(write, name, needed))
         return NULL;
-    write->compiler->changed = changed;
-    const Relation *source = source_compile(write->compiler, NULL, from);
-    write->compiler->changed = NULL;
+    write->binder->changed = changed;
+    const Relation *source = source_bind(write->binder, NULL, from);
+    write->binder->changed = NULL;
     if (!source || (changed->first && g_ptr_array_find(source->fields, changed->first, NULL)))
         return source;
     reader_fail(reader, name.at, ERR_INVALID, "this FROM does not give the present rows of %s",
@@ -133,15 +133,15 @@ static bool read_where(Write *write, const Candidates *candidates, const GPtrArr
     if (reader_accept(reader, "WHERE")) {
         Scope scope = {.fields = candidates->source->fields, .clause = "WHERE"};
         const json_t *node = reader_parse_term(reader, reader_take_until(reader, ""));
-        if (!node || !term_predicate(write->compiler, &scope, node, &query.modification.where))
+        if (!node || !term_predicate(write->binder, &scope, node, &query.modification.where))
             return false;
     } else if (reader_token(reader, reader->at).kind != TOKEN_END) {
         return reader_expected(reader, "WHERE or the end of the statement");
     }
-    return target_plan(write, WRITE_ROWS, build_copy(&write->compiler->build, query));
+    return target_plan(write, WRITE_ROWS, build_copy(&write->binder->build, query));
 }
 
-bool change_compile_update(Write *write)
+bool change_bind_update(Write *write)
 {
     Reader *reader = &write->reader;
     TableName name;
@@ -163,7 +163,7 @@ bool change_compile_update(Write *write)
     return read_where(write, &candidates, row, true);
 }
 
-bool change_compile_delete(Write *write)
+bool change_bind_delete(Write *write)
 {
     Reader *reader = &write->reader;
     if (!reader_expect(reader, "DELETE"))

@@ -1,11 +1,11 @@
 /* UPDATE and DELETE, and what MERGE shares with them. */
 #pragma once
 
-#include "sql/query/compile/scope.h"
+#include "sql/query/bind/scope.h"
 #include "sql/write/target.h"
 
-bool change_compile_update(Write *write);
-bool change_compile_delete(Write *write);
+bool change_bind_update(Write *write);
+bool change_bind_delete(Write *write);
 
 /* The rows of the table, under its alias. */
 Relation *change_scan_target(Write *write, ChangedRows *changed);

@@ -1,6 +1,6 @@
 #include "sql/write/files.h"
 
-#include "sql/query/compile/named.h"
+#include "sql/query/bind/named.h"
 #include "sql/write/partition.h"
 
 static bool read_path(Write *write)
@@ -8,7 +8,7 @@ static bool read_path(Write *write)
     Reader *reader = &write->reader;
     if (reader_sees(reader, "local")) {
         reader_refuse(reader, "LOAD DATA LOCAL");
-        return error_hint(write->compiler->build.error,
+        return error_hint(write->binder->build.error,
                           "Put the files in the server's data_dirs, and leave out LOCAL.");
     }
     if (!reader_expect(reader, "INPATH"))
@@ -40,7 +40,7 @@ static bool read_partition(Write *write)
     return !partition.named->len || partition_clause_plan(&partition, write);
 }
 
-bool files_compile_load(Write *write)
+bool files_bind_load(Write *write)
 {
     Reader *reader = &write->reader;
     if (!reader_expect(reader, "LOAD") || !reader_expect(reader, "DATA") || !read_path(write))
@@ -57,7 +57,7 @@ bool files_compile_load(Write *write)
     return true;
 }
 
-bool files_compile_optimize(Write *write)
+bool files_bind_optimize(Write *write)
 {
     Reader *reader = &write->reader;
     TableName name;
@@ -72,10 +72,10 @@ bool files_compile_optimize(Write *write)
     if (!reader_expect_end(reader) ||
         !target_open(write, name, PRIVILEGE_INSERT | PRIVILEGE_DELETE))
         return false;
-    const Relation *rows = named_table(write->compiler, write->table);
+    const Relation *rows = named_table(write->binder, write->table);
     if (!rows)
         return false;
-    QueryNode *query = compiler_select(write->compiler, rows->source, NO_EXPRS);
+    QueryNode *query = binder_select(write->binder, rows->source, NO_EXPRS);
     query->select.keeps_input = true;
     return target_plan(write, WRITE_OPTIMIZE, query);
 }

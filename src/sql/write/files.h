@@ -3,5 +3,5 @@
 
 #include "sql/write/target.h"
 
-bool files_compile_load(Write *write);
-bool files_compile_optimize(Write *write);
+bool files_bind_load(Write *write);
+bool files_bind_optimize(Write *write);

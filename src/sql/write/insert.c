@@ -1,7 +1,7 @@
 #include "sql/write/insert.h"
 
 #include "base/text.h"
-#include "sql/query/compile/query.h"
+#include "sql/query/bind/query.h"
 #include "sql/write/assign.h"
 #include "sql/write/partition.h"
 
@@ -26,37 +26,37 @@ static bool check_width(const Insert *insert, guint width, guint at, const char 
     guint wanted = insert->places->len;
     if (width == wanted)
         return true;
-    GPtrArray *names = compiler_list(write->compiler);
+    GPtrArray *names = binder_list(write->binder);
     for (guint i = 0; i < wanted; i++)
         g_ptr_array_add(names, filled_column(insert, i)->name);
     return reader_fail(&write->reader, at, ERR_INVALID,
                        "%s has %u column%s, and %s.%s takes %u here: (%.300s)", giver, width,
                        width == 1 ? "" : "s", write->table->database, write->table->name, wanted,
-                       (char *)build_keep(&write->compiler->build, text_join(names, ", ")));
+                       (char *)build_keep(&write->binder->build, text_join(names, ", ")));
 }
 
 static QueryNode *select_row(const Insert *insert, Source *from)
 {
-    return compiler_select(insert->write->compiler, from, exprs_of(insert->row));
+    return binder_select(insert->write->binder, from, exprs_of(insert->row));
 }
 
 static QueryNode *fit_query(const Insert *insert, const json_t *root)
 {
-    Compiler *compiler = insert->write->compiler;
-    const Relation *query = root ? query_compile(compiler, NULL, root) : NULL;
+    Binder *binder = insert->write->binder;
+    const Relation *query = root ? query_bind(binder, NULL, root) : NULL;
     if (!query || !check_width(insert, query->fields->len, insert->body.first, "the query"))
         return NULL;
     for (guint i = 0; i < query->fields->len; i++) {
         const Field *field = query->fields->pdata[i];
-        const Expr *value = assign_value(&compiler->build, field->value, filled_column(insert, i));
+        const Expr *value = assign_value(&binder->build, field->value, filled_column(insert, i));
         if (!value) {
-            compiler_locate(compiler, query->has_star ? NULL : tree_at(root, "select_list", i));
+            binder_locate(binder, query->has_star ? NULL : parsed_at(root, "select_list", i));
             reader_locate(&insert->write->reader, insert->body.first);
             return NULL;
         }
         insert->row->pdata[g_array_index(insert->places, guint, i)] = (Expr *)value;
     }
-    return select_row(insert, compiler_subquery(compiler, query->query));
+    return select_row(insert, binder_subquery(binder, query->query));
 }
 
 /* Moves over the brackets at the cursor, and counts what they hold. 0 if they are not whole. */
@@ -93,34 +93,34 @@ static bool holds_rows(Reader *reader, Span span, guint width, guint *odd)
 /* Each value goes straight to its column's type, as a type common to all rows could change it. */
 static QueryNode *fit_values(const Insert *insert, Span rows)
 {
-    Compiler *compiler = insert->write->compiler;
+    Binder *binder = insert->write->binder;
     const json_t *root = reader_parse(&insert->write->reader, &(Splice){"VALUES", rows}, 1);
     if (!root)
         return NULL;
-    const json_t *table = tree_child(root, "from_table");
-    Scope scope = {.fields = compiler_list(compiler), .clause = "VALUES"};
-    GPtrArray *lists = compiler_list(compiler);
-    for (size_t i = 0; i < tree_count(table, "values"); i++) {
-        GPtrArray *values = compiler_list(compiler);
+    const json_t *table = parsed_child(root, "from_table");
+    Scope scope = {.fields = binder_list(binder), .clause = "VALUES"};
+    GPtrArray *lists = binder_list(binder);
+    for (size_t i = 0; i < parsed_count(table, "values"); i++) {
+        GPtrArray *values = binder_list(binder);
         for (guint j = 0; j < insert->places->len; j++) {
-            const json_t *node = json_array_get(tree_at(table, "values", i), j);
-            const Expr *value = assign_term(compiler, &scope, node, filled_column(insert, j));
+            const json_t *node = json_array_get(parsed_at(table, "values", i), j);
+            const Expr *value = assign_term(binder, &scope, node, filled_column(insert, j));
             if (!value)
                 return NULL;
             g_ptr_array_add(values, (Expr *)value);
         }
         g_ptr_array_add(lists, values);
     }
-    GPtrArray *fields = compiler_list(compiler);
+    GPtrArray *fields = binder_list(binder);
     for (guint i = 0; i < insert->places->len; i++) {
         const Column *column = filled_column(insert, i);
-        const Expr *value = expr_column(&compiler->build, column->name, column->type);
-        compiler_field(compiler, fields, (Field){.name = column->name, .value = value});
+        const Expr *value = expr_column(&binder->build, column->name, column->type);
+        binder_field(binder, fields, (Field){.name = column->name, .value = value});
         insert->row->pdata[g_array_index(insert->places, guint, i)] = (Expr *)value;
     }
     Source source = {
-        .kind = SOURCE_VALUES, .columns = compiler_values(compiler, fields), .rows = lists};
-    return select_row(insert, build_copy(&compiler->build, source));
+        .kind = SOURCE_VALUES, .columns = binder_values(binder, fields), .rows = lists};
+    return select_row(insert, build_copy(&binder->build, source));
 }
 
 static const json_t *parse_query(const Insert *insert)
@@ -134,7 +134,7 @@ static const json_t *parse_query(const Insert *insert)
     return reader_parse(reader, nested, G_N_ELEMENTS(nested));
 }
 
-static QueryNode *compile_body(const Insert *insert)
+static QueryNode *bind_body(const Insert *insert)
 {
     Reader *reader = &insert->write->reader;
     Span rows = {insert->body.first + 1, insert->body.end};
@@ -244,7 +244,7 @@ static bool read_body(Insert *insert)
            reader_refuse(reader, "more than one INSERT in a statement");
 }
 
-bool insert_compile(Write *write)
+bool insert_bind(Write *write)
 {
     Reader *reader = &write->reader;
     g_autoptr(GArray) places = places_new();
@@ -257,10 +257,10 @@ bool insert_compile(Write *write)
     insert.row = target_empty_row(write);
     if (!read_columns(&insert, overwrites) || !read_body(&insert))
         return false;
-    return target_plan(write, overwrites ? WRITE_OVERWRITE : WRITE_INSERT, compile_body(&insert));
+    return target_plan(write, overwrites ? WRITE_OVERWRITE : WRITE_INSERT, bind_body(&insert));
 }
 
-QueryNode *insert_compile_query(Write *write, const GPtrArray *columns)
+QueryNode *insert_bind_query(Write *write, const GPtrArray *columns)
 {
     g_autoptr(GArray) places = places_new();
     Insert insert = {.write = write,
@@ -271,8 +271,8 @@ QueryNode *insert_compile_query(Write *write, const GPtrArray *columns)
         g_autofree char *name = text_fold(((const Column *)columns->pdata[i])->name);
         int place = table_find_column(write->table, name);
         if (place < 0)
-            return compiler_fail(write->compiler, NULL, ERR_INVALID, "%s.%s has no column %s",
-                                 write->table->database, write->table->name, name);
+            return binder_fail(write->binder, NULL, ERR_INVALID, "%s.%s has no column %s",
+                               write->table->database, write->table->name, name);
         g_array_append_val(places, place);
     }
     return fit_query(&insert, parse_query(&insert));

@@ -3,7 +3,7 @@
 
 #include "sql/write/target.h"
 
-bool insert_compile(Write *write);
+bool insert_bind(Write *write);
 
 /* The whole text is a query. Each of its `columns` goes to the table's of that name. */
-QueryNode *insert_compile_query(Write *write, const GPtrArray *columns);
+QueryNode *insert_bind_query(Write *write, const GPtrArray *columns);

@@ -1,7 +1,7 @@
 #include "sql/write/merge.h"
 
-#include "sql/query/compile/source.h"
-#include "sql/query/compile/term.h"
+#include "sql/query/bind/source.h"
+#include "sql/query/bind/term.h"
 #include "sql/write/assign.h"
 #include "sql/write/change.h"
 
@@ -55,7 +55,7 @@ static bool read_action(Reader *reader, Branch *branch)
 static bool read_branch(Frame *frame)
 {
     Reader *reader = &frame->write->reader;
-    Branch *branch = build_new(&frame->write->compiler->build, Branch, 1);
+    Branch *branch = build_new(&frame->write->binder->build, Branch, 1);
     guint start = reader->at;
     if (!reader_expect(reader, "WHEN") || !read_side(reader, &branch->side))
         return false;
@@ -113,18 +113,18 @@ static bool read_frame(Frame *frame)
     return target_open(write, name, needed);
 }
 
-static bool compile_join(Frame *frame, Join *join)
+static bool bind_join(Frame *frame, Join *join)
 {
-    Compiler *compiler = frame->write->compiler;
+    Binder *binder = frame->write->binder;
     Reader *reader = &frame->write->reader;
     const Relation *target = change_scan_target(frame->write, &frame->changed);
     const json_t *node = target ? reader_parse_source(reader, frame->source_text) : NULL;
-    const Relation *source = node ? source_compile(compiler, NULL, node) : NULL;
+    const Relation *source = node ? source_bind(binder, NULL, node) : NULL;
     if (!source)
         return false;
     frame->fields[SIDE_TARGET] = target->fields;
     frame->fields[SIDE_SOURCE] = source->fields;
-    frame->fields[SIDE_BOTH] = compiler_list(compiler);
+    frame->fields[SIDE_BOTH] = binder_list(binder);
     g_ptr_array_extend(frame->fields[SIDE_BOTH], source->fields, NULL, NULL);
     g_ptr_array_extend(frame->fields[SIDE_BOTH], target->fields, NULL, NULL);
 
@@ -134,7 +134,7 @@ static bool compile_join(Frame *frame, Join *join)
                    .right = target->source};
     Scope scope = {.fields = frame->fields[SIDE_BOTH], .clause = "ON"};
     node = reader_parse_term(reader, frame->on);
-    return node && term_predicate(compiler, &scope, node, &join->on);
+    return node && term_predicate(binder, &scope, node, &join->on);
 }
 
 /* Positions cannot be meant where a name says otherwise. */
@@ -176,11 +176,11 @@ static bool read_star(const Frame *frame, GPtrArray *row)
             field = fields->pdata[i];
         else
             scope_find(fields, column->name, &field);
-        row->pdata[i] = (Expr *)assign_value(&write->compiler->build, field->value, column);
+        row->pdata[i] = (Expr *)assign_value(&write->binder->build, field->value, column);
         if (!row->pdata[i])
             return reader_locate(reader, reader->at);
     }
-    return compiler_charge(write->compiler, row->len) && reader_accept(reader, "*");
+    return binder_charge(write->binder, row->len) && reader_accept(reader, "*");
 }
 
 static bool read_values(Write *write, const Scope *scope, GPtrArray *row)
@@ -217,15 +217,15 @@ static bool read_row(const Frame *frame, Branch *branch)
                    : change_read_assignments(write, &scope, "when", branch->row);
 }
 
-static MergeAction *compile_branch(const Frame *frame, Branch *branch)
+static MergeAction *bind_branch(const Frame *frame, Branch *branch)
 {
-    Compiler *compiler = frame->write->compiler;
+    Binder *binder = frame->write->binder;
     Reader *reader = &frame->write->reader;
     MergeAction action = {.side = branch->side};
     if (branch->condition.end) {
         Scope scope = {.fields = frame->fields[branch->side], .clause = "WHEN"};
         const json_t *node = reader_parse_term(reader, branch->condition);
-        if (!node || !(action.test = term_condition(compiler, &scope, node)))
+        if (!node || !(action.test = term_condition(binder, &scope, node)))
             return NULL;
     }
     reader->at = branch->details.first;
@@ -235,23 +235,23 @@ static MergeAction *compile_branch(const Frame *frame, Branch *branch)
         action.row = exprs_of(branch->row);
     }
     if (reader->at == branch->details.end)
-        return build_copy(&compiler->build, action);
+        return build_copy(&binder->build, action);
     reader_expected(reader, "WHEN or the end of the statement");
     return NULL;
 }
 
-bool merge_compile(Write *write)
+bool merge_bind(Write *write)
 {
-    Frame frame = {.write = write, .branches = compiler_list(write->compiler)};
-    QueryNode query = {.kind = QUERY_MERGE, .merge.actions = compiler_list(write->compiler)};
-    if (!read_frame(&frame) || !compile_join(&frame, &query.merge.join))
+    Frame frame = {.write = write, .branches = binder_list(write->binder)};
+    QueryNode query = {.kind = QUERY_MERGE, .merge.actions = binder_list(write->binder)};
+    if (!read_frame(&frame) || !bind_join(&frame, &query.merge.join))
         return false;
     query.merge.old = frame.changed.row;
     for (guint i = 0; i < frame.branches->len; i++) {
-        MergeAction *action = compile_branch(&frame, frame.branches->pdata[i]);
+        MergeAction *action = bind_branch(&frame, frame.branches->pdata[i]);
         if (!action)
             return false;
         g_ptr_array_add(query.merge.actions, action);
     }
-    return target_plan(write, WRITE_ROWS, build_copy(&write->compiler->build, query));
+    return target_plan(write, WRITE_ROWS, build_copy(&write->binder->build, query));
 }

@@ -3,4 +3,4 @@
 
 #include "sql/write/target.h"
 
-bool merge_compile(Write *write);
+bool merge_bind(Write *write);

@@ -4,7 +4,7 @@
 
 void partition_clause_init(PartitionClause *clause, const Write *write)
 {
-    *clause = (PartitionClause){.named = places_new(), .row = compiler_list(write->compiler)};
+    *clause = (PartitionClause){.named = places_new(), .row = binder_list(write->binder)};
     g_ptr_array_set_size(clause->row, (int)write->table->columns->len);
 }
 
@@ -24,15 +24,15 @@ static bool read_entry(PartitionClause *clause, Write *write, GPtrArray *keys)
         reader_fail(reader, reader->at - 1, ERR_INVALID,
                     "%s.%s is not partitioned by the values of %s.", write->table->database,
                     write->table->name, column->name);
-        return error_hint(write->compiler->build.error,
+        return error_hint(write->binder->build.error,
                           "Rows find their partitions without a PARTITION clause.");
     }
     if (!reader_accept(reader, "="))
         return true;
     Span span = reader_take_until(reader, ", )");
     const json_t *node = reader_parse_term(reader, span);
-    Scope scope = {.fields = compiler_list(write->compiler), .clause = "PARTITION"};
-    const Expr *value = node ? assign_term(write->compiler, &scope, node, column) : NULL;
+    Scope scope = {.fields = binder_list(write->binder), .clause = "PARTITION"};
+    const Expr *value = node ? assign_term(write->binder, &scope, node, column) : NULL;
     clause->row->pdata[place] = (Expr *)value;
     clause->has_computed |= value && !value->literal && value->kind != EXPR_NULL;
     return value && (value->is_constant || reader_fail(reader, span.first, ERR_INVALID,
@@ -64,7 +64,7 @@ bool partition_clause_read(PartitionClause *clause, Write *write)
         return true;
     clause->at = reader->at++;
     g_autoptr(GPtrArray) keys = write->translator->find_partition_keys(
-        write->compiler->translator->catalog, write->table, write->compiler->build.error);
+        write->binder->translator->catalog, write->table, write->binder->build.error);
     if (!keys || !reader_expect(reader, "("))
         return false;
     do {

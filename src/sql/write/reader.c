@@ -8,13 +8,13 @@
     "group having window qualify order sort distribute cluster limit offset union intersect "      \
     "except minus"
 
-bool reader_open(Reader *reader, Compiler *compiler, const char *source)
+bool reader_open(Reader *reader, Binder *binder, const char *source)
 {
-    *reader = (Reader){.compiler = compiler, .source = source, .tokens = tokens_read(source)};
-    compiler->script = &reader->script;
-    compiler->written_bytes += strlen(source);
+    *reader = (Reader){.binder = binder, .source = source, .tokens = tokens_read(source)};
+    binder->script = &reader->script;
+    binder->written_bytes += strlen(source);
     for (guint i = 0; i < reader->tokens->len; i++)
-        if (!token_check(reader_token(reader, i), source, compiler->build.error))
+        if (!token_check(reader_token(reader, i), source, binder->build.error))
             return false;
     GArray *tokens = reader->tokens;
     while (tokens->len > 1 && reader_is(reader, tokens->len - 2, ";"))
@@ -58,7 +58,7 @@ bool reader_expect(Reader *reader, const char *word)
     if (reader_accept(reader, word))
         return true;
     return reader_expected(
-        reader, g_ascii_isalpha(*word) ? word : build_text(&reader->compiler->build, "'%s'", word));
+        reader, g_ascii_isalpha(*word) ? word : build_text(&reader->binder->build, "'%s'", word));
 }
 
 bool reader_expect_end(Reader *reader)
@@ -72,8 +72,8 @@ static bool fail_at(const Reader *reader, Token token, const char *what)
     g_autoptr(GPtrArray) expected = g_ptr_array_new();
     if (what)
         g_ptr_array_add(expected, (char *)what);
-    reader->compiler->located = true;
-    return token_syntax_error(token, reader->source, expected, reader->compiler->build.error);
+    reader->binder->located = true;
+    return token_syntax_error(token, reader->source, expected, reader->binder->build.error);
 }
 
 bool reader_expected(const Reader *reader, const char *what)
@@ -83,10 +83,10 @@ bool reader_expected(const Reader *reader, const char *what)
 
 bool reader_locate(const Reader *reader, guint index)
 {
-    Compiler *compiler = reader->compiler;
-    if (!compiler->located)
-        error_locate(compiler->build.error, reader->source, reader_token(reader, index).offset);
-    compiler->located = true;
+    Binder *binder = reader->binder;
+    if (!binder->located)
+        error_locate(binder->build.error, reader->source, reader_token(reader, index).offset);
+    binder->located = true;
     return false;
 }
 
@@ -96,7 +96,7 @@ bool reader_fail(const Reader *reader, guint index, ErrorCode code, const char *
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    error_set(reader->compiler->build.error, code, "%s", message);
+    error_set(reader->binder->build.error, code, "%s", message);
     return reader_locate(reader, index);
 }
 
@@ -115,7 +115,7 @@ const char *reader_name(Reader *reader, const char *what)
         return NULL;
     }
     reader->at++;
-    return build_keep(&reader->compiler->build, g_utf8_strdown(name, -1));
+    return build_keep(&reader->binder->build, g_utf8_strdown(name, -1));
 }
 
 /* In a.end, or end.a, the word is a name. */
@@ -174,25 +174,25 @@ static void splice_tokens(const Reader *reader, Splice splice, GArray *tokens)
 
 const json_t *reader_parse(Reader *reader, const Splice *splices, size_t count)
 {
-    Compiler *compiler = reader->compiler;
+    Binder *binder = reader->binder;
     g_autoptr(GArray) tokens = g_array_new(FALSE, FALSE, sizeof(Token));
     for (size_t i = 0; i < count; i++)
         splice_tokens(reader, splices[i], tokens);
     Token end = {TOKEN_END, "", 0, reader_token(reader, splices[count - 1].span.end).offset};
     g_array_append_val(tokens, end);
 
-    Rewritten *text = rewrite_tokens(reader->source, tokens, compiler->build.error);
+    Rewritten *text = rewrite_tokens(reader->source, tokens, binder->build.error);
     if (text)
-        g_ptr_array_add(compiler->texts, text);
+        g_ptr_array_add(binder->texts, text);
     json_t *document =
-        text ? tree_parse(compiler->translator->syntax, text, compiler->build.error) : NULL;
+        text ? parsed_new(binder->translator->syntax, text, binder->build.error) : NULL;
     if (!document) {
-        compiler->located = true;
+        binder->located = true;
         return NULL;
     }
-    json_array_append_new(compiler->documents, document);
+    json_array_append_new(binder->documents, document);
     reader->script.text = text;
-    return tree_root(document);
+    return parsed_root(document);
 }
 
 /* The parser gets a whole query, so it would also take the clauses that may follow in one. */
@@ -207,7 +207,7 @@ static const json_t *parse_clause(Reader *reader, Splice splice, const char *mem
             return NULL;
         }
     }
-    return tree_child(root, member);
+    return parsed_child(root, member);
 }
 
 const json_t *reader_parse_term(Reader *reader, Span span)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sql/query/compile/compiler.h"
+#include "sql/query/bind/binder.h"
 
 /* The tokens from `first` up to, and without, `end`. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } Span;
 
 typedef struct {
-    Compiler *compiler;
+    Binder *binder;
     const char *source;
     GArray *tokens; /* ending with TOKEN_END */
     guint at;
@@ -27,7 +27,7 @@ typedef struct {
 } Splice;
 
 /* False and NULL come with an error, here and below. The reader must be cleared either way. */
-bool reader_open(Reader *reader, Compiler *compiler, const char *source);
+bool reader_open(Reader *reader, Binder *binder, const char *source);
 void reader_clear(Reader *reader);
 
 /* TOKEN_END stands for any index past the last. */
@@ -57,7 +57,7 @@ const char *reader_name(Reader *reader, const char *what);
 /* Moves to the next of `list` that is outside brackets and CASE, or else to the end. */
 Span reader_take_until(Reader *reader, const char *list);
 
-/* The root of the query's tree, which must be compiled before the next call. */
+/* The root of the query's tree, which must be bound before the next call. */
 const json_t *reader_parse(Reader *reader, const Splice *splices, size_t count);
 
 /* The same for one expression. */

@@ -5,7 +5,7 @@
 bool target_read_name(Write *write, TableName *name)
 {
     Reader *reader = &write->reader;
-    *name = (TableName){.database = write->compiler->build.facts.database, .at = reader->at};
+    *name = (TableName){.database = write->binder->build.facts.database, .at = reader->at};
     name->name = reader_name(reader, "a table's name");
     if (name->name && reader_accept(reader, ".")) {
         name->database = name->name;
@@ -29,7 +29,7 @@ bool target_read_alias(Write *write, const char *followers)
 
 static bool check_writable(const Write *write, const Table *table)
 {
-    GError **error = write->compiler->build.error;
+    GError **error = write->binder->build.error;
     if (table->format == FORMAT_ICEBERG && !table_is_materialized(table))
         return true;
     const char *what = table_is_view(table) ? "a view"
@@ -46,11 +46,11 @@ static bool check_writable(const Write *write, const Table *table)
 
 bool target_open(Write *write, TableName name, Privileges needed)
 {
-    Compiler *compiler = write->compiler;
-    Table *table = write->translator->find_target(compiler->translator->catalog, name.database,
-                                                  name.name, needed, compiler->build.error);
+    Binder *binder = write->binder;
+    Table *table = write->translator->find_target(binder->translator->catalog, name.database,
+                                                  name.name, needed, binder->build.error);
     if (table)
-        g_ptr_array_add(compiler->result->tables, table);
+        g_ptr_array_add(binder->result->tables, table);
     write->table = table;
     return (table && check_writable(write, table)) || reader_locate(&write->reader, name.at);
 }
@@ -109,10 +109,10 @@ bool target_read_columns(Write *write, GArray *places)
 
 GPtrArray *target_empty_row(const Write *write)
 {
-    GPtrArray *row = compiler_list(write->compiler);
+    GPtrArray *row = binder_list(write->binder);
     for (guint i = 0; i < write->table->columns->len; i++)
         g_ptr_array_add(row,
-                        (Expr *)expr_null(&write->compiler->build, target_column(write, i)->type));
+                        (Expr *)expr_null(&write->binder->build, target_column(write, i)->type));
     return row;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct {
     Reader reader;
-    Compiler *compiler;
+    Binder *binder;
     const WriteTranslator *translator;
     const char *statement; /* its name, for messages */
     const Table *table;

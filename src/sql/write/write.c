@@ -8,13 +8,12 @@
 
 typedef struct {
     const char *word;
-    bool (*compile)(Write *write);
+    bool (*bind)(Write *write);
 } Form;
 
 static const Form forms[] = {
-    {"INSERT", insert_compile},        {"UPDATE", change_compile_update},
-    {"DELETE", change_compile_delete}, {"MERGE", merge_compile},
-    {"LOAD", files_compile_load},      {"OPTIMIZE", files_compile_optimize},
+    {"INSERT", insert_bind}, {"UPDATE", change_bind_update}, {"DELETE", change_bind_delete},
+    {"MERGE", merge_bind},   {"LOAD", files_bind_load},      {"OPTIMIZE", files_bind_optimize},
 };
 
 static const Form *form_of_word(Token word)
@@ -46,14 +45,14 @@ bool write_is_statement(const char *text)
 
 static bool finish(Write *write, bool is_bound)
 {
-    Compiler *compiler = write->compiler;
+    Binder *binder = write->binder;
     const char *source = write->reader.source;
     reader_clear(&write->reader);
     if (!is_bound)
         return false;
     if (write->query)
-        write->query->subqueries = compiler->subqueries;
-    if (!passes_run(compiler, write->query, source))
+        write->query->subqueries = binder->subqueries;
+    if (!passes_run(binder, write->query, source))
         return false;
     write->plan->table = table_copy(write->table);
     return true;
@@ -63,14 +62,14 @@ Translation *write_translate(const WriteTranslator *translator, const char *text
 {
     g_autoptr(Translation) result = translation_new();
     result->write = write_spec_new();
-    g_auto(Compiler) compiler = {0};
-    compiler_init(&compiler, translator->translator, result, error);
+    g_auto(Binder) binder = {0};
+    binder_init(&binder, translator->translator, result, error);
     const Form *form = find_form(text);
-    Write write = {.compiler = &compiler,
+    Write write = {.binder = &binder,
                    .translator = translator,
                    .statement = form->word,
                    .plan = result->write};
-    bool is_bound = reader_open(&write.reader, &compiler, text) && form->compile(&write);
+    bool is_bound = reader_open(&write.reader, &binder, text) && form->bind(&write);
     return finish(&write, is_bound) ? g_steal_pointer(&result) : NULL;
 }
 
@@ -80,12 +79,12 @@ Translation *write_translate_query(const Translator *translator, const char *que
     g_autoptr(Translation) result = translation_new();
     result->write = write_spec_new();
     result->write->replaces_all = into->replaces_all;
-    g_auto(Compiler) compiler = {0};
-    compiler_init(&compiler, translator, result, error);
+    g_auto(Binder) binder = {0};
+    binder_init(&binder, translator, result, error);
     Write write = {
-        .compiler = &compiler, .statement = "INSERT", .table = into->table, .plan = result->write};
-    QueryNode *rows = reader_open(&write.reader, &compiler, query)
-                          ? insert_compile_query(&write, into->columns)
+        .binder = &binder, .statement = "INSERT", .table = into->table, .plan = result->write};
+    QueryNode *rows = reader_open(&write.reader, &binder, query)
+                          ? insert_bind_query(&write, into->columns)
                           : NULL;
     WriteKind kind = into->replaces_all ? WRITE_OVERWRITE : WRITE_INSERT;
     return finish(&write, target_plan(&write, kind, rows)) ? g_steal_pointer(&result) : NULL;

@@ -1,8 +1,8 @@
-#include "sql/query/compile/join.h"
+#include "sql/query/bind/join.h"
 
 #include <string.h>
 
-#include "sql/query/compile/term.h"
+#include "sql/query/bind/term.h"
 #include "sql/query/text/word.h"
 
 /* As the parser names them. */
@@ -12,7 +12,7 @@ static const char *const kinds[] = {
 };
 
 typedef struct {
-    Compiler *compiler;
+    Binder *binder;
     const json_t *node;
     JoinKind kind;
     const Relation *left;
@@ -30,8 +30,8 @@ static Field *find_side(const Sides *join, const Relation *side, const char *nam
     const Field *field = NULL;
     guint count = scope_find(side->fields, name, &field);
     if (count != 1)
-        return compiler_fail(
-            join->compiler, join->node, ERR_INVALID, "the %s side of the join has %s column \"%s\"",
+        return binder_fail(
+            join->binder, join->node, ERR_INVALID, "the %s side of the join has %s column \"%s\"",
             side == join->left ? "left" : "right", count ? "more than one" : "no", name);
     return (Field *)field;
 }
@@ -39,7 +39,7 @@ static Field *find_side(const Sides *join, const Relation *side, const char *nam
 /* Gives the condition on one column of USING. */
 static const Expr *merge_column(Sides *join, const char *name)
 {
-    Build *build = &join->compiler->build;
+    Build *build = &join->binder->build;
     Field *left = find_side(join, join->left, name);
     Field *right = left ? find_side(join, join->right, name) : NULL;
     const Expr *equal = right ? expr_binary(build, "=", left->value, right->value) : NULL;
@@ -52,15 +52,15 @@ static const Expr *merge_column(Sides *join, const char *name)
             build, EXPRS(expr_unary(build, "IS NOT NULL", left->value), left->value, right->value));
     }
     left->needs_table = right->needs_table = true;
-    compiler_field(join->compiler, join->merged, merged);
+    binder_field(join->binder, join->merged, merged);
     return merged.value ? equal : NULL;
 }
 
 static GPtrArray *shared_names(const Sides *join)
 {
-    GPtrArray *names = compiler_list(join->compiler);
-    for (size_t i = 0; i < tree_count(join->node, "using_columns"); i++) {
-        const char *name = tree_name(tree_at(join->node, "using_columns", i));
+    GPtrArray *names = binder_list(join->binder);
+    for (size_t i = 0; i < parsed_count(join->node, "using_columns"); i++) {
+        const char *name = parsed_name(parsed_at(join->node, "using_columns", i));
         g_ptr_array_add(names, (char *)(name ? name : ""));
     }
     bool is_natural = json_text_is(join->node, "ref_type", "NATURAL");
@@ -73,53 +73,52 @@ static GPtrArray *shared_names(const Sides *join)
     return names;
 }
 
-static bool compile_using(Sides *join, Predicate *on)
+static bool bind_using(Sides *join, Predicate *on)
 {
     GPtrArray *parts = shared_names(join);
     for (guint i = 0; i < parts->len; i++)
         if (!(parts->pdata[i] = (Expr *)merge_column(join, parts->pdata[i])))
             return false;
-    return !parts->len ||
-           (on->value = expr_connect(&join->compiler->build, "AND", exprs_of(parts)));
+    return !parts->len || (on->value = expr_connect(&join->binder->build, "AND", exprs_of(parts)));
 }
 
-static bool compile_condition(Sides *join, const Scope *outer, Predicate *on)
+static bool bind_condition(Sides *join, const Scope *outer, Predicate *on)
 {
-    const json_t *node = tree_child(join->node, "condition");
-    if (!node || json_is_integer(tree_child(tree_child(node, "value"), "value")))
-        return compile_using(join, on);
-    GPtrArray *fields = compiler_list(join->compiler);
+    const json_t *node = parsed_child(join->node, "condition");
+    if (!node || json_is_integer(parsed_child(parsed_child(node, "value"), "value")))
+        return bind_using(join, on);
+    GPtrArray *fields = binder_list(join->binder);
     g_ptr_array_extend(fields, join->left->fields, NULL, NULL);
     g_ptr_array_extend(fields, join->right->fields, NULL, NULL);
     Scope scope = {.outer = outer, .fields = fields, .clause = "ON"};
-    return term_predicate(join->compiler, &scope, node, on);
+    return term_predicate(join->binder, &scope, node, on);
 }
 
 /* Impala has RIGHT SEMI and RIGHT ANTI, which the parser gets without their first word. */
 static bool is_mirrored(const Sides *join)
 {
-    const Piece *word = compiler_piece(join->compiler, join->node);
+    const Piece *word = binder_piece(join->binder, join->node);
     return hides_right(join->kind) && word && word_is(word - 1, "right");
 }
 
-Relation *join_compile(Compiler *compiler, const Scope *outer, const json_t *node,
-                       const Relation *left, const Relation *right)
+Relation *join_bind(Binder *binder, const Scope *outer, const json_t *node, const Relation *left,
+                    const Relation *right)
 {
     size_t kind = 0;
     while (kind < G_N_ELEMENTS(kinds) && !json_text_is(node, "join_type", kinds[kind]))
         kind++;
     if (kind == G_N_ELEMENTS(kinds))
-        return compiler_refuse(compiler, node, "this kind of join");
-    Sides sides = {compiler, node, (JoinKind)kind, left, right, compiler_list(compiler)};
+        return binder_refuse(binder, node, "this kind of join");
+    Sides sides = {binder, node, (JoinKind)kind, left, right, binder_list(binder)};
     if (is_mirrored(&sides)) {
         sides.left = right;
         sides.right = left;
     }
     Join join = {.kind = sides.kind, .left = sides.left->source, .right = sides.right->source};
-    if (!compile_condition(&sides, outer, &join.on))
+    if (!bind_condition(&sides, outer, &join.on))
         return NULL;
     g_ptr_array_extend(sides.merged, sides.left->fields, NULL, NULL);
     if (!hides_right(join.kind))
         g_ptr_array_extend(sides.merged, sides.right->fields, NULL, NULL);
-    return compiler_source(compiler, (Source){.kind = SOURCE_JOIN, .join = join}, sides.merged);
+    return binder_source(binder, (Source){.kind = SOURCE_JOIN, .join = join}, sides.merged);
 }

@@ -1,4 +1,4 @@
-#include "sql/query/compile/barrier.h"
+#include "sql/query/bind/hazard.h"
 
 #include <string.h>
 
@@ -58,31 +58,31 @@ static bool is_listed(const char *const *list, const char *name)
     return name && g_strv_contains(list, name);
 }
 
-static bool is_harmless_call(const Compiler *compiler, const json_t *node)
+static bool is_harmless_call(const Binder *binder, const json_t *node)
 {
     if (json_flag_of(node, "is_operator")) {
-        const Piece *symbol = compiler_piece(compiler, node);
+        const Piece *symbol = binder_piece(binder, node);
         return symbol &&
                (word_is(symbol, "+ - * / % div") ||
                 (word_is(symbol + word_is(symbol, "not !"), "like") &&
-                 is_plain_pattern(compiler_literal(compiler, tree_at(node, "children", 1)))));
+                 is_plain_pattern(binder_literal(binder, parsed_at(node, "children", 1)))));
     }
-    for (size_t i = 1; i < tree_count(node, "children"); i++)
-        if (reads_columns(tree_at(node, "children", i)))
+    for (size_t i = 1; i < parsed_count(node, "children"); i++)
+        if (reads_columns(parsed_at(node, "children", i)))
             return false;
-    return is_listed(harmless_functions, tree_name_of(node, "function_name"));
+    return is_listed(harmless_functions, parsed_name_of(node, "function_name"));
 }
 
-static bool is_harmless_step(const Compiler *compiler, const json_t *node)
+static bool is_harmless_step(const Binder *binder, const json_t *node)
 {
     static const char *const classes[] = {"COMPARISON", "CONJUNCTION", "BETWEEN", "CAST", NULL};
     return json_text_is(node, "class", "FUNCTION")
-               ? is_harmless_call(compiler, node)
+               ? is_harmless_call(binder, node)
                : is_listed(classes, json_text_of(node, "class")) ||
                      is_listed(harmless_operators, json_text_of(node, "type"));
 }
 
-bool barrier_step_can_fail(const Compiler *compiler, const json_t *node, const Expr *value)
+bool hazard_can_fail(const Binder *binder, const json_t *node, const Expr *value)
 {
     if (value->is_constant || json_text_is(node, "class", "COLUMN_REF") ||
         json_text_is(node, "class", "CASE") || json_text_is(node, "type", "OPERATOR_COALESCE") ||
@@ -93,24 +93,24 @@ bool barrier_step_can_fail(const Compiler *compiler, const json_t *node, const E
     /* Numbers wrap around, but times overflow. */
     if (json_flag_of(node, "is_operator") && datatype_is_time(value->type))
         return true;
-    const char *name = tree_name_of(node, "function_name");
+    const char *name = parsed_name_of(node, "function_name");
     if (is_listed((const char *const[]){"sum", "avg", NULL}, name))
         return value->type.kind == TYPE_DECIMAL && value->type.precision == DECIMAL_MAX_PRECISION;
-    return !is_harmless_step(compiler, node) && !is_listed(infallible_functions, name);
+    return !is_harmless_step(binder, node) && !is_listed(infallible_functions, name);
 }
 
-bool barrier_admits(const Compiler *compiler, const json_t *condition)
+bool hazard_is_absent(const Binder *binder, const json_t *condition)
 {
     static const char *const operands[] = {"left", "right", "input", "lower", "upper", "child"};
     if (!condition || json_text_is(condition, "class", "COLUMN_REF"))
         return true;
-    if (!is_harmless_step(compiler, condition))
+    if (!is_harmless_step(binder, condition))
         return !reads_columns(condition);
     for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
-        if (!barrier_admits(compiler, tree_child(condition, operands[i])))
+        if (!hazard_is_absent(binder, parsed_child(condition, operands[i])))
             return false;
-    for (size_t i = 0; i < tree_count(condition, "children"); i++)
-        if (!barrier_admits(compiler, tree_at(condition, "children", i)))
+    for (size_t i = 0; i < parsed_count(condition, "children"); i++)
+        if (!hazard_is_absent(binder, parsed_at(condition, "children", i)))
             return false;
     return true;
 }

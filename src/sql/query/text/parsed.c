@@ -1,4 +1,4 @@
-#include "sql/query/tree.h"
+#include "sql/query/text/parsed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,7 +84,7 @@ static void report_other_error(const char *message, GError **error)
     error_set(error, ERR_SYNTAX, "%s", text->str);
 }
 
-json_t *tree_parse(const EngineSyntax *syntax, const Rewritten *query, GError **error)
+json_t *parsed_new(const EngineSyntax *syntax, const Rewritten *query, GError **error)
 {
     g_autoptr(json_t) document = parse(syntax, query->sql->str, error);
     if (!document || !json_flag_of(document, "error"))
@@ -101,33 +101,33 @@ json_t *tree_parse(const EngineSyntax *syntax, const Rewritten *query, GError **
     return NULL;
 }
 
-json_t *tree_root(const json_t *document)
+json_t *parsed_root(const json_t *document)
 {
     return json_object_get(json_array_get(json_object_get(document, "statements"), 0), "node");
 }
 
-const json_t *tree_child(const json_t *node, const char *key)
+const json_t *parsed_child(const json_t *node, const char *key)
 {
     return json_object_get(node, key);
 }
 
-size_t tree_count(const json_t *node, const char *key)
+size_t parsed_count(const json_t *node, const char *key)
 {
     return json_array_size(json_object_get(node, key));
 }
 
-const json_t *tree_at(const json_t *node, const char *key, size_t index)
+const json_t *parsed_at(const json_t *node, const char *key, size_t index)
 {
     return json_array_get(json_object_get(node, key), index);
 }
 
-const char *tree_name(const json_t *text)
+const char *parsed_name(const json_t *text)
 {
     const char *name = json_string_value(text);
     return name && *name == *NAME_MARK ? name + 1 : NULL;
 }
 
-const char *tree_name_of(const json_t *node, const char *key)
+const char *parsed_name_of(const json_t *node, const char *key)
 {
-    return tree_name(json_object_get(node, key));
+    return parsed_name(json_object_get(node, key));
 }

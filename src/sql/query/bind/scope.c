@@ -1,9 +1,9 @@
-#include "sql/query/compile/scope.h"
+#include "sql/query/bind/scope.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "sql/query/compile/group.h"
+#include "sql/query/bind/group.h"
 
 #define MAX_MISSPELLING 2
 #define MAX_SUGGESTED_BYTES 64
@@ -17,13 +17,13 @@ typedef struct {
 
 static const char *part(const json_t *node, size_t index)
 {
-    const char *name = tree_name(tree_at(node, "column_names", index));
+    const char *name = parsed_name(parsed_at(node, "column_names", index));
     return name ? name : "";
 }
 
 const char *scope_bare_name(const json_t *node)
 {
-    return tree_count(node, "column_names") == 1 ? part(node, 0) : NULL;
+    return parsed_count(node, "column_names") == 1 ? part(node, 0) : NULL;
 }
 
 guint scope_find(const GPtrArray *fields, const char *name, const Field **found)
@@ -37,22 +37,22 @@ guint scope_find(const GPtrArray *fields, const char *name, const Field **found)
     return count;
 }
 
-GPtrArray *scope_star(Compiler *compiler, const Scope *scope, const json_t *node)
+GPtrArray *scope_star(Binder *binder, const Scope *scope, const json_t *node)
 {
-    if (tree_name_of(node, "alias") || tree_child(node, "expr"))
-        return compiler_refuse(compiler, node, "* with an alias");
-    const char *table = tree_name_of(node, "relation_name");
-    GPtrArray *fields = compiler_list(compiler);
+    if (parsed_name_of(node, "alias") || parsed_child(node, "expr"))
+        return binder_refuse(binder, node, "* with an alias");
+    const char *table = parsed_name_of(node, "relation_name");
+    GPtrArray *fields = binder_list(binder);
     for (guint i = 0; i < scope->fields->len; i++) {
         Field *field = scope->fields->pdata[i];
         if (table ? g_strcmp0(field->table, table) == 0 : !field->needs_table)
             g_ptr_array_add(fields, field);
     }
     if (fields->len)
-        return compiler_charge(compiler, fields->len / 8) ? fields : NULL;
-    return table ? compiler_fail(compiler, node, ERR_INVALID, "Referenced table \"%s\" not found",
-                                 table)
-                 : compiler_fail(compiler, node, ERR_INVALID, "* needs a FROM");
+        return binder_charge(binder, fields->len / 8) ? fields : NULL;
+    return table
+               ? binder_fail(binder, node, ERR_INVALID, "Referenced table \"%s\" not found", table)
+               : binder_fail(binder, node, ERR_INVALID, "* needs a FROM");
 }
 
 static Match match_qualified(const GPtrArray *fields, const json_t *node, size_t parts)
@@ -70,7 +70,7 @@ static Match match_qualified(const GPtrArray *fields, const json_t *node, size_t
 
 static Match match_fields(const GPtrArray *fields, const json_t *node)
 {
-    for (size_t parts = MIN(tree_count(node, "column_names"), 3); parts > 1; parts--) {
+    for (size_t parts = MIN(parsed_count(node, "column_names"), 3); parts > 1; parts--) {
         Match match = match_qualified(fields, node, parts);
         if (match.count)
             return match;
@@ -85,31 +85,30 @@ const Expr *scope_read(const Scope *scope, const Field *field, const json_t *nod
     return scope->grouping ? grouping_read(scope->grouping, field, node) : field->value;
 }
 
-static const Expr *follow_path(Compiler *compiler, const Expr *value, const json_t *node,
-                               size_t first)
+static const Expr *follow_path(Binder *binder, const Expr *value, const json_t *node, size_t first)
 {
-    for (size_t i = first; value && i < tree_count(node, "column_names"); i++)
-        value = expr_field(&compiler->build, value, part(node, i));
+    for (size_t i = first; value && i < parsed_count(node, "column_names"); i++)
+        value = expr_field(&binder->build, value, part(node, i));
     return value;
 }
 
-static const char *written_name(Compiler *compiler, const json_t *node)
+static const char *written_name(Binder *binder, const json_t *node)
 {
     const char *name = part(node, 0);
-    for (size_t i = 1; i < MIN(tree_count(node, "column_names"), 3); i++)
-        name = build_text(&compiler->build, "%s.%s", name, part(node, i));
+    for (size_t i = 1; i < MIN(parsed_count(node, "column_names"), 3); i++)
+        name = build_text(&binder->build, "%s.%s", name, part(node, i));
     return name;
 }
 
-static void *fail_ambiguous(Compiler *compiler, const json_t *node)
+static void *fail_ambiguous(Binder *binder, const json_t *node)
 {
-    return compiler_fail(compiler, node, ERR_INVALID, "Ambiguous column reference \"%s\"",
-                         written_name(compiler, node));
+    return binder_fail(binder, node, ERR_INVALID, "Ambiguous column reference \"%s\"",
+                       written_name(binder, node));
 }
 
-static void *fail_unknown(Compiler *compiler, const Scope *scope, const json_t *node)
+static void *fail_unknown(Binder *binder, const Scope *scope, const json_t *node)
 {
-    const char *name = part(node, tree_count(node, "column_names") - 1);
+    const char *name = part(node, parsed_count(node, "column_names") - 1);
     const Field *nearest = NULL;
     unsigned least = MIN(MAX_MISSPELLING + 1, strlen(name));
     for (guint i = 0; i < scope->fields->len && strlen(name) <= MAX_SUGGESTED_BYTES; i++) {
@@ -121,11 +120,11 @@ static void *fail_unknown(Compiler *compiler, const Scope *scope, const json_t *
             nearest = field;
         }
     }
-    compiler_fail(compiler, node, ERR_INVALID, "Referenced column \"%s\" not found.",
-                  written_name(compiler, node));
+    binder_fail(binder, node, ERR_INVALID, "Referenced column \"%s\" not found.",
+                written_name(binder, node));
     if (nearest) {
         bool qualify = nearest->table && !scope_bare_name(node);
-        error_hint(compiler->build.error, "Did you mean %s%s%s?", qualify ? nearest->table : "",
+        error_hint(binder->build.error, "Did you mean %s%s%s?", qualify ? nearest->table : "",
                    qualify ? "." : "", nearest->name);
     }
     return NULL;
@@ -152,18 +151,18 @@ static bool prefers_alias(const Scope *scope, Match match)
            grouping_hides(scope->grouping, match.field);
 }
 
-const Expr *scope_resolve(Compiler *compiler, const Scope *scope, const json_t *node)
+const Expr *scope_resolve(Binder *binder, const Scope *scope, const json_t *node)
 {
     Match match = match_fields(scope->fields, node);
     const Item *item = NULL;
     guint items = prefers_alias(scope, match) ? find_item(scope->items, part(node, 0), &item) : 0;
     if (items > 1)
-        return fail_ambiguous(compiler, node);
+        return fail_ambiguous(binder, node);
     if (items)
-        return follow_path(compiler, scope->aliases == ALIASES_FIRST ? item->column : item->value,
+        return follow_path(binder, scope->aliases == ALIASES_FIRST ? item->column : item->value,
                            node, 1);
     if (!match.count && scope->grouping && g_strcmp0(scope_bare_name(node), "grouping__id") == 0)
-        return grouping_id(compiler, scope->grouping, NULL);
+        return grouping_id(binder, scope->grouping, NULL);
 
     const Scope *owner = scope;
     while (!match.count && owner->outer) {
@@ -171,35 +170,34 @@ const Expr *scope_resolve(Compiler *compiler, const Scope *scope, const json_t *
         match = match_fields(owner->fields, node);
     }
     if (match.count != 1)
-        return match.count ? fail_ambiguous(compiler, node) : fail_unknown(compiler, scope, node);
-    return follow_path(compiler, scope_read(owner, match.field, node), node, match.parts);
+        return match.count ? fail_ambiguous(binder, node) : fail_unknown(binder, scope, node);
+    return follow_path(binder, scope_read(owner, match.field, node), node, match.parts);
 }
 
-bool scope_position(Compiler *compiler, const Scope *scope, const json_t *node, const Item **item)
+bool scope_position(Binder *binder, const Scope *scope, const json_t *node, const Item **item)
 {
-    const Piece *piece = compiler_literal(compiler, node);
+    const Piece *piece = binder_literal(binder, node);
     *item = NULL;
     if (!piece || piece->kind != PIECE_NUMBER || piece->value[strspn(piece->value, "0123456789")])
         return true;
     guint64 position = g_ascii_strtoull(piece->value, NULL, 10);
     if (position < 1 || position > scope->items->len)
-        return compiler_fail(compiler, node, ERR_INVALID,
-                             "the position in %s must be between 1 and %u", scope->clause,
-                             scope->items->len);
+        return binder_fail(binder, node, ERR_INVALID, "the position in %s must be between 1 and %u",
+                           scope->clause, scope->items->len);
     *item = scope->items->pdata[position - 1];
     return true;
 }
 
 static bool same_columns(const Scope *scope, const json_t *a, const json_t *b)
 {
-    size_t a_parts = tree_count(a, "column_names");
-    size_t b_parts = tree_count(b, "column_names");
+    size_t a_parts = parsed_count(a, "column_names");
+    size_t b_parts = parsed_count(b, "column_names");
     if (!b_parts || strcmp(part(a, a_parts - 1), part(b, b_parts - 1)) != 0)
         return false;
     Match first = match_fields(scope->fields, a);
     Match second = match_fields(scope->fields, b);
     if (first.count != 1 || second.count != 1)
-        return json_equal(tree_child(a, "column_names"), tree_child(b, "column_names"));
+        return json_equal(parsed_child(a, "column_names"), parsed_child(b, "column_names"));
     if (first.field->value != second.field->value ||
         a_parts - first.parts != b_parts - second.parts)
         return false;
@@ -229,41 +227,40 @@ static bool is_incidental(const char *key)
     return strcmp(key, "query_location") == 0 || strcmp(key, "alias") == 0;
 }
 
-static bool same_members(const Compiler *compiler, const Scope *scope, const json_t *a,
-                         const json_t *b)
+static bool same_members(const Binder *binder, const Scope *scope, const json_t *a, const json_t *b)
 {
     const char *key = NULL;
     json_t *member = NULL;
     json_object_foreach ((json_t *)a, key, member)
-        if (!is_incidental(key) && !scope_same(compiler, scope, member, tree_child(b, key)))
+        if (!is_incidental(key) && !scope_same(binder, scope, member, parsed_child(b, key)))
             return false;
     json_object_foreach ((json_t *)b, key, member)
-        if (!is_incidental(key) && !tree_child(a, key))
+        if (!is_incidental(key) && !parsed_child(a, key))
             return false;
     return !json_flag_of(a, "is_operator") ||
-           same_operators(compiler_piece(compiler, a), compiler_piece(compiler, b));
+           same_operators(binder_piece(binder, a), binder_piece(binder, b));
 }
 
-bool scope_same(const Compiler *compiler, const Scope *scope, const json_t *a, const json_t *b)
+bool scope_same(const Binder *binder, const Scope *scope, const json_t *a, const json_t *b)
 {
     if (a == b)
         return true;
     if (json_is_array(a)) {
         for (size_t i = 0; i < json_array_size(a); i++)
-            if (!scope_same(compiler, scope, json_array_get(a, i), json_array_get(b, i)))
+            if (!scope_same(binder, scope, json_array_get(a, i), json_array_get(b, i)))
                 return false;
         return json_array_size(a) == json_array_size(b);
     }
     if (!json_is_object(a) || !json_is_object(b))
         return json_equal(a, b);
-    if (tree_count(a, "column_names"))
+    if (parsed_count(a, "column_names"))
         return same_columns(scope, a, b);
-    if (compiler_literal(compiler, a))
-        return same_literals(compiler_literal(compiler, a), compiler_literal(compiler, b));
-    return !tree_child(a, "subquery") && same_members(compiler, scope, a, b);
+    if (binder_literal(binder, a))
+        return same_literals(binder_literal(binder, a), binder_literal(binder, b));
+    return !parsed_child(a, "subquery") && same_members(binder, scope, a, b);
 }
 
-const Expr *scope_lift(Compiler *compiler, GPtrArray *lifted, const char *hint, const Expr *value)
+const Expr *scope_lift(Binder *binder, GPtrArray *lifted, const char *hint, const Expr *value)
 {
     if (!value)
         return NULL;
@@ -272,7 +269,7 @@ const Expr *scope_lift(Compiler *compiler, GPtrArray *lifted, const char *hint, 
         if (expr_equal(known->value, value))
             return known->column;
     }
-    const Expr *column = expr_column(&compiler->build, hint, value->type);
-    compiler_define(compiler, lifted, value, column);
+    const Expr *column = expr_column(&binder->build, hint, value->type);
+    binder_define(binder, lifted, value, column);
     return column;
 }

@@ -1,16 +1,16 @@
-#include "sql/query/compile/select.h"
+#include "sql/query/bind/select.h"
 
 #include <string.h>
 
-#include "sql/query/compile/group.h"
-#include "sql/query/compile/invoke.h"
-#include "sql/query/compile/order.h"
-#include "sql/query/compile/source.h"
-#include "sql/query/compile/term.h"
+#include "sql/query/bind/group.h"
+#include "sql/query/bind/invoke.h"
+#include "sql/query/bind/order.h"
+#include "sql/query/bind/source.h"
+#include "sql/query/bind/term.h"
 #include "sql/query/text/word.h"
 
 typedef struct {
-    Compiler *compiler;
+    Binder *binder;
     const json_t *node;
     Scope scope;
     GPtrArray *items;
@@ -20,14 +20,14 @@ typedef struct {
 
 static Item *add_item(Clauses *select, Item item)
 {
-    Item *kept = build_copy(&select->compiler->build, item);
+    Item *kept = build_copy(&select->binder->build, item);
     g_ptr_array_add(select->items, kept);
     return kept;
 }
 
 static bool add_star(Clauses *select, const json_t *node)
 {
-    const GPtrArray *fields = scope_star(select->compiler, &select->scope, node);
+    const GPtrArray *fields = scope_star(select->binder, &select->scope, node);
     for (guint i = 0; fields && i < fields->len; i++) {
         const Field *field = fields->pdata[i];
         add_item(select, (Item){.source = field, .name = field->name});
@@ -38,7 +38,7 @@ static bool add_star(Clauses *select, const json_t *node)
 
 static const char *column_name(const json_t *node)
 {
-    return tree_name(tree_at(node, "column_names", tree_count(node, "column_names") - 1));
+    return parsed_name(parsed_at(node, "column_names", parsed_count(node, "column_names") - 1));
 }
 
 static bool is_taken(const Clauses *select, const char *name)
@@ -52,21 +52,21 @@ static bool is_taken(const Clauses *select, const char *name)
 /* Hive numbers the unnamed as they are written, where a star counts as one. */
 static const char *item_name(const Clauses *select, const json_t *node, size_t index)
 {
-    const char *name = tree_name_of(node, "alias");
+    const char *name = parsed_name_of(node, "alias");
     if (!name)
         name = column_name(node);
     if (!name && json_text_is(node, "type", "STRUCT_EXTRACT"))
-        name = tree_name_of(tree_child(tree_at(node, "children", 1), "value"), "value");
+        name = parsed_name_of(parsed_child(parsed_at(node, "children", 1), "value"), "value");
     /* A table's column keeps its name through a cast. */
     if (!name && json_text_is(node, "class", "CAST") &&
-        !tree_count(select->node, "group_expressions")) {
+        !parsed_count(select->node, "group_expressions")) {
         const Field *field = NULL;
-        const char *inner = column_name(tree_child(node, "child"));
+        const char *inner = column_name(parsed_child(node, "child"));
         if (inner && scope_find(select->scope.fields, inner, &field) && field->is_stored &&
             !is_taken(select, inner))
             name = inner;
     }
-    return name ? name : build_text(&select->compiler->build, "_c%zu", index);
+    return name ? name : build_text(&select->binder->build, "_c%zu", index);
 }
 
 static bool has_several_aliases(const json_t *node)
@@ -77,29 +77,29 @@ static bool has_several_aliases(const json_t *node)
 
 static bool list_items(Clauses *select)
 {
-    for (size_t i = 0; i < tree_count(select->node, "select_list"); i++) {
-        const json_t *node = tree_at(select->node, "select_list", i);
+    for (size_t i = 0; i < parsed_count(select->node, "select_list"); i++) {
+        const json_t *node = parsed_at(select->node, "select_list", i);
         if (has_several_aliases(node) && !invoke_is_generator(node))
-            return compiler_fail(select->compiler, node, ERR_INVALID,
-                                 "only a function that gives rows takes names in brackets");
+            return binder_fail(select->binder, node, ERR_INVALID,
+                               "only a function that gives rows takes names in brackets");
         if (!json_text_is(node, "class", "STAR"))
             add_item(select, (Item){.node = node, .name = item_name(select, node, i)});
         else if (!add_star(select, node))
             return false;
     }
     return select->items->len ||
-           compiler_fail(select->compiler, NULL, ERR_SYNTAX, "syntax error: SELECT needs a column");
+           binder_fail(select->binder, NULL, ERR_SYNTAX, "syntax error: SELECT needs a column");
 }
 
-static GPtrArray *aliases_of(Compiler *compiler, const json_t *node)
+static GPtrArray *aliases_of(Binder *binder, const json_t *node)
 {
-    GPtrArray *names = compiler_list(compiler);
-    if (tree_name_of(node, "alias"))
-        g_ptr_array_add(names, (char *)tree_name_of(node, "alias"));
+    GPtrArray *names = binder_list(binder);
+    if (parsed_name_of(node, "alias"))
+        g_ptr_array_add(names, (char *)parsed_name_of(node, "alias"));
     if (!has_several_aliases(node))
         return names;
     const Piece *piece = rewritten_piece(
-        compiler->script->text, g_ascii_strtoll(json_text_of(node, "alias") + 1, NULL, 10));
+        binder->script->text, g_ascii_strtoll(json_text_of(node, "alias") + 1, NULL, 10));
     for (;; piece += 2) {
         g_ptr_array_add(names, (char *)piece->value);
         if (!word_is(piece + 1, ","))
@@ -107,12 +107,12 @@ static GPtrArray *aliases_of(Compiler *compiler, const json_t *node)
     }
 }
 
-static bool compile_generator(Clauses *select, const json_t *node)
+static bool bind_generator(Clauses *select, const json_t *node)
 {
-    Generator *generator = build_new(&select->compiler->build, Generator, 1);
+    Generator *generator = build_new(&select->binder->build, Generator, 1);
     select->steps.generator = generator;
-    const GPtrArray *fields = invoke_generator(select->compiler, &select->scope, node,
-                                               aliases_of(select->compiler, node), generator);
+    const GPtrArray *fields = invoke_generator(select->binder, &select->scope, node,
+                                               aliases_of(select->binder, node), generator);
     g_ptr_array_set_size(select->items, 0);
     for (guint i = 0; fields && i < fields->len; i++) {
         const Field *field = fields->pdata[i];
@@ -121,64 +121,64 @@ static bool compile_generator(Clauses *select, const json_t *node)
     return fields != NULL;
 }
 
-static bool compile_items(Clauses *select)
+static bool bind_items(Clauses *select)
 {
-    Compiler *compiler = select->compiler;
-    const json_t *first = tree_at(select->node, "select_list", 0);
-    if (select->items->len == 1 && invoke_is_generator(first) && !compile_generator(select, first))
+    Binder *binder = select->binder;
+    const json_t *first = parsed_at(select->node, "select_list", 0);
+    if (select->items->len == 1 && invoke_is_generator(first) && !bind_generator(select, first))
         return false;
     for (guint i = 0; i < select->items->len; i++) {
         Item *item = select->items->pdata[i];
         if (!item->value)
-            item->value = item->node ? term_compile(compiler, &select->scope, item->node)
+            item->value = item->node ? term_bind(binder, &select->scope, item->node)
                                      : scope_read(&select->scope, item->source, first);
         if (!item->value)
             return false;
-        item->column = expr_column(&compiler->build, item->name, item->value->type);
+        item->column = expr_column(&binder->build, item->name, item->value->type);
     }
     return true;
 }
 
-static bool compile_rows(Clauses *select)
+static bool bind_rows(Clauses *select)
 {
-    Compiler *compiler = select->compiler;
+    Binder *binder = select->binder;
     const Relation *source =
-        source_compile(compiler, select->scope.outer, tree_child(select->node, "from_table"));
+        source_bind(binder, select->scope.outer, parsed_child(select->node, "from_table"));
     if (!source)
         return false;
     select->scope.fields = source->fields;
     select->scope.clause = "WHERE";
     select->steps.from = source->source;
-    const json_t *where = tree_child(select->node, "where_clause");
-    return !where || term_predicate(compiler, &select->scope, where, &select->steps.where);
+    const json_t *where = parsed_child(select->node, "where_clause");
+    return !where || term_predicate(binder, &select->scope, where, &select->steps.where);
 }
 
-static bool compile_late_conditions(Clauses *select)
+static bool bind_late_conditions(Clauses *select)
 {
-    const json_t *having = tree_child(select->node, "having");
-    const json_t *qualify = tree_child(select->node, "qualify");
+    const json_t *having = parsed_child(select->node, "having");
+    const json_t *qualify = parsed_child(select->node, "qualify");
     Scope scope = select->scope;
     scope.aliases = select->steps.generator ? ALIASES_HIDDEN : ALIASES_LAST;
     scope.clause = "QUALIFY";
-    if (qualify && !(select->steps.qualify = term_condition(select->compiler, &scope, qualify)))
+    if (qualify && !(select->steps.qualify = term_condition(select->binder, &scope, qualify)))
         return false;
     scope.clause = "HAVING";
     scope.windows = NULL;
-    return !having || (select->steps.having = term_condition(select->compiler, &scope, having));
+    return !having || (select->steps.having = term_condition(select->binder, &scope, having));
 }
 
 static Relation *make_query(Clauses *select)
 {
-    Compiler *compiler = select->compiler;
-    GPtrArray *fields = compiler_list(compiler);
-    select->steps.items = compiler_list(compiler);
+    Binder *binder = select->binder;
+    GPtrArray *fields = binder_list(binder);
+    select->steps.items = binder_list(binder);
     for (guint i = 0; i < select->items->len; i++) {
         const Item *item = select->items->pdata[i];
-        compiler_define(compiler, select->steps.items, item->value, item->column);
-        compiler_field(compiler, fields, (Field){.name = item->name, .value = item->column});
+        binder_define(binder, select->steps.items, item->value, item->column);
+        binder_field(binder, fields, (Field){.name = item->name, .value = item->column});
     }
-    Relation *relation = compiler_query(
-        compiler, (QueryNode){.kind = QUERY_SELECT, .select = select->steps}, fields);
+    Relation *relation =
+        binder_query(binder, (QueryNode){.kind = QUERY_SELECT, .select = select->steps}, fields);
     if (relation)
         relation->has_star = select->has_star;
     return relation;
@@ -188,23 +188,23 @@ static Relation *make_query(Clauses *select)
 static bool finish_query(const Clauses *select, QueryNode *query)
 {
     const Scope *scope = &select->scope;
-    if (!order_compile(select->compiler, scope, select->node, query))
+    if (!order_bind(select->binder, scope, select->node, query))
         return false;
     query->select.windows = scope->windows->len ? scope->windows : NULL;
     return !grouping_is_used(scope->grouping) ||
-           (query->select.groups = grouping_finish(select->compiler, scope->grouping));
+           (query->select.groups = grouping_finish(select->binder, scope->grouping));
 }
 
-Relation *select_compile(Compiler *compiler, const Scope *outer, const json_t *node)
+Relation *select_bind(Binder *binder, const Scope *outer, const json_t *node)
 {
-    Clauses select = {.compiler = compiler, .node = node, .items = compiler_list(compiler)};
+    Clauses select = {.binder = binder, .node = node, .items = binder_list(binder)};
     select.scope = (Scope){.outer = outer, .items = select.items};
-    if (!compile_rows(&select) || !list_items(&select) ||
-        !(select.scope.grouping = grouping_new(compiler, &select.scope, node)))
+    if (!bind_rows(&select) || !list_items(&select) ||
+        !(select.scope.grouping = grouping_new(binder, &select.scope, node)))
         return NULL;
     select.scope.clause = "a select list";
-    select.scope.windows = compiler_list(compiler);
-    if (!compile_items(&select) || !compile_late_conditions(&select))
+    select.scope.windows = binder_list(binder);
+    if (!bind_items(&select) || !bind_late_conditions(&select))
         return NULL;
     Relation *relation = make_query(&select);
     return relation && finish_query(&select, relation->query) ? relation : NULL;

@@ -1,9 +1,9 @@
-#include "sql/query/compile/window.h"
+#include "sql/query/bind/window.h"
 
 #include <string.h>
 
-#include "sql/query/compile/order.h"
-#include "sql/query/compile/term.h"
+#include "sql/query/bind/order.h"
+#include "sql/query/bind/term.h"
 
 /* `bound` is start or end. */
 static Bound kind_of_bound(const json_t *node, const char *bound)
@@ -15,36 +15,36 @@ static Bound kind_of_bound(const json_t *node, const char *bound)
                    .follows = strstr(kind, "FOLLOWING") != NULL};
 }
 
-static bool read_offset(Compiler *compiler, const json_t *offset, Bound *bound)
+static bool read_offset(Binder *binder, const json_t *offset, Bound *bound)
 {
     if (bound->kind != BOUND_OFFSET)
         return true;
-    const Piece *number = compiler_literal(compiler, offset);
+    const Piece *number = binder_literal(binder, offset);
     guint64 amount = 0;
     if (!number || number->kind != PIECE_NUMBER ||
         !g_ascii_string_to_unsigned(number->value, 10, 0, G_MAXINT32, &amount, NULL))
-        return compiler_fail(compiler, offset, ERR_INVALID,
-                             "a window's bound must be a whole number from 0 to %d", G_MAXINT32);
+        return binder_fail(binder, offset, ERR_INVALID,
+                           "a window's bound must be a whole number from 0 to %d", G_MAXINT32);
     bound->offset = (unsigned)amount;
     return true;
 }
 
-static bool read_order(Compiler *compiler, const Scope *scope, const json_t *node, Window *window)
+static bool read_order(Binder *binder, const Scope *scope, const json_t *node, Window *window)
 {
-    size_t count = tree_count(node, "orders");
+    size_t count = parsed_count(node, "orders");
     bool has_offset = window_has_range_offset(window);
     if (has_offset && count != 1)
-        return compiler_fail(compiler, node, ERR_INVALID,
-                             "RANGE with an offset needs exactly one key in ORDER BY");
-    SortKey *keys = build_new(&compiler->build, SortKey, count);
+        return binder_fail(binder, node, ERR_INVALID,
+                           "RANGE with an offset needs exactly one key in ORDER BY");
+    SortKey *keys = build_new(&binder->build, SortKey, count);
     for (size_t i = 0; i < count; i++) {
-        const json_t *order = tree_at(node, "orders", i);
-        const Expr *key = term_compile(compiler, scope, tree_child(order, "expression"));
+        const json_t *order = parsed_at(node, "orders", i);
+        const Expr *key = term_bind(binder, scope, parsed_child(order, "expression"));
         if (!key)
             return false;
         if (has_offset && !datatype_is_number(key->type) && !datatype_is_time(key->type))
-            return compiler_fail(
-                compiler, NULL, ERR_INVALID,
+            return binder_fail(
+                binder, NULL, ERR_INVALID,
                 "RANGE with an offset needs a number, a date or a timestamp as its key");
         keys[i] = order_key(order, key);
     }
@@ -52,9 +52,9 @@ static bool read_order(Compiler *compiler, const Scope *scope, const json_t *nod
     return true;
 }
 
-const Window *window_compile(Compiler *compiler, const Scope *scope, const json_t *node)
+const Window *window_bind(Binder *binder, const Scope *scope, const json_t *node)
 {
-    const GPtrArray *partitions = term_compile_all(compiler, scope, tree_child(node, "partitions"));
+    const GPtrArray *partitions = term_bind_all(binder, scope, parsed_child(node, "partitions"));
     if (!partitions)
         return NULL;
     Window window = {.partitions = exprs_of(partitions),
@@ -62,8 +62,8 @@ const Window *window_compile(Compiler *compiler, const Scope *scope, const json_
                                  g_str_has_suffix(json_text_of(node, "end"), "_RANGE"),
                      .start = kind_of_bound(node, "start"),
                      .end = kind_of_bound(node, "end")};
-    bool is_valid = read_order(compiler, scope, node, &window) &&
-                    read_offset(compiler, tree_child(node, "start_expr"), &window.start) &&
-                    read_offset(compiler, tree_child(node, "end_expr"), &window.end);
-    return is_valid ? build_copy(&compiler->build, window) : NULL;
+    bool is_valid = read_order(binder, scope, node, &window) &&
+                    read_offset(binder, parsed_child(node, "start_expr"), &window.start) &&
+                    read_offset(binder, parsed_child(node, "end_expr"), &window.end);
+    return is_valid ? build_copy(&binder->build, window) : NULL;
 }

@@ -1,13 +1,13 @@
 /*
  * Binding turns the parser's tree into the typed one, from the bottom up: it resolves names, checks
  * rights, and applies Hive's types. This is what its parts share. All that they make lives as long
- * as the compiler, and NULL or false comes with an error.
+ * as the binder, and NULL or false comes with an error.
  */
 #pragma once
 
 #include "base/error.h"
+#include "sql/query/bind/translation.h"
 #include "sql/query/expr/expr.h"
-#include "sql/query/translate.h"
 #include "sql/query/tree/query.h"
 
 /* A column, as the query's names find it. */
@@ -63,47 +63,45 @@ typedef struct {
     size_t fallible_steps; /* of views so far: those that some row may make fail */
     unsigned depth;
     bool located; /* the error has its position */
-} Compiler;
+} Binder;
 
-void compiler_init(Compiler *compiler, const Translator *translator, Translation *result,
-                   GError **error);
-void compiler_clear(Compiler *compiler);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Compiler, compiler_clear)
+void binder_init(Binder *binder, const Translator *translator, Translation *result, GError **error);
+void binder_clear(Binder *binder);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Binder, binder_clear)
 
-GPtrArray *compiler_list(Compiler *compiler);
+GPtrArray *binder_list(Binder *binder);
 
-Field *compiler_field(Compiler *compiler, GPtrArray *fields, Field field);
+Field *binder_field(Binder *binder, GPtrArray *fields, Field field);
 
 /* The values of a list of Field. */
-Exprs compiler_values(Compiler *compiler, const GPtrArray *fields);
+Exprs binder_values(Binder *binder, const GPtrArray *fields);
 
-void compiler_define(Compiler *compiler, GPtrArray *definitions, const Expr *value,
-                     const Expr *column);
+void binder_define(Binder *binder, GPtrArray *definitions, const Expr *value, const Expr *column);
 
 /* Each keeps a copy of the node. */
-Relation *compiler_source(Compiler *compiler, Source source, GPtrArray *fields);
-Relation *compiler_query(Compiler *compiler, QueryNode query, GPtrArray *fields);
+Relation *binder_source(Binder *binder, Source source, GPtrArray *fields);
+Relation *binder_query(Binder *binder, QueryNode query, GPtrArray *fields);
 
 /* A query as a source. */
-Source *compiler_subquery(Compiler *compiler, QueryNode *query);
+Source *binder_subquery(Binder *binder, QueryNode *query);
 
 /* A select of `values`, which have no names. */
-QueryNode *compiler_select(Compiler *compiler, Source *from, Exprs values);
+QueryNode *binder_select(Binder *binder, Source *from, Exprs values);
 
 /* Where the node starts, or its operator stands. NULL if the parser did not say. */
-const Piece *compiler_piece(const Compiler *compiler, const json_t *node);
+const Piece *binder_piece(const Binder *binder, const json_t *node);
 
 /* What a parameter stands for, or NULL for any other node. */
-const Piece *compiler_literal(const Compiler *compiler, const json_t *node);
+const Piece *binder_literal(const Binder *binder, const json_t *node);
 
 /* These three return NULL. The first gives the error the node's position, unless it has one. */
-void *compiler_locate(Compiler *compiler, const json_t *node);
-void *compiler_fail(Compiler *compiler, const json_t *node, ErrorCode code, const char *format, ...)
+void *binder_locate(Binder *binder, const json_t *node);
+void *binder_fail(Binder *binder, const json_t *node, ErrorCode code, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-void *compiler_refuse(Compiler *compiler, const json_t *node, const char *what);
+void *binder_refuse(Binder *binder, const json_t *node, const char *what);
 
 /* Counts terms, and fails once the engine would need too long to plan them. */
-bool compiler_charge(Compiler *compiler, size_t terms);
+bool binder_charge(Binder *binder, size_t terms);
 
 /* Notes that the user wrote `value` as `node`, so that its size is held against the text's. */
-void compiler_note(Compiler *compiler, const Expr *value, const json_t *node);
+void binder_note(Binder *binder, const Expr *value, const json_t *node);

@@ -1,4 +1,4 @@
-/* The second pass: the engine's own parser turns the rewritten text into a JSON tree. */
+/* The engine's own parser turns the rewritten text into a JSON tree. */
 #pragma once
 
 #include "base/json.h"
@@ -12,18 +12,18 @@ typedef struct {
 } EngineSyntax;
 
 /* The whole document. A syntax error points at the user's text and says what would fit there. */
-json_t *tree_parse(const EngineSyntax *syntax, const Rewritten *query, GError **error);
+json_t *parsed_new(const EngineSyntax *syntax, const Rewritten *query, GError **error);
 
 /* The top query node of a document. This and the rest give borrowed values. */
-json_t *tree_root(const json_t *document);
+json_t *parsed_root(const json_t *document);
 
 /* NULL if the member is missing. */
-const json_t *tree_child(const json_t *node, const char *key);
+const json_t *parsed_child(const json_t *node, const char *key);
 
 /* For a member that is a list. */
-size_t tree_count(const json_t *node, const char *key);
-const json_t *tree_at(const json_t *node, const char *key, size_t index);
+size_t parsed_count(const json_t *node, const char *key);
+const json_t *parsed_at(const json_t *node, const char *key, size_t index);
 
 /* The name that the user wrote, or NULL if the text is empty or was made up. */
-const char *tree_name(const json_t *text);
-const char *tree_name_of(const json_t *node, const char *key);
+const char *parsed_name(const json_t *text);
+const char *parsed_name_of(const json_t *node, const char *key);

@@ -1,10 +1,10 @@
-/* DISTINCT, ORDER BY and LIMIT, which the tree calls modifiers. */
+/* DISTINCT, ORDER BY and LIMIT, which the parser calls modifiers. */
 #pragma once
 
-#include "sql/query/compile/scope.h"
+#include "sql/query/bind/scope.h"
 
 /* Puts those of `node` into `query`, which has its columns. The scope has its items. */
-bool order_compile(Compiler *compiler, const Scope *scope, const json_t *node, QueryNode *query);
+bool order_bind(Binder *binder, const Scope *scope, const json_t *node, QueryNode *query);
 
 /* A key, with the direction and the place of NULLs that the node `order` asks for. */
 SortKey order_key(const json_t *order, const Expr *value);

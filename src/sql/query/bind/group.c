@@ -1,8 +1,8 @@
-#include "sql/query/compile/group.h"
+#include "sql/query/bind/group.h"
 
 #include <string.h>
 
-#include "sql/query/compile/term.h"
+#include "sql/query/bind/term.h"
 
 /* GROUPING__ID is a BIGINT with a bit for each. */
 #define MAX_KEYS_IN_SETS 63
@@ -26,13 +26,13 @@ struct Grouping {
 };
 
 /* Hive refuses a position or an alias here, and Impala takes both. */
-static bool find_named_item(Compiler *compiler, const Scope *scope, const json_t *node,
+static bool find_named_item(Binder *binder, const Scope *scope, const json_t *node,
                             const Item **item)
 {
     const char *name = scope_bare_name(node);
     const Field *field = NULL;
     if (!name || scope_find(scope->fields, name, &field))
-        return scope_position(compiler, scope, node, item);
+        return scope_position(binder, scope, node, item);
     *item = NULL;
     for (guint i = 0; i < scope->items->len && !*item; i++)
         if (strcmp(((Item *)scope->items->pdata[i])->name, name) == 0)
@@ -40,36 +40,35 @@ static bool find_named_item(Compiler *compiler, const Scope *scope, const json_t
     return true;
 }
 
-static Key *add_key(Compiler *compiler, Grouping *grouping, const Scope *scope, const json_t *node)
+static Key *add_key(Binder *binder, Grouping *grouping, const Scope *scope, const json_t *node)
 {
     const Item *item = NULL;
-    if (!find_named_item(compiler, scope, node, &item))
+    if (!find_named_item(binder, scope, node, &item))
         return NULL;
     node = item ? item->node : node;
-    const Expr *input =
-        item && item->source ? item->source->value : term_compile(compiler, scope, node);
+    const Expr *input = item && item->source ? item->source->value : term_bind(binder, scope, node);
     if (!input)
         return NULL;
     for (guint i = 0; i < grouping->keys->len; i++) {
         Key *key = grouping->keys->pdata[i];
         if (key->input == input ||
-            (node && key->node && !input->literal && scope_same(compiler, scope, key->node, node)))
+            (node && key->node && !input->literal && scope_same(binder, scope, key->node, node)))
             return key;
     }
-    Key *key = build_new(&compiler->build, Key, 1);
-    *key = (Key){node, input, expr_column(&compiler->build, "key", input->type), false};
+    Key *key = build_new(&binder->build, Key, 1);
+    *key = (Key){node, input, expr_column(&binder->build, "key", input->type), false};
     g_ptr_array_add(grouping->keys, key);
     return key;
 }
 
 /* `written` has the key, or NULL, for each of the parser's expressions. Hive drops equal sets. */
-static void add_sets(Compiler *compiler, Grouping *grouping, const json_t *select,
+static void add_sets(Binder *binder, Grouping *grouping, const json_t *select,
                      const GPtrArray *written)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (size_t i = 0; i < tree_count(select, "group_sets"); i++) {
-        const json_t *set = tree_at(select, "group_sets", i);
-        GPtrArray *columns = compiler_list(compiler);
+    for (size_t i = 0; i < parsed_count(select, "group_sets"); i++) {
+        const json_t *set = parsed_at(select, "group_sets", i);
+        GPtrArray *columns = binder_list(binder);
         uint64_t members = 0;
         for (guint k = 0; k < grouping->keys->len; k++) {
             Key *key = grouping->keys->pdata[k];
@@ -81,51 +80,50 @@ static void add_sets(Compiler *compiler, Grouping *grouping, const json_t *selec
             key->in_a_set |= is_member;
             members = members << 1 | is_member;
         }
-        if (g_hash_table_add(seen, build_copy(&compiler->build, members)))
+        if (g_hash_table_add(seen, build_copy(&binder->build, members)))
             g_ptr_array_add(grouping->sets, columns);
     }
 }
 
-static bool add_keys(Compiler *compiler, Grouping *grouping, const Scope *scope,
-                     const json_t *select)
+static bool add_keys(Binder *binder, Grouping *grouping, const Scope *scope, const json_t *select)
 {
-    GPtrArray *written = compiler_list(compiler);
-    bool has_sets = tree_count(select, "group_sets") > 1;
-    for (size_t i = 0; i < tree_count(select, "group_expressions"); i++) {
-        const json_t *node = tree_at(select, "group_expressions", i);
+    GPtrArray *written = binder_list(binder);
+    bool has_sets = parsed_count(select, "group_sets") > 1;
+    for (size_t i = 0; i < parsed_count(select, "group_expressions"); i++) {
+        const json_t *node = parsed_at(select, "group_expressions", i);
         bool is_list = json_text_is(node, "function_name", FORM_KEYS);
-        for (size_t j = 0; is_list && j < tree_count(node, "children"); j++)
-            if (!add_key(compiler, grouping, scope, tree_at(node, "children", j)))
+        for (size_t j = 0; is_list && j < parsed_count(node, "children"); j++)
+            if (!add_key(binder, grouping, scope, parsed_at(node, "children", j)))
                 return false;
-        g_ptr_array_add(written, is_list ? NULL : add_key(compiler, grouping, scope, node));
+        g_ptr_array_add(written, is_list ? NULL : add_key(binder, grouping, scope, node));
         if (!is_list && !written->pdata[i])
             return false;
         has_sets |= is_list;
     }
     if (!has_sets)
         return true;
-    if (grouping->keys->len > MAX_KEYS_IN_SETS || tree_count(select, "group_sets") > MAX_SETS)
-        return compiler_fail(compiler, tree_at(select, "group_expressions", 0), ERR_LIMIT,
-                             "there may be at most %d grouping sets, over %d keys", MAX_SETS,
-                             MAX_KEYS_IN_SETS);
-    add_sets(compiler, grouping, select, written);
+    if (grouping->keys->len > MAX_KEYS_IN_SETS || parsed_count(select, "group_sets") > MAX_SETS)
+        return binder_fail(binder, parsed_at(select, "group_expressions", 0), ERR_LIMIT,
+                           "there may be at most %d grouping sets, over %d keys", MAX_SETS,
+                           MAX_KEYS_IN_SETS);
+    add_sets(binder, grouping, select, written);
     return true;
 }
 
-Grouping *grouping_new(Compiler *compiler, const Scope *scope, const json_t *select)
+Grouping *grouping_new(Binder *binder, const Scope *scope, const json_t *select)
 {
     if (!json_text_is(select, "aggregate_handling", "STANDARD_HANDLING"))
-        return compiler_refuse(compiler, NULL, "GROUP BY ALL");
-    Grouping *grouping = build_new(&compiler->build, Grouping, 1);
+        return binder_refuse(binder, NULL, "GROUP BY ALL");
+    Grouping *grouping = build_new(&binder->build, Grouping, 1);
     *grouping = (Grouping){
-        .keys = compiler_list(compiler),
-        .sets = compiler_list(compiler),
-        .aggregates = compiler_list(compiler),
-        .is_declared = tree_count(select, "group_sets") || tree_child(select, "having"),
+        .keys = binder_list(binder),
+        .sets = binder_list(binder),
+        .aggregates = binder_list(binder),
+        .is_declared = parsed_count(select, "group_sets") || parsed_child(select, "having"),
     };
     Scope before = *scope;
     before.clause = "GROUP BY";
-    return add_keys(compiler, grouping, &before, select) ? grouping : NULL;
+    return add_keys(binder, grouping, &before, select) ? grouping : NULL;
 }
 
 bool grouping_is_used(const Grouping *grouping)
@@ -133,9 +131,9 @@ bool grouping_is_used(const Grouping *grouping)
     return grouping->is_declared || grouping->aggregates->len;
 }
 
-const Expr *grouping_match(const Compiler *compiler, const Scope *scope, const json_t *node)
+const Expr *grouping_match(const Binder *binder, const Scope *scope, const json_t *node)
 {
-    const Piece *literal = compiler_literal(compiler, node);
+    const Piece *literal = binder_literal(binder, node);
     /* A column is matched once it is resolved, as it may be an alias. A number may be an option. */
     bool may_repeat = !scope_bare_name(node) && (!literal || literal->kind != PIECE_NUMBER);
     for (guint i = 0; i < scope->grouping->keys->len; i++) {
@@ -143,7 +141,7 @@ const Expr *grouping_match(const Compiler *compiler, const Scope *scope, const j
         /* A constant stays one, unless it can be rolled up. */
         bool varies = !key->input->is_constant || scope->grouping->sets->len;
         if (key->node == node ||
-            (key->node && may_repeat && varies && scope_same(compiler, scope, key->node, node)))
+            (key->node && may_repeat && varies && scope_same(binder, scope, key->node, node)))
             return key->column;
     }
     return NULL;
@@ -174,57 +172,57 @@ bool grouping_hides(const Grouping *grouping, const Field *field)
     return grouping && grouping_is_used(grouping) && !key_of(grouping, field->value);
 }
 
-const Expr *grouping_aggregate(Compiler *compiler, Grouping *grouping, const char *name,
+const Expr *grouping_aggregate(Binder *binder, Grouping *grouping, const char *name,
                                const Expr *value)
 {
-    return scope_lift(compiler, grouping->aggregates, name, value);
+    return scope_lift(binder, grouping->aggregates, name, value);
 }
 
-const Expr *grouping_number_rows(Compiler *compiler, Grouping *grouping)
+const Expr *grouping_number_rows(Binder *binder, Grouping *grouping)
 {
     if (grouping->row_number)
         return grouping->row_number;
-    for (guint i = 0; i < compiler->result->scans->len; i++)
-        ((Scan *)compiler->result->scans->pdata[i])->largest_first = true;
-    grouping->row_number = expr_column(&compiler->build, "row", SIMPLE_TYPE(TYPE_BIGINT));
+    for (guint i = 0; i < binder->result->scans->len; i++)
+        ((Scan *)binder->result->scans->pdata[i])->largest_first = true;
+    grouping->row_number = expr_column(&binder->build, "row", SIMPLE_TYPE(TYPE_BIGINT));
     return grouping->row_number;
 }
 
-const Expr *grouping_id(Compiler *compiler, Grouping *grouping, const GPtrArray *keys)
+const Expr *grouping_id(Binder *binder, Grouping *grouping, const GPtrArray *keys)
 {
-    Build *build = &compiler->build;
+    Build *build = &binder->build;
     guint count = keys ? keys->len : grouping->keys->len;
     if (!count || count > MAX_KEYS_IN_SETS)
-        return compiler_fail(compiler, NULL, ERR_INVALID, "%s needs 1 to %d keys of a GROUP BY",
-                             keys ? "grouping" : "GROUPING__ID", MAX_KEYS_IN_SETS);
+        return binder_fail(binder, NULL, ERR_INVALID, "%s needs 1 to %d keys of a GROUP BY",
+                           keys ? "grouping" : "GROUPING__ID", MAX_KEYS_IN_SETS);
     g_autoptr(GPtrArray) bits = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
         const Key *key = keys ? key_of(grouping, keys->pdata[i]) : grouping->keys->pdata[i];
         if (!key)
-            return compiler_fail(compiler, NULL, ERR_INVALID,
-                                 "each argument of grouping must be a key of the GROUP BY");
+            return binder_fail(binder, NULL, ERR_INVALID,
+                               "each argument of grouping must be a key of the GROUP BY");
         if (grouping->sets->len)
             g_ptr_array_add(
                 bits,
                 (Expr *)(key->in_a_set ? key->column : expr_null(build, SIMPLE_TYPE(TYPE_VOID))));
     }
     return grouping_aggregate(
-        compiler, grouping, "grouping",
+        binder, grouping, "grouping",
         expr_new(build, EXPR_GROUPING, SIMPLE_TYPE(TYPE_BIGINT), exprs_of(bits)));
 }
 
-const Groups *grouping_finish(Compiler *compiler, const Grouping *grouping)
+const Groups *grouping_finish(Binder *binder, const Grouping *grouping)
 {
     if (grouping->ungrouped)
-        return compiler_fail(compiler, grouping->ungrouped_at, ERR_INVALID,
-                             "Expression not in GROUP BY key: column \"%s\" must be grouped, or "
-                             "stand in an aggregate",
-                             grouping->ungrouped->name);
-    Groups groups = {compiler_list(compiler), grouping->sets, grouping->aggregates,
+        return binder_fail(binder, grouping->ungrouped_at, ERR_INVALID,
+                           "Expression not in GROUP BY key: column \"%s\" must be grouped, or "
+                           "stand in an aggregate",
+                           grouping->ungrouped->name);
+    Groups groups = {binder_list(binder), grouping->sets, grouping->aggregates,
                      grouping->row_number};
     for (guint i = 0; i < grouping->keys->len; i++) {
         const Key *key = grouping->keys->pdata[i];
-        compiler_define(compiler, groups.keys, key->input, key->column);
+        binder_define(binder, groups.keys, key->input, key->column);
     }
-    return build_copy(&compiler->build, groups);
+    return build_copy(&binder->build, groups);
 }

@@ -1,7 +1,7 @@
 /* What the names in an expression mean, which depends on the clause that it stands in. */
 #pragma once
 
-#include "sql/query/compile/compiler.h"
+#include "sql/query/bind/binder.h"
 
 typedef struct Grouping Grouping;
 
@@ -31,7 +31,7 @@ typedef struct Scope {
 } Scope;
 
 /* The value of a COLUMN_REF. */
-const Expr *scope_resolve(Compiler *compiler, const Scope *scope, const json_t *node);
+const Expr *scope_resolve(Binder *binder, const Scope *scope, const json_t *node);
 
 /* The value of one of the scope's own fields. `node` is for an error. */
 const Expr *scope_read(const Scope *scope, const Field *field, const json_t *node);
@@ -40,16 +40,16 @@ const Expr *scope_read(const Scope *scope, const Field *field, const json_t *nod
 guint scope_find(const GPtrArray *fields, const char *name, const Field **found);
 
 /* The Fields that a STAR stands for, of which there is at least one. */
-GPtrArray *scope_star(Compiler *compiler, const Scope *scope, const json_t *node);
+GPtrArray *scope_star(Binder *binder, const Scope *scope, const json_t *node);
 
 /* The name of a COLUMN_REF that has only one part, or NULL. */
 const char *scope_bare_name(const json_t *node);
 
 /* Sets *item to the one that a number stands for in GROUP BY or ORDER BY, or else to NULL. */
-bool scope_position(Compiler *compiler, const Scope *scope, const json_t *node, const Item **item);
+bool scope_position(Binder *binder, const Scope *scope, const json_t *node, const Item **item);
 
 /* Whether two expressions are written alike, but for case, spaces and how they name columns. */
-bool scope_same(const Compiler *compiler, const Scope *scope, const json_t *a, const json_t *b);
+bool scope_same(const Binder *binder, const Scope *scope, const json_t *a, const json_t *b);
 
 /* The column of an earlier step that computes an aggregate or a window. Equal ones share it. */
-const Expr *scope_lift(Compiler *compiler, GPtrArray *lifted, const char *hint, const Expr *value);
+const Expr *scope_lift(Binder *binder, GPtrArray *lifted, const char *hint, const Expr *value);

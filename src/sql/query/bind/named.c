@@ -1,0 +1,297 @@
+#include "sql/query/bind/named.h"
+
+#include <string.h>
+
+#include "sql/query/bind/query.h"
+#include "sql/query/bind/term.h"
+#include "sql/query/expr/zoned.h"
+#include "sql/query/print/expr.h"
+#include "table/format.h"
+
+#define MAX_VIEW_DEPTH 32
+/* A view is parsed again, and a table's files are listed again, at each use. */
+#define TERMS_PER_USE 25
+
+static Relation *use_entry(Binder *binder, WithEntry *entry)
+{
+    entry->node.uses++;
+    if (!binder_charge(binder, entry->terms))
+        return NULL;
+    GPtrArray *fields = binder_list(binder);
+    for (guint i = 0; i < entry->fields->len; i++) {
+        const Field *field = entry->fields->pdata[i];
+        binder_field(
+            binder, fields,
+            (Field){.table = entry->name,
+                    .name = field->name,
+                    .value = expr_column(&binder->build, field->name, field->value->type)});
+    }
+    Source source = {
+        .kind = SOURCE_ENTRY, .columns = binder_values(binder, fields), .entry = &entry->node};
+    return binder_source(binder, source, fields);
+}
+
+/* A SYS view is copied for the query, so all its uses share one scan. */
+static guint add_scan(Binder *binder, const Table *table)
+{
+    GPtrArray *scans = binder->result->scans;
+    for (guint i = 0; !table->location && i < scans->len; i++) {
+        const Table *other = ((Scan *)scans->pdata[i])->table;
+        if (g_str_equal(other->database, table->database) && g_str_equal(other->name, table->name))
+            return i;
+    }
+    Scan *scan = g_new(Scan, 1);
+    *scan = (Scan){.table = table, .filters = scan_filters_new()};
+    g_ptr_array_add(scans, scan);
+    return scans->len - 1;
+}
+
+Relation *named_table(Binder *binder, const Table *table)
+{
+    guint index = add_scan(binder, table);
+    /* A value in a file of text may be misspelt. */
+    binder->fallible_steps += table->location && formats[table->format].is_text;
+    GPtrArray *fields = binder_list(binder);
+    for (guint i = 0; i < table->columns->len; i++) {
+        const Column *column = table->columns->pdata[i];
+        binder_field(binder, fields,
+                     (Field){.database = table->database,
+                             .table = table->name,
+                             .name = column->name,
+                             .value = expr_column(&binder->build, column->name, column->type),
+                             .is_stored = true});
+    }
+    Source source = {
+        .kind = SOURCE_SCAN, .columns = binder_values(binder, fields), .scan = {table, index}};
+    return binder_source(binder, source, fields);
+}
+
+Relation *named_changed_rows(Binder *binder, const Table *table, ChangedRows *changed)
+{
+    Relation *rows = named_table(binder, table);
+    if (!rows)
+        return NULL;
+    Source *scan = rows->source;
+    ((Scan *)binder->result->scans->pdata[scan->scan.index])->row_ids = true;
+    changed->first = rows->fields->pdata[0];
+    changed->row =
+        (OldRow){scan->columns, expr_column(&binder->build, "file", SIMPLE_TYPE(TYPE_STRING)),
+                 expr_column(&binder->build, "position", SIMPLE_TYPE(TYPE_BIGINT))};
+    GPtrArray *columns = binder_list(binder);
+    for (size_t i = 0; i < scan->columns.count; i++)
+        g_ptr_array_add(columns, (Expr *)scan->columns.at[i]);
+    g_ptr_array_add(columns, (Expr *)changed->row.file);
+    g_ptr_array_add(columns, (Expr *)changed->row.position);
+    scan->columns = exprs_of(columns);
+    return rows;
+}
+
+/* A view keeps the columns that its stars had when it was made, wherever they now stand. */
+static const Field *find_view_field(Binder *binder, const Table *view, const Relation *query,
+                                    guint place)
+{
+    const char *name =
+        json_text_of(view->view_fields, ((Column *)view->columns->pdata[place])->name);
+    const Field *field = NULL;
+    if (query->has_star && scope_find(query->fields, name, &field) == 1)
+        return field;
+    if (query->fields->len != view->columns->len)
+        return binder_fail(binder, NULL, ERR_INVALID,
+                           "it has %u columns, and its query now gives %u", view->columns->len,
+                           query->fields->len);
+    field = query->fields->pdata[place];
+    if (query->has_star && g_strcmp0(field->name, name) != 0)
+        return binder_fail(binder, NULL, ERR_INVALID, "its query no longer gives the column %s",
+                           name);
+    return field;
+}
+
+/* Whether the engine's cast keeps each value, or else fails. */
+static bool keeps_values(DataType from, DataType to)
+{
+    return (from.kind == TYPE_DECIMAL && to.kind == TYPE_DECIMAL && from.scale <= to.scale) ||
+           (from.kind == TYPE_FLOAT && to.kind == TYPE_DOUBLE) ||
+           (from.kind == TYPE_DATE && to.kind == TYPE_TIMESTAMP);
+}
+
+/* Gives the fields of the view, and `query` a step with any casts that they need. */
+static GPtrArray *fit_view(Binder *binder, const Table *view, Relation *query)
+{
+    GPtrArray *fields = binder_list(binder);
+    GPtrArray *casts = binder_list(binder);
+    for (guint i = 0; i < view->columns->len; i++) {
+        const Column *column = view->columns->pdata[i];
+        const Field *field = find_view_field(binder, view, query, i);
+        if (!field)
+            return NULL;
+        g_autofree char *declared = datatype_format(column->type);
+        g_autofree char *found = datatype_format(field->value->type);
+        bool is_same = g_str_equal(declared, found);
+        if (!is_same && !keeps_values(field->value->type, column->type))
+            return binder_fail(binder, NULL, ERR_INVALID,
+                               "its column %s is %s, and its query now gives %s", column->name,
+                               declared, found);
+        const Expr *value =
+            is_same ? field->value : expr_column(&binder->build, column->name, column->type);
+        if (!is_same)
+            binder_define(binder, casts,
+                          expr_new(&binder->build, EXPR_WIDEN, column->type, EXPRS(field->value)),
+                          value);
+        binder_field(binder, fields,
+                     (Field){.database = view->database,
+                             .table = view->name,
+                             .name = column->name,
+                             .value = value});
+    }
+    if (casts->len) {
+        query->query = binder_select(binder, binder_subquery(binder, query->query), NO_EXPRS);
+        query->query->select.keeps_input = true;
+        query->query->select.items = casts;
+    }
+    return fields;
+}
+
+static bool check_nesting(Binder *binder, const Table *view)
+{
+    unsigned depth = 0;
+    for (const Script *script = binder->script; script->view; script = script->user, depth++)
+        if (g_str_equal(script->view->database, view->database) &&
+            g_str_equal(script->view->name, view->name))
+            return error_set(binder->build.error, ERR_INVALID,
+                             "the view %s.%s is recursive: it reads itself", view->database,
+                             view->name);
+    return depth < MAX_VIEW_DEPTH ||
+           error_set(binder->build.error, ERR_LIMIT, "views nest at most %d deep", MAX_VIEW_DEPTH);
+}
+
+static Relation *use_view(Binder *binder, const Table *view)
+{
+    if (!check_nesting(binder, view))
+        return NULL;
+    const GPtrArray *scans = binder->result->scans;
+    guint first_scan = scans->len;
+    size_t fallible_steps = binder->fallible_steps;
+    Relation *query = query_bind_text(binder, view->view_text, view);
+    GPtrArray *fields = query ? fit_view(binder, view, query) : NULL;
+    if (fields) {
+        for (guint i = first_scan; binder->translator->guards_views && i < scans->len; i++)
+            ((Scan *)scans->pdata[i])->behind = view;
+        Source source = {.kind = SOURCE_VIEW,
+                         .columns = binder_values(binder, fields),
+                         .query = query->query,
+                         .view = {.table = view,
+                                  .is_nested = binder->script->view != NULL,
+                                  .can_fail = binder->fallible_steps > fallible_steps}};
+        return binder_source(binder, source, fields);
+    }
+    /* The position so far is in the view's text. Only the user's is added to it. */
+    g_prefix_error(binder->build.error, "the view %s.%s cannot be read: ", view->database,
+                   view->name);
+    binder->located = binder->script->view != NULL;
+    return NULL;
+}
+
+static const Table *find_table(Binder *binder, const char *database, const char *name)
+{
+    const Translator *translator = binder->translator;
+    bool in_view = binder->script->view != NULL;
+    const char *key = build_keep(
+        &binder->build, g_strdup_printf("%d %zu %s%s", in_view, strlen(database), database, name));
+    Table *table = g_hash_table_lookup(binder->tables, key);
+    if (table)
+        return table;
+    table = translator->find_table(translator->catalog, database, name, binder->script->view,
+                                   binder->build.error);
+    if (!table)
+        return NULL;
+    g_ptr_array_add(binder->result->tables, table);
+    g_hash_table_insert(binder->tables, (char *)key, table);
+    binder->written_bytes += table->view_text ? strlen(table->view_text) : 0;
+    return table;
+}
+
+static const char *default_database(const Binder *binder)
+{
+    const Table *view = binder->script->view;
+    return view ? view->view_database : binder->build.facts.database;
+}
+
+Relation *named_source(Binder *binder, const json_t *node)
+{
+    const Script *script = binder->script;
+    const char *database = parsed_name_of(node, "schema_name");
+    const char *name = parsed_name_of(node, "table_name");
+    if (parsed_name_of(node, "catalog_name"))
+        return binder_refuse(binder, node, "a three-part table name");
+    if (!name)
+        return binder_refuse(binder, node, "a keyword as a name, without backticks,");
+    for (WithEntry *entry = script->entries; entry && !database; entry = entry->previous)
+        if (strcmp(entry->name, name) == 0)
+            return use_entry(binder, entry);
+    if (!database)
+        database = default_database(binder);
+    const Table *table = find_table(binder, database, name);
+    if (!table || !binder_charge(binder, TERMS_PER_USE))
+        return NULL;
+    if (binder->changed && binder->changed->node == node)
+        return named_changed_rows(binder, table, binder->changed);
+    return table->format == FORMAT_VIEW ? use_view(binder, table) : named_table(binder, table);
+}
+
+static bool bind_as_of(Binder *binder, const json_t *form, AsOf *as_of)
+{
+    Scope scope = {.fields = binder_list(binder), .clause = "AS OF"};
+    const json_t *node = parsed_at(form, "children", 0);
+    binder->build.in_time_travel = true;
+    binder->build.origin = NULL;
+    const Expr *value = term_bind(binder, &scope, node);
+    binder->build.in_time_travel = false;
+    if (!value)
+        return false;
+    as_of->is_time = json_text_is(form, "function_name", FORM_TIME);
+    bool fits = datatype_is_text(value->type) ||
+                (as_of->is_time ? datatype_is_time(value->type) : datatype_is_integer(value->type));
+    if (!fits || !value->is_constant)
+        return binder_fail(binder, node, ERR_INVALID, "%s",
+                           as_of->is_time ? "SYSTEM_TIME AS OF takes a constant timestamp"
+                                          : "SYSTEM_VERSION AS OF takes a snapshot's id");
+    value = zoned_moment_text(&binder->build, value);
+    as_of->sql = value ? print_value(&binder->build, value) : NULL;
+    return value && build_check(&binder->build);
+}
+
+bool named_is_past(const json_t *node)
+{
+    const json_t *form = parsed_at(parsed_child(node, "function"), "children", 0);
+    return json_text_is(form, "function_name", FORM_TIME) ||
+           json_text_is(form, "function_name", FORM_VERSION);
+}
+
+Relation *named_past(Binder *binder, const json_t *node)
+{
+    const json_t *call = parsed_child(node, "function");
+    const char *database = parsed_name_of(call, "schema");
+    const char *name = parsed_name_of(call, "function_name");
+    if (parsed_name_of(call, "catalog"))
+        return binder_refuse(binder, node, "a three-part table name");
+    for (WithEntry *entry = binder->script->entries; entry && !database; entry = entry->previous)
+        if (strcmp(entry->name, name) == 0)
+            return binder_refuse(binder, node, "AS OF on a WITH entry");
+    const Table *table = find_table(binder, database ? database : default_database(binder), name);
+    AsOf as_of = {0};
+    if (!table || !binder_charge(binder, TERMS_PER_USE) ||
+        !bind_as_of(binder, parsed_at(call, "children", 0), &as_of))
+        return NULL;
+    const Translator *translator = binder->translator;
+    int64_t snapshot_id = 0;
+    Table *past =
+        translator->find_past(translator->catalog, table, as_of, &snapshot_id, binder->build.error);
+    if (!past)
+        return NULL;
+    g_ptr_array_add(binder->result->tables, past);
+    Relation *relation = named_table(binder, past);
+    Scan *scan = binder->result->scans->pdata[binder->result->scans->len - 1];
+    scan->is_past = true;
+    scan->snapshot_id = snapshot_id;
+    return relation;
+}

@@ -1,0 +1,15 @@
+/* A name after FROM: a WITH entry, a table or a view. */
+#pragma once
+
+#include "sql/query/bind/binder.h"
+
+Relation *named_source(Binder *binder, const json_t *node);
+
+Relation *named_table(Binder *binder, const Table *table);
+
+/* The same, and fills in `changed`. */
+Relation *named_changed_rows(Binder *binder, const Table *table, ChangedRows *changed);
+
+/* A table FOR SYSTEM_TIME or SYSTEM_VERSION AS OF, which the parser takes for a table function. */
+bool named_is_past(const json_t *node);
+Relation *named_past(Binder *binder, const json_t *node);

@@ -1,0 +1,249 @@
+#include "sql/query/bind/operator.h"
+
+#include <string.h>
+
+#include "sql/query/bind/term.h"
+#include "sql/query/function/call.h"
+#include "sql/query/text/word.h"
+
+static const Expr *child(Binder *binder, const Scope *scope, const json_t *node, size_t index)
+{
+    return term_bind(binder, scope, parsed_at(node, "children", index));
+}
+
+static const Expr *negate_if(Binder *binder, bool negated, const Expr *value)
+{
+    return value && negated ? expr_unary(&binder->build, "NOT", value) : value;
+}
+
+const char *operator_comparison(const char *type)
+{
+    static const char *const symbols[][2] = {
+        {"COMPARE_EQUAL", "="},       {"COMPARE_NOTEQUAL", "<>"},
+        {"COMPARE_LESSTHAN", "<"},    {"COMPARE_LESSTHANOREQUALTO", "<="},
+        {"COMPARE_GREATERTHAN", ">"}, {"COMPARE_GREATERTHANOREQUALTO", ">="},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++)
+        if (g_strcmp0(type, symbols[i][0]) == 0)
+            return symbols[i][1];
+    return "<=>";
+}
+
+const Expr *operator_compare(Binder *binder, const Scope *scope, const json_t *node)
+{
+    const Expr *left = term_bind(binder, scope, parsed_child(node, "left"));
+    const Expr *right = left ? term_bind(binder, scope, parsed_child(node, "right")) : NULL;
+    if (!right)
+        return NULL;
+    const char *symbol = operator_comparison(json_text_of(node, "type"));
+    return negate_if(binder, json_text_is(node, "type", "COMPARE_DISTINCT_FROM"),
+                     expr_binary(&binder->build, symbol, left, right));
+}
+
+const Expr *operator_connect(Binder *binder, const Scope *scope, const json_t *node)
+{
+    const GPtrArray *parts = term_bind_all(binder, scope, parsed_child(node, "children"));
+    const char *word = json_text_is(node, "type", "CONJUNCTION_AND") ? "AND" : "OR";
+    return parts ? expr_connect(&binder->build, word, exprs_of(parts)) : NULL;
+}
+
+const Expr *operator_between(Binder *binder, const Scope *scope, const json_t *node)
+{
+    size_t terms = binder->terms;
+    const Expr *value = term_bind(binder, scope, parsed_child(node, "input"));
+    /* Measured: planning takes three times as long for each BETWEEN in the subject of another. */
+    if (!value || !binder_charge(binder, 2 * (binder->terms - terms)))
+        return NULL;
+    const Expr *low = term_bind(binder, scope, parsed_child(node, "lower"));
+    const Expr *high = low ? term_bind(binder, scope, parsed_child(node, "upper")) : NULL;
+    return high ? expr_between(&binder->build, value, low, high) : NULL;
+}
+
+static bool is_row(const json_t *node)
+{
+    return json_text_is(node, "function_name", "row");
+}
+
+static const Expr *rows_equal(Binder *binder, const Scope *scope, const GPtrArray *row,
+                              const json_t *node)
+{
+    if (!is_row(node) || parsed_count(node, "children") != row->len)
+        return binder_fail(binder, node, ERR_INVALID, "expected %u values in brackets", row->len);
+    GPtrArray *parts = term_bind_all(binder, scope, parsed_child(node, "children"));
+    for (guint i = 0; parts && i < parts->len; i++) {
+        parts->pdata[i] = (Expr *)expr_binary(&binder->build, "=", row->pdata[i], parts->pdata[i]);
+        if (!parts->pdata[i])
+            return NULL;
+    }
+    return parts ? expr_connect(&binder->build, "AND", exprs_of(parts)) : NULL;
+}
+
+static const Expr *bind_row_in(Binder *binder, const Scope *scope, const json_t *node)
+{
+    const GPtrArray *row =
+        term_bind_all(binder, scope, parsed_child(parsed_at(node, "children", 0), "children"));
+    GPtrArray *choices = binder_list(binder);
+    for (size_t i = 1; i < parsed_count(node, "children"); i++) {
+        const Expr *equal =
+            row ? rows_equal(binder, scope, row, parsed_at(node, "children", i)) : NULL;
+        if (!equal)
+            return NULL;
+        g_ptr_array_add(choices, (Expr *)equal);
+    }
+    return expr_connect(&binder->build, "OR", exprs_of(choices));
+}
+
+static const Expr *bind_in(Binder *binder, const Scope *scope, const json_t *node)
+{
+    if (is_row(parsed_at(node, "children", 0)))
+        return bind_row_in(binder, scope, node);
+    const GPtrArray *values = term_bind_all(binder, scope, parsed_child(node, "children"));
+    if (!values)
+        return NULL;
+    Exprs all = exprs_of(values);
+    return expr_in(&binder->build, all.at[0], (Exprs){all.at + 1, all.count - 1});
+}
+
+const Expr *operator_other(Binder *binder, const Scope *scope, const json_t *node)
+{
+    static const char *const unary[][2] = {
+        {"OPERATOR_NOT", "NOT"},
+        {"OPERATOR_IS_NULL", "IS NULL"},
+        {"OPERATOR_IS_NOT_NULL", "IS NOT NULL"},
+    };
+    Build *build = &binder->build;
+    bool negated = json_text_is(node, "type", "COMPARE_NOT_IN");
+    if (negated || json_text_is(node, "type", "COMPARE_IN"))
+        return negate_if(binder, negated, bind_in(binder, scope, node));
+    const Expr *value = child(binder, scope, node, 0);
+    if (!value)
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(unary); i++)
+        if (json_text_is(node, "type", unary[i][0]))
+            return expr_unary(build, unary[i][1], value);
+    if (json_text_is(node, "type", "ARRAY_EXTRACT")) {
+        const Expr *index = child(binder, scope, node, 1);
+        return index ? expr_subscript(build, value, index) : NULL;
+    }
+    const char *field =
+        parsed_name_of(parsed_child(parsed_at(node, "children", 1), "value"), "value");
+    return field && json_text_is(node, "type", "STRUCT_EXTRACT")
+               ? expr_field(build, value, field)
+               : binder_refuse(binder, node, "this operator");
+}
+
+static const Expr *match(Binder *binder, const char *name, const Expr *text, const Expr *pattern)
+{
+    return function_call(&binder->build, &(Call){.name = name, .arguments = EXPRS(text, pattern)});
+}
+
+static const Expr *bind_like(Binder *binder, const Scope *scope, const json_t *node,
+                             const Piece *word)
+{
+    const char *name = word_is(word, "rlike regexp") ? "rlike" : word->value;
+    const json_t *right = parsed_at(node, "children", 1);
+    bool is_any = json_text_is(right, "function_name", FORM_LIKE_ANY);
+    const Expr *text = child(binder, scope, node, 0);
+    if (!text)
+        return NULL;
+    if (!is_any && !json_text_is(right, "function_name", FORM_LIKE_ALL)) {
+        const Expr *pattern = term_bind(binder, scope, right);
+        return pattern ? match(binder, name, text, pattern) : NULL;
+    }
+    if (!parsed_count(right, "children"))
+        return binder_fail(binder, right, ERR_SYNTAX, "syntax error: expected a pattern");
+    GPtrArray *parts = term_bind_all(binder, scope, parsed_child(right, "children"));
+    for (guint i = 0; parts && i < parts->len; i++) {
+        parts->pdata[i] = (Expr *)match(binder, name, text, parts->pdata[i]);
+        if (!parts->pdata[i])
+            return NULL;
+    }
+    return parts ? expr_connect(&binder->build, is_any ? "OR" : "AND", exprs_of(parts)) : NULL;
+}
+
+static const Expr *bind_prefix(Binder *binder, const Scope *scope, const json_t *node,
+                               const Piece *symbol)
+{
+    if (!word_is(symbol, "+ - ~"))
+        return binder_fail(binder, node, ERR_SYNTAX,
+                           "syntax error: this operator needs two operands");
+    const char *name = build_text(&binder->build, "%c", *symbol->token.text);
+    const Piece *number = binder_literal(binder, parsed_at(node, "children", 0));
+    if (*name == '-' && number == symbol + 1 && number->kind == PIECE_NUMBER)
+        return expr_number(&binder->build, build_text(&binder->build, "-%s", number->value));
+    const Expr *value = child(binder, scope, node, 0);
+    return value ? expr_unary(&binder->build, name, value) : NULL;
+}
+
+/* The parser has one level for the three that Hive ranks so. 0 for any other node. */
+static int loose_rank(const json_t *node)
+{
+    static const char *const ranked[] = {"|", "&", "||"};
+    for (int i = 0; i < (int)G_N_ELEMENTS(ranked); i++)
+        if (json_text_is(node, "function_name", ranked[i]) && parsed_count(node, "children") == 2)
+            return i + 1;
+    return 0;
+}
+
+static bool binds_too_early(const Binder *binder, const json_t *node, const json_t *left)
+{
+    return loose_rank(left) && loose_rank(left) < loose_rank(node) &&
+           binder_piece(binder, left)->enclosing == binder_piece(binder, node)->enclosing;
+}
+
+static json_t *with_operands(const json_t *node, const json_t *left, const json_t *right)
+{
+    json_t *copy = json_copy((json_t *)node);
+    json_object_set_new(copy, "children", json_pack("[OO]", left, right));
+    return copy;
+}
+
+/* Puts `right` into the tree `left`, which is in Hive's order, under the operator of `node`. */
+static json_t *attach(const Binder *binder, const json_t *node, const json_t *left,
+                      const json_t *right)
+{
+    if (!binds_too_early(binder, node, left))
+        return with_operands(node, left, right);
+    g_autoptr(json_t) inner = attach(binder, node, parsed_at(left, "children", 1), right);
+    return with_operands(left, parsed_at(left, "children", 0), inner);
+}
+
+/* A new tree, in which a | b & c has become a | (b & c). */
+static json_t *regroup(const Binder *binder, const json_t *node)
+{
+    if (!loose_rank(node))
+        return json_incref((json_t *)node);
+    g_autoptr(json_t) left = regroup(binder, parsed_at(node, "children", 0));
+    return attach(binder, node, left, parsed_at(node, "children", 1));
+}
+
+static bool needs_regrouping(const Binder *binder, const json_t *node)
+{
+    for (; loose_rank(node); node = parsed_at(node, "children", 0))
+        if (binds_too_early(binder, node, parsed_at(node, "children", 0)))
+            return true;
+    return false;
+}
+
+const Expr *operator_symbol(Binder *binder, const Scope *scope, const json_t *node)
+{
+    const Piece *symbol = binder_piece(binder, node);
+    if (!symbol)
+        return binder_refuse(binder, node, "this operator");
+    if (parsed_count(node, "children") == 1)
+        return bind_prefix(binder, scope, node, symbol);
+    bool negated = word_is(symbol, "not !");
+    if (word_is(symbol + negated, "like rlike regexp iregexp ilike"))
+        return negate_if(binder, negated, bind_like(binder, scope, node, symbol + negated));
+    if (!word_is(symbol, "+ - * / % div & | ^ ||"))
+        return binder_refuse(binder, node, "this operator between two operands");
+    if (needs_regrouping(binder, node)) {
+        json_t *regrouped = regroup(binder, node);
+        json_array_append_new(binder->documents, regrouped);
+        return operator_symbol(binder, scope, regrouped);
+    }
+    const Expr *left = child(binder, scope, node, 0);
+    const Expr *right = left ? child(binder, scope, node, 1) : NULL;
+    const char *name = word_is(symbol, "div") ? "DIV" : json_text_of(node, "function_name");
+    return right ? expr_binary(&binder->build, name, left, right) : NULL;
+}

@@ -1,0 +1,96 @@
+#include "sql/query/bind/order.h"
+
+#include "sql/query/bind/term.h"
+
+/* In Hive 4, NULL sorts as the largest value. */
+SortKey order_key(const json_t *order, const Expr *value)
+{
+    bool descends = json_text_is(order, "type", "DESCENDING");
+    return (SortKey){value, descends,
+                     json_text_is(order, "null_order", descends ? "NULLS LAST" : "NULLS FIRST")};
+}
+
+static bool reads_only(const Expr *value, Exprs allowed)
+{
+    g_autoptr(GPtrArray) columns = expr_columns(value);
+    for (guint i = 0; columns && i < columns->len; i++)
+        if (!exprs_have(allowed, columns->pdata[i]))
+            return false;
+    return columns != NULL;
+}
+
+static const Expr *bind_key(Binder *binder, const Scope *scope, const json_t *node)
+{
+    const Item *item = NULL;
+    if (!scope_position(binder, scope, node, &item))
+        return NULL;
+    return item ? item->column : term_bind(binder, scope, node);
+}
+
+static bool bind_keys(Binder *binder, const Scope *scope, const json_t *modifier, QueryNode *query)
+{
+    SortKey *keys = build_new(&binder->build, SortKey, parsed_count(modifier, "orders"));
+    query->order = (SortKeys){keys, 0};
+    for (size_t i = 0; i < parsed_count(modifier, "orders"); i++) {
+        const json_t *order = parsed_at(modifier, "orders", i);
+        const json_t *node = parsed_child(order, "expression");
+        if (json_text_is(node, "function_name", FORM_DISTRIBUTE)) {
+            if (!term_bind_all(binder, scope, parsed_child(node, "children")))
+                return false;
+            continue;
+        }
+        const Expr *key = bind_key(binder, scope, node);
+        if (!key)
+            return false;
+        if (key->is_constant)
+            continue;
+        if (query->kind == QUERY_SELECT && query->select.distinct &&
+            !reads_only(key, query->columns))
+            return binder_fail(binder, node, ERR_INVALID,
+                               "with DISTINCT, ORDER BY may use only what is selected");
+        keys[query->order.count++] = order_key(order, key);
+    }
+    return true;
+}
+
+static bool bind_count(Binder *binder, const json_t *node, const char *word, const Expr **result)
+{
+    if (!node)
+        return true;
+    Scope scope = {.fields = binder_list(binder), .clause = word};
+    const Expr *count = term_bind(binder, &scope, node);
+    if (!count)
+        return false;
+    if (!count->is_constant || count->type.kind < TYPE_TINYINT || count->type.kind > TYPE_BIGINT ||
+        (count->literal && *count->literal == '-'))
+        return binder_fail(binder, node, ERR_INVALID,
+                           "%s needs a whole number that is constant and not negative", word);
+    *result = count;
+    return true;
+}
+
+static bool bind_modifier(Binder *binder, const Scope *scope, const json_t *modifier,
+                          QueryNode *query)
+{
+    if (json_text_is(modifier, "type", "ORDER_MODIFIER"))
+        return bind_keys(binder, scope, modifier, query);
+    if (json_text_is(modifier, "type", "LIMIT_MODIFIER"))
+        return bind_count(binder, parsed_child(modifier, "limit"), "LIMIT", &query->limit) &&
+               bind_count(binder, parsed_child(modifier, "offset"), "OFFSET", &query->offset);
+    if (!json_text_is(modifier, "type", "DISTINCT_MODIFIER"))
+        return binder_refuse(binder, parsed_child(modifier, "limit"), "LIMIT with a percentage");
+    query->select.distinct = true;
+    const json_t *target = parsed_at(modifier, "distinct_on_targets", 0);
+    return !target || binder_refuse(binder, target, "DISTINCT ON");
+}
+
+bool order_bind(Binder *binder, const Scope *scope, const json_t *node, QueryNode *query)
+{
+    Scope sorted = *scope;
+    sorted.clause = "ORDER BY";
+    sorted.aliases = ALIASES_FIRST;
+    for (size_t i = 0; i < parsed_count(node, "modifiers"); i++)
+        if (!bind_modifier(binder, &sorted, parsed_at(node, "modifiers", i), query))
+            return false;
+    return true;
+}

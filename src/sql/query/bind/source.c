@@ -1,0 +1,135 @@
+#include "sql/query/bind/source.h"
+
+#include "sql/query/bind/invoke.h"
+#include "sql/query/bind/join.h"
+#include "sql/query/bind/named.h"
+#include "sql/query/bind/query.h"
+#include "sql/query/bind/term.h"
+
+static Relation *apply_alias(Binder *binder, Relation *source, const json_t *node)
+{
+    const char *alias = parsed_name_of(node, "alias");
+    if (!source || !alias)
+        return source;
+    for (guint i = 0; i < source->fields->len; i++) {
+        Field *field = source->fields->pdata[i];
+        field->database = NULL;
+        field->table = alias;
+    }
+    return query_rename(binder, source->fields, parsed_child(node, "column_name_alias"), alias)
+               ? source
+               : NULL;
+}
+
+static Relation *bind_subquery(Binder *binder, const Scope *outer, const json_t *node)
+{
+    const Relation *query =
+        query_bind(binder, outer, parsed_child(parsed_child(node, "subquery"), "node"));
+    return query ? binder_source(binder, (Source){.kind = SOURCE_SUBQUERY, .query = query->query},
+                                 query->fields)
+                 : NULL;
+}
+
+/* Gives one column of all the rows a common type, and adds its field. */
+static bool add_values_column(Binder *binder, const GPtrArray *rows, GPtrArray *fields)
+{
+    Build *build = &binder->build;
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    for (guint i = 0; i < rows->len; i++)
+        g_ptr_array_add(values, ((GPtrArray *)rows->pdata[i])->pdata[fields->len]);
+    DataType type;
+    if (!expr_common_type(build, MEET_IN_RESULT, exprs_of(values), &type))
+        return false;
+    for (guint i = 0; i < rows->len; i++) {
+        const Expr *value = expr_cast(build, values->pdata[i], type);
+        if (!value)
+            return false;
+        ((GPtrArray *)rows->pdata[i])->pdata[fields->len] = (Expr *)value;
+    }
+    const char *name = build_text(build, "col%u", fields->len + 1);
+    binder_field(binder, fields,
+                 (Field){.name = name, .value = expr_column(&binder->build, name, type)});
+    return true;
+}
+
+static Relation *bind_values(Binder *binder, const Scope *outer, const json_t *node)
+{
+    Scope scope = {.outer = outer, .fields = binder_list(binder), .clause = "VALUES"};
+    GPtrArray *rows = binder_list(binder);
+    /* The parser has checked that the rows are of one length. */
+    for (size_t i = 0; i < parsed_count(node, "values"); i++) {
+        GPtrArray *row = term_bind_all(binder, &scope, parsed_at(node, "values", i));
+        if (!row)
+            return NULL;
+        g_ptr_array_add(rows, row);
+    }
+    const json_t *first_row = parsed_at(node, "values", 0);
+    GPtrArray *fields = binder_list(binder);
+    while (fields->len < json_array_size(first_row))
+        if (!add_values_column(binder, rows, fields))
+            return binder_locate(binder, json_array_get(first_row, fields->len));
+    Source source = {.kind = SOURCE_VALUES, .columns = binder_values(binder, fields), .rows = rows};
+    return binder_source(binder, source, fields);
+}
+
+static bool is_lateral_view(const json_t *node)
+{
+    const json_t *form = parsed_child(node, "function");
+    return json_text_is(form, "function_name", FORM_VIEW) ||
+           json_text_is(form, "function_name", FORM_OUTER_VIEW);
+}
+
+static Relation *add_lateral_view(Binder *binder, const Scope *outer, const Relation *left,
+                                  const json_t *node)
+{
+    const json_t *form = parsed_child(node, "function");
+    Scope scope = {.outer = outer, .fields = left->fields, .clause = "LATERAL VIEW"};
+    GPtrArray *names = binder_list(binder);
+    for (size_t i = 0; i < parsed_count(node, "column_name_alias"); i++) {
+        const char *name = parsed_name(parsed_at(node, "column_name_alias", i));
+        g_ptr_array_add(names, (char *)(name ? name : ""));
+    }
+    Generator generator = {.is_outer = json_text_is(form, "function_name", FORM_OUTER_VIEW)};
+    GPtrArray *added =
+        invoke_generator(binder, &scope, parsed_at(form, "children", 0), names, &generator);
+    if (!added)
+        return NULL;
+    for (guint i = 0; i < added->len; i++)
+        ((Field *)added->pdata[i])->table = parsed_name_of(node, "alias");
+    g_ptr_array_extend(left->fields, added, NULL, NULL);
+    Source source = {.kind = SOURCE_LATERAL, .lateral = {left->source, generator}};
+    return binder_source(binder, source, left->fields);
+}
+
+static Relation *bind_join(Binder *binder, const Scope *outer, const json_t *node)
+{
+    const Relation *left = source_bind(binder, outer, parsed_child(node, "left"));
+    if (left && is_lateral_view(parsed_child(node, "right")))
+        return add_lateral_view(binder, outer, left, parsed_child(node, "right"));
+    const Relation *right = left ? source_bind(binder, outer, parsed_child(node, "right")) : NULL;
+    return right ? join_bind(binder, outer, node, left, right) : NULL;
+}
+
+static Relation *bind_by_type(Binder *binder, const Scope *outer, const json_t *node)
+{
+    if (json_text_is(node, "type", "BASE_TABLE"))
+        return named_source(binder, node);
+    if (named_is_past(node))
+        return named_past(binder, node);
+    if (json_text_is(node, "type", "JOIN"))
+        return bind_join(binder, outer, node);
+    if (json_text_is(node, "type", "SUBQUERY"))
+        return bind_subquery(binder, outer, node);
+    if (json_text_is(node, "type", "EXPRESSION_LIST"))
+        return bind_values(binder, outer, node);
+    if (json_text_is(node, "type", "EMPTY"))
+        return binder_source(binder, (Source){.kind = SOURCE_ONE_ROW}, binder_list(binder));
+    return binder_refuse(binder, node,
+                         parsed_child(node, "function") ? "a table function" : "this form of FROM");
+}
+
+Relation *source_bind(Binder *binder, const Scope *outer, const json_t *node)
+{
+    Relation *source = apply_alias(binder, bind_by_type(binder, outer, node), node);
+    return source ? source : binder_locate(binder, node);
+}

@@ -1,0 +1,266 @@
+#include "sql/query/bind/term.h"
+
+#include <string.h>
+
+#include "sql/query/bind/group.h"
+#include "sql/query/bind/hazard.h"
+#include "sql/query/bind/invoke.h"
+#include "sql/query/bind/operator.h"
+#include "sql/query/bind/query.h"
+#include "sql/query/expr/zoned.h"
+
+/* The engine's time to plan an expression grows with the cube of its depth. */
+#define MAX_EXPRESSION_DEPTH 400
+
+typedef const Expr *Rule(Binder *binder, const Scope *scope, const json_t *node);
+
+GPtrArray *term_bind_all(Binder *binder, const Scope *scope, const json_t *nodes)
+{
+    GPtrArray *values = binder_list(binder);
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const Expr *value = term_bind(binder, scope, json_array_get(nodes, i));
+        if (!value)
+            return NULL;
+        g_ptr_array_add(values, (Expr *)value);
+    }
+    return values;
+}
+
+static const Expr *bind_literal(Binder *binder, const Scope *scope G_GNUC_UNUSED,
+                                const json_t *node)
+{
+    Build *build = &binder->build;
+    const Piece *piece = binder_literal(binder, node);
+    switch (piece->kind) {
+    case PIECE_NUMBER:
+        return expr_number(build, piece->value);
+    case PIECE_BOOLEAN:
+        return expr_literal(build, SIMPLE_TYPE(TYPE_BOOLEAN), piece->value);
+    case PIECE_STRING:
+        return expr_string(build, piece->value, piece->value_length);
+    case PIECE_DATE:
+        return expr_typed_literal(build, SIMPLE_TYPE(TYPE_DATE), piece->value);
+    case PIECE_TIMESTAMP:
+        return expr_typed_literal(build, SIMPLE_TYPE(TYPE_TIMESTAMP), piece->value);
+    default:
+        return binder_fail(binder, node, ERR_SYNTAX, "syntax error: this cannot stand here");
+    }
+}
+
+/* Besides NULL, the parser makes only the booleans of IS TRUE and IS FALSE. */
+static const Expr *bind_constant(Binder *binder, const Scope *scope G_GNUC_UNUSED,
+                                 const json_t *node)
+{
+    const json_t *value = parsed_child(parsed_child(node, "value"), "value");
+    if (!value)
+        return expr_null(&binder->build, SIMPLE_TYPE(TYPE_VOID));
+    if (!json_is_boolean(value))
+        return binder_refuse(binder, node, "this form of literal");
+    return expr_literal(&binder->build, SIMPLE_TYPE(TYPE_BOOLEAN),
+                        json_is_true(value) ? "true" : "false");
+}
+
+static const Expr *bind_cast(Binder *binder, const Scope *scope, const json_t *node)
+{
+    const Expr *value = term_bind(binder, scope, parsed_child(node, "child"));
+    const json_t *info = parsed_child(parsed_child(node, "cast_type"), "type_info");
+    const char *spelling = parsed_name_of(info, "user_type_name");
+    if (!value)
+        return NULL;
+    if (!spelling)
+        return expr_condition(&binder->build, value);
+    DataType type;
+    if (!datatype_parse(spelling, &type, binder->build.error))
+        return NULL;
+    return binder->build.in_time_travel && type.kind == TYPE_STRING
+               ? zoned_moment_text(&binder->build, value)
+               : expr_cast(&binder->build, value, type);
+}
+
+static const Expr *bind_branches(Binder *binder, const Scope *scope, const json_t *node,
+                                 const Expr *operand)
+{
+    GPtrArray *branches = binder_list(binder);
+    for (size_t i = operand != NULL; i < parsed_count(node, "case_checks"); i++) {
+        const json_t *check = parsed_at(node, "case_checks", i);
+        const Expr *when = term_bind(binder, scope, parsed_child(check, "when_expr"));
+        if (when && operand)
+            when = expr_binary(&binder->build, "=", operand, when);
+        const Expr *then = when ? term_bind(binder, scope, parsed_child(check, "then_expr")) : NULL;
+        if (!then)
+            return NULL;
+        g_ptr_array_add(branches, (Expr *)when);
+        g_ptr_array_add(branches, (Expr *)then);
+    }
+    const Expr *otherwise = term_bind(binder, scope, parsed_child(node, "else_expr"));
+    if (!otherwise)
+        return NULL;
+    g_ptr_array_add(branches, (Expr *)otherwise);
+    return expr_case(&binder->build, exprs_of(branches));
+}
+
+static const Expr *bind_case(Binder *binder, const Scope *scope, const json_t *node)
+{
+    Build *build = &binder->build;
+    const json_t *first = parsed_at(node, "case_checks", 0);
+    const Piece *marker = binder_literal(binder, parsed_child(first, "then_expr"));
+    if (!marker || marker->kind != PIECE_CASE_OPERAND)
+        return bind_branches(binder, scope, node, NULL);
+    const Expr *operand = term_bind(binder, scope, parsed_child(first, "when_expr"));
+    if (!operand || !operand->is_volatile)
+        return operand ? bind_branches(binder, scope, node, operand) : NULL;
+    /* Every WHEN must see the same value. */
+    const Expr *held = expr_variable(build, operand->type);
+    const Expr *value = bind_branches(binder, scope, node, held);
+    return value ? expr_new(build, EXPR_LET, value->type, EXPRS(operand, held, value)) : NULL;
+}
+
+static Expr *subquery_value(Binder *binder, ExprKind kind, QueryNode *query, Exprs operands)
+{
+    DataType type = kind == EXPR_SCALAR ? query->columns.at[0]->type : SIMPLE_TYPE(TYPE_BOOLEAN);
+    Expr *value = expr_new(&binder->build, kind, type, operands);
+    value->query = query;
+    value->is_constant = false;
+    g_ptr_array_add(binder->subqueries, query);
+    return value;
+}
+
+/* IN, and a comparison with ANY. The parser has turned ALL into NOT and ANY. */
+static const Expr *bind_any(Binder *binder, const Scope *scope, const json_t *node,
+                            QueryNode *query)
+{
+    Build *build = &binder->build;
+    const Expr *column = query->columns.at[0];
+    const Expr *left = term_bind(binder, scope, parsed_child(node, "child"));
+    const Expr *right = column;
+    if (!left || !expr_make_comparable(build, &left, &right))
+        return NULL;
+    if (expr_unlabelled(right) != column)
+        query = binder_select(binder, binder_subquery(binder, query), EXPRS(right));
+    Expr *value = subquery_value(binder, EXPR_ANY, query, EXPRS(left));
+    value->text = operator_comparison(json_text_of(node, "comparison_type"));
+    return value;
+}
+
+static const Expr *bind_subquery(Binder *binder, const Scope *scope, const json_t *node)
+{
+    size_t terms = binder->terms;
+    const Relation *query =
+        query_bind(binder, scope, parsed_child(parsed_child(node, "subquery"), "node"));
+    if (!query)
+        return NULL;
+    if (json_text_is(node, "subquery_type", "EXISTS"))
+        return subquery_value(binder, EXPR_EXISTS, query->query, NO_EXPRS);
+    if (query->fields->len != 1)
+        return binder_fail(binder, node, ERR_INVALID,
+                           "this subquery must have one column, and it has %u", query->fields->len);
+    if (json_text_is(node, "subquery_type", "ANY"))
+        return bind_any(binder, scope, node, query->query);
+    /* Measured: planning takes twice as long for each scalar subquery in another. */
+    if (!binder_charge(binder, binder->terms - terms))
+        return NULL;
+    return subquery_value(binder, EXPR_SCALAR, query->query, NO_EXPRS);
+}
+
+static const Expr *bind_function(Binder *binder, const Scope *scope, const json_t *node)
+{
+    return json_flag_of(node, "is_operator") ? operator_symbol(binder, scope, node)
+                                             : invoke_function(binder, scope, node);
+}
+
+static const Expr *bind_by_class(Binder *binder, const Scope *scope, const json_t *node)
+{
+    static const struct {
+        const char *class;
+        Rule *rule;
+    } rules[] = {
+        {"COLUMN_REF", scope_resolve},
+        {"PARAMETER", bind_literal},
+        {"FUNCTION", bind_function},
+        {"COMPARISON", operator_compare},
+        {"CONJUNCTION", operator_connect},
+        {"OPERATOR", operator_other},
+        {"BETWEEN", operator_between},
+        {"CAST", bind_cast},
+        {"CASE", bind_case},
+        {"CONSTANT", bind_constant},
+        {"SUBQUERY", bind_subquery},
+        {"WINDOW", invoke_function},
+    };
+    const char *class = json_text_of(node, "class");
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        if (g_strcmp0(class, rules[i].class) == 0)
+            return rules[i].rule(binder, scope, node);
+    return binder_refuse(binder, node,
+                         g_strcmp0(class, "STAR") == 0 ? "* in this place" : "this expression");
+}
+
+/* The column of the item that is written as `node` or, without that, has this value. */
+static const Expr *item_column(const Binder *binder, const Scope *scope, const json_t *node,
+                               const Expr *value)
+{
+    if (scope->aliases != ALIASES_FIRST || scope_bare_name(node) || binder_literal(binder, node))
+        return NULL;
+    for (guint i = 0; i < scope->items->len; i++) {
+        const Item *item = scope->items->pdata[i];
+        if (node ? item->node && !item->value->is_volatile && !item->value->is_constant &&
+                       scope_same(binder, scope, item->node, node)
+                 : item->value == value)
+            return item->column;
+    }
+    return NULL;
+}
+
+const Expr *term_bind(Binder *binder, const Scope *scope, const json_t *node)
+{
+    const Expr *value = item_column(binder, scope, node, NULL);
+    if (!value && scope->grouping)
+        value = grouping_match(binder, scope, node);
+    if (!value) {
+        if (binder->depth == MAX_EXPRESSION_DEPTH)
+            return binder_fail(binder, node, ERR_LIMIT, "an expression nests at most %d deep",
+                               MAX_EXPRESSION_DEPTH);
+        binder->depth++;
+        value = bind_by_class(binder, scope, node);
+        binder->depth--;
+        if (value && binder->script->view && binder->translator->guards_views)
+            binder->fallible_steps += hazard_can_fail(binder, node, value);
+    }
+    if (!value || !binder_charge(binder, 1) || !build_check(&binder->build))
+        return binder_locate(binder, node);
+    binder_note(binder, value, node);
+    const Expr *column = item_column(binder, scope, NULL, value);
+    return column ? column : value;
+}
+
+const Expr *term_condition(Binder *binder, const Scope *scope, const json_t *node)
+{
+    const Expr *value = expr_condition(&binder->build, term_bind(binder, scope, node));
+    return value ? value : binder_locate(binder, node);
+}
+
+static const Expr *bind_conjuncts(Binder *binder, const Scope *scope, const json_t *node,
+                                  GPtrArray *conjuncts)
+{
+    if (!json_text_is(node, "type", "CONJUNCTION_AND")) {
+        Conjunct conjunct = {.value = term_condition(binder, scope, node)};
+        conjunct.is_harmless = conjunct.value && hazard_is_absent(binder, node);
+        g_ptr_array_add(conjuncts, build_copy(&binder->build, conjunct));
+        return conjunct.value;
+    }
+    GPtrArray *parts = binder_list(binder);
+    for (size_t i = 0; i < parsed_count(node, "children"); i++) {
+        const Expr *part = bind_conjuncts(binder, scope, parsed_at(node, "children", i), conjuncts);
+        if (!part)
+            return NULL;
+        g_ptr_array_add(parts, (Expr *)part);
+    }
+    return expr_connect(&binder->build, "AND", exprs_of(parts));
+}
+
+bool term_predicate(Binder *binder, const Scope *scope, const json_t *node, Predicate *predicate)
+{
+    predicate->conjuncts = binder_list(binder);
+    predicate->value = bind_conjuncts(binder, scope, node, predicate->conjuncts);
+    return predicate->value != NULL;
+}
