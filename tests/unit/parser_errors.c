@@ -113,6 +113,7 @@ static const struct {
     {"DESCRIBE HISTORY t FROM 1) UNION (SELECT 2", ERR_SYNTAX, "at ')'"},
     {TABLE "(a ARRAY<INT, INT>)", ERR_INVALID, "Invalid type ARRAY<INT,INT>"},
     {TABLE "(a MONEY)", ERR_UNSUPPORTED, "column 28: The type MONEY is not supported"},
+    {TABLE "LIKE FILE JSON '/a'", ERR_UNSUPPORTED, "LIKE json is not supported; only LIKE PARQUET"},
     {TABLE "(a DECIMAL(5,6))", ERR_INVALID, "Invalid type DECIMAL(5,6)"},
     {TABLE "(a INT) PARTITIONED BY (b INT) STORED AS TEXTFILE", ERR_INVALID, "needs a LOCATION"},
     {TABLE "(a INT) STORED AS ORC LOCATION '/a'", ERR_UNSUPPORTED,
