@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 #define BOUND_LENGTH 16
-#define STORAGE_BLOCK 256
+#define ARENA_BLOCK 256
 #define LAST_CHARACTER 0x10FFFF
 #define FIRST_SURROGATE 0xD800
 #define AFTER_SURROGATES 0xE000
@@ -23,7 +23,7 @@ IcebergFile *iceberg_file_new(IcebergContent content, const char *path, int spec
                           .snapshot_id = ICEBERG_UNKNOWN,
                           .sequence_number = ICEBERG_UNKNOWN,
                           .file_sequence_number = ICEBERG_UNKNOWN,
-                          .storage = g_string_chunk_new(STORAGE_BLOCK)};
+                          .arena = g_string_chunk_new(ARENA_BLOCK)};
     return file;
 }
 
@@ -34,7 +34,7 @@ void iceberg_file_free(IcebergFile *file)
     g_free(file->path);
     g_array_unref(file->partition);
     g_array_unref(file->stats);
-    g_string_chunk_free(file->storage);
+    g_string_chunk_free(file->arena);
     g_free(file);
 }
 
@@ -45,7 +45,7 @@ GPtrArray *iceberg_files_new(void)
 
 Bytes iceberg_file_keep(IcebergFile *file, Bytes bytes)
 {
-    return iceberg_bytes_keep(file->storage, bytes);
+    return iceberg_bytes_keep(file->arena, bytes);
 }
 
 static Bytes keep_value(IcebergFile *file, IcebergType type, IcebergValue value)

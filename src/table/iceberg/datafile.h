@@ -40,7 +40,7 @@ typedef struct {
     int64_t sequence_number;      /* of its data: deletes with this one or a later one apply */
     int64_t file_sequence_number; /* of the commit that added the file */
 
-    GStringChunk *storage; /* for the partition's values and the bounds */
+    GStringChunk *arena; /* for the partition's values and the bounds */
 } IcebergFile;
 
 /* An ADDED file with no partition values and no stats, whose last three numbers are unknown. */

@@ -8,7 +8,7 @@
 #include "table/iceberg/manifest_ids.h"
 
 #define EQUALITY_DELETES 2
-#define STORAGE_BLOCK 64
+#define ARENA_BLOCK 64
 
 typedef struct {
     const IcebergManifest *manifest;
@@ -34,7 +34,7 @@ IcebergManifest *iceberg_manifest_new(const char *path)
     IcebergManifest *manifest = g_new0(IcebergManifest, 1);
     manifest->path = g_strdup(path);
     manifest->summaries = g_array_new(FALSE, FALSE, sizeof(IcebergSummary));
-    manifest->storage = g_string_chunk_new(STORAGE_BLOCK);
+    manifest->arena = g_string_chunk_new(ARENA_BLOCK);
     return manifest;
 }
 
@@ -44,7 +44,7 @@ void iceberg_manifest_free(IcebergManifest *manifest)
         return;
     g_free(manifest->path);
     g_array_unref(manifest->summaries);
-    g_string_chunk_free(manifest->storage);
+    g_string_chunk_free(manifest->arena);
     g_free(manifest);
 }
 

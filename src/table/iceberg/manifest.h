@@ -24,7 +24,7 @@ typedef struct {
     int64_t files[3];    /* by IcebergStatus; counted from the entries where the list lacks them */
     int64_t rows[3];
     GArray *summaries; /* IcebergSummary: one for each field of the spec, or none at all */
-    GStringChunk *storage;
+    GStringChunk *arena;
 } IcebergManifest;
 
 /* With no counts or summaries. */

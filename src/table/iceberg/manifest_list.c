@@ -47,9 +47,9 @@ static void read_summary(AvroCursor *cursor, const AvroShape *record, IcebergMan
         else if (id == SUMMARY_HAS_NAN)
             summary.has_nan = avro_in_integer(cursor, shape, true);
         else if (id == SUMMARY_LOWER)
-            summary.lower = iceberg_bytes_keep(manifest->storage, avro_in_bytes(cursor, shape));
+            summary.lower = iceberg_bytes_keep(manifest->arena, avro_in_bytes(cursor, shape));
         else if (id == SUMMARY_UPPER)
-            summary.upper = iceberg_bytes_keep(manifest->storage, avro_in_bytes(cursor, shape));
+            summary.upper = iceberg_bytes_keep(manifest->arena, avro_in_bytes(cursor, shape));
         else
             avro_in_skip(cursor, shape);
     }

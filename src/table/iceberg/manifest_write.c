@@ -231,7 +231,7 @@ static Bytes keep_bound(IcebergManifest *manifest, IcebergType type, IcebergValu
 {
     IcebergBuffer buffer;
     value = iceberg_value_as_bound(type, value, is_upper);
-    return iceberg_bytes_keep(manifest->storage, iceberg_value_encode(type, value, &buffer));
+    return iceberg_bytes_keep(manifest->arena, iceberg_value_encode(type, value, &buffer));
 }
 
 static void summarize(IcebergManifest *manifest, const GPtrArray *files, guint place,

@@ -377,10 +377,10 @@ Bytes iceberg_bytes_prefix(IcebergType type, Bytes bytes, size_t count)
     return (Bytes){bytes.data, end};
 }
 
-Bytes iceberg_bytes_keep(GStringChunk *storage, Bytes bytes)
+Bytes iceberg_bytes_keep(GStringChunk *arena, Bytes bytes)
 {
     if (bytes.data)
-        bytes.data = (const uint8_t *)g_string_chunk_insert_len(storage, (const char *)bytes.data,
+        bytes.data = (const uint8_t *)g_string_chunk_insert_len(arena, (const char *)bytes.data,
                                                                 (gssize)bytes.length);
     return bytes;
 }

@@ -89,8 +89,8 @@ GBytes *iceberg_bytes_from_hex(const char *text);
 /* The first `count` characters of a string, or bytes of a binary. */
 Bytes iceberg_bytes_prefix(IcebergType type, Bytes bytes, size_t count);
 
-/* A copy that lasts as long as `storage`. NULL stays NULL. */
-Bytes iceberg_bytes_keep(GStringChunk *storage, Bytes bytes);
+/* A copy that lasts as long as `arena`. NULL stays NULL. */
+Bytes iceberg_bytes_keep(GStringChunk *arena, Bytes bytes);
 
 /* Other engines put -0.0 before 0.0, so a bound of zero must take in both. */
 IcebergValue iceberg_value_as_bound(IcebergType type, IcebergValue value, bool is_upper);
