@@ -139,9 +139,11 @@ static void take_venue(Admission *admission, Venue venue)
 
 static void declare_columns(Task *task)
 {
+    if (!task->analysis)
+        return;
     if (task->errand.for_client)
         task->operation->columns = columns_copy(task->analysis->columns);
-    else if (task->analysis && task->analysis->columns->len)
+    else if (task->analysis->columns->len)
         task->fetched = batch_new(task->analysis->columns);
 }
 

@@ -17,8 +17,7 @@ typedef struct {
     /* Either of these may stand in place of a query. */
     const WriteOrder *order; /* to carry out task->analysis, which writes */
     InspectRequest inspect;  /* if it has a location, to learn that file's columns */
-    /* If set, a query that goes well leaves its row of history here, for the statement to record.
-     */
+    /* If set, a query that goes well leaves its row of history here, to be recorded later. */
     json_t **record;
 } Errand;
 

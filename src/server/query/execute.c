@@ -161,6 +161,11 @@ static bool begin(Task *task)
             audit_reads(task);
         task->job = task->admission->cluster ? start_on_cluster(task) : start_query(task);
     }
+    /* No later stage reads it, and it may carry the rows of SYS views. */
+    if (task->errand.for_client) {
+        task->analysis = NULL;
+        g_clear_pointer(&task->analyzed, job_reply_unref);
+    }
     operation_set_state(task->operation, OPERATION_RUNNING);
     return true;
 }

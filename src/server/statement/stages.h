@@ -10,7 +10,7 @@
 
 /* The kind of stage that a task is in, and so where its time goes. */
 typedef enum {
-    TASK_WAITING, /* for a table's turn, or for its client */
+    TASK_WAITING, /* for a table's turn or for its client; the phase of a wait that names none */
     TASK_NEW,
     TASK_ON_LOOP,
     TASK_IN_TRANSACTION,
@@ -44,8 +44,7 @@ struct Stage {
      * task->analysis, task->reply and task->fetched. If it asks for nothing, it is skipped.
      */
     void (*for_engine)(Task *task, Errand *errand);
-    /* Also on the loop. If it returns true, the task waits for stages_resume, which may be called
-     * before that. */
+    /* Also on the loop. True means that it will call stages_resume, or already has. */
     bool (*waits)(Task *task);
     /* Another list, which runs in this place. */
     const Stage *include;
@@ -69,6 +68,7 @@ struct Stage {
 /* Takes over the task, and ends its operation. */
 void stages_run(Task *task);
 
+/* Ends the stage that the task is in, which failed if task->error is set. The task may be gone. */
 void stages_resume(void *task);
 
 /* For any stage: when it is done, the task goes on with this list instead. */

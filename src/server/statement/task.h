@@ -55,6 +55,7 @@ struct Task {
     int64_t max_executors;
     const Zone *zone;
 
+    /* The answer. */
     GPtrArray *columns; /* NULL if there is no result set */
     Batch *rows;
     int64_t modified_rows; /* -1 unless it writes rows */
@@ -99,8 +100,7 @@ void task_audit(const Task *task, const char *event, const char *object);
 /* Declares a result set. `layout` is its columns, as in "name string,size int". */
 void task_set_columns(Task *task, const char *layout);
 
-/* Gives the client the columns before the end, and with them a handle by which to fetch or cancel.
- */
+/* Gives the client the columns before the end, and so a handle by which to fetch or cancel. */
 void task_publish_columns(Task *task);
 
 /* Adds a row to a result of one column for each string. */
