@@ -24,13 +24,17 @@ libpenstock_a_SOURCES = \
 	src/base/background.c src/base/background.h \
 	src/base/bytes.c src/base/bytes.h \
 	src/base/cache.c src/base/cache.h \
+	src/base/calendar.c src/base/calendar.h \
 	src/base/column.c src/base/column.h \
+	src/base/decimal.c src/base/decimal.h \
 	src/base/error.c src/base/error.h \
 	src/base/http.c src/base/http.h \
 	src/base/json.h \
 	src/base/log.c src/base/log.h \
 	src/base/metric.c src/base/metric.h \
+	src/base/number.c src/base/number.h \
 	src/base/priority.c src/base/priority.h \
+	src/base/reader.h \
 	src/base/settings.c src/base/settings.h \
 	src/base/text.c src/base/text.h \
 	src/base/tzfile.c src/base/tzfile.h \
@@ -135,7 +139,6 @@ gen/hs_tcli_types.c: $(srcdir)/src/hs2/tcli.thrift
 print-cppflags:
 	@echo -std=gnu11 -I$(abs_builddir) $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 
-include $(srcdir)/src/base/value/sources.am
 include $(srcdir)/src/sql/query/sources.am
 include $(srcdir)/src/sql/write/sources.am
 include $(srcdir)/src/storage/sources.am

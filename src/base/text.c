@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/value/number.h"
+#include "base/number.h"
 
 #define REPLACEMENT_CHARACTER 0xFFFD
 

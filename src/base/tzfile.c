@@ -1,7 +1,7 @@
 #include "base/tzfile.h"
 
-#include "base/value/calendar.h"
-#include "base/value/reader.h"
+#include "base/calendar.h"
+#include "base/reader.h"
 
 #define HEADER_BYTES 44
 #define COUNTS_AT 20

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "base/calendar.h"
 #include "base/error.h"
+#include "base/reader.h"
 #include "base/text.h"
-#include "base/value/calendar.h"
-#include "base/value/reader.h"
 
 #define MAX_OFFSET (18 * 3600)
 #define MAX_NAME 64

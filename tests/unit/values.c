@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "base/value/calendar.h"
-#include "base/value/decimal.h"
-#include "base/value/number.h"
+#include "base/calendar.h"
+#include "base/decimal.h"
+#include "base/number.h"
 #include "support/random.h"
 #include "support/suite.h"
 

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/calendar.h"
+#include "base/decimal.h"
+#include "base/number.h"
 #include "base/text.h"
-#include "base/value/calendar.h"
-#include "base/value/decimal.h"
-#include "base/value/number.h"
 
 /* A vector and those inside it, looked up once for all the rows of a chunk. */
 typedef struct Node {

@@ -1,7 +1,7 @@
 #include "table/iceberg/snapshot.h"
 
+#include "base/calendar.h"
 #include "base/error.h"
-#include "base/value/calendar.h"
 
 /* The current snapshot and then its ancestors, as far as they are kept. */
 static GPtrArray *lineage_of(const IcebergMetadata *metadata)

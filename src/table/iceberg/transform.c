@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/calendar.h"
 #include "base/error.h"
-#include "base/value/calendar.h"
 
 #define EPOCH_YEAR 1970
 

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/calendar.h"
+#include "base/decimal.h"
 #include "base/error.h"
-#include "base/value/calendar.h"
-#include "base/value/decimal.h"
-#include "base/value/number.h"
-#include "base/value/reader.h"
+#include "base/number.h"
+#include "base/reader.h"
 
 #define UUID_BYTES 16
 #define EPOCH_DATE "1970-01-01 "

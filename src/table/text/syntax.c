@@ -1,6 +1,6 @@
 #include "table/text/syntax.h"
 
-#include "base/value/reader.h"
+#include "base/reader.h"
 
 #define MAX_DEPTH 1000
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/number.h"
 #include "base/text.h"
-#include "base/value/number.h"
 #include "exec/worker/render.h"
 
 #define NANOSECOND_DIGITS 9

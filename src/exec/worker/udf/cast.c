@@ -1,6 +1,6 @@
 /* Casts in which the engine differs from Hive. What cannot be cast is NULL. */
-#include "base/value/calendar.h"
-#include "base/value/number.h"
+#include "base/calendar.h"
+#include "base/number.h"
 #include "exec/worker/render.h"
 #include "exec/worker/udf/types.h"
 

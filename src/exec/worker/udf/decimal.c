@@ -1,11 +1,11 @@
 /* Arithmetic and casts on decimals. An operand may also be an integer. */
-#include "base/value/decimal.h"
+#include "base/decimal.h"
 
 #include <float.h>
 #include <math.h>
 
-#include "base/value/number.h"
-#include "base/value/reader.h"
+#include "base/number.h"
+#include "base/reader.h"
 #include "exec/worker/duck.h"
 #include "exec/worker/udf/types.h"
 

@@ -1,7 +1,7 @@
 /* Rounding, bits and bases, and numbers as text. */
 #include <math.h>
 
-#include "base/value/number.h"
+#include "base/number.h"
 #include "exec/worker/udf/functions.h"
 #include "sql/query/function/java/rounding.h"
 

@@ -1,5 +1,5 @@
 /* Functions of dates and timestamps. */
-#include "base/value/calendar.h"
+#include "base/calendar.h"
 #include "exec/worker/udf/functions.h"
 #include "exec/worker/udf/zones.h"
 #include "sql/query/function/java/rounding.h"

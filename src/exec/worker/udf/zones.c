@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "base/value/calendar.h"
+#include "base/calendar.h"
 #include "exec/worker/udf/functions.h"
 
 #define MAX_SHOWN 60

@@ -1,5 +1,5 @@
 /* DESCRIBE HISTORY, in Impala's layout: a row for each time that a snapshot became current. */
-#include "base/value/calendar.h"
+#include "base/calendar.h"
 #include "server/statement/catalog/contents.h"
 #include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/moment.h"

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/calendar.h"
+#include "base/decimal.h"
 #include "base/error.h"
-#include "base/value/calendar.h"
-#include "base/value/decimal.h"
-#include "base/value/number.h"
+#include "base/number.h"
 #include "sql/query/expr/type.h"
 #include "sql/query/expr/zoned.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/value/calendar.h"
+#include "base/calendar.h"
 #include "exec/worker/udf/zones.h"
 #include "sql/query/print/cast.h"
 

@@ -1,6 +1,6 @@
 #include "exec/worker/scan/parquet/times.h"
 
-#include "base/value/calendar.h"
+#include "base/calendar.h"
 #include "exec/worker/scan/parquet/int96.h"
 
 /* From 1 March of the year 0, on the Julian calendar. */

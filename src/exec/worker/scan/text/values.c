@@ -1,9 +1,9 @@
 #include "exec/worker/scan/text/values.h"
 
+#include "base/calendar.h"
+#include "base/decimal.h"
+#include "base/number.h"
 #include "base/text.h"
-#include "base/value/calendar.h"
-#include "base/value/decimal.h"
-#include "base/value/number.h"
 #include "exec/worker/udf/zones.h"
 #include "table/text/misread.h"
 

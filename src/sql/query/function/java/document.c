@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "base/value/number.h"
-#include "base/value/reader.h"
+#include "base/number.h"
+#include "base/reader.h"
 
 #define READ_FLAGS (JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL)
 #define MAX_SURE_DIGITS 18

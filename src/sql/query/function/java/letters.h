@@ -1,7 +1,7 @@
 /* Upper and lower case as Java has them. The text is valid UTF-8, and may hold NULs. */
 #pragma once
 
-#include "base/value/reader.h"
+#include "base/reader.h"
 
 /* One letter may become two, as ß does. */
 void letters_append_upper(GString *out, Reader text);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/value/decimal.h"
+#include "base/decimal.h"
 
 #define MAX_EXACT_POWER 22
 #define MAX_PLACES 400

@@ -1,7 +1,7 @@
 #include "sql/query/function/java/search.h"
 
 #include "base/error.h"
-#include "base/value/reader.h"
+#include "base/reader.h"
 
 typedef struct {
     const GRegex *regex;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/decimal.h"
 #include "base/error.h"
-#include "base/value/decimal.h"
 #include "sql/query/function/java/time_pattern.h"
 
 /* Its units are microseconds, up to the year 33658. */

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "base/calendar.h"
+#include "base/decimal.h"
 #include "base/error.h"
+#include "base/reader.h"
 #include "base/text.h"
-#include "base/value/calendar.h"
-#include "base/value/decimal.h"
-#include "base/value/reader.h"
 
 #define MAX_SHOWN 100
 #define MAX_DIGITS 9

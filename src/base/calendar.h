@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/value/reader.h"
+#include "base/reader.h"
 
 typedef struct {
     int year; /* 0 is 1 BC */

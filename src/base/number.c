@@ -1,10 +1,10 @@
-#include "base/value/number.h"
+#include "base/number.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/value/reader.h"
+#include "base/reader.h"
 
 #define SHORT_TEXT 64
 

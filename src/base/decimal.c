@@ -1,9 +1,9 @@
-#include "base/value/decimal.h"
+#include "base/decimal.h"
 
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "base/value/reader.h"
+#include "base/reader.h"
 
 #define LIMBS 4
 #define LIMB_BITS 64

@@ -1,4 +1,4 @@
-#include "base/value/calendar.h"
+#include "base/calendar.h"
 
 #include <stdlib.h>
 
