@@ -6,9 +6,9 @@
 #include "catalog/survey.h"
 #include "storage/folder.h"
 #include "storage/path.h"
-#include "table/claims.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/versions.h"
+#include "warehouse/claims.h"
 #include "warehouse/lineage.h"
 
 /* An executor that has just been killed may still add a file. */

@@ -1,9 +1,9 @@
 /* Partitions' names, and deleting a location. */
 #include "support/scratch.h"
 #include "support/suite.h"
-#include "table/claims.h"
 #include "table/location.h"
 #include "table/partition.h"
+#include "warehouse/claims.h"
 
 /* A type, a value and its one spelling, or NULL if it is refused. */
 static const char *const spellings[][3] = {

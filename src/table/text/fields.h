@@ -1,7 +1,7 @@
 /* The fields of a record of delimited text or OpenCSV. */
 #pragma once
 
-#include "table/dialect.h"
+#include "table/text/dialect.h"
 
 typedef struct {
     const Marks *marks;

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "table/dialect.h"
+#include "table/text/dialect.h"
 
 /* A column or a member of one, with its type's members read once and not for each row. */
 typedef struct RecordColumn {

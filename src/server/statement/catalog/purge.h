@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/statement/task.h"
-#include "table/claims.h"
+#include "warehouse/claims.h"
 
 /* In the transaction that drops them, and after that: notes in the task the tables that remain. */
 void purge_note_tables(Task *task, Store *store);

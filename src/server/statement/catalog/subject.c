@@ -8,8 +8,8 @@
 #include "server/statement/catalog/findings.h"
 #include "server/statement/catalog/purge.h"
 #include "sql/query/function/java/time_formats.h"
-#include "table/dialect.h"
 #include "table/properties.h"
+#include "table/text/dialect.h"
 #include "warehouse/commit.h"
 
 bool subject_require_admin(Task *task, GError **error)

@@ -1,4 +1,4 @@
-#include "table/claims.h"
+#include "warehouse/claims.h"
 
 #include <limits.h>
 #include <string.h>
