@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "exec/worker/sandbox.h"
+#include "exec/worker/runtime/sandbox.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exec/protocol.h"
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "store/store.h"
 
 bool analyze_set_up(Duck *duck, GError **error);

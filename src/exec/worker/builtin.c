@@ -1,7 +1,7 @@
 #include "exec/worker/builtin.h"
 
 #include "base/error.h"
-#include "exec/worker/render.h"
+#include "exec/worker/runtime/render.h"
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/udf/functions.h"
 #include "exec/worker/udf/types.h"

@@ -1,6 +1,6 @@
 /* The functions and casts that translated queries need and the engine lacks. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 
 bool builtins_register(duckdb_connection connection, GError **error);

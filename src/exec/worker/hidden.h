@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exec/protocol.h"
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 
 /* A constant that fails must do so whatever the table holds. */
 bool hidden_check_constants(Duck *duck, const ScanSpec *scan, GError **error);

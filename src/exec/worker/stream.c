@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/units.h"
-#include "exec/worker/render.h"
+#include "exec/worker/runtime/render.h"
+#include "exec/worker/runtime/uplink.h"
 #include "exec/worker/shape.h"
-#include "exec/worker/uplink.h"
 #include "hs2/batch.h"
 
 #define BATCH_BYTES (128 * KIB)

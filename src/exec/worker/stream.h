@@ -1,7 +1,7 @@
 /* Runs a query and sends its rows to the server as they come, in bounded memory. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 
 /* The batches of a query that may be tried again, with their checksums. All zero at first. */
 typedef struct {

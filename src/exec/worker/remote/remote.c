@@ -5,7 +5,7 @@
 #include "exec/worker/remote/cursor.h"
 #include "exec/worker/remote/grants.h"
 #include "exec/worker/remote/values.h"
-#include "exec/worker/uplink.h"
+#include "exec/worker/runtime/uplink.h"
 
 #define BATCH_BYTES (128 * KIB)
 /* Far above any true figure, and low enough to be scaled and summed. */

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "exec/worker/render.h"
+#include "exec/worker/runtime/render.h"
 
 #define NANOSECOND_DIGITS 9
 

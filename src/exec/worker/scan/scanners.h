@@ -1,7 +1,7 @@
 /* The scanner of each format of files, and the calls that go to them all. */
 #pragma once
 
-#include "exec/worker/scan/scan.h"
+#include "exec/worker/scan/shared/scan.h"
 
 /* NULL for a view, and for Iceberg, whose tables are more than their files. */
 const Scanner *scanner_of(TableFormat format);

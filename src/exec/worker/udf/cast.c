@@ -1,7 +1,7 @@
 /* Casts in which the engine differs from Hive. What cannot be cast is NULL. */
 #include "base/calendar.h"
 #include "base/number.h"
-#include "exec/worker/render.h"
+#include "exec/worker/runtime/render.h"
 #include "exec/worker/udf/types.h"
 
 static bool boolean_text(UdfCall *call)

@@ -6,7 +6,7 @@
 
 #include "base/number.h"
 #include "base/reader.h"
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "exec/worker/udf/types.h"
 
 #define NAME_PREFIX "hive_decimal_"

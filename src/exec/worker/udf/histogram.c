@@ -2,7 +2,7 @@
  * hive_histogram(value, bins, row): the streaming histogram of Ben-Haim and Tom-Tov, as a map from
  * the bins' centres to their counts. Ties fall as in Hive, so rows in one order give its bins.
  */
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "exec/worker/udf/functions.h"
 
 /* Hive's seed for java.util.Random, and that generator's constants. */

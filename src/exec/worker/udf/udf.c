@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 
 #define ROWS_PER_WORD 64
 

@@ -9,8 +9,8 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "exec/worker/runtime/uplink.h"
 #include "exec/worker/scan/parquet/footer.h"
-#include "exec/worker/uplink.h"
 #include "exec/worker/write/pages.h"
 #include "storage/file.h"
 #include "table/iceberg/schema.h"

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "exec/worker/instants.h"
+#include "exec/worker/scan/shared/instants.h"
 
 char *fields_primitive_type(IcebergType type)
 {

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "exec/worker/relation.h"
+#include "exec/worker/scan/relation.h"
 #include "exec/worker/scan/scanners.h"
 #include "sql/query/print/expr.h"
 #include "sql/write/assign.h"

@@ -1,7 +1,7 @@
 /* LOAD DATA: Parquet files under data_dirs as rows for a table. The files are left as they are. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "storage/storage.h"
 #include "table/iceberg/schema.h"
 #include "table/write_spec.h"

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "exec/worker/uplink.h"
+#include "exec/worker/runtime/uplink.h"
 #include "exec/worker/write/decimals.h"
 #include "exec/worker/write/fields.h"
 #include "exec/worker/write/report.h"

@@ -1,7 +1,7 @@
 /* The Parquet files that one statement makes in its staging folder. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "exec/worker/write/limits.h"
 #include "table/iceberg/datafile.h"
 #include "table/iceberg/metadata.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "exec/worker/uplink.h"
+#include "exec/worker/runtime/uplink.h"
 
 /* Hive's default for hive.exec.max.created.files. */
 #define MAX_PARTITIONS 100000

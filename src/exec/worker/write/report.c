@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "exec/worker/scan/scan.h"
+#include "exec/worker/runtime/uplink.h"
+#include "exec/worker/scan/shared/scan.h"
 #include "exec/worker/udf/functions.h"
-#include "exec/worker/uplink.h"
 #include "table/iceberg/datafile.h"
 #include "table/iceberg/metrics.h"
 

@@ -1,7 +1,7 @@
 /* What the engine reports of the files that a COPY made, as Iceberg's counts and bounds. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 
 /*
  * IcebergFiles from the result of RETURN_STATS, for columns that are `fields` (IcebergField).

@@ -1,7 +1,7 @@
 /* Queries of our own whose rows are read in C, a chunk at a time. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "exec/worker/udf/udf.h"
 
 #define CHUNK_MAX_COLUMNS 3

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exec/protocol.h"
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "storage/storage.h"
 
 /*

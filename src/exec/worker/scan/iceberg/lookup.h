@@ -1,7 +1,7 @@
 /* What the analyzer looks up in an Iceberg table's metadata. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "sql/query/translate.h"
 #include "storage/storage.h"
 #include "table/iceberg/metadata.h"

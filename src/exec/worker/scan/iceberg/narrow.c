@@ -1,9 +1,9 @@
 #include "exec/worker/scan/iceberg/narrow.h"
 
 #include "base/text.h"
-#include "exec/worker/instants.h"
 #include "exec/worker/scan/iceberg/chunks.h"
 #include "exec/worker/scan/iceberg/facts.h"
+#include "exec/worker/scan/shared/instants.h"
 #include "exec/worker/udf/zones.h"
 #include "sql/query/print/type.h"
 

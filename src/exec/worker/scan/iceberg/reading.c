@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "exec/worker/scan/scan.h"
+#include "exec/worker/scan/shared/scan.h"
 
 char *reading_open(const Reading *reading, const IcebergFile *entry, ParquetFile *file,
                    GError **error)

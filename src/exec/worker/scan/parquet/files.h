@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "exec/worker/scan/parquet/footer.h"
 
 typedef struct {

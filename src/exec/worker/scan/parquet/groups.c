@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "exec/worker/scan/scan.h"
+#include "exec/worker/scan/shared/scan.h"
 
 #define MAX_CHAIN 64
 

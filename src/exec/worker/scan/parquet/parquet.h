@@ -1,6 +1,6 @@
 /* The scan of a Parquet table's files. */
 #pragma once
 
-#include "exec/worker/scan/scan.h"
+#include "exec/worker/scan/shared/scan.h"
 
 extern const Scanner parquet_scanner;

@@ -1,7 +1,7 @@
 /* Lines of a text file as a chunk of the engine's rows. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "exec/worker/scan/text/source.h"
 #include "table/text/body.h"
 

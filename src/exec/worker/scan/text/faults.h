@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "exec/worker/scan/scan.h"
+#include "exec/worker/scan/shared/scan.h"
 #include "exec/worker/scan/text/source.h"
 
 bool faults_set_up(Duck *duck);

@@ -4,6 +4,6 @@
  */
 #pragma once
 
-#include "exec/worker/scan/scan.h"
+#include "exec/worker/scan/shared/scan.h"
 
 extern const Scanner text_scanner;

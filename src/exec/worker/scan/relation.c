@@ -1,10 +1,10 @@
-#include "exec/worker/relation.h"
+#include "exec/worker/scan/relation.h"
 
 #include "base/text.h"
-#include "exec/worker/scan/prune.h"
+#include "exec/worker/runtime/uplink.h"
 #include "exec/worker/scan/scanners.h"
+#include "exec/worker/scan/shared/prune.h"
 #include "exec/worker/udf/zones.h"
-#include "exec/worker/uplink.h"
 #include "sql/query/print/type.h"
 
 struct RowLoader {

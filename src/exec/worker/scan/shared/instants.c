@@ -1,4 +1,4 @@
-#include "exec/worker/instants.h"
+#include "exec/worker/scan/shared/instants.h"
 
 #include "base/text.h"
 #include "exec/worker/udf/zones.h"

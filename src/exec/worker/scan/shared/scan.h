@@ -1,7 +1,7 @@
 /* What the scans of all formats share. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 #include "table/filter.h"
 #include "table/layout.h"
 

@@ -1,7 +1,7 @@
 /* Chooses partitions by having the engine evaluate a query's own conditions on their values. */
 #pragma once
 
-#include "exec/worker/scan/scan.h"
+#include "exec/worker/scan/shared/scan.h"
 #include "storage/storage.h"
 
 /* The partitions that can match `filters`, a list of ScanFilter, with their files. */

@@ -2,7 +2,7 @@
  */
 #undef _FORTIFY_SOURCE
 
-#include "exec/worker/meter.h"
+#include "exec/worker/runtime/meter.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
-#include "exec/worker/uplink.h"
+#include "exec/worker/runtime/uplink.h"
 
 #define RESET_PEAK "5"
 

@@ -1,4 +1,4 @@
-#include "exec/worker/scan/scan.h"
+#include "exec/worker/scan/shared/scan.h"
 
 #include <string.h>
 

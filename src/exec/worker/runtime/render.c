@@ -1,4 +1,4 @@
-#include "exec/worker/render.h"
+#include "exec/worker/runtime/render.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "exec/worker/uplink.h"
+#include "exec/worker/runtime/uplink.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 
 #include <string.h>
 

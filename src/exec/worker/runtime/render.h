@@ -1,7 +1,7 @@
 /* The text that HiveServer2 sends for arrays, maps and structs. */
 #pragma once
 
-#include "exec/worker/duck.h"
+#include "exec/worker/runtime/duck.h"
 
 /* Whether the type is nested, and all that it holds has a text. */
 bool render_accepts_nested(duckdb_logical_type type);

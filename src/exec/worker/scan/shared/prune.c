@@ -1,4 +1,4 @@
-#include "exec/worker/scan/prune.h"
+#include "exec/worker/scan/shared/prune.h"
 
 typedef struct {
     Duck *duck;

@@ -1,4 +1,4 @@
-#include "exec/worker/sandbox.h"
+#include "exec/worker/runtime/sandbox.h"
 
 #include <dlfcn.h>
 #include <errno.h>
