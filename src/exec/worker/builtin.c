@@ -39,7 +39,7 @@ static bool register_cast(duckdb_connection connection, duckdb_type from, duckdb
     return state == DuckDBSuccess;
 }
 
-bool builtins_register(duckdb_connection connection, GError **error)
+static bool register_all(duckdb_connection connection, GError **error)
 {
     static const Udf *const lists[] = {
         udf_casts, udf_integer_arithmetic, udf_decimal_casts, udf_math,  udf_strings, udf_encodings,
@@ -52,3 +52,11 @@ bool builtins_register(duckdb_connection connection, GError **error)
         registered = udf_register(connection, lists[i]);
     return registered || error_set(error, ERR_INTERNAL, "The engine refused a built-in function");
 }
+
+static bool register_needed(Duck *duck, const char *sql, GError **error)
+{
+    return udf_register_decimals(duck->connection, sql, duck->made_functions) ||
+           error_set(error, ERR_INTERNAL, "The engine refused a function on decimals");
+}
+
+const DuckFunctions builtins = {register_all, register_needed};

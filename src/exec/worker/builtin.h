@@ -3,4 +3,4 @@
 
 #include "exec/worker/runtime/duck.h"
 
-bool builtins_register(duckdb_connection connection, GError **error);
+extern const DuckFunctions builtins;

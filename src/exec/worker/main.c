@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/priority.h"
 #include "exec/worker/analyze.h"
+#include "exec/worker/builtin.h"
 #include "exec/worker/execute.h"
 #include "exec/worker/remote/kill.h"
 #include "exec/worker/remote/remote.h"
@@ -48,7 +49,7 @@ static bool set_up_executor(Runner *runner, const char *priority, char **argumen
                               : NULL;
     meter_open(spill_dir ? spill_dir : arguments[1], staging_dir);
     return sandbox_enter(readable, spill_dir, staging_dir, error) &&
-           (runner->duck = duck_open(threads, readable, spill_dir, error)) &&
+           (runner->duck = duck_open(threads, readable, spill_dir, &builtins, error)) &&
            write_set_up(runner->duck, error) && scanners_set_up(runner->duck, error);
 }
 
@@ -60,7 +61,7 @@ static bool set_up_reserved(Runner *runner, Role role, char **arguments, GError 
         lookup_set_up(**folders ? *folders : NULL, storage_new(folders + 1));
     return (runner->store = store_open_reader(arguments[0], error)) &&
            sandbox_enter(folders, NULL, NULL, error) &&
-           (runner->duck = duck_open(1, NULL, NULL, error)) &&
+           (runner->duck = duck_open(1, NULL, NULL, &builtins, error)) &&
            (role != ROLE_ANALYZER || analyze_set_up(runner->duck, error));
 }
 

@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "exec/worker/builtin.h"
-#include "exec/worker/udf/types.h"
 
 #define MAX_MESSAGE 2000
 #define KEPT_HEAD 400
@@ -64,15 +62,9 @@ bool duck_fail(const char *report, GError **error)
     return error_set(error, code, "%s", g_strchomp(shown));
 }
 
-static bool provide_functions(Duck *duck, const char *sql, GError **error)
-{
-    return udf_register_decimals(duck->connection, sql, duck->decimal_functions) ||
-           error_set(error, ERR_INTERNAL, "The engine refused a function on decimals");
-}
-
 bool duck_run(Duck *duck, const char *sql, GError **error)
 {
-    if (!provide_functions(duck, sql, error))
+    if (!duck->functions->register_needed(duck, sql, error))
         return false;
     g_auto(duckdb_result) result = {0};
     return duckdb_query(duck->connection, sql, &result) == DuckDBSuccess ||
@@ -81,7 +73,7 @@ bool duck_run(Duck *duck, const char *sql, GError **error)
 
 bool duck_prepare(Duck *duck, const char *sql, duckdb_prepared_statement *statement, GError **error)
 {
-    if (!provide_functions(duck, sql, error))
+    if (!duck->functions->register_needed(duck, sql, error))
         return false;
     return duckdb_prepare(duck->connection, sql, statement) == DuckDBSuccess ||
            duck_fail(duckdb_prepare_error(*statement), error);
@@ -140,7 +132,8 @@ static bool open_database(Duck *duck, int threads, const char *spill_dir, GError
     return opened;
 }
 
-Duck *duck_open(int threads, char *const *data_dirs, const char *spill_dir, GError **error)
+Duck *duck_open(int threads, char *const *data_dirs, const char *spill_dir,
+                const DuckFunctions *functions, GError **error)
 {
     g_autoptr(GString) setup = g_string_new(SESSION_SETTINGS "SET allowed_directories = [");
     for (char *const *folder = data_dirs; folder && *folder; folder++) {
@@ -151,9 +144,10 @@ Duck *duck_open(int threads, char *const *data_dirs, const char *spill_dir, GErr
 
     g_autofree Duck *duck = g_new0(Duck, 1);
     duck->threads = threads;
-    duck->decimal_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    duck->functions = functions;
+    duck->made_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!open_database(duck, threads, spill_dir, error) ||
-        !builtins_register(duck->connection, error) || !duck_run(duck, setup->str, error))
+        !functions->register_all(duck->connection, error) || !duck_run(duck, setup->str, error))
         return NULL;
     return g_steal_pointer(&duck);
 }
@@ -187,7 +181,7 @@ static char *call(Duck *duck, duckdb_prepared_statement *statement, const char *
 
 char *duck_value(Duck *duck, const char *sql, GError **error)
 {
-    if (!provide_functions(duck, sql, error))
+    if (!duck->functions->register_needed(duck, sql, error))
         return NULL;
     g_auto(duckdb_result) result = {0};
     if (duckdb_query(duck->connection, sql, &result) == DuckDBSuccess)

@@ -11,16 +11,26 @@
  */
 #define LATE_FALSE "$1"
 
+typedef struct Duck Duck;
+
+/* What is added to the engine: at its start, and before a statement that calls for more. */
 typedef struct {
+    bool (*register_all)(duckdb_connection connection, GError **error);
+    bool (*register_needed)(Duck *duck, const char *sql, GError **error);
+} DuckFunctions;
+
+struct Duck {
     duckdb_database database;
     duckdb_connection connection;
     int threads; /* as it was opened */
     duckdb_prepared_statement serialize;
-    GHashTable *decimal_functions; /* the names of those registered */
-} Duck;
+    const DuckFunctions *functions;
+    GHashTable *made_functions; /* the names of those that statements have called for */
+};
 
 /* It lives as long as the process. `data_dirs` and `spill_dir` may be NULL. */
-Duck *duck_open(int threads, char *const *data_dirs, const char *spill_dir, GError **error);
+Duck *duck_open(int threads, char *const *data_dirs, const char *spill_dir,
+                const DuckFunctions *functions, GError **error);
 
 /* Runs statements of our own, which give no rows. */
 bool duck_run(Duck *duck, const char *sql, GError **error);

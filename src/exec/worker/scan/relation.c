@@ -14,18 +14,6 @@ struct RowLoader {
     bool failed;
 };
 
-char *relation_without_rows(const GPtrArray *columns)
-{
-    GString *sql = g_string_new("SELECT ");
-    for (guint i = 0; i < columns->len; i++) {
-        const Column *column = columns->pdata[i];
-        g_autofree char *type = engine_type(column->type);
-        g_string_append_printf(sql, "%sCAST(NULL AS %s) AS ", i ? ", " : "", type);
-        text_append_quoted(sql, column->name, '"');
-    }
-    return g_string_free(g_string_append(sql, " WHERE false"), FALSE);
-}
-
 char *relation_of_files(Duck *duck, const ScanSpec *scan, const Storage *data_dirs, GError **error)
 {
     const Table *table = scan->table;
@@ -44,7 +32,7 @@ char *relation_of_files(Duck *duck, const ScanSpec *scan, const Storage *data_di
         scan_files_sort_by_size(&files);
     uplink_count(METRIC_INPUT_FILES, files.paths->len);
     if (!files.paths->len)
-        return relation_without_rows(table->columns);
+        return scan_without_rows(table->columns);
     return scanner_of(table->format)->relation(duck, &files, filters, error);
 }
 
@@ -58,7 +46,7 @@ char *relation_made_opaque(char *relation)
 /* The names are those of SYS views, which need no quotes. */
 RowLoader *row_loader_new(Duck *duck, const char *name, const GPtrArray *columns, GError **error)
 {
-    g_autofree char *shape = relation_without_rows(columns);
+    g_autofree char *shape = scan_without_rows(columns);
     g_autofree char *create = g_strdup_printf("CREATE OR REPLACE TEMP TABLE %s AS %s", name, shape);
     if (!duck_run(duck, create, error))
         return NULL;

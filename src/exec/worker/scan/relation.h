@@ -5,9 +5,6 @@
 #include "exec/worker/runtime/duck.h"
 #include "storage/storage.h"
 
-/* The table's columns and no rows, for checking a query. */
-char *relation_without_rows(const GPtrArray *columns);
-
 /* Lists the files, as they are now, of the partitions that can match, and counts them. */
 char *relation_of_files(Duck *duck, const ScanSpec *scan, const Storage *data_dirs, GError **error);
 

@@ -1,7 +1,8 @@
 /* Carries out a WriteSpec: makes its files in the staging folder, and describes them. */
 #pragma once
 
-#include "exec/worker/execute.h"
+#include "exec/protocol.h"
+#include "exec/worker/runtime/runner.h"
 
 /* Registers the functions that writes call. */
 bool write_set_up(Duck *duck, GError **error);

@@ -8,8 +8,8 @@
 #include "exec/worker/scan/iceberg/grouping.h"
 #include "exec/worker/scan/iceberg/narrow.h"
 #include "exec/worker/scan/parquet/hints.h"
-#include "exec/worker/scan/relation.h"
 #include "exec/worker/scan/shared/instants.h"
+#include "exec/worker/scan/shared/scan.h"
 #include "sql/query/print/type.h"
 #include "storage/path.h"
 #include "table/iceberg/snapshot.h"
@@ -68,7 +68,7 @@ static void append_group(GString *sql, const FileGroup *group, void *data)
 
 static char *relation_of_no_files(const Reading *reading)
 {
-    g_autofree char *columns = relation_without_rows(reading->columns);
+    g_autofree char *columns = scan_without_rows(reading->columns);
     return g_strdup_printf(
         "SELECT *%s FROM (%s)",
         reading->row_ids ? ", NULL::VARCHAR AS \" file\", NULL::BIGINT AS \" position\"" : "",

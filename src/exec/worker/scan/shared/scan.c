@@ -62,6 +62,18 @@ guint scan_stored_columns(const Table *table)
 }
 
 /* The engine takes every file name for a pattern. */
+char *scan_without_rows(const GPtrArray *columns)
+{
+    GString *sql = g_string_new("SELECT ");
+    for (guint i = 0; i < columns->len; i++) {
+        const Column *column = columns->pdata[i];
+        g_autofree char *type = engine_type(column->type);
+        g_string_append_printf(sql, "%sCAST(NULL AS %s) AS ", i ? ", " : "", type);
+        text_append_quoted(sql, column->name, '"');
+    }
+    return g_string_free(g_string_append(sql, " WHERE false"), FALSE);
+}
+
 void scan_append_path(GString *sql, const char *path)
 {
     g_autoptr(GString) pattern = g_string_new(NULL);

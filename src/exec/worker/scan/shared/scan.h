@@ -24,6 +24,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ScanFiles, scan_files_clear)
 /* The number of columns that are not partition keys. */
 guint scan_stored_columns(const Table *table);
 
+/* The table's columns and no rows, for checking a query. */
+char *scan_without_rows(const GPtrArray *columns);
+
 void scan_append_path(GString *sql, const char *path);
 
 /* A list of at most `count` of the files, evenly spread. */
