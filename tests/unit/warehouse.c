@@ -464,17 +464,37 @@ TEST(a_wait_knows_whether_a_lease_is_sure_to_read_its_table)
     leases_free(leases);
 }
 
-TEST(a_lease_holds_back_the_files_of_expired_snapshots)
+/* All but the swap. It frees a data file. */
+static Writer draft_expiry(void)
 {
-    start_with_table();
     write_rows("overwrite");
-    Lease *reader = warehouse_lease(warehouse);
     Writer writer = new_writer("append");
     Commit *commit = writer.commit;
     ck_assert(open_table(&writer) && journal(&writer) && load(&writer));
     ck_assert(iceberg_expire(commit->metadata, INT64_MAX, commit->storage, commit->freed, NULL));
-    ck_assert(save(&writer) && swap(&writer) && commit->freed->len);
-    const char *freed = format("%s", (char *)commit->freed->pdata[0]);
+    ck_assert(save(&writer) && commit->freed->len);
+    return writer;
+}
+
+TEST(an_expiry_whose_swap_fails_frees_nothing)
+{
+    start_with_table();
+    Writer writer = draft_expiry();
+    const char *freed = format("%s", (char *)writer.commit->freed->pdata[0]);
+    disk_fail(1, false);
+    ck_assert(!swap(&writer));
+    end(&writer);
+    ck_assert(file_exists(freed) && !strstr(contents(), "journal: "));
+    stop();
+}
+
+TEST(a_lease_holds_back_the_files_of_expired_snapshots)
+{
+    start_with_table();
+    Writer writer = draft_expiry();
+    Lease *reader = warehouse_lease(warehouse);
+    ck_assert(swap(&writer));
+    const char *freed = format("%s", (char *)writer.commit->freed->pdata[0]);
     end(&writer);
     ck_assert(file_exists(freed));
     lease_release(reader);
