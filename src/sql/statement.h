@@ -133,7 +133,6 @@ typedef struct {
     const char *name;     /* of the table, variable, user, role, pool or schedule */
     const char *value;    /* of SET (NULL to ask for it), or the statement's one string */
     const char *time_zone;
-    bool tolerant; /* IF EXISTS, IF NOT EXISTS */
     GPtrArray *query_ids;
 
     Table *draft; /* what CREATE or ALTER declares; a property to unset is null */
@@ -149,6 +148,7 @@ typedef struct {
     unsigned repair;
     bool names_format; /* the draft's format is not just the default */
     bool arranged;     /* CLUSTERED BY, SORT BY */
+    bool tolerant;     /* IF EXISTS, IF NOT EXISTS */
     bool replace;
     bool cascade;
     bool detailed; /* FORMATTED, EXTENDED */
