@@ -1,6 +1,7 @@
 /* The sys database: its format, its lock, and plans in it, on a sound disk and a failing one. */
 #include <sqlite3.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "store/plans.h"
 #include "support/admin.h"
@@ -132,6 +133,52 @@ static const char *folder_of_this_format(void)
     return folder;
 }
 
+static const char *log_file_of(const char *folder)
+{
+    return format("%s/log", folder);
+}
+
+static GBytes *read_file(const char *path)
+{
+    char *data = NULL;
+    gsize length = 0;
+    ck_assert(g_file_get_contents(path, &data, &length, NULL));
+    return g_bytes_new_take(data, length);
+}
+
+static const char *logged(const char *folder)
+{
+    g_autoptr(GBytes) log = read_file(log_file_of(folder));
+    return kept(g_strdup(g_bytes_get_data(log, NULL)));
+}
+
+static int append_row(void *text, int width, char **values, char **names)
+{
+    for (int i = 0; i < width; i++)
+        g_string_append_printf(text, "%s=%s\n", names[i], values[i] ? values[i] : "NULL");
+    return SQLITE_OK;
+}
+
+/* The format, the schema, and every row of every table. */
+static const char *dump_database(const char *path)
+{
+    sqlite3 *db = NULL;
+    sqlite3_stmt *tables = NULL;
+    GString *text = g_string_new(NULL);
+    ck_assert_int_eq(sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, NULL), SQLITE_OK);
+    const char *head = "PRAGMA user_version; SELECT sql FROM sqlite_schema";
+    ck_assert_int_eq(sqlite3_exec(db, head, append_row, text, NULL), SQLITE_OK);
+    sqlite3_prepare_v2(db, "SELECT name FROM sqlite_schema WHERE type = 'table'", -1, &tables,
+                       NULL);
+    while (sqlite3_step(tables) == SQLITE_ROW) {
+        const char *all = format("SELECT * FROM %s", sqlite3_column_text(tables, 0));
+        ck_assert_int_eq(sqlite3_exec(db, all, append_row, text, NULL), SQLITE_OK);
+    }
+    sqlite3_finalize(tables);
+    sqlite3_close(db);
+    return kept(g_string_free(text, FALSE));
+}
+
 /* Opens it as a program would that has two more migrations. */
 static Store *open_as_later_release(const char *folder, GError **error)
 {
@@ -140,7 +187,7 @@ static Store *open_as_later_release(const char *folder, GError **error)
                                     {latest_format() + 2, "INSERT INTO later VALUES (7)"},
                                     {0}};
     FILE *shown = stderr;
-    stderr = fopen("/dev/null", "we");
+    stderr = fopen(log_file_of(folder), "ae");
     Store *store = store_open_with(folder, migrations, error);
     fclose(stderr);
     stderr = shown;
@@ -162,8 +209,15 @@ TEST(the_missing_migrations_run_once_and_in_order_after_a_copy_is_kept)
 {
     const char *folder = folder_of_this_format();
     ck_assert(!g_file_test(copy_in(folder), G_FILE_TEST_EXISTS));
+    const char *before = dump_database(format("%s/" STORE_FILE, folder));
+    ck_assert_ptr_nonnull(strstr(before, "name=old\n"));
     for (int start = 0; start < 2; start++)
         store_close(open_as_later_release(folder, NULL));
+    ck_assert(g_str_equal(dump_database(copy_in(folder)), before));
+    ck_assert_pstr_eq(strstr(logged(folder), "Migrating"),
+                      format("Migrating the sys database from format %d to %d; the old one is "
+                             "kept as %s\n",
+                             latest_format(), latest_format() + 2, copy_in(folder)));
     ck_assert_int_eq(run_directly(folder, "PRAGMA user_version"), latest_format() + 2);
     ck_assert_int_eq(run_directly(folder, "SELECT sum(a) FROM later"), 7);
     assert_holds_the_old_row(folder);
@@ -178,9 +232,13 @@ TEST(nothing_is_migrated_if_the_copy_cannot_be_made)
 {
     const char *folder = folder_of_this_format();
     ck_assert_int_eq(g_mkdir_with_parents(copy_in(folder), 0700), 0);
+    g_autoptr(GBytes) before = read_file(format("%s/" STORE_FILE, folder));
     GError *error = NULL;
     ck_assert_ptr_null(open_as_later_release(folder, &error));
     assert_error(&error, ERR_STORAGE, "not migrated, as that takes a copy first. Cannot copy");
+    g_autoptr(GBytes) after = read_file(format("%s/" STORE_FILE, folder));
+    ck_assert(g_bytes_equal(before, after));
+    ck_assert_str_eq(logged(folder), "");
     ck_assert_int_eq(run_directly(folder, "PRAGMA user_version"), latest_format());
 }
 
