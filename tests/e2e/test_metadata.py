@@ -126,6 +126,18 @@ def test_the_calls_follow_the_grants(serve):
     assert seen() == (["numbers"], ["n", "digest"])
 
 
+def test_a_restricted_user_sees_the_columns_of_their_own_temporary_table(serve):
+    server, admin = serve(admins="admin", authorization="on")
+    admin.run("GRANT CREATE ON DATABASE default TO USER ann")
+    ann = server.connect("ann")
+    ann.run("CREATE TEMPORARY TABLE mine (a INT)")
+
+    def columns(client):
+        return [row[2:4] for row in ask(client, "GetColumns", {SCHEMA: "default"}).rows()]
+    assert columns(ann) == [("mine", "a")]
+    assert columns(server.connect("ann")) == []
+
+
 def test_the_keywords_are_names_only_in_quotes(admin):
     words = admin.call("GetInfo", {1: admin.session, 2: 10006})[2][1].decode().split(",")
     assert "RLIKE" in words

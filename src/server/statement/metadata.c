@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "catalog/catalog.h"
-#include "catalog/rights.h"
 #include "server/statement/jdbc_types.h"
 #include "sql/query/function/call.h"
 
@@ -11,7 +10,7 @@ enum { NULLABLE = 1, FUNCTION_NO_TABLE = 1 };
 enum { SEARCH_NONE = 0, SEARCH_BASIC = 2, SEARCH_WITH_LIKE = 3 };
 #define FIRST_NESTED_TYPE 2000
 
-typedef void (*TableVisitor)(Task *task, Store *store, const Table *table);
+typedef void (*TableVisitor)(Task *task, const Table *table);
 
 /* In the order in which JDBC lists them. */
 static const struct {
@@ -34,7 +33,8 @@ static unsigned kind_of(const Table *table)
     return table->managed ? KIND_MANAGED : KIND_EXTERNAL;
 }
 
-static void visit_tables(Task *task, Store *store, unsigned kinds, TableVisitor visit)
+static void visit_tables(Task *task, Store *store, Privileges wanted, unsigned kinds,
+                         TableVisitor visit)
 {
     g_autoptr(GPtrArray) databases = catalog_list_databases(store, task->viewer);
     for (guint i = 0; i < databases->len; i++) {
@@ -42,14 +42,14 @@ static void visit_tables(Task *task, Store *store, unsigned kinds, TableVisitor 
         if (!pattern_matches(inquiry_of(task)->schema, database))
             continue;
         g_autoptr(GPtrArray) names =
-            catalog_list_tables(store, task->viewer, PRIVILEGE_ALL, database, LIST_ALL);
+            catalog_list_tables(store, task->viewer, wanted, database, LIST_ALL);
         for (guint j = 0; j < names->len; j++) {
             if (!pattern_matches(inquiry_of(task)->name, names->pdata[j]))
                 continue;
             g_autoptr(Table) table =
-                catalog_open(store, task->viewer, PRIVILEGE_ALL, database, names->pdata[j], NULL);
+                catalog_open(store, task->viewer, wanted, database, names->pdata[j], NULL);
             if (table && (kind_of(table) & kinds))
-                visit(task, store, table);
+                visit(task, table);
         }
     }
 }
@@ -68,7 +68,7 @@ static void list_table_types(Task *task, Store *store G_GNUC_UNUSED)
         task_add_row(task, "t", table_types[i].name);
 }
 
-static void add_table(Task *task, Store *store G_GNUC_UNUSED, const Table *table)
+static void add_table(Task *task, const Table *table)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(table_types); i++)
         if (kind_of(table) & table_types[i].kinds)
@@ -80,14 +80,12 @@ static void list_tables(Task *task, Store *store)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(table_types); i++)
         if (inquiry_of(task)->table_kinds & table_types[i].kinds)
-            visit_tables(task, store, inquiry_of(task)->table_kinds & table_types[i].kinds,
-                         add_table);
+            visit_tables(task, store, PRIVILEGE_ALL,
+                         inquiry_of(task)->table_kinds & table_types[i].kinds, add_table);
 }
 
-static void add_columns(Task *task, Store *store, const Table *table)
+static void add_columns(Task *task, const Table *table)
 {
-    if (!rights_allow(store, task->viewer, PRIVILEGE_SELECT, table->database, table->name))
-        return;
     for (guint i = 0; i < table->columns->len; i++) {
         const Column *column = table->columns->pdata[i];
         if (!pattern_matches(inquiry_of(task)->column, column->name))
@@ -103,7 +101,7 @@ static void add_columns(Task *task, Store *store, const Table *table)
 
 static void list_columns(Task *task, Store *store)
 {
-    visit_tables(task, store, KIND_ALL, add_columns);
+    visit_tables(task, store, PRIVILEGE_SELECT, KIND_ALL, add_columns);
 }
 
 static int searchability(const JdbcType *type)
