@@ -118,7 +118,7 @@ bool definition_choose_format(Parse *parse)
     const Format *storage = parse->storage;
     const Format *serde = parse->serde;
     if (storage && serde && storage != serde &&
-        (storage != &formats[FORMAT_TEXT] || serde->has_schema))
+        (storage != &formats[FORMAT_TEXT] || !serde->is_text))
         return error_set(&parse->error, ERR_INVALID, "The SerDe %s cannot read files stored as %s",
                          serde->serde, storage->stored_as);
     const Format *chosen = serde ? serde : storage;

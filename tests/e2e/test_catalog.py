@@ -122,6 +122,8 @@ def test_what_cannot_be_read_is_refused_by_name(client, folder):
         (f"(a INT) STORED AS INPUTFORMAT 'x.Orc' OUTPUTFORMAT 'y' {at}", "format x.Orc is not"),
         (f"(a INT) ROW FORMAT SERDE '{HIVE}serde2.JsonSerDe' STORED AS PARQUET {at}",
          "cannot read files stored as PARQUET"),
+        ("(a INT) ROW FORMAT SERDE 'org.apache.iceberg.mr.hive.HiveIcebergSerDe' "
+         f"STORED AS TEXTFILE {at}", "cannot read files stored as TEXTFILE"),
         (f"(a INT) STORED BY 'x' {at}", "storage handler x"),
         (f"(a INT NOT NULL) {at}", "constraints"),
         (f"(a INT, PRIMARY KEY (a) ENABLE) {at}", "constraints"),
