@@ -47,7 +47,7 @@ CREATE TEMP VIEW wm_trigger_events AS SELECT * FROM trigger_events;
 
 CREATE TEMP VIEW audit_log AS SELECT * FROM audit_events;
 
--- The catalog, by Hive's names. rows_scan shows a row only to one who may see the database _db and,
+-- The catalog, by Hive's names. A row is shown only to one who may see the database _db and,
 -- unless that is NULL, read the table _table. No user sees those two columns.
 
 CREATE TEMP VIEW dbs AS
