@@ -149,3 +149,9 @@ def test_a_silent_http_server_is_given_up_on():
         server.answers["OpenSession"] = [SILENCE]
         done = run(server.url, "--timeout=1")
     assert done.returncode == 2 and "did not answer within --timeout" in done.stderr
+
+
+@pytest.mark.parametrize("transport", ["", ";transportMode=http"])
+def test_tls_to_a_server_without_it_names_the_cause(server, transport):
+    done = run(f"{server.url};ssl=true{transport}")
+    assert "the TLS handshake failed: the server closed the connection" in done.stderr

@@ -1,5 +1,7 @@
 #include "cli/client/poster.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/http.h"
 #include "cli/client/interrupt.h"
@@ -114,9 +116,13 @@ bool poster_receive(Poster *poster, GError **error)
         return socket_fail((int)exchange->system_error, error);
     case FAULT_UNTRUSTED:
         return tls_refuse_certificate(exchange->verdict, poster->target->host, error);
+    case FAULT_HANDSHAKE:
+        /* libcurl names only OpenSSL's constant for that. */
+        return error_set(error, ERR_PROTOCOL, "the TLS handshake failed: %s",
+                         strstr(exchange->cause, "SSL_ERROR_SYSCALL")
+                             ? "the server closed the connection"
+                             : exchange->cause);
     default:
-        return error_set(error, ERR_PROTOCOL, "%s%s",
-                         exchange->fault == FAULT_HANDSHAKE ? "the TLS handshake failed: " : "",
-                         exchange->cause);
+        return error_set(error, ERR_PROTOCOL, "%s", exchange->cause);
     }
 }
