@@ -1,26 +1,10 @@
 #include "sql/query/passes.h"
 
-#include "base/units.h"
+#include "sql/query/bind/bounds.h"
 #include "sql/query/print/filter.h"
 #include "sql/query/print/query.h"
 #include "sql/query/rewrite/fence.h"
 #include "sql/query/rewrite/pushdown.h"
-
-#define FREE_SQL_BYTES (MIB / 2)
-#define SQL_BYTES_PER_BYTE 100
-/* A star, or a table's name, writes out every column. */
-#define SQL_BYTES_PER_COLUMN 512
-
-/* No expression may print far larger than all that was written. */
-static size_t max_expr_bytes(const Binder *binder)
-{
-    size_t limit = FREE_SQL_BYTES + SQL_BYTES_PER_BYTE * binder->written_bytes;
-    for (guint i = 0; i < binder->result->scans->len; i++) {
-        const Scan *scan = binder->result->scans->pdata[i];
-        limit += (size_t)SQL_BYTES_PER_COLUMN * scan->table->columns->len;
-    }
-    return limit;
-}
 
 static void add_barriers(Printer *printer, const GPtrArray *fences, Translation *result)
 {
@@ -41,19 +25,6 @@ static void add_filters(Printer *printer, const GPtrArray *pushdowns, Translatio
     }
 }
 
-static bool check_printer(const Printer *printer, const char *source)
-{
-    Build *build = printer->build;
-    if (printer->refused)
-        error_set(build->error, ERR_UNSUPPORTED,
-                  "%s is not supported on a random value of this type: select it in a subquery",
-                  printer->refused->text);
-    else if (build_check(build))
-        return true;
-    size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(printer->written, printer->culprit));
-    return place && error_locate(build->error, source, place - 1);
-}
-
 bool passes_run(Binder *binder, QueryNode *root, const char *source)
 {
     Build *build = &binder->build;
@@ -71,12 +42,9 @@ bool passes_run(Binder *binder, QueryNode *root, const char *source)
     g_autoptr(GPtrArray) pushdowns = pushdown_find(root);
 
     g_auto(Printer) printer;
-    printer_init(&printer, build);
-    printer.marker = result->marker;
-    printer.written = binder->written;
-    printer.max_bytes = max_expr_bytes(binder);
+    bounds_init_printer(binder, &printer);
     result->sql = g_strdup(print_query(&printer, root));
     add_barriers(&printer, fences, result);
     add_filters(&printer, pushdowns, result);
-    return check_printer(&printer, source);
+    return bounds_check_printer(binder, &printer, source);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/query/bind/bounds.h"
 #include "sql/query/bind/query.h"
 #include "sql/query/bind/term.h"
 #include "sql/query/expr/zoned.h"
@@ -256,8 +257,13 @@ static bool bind_as_of(Binder *binder, const json_t *form, AsOf *as_of)
                            as_of->is_time ? "SYSTEM_TIME AS OF takes a constant timestamp"
                                           : "SYSTEM_VERSION AS OF takes a snapshot's id");
     value = zoned_moment_text(&binder->build, value);
-    as_of->sql = value ? print_value(&binder->build, value) : NULL;
-    return value && build_check(&binder->build);
+    if (!value)
+        return false;
+    /* The snapshot decides the table's columns, so the engine must work this out at once. */
+    g_auto(Printer) printer;
+    bounds_init_printer(binder, &printer);
+    as_of->sql = print_expr(&printer, value);
+    return bounds_check_printer(binder, &printer, binder->script->text->source);
 }
 
 bool named_is_past(const json_t *node)

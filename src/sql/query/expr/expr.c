@@ -15,6 +15,7 @@ Expr *expr_new(Build *build, ExprKind kind, DataType type, Exprs operands)
             build_keep(build, g_memdup2(operands.at, operands.count * sizeof *operands.at));
     *expr = (Expr){.kind = kind, .type = type, .operands = operands, .is_constant = true};
     for (size_t i = 0; i < operands.count; i++) {
+        expr->hash = expr->hash * 31 + operands.at[i]->hash;
         expr->is_constant &= operands.at[i]->is_constant;
         expr->is_volatile |= operands.at[i]->is_volatile;
     }
@@ -36,7 +37,7 @@ const Expr *expr_column(Build *build, const char *hint, DataType type)
         length++;
     g_autofree char *plain = g_strndup(hint, length);
     Expr *expr = expr_with_text(build, EXPR_COLUMN, length ? plain : "_", type, NO_EXPRS);
-    expr->number = build->names++;
+    expr->hash = expr->number = build->names++;
     expr->is_constant = false;
     return expr;
 }
@@ -81,6 +82,7 @@ const Expr *expr_literal(Build *build, DataType type, const char *value)
         build_keep(build, type.kind == TYPE_BOOLEAN ? g_ascii_strup(value, -1) : g_strdup(value));
     Expr *expr = expr_new(build, EXPR_LITERAL, type, NO_EXPRS);
     expr->literal = value;
+    expr->hash = g_str_hash(value);
     return expr;
 }
 

@@ -31,10 +31,10 @@ static bool is_subquery(const Expr *expr)
     return expr->kind == EXPR_SCALAR || expr->kind == EXPR_EXISTS || expr->kind == EXPR_ANY;
 }
 
-/* `twins` leads from a node to the last one that was found equal to it. */
-static bool equal(GHashTable *twins, const Expr *a, const Expr *b);
+/* `twins` leads from a node to the last one that was found equal to it. It is made on demand. */
+static bool equal(GHashTable **twins, const Expr *a, const Expr *b);
 
-static bool all_equal(GHashTable *twins, Exprs a, Exprs b)
+static bool all_equal(GHashTable **twins, Exprs a, Exprs b)
 {
     bool all = a.count == b.count;
     for (size_t i = 0; all && i < a.count; i++)
@@ -47,7 +47,7 @@ static bool bounds_equal(Bound a, Bound b)
     return a.kind == b.kind && a.follows == b.follows && a.offset == b.offset;
 }
 
-static bool windows_equal(GHashTable *twins, const Window *a, const Window *b)
+static bool windows_equal(GHashTable **twins, const Window *a, const Window *b)
 {
     if (!a || !b)
         return a == b;
@@ -62,7 +62,7 @@ static bool windows_equal(GHashTable *twins, const Window *a, const Window *b)
     return all;
 }
 
-static bool aggregations_equal(GHashTable *twins, const Aggregation *a, const Aggregation *b)
+static bool aggregations_equal(GHashTable **twins, const Aggregation *a, const Aggregation *b)
 {
     if (!a || !b)
         return a == b;
@@ -72,19 +72,19 @@ static bool aggregations_equal(GHashTable *twins, const Aggregation *a, const Ag
 }
 
 /* The names of one row are synonyms, unless its form tells them apart. */
-static bool calls_equal(GHashTable *twins, const Expr *a, const Expr *b)
+static bool calls_equal(GHashTable **twins, const Expr *a, const Expr *b)
 {
     return a->function == b->function && (!a->function->form || g_strcmp0(a->text, b->text) == 0) &&
            aggregations_equal(twins, a->aggregation, b->aggregation);
 }
 
-static bool equal(GHashTable *twins, const Expr *a, const Expr *b)
+static bool equal(GHashTable **twins, const Expr *a, const Expr *b)
 {
     if (!a || !b)
         return a == b;
     a = expr_unlabelled(a);
     b = expr_unlabelled(b);
-    if (a == b || g_hash_table_lookup(twins, a) == b)
+    if (a == b || (*twins && g_hash_table_lookup(*twins, a) == b))
         return true;
     if (a->kind != b->kind || a->kind == EXPR_COLUMN || a->kind == EXPR_VARIABLE ||
         is_subquery(a) || !datatype_equal(a->type, b->type) || g_strcmp0(a->literal, b->literal))
@@ -94,14 +94,16 @@ static bool equal(GHashTable *twins, const Expr *a, const Expr *b)
     bool is_alike = a->kind == EXPR_CALL ? calls_equal(twins, a, b) : !g_strcmp0(a->text, b->text);
     if (!is_alike || !all_equal(twins, a->operands, b->operands))
         return false;
-    g_hash_table_insert(twins, (Expr *)a, (Expr *)b);
+    if (!*twins)
+        *twins = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(*twins, (Expr *)a, (Expr *)b);
     return true;
 }
 
 bool expr_equal(const Expr *a, const Expr *b)
 {
-    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
-    return datatype_equal(a->type, b->type) && equal(twins, a, b);
+    g_autoptr(GHashTable) twins = NULL;
+    return a->hash == b->hash && datatype_equal(a->type, b->type) && equal(&twins, a, b);
 }
 
 static bool add_columns(GHashTable *seen, const Expr *expr, GPtrArray *columns)

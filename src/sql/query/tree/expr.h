@@ -129,6 +129,7 @@ struct Expr {
     const char *literal; /* a literal's value, as a cast to STRING gives it; else NULL */
     bool is_constant;    /* reads no column, and is not volatile */
     bool is_volatile;    /* each evaluation may differ, so it must not be repeated */
+    unsigned hash;       /* of the columns and literals in it, so equal nodes have the same */
     union {
         unsigned number; /* of a column or a variable; no other has it */
         size_t length;

@@ -1,0 +1,41 @@
+#include "sql/query/bind/bounds.h"
+
+#include "base/units.h"
+
+#define FREE_SQL_BYTES (MIB / 2)
+#define SQL_BYTES_PER_BYTE 100
+/* A star, or a table's name, writes out every column. */
+#define SQL_BYTES_PER_COLUMN 512
+
+/* No expression may print far larger than all that was written. */
+static size_t max_expr_bytes(const Binder *binder)
+{
+    size_t limit = FREE_SQL_BYTES + SQL_BYTES_PER_BYTE * binder->written_bytes;
+    for (guint i = 0; i < binder->result->scans->len; i++) {
+        const Scan *scan = binder->result->scans->pdata[i];
+        limit += (size_t)SQL_BYTES_PER_COLUMN * scan->table->columns->len;
+    }
+    return limit;
+}
+
+void bounds_init_printer(Binder *binder, Printer *printer)
+{
+    printer_init(printer, &binder->build);
+    printer->marker = binder->result->marker;
+    printer->written = binder->written;
+    printer->max_bytes = max_expr_bytes(binder);
+}
+
+bool bounds_check_printer(Binder *binder, const Printer *printer, const char *source)
+{
+    Build *build = printer->build;
+    if (printer->refused)
+        error_set(build->error, ERR_UNSUPPORTED,
+                  "%s is not supported on a random value of this type: select it in a subquery",
+                  printer->refused->text);
+    else if (build_check(build))
+        return true;
+    size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(printer->written, printer->culprit));
+    binder->located |= place != 0;
+    return place && error_locate(build->error, source, place - 1);
+}
