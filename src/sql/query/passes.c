@@ -3,23 +3,23 @@
 #include "sql/query/bind/bounds.h"
 #include "sql/query/print/filter.h"
 #include "sql/query/print/query.h"
-#include "sql/query/rewrite/fence.h"
+#include "sql/query/rewrite/barrier.h"
 #include "sql/query/rewrite/pushdown.h"
 
-static void add_barriers(Printer *printer, const GPtrArray *fences, Translation *result)
+static void add_barriers(Printer *printer, const GPtrArray *barriers, Translation *result)
 {
-    for (guint i = 0; i < fences->len; i++) {
-        const QueryNode *fence = fences->pdata[i];
-        const Table *view = fence->fence.view->view.table;
+    for (guint i = 0; i < barriers->len; i++) {
+        const QueryNode *barrier = barriers->pdata[i];
+        const Table *view = barrier->barrier.view->view.table;
         barriers_add(result->barriers,
                      build_text(printer->build, "%s.%s", view->database, view->name),
-                     print_trial(printer, fence));
+                     print_trial(printer, barrier));
     }
 }
 
 static void add_filters(Printer *printer, const GPtrArray *pushdowns, Translation *result)
 {
-    for (guint i = 0; i < pushdowns->len && printer->build->bytes_left; i++) {
+    for (guint i = 0; i < pushdowns->len; i++) {
         const Pushdown *pushdown = pushdowns->pdata[i];
         print_filter(printer, pushdown, ((Scan *)result->scans->pdata[pushdown->scan])->filters);
     }
@@ -36,15 +36,15 @@ bool passes_run(Binder *binder, QueryNode *root, const char *source)
         return build_check(build);
     }
 
-    fence_limits(build, root);
-    g_autoptr(GPtrArray) fences =
-        binder->translator->guards_views ? fence_views(build, root) : g_ptr_array_new();
+    barriers_after_limits(build, root);
+    g_autoptr(GPtrArray) barriers =
+        binder->translator->guards_views ? barriers_around_views(build, root) : g_ptr_array_new();
     g_autoptr(GPtrArray) pushdowns = pushdown_find(root);
 
     g_auto(Printer) printer;
     bounds_init_printer(binder, &printer);
     result->sql = g_strdup(print_query(&printer, root));
-    add_barriers(&printer, fences, result);
+    add_barriers(&printer, barriers, result);
     add_filters(&printer, pushdowns, result);
     return bounds_check_printer(binder, &printer, source);
 }

@@ -3,7 +3,7 @@
  *
  *   parse    text/ respells the tokens, and the engine's parser makes a JSON tree of them
  *   bind     bind/ makes the typed tree of tree/ from that, by the rules in expr/ and function/
- *   rewrite  rewrite/ adds fences to it, and finds the filters of its scans
+ *   rewrite  rewrite/ adds barriers to it, and finds the filters of its scans
  *   print    print/ writes it in the engine's SQL
  *
  * That SQL is printed afresh from known kinds of node, and each table in it is a placeholder, so a

@@ -52,11 +52,10 @@ typedef struct {
     Script *script;
     ChangedRows *changed; /* to be filled in when its node is met; may be NULL */
     GPtrArray *lists;
-    GPtrArray *texts;   /* of Rewritten */
-    json_t *documents;  /* their trees */
-    GHashTable *tables; /* those found so far */
-    GHashTable
-        *written; /* from each Expr that a text has to its offset plus 1, or to 0 in a view */
+    GPtrArray *texts;      /* of Rewritten */
+    json_t *documents;     /* their trees */
+    GHashTable *tables;    /* those found so far */
+    GHashTable *written;   /* from an Expr to its offset in the user's text plus 1, or 0 */
     GPtrArray *subqueries; /* of the query that is being bound */
     size_t written_bytes;  /* of the query and its views */
     size_t terms;          /* as the engine will meet them when it plans */

@@ -1,4 +1,4 @@
-/* Judges what was written for the fence around a view, which rewrite/fence.h describes. */
+/* Judges what was written for the barrier around a view, which rewrite/barrier.h describes. */
 #pragma once
 
 #include "sql/query/bind/binder.h"

@@ -135,9 +135,10 @@ static GPtrArray *fit_view(Binder *binder, const Table *view, Relation *query)
         const Expr *value =
             is_same ? field->value : expr_column(&binder->build, column->name, column->type);
         if (!is_same)
-            binder_define(binder, casts,
-                          expr_new(&binder->build, EXPR_WIDEN, column->type, EXPRS(field->value)),
-                          value);
+            binder_define(
+                binder, casts,
+                expr_new(&binder->build, EXPR_EXACT_CAST, column->type, EXPRS(field->value)),
+                value);
         binder_field(binder, fields,
                      (Field){.database = view->database,
                              .table = view->name,

@@ -113,8 +113,7 @@ const Expr *nested_contains(const Use *given)
 {
     DataType element = element_of(given);
     DataType sought = given->at[1]->type;
-    /* Text and a number have no common type in which both are exact, so each pair goes through =.
-     */
+    /* No type holds both text and a number exactly, so each pair goes through =. */
     if ((datatype_is_text(element) && datatype_is_number(sought)) ||
         (datatype_is_number(element) && (datatype_is_text(sought) || sought.kind == TYPE_DECIMAL)))
         return use_helper(given->build, HELPER_CONTAINS_EQUAL, use_result(given),

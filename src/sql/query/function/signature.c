@@ -121,7 +121,7 @@ static const Expr *convert(Build *build, const Expr *value, TypeKind kind)
         return value;
     /* Hive has no such conversion, so one that would lose digits fails rather than wraps. */
     if (kind == TYPE_INT && value->type.kind == TYPE_BIGINT)
-        return expr_new(build, EXPR_WIDEN, SIMPLE_TYPE(kind), EXPRS(value));
+        return expr_new(build, EXPR_EXACT_CAST, SIMPLE_TYPE(kind), EXPRS(value));
     /* Only CAST keeps the padding. */
     if (kind == TYPE_BINARY && value->type.kind == TYPE_CHAR)
         value = expr_cast(build, value, SIMPLE_TYPE(TYPE_STRING));

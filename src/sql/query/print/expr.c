@@ -241,7 +241,7 @@ static const struct {
     [EXPR_VERBATIM] = {.form = "$0"},
     [EXPR_RELABEL] = {.form = "$1"},
     [EXPR_CAST] = {.rule = cast},
-    [EXPR_WIDEN] = {.form = "CAST($1 AS $T)"},
+    [EXPR_EXACT_CAST] = {.form = "CAST($1 AS $T)"},
     [EXPR_PAD] = {.rule = pad},
     [EXPR_WRAP] = {.rule = wrap},
     [EXPR_REBUILD] = {.rule = rebuild},
@@ -330,7 +330,7 @@ const char *print_expr(Printer *printer, const Expr *expr)
 
 Texts print_exprs(Printer *printer, Exprs exprs)
 {
-    Texts texts = exprs.count ? texts_new(printer->build, exprs.count) : (Texts){0};
+    Texts texts = texts_new(printer->build, exprs.count);
     for (size_t i = 0; i < exprs.count; i++)
         texts_add(&texts, print_expr(printer, exprs.at[i]));
     return texts;

@@ -9,8 +9,10 @@
 
 void print_filter(Printer *whole, const Pushdown *pushdown, GPtrArray *filters)
 {
-    if (pushdown->copies > 1 &&
-        strlen(print_expr(whole, pushdown->condition)) * pushdown->copies > MAX_FILTER_BYTES)
+    /* This also holds it to the bounds of the whole, which may not have printed it. */
+    size_t length = strlen(print_expr(whole, pushdown->condition));
+    if (!whole->build->bytes_left ||
+        (pushdown->copies > 1 && length * pushdown->copies > MAX_FILTER_BYTES))
         return;
     g_auto(Build) build = {0};
     build_init(&build, whole->build->facts, SIZE_MAX, NULL);

@@ -4,6 +4,5 @@
 #include "sql/query/print/printer.h"
 #include "sql/query/rewrite/pushdown.h"
 
-/* Adds it to a list of ScanFilter, unless all its copies together would be too long. `whole` has
- * printed the query. */
+/* Adds it to a list of ScanFilter, unless its copies are too long. `whole` is the query's. */
 void print_filter(Printer *whole, const Pushdown *pushdown, GPtrArray *filters);

@@ -147,11 +147,11 @@ static const char *with_offset(Printer *printer, Exprs columns, const char *rows
  * no statistics through it, and copies the values out of a file's dictionary, all of whose entries
  * it would put to a function.
  */
-static const char *print_fence(Printer *printer, const QueryNode *query)
+static const char *print_barrier(Printer *printer, const QueryNode *query)
 {
     Build *build = printer->build;
-    const char *rows = enclosed(printer, query->fence.input);
-    if (query->fence.view)
+    const char *rows = enclosed(printer, query->barrier.input);
+    if (query->barrier.view)
         rows = with_offset(printer, query->columns, rows);
     Texts columns = print_exprs(printer, query->columns);
     for (size_t i = 0; i < columns.count; i++)
@@ -161,10 +161,11 @@ static const char *print_fence(Printer *printer, const QueryNode *query)
     return build_text(build, "SELECT %s FROM %s", texts_join(build, columns, ", "), rows);
 }
 
-const char *print_trial(Printer *printer, const QueryNode *fence)
+const char *print_trial(Printer *printer, const QueryNode *barrier)
 {
     return build_text(printer->build, "SELECT max(hash(%s)) FROM %s",
-                      list_of(printer, fence->columns), enclosed(printer, fence->fence.input));
+                      list_of(printer, barrier->columns),
+                      enclosed(printer, barrier->barrier.input));
 }
 
 static const char *print_body(Printer *printer, const QueryNode *query)
@@ -174,8 +175,8 @@ static const char *print_body(Printer *printer, const QueryNode *query)
         return print_select(printer, query);
     case QUERY_SET:
         return print_set(printer, query);
-    case QUERY_FENCE:
-        return print_fence(printer, query);
+    case QUERY_BARRIER:
+        return print_barrier(printer, query);
     case QUERY_MODIFICATION:
         return print_modification(printer, &query->modification);
     case QUERY_MERGE:

@@ -18,5 +18,5 @@ const char *print_generator(Printer *printer, const Generator *generator);
 /* `rows` is what follows FROM. So is the result, which has further `columns`, if any. */
 const char *print_step(Build *build, const char *rows, const char *columns);
 
-/* A query that fails if the view behind the fence does. */
-const char *print_trial(Printer *printer, const QueryNode *fence);
+/* A query that fails if the view behind the barrier does. */
+const char *print_trial(Printer *printer, const QueryNode *barrier);

@@ -11,7 +11,7 @@
 
 enum {
     PADDED = 1,   /* an outer join fills it with NULLs, so dropping a row may add one */
-    HIDDEN = 2,   /* it comes through the fence of a view */
+    HIDDEN = 2,   /* it comes through the barrier of a view */
     FALLIBLE = 4, /* and that view can fail on a row */
 };
 
@@ -253,11 +253,11 @@ static Origins *read_set(GPtrArray *found, const QueryNode *query)
     return origins;
 }
 
-static Origins *read_fence(GPtrArray *found, const Fence *fence)
+static Origins *read_barrier(GPtrArray *found, const BarrierNode *barrier)
 {
-    Origins *origins = read_query(found, fence->input);
-    if (fence->view)
-        mark(origins, HIDDEN | (fence->view->view.can_fail ? FALLIBLE : 0));
+    Origins *origins = read_query(found, barrier->input);
+    if (barrier->view)
+        mark(origins, HIDDEN | (barrier->view->view.can_fail ? FALLIBLE : 0));
     return origins;
 }
 
@@ -268,8 +268,8 @@ static Origins *read_body(GPtrArray *found, const QueryNode *query)
         return read_select(found, &query->select);
     case QUERY_SET:
         return read_set(found, query);
-    case QUERY_FENCE:
-        return read_fence(found, &query->fence);
+    case QUERY_BARRIER:
+        return read_barrier(found, &query->barrier);
     case QUERY_MODIFICATION:
         return read_rows(found, query->modification.from, query->modification.where);
     case QUERY_MERGE:

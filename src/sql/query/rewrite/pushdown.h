@@ -17,7 +17,7 @@ typedef struct {
     GPtrArray *names;   /* the table's, for each of those */
     ColumnTest test;
     guint copies;        /* how many scans the condition may go to */
-    bool passed_barrier; /* it came through the fence of a view */
+    bool passed_barrier; /* it came through the barrier of a view */
     bool
         partitions_only; /* that view can fail, and what avoids the failure would spell out a row */
 } Pushdown;

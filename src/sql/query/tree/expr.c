@@ -13,7 +13,7 @@ const Expr *expr_unlabelled(const Expr *expr)
 
 const char *expr_written_literal(const Expr *expr)
 {
-    return (expr->kind == EXPR_WIDEN ? expr->operands.at[0] : expr)->literal;
+    return (expr->kind == EXPR_EXACT_CAST ? expr->operands.at[0] : expr)->literal;
 }
 
 bool expr_written_integer(const Expr *expr, int *value)

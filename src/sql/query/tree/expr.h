@@ -34,7 +34,7 @@ typedef enum {
 
     EXPR_RELABEL,     /* (text): a cast that changes nothing but the type */
     EXPR_CAST,        /* (primitive) */
-    EXPR_WIDEN,       /* (number or date): a cast that keeps each value, or else fails */
+    EXPR_EXACT_CAST,  /* (number or date): a cast that keeps each value, or else fails */
     EXPR_PAD,         /* (CHAR): with the spaces that it is held without */
     EXPR_WRAP,        /* (whole number): its low bits */
     EXPR_REBUILD,     /* (nested, variable for each element, entry or the struct, new member...) */
@@ -78,8 +78,7 @@ typedef enum {
 
     EXPR_IS_LOST,     /* (value, its cast): whether that has lost it */
     EXPR_ANY_ELEMENT, /* (array, variable, condition) */
-    EXPR_CHECKED, /* (value, condition, complaint, result): if that holds, fails and shows `text`
-                     characters */
+    EXPR_CHECKED,     /* (value, loss, complaint, result): an error shows `text` characters */
 
     EXPR_KIND_COUNT
 } ExprKind;

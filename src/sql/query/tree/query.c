@@ -49,8 +49,8 @@ void query_walk(QueryNode *query, const Visitor *visitor)
         for (guint i = 0; i < query->set.operands->len; i++)
             query_walk(((SetOperand *)query->set.operands->pdata[i])->query, visitor);
         break;
-    case QUERY_FENCE:
-        query_walk(query->fence.input, visitor);
+    case QUERY_BARRIER:
+        query_walk(query->barrier.input, visitor);
         break;
     case QUERY_MODIFICATION:
         walk_source(query->modification.from, visitor);

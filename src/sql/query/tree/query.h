@@ -121,7 +121,7 @@ typedef struct {
 typedef struct {
     QueryNode *input;
     const Source *view; /* that it guards; NULL if it follows a LIMIT */
-} Fence;
+} BarrierNode;
 
 /* The columns of the table that a statement changes. */
 typedef struct {
@@ -156,7 +156,7 @@ typedef struct {
     GPtrArray *actions;
 } Merge;
 
-typedef enum { QUERY_SELECT, QUERY_SET, QUERY_FENCE, QUERY_MODIFICATION, QUERY_MERGE } QueryKind;
+typedef enum { QUERY_SELECT, QUERY_SET, QUERY_BARRIER, QUERY_MODIFICATION, QUERY_MERGE } QueryKind;
 
 struct QueryNode {
     QueryKind kind;
@@ -169,7 +169,7 @@ struct QueryNode {
     union {
         Select select;
         SetOperation set;
-        Fence fence;
+        BarrierNode barrier;
         Modification modification;
         Merge merge;
     };
