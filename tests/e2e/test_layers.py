@@ -11,7 +11,7 @@ SOUND = {
     "storage/storage.h": '#include "base/log.h"\nint fd = open(path, 0);',
     "table/table.h": '#include "storage/storage.h"\n#include "gen/grammar.h"\n'
                      '/* not open(2) */ format->read(storage_read("stat(x)"));',
-    "exec/worker/runtime/duck.h": '#include "table/table.h"',
+    "exec/worker/x.h": '#include "table/table.h"',
     "store/tables.h": "",
     "catalog/native.c": '#include "store/tables.h"',
     "server/server.h": "",
@@ -23,7 +23,7 @@ SOUND = {
 BREACHES = [
     ("base/x.c", '#include "server/server.h"', "base -> server breaks", "base -> server"),
     ("base/x.c", '#include "../server/server.h"', "base -> server breaks", "base -> server"),
-    ("server/x.c", '#include "exec/worker/runtime/duck.h"', "src/server/x.c", "server -> exec/worker"),
+    ("server/x.c", '#include "exec/worker/x.h"', "src/server/x.c", "server -> exec/worker"),
     ("server/run/x.c", '#include "server/server.h"', "breaks", "server/run -> server"),
     ("unknown/x.c", '#include "base/log.h"', "breaks", "unknown -> base"),
     ("server/x.c", '#include "store/tables.h"', "round the rights", "server -> store/tables.h"),
