@@ -66,6 +66,7 @@ libpenstock_a_SOURCES = \
 	src/sql/table_properties.c src/sql/table_properties.h \
 	src/sql/token.c src/sql/token.h \
 	src/sql/unsupported.c src/sql/unsupported.h \
+	src/sql/verb.c src/sql/verb.h \
 	src/store/clerk.c src/store/clerk.h \
 	src/store/databases.c src/store/databases.h \
 	src/store/embedded.h \

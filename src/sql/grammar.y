@@ -26,8 +26,9 @@ int sql_grammar_lex(SQL_GRAMMAR_STYPE *value, Parse *parse);
 #include "sql/access.h"
 #include "sql/definition.h"
 #include "sql/iceberg.h"
-#include "sql/write/write.h"
+#include "sql/verb.h"
 
+#define IS_INSERT(query_start) token_is(verb_of((query_start).text), "INSERT")
 #define S (parse->statement)
 #define D (parse->statement->draft)
 #define C (parse->statement->command)
@@ -113,7 +114,7 @@ input:
     | ";"
     | statement
     | statement ";"
-    | query_start { S->kind = write_is_statement($1.text) ? STATEMENT_WRITE : STATEMENT_QUERY; YYACCEPT; }
+    | query_start { S->kind = IS_INSERT($1) ? STATEMENT_WRITE : STATEMENT_QUERY; YYACCEPT; }
     | write_start { S->kind = STATEMENT_WRITE; YYACCEPT; }
     | "SET" { S->kind = STATEMENT_SET; REQUIRE(parse_set(parse, $1)); YYACCEPT; }
     | "RESET" { S->kind = STATEMENT_RESET; REQUIRE(parse_reset(parse, $1)); YYACCEPT; }
@@ -650,7 +651,7 @@ view_column_list: view_column | view_column_list "," view_column ;
 view_column: column_name comment { columns_add(D->columns, $1.text, (DataType){0}, $2.text); } ;
 view_properties: %empty | "TBLPROPERTIES" properties ;
 view_query: "AS" query_start {
-    REQUIRE(!write_is_statement($2.text) || parse_unsupported(parse, $2, "INSERT statements after AS"));
+    REQUIRE(!IS_INSERT($2) || parse_unsupported(parse, $2, "INSERT statements after AS"));
     S->query_offset = $2.offset;
 } ;
 

@@ -1,6 +1,7 @@
 #include "sql/write/write.h"
 
 #include "sql/query/passes.h"
+#include "sql/verb.h"
 #include "sql/write/change.h"
 #include "sql/write/files.h"
 #include "sql/write/insert.h"
@@ -16,25 +17,12 @@ static const Form forms[] = {
     {"MERGE", merge_bind},   {"LOAD", files_bind_load},      {"OPTIMIZE", files_bind_optimize},
 };
 
-static const Form *form_of_word(Token word)
+static const Form *find_form(const char *text)
 {
+    Token word = verb_of(text);
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
         if (token_is(word, forms[i].word))
             return &forms[i];
-    return NULL;
-}
-
-/* Hive's INSERT may follow a WITH or a FROM. */
-static const Form *find_form(const char *text)
-{
-    g_autoptr(Lexer) lexer = lexer_new(text);
-    Token previous = lexer_next(lexer);
-    if (!token_is(previous, "WITH") && !token_is(previous, "FROM"))
-        return form_of_word(previous);
-    for (Token token; (token = lexer_next(lexer)).kind != TOKEN_END; previous = token)
-        if (token_is(previous, "INSERT") &&
-            (token_is(token, "INTO") || token_is(token, "OVERWRITE")))
-            return form_of_word(previous);
     return NULL;
 }
 
