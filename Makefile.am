@@ -156,8 +156,6 @@ include $(srcdir)/src/exec/worker/udf/sources.am
 include $(srcdir)/src/exec/worker/write/sources.am
 include $(srcdir)/src/cli/programs.am
 include $(srcdir)/tests/programs.am
-include $(srcdir)/src/server/statement/catalog/sources.am
 include $(srcdir)/src/warehouse/sources.am
-include $(srcdir)/src/server/web/sources.am
-include $(srcdir)/src/server/whatif/sources.am
+include $(srcdir)/src/wm/replay/sources.am
 include $(srcdir)/packaging.am

@@ -1,7 +1,7 @@
 #include "server/drain.h"
 
-#include "server/query/governor.h"
-#include "server/statement/task.h"
+#include "server/run/governor.h"
+#include "server/run/task.h"
 
 #define CHECK_US 10000
 /* Clients poll at least once a second, so one that is silent for longer is not reading. */

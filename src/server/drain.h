@@ -1,7 +1,7 @@
 /* A gentle stop: no query is admitted, and those that run get shutdown_grace to end and be read. */
 #pragma once
 
-#include "server/server.h"
+#include "server/core/server.h"
 
 typedef struct Drain Drain;
 

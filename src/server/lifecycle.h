@@ -1,7 +1,7 @@
 /* The server's start, reload and stop, which make its parts and wire them together. */
 #pragma once
 
-#include "server/server.h"
+#include "server/core/server.h"
 
 /* Takes over `settings`. Clients are served once the loop runs. */
 Server *server_start(struct event_base *loop, const char *state_dir, Settings *settings,

@@ -1,4 +1,4 @@
-#include "server/schedule/cron.h"
+#include "server/run/schedule/cron.h"
 
 #include "support/suite.h"
 

@@ -1,4 +1,4 @@
-#include "server/query/governor.h"
+#include "server/run/governor.h"
 
 #include "base/error.h"
 #include "support/suite.h"

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "server/statement/script.h"
+#include "server/statement/plans/script.h"
 #include "support/admin.h"
 #include "support/dump.h"
 #include "support/random.h"

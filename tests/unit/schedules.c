@@ -1,7 +1,7 @@
 #include "store/schedules.h"
 
 #include "base/text.h"
-#include "server/schedule/round.h"
+#include "server/run/schedule/round.h"
 #include "store/versions.h"
 #include "support/admin.h"
 #include "support/scratch.h"

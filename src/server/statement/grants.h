@@ -2,6 +2,6 @@
  */
 #pragma once
 
-#include "server/statement/stages.h"
+#include "server/run/stages.h"
 
 extern const StatementType grants_statement;

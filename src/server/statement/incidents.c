@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "server/query/governor.h"
+#include "server/run/governor.h"
 
 static Governed *find_query(Task *task, const char *query_id)
 {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "server/tuning.h"
+#include "server/core/tuning.h"
 
 static void show(Task *task, const char *name)
 {

@@ -1,6 +1,6 @@
 /* Statements that list roles and grants, with Hive's columns. */
 #pragma once
 
-#include "server/statement/stages.h"
+#include "server/run/stages.h"
 
 extern const StatementType show_all_roles, show_current_roles, show_role_grant, show_grant;

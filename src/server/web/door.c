@@ -5,11 +5,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "hs2/post.h"
-#include "server/access.h"
-#include "server/audit.h"
-#include "server/auth/gate.h"
-#include "server/auth/tokens.h"
-#include "server/groups.h"
+#include "server/core/access.h"
+#include "server/core/audit.h"
+#include "server/core/auth/gate.h"
+#include "server/core/auth/tokens.h"
+#include "server/core/groups.h"
 
 #define BEARER "Bearer "
 #define MAX_WAITING 256

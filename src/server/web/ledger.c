@@ -1,8 +1,8 @@
 #include "server/web/ledger.h"
 
 #include "base/text.h"
-#include "server/history.h"
-#include "server/query/governor.h"
+#include "server/core/history.h"
+#include "server/run/governor.h"
 
 #define UNMANAGED "<unmanaged>"
 #define NO_POOL "<none>"

@@ -1,7 +1,7 @@
 /* Keeps each pool's figures, across changes of plan. It wakes only while queries run. */
 #pragma once
 
-#include "server/server.h"
+#include "server/core/server.h"
 #include "server/web/figures.h"
 
 /* Pools past this many are summed under OTHER_POOLS. */

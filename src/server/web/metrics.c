@@ -3,9 +3,9 @@
 #include <time.h>
 
 #include "config.h"
-#include "server/history.h"
-#include "server/query/governor.h"
-#include "server/session.h"
+#include "server/core/history.h"
+#include "server/core/session.h"
+#include "server/run/governor.h"
 #include "server/web/web.h"
 
 #define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"

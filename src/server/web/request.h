@@ -6,7 +6,7 @@
 
 #include "base/json.h"
 #include "base/viewer.h"
-#include "server/server.h"
+#include "server/core/server.h"
 
 #define HTTP_SEE_OTHER 303
 #define HTTP_UNAUTHORIZED 401

@@ -1,7 +1,7 @@
 #include "server/web/routes.h"
 
 #include "server/web/assets.h"
-#include "server/web/iceberg/api.h"
+#include "server/web/iceberg_api.h"
 #include "server/web/metrics.h"
 #include "server/web/status.h"
 

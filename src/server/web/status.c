@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "config.h"
-#include "server/query/views.h"
+#include "server/run/views.h"
 #include "server/web/web.h"
 #include "store/recent.h"
 

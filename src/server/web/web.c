@@ -1,9 +1,9 @@
 #include "server/web/web.h"
 
 #include "base/log.h"
-#include "server/auth/tls.h"
+#include "server/core/auth/tls.h"
+#include "server/core/port.h"
 #include "server/web/routes.h"
-#include "server/wire/port.h"
 
 #define DEFAULT_HTTP_PORT 10002
 #define MAX_HEADER_BYTES 16384

@@ -3,8 +3,8 @@
 
 #include "hs2/channel.h"
 #include "hs2/codec.h"
-#include "server/auth/gate.h"
-#include "server/session.h"
+#include "server/core/auth/gate.h"
+#include "server/core/session.h"
 
 /* What a call may know of its connection. */
 typedef struct {

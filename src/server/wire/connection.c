@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "server/auth/tls.h"
+#include "server/core/auth/tls.h"
+#include "server/core/port.h"
 #include "server/wire/login.h"
 #include "server/wire/methods.h"
-#include "server/wire/port.h"
 #include "server/wire/session_calls.h"
 
 /* Past this much unsent or unhandled, the client is left to wait. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hs2/codec.h"
-#include "server/server.h"
+#include "server/core/server.h"
 
 typedef struct Connection Connection;
 

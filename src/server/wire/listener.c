@@ -4,8 +4,8 @@
 #include <netinet/tcp.h>
 
 #include "base/log.h"
+#include "server/core/port.h"
 #include "server/wire/connection.h"
-#include "server/wire/port.h"
 
 /* This many connections past the limit are let in, only to be told about it. */
 #define COURTESY_CONNECTIONS 64

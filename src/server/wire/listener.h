@@ -1,7 +1,7 @@
 /* The HiveServer2 port, and the connections that it has accepted. */
 #pragma once
 
-#include "server/server.h"
+#include "server/core/server.h"
 
 Listener *listener_new(Server *server, GError **error);
 

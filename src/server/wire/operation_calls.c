@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "hs2/rowset.h"
 #include "hs2/schema.h"
+#include "server/core/tuning.h"
 #include "server/statement/dispatch.h"
-#include "server/tuning.h"
 #include "server/wire/progress.h"
 
 /* JDBC polls with no pause, so a poll is held; but its cancel must wait for the poll's reply. */

@@ -2,6 +2,6 @@
 #pragma once
 
 #include "hs2/wire.h"
-#include "server/operation.h"
+#include "server/core/operation.h"
 
 void progress_describe(HsProgress *progress, const Operation *operation);

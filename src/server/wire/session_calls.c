@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "config.h"
-#include "server/audit.h"
+#include "server/core/audit.h"
 #include "server/wire/login.h"
 
 /* Hive's answer for the names of columns, databases and tables. */

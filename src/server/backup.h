@@ -1,6 +1,0 @@
-/* BACKUP: a consistent copy of the sys database, as rows of one BINARY column. */
-#pragma once
-
-#include "server/statement/stages.h"
-
-extern const StatementType backup_statement;

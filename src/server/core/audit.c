@@ -1,0 +1,33 @@
+#include "server/core/audit.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "server/core/history.h"
+
+#define MAX_FIELD_BYTES 16384
+
+static json_t *field(const char *bytes)
+{
+    if (!bytes)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(bytes, -1);
+    g_autofree char *shown = text_shorten(valid, MAX_FIELD_BYTES);
+    return json_string(shown);
+}
+
+void audit_record(Server *server, const char *user, const char *event, const char *object,
+                  const char *detail)
+{
+    history_record(server->history, RECORD_AUDIT,
+                   json_pack("{sI so ss so so}", "event_time", (json_int_t)g_get_real_time(),
+                             "user_name", field(user), "event", event, "object", field(object),
+                             "detail", field(detail)));
+}
+
+void audit_if_denied(Server *server, const char *user, const GError *error, const char *statement)
+{
+    if (!error || error_code(error) != ERR_DENIED)
+        return;
+    g_autofree char *detail = g_strjoin("\n", error->message, statement, NULL);
+    audit_record(server, user, "DENIED", NULL, detail);
+}

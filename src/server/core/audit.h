@@ -1,0 +1,11 @@
+/* SYS.AUDIT_LOG: who did what. */
+#pragma once
+
+#include "server/core/server.h"
+
+/* `event` is a word such as LOGIN. The others are any bytes, or NULL, and never a password. */
+void audit_record(Server *server, const char *user, const char *event, const char *object,
+                  const char *detail);
+
+/* Records a DENIED event if `error`, which may be NULL, is a denial. */
+void audit_if_denied(Server *server, const char *user, const GError *error, const char *statement);

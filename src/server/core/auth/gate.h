@@ -1,0 +1,37 @@
+/* Checks tokens, and passwords on threads of its own, and records the failures. */
+#pragma once
+
+#include "server/core/auth/passwords.h"
+#include "server/core/server.h"
+
+typedef struct Login Login;
+
+typedef struct {
+    const char *user; /* this and the password are any bytes, or NULL */
+    const char *password;
+    const char *address;
+    bool is_repeated; /* they come with each call, so a success is remembered for a while */
+} Credentials;
+
+/* Only for a server whose authentication is not none. */
+Gate *gate_new(Server *server);
+
+/* Every login must have been freed. */
+void gate_free(Gate *gate);
+
+/* Shares `passwords`, which are NULL for PAM, and forgets earlier successes. */
+void gate_configure(Gate *gate, Passwords *passwords);
+
+/* If the login is pending on return, `wake` is made active when it has ended. */
+Login *gate_check(Gate *gate, const Credentials *credentials, struct event *wake);
+
+/* The same for a bearer token. That takes no time, so the login is never pending. */
+Login *gate_check_token(Gate *gate, const char *token, const char *address);
+
+bool login_is_pending(const Login *login);
+
+/* The account's folded name. NULL with ERR_DENIED, or with ERR_LIMIT if it was not even checked. */
+const char *login_account(const Login *login, GError **error);
+
+/* It may be pending. */
+void login_free(Login *login);

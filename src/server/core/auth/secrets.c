@@ -1,0 +1,83 @@
+#include "server/core/auth/secrets.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "server/core/auth/gate.h"
+#include "server/core/auth/tls.h"
+#include "server/core/auth/tokens.h"
+#include "storage/file.h"
+
+static bool check_hidden(const char *setting, const char *path, const Storage *data_dirs,
+                         GError **error)
+{
+    g_autofree char *real = file_real_path(path, NULL);
+    if (real && storage_holds(data_dirs, real))
+        return error_set(error, ERR_INVALID,
+                         "%s: %s is inside data_dirs, where a table could read it", setting, path);
+    return true;
+}
+
+static bool check_settings(const Settings *settings, GError **error)
+{
+    const char *mode = settings->authentication;
+    if (!g_str_equal(mode, "none") && !*settings->admins)
+        return error_set(error, ERR_INVALID,
+                         "With authentication = %s, admins must be set, or every user would be one",
+                         mode);
+    if (g_str_equal(settings->authorization, "on") && !*settings->admins)
+        return error_set(error, ERR_INVALID,
+                         "With authorization = on, admins must be set, or every user would be one");
+    if (g_str_equal(mode, "none") && *settings->password_file)
+        return error_set(error, ERR_INVALID,
+                         "password_file is set, but authentication = none checks no password");
+    if (g_str_equal(mode, "file") && !*settings->password_file)
+        return error_set(error, ERR_INVALID,
+                         "With authentication = file, password_file must be set");
+    if (g_str_equal(mode, "pam") && *settings->password_file)
+        log_warning("password_file is not used, as authentication is %s", mode);
+    const char *service = settings->pam_service;
+    if (g_str_equal(mode, "pam") && (!*service || strchr(service, '/')) && access(service, R_OK))
+        return error_set(error, ERR_INVALID, "pam_service: cannot read '%s': %s", service,
+                         g_strerror(errno));
+    return true;
+}
+
+bool secrets_load(Server *server, const Settings *settings, const Storage *data_dirs,
+                  GError **error)
+{
+    if (!check_settings(settings, error) ||
+        !check_hidden("password_file", settings->password_file, data_dirs, error) ||
+        !check_hidden("token_file", settings->token_file, data_dirs, error) ||
+        !check_hidden("trino_password_file", settings->trino_password_file, data_dirs, error) ||
+        !check_hidden("tls_key", settings->tls_key, data_dirs, error))
+        return false;
+    g_autoptr(Passwords) passwords = NULL;
+    if (g_str_equal(settings->authentication, "file") &&
+        !(passwords = passwords_load(settings->password_file, error))) {
+        g_prefix_error(error, "password_file: ");
+        return false;
+    }
+    g_autoptr(Tokens) tokens = NULL;
+    if (*settings->token_file && !(tokens = tokens_load(settings->token_file, error))) {
+        g_prefix_error(error, "token_file: ");
+        return false;
+    }
+    Tls *tls = NULL;
+    if ((*settings->tls_certificate || *settings->tls_key) && !(tls = tls_load(settings, error)))
+        return false;
+
+    g_clear_pointer(&server->tokens, tokens_free);
+    server->tokens = g_steal_pointer(&tokens);
+    tls_free(server->tls);
+    server->tls = tls;
+    if (!server->gate && !g_str_equal(settings->authentication, "none"))
+        server->gate = gate_new(server);
+    if (server->gate)
+        gate_configure(server->gate, passwords);
+    return true;
+}

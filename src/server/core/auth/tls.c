@@ -1,0 +1,83 @@
+#include "server/core/auth/tls.h"
+
+#include <event2/bufferevent_ssl.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+
+#include "base/error.h"
+
+/* OpenSSL would otherwise ask on the terminal, and the server would stand still. */
+static int no_passphrase(char *buffer G_GNUC_UNUSED, int size G_GNUC_UNUSED,
+                         int writing G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+{
+    return -1;
+}
+
+static Tls *refuse(GError **error, const char *setting, const char *path, const char *wanted)
+{
+    unsigned long code = ERR_get_error();
+    const char *cause =
+        ERR_SYSTEM_ERROR(code) ? g_strerror(ERR_GET_REASON(code)) : ERR_reason_error_string(code);
+    error_set(error, ERR_INVALID, "%s: cannot read %s as %s: %s", setting, path, wanted,
+              cause ? cause : "no cause is known");
+    ERR_clear_error();
+    return NULL;
+}
+
+Tls *tls_load(const Settings *settings, GError **error)
+{
+    const char *certificate = settings->tls_certificate;
+    const char *key = settings->tls_key;
+    if (!*certificate || !*key) {
+        error_set(error, ERR_INVALID, "tls_certificate and tls_key must be set together");
+        return NULL;
+    }
+    ERR_clear_error();
+    g_autoptr(Tls) tls = SSL_CTX_new(TLS_server_method());
+    if (!tls)
+        return refuse(error, "tls_certificate", certificate, "OpenSSL does not start");
+    if (SSL_CTX_get_min_proto_version(tls) < TLS1_2_VERSION)
+        SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION);
+    /* Every message carries its length, so one that is cut off is noticed without TLS's help. */
+    SSL_CTX_set_options(tls, SSL_OP_NO_RENEGOTIATION | SSL_OP_IGNORE_UNEXPECTED_EOF);
+    SSL_CTX_set_mode(tls, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_default_passwd_cb(tls, no_passphrase);
+    if (SSL_CTX_use_certificate_chain_file(tls, certificate) != 1)
+        return refuse(error, "tls_certificate", certificate, "a PEM certificate chain");
+    if (SSL_CTX_use_PrivateKey_file(tls, key, SSL_FILETYPE_PEM) != 1 ||
+        SSL_CTX_check_private_key(tls) != 1)
+        return refuse(error, "tls_key", key, "the certificate's PEM key, with no passphrase");
+    return g_steal_pointer(&tls);
+}
+
+void tls_free(Tls *tls)
+{
+    SSL_CTX_free(tls);
+}
+
+struct bufferevent *tls_accept(Tls *tls, struct event_base *loop, evutil_socket_t socket)
+{
+    SSL *ssl = SSL_new(tls);
+    struct bufferevent *stream =
+        ssl ? bufferevent_openssl_socket_new(loop, socket, ssl, BUFFEREVENT_SSL_ACCEPTING,
+                                             BEV_OPT_CLOSE_ON_FREE)
+            : NULL;
+    /* Given NULL, libevent's HTTP server would go on in the clear. */
+    if (!stream)
+        g_error("out of memory for TLS");
+    return stream;
+}
+
+const char *tls_fault(struct bufferevent *stream)
+{
+    for (unsigned long code; (code = bufferevent_get_openssl_error(stream));)
+        if (ERR_GET_LIB(code) == ERR_LIB_SSL)
+            return ERR_reason_error_string(code);
+    return NULL;
+}
+
+void tls_finish(struct bufferevent *stream)
+{
+    SSL_shutdown(bufferevent_openssl_get_ssl(stream));
+    ERR_clear_error();
+}

@@ -1,0 +1,92 @@
+/* One statement as its client sees it: a state, a log, and rows to fetch. */
+#pragma once
+
+#include "base/json.h"
+#include "exec/spool.h"
+#include "hs2/batch.h"
+#include "server/core/handle.h"
+
+typedef enum {
+    OPERATION_PREPARING, /* it is not yet known whether it is valid, or what it returns */
+    OPERATION_WAITING,
+    OPERATION_RUNNING,
+    OPERATION_FINISHED,
+    OPERATION_FAILED,
+} OperationState;
+
+/* Whoever is still at work on an operation. */
+typedef struct {
+    /* It must end the operation, with this error. */
+    void (*stop)(void *work, const GError *error);
+    /* The client has fetched, or the spool has changed. */
+    void (*on_spool_change)(void *work);
+    /* Its row of SYS.WM_QUERIES, or NULL. */
+    json_t *(*describe)(void *work);
+} Producer;
+
+typedef struct {
+    Handle handle;
+    char *query_id;
+    OperationState state;
+    GError *error;
+    GPtrArray *columns; /* NULL if it has no result set; empty until a cluster names them */
+    GPtrArray *log;
+    guint log_lines_fetched;
+    int64_t rows_fetched;
+    int64_t modified_rows; /* -1 unless it has written rows */
+    Spool *spool;          /* NULL after a failure */
+
+    struct Session *session; /* NULL once it is closed */
+    GList session_link;
+    bool prepared;
+    bool commits; /* its query has run, and what that wrote is for the server to commit */
+    BatchReader *reader;
+    const Producer *producer;
+    void *work;
+    GSList *watchers;
+    int64_t asked_at; /* when a call about it last ended, or it did */
+    struct event *timeout;
+    int64_t timeout_seconds;
+    int64_t client_timeout_seconds; /* from the call, if its client knows TIMED_OUT */
+    bool timed_out;
+} Operation;
+
+Operation *operation_new(SpoolSpace *space);
+Operation *operation_ref(Operation *operation);
+void operation_unref(Operation *operation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Operation, operation_unref)
+
+/* The event is made active at each change of state or rows. */
+void operation_watch(Operation *operation, struct event *wake);
+void operation_unwatch(Operation *operation, struct event *wake);
+
+bool operation_has_ended(const Operation *operation);
+
+bool operation_awaits_columns(const Operation *operation);
+
+/* Whether its client should now fetch: it has ended, or has more rows than its memory holds. */
+bool operation_is_ready(const Operation *operation);
+
+/* Moves rows into `batch`. Returns whether more may follow; a fault fails the operation. */
+bool operation_take_rows(Operation *operation, Batch *batch, guint max_rows);
+
+/* Goes back to the first row, if those that were fetched are still kept. */
+bool operation_rewind(Operation *operation, GError **error);
+
+/* The shortest that it is given holds. */
+void operation_set_timeout(Operation *operation, struct event_base *loop, int64_t seconds);
+
+/* Stops the work, if it has not ended. */
+void operation_abort(Operation *operation, const GError *error);
+
+/* The same, as CANCELLED. With no `reason` it was its client's wish. */
+void operation_cancel(Operation *operation, const char *reason);
+
+/* The rest is for the producer. None of it changes an operation that has ended. */
+
+void operation_log(Operation *operation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void operation_set_state(Operation *operation, OperationState state);
+void operation_add_rows(Operation *operation, GBytes *packed);
+
+/* FAILED with an error, and FINISHED with NULL. */
+void operation_end(Operation *operation, const GError *error);

@@ -1,0 +1,81 @@
+/* Sessions: who is connected, and the operations that each has open. */
+#pragma once
+
+#include "server/core/operation.h"
+#include "server/core/server.h"
+#include "server/core/variables.h"
+
+#define ANONYMOUS "anonymous"
+#define MAX_USER_BYTES 256
+#define MAX_SESSION_OPERATIONS 50000
+
+typedef struct Session {
+    Handle handle;
+    char *user;
+    char **groups;
+    char *database;
+    Variables *variables;
+    GQueue operations;
+    int64_t temporaries; /* marks its temporary tables; 0 until it makes one */
+
+    Server *server;
+    int protocol;        /* the version that its client speaks */
+    GSList *connections; /* the lists of sessions, one for each connection, that it is in */
+    GList orphan_link;
+    int64_t used_at;
+    int64_t left_at;     /* when its last connection went */
+    struct event *timer; /* NULL once it is closed */
+
+    /* While it is being opened. */
+    int pending_lookups;
+    struct event *wake;
+    GError *open_error;
+} Session;
+
+Sessions *sessions_new(void);
+
+/* Closes those that are left. */
+void sessions_free(Sessions *sessions);
+
+guint sessions_count(const Sessions *sessions);
+
+/* NULL, with an error, for a handle that is unknown, closed or not `user`'s, if that is given. */
+Session *sessions_find(const Sessions *sessions, const Handle *handle, const char *user,
+                       GError **error);
+Operation *sessions_find_operation(const Sessions *sessions, const Handle *handle, const char *user,
+                                   GError **error);
+
+/* A call has come for it on the connection whose list of sessions is `home`. */
+void session_use(Session *session, GQueue *home);
+
+/* The connection has gone. Its sessions stay for the disconnected_session_timeout. */
+void sessions_leave(GQueue *home);
+
+/* The open operations of them all. */
+GList *sessions_list_operations(const Sessions *sessions);
+
+/* Applies new timeouts. */
+void sessions_review(const Sessions *sessions);
+
+/*
+ * Registers a session, adds it to `home`, and starts to look up its groups and database. When those
+ * are in, `pending_lookups` is 0 and `wake` is made active. The session is borrowed.
+ */
+Session *session_open(Server *server, GQueue *home, const char *user, GHashTable *configuration,
+                      GError **error);
+
+/* Also closes its operations. `reason` is what their queries' history will say. */
+void session_close(Sessions *sessions, Session *session, const char *reason);
+
+Session *session_ref(Session *session);
+void session_unref(Session *session);
+
+bool session_is_admin(const Session *session, const Settings *settings);
+
+/* `action` completes "only an administrator may ...". */
+bool session_check_admin(const Session *session, const Settings *settings, const char *action,
+                         GError **error);
+
+/* The operation is borrowed. */
+Operation *session_add_operation(Server *server, Session *session, GError **error);
+void session_close_operation(Sessions *sessions, Operation *operation, const char *reason);

@@ -1,0 +1,220 @@
+#include "server/core/tuning.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/units.h"
+#include "server/core/clock.h"
+#include "server/core/tuning_names.h"
+
+#define FLAGS "true|false|1|0"
+#define JAVA_ZONE "-Duser.timezone"
+
+const char *const tuning_timeouts[] = {"exec_time_limit_s", "hive.query.timeout.seconds", NULL};
+
+/* Impala's scripts put values between quotes. */
+static char *bare_word(const char *value)
+{
+    size_t length = strlen(value);
+    bool is_quoted = length >= 2 && strchr("'\"", *value) && value[length - 1] == *value;
+    return g_strstrip(g_ascii_strdown(value + is_quoted, (gssize)(length - 2 * (size_t)is_quoted)));
+}
+
+bool tuning_is(const char *value, const char *choices)
+{
+    if (!value)
+        return false;
+    g_auto(GStrv) words = g_strsplit(choices, "|", -1);
+    g_autofree char *word = bare_word(value);
+    return g_strv_contains((const char *const *)words, word);
+}
+
+int64_t tuning_count(const char *value)
+{
+    g_autofree char *word = bare_word(value);
+    gint64 count = -1;
+    g_ascii_string_to_signed(word, 10, 0, INT64_MAX, &count, NULL);
+    return count;
+}
+
+/* A bare number is seconds, as in both Hive and Impala. In Hive a negative one is no limit. */
+static bool read_seconds(const char *value, int64_t *seconds, GError **error)
+{
+    g_autofree char *word = bare_word(value);
+    bool bare = word[strspn(word, "0123456789")] == '\0';
+    bool is_off = !*word || (*word == '-' && g_ascii_isdigit(word[1]));
+    g_autofree char *text = g_strconcat(is_off ? "0" : word, bare || is_off ? "s" : "", NULL);
+    int64_t milliseconds = 0;
+    if (!units_parse(UNIT_TIME, text, &milliseconds, error))
+        return false;
+    *seconds = milliseconds / 1000 + (milliseconds % 1000 > 0);
+    return true;
+}
+
+int64_t tuning_seconds(const char *value)
+{
+    int64_t seconds = 0;
+    read_seconds(value, &seconds, NULL);
+    return seconds;
+}
+
+static bool check_seconds(const char *value, GError **error)
+{
+    int64_t seconds = 0;
+    return read_seconds(value, &seconds, error);
+}
+
+static bool check_count(const char *value, GError **error)
+{
+    return tuning_count(value) >= 0 ||
+           error_set(error, ERR_INVALID, "'%.100s' is not a whole number from 0 up", value);
+}
+
+static bool check_number(const char *value, GError **error)
+{
+    g_autofree char *word = bare_word(value);
+    return g_ascii_string_to_signed(word, 10, INT64_MIN, INT64_MAX, NULL, NULL) ||
+           error_set(error, ERR_INVALID, "'%.100s' is not a whole number", value);
+}
+
+static bool check_choice(const char *value, const char *choices, GError **error)
+{
+    return tuning_is(value, choices) ||
+           error_set(error, ERR_INVALID, "'%.100s' is not one of %s", value, choices);
+}
+
+/* Hive takes any other word for nonstrict, and scripts that work there have these. */
+static bool check_mode(const char *value, GError **error)
+{
+    return tuning_is(value, "nostrict|non-strict|nonstrick") ||
+           check_choice(value, "strict|nonstrict", error);
+}
+
+/* Scripts often give it the value that is meant for its mode, which Hive takes for true. */
+static bool check_dynamic(const char *value, GError **error)
+{
+    return tuning_is(value, "nonstrict") || check_choice(value, FLAGS, error);
+}
+
+/* Each has either a check or a choice of values. */
+typedef struct {
+    const char *name;
+    bool (*check)(const char *value, GError **error);
+    const char *choices;
+} HonouredSetting;
+
+static const HonouredSetting honoured[] = {
+    {"exec_time_limit_s", check_seconds, NULL},
+    {"hive.query.timeout.seconds", check_seconds, NULL},
+    {ZONE_SETTING, clock_check, NULL},
+    {UNIX_ZONE_SETTING, NULL, FLAGS},
+    {PROGRESS_SETTING, NULL, FLAGS},
+    {DYNAMIC_SETTING, check_dynamic, NULL},
+    {DYNAMIC_MODE_SETTING, check_mode, NULL},
+    {MAX_PARTITIONS_SETTING, check_count, NULL},
+    {MAX_NODE_PARTITIONS_SETTING, check_count, NULL},
+    {MAX_FILES_SETTING, check_count, NULL},
+    {MSCK_SETTING, NULL, "throw|skip|ignore"},
+    {TYPE_CHANGES_SETTING, NULL, FLAGS},
+    {FORMAT_SETTING, NULL, "textfile|parquet|orc|rcfile|sequencefile"},
+    {IMPALA_FORMAT_SETTING, NULL, "text|parquet|json|orc|avro|rc_file|sequence_file|kudu|iceberg"},
+};
+
+static const HonouredSetting *find_honoured(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(honoured); i++)
+        if (g_str_equal(honoured[i].name, name))
+            return &honoured[i];
+    return NULL;
+}
+
+static const FixedSetting *find_fixed(const char *name)
+{
+    for (const FixedSetting *fixed = tuning_fixed; fixed->pattern; fixed++)
+        if (g_pattern_match_simple(fixed->pattern, name))
+            return fixed;
+    return NULL;
+}
+
+static bool is_listed(const char *const *patterns, const char *name)
+{
+    while (*patterns && !g_pattern_match_simple(*patterns, name))
+        patterns++;
+    return *patterns != NULL;
+}
+
+Tuning tuning_of(const char *name)
+{
+    if (find_honoured(name))
+        return TUNING_HONOURED;
+    /* Vendors add names of their own, and old scripts have those that Hive has dropped. */
+    if (g_str_has_prefix(name, "hive.") && !is_listed(tuning_limit_words, name))
+        return TUNING_IGNORED;
+    return find_fixed(name) || is_listed(tuning_idle_numbers, name) ||
+                   is_listed(tuning_idle_flags, name) || is_listed(tuning_idle, name)
+               ? TUNING_IGNORED
+               : TUNING_UNKNOWN;
+}
+
+static bool refuse(const char *name, const char *value, GError **error)
+{
+    return error_set(error, ERR_UNSUPPORTED, "Penstock cannot honour %s=%.100s", name, value);
+}
+
+static bool only_reports(const char *hooks)
+{
+    g_autofree char *folded = bare_word(hooks);
+    g_auto(GStrv) classes = g_strsplit(folded, ",", -1);
+    for (char **hook = classes; *hook; hook++)
+        if (!is_listed(tuning_idle_hooks, g_strstrip(*hook)))
+            return false;
+    return true;
+}
+
+static bool check_fixed(const FixedSetting *fixed, const char *name, const char *value,
+                        GError **error)
+{
+    bool is_quoted_engine = g_str_equal(name, ENGINE_SETTING) && strpbrk(value, "'\"");
+    if ((!is_quoted_engine && tuning_is(value, fixed->values)) ||
+        (g_str_has_suffix(name, ".hooks") && only_reports(value)))
+        return true;
+    refuse(name, value, error);
+    if (fixed->hint)
+        return error_hint(error, "%s", fixed->hint);
+    return *fixed->values && error_hint(error, "It always works as with %s=%.*s.", name,
+                                        (int)strcspn(fixed->values, "|"), fixed->values);
+}
+
+static bool check_form(const char *name, const char *value, GError **error)
+{
+    const HonouredSetting *setting = find_honoured(name);
+    if (setting)
+        return setting->check ? setting->check(value, error)
+                              : check_choice(value, setting->choices, error);
+    if (is_listed(tuning_idle_numbers, name))
+        return check_number(value, error);
+    return !is_listed(tuning_idle_flags, name) || check_choice(value, FLAGS, error);
+}
+
+bool tuning_check(const char *name, const char *value, GError **error)
+{
+    Tuning tuning = tuning_of(name);
+    /* It may be a later version's limit, or one that is mistyped. */
+    if (tuning == TUNING_UNKNOWN)
+        return !g_str_has_prefix(name, "hive.") ||
+               error_set(error, ERR_UNSUPPORTED, "Unknown setting %s", name);
+    /* No value is how Impala says to go back to the default. */
+    if (tuning == TUNING_IGNORED && tuning_is(value, "|"))
+        return true;
+    if (g_str_has_suffix(name, "opts") && strstr(value, JAVA_ZONE)) {
+        refuse(name, value, error);
+        return error_hint(error, "Leave out " JAVA_ZONE ", and use SET TIME ZONE.");
+    }
+    const FixedSetting *fixed = find_fixed(name);
+    if (fixed)
+        return check_fixed(fixed, name, value, error);
+    if (check_form(name, value, error))
+        return true;
+    g_prefix_error(error, "%s: ", name);
+    return false;
+}

@@ -1,0 +1,151 @@
+#include "server/core/variables.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "server/core/tuning.h"
+
+#define MAX_VARIABLE_BYTES (1 << 20)
+/* Each costs far more than its text, and all are copied for a statement with an overlay. */
+#define MAX_VARIABLES 10000
+/* A query keeps its own copy of these two while it waits. */
+#define MAX_ROUTING_BYTES 1024
+
+struct Variables {
+    GHashTable *values;
+    size_t bytes;
+};
+
+static const char *const routing_spellings[][2] = {
+    {"wmapp", APPLICATION_VARIABLE},
+    {"applicationname", APPLICATION_VARIABLE},
+    {"wmpool", POOL_VARIABLE},
+    {"request_pool", POOL_VARIABLE},
+};
+
+Variables *variables_new(void)
+{
+    Variables *variables = g_new0(Variables, 1);
+    variables->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return variables;
+}
+
+static void copy_entry(void *name, void *value, void *into)
+{
+    g_hash_table_insert(into, g_strdup(name), g_strdup(value));
+}
+
+Variables *variables_copy(const Variables *variables)
+{
+    Variables *copy = variables_new();
+    g_hash_table_foreach(variables->values, copy_entry, copy->values);
+    copy->bytes = variables->bytes;
+    return copy;
+}
+
+void variables_free(Variables *variables)
+{
+    g_hash_table_unref(variables->values);
+    g_free(variables);
+}
+
+static const char *without_prefix(const char *text, const char *prefix)
+{
+    return g_str_has_prefix(text, prefix) ? text + strlen(prefix) : text;
+}
+
+char *variables_canonical_name(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *folded = text_fold(valid);
+    const char *canonical = without_prefix(folded, HIVECONF_PREFIX);
+    for (size_t i = 0; i < G_N_ELEMENTS(routing_spellings); i++)
+        if (g_str_equal(without_prefix(canonical, HIVEVAR_PREFIX), routing_spellings[i][0]))
+            return g_strdup(routing_spellings[i][1]);
+    /* Impala's and Spark's names for it. */
+    bool is_zone =
+        g_str_equal(canonical, "timezone") || g_str_equal(canonical, "spark.sql.session.timezone");
+    return g_strdup(is_zone ? ZONE_SETTING : canonical);
+}
+
+bool variables_set(Variables *variables, const char *name, const char *value, GError **error)
+{
+    g_autofree char *key = variables_canonical_name(name);
+    g_autofree char *text = g_utf8_make_valid(value, -1);
+    if (!g_str_has_prefix(key, HIVEVAR_PREFIX) && !tuning_check(key, text, error))
+        return false;
+    bool routes = g_str_equal(key, APPLICATION_VARIABLE) || g_str_equal(key, POOL_VARIABLE);
+    if (routes && strlen(text) > MAX_ROUTING_BYTES)
+        return error_set(error, ERR_LIMIT, "%s may be at most %d bytes long", key,
+                         MAX_ROUTING_BYTES);
+    const char *old = g_hash_table_lookup(variables->values, key);
+    if (!old && g_hash_table_size(variables->values) >= MAX_VARIABLES)
+        return error_set(error, ERR_LIMIT, "A session may have at most %d variables",
+                         MAX_VARIABLES);
+    size_t bytes =
+        variables->bytes + strlen(text) + (old ? 0 : strlen(key)) - (old ? strlen(old) : 0);
+    if (bytes > MAX_VARIABLE_BYTES)
+        return error_set(error, ERR_LIMIT, "A session's variables may take at most %d bytes",
+                         MAX_VARIABLE_BYTES);
+    variables->bytes = bytes;
+    g_hash_table_insert(variables->values, g_steal_pointer(&key), g_steal_pointer(&text));
+    return true;
+}
+
+void variables_unset(Variables *variables, const char *name)
+{
+    g_autofree char *key = variables_canonical_name(name);
+    const char *old = g_hash_table_lookup(variables->values, key);
+    if (old)
+        variables->bytes -= strlen(key) + strlen(old);
+    g_hash_table_remove(variables->values, key);
+}
+
+GPtrArray *variables_names(const Variables *variables)
+{
+    return text_sorted_keys(variables->values);
+}
+
+const char *variables_get(const Variables *variables, const char *name)
+{
+    g_autofree char *key = variables_canonical_name(name);
+    return g_hash_table_lookup(variables->values, key);
+}
+
+bool variables_configure(Variables *variables, GHashTable *configuration, GError **error)
+{
+    GHashTableIter entries;
+    void *key = NULL;
+    void *value = NULL;
+    for (g_hash_table_iter_init(&entries, configuration);
+         g_hash_table_iter_next(&entries, &key, &value);)
+        if (!g_str_has_prefix(key, "use:") &&
+            !variables_set(variables, without_prefix(key, "set:"), value, error))
+            return false;
+    return true;
+}
+
+/* As in Hive, a bare name is a Hive variable first. */
+static const char *value_of_reference(const Variables *variables, const char *start, size_t length)
+{
+    g_autofree char *name = g_strndup(start, length);
+    g_autofree char *as_hivevar = g_strconcat(HIVEVAR_PREFIX, name, NULL);
+    const char *value = variables_get(variables, as_hivevar);
+    return value ? value : variables_get(variables, name);
+}
+
+char *variables_substitute(const Variables *variables, const char *text, size_t max_bytes)
+{
+    GString *result = g_string_new(NULL);
+    for (const char *at; result->len <= max_bytes && (at = strstr(text, "${"));) {
+        const char *name = at + strlen("${");
+        size_t length = strcspn(name, "}$ \t\r\n");
+        const char *value =
+            name[length] == '}' ? value_of_reference(variables, name, length) : NULL;
+        g_string_append_len(result, text, (value ? at : name) - text);
+        g_string_append(result, value ? value : "");
+        text = value ? name + length + 1 : name;
+    }
+    return g_string_free(g_string_append(result, text), FALSE);
+}

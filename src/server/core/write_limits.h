@@ -1,0 +1,8 @@
+/* The limits that a session's hive.exec settings put on a write. Unset, they limit nothing. */
+#pragma once
+
+#include "exec/protocol.h"
+#include "server/core/variables.h"
+
+WriteLimits write_limits(const Variables *variables);
+void write_limits_clear(WriteLimits *limits);

@@ -1,7 +1,0 @@
-/* Ends the sessions and operations that their clients have left behind. */
-#pragma once
-
-#include "server/session.h"
-
-/* Closes what is overdue, perhaps the session itself, and sets its timer for the next. */
-void expiry_review(Session *session);

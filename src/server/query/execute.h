@@ -1,6 +1,0 @@
-/* A query's last stage. A process runs task->analysis, and leaves task->reply. */
-#pragma once
-
-#include "server/statement/stages.h"
-
-extern const Stage execute_stage[];

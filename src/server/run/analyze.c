@@ -1,0 +1,104 @@
+#include "server/run/analyze.h"
+
+#include "catalog/change.h"
+#include "server/core/access.h"
+#include "server/core/clock.h"
+#include "server/run/admission.h"
+#include "server/run/memo.h"
+
+typedef struct {
+    char *memo_key;
+    guint edition;
+} Analyzing;
+
+static void go_on(Task *task)
+{
+    if (task->errand.analysis_only)
+        admission_finish(task);
+    else
+        stages_resume(task);
+}
+
+/* Takes over the reply, which may be NULL. */
+static void take_analysis(Task *task, JobReply *reply)
+{
+    job_reply_unref(task->analyzed);
+    task->analyzed = reply;
+    task->analysis = reply ? &reply->analysis : NULL;
+    go_on(task);
+}
+
+static void on_analyzed(void *data, JobReply *reply, const GError *error)
+{
+    Task *task = data;
+    const Analyzing *analyzing = task->stage_state;
+    task->job = NULL;
+    if (error) {
+        admission_stop(task, error);
+        return;
+    }
+    memo_keep(task->server->memo, analyzing->edition, analyzing->memo_key, reply);
+    take_analysis(task, job_reply_ref(reply));
+}
+
+/* The memo's key is the request, so that must hold all that rights depend on besides the grants. */
+static void ask(Task *task)
+{
+    static const JobEvents events = {.on_done = on_analyzed};
+    const Server *server = task->server;
+    const Errand *errand = &task->errand;
+    const Admission *admission = task->admission;
+    g_autoptr(Viewer) viewer = access_viewer(task->session, server->settings);
+    JobRequest request = {.kind = REQUEST_ANALYZE, .time_zone = zone_name(task->zone)};
+    request.analyze = (AnalyzeRequest){
+        .text = errand->query,
+        .user = task->session->user,
+        .database = errand->database,
+        /* Hive's clock and Iceberg's count milliseconds. */
+        .now = admission->submit_time - admission->submit_time % G_TIME_SPAN_MILLISECOND,
+        .viewer = viewer,
+        .in_time_travel = errand->in_time_travel,
+        .into = errand->into.table ? &errand->into : NULL,
+        .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
+    };
+    Analyzing *analyzing = task->stage_state;
+    *analyzing = (Analyzing){memo_key(request), catalog_edition(server->clerk)};
+    JobReply *known = memo_find(server->memo, analyzing->edition, analyzing->memo_key);
+    if (known)
+        take_analysis(task, known);
+    else
+        task->job =
+            engine_start(server->engine, &request, engine_cores(server->engine), &events, task);
+}
+
+static bool begin(Task *task)
+{
+    g_autoptr(GError) error = NULL;
+    admission_open(task);
+    if (task->errand.order)
+        go_on(task);
+    else if (task->errand.inspect.location)
+        take_analysis(task, NULL);
+    else if (clock_check_query(task_variables(task), task->zone, &error) &&
+             (!task->errand.may_be_remote || admission_choose_engine(task, &error)))
+        ask(task);
+    else
+        admission_stop(task, error);
+    return true;
+}
+
+/* A query may wait long, and its text may be large. */
+static void leave(Task *task)
+{
+    g_free(((Analyzing *)task->stage_state)->memo_key);
+    g_clear_pointer(&task->errand.query, g_free);
+}
+
+const Stage analyze_stage[] = {
+    {.waits = begin,
+     .phase = TASK_ANALYZING,
+     .state_size = sizeof(Analyzing),
+     .stop = admission_stop,
+     .leave = leave},
+    {0},
+};

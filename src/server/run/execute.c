@@ -1,0 +1,187 @@
+#include "server/run/execute.h"
+
+#include "base/error.h"
+#include "server/core/audit.h"
+#include "server/run/admission.h"
+#include "server/run/views.h"
+
+typedef struct {
+    struct event *idle_timer;
+} Executing;
+
+static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+{
+    Task *task = data;
+    g_autofree char *limit = units_format(UNIT_TIME, task->server->settings->result_idle_timeout);
+    g_autoptr(GError) error = NULL;
+    error_set(&error, ERR_TIMEOUT,
+              "Query failed: its spool was full, and its client fetched nothing for the "
+              "result_idle_timeout of %s",
+              limit);
+    admission_stop(task, error);
+}
+
+/* Holds the executor back while the spool has no room, and starts the wait for a fetch anew. */
+static void on_spool_change(Task *task)
+{
+    Executing *executing = task->stage_state;
+    Spool *spool = task->operation->spool;
+    const char *limit = spool_limit_reached(spool);
+    job_hold_rows(task->job, !spool_ask_for_room(spool));
+    if (limit && !executing->idle_timer) {
+        executing->idle_timer = evtimer_new(task->server->loop, on_idle, task);
+        operation_log(task->operation, "Waiting for the client to fetch: the spool is at %s",
+                      limit);
+    }
+    struct timeval delay = timeval_from_us(task->server->settings->result_idle_timeout * 1000);
+    if (limit)
+        evtimer_add(executing->idle_timer, &delay);
+    else if (executing->idle_timer)
+        evtimer_del(executing->idle_timer);
+}
+
+static void keep_rows(Task *task, GBytes *packed)
+{
+    BatchReader *reader = batch_reader_new(packed, task->fetched);
+    if (reader)
+        batch_reader_take(reader, task->fetched, G_MAXINT);
+    g_clear_pointer(&reader, batch_reader_free);
+}
+
+static void on_rows(void *data, GBytes *packed)
+{
+    Task *task = data;
+    if (task->fetched) {
+        keep_rows(task, packed);
+        return;
+    }
+    operation_add_rows(task->operation, packed);
+    on_spool_change(task);
+}
+
+static void on_columns(void *data, const GPtrArray *columns)
+{
+    Operation *operation = ((Task *)data)->operation;
+    if (!operation_awaits_columns(operation) || !columns->len)
+        return;
+    g_ptr_array_unref(operation->columns);
+    operation->columns = columns_copy(columns);
+    operation_set_state(operation, OPERATION_RUNNING);
+}
+
+static void on_executed(void *data, JobReply *reply, const GError *error)
+{
+    Task *task = data;
+    governor_sample(task->server->governor, &task->admission->governed);
+    task->job = NULL;
+    task->reply = job_reply_ref(reply);
+    if (error)
+        admission_stop(task, error);
+    else
+        admission_finish(task);
+}
+
+/* A table has an entry for each of its scans, and gets one record. */
+static void audit_reads(const Task *task)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < task->analysis->scans->len; i++) {
+        const Table *table = ((const ScanSpec *)task->analysis->scans->pdata[i])->table;
+        char *object = g_strjoin(".", table->database, table->name, NULL);
+        if (g_hash_table_add(seen, object))
+            audit_record(task->server, task->session->user, "READ", object,
+                         task->operation->query_id);
+    }
+}
+
+static const JobEvents events = {on_rows, on_executed, on_columns};
+
+static Job *start_here(Task *task, const JobRequest *request)
+{
+    Engine *engine = task->server->engine;
+    const Admission *admission = task->admission;
+    int cores = admission->system_only ? engine_cores(engine) : admission->governed.query->cores;
+    return engine_start(engine, request, cores, &events, task);
+}
+
+static Job *start_inspection(Task *task)
+{
+    return start_here(task, &(JobRequest){.kind = REQUEST_INSPECT,
+                                          .time_zone = zone_name(task->zone),
+                                          .inspect = task->errand.inspect});
+}
+
+static json_t *live_rows(const Task *task)
+{
+    json_t *rows = json_object();
+    for (guint i = 0; i < task->analysis->scans->len; i++) {
+        const ScanSpec *scan = task->analysis->scans->pdata[i];
+        const char *view = scan->table->name;
+        if (scan->source == SCAN_LIVE)
+            json_object_set_new(rows, view,
+                                views_live_rows(task->server->governor, view, scan->owner));
+    }
+    return rows;
+}
+
+static Job *start_query(Task *task)
+{
+    const Analysis *analysis = task->analysis;
+    /* OPTIMIZE shows no time, and must write back each instant as it was. */
+    bool in_utc = analysis->write && analysis->write->kind == WRITE_OPTIMIZE;
+    g_autoptr(json_t) rows = live_rows(task);
+    JobRequest request = {
+        .kind = REQUEST_EXECUTE,
+        .time_zone = in_utc ? NULL : zone_name(task->zone),
+        .execute = {analysis, task->admission->limits, rows, task->errand.order},
+    };
+    return start_here(task, &request);
+}
+
+static Job *start_on_cluster(Task *task)
+{
+    const Admission *admission = task->admission;
+    JobRequest request = {
+        .kind = REQUEST_FORWARD,
+        .time_zone = zone_name(task->zone),
+        .forward = {.analysis = task->analysis,
+                    .user = task->session->user,
+                    .pool = admission->governed.query->pool_path},
+    };
+    return engine_start_remote(task->server->engine, admission->cluster, request,
+                               task->operation->query_id, &events, task);
+}
+
+static bool begin(Task *task)
+{
+    if (task->errand.inspect.location) {
+        task->job = start_inspection(task);
+    } else {
+        if (!task->admission->system_only)
+            audit_reads(task);
+        task->job = task->admission->cluster ? start_on_cluster(task) : start_query(task);
+    }
+    /* No later stage reads it, and it may carry the rows of SYS views. */
+    if (task->errand.for_client) {
+        task->analysis = NULL;
+        g_clear_pointer(&task->analyzed, job_reply_unref);
+    }
+    operation_set_state(task->operation, OPERATION_RUNNING);
+    return true;
+}
+
+static void leave(Task *task)
+{
+    g_clear_pointer(&((Executing *)task->stage_state)->idle_timer, event_free);
+}
+
+const Stage execute_stage[] = {
+    {.waits = begin,
+     .phase = TASK_EXECUTING,
+     .state_size = sizeof(Executing),
+     .stop = admission_stop,
+     .on_spool_change = on_spool_change,
+     .describe = views_progress,
+     .leave = leave},
+    {0},
+};

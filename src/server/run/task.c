@@ -1,0 +1,153 @@
+#include "server/run/task.h"
+
+#include <string.h>
+
+#include "server/core/access.h"
+#include "server/core/audit.h"
+#include "server/core/clock.h"
+#include "warehouse/warehouse.h"
+
+Task *task_new(Server *server, Operation *operation, const StatementType *type,
+               Statement *statement, const char *text)
+{
+    Session *session = operation->session;
+    Task *task = g_new(Task, 1);
+    *task = (Task){
+        .server = server,
+        .session = session_ref(session),
+        .operation = operation_ref(operation),
+        .type = type,
+        .statement = statement,
+        .text = g_strdup(text),
+        .clerk = server->clerk,
+        .viewer = access_viewer(session, server->settings),
+        .database =
+            g_strdup(statement && statement->database ? statement->database : session->database),
+        .session_database = g_strdup(session->database),
+        .data_dirs = storage_ref(server->data_dirs),
+        .warehouse_dir = warehouse_folder(server->warehouse),
+        .max_executors = server->settings->max_executors,
+        .zone = clock_zone(session->variables, server->settings),
+        .state = g_malloc0(type->state_size),
+        .modified_rows = -1,
+        .notices = g_ptr_array_new_with_free_func(g_free),
+    };
+    return task;
+}
+
+void task_free(Task *task)
+{
+    session_unref(task->session);
+    operation_unref(task->operation);
+    if (task->statement)
+        statement_free((Statement *)task->statement);
+    g_free(task->text);
+    viewer_free(task->viewer);
+    g_free(task->database);
+    storage_unref(task->data_dirs);
+    g_clear_pointer(&task->columns, g_ptr_array_unref);
+    g_clear_pointer(&task->rows, batch_free);
+    g_ptr_array_unref(task->notices);
+    g_clear_error(&task->error);
+    g_free(task->state);
+    g_free(task->session_database);
+    g_clear_pointer(&task->overlaid, variables_free);
+    g_clear_pointer(&task->table, table_free);
+    errand_clear(&task->errand);
+    job_reply_unref(task->analyzed);
+    job_reply_unref(task->reply);
+    g_clear_pointer(&task->fetched, batch_free);
+    g_free(task);
+}
+
+const Variables *task_variables(const Task *task)
+{
+    return task->overlaid ? task->overlaid : task->session->variables;
+}
+
+bool task_require_admin(Task *task, const char *action)
+{
+    return session_check_admin(task->session, task->server->settings, action, &task->error);
+}
+
+void task_audit(const Task *task, const char *event, const char *object)
+{
+    audit_record(task->server, task->session->user, event, object, task->text);
+}
+
+void task_set_columns(Task *task, const char *layout)
+{
+    g_auto(GStrv) declarations = g_strsplit(layout, ",", -1);
+    task->columns = columns_new();
+    for (char **name = declarations; *name; name++) {
+        char *space = strrchr(*name, ' ');
+        DataType type = {0};
+        *space = '\0';
+        datatype_parse(space + 1, &type, NULL);
+        columns_add(task->columns, *name, type, NULL);
+    }
+    task->rows = batch_new(task->columns);
+}
+
+void task_publish_columns(Task *task)
+{
+    task->operation->columns = g_ptr_array_ref(task->columns);
+    operation_set_state(task->operation, OPERATION_RUNNING);
+}
+
+void task_add_lines(Task *task, const GPtrArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++)
+        batch_add_text(&task->rows->columns[0], lines->pdata[i]);
+}
+
+/* The analyzer sees va_start only in the first file of a run. */
+/* NOLINTBEGIN(clang-analyzer-valist.Uninitialized) */
+static void add_cell(BatchColumn *column, char cell, va_list *args)
+{
+    if (cell == 't') {
+        batch_add_text(column, va_arg(*args, const char *));
+        return;
+    }
+    if (cell == 'd') {
+        batch_add_double(column, va_arg(*args, double));
+        return;
+    }
+    int64_t value = 0;
+    if (cell == 'l')
+        value = va_arg(*args, int64_t);
+    if (cell == 'i' || cell == 'I')
+        value = va_arg(*args, int);
+    if (cell == '-' || (cell == 'I' && value < 0))
+        batch_add_null(column);
+    else
+        batch_add_integer(column, value);
+}
+/* NOLINTEND(clang-analyzer-valist.Uninitialized) */
+
+void task_add_row(Task *task, const char *cells, ...)
+{
+    g_assert(strlen(cells) == task->rows->column_count);
+    va_list args;
+    va_start(args, cells);
+    for (size_t i = 0; cells[i]; i++)
+        add_cell(&task->rows->columns[i], cells[i], &args);
+    va_end(args);
+}
+
+void task_say(Task *task, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *line = g_strdup_vprintf(format, args);
+    va_end(args);
+    task_add_row(task, "t", line);
+}
+
+void task_notice(Task *task, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_ptr_array_add(task->notices, g_strdup_vprintf(format, args));
+    va_end(args);
+}

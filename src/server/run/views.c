@@ -1,0 +1,170 @@
+#include "server/run/views.h"
+
+#include <math.h>
+
+#include "catalog/system.h"
+#include "server/run/admission.h"
+
+#define UNMANAGED "<unmanaged>"
+#define SHARE_PRECISION 1e6
+#define SESSION_ID_BYTES 6
+
+static void add_metrics(json_t *row, const Query *query, MetricShown shown)
+{
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_shown(metric) == shown)
+            json_object_set_new(row, metric_column(metric), json_integer(query->metrics[metric]));
+}
+
+static const char *shown_path(const char *path)
+{
+    return path ? path : UNMANAGED;
+}
+
+static Query *query_of(const Task *task)
+{
+    return task->admission->governed.query;
+}
+
+static json_t *query_row(const Task *task, const char *reason)
+{
+    const Query *query = query_of(task);
+    bool routed = query->rulebook != NULL;
+    json_t *row = json_pack(
+        "{ss ss ss? ss? ss ss? ss sI}", "query_id", task->operation->query_id, "user_name",
+        task->session->user, "application", task->admission->application, "pool_path",
+        routed ? shown_path(query->pool_path) : NULL, "state", query_state_names[query->state],
+        "reason", reason, "statement", task->admission->statement, "submit_time",
+        (json_int_t)task->admission->submit_time);
+    json_object_set_new(row, "engine", json_string(engine_names[query->engine]));
+    add_metrics(row, query, SHOWN_LIVE_TOO);
+    return row;
+}
+
+static char *waiting_for(const Scheduler *scheduler, const Task *task)
+{
+    if (query_is_waiting(query_of(task)))
+        return scheduler_wait_reason(scheduler, query_of(task));
+    const char *limit = spool_limit_reached(task->operation->spool);
+    return limit ? g_strconcat("its client must fetch: the spool is at ", limit, NULL) : NULL;
+}
+
+json_t *views_live_row(const Task *task, int64_t now)
+{
+    query_update_times(query_of(task), now);
+    g_autofree char *reason = waiting_for(governor_scheduler(task->server->governor), task);
+    return query_row(task, reason);
+}
+
+json_t *views_progress(const Task *task)
+{
+    return query_of(task)->pool ? views_live_row(task, g_get_monotonic_time()) : NULL;
+}
+
+static json_t *live_queries(const Governor *governor, const char *owner, int64_t now)
+{
+    json_t *rows = json_array();
+    g_autoptr(GPtrArray) queries = governor_queries(governor);
+    for (guint i = 0; i < queries->len; i++) {
+        g_autoptr(json_t) row = views_live_row(((Governed *)queries->pdata[i])->owner, now);
+        if (system_row_belongs_to(row, owner))
+            json_array_append(rows, row);
+    }
+    return rows;
+}
+
+static int64_t memory_in_use(const Scheduler *scheduler, const LivePool *pool)
+{
+    int64_t bytes = 0;
+    for (const GList *link = scheduler_started(scheduler)->head; link; link = link->next) {
+        const Query *query = link->data;
+        bytes += query->pool == pool ? query->memory_in_use : 0;
+    }
+    return bytes;
+}
+
+/* Products of fractions would show their rounding errors, as in 0.12000000000000002. */
+static double rounded(double share)
+{
+    return round(share * SHARE_PRECISION) / SHARE_PRECISION;
+}
+
+static json_t *pool_row(const Scheduler *scheduler, const LivePool *pool, int64_t now)
+{
+    const Plan *plan = scheduler_plan(scheduler);
+    const Pool *config = pool->config;
+    int64_t memory_limit = config->limits[LIMIT_MEMORY];
+    double measured = livepool_recent_cores(pool, now) / scheduler_capacity(scheduler)->cores;
+    return json_pack("{ss? ss sI sI sI sI sf sf sI sI so}", "rp_name", plan ? plan->name : NULL,
+                     "pool_path", shown_path(config->path), "running", (json_int_t)pool->running,
+                     "queued", (json_int_t)pool->queued, "paused", (json_int_t)pool->paused,
+                     "query_parallelism", (json_int_t)config->parallelism, "configured_share",
+                     rounded(pool->own_share), "measured_share", rounded(measured),
+                     "memory_reserved_bytes", (json_int_t)pool->memory_reserved,
+                     "memory_used_bytes", (json_int_t)memory_in_use(scheduler, pool),
+                     "memory_limit",
+                     memory_limit == UNSET ? json_null() : json_integer(memory_limit));
+}
+
+json_t *views_live_rows(const Governor *governor, const char *view, const char *owner)
+{
+    int64_t now = g_get_monotonic_time();
+    if (g_str_equal(view, "wm_queries"))
+        return live_queries(governor, owner, now);
+    const Scheduler *scheduler = governor_scheduler(governor);
+    const GPtrArray *pools = scheduler_pools(scheduler);
+    json_t *rows = json_array();
+    for (guint i = 0; i < pools->len; i++)
+        json_array_append_new(rows, pool_row(scheduler, pools->pdata[i], now));
+    return rows;
+}
+
+static char *groups_text(char *const *groups)
+{
+    g_autoptr(json_t) list = json_array();
+    for (; *groups; groups++)
+        json_array_append_new(list, json_string(*groups));
+    return json_dumps(list, JSON_COMPACT);
+}
+
+/* From the handle's name and never its secret. It is short enough for a double to hold. */
+static int64_t session_id(const Session *session)
+{
+    int64_t id = 0;
+    for (int i = 0; i < SESSION_ID_BYTES; i++)
+        id = id << 8 | session->handle.guid[i];
+    return id;
+}
+
+static json_t *replay_columns(const Task *task)
+{
+    const Query *query = query_of(task);
+    const Profile *profile = &task->admission->governed.profile;
+    g_autofree char *groups = groups_text(query->identity.groups);
+    return json_pack(
+        "{sI ss ss? si sI sI sI si si}", "session_id", (json_int_t)session_id(task->session),
+        "user_groups", groups, "requested_pool", query->identity.requested_pool, "moves",
+        query->moves, "analysis_us", (json_int_t)task->admission->analysis_us, "busy_us",
+        (json_int_t)profile_busy_us(profile), "stall_us", (json_int_t)profile_stall_us(profile),
+        "peak_threads", profile->peak_threads, "machine_cores", engine_cores(task->server->engine));
+}
+
+json_t *views_history_row(const Task *task)
+{
+    json_t *row = query_row(task, query_of(task)->end_reason);
+    json_object_set_new(row, "end_time", json_integer(g_get_real_time()));
+    json_object_update_new(row, replay_columns(task));
+    add_metrics(row, query_of(task), SHOWN_IN_HISTORY);
+    return row;
+}
+
+json_t *views_trigger_row(const Task *task, const Decision *decision)
+{
+    const Trigger *trigger = decision->trigger;
+    return json_pack("{ss ss ss sI ss ss ss? ss sI}", "query_id", task->operation->query_id,
+                     "trigger_name", trigger->name, "action", action_names[trigger->action],
+                     "counter_value", (json_int_t)decision->counter_value, "trigger_expression",
+                     trigger->expression, "pool_path", shown_path(decision->pool_path),
+                     "destination_pool", trigger->destination, "user_name", task->session->user,
+                     "event_time", (json_int_t)g_get_real_time());
+}

@@ -1,0 +1,14 @@
+/* Queries and pools as rows of the SYS views that sysdb/ declares. Each gives a new JSON value. */
+#pragma once
+
+#include "server/run/governor.h"
+#include "server/run/task.h"
+
+/* The rows of wm_pool_status, or those of wm_queries that belong to `owner` (NULL for anyone). */
+json_t *views_live_rows(const Governor *governor, const char *view, const char *owner);
+
+/* These are of a task that has a query under way. The first is NULL unless that is in a pool. */
+json_t *views_progress(const Task *task);
+json_t *views_live_row(const Task *task, int64_t now);
+json_t *views_history_row(const Task *task);
+json_t *views_trigger_row(const Task *task, const Decision *decision);

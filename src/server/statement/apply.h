@@ -1,6 +1,0 @@
-/* APPLY and ROLLBACK: a whole plan takes the place of another at once. */
-#pragma once
-
-#include "server/statement/stages.h"
-
-extern const StatementType apply_statement;

@@ -1,6 +1,0 @@
-/* Statements on resource plans. A change is on disk before it takes effect or is acknowledged. */
-#pragma once
-
-#include "server/statement/stages.h"
-
-extern const StatementType plans_statement;

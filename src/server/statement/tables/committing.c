@@ -1,0 +1,59 @@
+#include "server/statement/tables/committing.h"
+
+static bool find_folder(Task *task, GError **error)
+{
+    return commit_open(task->commit, task->table, error);
+}
+
+static bool wait_for_turn(Task *task)
+{
+    return !commit_take_turn(task->commit, TURN_TO_COMMIT, task->table, stages_resume, task);
+}
+
+static bool journal(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+{
+    commit_journal(task->commit, store);
+    return true;
+}
+
+static bool reread_and_journal(Task *task, Store *store, GError **error)
+{
+    return commit_reread(store, &task->table, error) && journal(task, store, error);
+}
+
+static bool load(Task *task, GError **error)
+{
+    return commit_load(task->commit, task->table, error);
+}
+
+const Stage committing_open[] = {
+    {.on_files = find_folder},
+    {.waits = wait_for_turn},
+    {.in_catalog = reread_and_journal},
+    {.on_files = load},
+    {0},
+};
+
+static bool choose_folder(Task *task, GError **error)
+{
+    return commit_create(task->commit, task->table, error);
+}
+
+static bool make_folders(Task *task, GError **error)
+{
+    return commit_make_folders(task->commit, error);
+}
+
+const Stage committing_create[] = {
+    {.on_files = choose_folder},
+    {.in_catalog = journal},
+    {.on_files = make_folders},
+    {0},
+};
+
+static bool save(Task *task, GError **error)
+{
+    return commit_save(task->commit, task->table, error);
+}
+
+const Stage committing_save[] = {{.on_files = save}, {0}};

@@ -1,0 +1,172 @@
+/* CREATE EXTERNAL TABLE and CREATE VIEW. The statement's draft is filled in, and then stored. */
+
+#include "base/error.h"
+#include "base/text.h"
+#include "catalog/catalog.h"
+#include "catalog/change.h"
+#include "server/core/tuning.h"
+#include "server/statement/tables/draft.h"
+#include "server/statement/tables/findings.h"
+#include "server/statement/tables/statements.h"
+#include "server/statement/tables/subject.h"
+#include "table/location.h"
+
+/* Sets task->table to the view that is to be replaced, if there is one. */
+static bool check_place(Task *task, Store *store, GError **error)
+{
+    const Statement *statement = task->statement;
+    bool redefines = statement->kind == STATEMENT_REDEFINE_VIEW;
+    if (!redefines && !statement->replace)
+        return draft_check_free(task, store, error);
+    if (!draft_check_name(task, store, error))
+        return false;
+    g_clear_pointer(&task->table, table_free);
+    if (!redefines && catalog_check_free(store, 0, task->database, statement->name, NULL))
+        return true;
+    const Viewer viewer = viewer_without_session(task->viewer);
+    task->table =
+        catalog_open(store, &viewer, PRIVILEGE_ALTER, task->database, statement->name, error);
+    return task->table && subject_check_kind(task->table, true, error);
+}
+
+/* Another statement may have taken the name since it was checked. */
+static bool store_draft(Task *task, Store *store, GError **error)
+{
+    Table *draft = draft_of(task);
+    if (!check_place(task, store, error) || task->settled)
+        return task->settled && task->statement->tolerant;
+    const Table *old = task->table;
+    draft_stamp(task);
+    if (old) {
+        g_free(draft->owner);
+        draft->owner = g_strdup(old->owner);
+        draft->create_time = old->create_time;
+    }
+    if (old && task->statement->kind == STATEMENT_REDEFINE_VIEW) {
+        draft->comment = g_strdup(old->comment);
+        json_object_update(draft->properties, old->properties);
+    }
+    if (!subject_settle_definition(draft, error))
+        return false;
+    if (old) {
+        draft->id = old->id;
+        catalog_update_table(store, draft);
+    } else {
+        catalog_add_table(store, task->viewer, draft);
+    }
+    stages_note_change(task, old                    ? "ALTER_VIEW"
+                             : table_is_view(draft) ? "CREATE_VIEW"
+                                                    : "CREATE_TABLE");
+    return true;
+}
+
+static bool has_format(const Task *task)
+{
+    return task->statement->names_format || findings_of(task)->has_default_format;
+}
+
+static bool copy_other_table(Task *task, Store *store, GError **error)
+{
+    Table *draft = draft_of(task);
+    g_autoptr(Table) other = draft_copy_other(task, store, error);
+    if (other && !has_format(task) && !table_is_view(other)) {
+        draft->format = other->format == FORMAT_ICEBERG ? FORMAT_PARQUET : other->format;
+        json_object_update_missing(draft->serde_properties, other->serde_properties);
+    }
+    return other != NULL;
+}
+
+/* Only a table of plain files shows its format in its answers. */
+static bool take_default_format(Task *task, GError **error)
+{
+    static const char *const settings[] = {FORMAT_SETTING, IMPALA_FORMAT_SETTING};
+    const Statement *statement = task->statement;
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        const char *value = variables_get(task_variables(task), settings[i]);
+        if (!value || has_format(task) || statement->other_name)
+            continue;
+        findings_of(task)->has_default_format = true;
+        if (tuning_is(value, "parquet")) {
+            draft_of(task)->format = FORMAT_PARQUET;
+        } else if (!tuning_is(value, "textfile|text")) {
+            error_set(error, ERR_UNSUPPORTED, "An external table cannot take its format from %s=%s",
+                      settings[i], value);
+            return error_hint(error, "Give it STORED AS.");
+        }
+    }
+    return true;
+}
+
+static bool begin_table(Task *task, Store *store, GError **error)
+{
+    const Statement *statement = task->statement;
+    if (!check_place(task, store, error))
+        return false;
+    if (statement->arranged)
+        task_notice(task, "CLUSTERED BY and SORT BY are not kept: reading does not depend on them");
+    if (statement->like_file && !has_format(task))
+        task_notice(task, "The table is text, as it has no STORED AS");
+    return task->settled || !statement->other_name || copy_other_table(task, store, error);
+}
+
+static bool check_location(Task *task, GError **error)
+{
+    Table *draft = draft_of(task);
+    g_autofree char *given = g_steal_pointer(&draft->location);
+    return (draft->location = location_check(given, task->data_dirs, error));
+}
+
+const Stage create_table[] = {
+    {.on_loop = subject_require_admin}, {.on_loop = draft_mark_session},
+    {.on_loop = take_default_format},   {.in_catalog = begin_table},
+    {.on_files = check_location},       {.include = draft_read_file},
+    {.in_catalog = store_draft},        {0},
+};
+
+static bool reads_itself(const Task *task)
+{
+    for (guint i = 0; i < task->analysis->views->len; i++) {
+        const ViewName *view = task->analysis->views->pdata[i];
+        if (g_str_equal(view->database, task->database) &&
+            g_str_equal(view->name, task->statement->name))
+            return true;
+    }
+    return false;
+}
+
+static bool take_query(Task *task, GError **error)
+{
+    Table *draft = draft_of(task);
+    g_autoptr(GPtrArray) named = g_steal_pointer(&draft->columns);
+    const GPtrArray *results = task->analysis->columns;
+    draft->columns = columns_new();
+    if (!draft_check_query(task, error))
+        return false;
+    if (reads_itself(task))
+        return error_set(error, ERR_INVALID, "The view %s.%s would read itself", task->database,
+                         task->statement->name);
+    if (named->len && named->len != results->len)
+        return error_set(error, ERR_INVALID, "The view names %u columns, but its query gives %u",
+                         named->len, results->len);
+    for (guint i = 0; i < results->len; i++) {
+        const Column *result = results->pdata[i];
+        const Column *given = named->len ? named->pdata[i] : result;
+        if (!catalog_holds_type(result->type))
+            return error_set(error, ERR_UNSUPPORTED,
+                             "A view cannot have the type of its column %s; CAST its parts",
+                             given->name);
+        g_autofree char *name = text_fold(given->name);
+        columns_add(draft->columns, name, result->type, given->comment);
+        json_object_set_new(draft->view_fields, name, json_string(result->name));
+    }
+    draft->format = FORMAT_VIEW;
+    draft->view_text = draft_query_text(task);
+    draft->view_database = g_strdup(task->session_database);
+    return true;
+}
+
+const Stage create_view[] = {
+    {.on_loop = subject_require_admin},  {.in_catalog = check_place},
+    {.for_engine = draft_analyze_query}, {.on_loop = take_query},
+    {.in_catalog = store_draft},         {0},
+};

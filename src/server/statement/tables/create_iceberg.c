@@ -1,0 +1,214 @@
+/* CREATE TABLE for Iceberg in all its forms, and CREATE MATERIALIZED VIEW. */
+#include "base/error.h"
+#include "base/text.h"
+#include "catalog/change.h"
+#include "catalog/rights.h"
+#include "server/statement/tables/committing.h"
+#include "server/statement/tables/contents.h"
+#include "server/statement/tables/draft.h"
+#include "server/statement/tables/findings.h"
+#include "server/statement/tables/materialized.h"
+#include "server/statement/tables/register.h"
+#include "server/statement/tables/statements.h"
+#include "server/statement/tables/subject.h"
+#include "server/statement/tables/writing.h"
+#include "table/iceberg/declared.h"
+#include "table/iceberg/evolve.h"
+#include "table/iceberg/mirror.h"
+#include "table/partition.h"
+#include "table/properties.h"
+#include "warehouse/lineage.h"
+
+static bool guard_paths(Task *task, GError **error)
+{
+    const Statement *statement = task->statement;
+    const Table *draft = draft_of(task);
+    bool names_path = draft->location || statement->like_file ||
+                      properties_find_folded(draft->properties, "metadata_location");
+    return !names_path || subject_require_admin(task, error);
+}
+
+/* For LIKE, task->table is the other table until its partitioning has been read. */
+static bool begin(Task *task, Store *store, GError **error)
+{
+    const Statement *statement = task->statement;
+    if (!rights_check_creation(store, task->viewer, task->database, error) ||
+        !draft_check_free(task, store, error))
+        return false;
+    if (statement->arranged)
+        task_notice(task, "CLUSTERED BY and SORT BY are not kept; PARTITIONED BY SPEC has buckets");
+    return task->settled || !statement->other_name ||
+           (task->table = draft_copy_other(task, store, error));
+}
+
+static bool copy_partitioning(Task *task, GError **error)
+{
+    const Statement *statement = task->statement;
+    Findings *findings = findings_of(task);
+    if (!task->table)
+        return true;
+    if (!contents_load(task, error))
+        return false;
+    findings->partitioning = findings->metadata
+                                 ? contents_partitioning(findings->metadata, statement->arena)
+                                 : g_array_copy(statement->partition_fields);
+    for (guint i = 0; i < task->table->partition_keys; i++) {
+        PartitionClause clause = {
+            "identity",
+            g_string_chunk_insert(statement->arena, partition_key(task->table, i)->name)};
+        g_array_append_val(findings->partitioning, clause);
+    }
+    draft_of(task)->partition_keys = 0;
+    g_clear_pointer(&task->table, table_free);
+    return true;
+}
+
+static const GArray *partitioning(const Task *task)
+{
+    const GArray *copied = findings_of(task)->partitioning;
+    return copied ? copied : task->statement->partition_fields;
+}
+
+static void move_keys_last(Table *draft, const GArray *fields)
+{
+    for (guint i = 0; i < fields->len; i++) {
+        PartitionClause field = g_array_index(fields, PartitionClause, i);
+        int place = table_find_column(draft, field.column);
+        if (place >= 0 && g_str_equal(field.transform, "identity"))
+            g_ptr_array_add(draft->columns, g_ptr_array_steal_index(draft->columns, (guint)place));
+    }
+}
+
+static bool take_query_columns(Task *task, GError **error)
+{
+    Table *draft = draft_of(task);
+    const GPtrArray *results = task->analysis->columns;
+    for (guint i = 0; i < results->len; i++) {
+        const Column *result = results->pdata[i];
+        g_autofree char *name = text_fold(result->name);
+        if (result->type.kind >= TYPE_VOID || !catalog_holds_type(result->type)) {
+            g_autofree char *type = datatype_format(result->type);
+            return error_set(error, ERR_INVALID, "The column %s cannot have the type %s; CAST it",
+                             name, type);
+        }
+        columns_add(draft->columns, name, result->type, NULL);
+    }
+    if (!task->statement->says_iceberg)
+        move_keys_last(draft, partitioning(task));
+    if (!task->statement->materialized)
+        return true;
+    draft->view_text = draft_query_text(task);
+    draft->view_database = g_strdup(task->session_database);
+    return draft_check_query(task, error);
+}
+
+static const Stage *query_columns(const Task *task)
+{
+    static const Stage stages[] = {
+        {.for_engine = draft_analyze_query}, {.on_loop = take_query_columns}, {0}};
+    return task->statement->query_offset ? stages : NULL;
+}
+
+static bool take_draft(Task *task, GError **error)
+{
+    const Statement *statement = task->statement;
+    draft_stamp(task);
+    task->table = g_steal_pointer(&findings_of(task)->draft);
+    task->table->managed |= statement->temporary && !task->table->location;
+    return table_check_columns(task->table->columns, error) &&
+           (task->table->metadata_location ||
+            properties_check_size(task->table->properties, error));
+}
+
+/* A table that is registered brings its own. */
+static bool has_new_files(const Task *task)
+{
+    return task->commit->attempt.is_new;
+}
+
+static bool check_folder(Task *task, Store *store, GError **error)
+{
+    const char *location = task->table->location;
+    return !location ||
+           (register_check_alone(store, location, error) &&
+            (has_new_files(task) || register_check_not_doomed(store, location, error)));
+}
+
+static bool make_metadata(Task *task, GError **error)
+{
+    Table *table = task->table;
+    const GArray *fields = partitioning(task);
+    g_autoptr(json_t) given = json_copy(table->properties);
+    g_autoptr(json_t) properties = mirror_sort_properties(given, table, error);
+    int version = 0;
+    if (!properties || !iceberg_requested_version(properties, &version, error))
+        return false;
+    if (table->comment)
+        json_object_set_new(properties, "comment", json_string(table->comment));
+    IcebergMetadata *metadata =
+        iceberg_metadata_new(table->location, table->columns, version, error);
+    if (!metadata)
+        return false;
+    task->commit->metadata = metadata;
+    lineage_date(metadata, table);
+    return (!fields->len || contents_partition_by(metadata, fields, error)) &&
+           iceberg_set_properties(metadata, properties, error) &&
+           (task->statement->says_iceberg || iceberg_declare(metadata, table->columns, error)) &&
+           mirror_metadata(table, metadata, error);
+}
+
+static void analyze_insert(Task *task, Errand *errand)
+{
+    draft_analyze_query(task, errand);
+    errand->into = (WriteTarget){task->table, task->analysis->columns, .replaces_all = false};
+}
+
+static const Stage *first_rows(const Task *task)
+{
+    static const Stage stages[] = {
+        {.for_engine = analyze_insert}, {.on_files = materialized_note_tables},
+        {.include = writing_execute},   {.on_files = writing_apply},
+        {.include = committing_save},   {0},
+    };
+    return task->statement->query_offset ? stages : NULL;
+}
+
+static const Stage *new_files(const Task *task)
+{
+    static const Stage stages[] = {
+        {.in_catalog = check_folder}, {.include = committing_create}, {.on_files = make_metadata},
+        {.include = committing_save}, {.choose = first_rows},         {0},
+    };
+    return task->table->metadata_location ? NULL : stages;
+}
+
+/* Another statement may have taken the name or the folder since they were checked. */
+static bool add(Task *task, Store *store, GError **error)
+{
+    Table *table = task->table;
+    if (!draft_check_free(task, store, error) || task->settled)
+        return task->settled && task->statement->tolerant;
+    if (!check_folder(task, store, error))
+        return false;
+    if (has_new_files(task))
+        commit_record(task->commit, store, table);
+    if (table->view_text)
+        materialized_record(task, store, table);
+    catalog_add_table(store, task->viewer, table);
+    stages_note_change(task, table->view_text ? "CREATE_MATERIALIZED_VIEW" : "CREATE_TABLE");
+    return true;
+}
+
+const Stage create_iceberg[] = {
+    {.on_loop = guard_paths},
+    {.on_loop = draft_mark_session},
+    {.in_catalog = begin},
+    {.on_files = copy_partitioning},
+    {.on_files = register_examine},
+    {.include = draft_read_file},
+    {.choose = query_columns},
+    {.on_loop = take_draft},
+    {.choose = new_files},
+    {.in_catalog = add},
+    {0},
+};

@@ -1,0 +1,131 @@
+/* The statements on databases. */
+#include "base/error.h"
+#include "catalog/catalog.h"
+#include "catalog/change.h"
+#include "catalog/survey.h"
+#include "server/statement/tables/draft.h"
+#include "server/statement/tables/statements.h"
+#include "server/statement/tables/subject.h"
+#include "table/location.h"
+#include "table/properties.h"
+
+static bool check_location(Task *task, GError **error)
+{
+    Table *draft = draft_of(task);
+    g_autofree char *given = g_steal_pointer(&draft->location);
+    return !given || (draft->location = location_check_new(given, task->data_dirs, error));
+}
+
+static bool create(Task *task, Store *store, GError **error)
+{
+    const Table *draft = draft_of(task);
+    if (catalog_has_database(store, task->database))
+        return task->statement->tolerant ||
+               error_set(error, ERR_EXISTS, "Database %s already exists", task->database);
+    if (!subject_check_new_name(task->database, error) ||
+        !properties_check_size(draft->properties, error))
+        return false;
+    catalog_put_database(store, &(Database){task->database, draft->comment, draft->location,
+                                            task->viewer->user, draft->properties});
+    stages_note_change(task, "CREATE_DATABASE");
+    return true;
+}
+
+const Stage databases_create[] = {
+    {.on_loop = subject_require_admin}, {.on_files = check_location}, {.in_catalog = create}, {0}};
+
+static bool alter(Task *task, Store *store, GError **error)
+{
+    const Statement *statement = task->statement;
+    g_autoptr(Database) database =
+        catalog_open_database(store, task->viewer, task->database, error);
+    if (!database)
+        return false;
+    if (!subject_check_writable(task->database, error) ||
+        !properties_change(database->properties, statement->draft->properties, false, error))
+        return false;
+    Database changed = *database;
+    if (statement->alteration == ALTER_COMMENT)
+        changed.comment = (char *)statement->value;
+    if (statement->alteration == ALTER_OWNER)
+        changed.owner = (char *)statement->value;
+    catalog_put_database(store, &changed);
+    stages_note_change(task, "ALTER_DATABASE");
+    return true;
+}
+
+const Stage databases_alter[] = {{.on_loop = subject_require_admin}, {.in_catalog = alter}, {0}};
+
+static bool drop(Task *task, Store *store, GError **error)
+{
+    if (!subject_check_writable(task->database, error))
+        return false;
+    if (g_str_equal(task->database, DEFAULT_DATABASE))
+        return error_set(error, ERR_INVALID, "The default database cannot be dropped");
+    if (!catalog_has_database(store, task->database))
+        return task->statement->tolerant || catalog_no_such_database(task->database, error);
+    const Viewer viewer = viewer_without_session(task->viewer);
+    g_autoptr(GPtrArray) names =
+        catalog_list_tables(store, &viewer, PRIVILEGE_DROP, task->database, LIST_ALL);
+    g_autoptr(GPtrArray) temporaries = catalog_list_temporaries(store, 0, task->database);
+    if ((names->len || temporaries->len) && !task->statement->cascade) {
+        error_set(error, ERR_WRONG_STATE, "Database %s is not empty", task->database);
+        return error_hint(error, "CASCADE drops its tables and views too.");
+    }
+    for (guint i = 0; i < names->len; i++) {
+        g_autoptr(Table) table =
+            catalog_open(store, &viewer, PRIVILEGE_DROP, task->database, names->pdata[i], NULL);
+        if (table)
+            subject_drop(task, store, table);
+    }
+    for (guint i = 0; i < temporaries->len; i++)
+        subject_drop(task, store, temporaries->pdata[i]);
+    catalog_drop_database(store, task->database);
+    stages_note_change(task, "DROP_DATABASE");
+    return true;
+}
+
+const Stage databases_remove[] = {
+    {.on_loop = subject_require_admin}, {.in_catalog = drop}, {.choose = subject_purge}, {0}};
+
+static bool enter(Task *task, GError **error G_GNUC_UNUSED)
+{
+    g_free(task->session->database);
+    task->session->database = g_strdup(task->database);
+    return true;
+}
+
+const Stage databases_use[] = {{.in_catalog = subject_check_database}, {.on_loop = enter}, {0}};
+
+/* As Java prints a map. */
+static char *show_properties(const json_t *properties)
+{
+    g_autoptr(GPtrArray) names = properties_sorted_names(properties);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < names->len; i++)
+        g_string_append_printf(text, "%s%s=%s", i ? ", " : "{", (char *)names->pdata[i],
+                               json_text_of(properties, names->pdata[i]));
+    return g_string_free(g_string_append(text, names->len ? "}" : ""), FALSE);
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static bool describe(Task *task, Store *store, GError **error)
+{
+    g_autoptr(Database) database =
+        catalog_open_database(store, task->viewer, task->database, error);
+    if (!database)
+        return false;
+    g_autofree char *properties = show_properties(database->properties);
+    task_set_columns(task, "db_name string,comment string,location string,managedlocation string,"
+                           "owner_name string,owner_type string,parameters string");
+    task_add_row(task, "ttttttt", database->name, or_empty(database->comment),
+                 or_empty(database->location), "", or_empty(database->owner),
+                 database->owner ? "USER" : "", task->statement->detailed ? properties : "");
+    return true;
+}
+
+const Stage databases_describe[] = {{.in_catalog = describe}, {0}};

@@ -1,0 +1,157 @@
+#include "server/statement/tables/draft.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "catalog/catalog.h"
+#include "server/core/temporaries.h"
+#include "server/statement/tables/findings.h"
+#include "server/statement/tables/subject.h"
+#include "sql/token.h"
+#include "table/location.h"
+
+static void make_own(json_t **object)
+{
+    g_autoptr(json_t) shared = *object;
+    *object = json_copy(shared);
+}
+
+Table *draft_of(const Task *task)
+{
+    Findings *findings = findings_of(task);
+    if (findings->draft)
+        return findings->draft;
+    Table *draft = findings->draft = table_copy(task->statement->draft);
+    draft->comment = g_strdup(task->statement->draft->comment);
+    draft->view_fields = json_object();
+    draft->view_sources = json_object();
+    make_own(&draft->properties);
+    make_own(&draft->serde_properties);
+    make_own(&draft->partitions);
+    return draft;
+}
+
+bool draft_mark_session(Task *task, GError **error G_GNUC_UNUSED)
+{
+    if (task->statement->temporary)
+        task->viewer->session = temporaries_mark(task->session);
+    return true;
+}
+
+bool draft_check_name(Task *task, Store *store, GError **error)
+{
+    return subject_check_database(task, store, error) &&
+           subject_check_writable(task->database, error) &&
+           subject_check_new_name(task->statement->name, error);
+}
+
+bool draft_check_free(Task *task, Store *store, GError **error)
+{
+    if (!draft_check_name(task, store, error))
+        return false;
+    const Statement *statement = task->statement;
+    int64_t session = statement->temporary ? task->viewer->session : 0;
+    task->settled = !catalog_check_free(store, session, task->database, statement->name,
+                                        statement->tolerant ? NULL : error);
+    return !task->settled || statement->tolerant;
+}
+
+void draft_stamp(Task *task)
+{
+    Table *draft = draft_of(task);
+    draft->database = g_strdup(task->database);
+    draft->name = g_strdup(task->statement->name);
+    draft->owner = g_strdup(task->viewer->user);
+    draft->create_time = g_get_real_time() / G_USEC_PER_SEC;
+    draft->session = task->statement->temporary ? task->viewer->session : 0;
+}
+
+static void copy_column(GPtrArray *columns, const Column *column)
+{
+    columns_add(columns, column->name, column->type, column->comment);
+}
+
+Table *draft_copy_other(Task *task, Store *store, GError **error)
+{
+    const Statement *statement = task->statement;
+    const char *database =
+        statement->other_database ? statement->other_database : task->session_database;
+    Table *other =
+        catalog_open(store, task->viewer, PRIVILEGE_SELECT, database, statement->other_name, error);
+    if (!other)
+        return NULL;
+    for (guint i = 0; i < other->columns->len; i++)
+        copy_column(draft_of(task)->columns, other->columns->pdata[i]);
+    draft_of(task)->partition_keys = other->partition_keys;
+    return other;
+}
+
+static bool check_file(Task *task, GError **error)
+{
+    const char *given = task->statement->like_file;
+    return !given || (findings_of(task)->like_file = location_check(given, task->data_dirs, error));
+}
+
+static void ask_for_file_columns(Task *task, Errand *errand)
+{
+    errand->inspect = (InspectRequest){findings_of(task)->like_file, task->statement->like_format};
+}
+
+/* So far the draft has only its partition keys, which the files may hold too. */
+static bool take_file_columns(Task *task, GError **error)
+{
+    Table *draft = draft_of(task);
+    const char *file = findings_of(task)->like_file;
+    if (!file)
+        return true;
+    const GPtrArray *in_file = task->reply->columns;
+    if (!in_file->len)
+        return error_set(error, ERR_DATA, "%s has no columns", file);
+    GPtrArray *columns = columns_new();
+    for (guint i = 0; i < in_file->len; i++)
+        if (table_find_column(draft, ((Column *)in_file->pdata[i])->name) < 0)
+            copy_column(columns, in_file->pdata[i]);
+    g_ptr_array_extend_and_steal(columns, draft->columns);
+    draft->columns = columns;
+    return true;
+}
+
+const Stage draft_read_file[] = {
+    {.on_files = check_file},
+    {.for_engine = ask_for_file_columns},
+    {.on_loop = take_file_columns},
+    {0},
+};
+
+/* The head is blanked and not cut, so that an error has the line and column that the user sees. */
+void draft_analyze_query(Task *task, Errand *errand)
+{
+    const char *query = task->text + task->statement->query_offset;
+    GString *text = g_string_new(NULL);
+    for (const char *at = task->text + text_mark_length(task->text); at < query;
+         at = g_utf8_next_char(at))
+        g_string_append_c(text, *at == '\n' ? *at : ' ');
+    errand->query = g_string_free(g_string_append(text, query), FALSE);
+    errand->analysis_only = true;
+}
+
+/* Up to its last token but a semicolon. */
+char *draft_query_text(const Task *task)
+{
+    const char *query = task->text + task->statement->query_offset;
+    g_autoptr(Lexer) lexer = lexer_new(query);
+    size_t length = 0;
+    for (Token token; (token = lexer_next(lexer)).kind != TOKEN_END;)
+        length = token_is(token, ";") ? length : token.offset + token.length;
+    return g_strndup(query, length);
+}
+
+bool draft_check_query(const Task *task, GError **error)
+{
+    for (guint i = 0; i < task->analysis->scans->len; i++) {
+        const Table *table = ((const ScanSpec *)task->analysis->scans->pdata[i])->table;
+        if (table->session)
+            return error_set(error, ERR_INVALID, "A view cannot read the temporary table %s",
+                             table->name);
+    }
+    return true;
+}

@@ -1,0 +1,30 @@
+/* The state of a statement on tables: what its stages find, and hand to those that follow. */
+#pragma once
+
+#include "server/run/task.h"
+#include "table/iceberg/metadata.h"
+
+typedef struct Writing Writing;
+
+/* Each part is zero until the file that is named sets it. The arrays free their elements. */
+typedef struct {
+    Table *draft;              /* draft.c: the statement's, as it is filled in */
+    char *like_file;           /* draft.c: the statement's, once it is checked */
+    bool has_default_format;   /* create.c: a setting gave the draft its format */
+    GArray *partitioning;      /* create_iceberg.c: PartitionClauses, for LIKE */
+    int64_t moments_ms[2];     /* moment.c: the statement's moments, since 1970 */
+    IcebergMetadata *metadata; /* contents.c: of a table that is only read */
+    GPtrArray *holdings;       /* inventory.c */
+    json_t *sources;           /* materialized.c: what the view reads */
+    GPtrArray *placements;     /* partitions.c: a name and then a location for each new one */
+    GPtrArray *dropped;        /* partitions.c: Partitions */
+    GPtrArray *exceptions;     /* partitions.c: the names of those that a repair forgets */
+    GPtrArray *doomed;         /* subject.c: the locations to purge */
+    GPtrArray *neighbours;     /* purge.c: the Tables whose files a purge must spare */
+    Writing *writing;          /* writing.c, which also ends it */
+} Findings;
+
+Findings *findings_of(const Task *task);
+
+/* The `end` of a StatementType with this state. */
+void findings_clear(Task *task);

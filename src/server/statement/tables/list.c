@@ -1,0 +1,75 @@
+/* The SHOW statements that list names. */
+#include "base/error.h"
+#include "catalog/catalog.h"
+#include "server/statement/tables/statements.h"
+#include "server/statement/tables/subject.h"
+#include "sql/pattern.h"
+#include "sql/query/function/call.h"
+
+static bool show_matching(Task *task, const char *layout, const GPtrArray *names, GError **error)
+{
+    g_autoptr(Pattern) pattern = pattern_new(task->statement->value, error);
+    if (!pattern)
+        return false;
+    task_set_columns(task, layout);
+    for (guint i = 0; i < names->len; i++)
+        if (pattern_matches(pattern, names->pdata[i]))
+            task_add_row(task, "t", names->pdata[i]);
+    return true;
+}
+
+static bool show_databases(Task *task, Store *store, GError **error)
+{
+    g_autoptr(GPtrArray) names = catalog_list_databases(store, task->viewer);
+    return show_matching(task, "database_name string", names, error);
+}
+
+const Stage list_databases[] = {{.in_catalog = show_databases}, {0}};
+
+static bool show_tables(Task *task, Store *store, GError **error)
+{
+    const Statement *statement = task->statement;
+    TableListing listing = statement->kind != STATEMENT_SHOW_VIEWS ? LIST_ALL
+                           : statement->materialized               ? LIST_MATERIALIZED
+                                                                   : LIST_VIEWS;
+    g_autoptr(GPtrArray) names =
+        catalog_list_tables(store, task->viewer, PRIVILEGE_ALL, task->database, listing);
+    return subject_check_database(task, store, error) &&
+           show_matching(task, "tab_name string", names, error);
+}
+
+const Stage list_tables[] = {{.in_catalog = show_tables}, {0}};
+
+static bool show_columns(Task *task, Store *store, GError **error)
+{
+    if (!subject_find_any(task, store, error))
+        return false;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < task->table->columns->len; i++)
+        g_ptr_array_add(names, ((Column *)task->table->columns->pdata[i])->name);
+    return show_matching(task, "field string", names, error);
+}
+
+const Stage list_columns[] = {{.in_catalog = show_columns}, {0}};
+
+static bool show_functions(Task *task, GError **error)
+{
+    g_autoptr(GPtrArray) names = function_names();
+    return show_matching(task, "tab_name string", names, error);
+}
+
+const Stage list_functions[] = {{.on_loop = show_functions}, {0}};
+
+static bool show_function(Task *task, GError **error)
+{
+    g_autofree char *text = function_describe(task->statement->name);
+    if (!text)
+        return error_set(error, ERR_NOT_FOUND, "Function %s does not exist", task->statement->name);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    task_set_columns(task, "tab_name string");
+    for (char **line = lines; *line; line++)
+        task_add_row(task, "t", *line);
+    return true;
+}
+
+const Stage list_function[] = {{.on_loop = show_function}, {0}};

@@ -1,0 +1,14 @@
+/* Deleting the files of external tables and partitions, less those that any table still needs. */
+#pragma once
+
+#include "server/run/task.h"
+#include "warehouse/claims.h"
+
+/* In the transaction that drops them, and after that: notes in the task the tables that remain. */
+void purge_note_tables(Task *task, Store *store);
+
+/* The rest blocks. The claims of those tables, but for task->table. */
+Claims *purge_gather_claims(const Task *task);
+
+/* A notice tells of files that are spared. */
+bool purge_location(Task *task, const Claims *claims, const char *location, GError **error);

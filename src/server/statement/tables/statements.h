@@ -1,0 +1,23 @@
+/* The statements on databases, tables and views, as stages. Each group is in the file of its name.
+ */
+#pragma once
+
+#include "server/run/stages.h"
+
+extern const Stage databases_create[], databases_alter[], databases_remove[], databases_use[];
+extern const Stage databases_describe[];
+
+extern const Stage create_table[], create_view[], create_iceberg[];
+extern const Stage alter_table[], alter_iceberg[];
+extern const Stage rebuild_view[], snapshots_history[];
+extern const Stage drop_table[];
+
+extern const Stage partitions_add[], partitions_drop[], partitions_repair[], partitions_refresh[];
+extern const Stage partitions_invalidate[], partitions_show[], partitions_show_files[];
+
+extern const Stage stats_compute[], stats_drop[], stats_show_table[], stats_show_columns[];
+
+extern const Stage describe_table[], describe_definition[], describe_properties[];
+extern const Stage list_databases[], list_tables[], list_columns[], list_functions[],
+    list_function[];
+extern const Stage explain_query[];

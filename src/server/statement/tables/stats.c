@@ -1,0 +1,322 @@
+/* COMPUTE STATS is one query in the user's pool. Its rows are all text, and padded to one width. */
+#include "base/error.h"
+#include "catalog/change.h"
+#include "hs2/bytes.h"
+#include "server/statement/tables/findings.h"
+#include "server/statement/tables/inventory.h"
+#include "server/statement/tables/statements.h"
+#include "server/statement/tables/subject.h"
+#include "sql/print.h"
+#include "store/statistics.h"
+#include "table/format.h"
+
+/* Each row starts with its kind and a count of rows. Then come keys, or each column's measures. */
+enum { CELL_KIND, CELL_ROWS, FIRST_DETAIL };
+enum { MEASURE_DISTINCT, MEASURE_PRESENT, MEASURE_MAX_SIZE, MEASURE_AVERAGE_SIZE, MEASURES };
+
+static bool is_text(DataType type)
+{
+    return type.kind >= TYPE_STRING && type.kind <= TYPE_CHAR;
+}
+
+/* On an Iceberg table, the ALTER privilege is enough. */
+static bool find_to_measure(Task *task, Store *store, GError **error)
+{
+    return subject_find_for(task, store, PRIVILEGE_ALTER, error) &&
+           subject_check_kind(task->table, false, error);
+}
+
+static bool guard(Task *task, GError **error)
+{
+    return task->table->format == FORMAT_ICEBERG || subject_require_admin(task, error);
+}
+
+static bool check_request(Task *task, Store *store, GError **error)
+{
+    const Statement *statement = task->statement;
+    if (!find_to_measure(task, store, error))
+        return false;
+    for (guint i = 0; i < statement->draft->columns->len; i++) {
+        const char *name = ((Column *)statement->draft->columns->pdata[i])->name;
+        if (table_find_column(task->table, name) < 0)
+            return error_set(error, ERR_NOT_FOUND, "%s.%s has no column %s", task->database,
+                             statement->name, name);
+    }
+    const PartitionSpec *spec = statement->partitions->len ? statement->partitions->pdata[0] : NULL;
+    for (guint i = 0; spec && i < spec->terms->len; i++)
+        if (g_array_index(spec->terms, SpecTerm, i).test & ~TEST_EQUAL)
+            return error_set(error, ERR_UNSUPPORTED,
+                             "Statistics on a range of partitions are not supported");
+    return true;
+}
+
+/* Borrows them from the table. */
+static GPtrArray *measured_columns(const Task *task)
+{
+    const Statement *statement = task->statement;
+    GPtrArray *measured = g_ptr_array_new();
+    for (guint i = 0; statement->for_columns && i < task->table->columns->len; i++) {
+        Column *column = task->table->columns->pdata[i];
+        if (!datatype_is_nested(column->type) &&
+            (!statement->draft->columns->len ||
+             table_find_column(statement->draft, column->name) >= 0))
+            g_ptr_array_add(measured, column);
+    }
+    return measured;
+}
+
+static void append_cell(GString *sql, const char *before, const Column *column, const char *after)
+{
+    g_string_append_printf(sql, ", CAST(%s", before);
+    print_name(sql, column->name);
+    g_string_append_printf(sql, "%s AS STRING)", after);
+}
+
+static void append_padding(GString *sql, guint cells)
+{
+    while (cells--)
+        g_string_append(sql, ", CAST(NULL AS STRING)");
+}
+
+static void append_filter(GString *sql, const Table *table, const PartitionSpec *spec)
+{
+    g_string_append(sql, " WHERE true");
+    for (guint i = 0; i < spec->terms->len; i++) {
+        const SpecTerm *term = &g_array_index(spec->terms, SpecTerm, i);
+        DataType type = partition_key(table, term->key)->type;
+        g_autofree char *type_name = datatype_format(type);
+        if (term->test == TEST_ANY)
+            continue;
+        print_name(g_string_append(sql, " AND "), term->column);
+        if (g_str_equal(term->spelling, DEFAULT_PARTITION)) {
+            g_string_append(sql, " IS NULL");
+        } else {
+            print_string(g_string_append(sql, " = CAST("), term->spelling);
+            g_string_append_printf(sql, " AS %s)", type_name);
+        }
+    }
+}
+
+static void append_row_counts(GString *sql, const Task *task, guint width)
+{
+    const Table *table = task->table;
+    g_string_append(sql, "SELECT 'partition', CAST(count(*) AS STRING)");
+    for (guint i = 0; i < table->partition_keys; i++)
+        append_cell(sql, "", partition_key(table, i), "");
+    append_padding(sql, width - table->partition_keys);
+    print_table_name(g_string_append(sql, " FROM "), table);
+    if (task->statement->partitions->len)
+        append_filter(sql, table, task->statement->partitions->pdata[0]);
+    for (guint i = 0; i < table->partition_keys; i++)
+        print_name(g_string_append(sql, i ? ", " : " GROUP BY "), partition_key(table, i)->name);
+}
+
+static void append_measures(GString *sql, const Table *table, const GPtrArray *measured,
+                            guint width)
+{
+    g_string_append(sql, " UNION ALL SELECT 'columns', CAST(count(*) AS STRING)");
+    for (guint i = 0; i < measured->len; i++) {
+        const Column *column = measured->pdata[i];
+        append_cell(sql, "ndv(", column, ")");
+        append_cell(sql, "count(", column, ")");
+        if (is_text(column->type)) {
+            append_cell(sql, "max(length(", column, "))");
+            append_cell(sql, "avg(length(", column, "))");
+        } else {
+            append_padding(sql, MEASURES - MEASURE_MAX_SIZE);
+        }
+    }
+    append_padding(sql, width - measured->len * MEASURES);
+    print_table_name(g_string_append(sql, " FROM "), table);
+}
+
+static void ask(Task *task, Errand *errand)
+{
+    g_autoptr(GPtrArray) measured = measured_columns(task);
+    guint width = MAX(task->table->partition_keys, measured->len * MEASURES);
+    GString *sql = g_string_new(NULL);
+    append_row_counts(sql, task, width);
+    if (measured->len)
+        append_measures(sql, task->table, measured, width);
+    errand->query = g_string_free(sql, FALSE);
+}
+
+/* `offsets` has, for each column, where its next value starts. */
+static GPtrArray *take_row(const Batch *batch, guint row, size_t *offsets)
+{
+    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < batch->column_count; i++) {
+        const BatchColumn *column = &batch->columns[i];
+        const uint8_t *value = column->values->data + offsets[i];
+        uint32_t length = bytes_get_u32(value);
+        g_ptr_array_add(cells, batch_is_null(column, row)
+                                   ? NULL
+                                   : g_strndup((const char *)value + sizeof length, length));
+        offsets[i] += sizeof length + length;
+    }
+    return cells;
+}
+
+static int64_t count_in(const char *cell)
+{
+    return cell ? g_ascii_strtoll(cell, NULL, 10) : -1;
+}
+
+static void keep_measures(const Task *task, Store *store, const char *const *cells)
+{
+    g_autoptr(GPtrArray) measured = measured_columns(task);
+    for (size_t i = 0; i < measured->len; i++) {
+        const char *const *measures = cells + FIRST_DETAIL + i * MEASURES;
+        const char *average = measures[MEASURE_AVERAGE_SIZE];
+        ColumnStatistics statistics = {
+            .distinct_values = count_in(measures[MEASURE_DISTINCT]),
+            .nulls = count_in(cells[CELL_ROWS]) - count_in(measures[MEASURE_PRESENT]),
+            .max_size = count_in(measures[MEASURE_MAX_SIZE]),
+            .average_size = average ? g_ascii_strtod(average, NULL) : -1,
+        };
+        statistics_put_column(store, task->table, ((Column *)measured->pdata[i])->name, statistics);
+    }
+}
+
+/* The query has no row for a partition that has none. That is sure only if its rows all found one.
+ */
+static void keep_row_counts(Task *task, Store *store, const json_t *counts)
+{
+    Findings *findings = findings_of(task);
+    size_t placed = 0;
+    for (guint i = 0; i < findings->holdings->len; i++)
+        placed += json_object_get(counts, ((Holding *)findings->holdings->pdata[i])->name) != NULL;
+    if (!task->statement->partitions->len)
+        statistics_drop_rows(store, task->table);
+    for (guint i = 0; i < findings->holdings->len; i++) {
+        const Holding *holding = findings->holdings->pdata[i];
+        if (json_object_get(counts, holding->name) || placed == json_object_size(counts))
+            statistics_put_rows(store, task->table, holding->name, holding->fingerprint,
+                                json_integer_of(counts, holding->name));
+    }
+}
+
+static bool is_read_alike(const Table *before, const Table *now)
+{
+    g_autoptr(json_t) old_columns = columns_to_json(before->columns);
+    g_autoptr(json_t) columns = columns_to_json(now->columns);
+    return before->id == now->id && g_str_equal(before->database, now->database) &&
+           g_str_equal(before->name, now->name) && before->format == now->format &&
+           g_strcmp0(before->location, now->location) == 0 && json_equal(old_columns, columns) &&
+           before->partition_keys == now->partition_keys &&
+           json_equal(before->properties, now->properties) &&
+           json_equal(before->serde_properties, now->serde_properties) &&
+           before->managed == now->managed;
+}
+
+static bool keep(Task *task, Store *store, GError **error)
+{
+    Findings *findings = findings_of(task);
+    g_autoptr(Table) now = catalog_reread(store, task->table);
+    if (!now || !is_read_alike(task->table, now))
+        return error_set(error, ERR_WRONG_STATE, "%s.%s was changed while the statement ran",
+                         task->database, task->statement->name);
+    g_autoptr(json_t) counts = json_object();
+    g_autofree size_t *offsets = g_new0(size_t, task->fetched->column_count);
+    for (guint i = 0; i < batch_rows(task->fetched); i++) {
+        g_autoptr(GPtrArray) row = take_row(task->fetched, i, offsets);
+        const char *const *cells = (const char *const *)row->pdata;
+        if (g_str_equal(cells[CELL_KIND], "columns")) {
+            keep_measures(task, store, cells);
+            continue;
+        }
+        g_autofree char *name = partition_name(task->table, cells + FIRST_DETAIL, NULL);
+        json_object_set_new(counts, name ? name : "?", json_integer(count_in(cells[CELL_ROWS])));
+    }
+    if (!findings->metadata)
+        keep_row_counts(task, store, counts);
+    g_autoptr(GPtrArray) measured = measured_columns(task);
+    task_notice(task, "Updated %u partition(s) and %u column(s)", findings->holdings->len,
+                measured->len);
+    return true;
+}
+
+/* The files are listed first, so that a count is outdated by any that change while it is made. */
+const Stage stats_compute[] = {
+    {.in_catalog = check_request}, {.on_loop = guard},   {.on_files = inventory_take},
+    {.for_engine = ask},           {.in_catalog = keep}, {0},
+};
+
+static bool drop(Task *task, Store *store, GError **error)
+{
+    if (!subject_find_again(task, store, error))
+        return false;
+    statistics_drop(store, task->table);
+    return true;
+}
+
+const Stage stats_drop[] = {
+    {.in_catalog = find_to_measure}, {.on_loop = guard}, {.in_catalog = drop}, {0}};
+
+/* The total has no name or location. */
+static void add_holding(Task *task, const Holding *holding)
+{
+    Findings *findings = findings_of(task);
+    g_auto(GStrv) values =
+        holding->name && !findings->metadata ? partition_name_values(holding->name) : NULL;
+    g_autofree char *size = inventory_size_text(holding->bytes);
+    BatchColumn *cell = task->rows->columns;
+    for (guint i = 0; i < task->table->partition_keys; i++) {
+        const char *value = values ? values[i] : i ? "" : "Total";
+        batch_add_text(cell++, g_str_equal(value, DEFAULT_PARTITION) ? NULL : value);
+    }
+    if (findings->metadata && inventory_is_partitioned(task))
+        batch_add_text(cell++, holding->name ? holding->name : "Total");
+    batch_add_integer(cell++, holding->rows);
+    batch_add_integer(cell++, holding->files);
+    batch_add_text(cell++, size);
+    batch_add_text(cell++, holding->name ? formats[task->table->format].name : "");
+    batch_add_text(cell, holding->name ? holding->location : "");
+}
+
+static bool show_table(Task *task, Store *store, GError **error)
+{
+    Findings *findings = findings_of(task);
+    task_set_columns(task, "#Rows bigint,#Files bigint,Size string,Format string,Location string");
+    GPtrArray *columns = columns_new();
+    for (guint i = 0; i < task->table->partition_keys; i++)
+        columns_add(columns, partition_key(task->table, i)->name, (DataType){.kind = TYPE_STRING},
+                    NULL);
+    if (findings->metadata && inventory_is_partitioned(task))
+        columns_add(columns, "Partition", (DataType){.kind = TYPE_STRING}, NULL);
+    g_ptr_array_extend_and_steal(columns, task->columns);
+    batch_free(task->rows);
+    task->columns = columns;
+    task->rows = batch_new(columns);
+
+    inventory_count_rows(task, store, error);
+    for (guint i = 0; i < findings->holdings->len; i++)
+        add_holding(task, findings->holdings->pdata[i]);
+    Holding total = inventory_total(findings->holdings);
+    if (inventory_is_partitioned(task))
+        add_holding(task, &total);
+    return true;
+}
+
+const Stage stats_show_table[] = {{.in_catalog = subject_find_table},
+                                  {.on_files = inventory_take},
+                                  {.in_catalog = show_table},
+                                  {0}};
+
+static bool show_columns(Task *task, Store *store, GError **error)
+{
+    if (!subject_find_table(task, store, error))
+        return false;
+    task_set_columns(task, "Column string,Type string,#Distinct Values bigint,#Nulls bigint,"
+                           "Max Size bigint,Avg Size double");
+    for (guint i = 0; i < task->table->columns->len; i++) {
+        const Column *column = task->table->columns->pdata[i];
+        ColumnStatistics known = statistics_find_column(store, task->table, column->name);
+        g_autofree char *type = datatype_format(column->type);
+        task_add_row(task, "ttllld", column->name, type, known.distinct_values, known.nulls,
+                     known.max_size, known.average_size);
+    }
+    return true;
+}
+
+const Stage stats_show_columns[] = {{.in_catalog = show_columns}, {0}};

@@ -1,0 +1,43 @@
+/* The database or table that a statement is about: the checks and stages that statements share. */
+#pragma once
+
+#include "server/run/stages.h"
+
+/*
+ * With authorization on, only administrators name paths and define views. A table can be laid over
+ * the files of a guarded one, and a view passes on its author's rights.
+ */
+bool subject_require_admin(Task *task, GError **error);
+
+/* That the statement's database exists, and that the user may see it. */
+bool subject_check_database(Task *task, Store *store, GError **error);
+bool subject_check_writable(const char *database, GError **error);
+bool subject_check_new_name(const char *name, GError **error);
+
+/* Sets task->table, to a table or a view on which the user has one of `wanted`. */
+bool subject_find_for(Task *task, Store *store, Privileges wanted, GError **error);
+
+/* The same for SELECT. The first takes views too, and the last only what may have partitions. */
+bool subject_find_any(Task *task, Store *store, GError **error);
+bool subject_find_table(Task *task, Store *store, GError **error);
+bool subject_find_partitioned(Task *task, Store *store, GError **error);
+
+/* For a later transaction: reads task->table anew, which must be the same table in the same place.
+ */
+bool subject_find_again(Task *task, Store *store, GError **error);
+
+/* That it is a view, or that it is not. */
+bool subject_check_kind(const Table *table, bool view, GError **error);
+
+bool subject_check_materialized(const Table *table, bool materialized, GError **error);
+bool subject_check_iceberg(const Table *table, GError **error);
+
+/* That its partitions are folders, as `what` needs them to be. */
+bool subject_check_folders(const Table *table, const char *what, GError **error);
+
+/* Moves the properties that stand for something else, and refuses what could not be read. */
+bool subject_settle_definition(Table *table, GError **error);
+
+/* Drops a table or view. A later stage deletes those files of an external table that go with it. */
+void subject_drop(Task *task, Store *store, const Table *table);
+const Stage *subject_purge(const Task *task);

@@ -1,0 +1,200 @@
+#include "server/statement/tables/writing.h"
+
+#include "base/error.h"
+#include "server/core/history.h"
+#include "server/core/write_limits.h"
+#include "server/run/governor.h"
+#include "server/statement/tables/committing.h"
+#include "server/statement/tables/findings.h"
+#include "table/iceberg/evolve.h"
+
+/* A second attempt holds the turn to rewrite, so only TRUNCATE or ALTER can spoil it. */
+#define MAX_ATTEMPTS 4
+
+struct Writing {
+    WriteOrder order;
+    json_t *record; /* its row of history, which waits for the outcome of the commit */
+    int attempts;
+};
+
+static bool is_blind(const Task *task)
+{
+    WriteKind kind = task->analysis->write->kind;
+    return kind == WRITE_INSERT || kind == WRITE_LOAD;
+}
+
+static bool make_staging(Task *task, GError **error)
+{
+    Findings *findings = findings_of(task);
+    if (!findings->writing)
+        findings->writing = g_new0(Writing, 1);
+    Writing *writing = findings->writing;
+    writing->attempts++;
+    return commit_make_staging(task->commit, error);
+}
+
+static void send_to_executor(Task *task, Errand *errand)
+{
+    Writing *writing = findings_of(task)->writing;
+    writing->order =
+        (WriteOrder){task->commit->attempt.staging, write_limits(task_variables(task))};
+    errand->order = &writing->order;
+    errand->record = &writing->record;
+}
+
+static bool take_change(Task *task, GError **error G_GNUC_UNUSED)
+{
+    task->operation->commits = true;
+    task->modified_rows = task->reply->change.rows;
+    return true;
+}
+
+const Stage writing_execute[] = {
+    {.on_files = make_staging},
+    {.for_engine = send_to_executor},
+    {.on_loop = take_change},
+    {0},
+};
+
+static bool changes_nothing(const Task *task)
+{
+    const IcebergChange *files = &task->reply->change.files;
+    return !files->added->len && !json_array_size(files->removed) &&
+           files->replaces != ICEBERG_REPLACES_ALL;
+}
+
+static bool adds_deletes(const Task *task)
+{
+    return task->analysis->write->kind == WRITE_ROWS;
+}
+
+static bool check_row_modes(const Task *task, GError **error)
+{
+    return !adds_deletes(task) ||
+           iceberg_check_settings(task->commit->metadata, ICEBERG_WRITES_DELETES, error);
+}
+
+bool writing_apply(Task *task, GError **error)
+{
+    if (changes_nothing(task))
+        return true;
+    const TableChange *change = &task->reply->change;
+    IcebergChange files = change->files;
+    /* A MERGE that only inserts has still read the table. */
+    if (!is_blind(task) && g_str_equal(files.operation, "append"))
+        files.operation = "overwrite";
+    return check_row_modes(task, error) &&
+           commit_apply(task->commit, task->table, &files, change->schema_id, change->declarations,
+                        error);
+}
+
+static void record_outcome(Task *task, json_t *record, const GError *error)
+{
+    if (error) {
+        json_object_set_new(record, "state",
+                            json_string(query_state_names[governor_state_for(error)]));
+        json_object_set_new(record, "reason", json_string(error->message));
+    }
+    history_record(task->server->history, RECORD_QUERY, record);
+}
+
+void writing_end(Task *task)
+{
+    Findings *findings = findings_of(task);
+    Writing *writing = findings->writing;
+    if (!writing)
+        return;
+    write_limits_clear(&findings->writing->order.limits);
+    if (writing->record)
+        record_outcome(task, writing->record, task->error ? task->error : task->operation->error);
+    g_clear_pointer(&findings->writing, g_free);
+}
+
+static void analyze(Task *task, Errand *errand)
+{
+    errand->query = g_strdup(task->text);
+    errand->analysis_only = true;
+}
+
+static bool take_target(Task *task, GError **error)
+{
+    const WriteSpec *write = task->analysis->write;
+    g_clear_pointer(&task->table, table_free);
+    task->table = write ? table_copy(write->table) : NULL;
+    return task->table || error_set(error, ERR_INTERNAL, "The statement has no table to write to");
+}
+
+static bool check_target(Task *task, GError **error)
+{
+    return commit_check_ahead(task->commit, task->table, adds_deletes(task), error);
+}
+
+/* A table that this server made is hardly ever refused, and is spared a load of its metadata. */
+static const Stage *check_if_foreign(const Task *task)
+{
+    static const Stage stages[] = {{.on_files = check_target}, {0}};
+    const Table *table = task->table;
+    return table->managed && !json_object_get(table->properties, HANDED_OVER_PROPERTY) ? NULL
+                                                                                       : stages;
+}
+
+static bool wait_to_rewrite(Task *task)
+{
+    if (is_blind(task) ||
+        commit_take_turn(task->commit, TURN_TO_REWRITE, task->table, stages_resume, task))
+        return false;
+    operation_log(task->operation, "Waiting for another statement that changes rows of %s.%s",
+                  task->table->database, task->table->name);
+    return true;
+}
+
+static bool end_if_empty(Task *task, GError **error G_GNUC_UNUSED)
+{
+    task->settled = changes_nothing(task);
+    return true;
+}
+
+static bool apply_unless_in_conflict(Task *task, GError **error)
+{
+    if (writing_apply(task, error))
+        return true;
+    if (!task->commit->attempt.conflicted || findings_of(task)->writing->attempts == MAX_ATTEMPTS)
+        return false;
+    g_clear_error(error);
+    return true;
+}
+
+static bool retry_after_conflict(Task *task, GError **error G_GNUC_UNUSED)
+{
+    if (!task->commit->attempt.conflicted)
+        return true;
+    operation_log(task->operation, "Running again: another statement changed %s.%s meanwhile",
+                  task->table->database, task->table->name);
+    commit_start_over(task->commit);
+    write_limits_clear(&findings_of(task)->writing->order.limits);
+    stages_start_over(task);
+    return true;
+}
+
+static bool swap(Task *task, Store *store, GError **error)
+{
+    if (!commit_swap(task->commit, store, &task->table, error))
+        return false;
+    stages_note_change(task, "WRITE");
+    return true;
+}
+
+const Stage writing_statement[] = {
+    {.for_engine = analyze},
+    {.on_loop = take_target},
+    {.choose = check_if_foreign},
+    {.include = writing_execute},
+    {.on_loop = end_if_empty},
+    {.waits = wait_to_rewrite},
+    {.include = committing_open},
+    {.on_files = apply_unless_in_conflict},
+    {.on_loop = retry_after_conflict},
+    {.include = committing_save},
+    {.in_catalog = swap},
+    {0},
+};

@@ -1,0 +1,19 @@
+/* Statements that change a table's rows: the engine writes files, and the server commits them. */
+#pragma once
+
+#include "server/run/stages.h"
+
+/* INSERT, UPDATE, DELETE, MERGE, OPTIMIZE and LOAD DATA, which the analyzer reads. */
+extern const Stage writing_statement[];
+
+/*
+ * Executes task->analysis, which has a `write`, in the user's pool. Its files wait in a
+ * staging folder. For a new table, this follows committing_create and committing_save.
+ */
+extern const Stage writing_execute[];
+
+/* An edit, for on_files: those files become a snapshot of task->commit->metadata. */
+bool writing_apply(Task *task, GError **error);
+
+/* For the end of the task, on the loop. */
+void writing_end(Task *task);

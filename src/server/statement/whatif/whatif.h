@@ -1,0 +1,9 @@
+/* SIMULATE and ADVISE: recorded history, replayed under a plan. */
+#pragma once
+
+#include "server/run/stages.h"
+
+extern const StatementType whatif_statement;
+
+/* Waits for the replays under way, whose operations have all ended. */
+void whatif_stop(Server *server);

@@ -1,9 +1,0 @@
-/* SIMULATE and ADVISE: recorded history, replayed under a plan. */
-#pragma once
-
-#include "server/statement/stages.h"
-
-extern const StatementType whatif_statement;
-
-/* Waits for the replays under way, whose operations have all ended. */
-void whatif_stop(Server *server);

@@ -1,8 +1,0 @@
-/* The limits that a session's hive.exec settings put on a write. Unset, they limit nothing. */
-#pragma once
-
-#include "exec/protocol.h"
-#include "server/variables.h"
-
-WriteLimits write_limits(const Variables *variables);
-void write_limits_clear(WriteLimits *limits);
