@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from harness.server import SOURCE
 from workloads import SMALL, SMALL_ROWS, fails
 
@@ -123,6 +125,35 @@ def test_a_query_that_nests_too_deeply_is_refused(admin):
         with fails(message) as caught:
             admin.run(build(refused))
         assert caught.value.sqlstate == "54000"
+
+
+def test_a_query_that_grows_too_large_in_a_view_names_the_view(start_server):
+    client = start_server().connect()
+    client.run("CREATE VIEW wide AS " + nested("nullif(", "n", ", 2)", 12)
+               + " AS n FROM (SELECT 1 n) t")
+    client.run("CREATE VIEW above AS SELECT n FROM wide")
+    with fails("the query grows too large") as caught:
+        client.run("SELECT 1" + " UNION ALL SELECT n FROM above" * 300)
+    assert re.search(r"line 1, column \d+: the view default.above cannot be read: "
+                     r"the view default.wide cannot be read: line 1, column \d+: the query",
+                     str(caught.value))
+
+
+@pytest.mark.parametrize("selected, ordered", [
+    ("ndv(n)", "count(DISTINCT n)"),
+    ("max(substr(s, 2))", "max(substring(s, 2))"),
+    ("sum(trunc(n, 1))", "sum(truncate(n, 1))"),
+    ("percentile(n, 0.5)", "percentile_cont(0.5) WITHIN GROUP (ORDER BY n)"),
+])
+def test_distinct_rows_are_ordered_by_a_synonym_of_their_aggregate(admin, selected, ordered):
+    query = f"SELECT DISTINCT {selected} FROM (VALUES (1, 'ab'), (2, 'cd')) t(n, s) GROUP BY s"
+    assert admin.run(f"{query} ORDER BY {ordered} DESC") == admin.run(f"{query} ORDER BY 1 DESC")
+
+
+def test_aggregates_that_differ_only_in_a_name_stay_apart(admin):
+    assert admin.run("SELECT day(max(floor_month(t))), day(max(floor_day(t))), max(least(1, n)), "
+                     "max(greatest(1, n)) FROM (SELECT TIMESTAMP '2020-03-04 05:06:07' t, 2 n) u"
+                     ) == [(1, 4, 1, 2)]
 
 
 def test_a_long_flat_query_runs(admin):

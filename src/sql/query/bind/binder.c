@@ -114,6 +114,13 @@ static const Piece *place_of(const Binder *binder, const json_t *node)
     return piece;
 }
 
+const Place *binder_place(Binder *binder, const json_t *node)
+{
+    const Script *script = binder->script;
+    Place place = {place_of(binder, node), script->text->source, script->view, binder->view_use};
+    return build_copy(&binder->build, place);
+}
+
 void *binder_locate(Binder *binder, const json_t *node)
 {
     const Piece *piece = place_of(binder, node);
@@ -139,6 +146,12 @@ void *binder_refuse(Binder *binder, const json_t *node, const char *what)
     return binder_fail(binder, node, ERR_UNSUPPORTED, "%s is not supported", what);
 }
 
+void binder_blame_view(Binder *binder, const Table *view)
+{
+    g_prefix_error(binder->build.error, "the view %s.%s cannot be read: ", view->database,
+                   view->name);
+}
+
 bool binder_charge(Binder *binder, size_t terms)
 {
     binder->terms += terms;
@@ -153,7 +166,5 @@ void binder_note(Binder *binder, const Expr *value, const json_t *node)
     if (value->kind == EXPR_COLUMN || value->literal ||
         g_hash_table_contains(binder->written, value))
         return;
-    const Piece *piece = binder->script->view ? NULL : place_of(binder, node);
-    g_hash_table_insert(binder->written, (Expr *)value,
-                        GSIZE_TO_POINTER(piece ? piece->token.offset + 1 : 0));
+    g_hash_table_insert(binder->written, (Expr *)value, (Place *)binder_place(binder, node));
 }

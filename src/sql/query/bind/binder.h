@@ -38,6 +38,14 @@ typedef struct Script {
     const struct Script *user; /* the one that names the view */
 } Script;
 
+/* Where something was written, for an error that is found after binding. */
+typedef struct Place {
+    const Piece *piece; /* NULL if the parser did not say */
+    const char *source;
+    const Table *view;       /* NULL in the user's text */
+    const struct Place *use; /* where that view is named */
+} Place;
+
 /* The scan of a table whose rows a statement changes. */
 typedef struct {
     const json_t *node; /* that names the table in a FROM, or NULL */
@@ -50,12 +58,13 @@ typedef struct {
     const Translator *translator;
     Translation *result;
     Script *script;
-    ChangedRows *changed; /* to be filled in when its node is met; may be NULL */
+    const Place *view_use; /* where the script's view is named */
+    ChangedRows *changed;  /* to be filled in when its node is met; may be NULL */
     GPtrArray *lists;
     GPtrArray *texts;      /* of Rewritten */
     json_t *documents;     /* their trees */
     GHashTable *tables;    /* those found so far */
-    GHashTable *written;   /* from an Expr to its offset in the user's text plus 1, or 0 */
+    GHashTable *written;   /* from an Expr to its Place */
     GPtrArray *subqueries; /* of the query that is being bound */
     size_t written_bytes;  /* of the query and its views */
     size_t terms;          /* as the engine will meet them when it plans */
@@ -93,11 +102,15 @@ const Piece *binder_piece(const Binder *binder, const json_t *node);
 /* What a parameter stands for, or NULL for any other node. */
 const Piece *binder_literal(const Binder *binder, const json_t *node);
 
+const Place *binder_place(Binder *binder, const json_t *node);
+
 /* These three return NULL. The first gives the error the node's position, unless it has one. */
 void *binder_locate(Binder *binder, const json_t *node);
 void *binder_fail(Binder *binder, const json_t *node, ErrorCode code, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 void *binder_refuse(Binder *binder, const json_t *node, const char *what);
+
+void binder_blame_view(Binder *binder, const Table *view);
 
 /* Counts terms, and fails once the engine would need too long to plan them. */
 bool binder_charge(Binder *binder, size_t terms);

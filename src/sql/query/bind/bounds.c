@@ -26,6 +26,20 @@ void bounds_init_printer(Binder *binder, Printer *printer)
     printer->max_bytes = max_expr_bytes(binder);
 }
 
+/* As for an error in binding: the innermost position, each view, and the user's position. */
+static void trace(Binder *binder, const Place *place, const char *source)
+{
+    GError **error = binder->build.error;
+    if (place->use != binder->view_use && place->piece)
+        error_locate(error, place->source, place->piece->token.offset);
+    for (; place->use && place->use != binder->view_use; place = place->use)
+        binder_blame_view(binder, place->view);
+    if (place->piece) {
+        error_locate(error, source, place->piece->token.offset);
+        binder->located = true;
+    }
+}
+
 bool bounds_check_printer(Binder *binder, const Printer *printer, const char *source)
 {
     Build *build = printer->build;
@@ -35,7 +49,8 @@ bool bounds_check_printer(Binder *binder, const Printer *printer, const char *so
                   printer->refused->text);
     else if (build_check(build))
         return true;
-    size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(printer->written, printer->culprit));
-    binder->located |= place != 0;
-    return place && error_locate(build->error, source, place - 1);
+    const Place *place = g_hash_table_lookup(printer->written, printer->culprit);
+    if (place)
+        trace(binder, place, source);
+    return false;
 }

@@ -166,14 +166,16 @@ static bool check_nesting(Binder *binder, const Table *view)
            error_set(binder->build.error, ERR_LIMIT, "views nest at most %d deep", MAX_VIEW_DEPTH);
 }
 
-static Relation *use_view(Binder *binder, const Table *view)
+static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
 {
     if (!check_nesting(binder, view))
         return NULL;
     const GPtrArray *scans = binder->result->scans;
     guint first_scan = scans->len;
     size_t fallible_steps = binder->fallible_steps;
+    const Place *use = binder->view_use = binder_place(binder, node);
     Relation *query = query_bind_text(binder, view->view_text, view);
+    binder->view_use = use->use;
     GPtrArray *fields = query ? fit_view(binder, view, query) : NULL;
     if (fields) {
         for (guint i = first_scan; binder->translator->guards_views && i < scans->len; i++)
@@ -187,8 +189,7 @@ static Relation *use_view(Binder *binder, const Table *view)
         return binder_source(binder, source, fields);
     }
     /* The position so far is in the view's text. Only the user's is added to it. */
-    g_prefix_error(binder->build.error, "the view %s.%s cannot be read: ", view->database,
-                   view->name);
+    binder_blame_view(binder, view);
     binder->located = binder->script->view != NULL;
     return NULL;
 }
@@ -237,7 +238,8 @@ Relation *named_source(Binder *binder, const json_t *node)
         return NULL;
     if (binder->changed && binder->changed->node == node)
         return named_changed_rows(binder, table, binder->changed);
-    return table->format == FORMAT_VIEW ? use_view(binder, table) : named_table(binder, table);
+    return table->format == FORMAT_VIEW ? use_view(binder, table, node)
+                                        : named_table(binder, table);
 }
 
 static bool bind_as_of(Binder *binder, const json_t *form, AsOf *as_of)

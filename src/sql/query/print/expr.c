@@ -318,7 +318,8 @@ const char *print_expr(Printer *printer, const Expr *expr)
     else
         sql =
             (kinds[expr->kind].rule ? kinds[expr->kind].rule : fill_form)(printer, expr, operands);
-    bool is_at_fault = printer->refused || strlen(sql) > printer->max_bytes;
+    bool is_at_fault =
+        printer->refused || !printer->build->bytes_left || strlen(sql) > printer->max_bytes;
     if (is_at_fault && !printer->culprit && printer->written &&
         g_hash_table_contains(printer->written, expr)) {
         printer->culprit = expr;

@@ -71,11 +71,14 @@ static bool aggregations_equal(GHashTable **twins, const Aggregation *a, const A
            windows_equal(twins, a->over, b->over);
 }
 
-/* The names of one row are synonyms, unless its form tells them apart. */
+/* Rows with one definition are synonyms. A row without a template goes by the call's name. */
 static bool calls_equal(GHashTable **twins, const Expr *a, const Expr *b)
 {
-    return a->function == b->function && (!a->function->form || g_strcmp0(a->text, b->text) == 0) &&
-           aggregations_equal(twins, a->aggregation, b->aggregation);
+    const Function *first = a->function, *second = b->function;
+    bool are_synonyms = first->sql
+                            ? first->form == second->form && !g_strcmp0(first->sql, second->sql)
+                            : first == second && !g_strcmp0(a->text, b->text);
+    return are_synonyms && aggregations_equal(twins, a->aggregation, b->aggregation);
 }
 
 static bool equal(GHashTable **twins, const Expr *a, const Expr *b)

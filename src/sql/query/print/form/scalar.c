@@ -88,7 +88,7 @@ const char *form_trunc(const Site *site)
     int places = places_of(site);
     return places < 0 && -places >= type.precision - type.scale
                ? "$1 * 0"
-               : build_text(site->build, "trunc($1, %d)", places);
+               : build_text(site->build, "%s($1, %d)", site->sql, places);
 }
 
 /* The engine's own greatest and least skip NULLs. */
