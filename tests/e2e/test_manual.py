@@ -78,3 +78,8 @@ def test_the_manual_examples_run(admin):
                  + sql_blocks("docs/triggers.md")[0] + sql_blocks("docs/views.md")[0])
     assert admin.run("ALTER RESOURCE PLAN daytime VALIDATE") == []
     assert admin.run("SELECT * FROM sys.wm_pools_to_triggers") == [("daytime", "bi", "slow")]
+
+
+def test_the_architecture_names_only_files_that_exist():
+    paths = re.findall(r"`((?:src|sysdb|scripts)/[\w./-]*)`", read("docs/architecture.md"))
+    assert paths and [path for path in paths if not (SOURCE / path).exists()] == []
