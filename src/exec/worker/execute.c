@@ -129,7 +129,7 @@ static bool is_out_of_spill(const GError *fault)
 static bool prepare_last_try(Runner *runner, const GError *fault)
 {
     if (!runner->data_dirs || runner->spent || error_code(fault) != ERR_KILLED ||
-        is_out_of_spill(fault) || uplink_tally(METRIC_ROWS_RETURNED) > 0)
+        is_out_of_spill(fault) || uplink_metric(METRIC_ROWS_RETURNED) > 0)
         return false;
     runner->spent = true;
     return duck_run(runner->duck, "SET threads = 1", NULL);
@@ -151,9 +151,9 @@ static bool prepare_opaque_try(Runner *runner, const ExecuteRequest *request)
 
 static void forget_failed_try(void)
 {
-    uplink_count(METRIC_INPUT_FILES, -uplink_tally(METRIC_INPUT_FILES));
-    uplink_count(METRIC_INPUT_DIRECTORIES, -uplink_tally(METRIC_INPUT_DIRECTORIES));
-    uplink_count(METRIC_ROWS_RETURNED, -uplink_tally(METRIC_ROWS_RETURNED));
+    uplink_count(METRIC_INPUT_FILES, -uplink_metric(METRIC_INPUT_FILES));
+    uplink_count(METRIC_INPUT_DIRECTORIES, -uplink_metric(METRIC_INPUT_DIRECTORIES));
+    uplink_count(METRIC_ROWS_RETURNED, -uplink_metric(METRIC_ROWS_RETURNED));
 }
 
 JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **error)
@@ -181,7 +181,7 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
     if (!fault)
         return g_steal_pointer(&reply);
     /* The engine may leave a spill file behind when it fails, and that goes with the process. */
-    runner->spent |= error_code(fault) == ERR_KILLED || uplink_tally(METRIC_SPILLED_BYTES) > 0;
+    runner->spent |= error_code(fault) == ERR_KILLED || uplink_metric(METRIC_SPILLED_BYTES) > 0;
     /* The engine's advice is about settings that no user can reach. */
     if (error_code(fault) != ERR_KILLED)
         g_propagate_error(error, g_steal_pointer(&fault));

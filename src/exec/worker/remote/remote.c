@@ -41,7 +41,7 @@ static void publish_counters(const json_t *stats)
     /* Trino's figures can fall back when a task ends, and a trigger's counter must not. */
     for (size_t i = 0; i < G_N_ELEMENTS(counters); i++) {
         int64_t value = json_integer_of(stats, counters[i].name);
-        int64_t growth = CLAMP(value, 0, MAX_COUNTER) - uplink_tally(counters[i].metric);
+        int64_t growth = CLAMP(value, 0, MAX_COUNTER) - uplink_metric(counters[i].metric);
         uplink_count(counters[i].metric, MAX(growth, 0));
     }
 }

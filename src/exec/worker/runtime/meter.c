@@ -51,7 +51,7 @@ static bool is_spill_file(int fd)
 ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 {
     ssize_t count = syscall(SYS_pread64, fd, buffer, size, offset);
-    if (count > 0 && spill_prefix && !(uplink_tally(METRIC_SPILLED_BYTES) && is_spill_file(fd)))
+    if (count > 0 && spill_prefix && !(uplink_metric(METRIC_SPILLED_BYTES) && is_spill_file(fd)))
         uplink_count(METRIC_BYTES_READ, count);
     return count;
 }
@@ -62,7 +62,7 @@ ssize_t read(int fd, void *buffer, size_t size)
     ssize_t count = syscall(SYS_read, fd, buffer, size);
     struct stat status;
     if (count > 0 && spill_prefix && fstat(fd, &status) == 0 && status.st_size > 0 &&
-        !(uplink_tally(METRIC_SPILLED_BYTES) && is_spill_file(fd)))
+        !(uplink_metric(METRIC_SPILLED_BYTES) && is_spill_file(fd)))
         uplink_count(METRIC_BYTES_READ, count);
     return count;
 }

@@ -123,7 +123,7 @@ void uplink_count(Metric metric, int64_t amount)
         page->metrics[metric] += amount;
 }
 
-int64_t uplink_tally(Metric metric)
+int64_t uplink_metric(Metric metric)
 {
     return page->metrics[metric];
 }

@@ -24,4 +24,4 @@ void uplink_name_remote(const char *id);
 
 /* Safe from any thread, and before uplink_open. */
 void uplink_count(Metric metric, int64_t amount);
-int64_t uplink_tally(Metric metric);
+int64_t uplink_metric(Metric metric);

@@ -284,10 +284,10 @@ static void append_footer(Copy *copy, Compact in)
 
 static bool copy_file(Copy *copy, GError **error)
 {
-    int64_t read_before = uplink_tally(METRIC_BYTES_READ);
+    int64_t read_before = uplink_metric(METRIC_BYTES_READ);
     g_autoptr(FileReader) reader = footer_open_file(copy->file->path, error);
     g_autoptr(GBytes) bytes = reader ? footer_load(reader, error) : NULL;
-    uplink_count(METRIC_BYTES_READ, read_before - uplink_tally(METRIC_BYTES_READ));
+    uplink_count(METRIC_BYTES_READ, read_before - uplink_metric(METRIC_BYTES_READ));
     if (!bytes)
         return false;
     gsize length = 0;

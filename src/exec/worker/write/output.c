@@ -58,7 +58,7 @@ static void start_afresh(const char *folder)
     static const Metric metrics[] = {METRIC_BYTES_WRITTEN, METRIC_CREATED_FILES,
                                      METRIC_CREATED_PARTITIONS};
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
-        uplink_count(metrics[i], -uplink_tally(metrics[i]));
+        uplink_count(metrics[i], -uplink_metric(metrics[i]));
 }
 
 Output *output_new(Duck *duck, const IcebergMetadata *metadata, const char *folder,

@@ -174,9 +174,9 @@ static json_t *read_footer(Duck *duck, const char *path, const char *columns, GE
                            ") WHERE column_id IN (%s) AND "
                            "stats_null_count IS DISTINCT FROM num_values GROUP BY column_id)",
                            columns);
-    int64_t read_before = uplink_tally(METRIC_BYTES_READ);
+    int64_t read_before = uplink_metric(METRIC_BYTES_READ);
     g_autofree char *text = duck_value(duck, sql->str, error);
-    uplink_count(METRIC_BYTES_READ, read_before - uplink_tally(METRIC_BYTES_READ));
+    uplink_count(METRIC_BYTES_READ, read_before - uplink_metric(METRIC_BYTES_READ));
     return text ? json_loads(text, 0, NULL) : NULL;
 }
 
