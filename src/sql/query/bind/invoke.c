@@ -202,7 +202,7 @@ GPtrArray *invoke_generator(Binder *binder, const Scope *scope, const json_t *no
 {
     Build *build = &binder->build;
     Call call = {.name = name_of(node)};
-    if (!invoke_is_generator(node))
+    if (!call.name || !invoke_is_generator(node))
         return binder_fail(binder, node, ERR_INVALID,
                            "LATERAL VIEW needs a function that gives rows, such as explode");
     const Expr *rows =
