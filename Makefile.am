@@ -34,6 +34,7 @@ libpenstock_a_SOURCES = \
 	src/base/metric.c src/base/metric.h \
 	src/base/number.c src/base/number.h \
 	src/base/priority.c src/base/priority.h \
+	src/base/quota.c src/base/quota.h \
 	src/base/reader.h \
 	src/base/settings.c src/base/settings.h \
 	src/base/text.c src/base/text.h \

@@ -26,6 +26,11 @@ typedef struct {
     char *warehouse_dir;
     int64_t max_connections;
     int64_t max_sessions;
+    int64_t max_sessions_per_user;
+    int64_t max_operations;
+    int64_t reserved_percent;
+    int64_t variables_total_memory;
+    int64_t statements_total_memory;
     int64_t handshake_timeout;
     int64_t disconnected_session_timeout;
     int64_t abandoned_query_timeout;

@@ -138,6 +138,7 @@ static void session_clear(void *data)
 {
     Session *session = data;
     g_free(session->user);
+    g_free(session->folded_user);
     g_strfreev(session->groups);
     g_free(session->database);
     variables_free(session->variables);
@@ -220,6 +221,7 @@ Session *session_open(Server *server, GQueue *home, const char *user, GHashTable
     *session = (Session){
         .handle = handle_new(),
         .user = g_strdup(user),
+        .folded_user = text_fold(user),
         .database = database_of(configuration),
         .variables = g_steal_pointer(&variables),
         .server = server,
@@ -263,6 +265,12 @@ bool session_is_admin(const Session *session, const Settings *settings)
                 return true;
     }
     return !*settings->admins;
+}
+
+Holder session_holder(const Session *session)
+{
+    const Settings *settings = session->server->settings;
+    return (Holder){session->folded_user, *settings->admins && session_is_admin(session, settings)};
 }
 
 bool session_check_admin(const Session *session, const Settings *settings, const char *action,

@@ -1,6 +1,7 @@
 /* Sessions: who is connected, and the operations that each has open. */
 #pragma once
 
+#include "base/quota.h"
 #include "server/core/operation.h"
 #include "server/core/server.h"
 #include "server/core/variables.h"
@@ -12,6 +13,7 @@
 typedef struct Session {
     Handle handle;
     char *user;
+    char *folded_user;
     char **groups;
     char *database;
     Variables *variables;
@@ -71,6 +73,9 @@ Session *session_ref(Session *session);
 void session_unref(Session *session);
 
 bool session_is_admin(const Session *session, const Settings *settings);
+
+/* Who it counts as in a quota. The name lives as long as the session. */
+Holder session_holder(const Session *session);
 
 /* `action` completes "only an administrator may ...". */
 bool session_check_admin(const Session *session, const Settings *settings, const char *action,
