@@ -33,6 +33,7 @@ libpenstock_a_SOURCES = \
 	src/base/log.c src/base/log.h \
 	src/base/metric.c src/base/metric.h \
 	src/base/number.c src/base/number.h \
+	src/base/pace.c src/base/pace.h \
 	src/base/priority.c src/base/priority.h \
 	src/base/quota.c src/base/quota.h \
 	src/base/reader.h \

@@ -47,7 +47,8 @@ Background *background_new(struct event_base *loop, int threads)
     Background *background = g_new0(Background, 1);
     background->finished = g_async_queue_new();
     background->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    background->threads = g_thread_pool_new(run_task, background, threads, TRUE, NULL);
+    background->threads =
+        g_thread_pool_new(run_task, background, threads, threads != BACKGROUND_ON_DEMAND, NULL);
     if (background->wake_fd < 0 || !background->threads)
         g_error("cannot start background threads");
     background->wake =

@@ -8,6 +8,9 @@
 typedef struct Background Background;
 typedef void (*BackgroundStep)(void *job);
 
+/* For `threads`: as many as there are jobs. Those that stay idle leave. */
+#define BACKGROUND_ON_DEMAND (-1)
+
 /* With one thread, jobs run and complete in the order in which they were given. */
 Background *background_new(struct event_base *loop, int threads);
 

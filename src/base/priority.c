@@ -5,6 +5,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define WORK_NICENESS 5
+#define WORK_SLICE_US 4000
+
 void priority_set(int niceness, int slice_us, bool idle)
 {
     struct sched_attr attributes;
@@ -15,4 +18,9 @@ void priority_set(int niceness, int slice_us, bool idle)
     attributes.sched_nice += niceness;
     attributes.sched_runtime = (__u64)slice_us * 1000;
     syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+void priority_lower_for_work(bool idle)
+{
+    priority_set(WORK_NICENESS, WORK_SLICE_US, idle);
 }

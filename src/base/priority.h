@@ -9,3 +9,6 @@
  * thread nearly always gives way, and gets almost nothing of a core that another wants.
  */
 void priority_set(int niceness, int slice_us, bool idle);
+
+/* That of all work for statements, which lets the event loop have a core at once. */
+void priority_lower_for_work(bool idle);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/pace.h"
 #include "exec/cluster.h"
 #include "exec/machine.h"
 #include "exec/scratch.h"
@@ -26,6 +27,7 @@
 #include "wm/plan/validate.h"
 
 #define TABLE_FILE_THREADS 4
+#define MOST_PACED_THREADS 128
 #define LOOKUP_THREADS 2
 #define DEFAULT_MEMORY_PERCENT 80
 #define MIN_DEFAULT_SPILL (64 * MIB)
@@ -147,6 +149,8 @@ Server *server_start(struct event_base *loop, const char *state_dir, Settings *s
         .disk = background_new(loop, 1),
         .lookups = background_new(loop, LOOKUP_THREADS),
         .table_files = background_new(loop, TABLE_FILE_THREADS),
+        .lane =
+            lane_new(loop, MOST_PACED_THREADS, g_str_equal(settings->executor_priority, "idle")),
         .sessions = sessions_new(),
         .memo = memo_new(),
     };
@@ -179,6 +183,17 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     return true;
 }
 
+/* As one stage completes, the next may give work to any of these. */
+static void settle_statements(Server *server)
+{
+    do {
+        if (server->warehouse)
+            warehouse_settle(server->warehouse);
+        if (server->clerk)
+            clerk_settle(server->clerk);
+    } while (lane_settle(server->lane));
+}
+
 /* Each part goes before those that it uses. A start that failed has only some of them. */
 void server_stop(Server *server)
 {
@@ -197,11 +212,8 @@ void server_stop(Server *server)
     sessions_free(server->sessions);
     whatif_stop(server);
     background_free(server->lookups);
-    if (server->warehouse)
-        warehouse_settle(server->warehouse);
-    /* As a statement completes, it adds to the audit log and may give the clerk more work. */
-    if (server->clerk)
-        clerk_settle(server->clerk);
+    settle_statements(server);
+    lane_free(server->lane);
     background_free(server->table_files);
     if (server->history)
         history_flush(server->history);

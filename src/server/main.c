@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/pace.h"
 #include "base/priority.h"
 #include "config.h"
 #include "server/drain.h"
@@ -95,6 +96,7 @@ static void prepare_process(void)
     signal(SIGXFSZ, SIG_IGN);
     /* A parent that ignores this would leave us children that cannot be waited for. */
     signal(SIGCHLD, SIG_DFL);
+    pace_watch_json();
     priority_set(0, SERVER_SLICE_US, false);
     /* The server keeps a file open for each thread of each executor. */
     struct rlimit files;

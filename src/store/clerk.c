@@ -2,6 +2,7 @@
 
 struct Clerk {
     Background *thread;
+    Lane *lane;
     Store *store;
     GHashTable *plans; /* NULL until they are read again */
 };
@@ -13,17 +14,19 @@ Clerk *clerk_new(struct event_base *loop, const char *state_dir, GError **error)
     if (!plans)
         return NULL;
     Clerk *clerk = g_new(Clerk, 1);
-    *clerk = (Clerk){background_new(loop, 1), g_steal_pointer(&store), g_steal_pointer(&plans)};
+    Background *thread = background_new(loop, 1);
+    *clerk = (Clerk){thread, lane_onto(thread), g_steal_pointer(&store), g_steal_pointer(&plans)};
     return clerk;
 }
 
 void clerk_settle(Clerk *clerk)
 {
-    background_settle(clerk->thread);
+    lane_settle(clerk->lane);
 }
 
 void clerk_free(Clerk *clerk)
 {
+    lane_free(clerk->lane);
     background_free(clerk->thread);
     clerk_forget_plans(clerk);
     store_close(clerk->store);
@@ -33,6 +36,11 @@ void clerk_free(Clerk *clerk)
 void clerk_run(Clerk *clerk, BackgroundStep work, BackgroundStep done, void *job)
 {
     background_run(clerk->thread, work, done, job);
+}
+
+Lane *clerk_lane(const Clerk *clerk)
+{
+    return clerk->lane;
 }
 
 Store *clerk_store(const Clerk *clerk)

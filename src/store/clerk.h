@@ -1,7 +1,7 @@
 /* The one thread that writes the sys database. It owns the store, and the plans in memory. */
 #pragma once
 
-#include "base/background.h"
+#include "base/pace.h"
 #include "store/plans.h"
 
 typedef struct Clerk Clerk;
@@ -14,6 +14,9 @@ void clerk_free(Clerk *clerk);
 
 /* As background_run. Jobs run and complete in order. */
 void clerk_run(Clerk *clerk, BackgroundStep work, BackgroundStep done, void *job);
+
+/* For the work of statements, which takes its turn by rank. */
+Lane *clerk_lane(const Clerk *clerk);
 
 /* The rest is for a `work` step, or for before the first one. */
 

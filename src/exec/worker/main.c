@@ -25,9 +25,6 @@
 #include "exec/worker/write/write.h"
 #include "table/location.h"
 
-/* So that the server and the reserved processes get a core at once while queries fill them all. */
-#define EXECUTOR_NICENESS 5
-#define EXECUTOR_SLICE_US 4000
 /* If the machine runs out of memory all the same, the kernel should take a query, not the server.
  */
 #define EXECUTOR_OOM_SCORE "500"
@@ -35,7 +32,7 @@
 static bool set_up_executor(Runner *runner, const char *priority, char **arguments, GError **error)
 {
     int threads = (int)g_ascii_strtoll(arguments[0], NULL, 10);
-    priority_set(EXECUTOR_NICENESS, EXECUTOR_SLICE_US, g_str_equal(priority, "idle"));
+    priority_lower_for_work(g_str_equal(priority, "idle"));
     g_file_set_contents_full("/proc/self/oom_score_adj", EXECUTOR_OOM_SCORE, -1,
                              G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     /* On a full disk there is no folder, and only queries that need to spill fail. */

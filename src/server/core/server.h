@@ -11,6 +11,7 @@ typedef struct Clerk Clerk;
 typedef struct Gate Gate;
 typedef struct Governor Governor;
 typedef struct History History;
+typedef struct Lane Lane;
 typedef struct Listener Listener;
 typedef struct Memo Memo;
 typedef struct Sessions Sessions;
@@ -30,6 +31,7 @@ typedef struct {
     Background *disk;        /* spool and spill files */
     Background *lookups;     /* users' groups */
     Background *table_files; /* listing and deleting the files of tables */
+    Lane *lane;              /* the paced threads */
     Clerk *clerk;
     History *history;
     Engine *engine;

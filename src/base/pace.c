@@ -1,0 +1,408 @@
+#include "base/pace.h"
+
+#include <fcntl.h>
+#include <jansson.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/priority.h"
+
+/* A user may hold this many times the threads that are left. A pool may hold as many as are. */
+#define USER_THREAD_RATIO 3
+
+struct Lane {
+    Background *threads;
+    bool is_borrowed;
+    bool idle_priority;
+    int most_threads;
+    GQueue line;
+    GQueue running;
+    bool is_settling;
+};
+
+struct Pace {
+    /* The loop's. */
+    char *user;
+    char *pool;
+    double rank;
+    Lane *lane;    /* NULL between pieces */
+    GQueue *queue; /* the lane's, which has `link` */
+    GList link;
+    BackgroundStep work;
+    BackgroundStep done;
+    void *job;
+
+    /* Shared, under the lock. */
+    GMutex lock;
+    GCond may_go_on;
+    atomic_uint asked; /* what follows from the next four, for reading with no lock */
+    int cores;
+    int holds;
+    bool is_hurried;
+    GError *stop;
+    bool is_parked;
+    pid_t thread; /* 0 unless one is at work */
+    clockid_t clock;
+    int64_t cpu_us; /* less what `clock` read at the start, while there is a thread */
+};
+
+_Thread_local const atomic_uint *pace_asked;
+static _Thread_local Pace *current;
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec used = {0};
+    clock_gettime(clock, &used);
+    return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
+}
+
+static bool is_asked(const Pace *pace, unsigned what)
+{
+    return atomic_load(&pace->asked) & what;
+}
+
+/* Ends every change to what is shared. */
+static void publish_and_unlock(Pace *pace)
+{
+    bool pauses = !pace->cores && !pace->holds && !pace->is_hurried;
+    atomic_store(&pace->asked, pace->stop ? PACE_STOP : pauses ? PACE_PAUSE : 0);
+    if (pace->is_parked && !is_asked(pace, PACE_PAUSE))
+        g_cond_signal(&pace->may_go_on);
+    g_mutex_unlock(&pace->lock);
+}
+
+static bool is_held(Pace *pace)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pace->lock);
+    return pace->holds > 0;
+}
+
+static void take_priority(const Lane *lane)
+{
+    static _Thread_local bool is_lowered;
+    if (!is_lowered && !lane->is_borrowed)
+        priority_lower_for_work(lane->idle_priority);
+    is_lowered = true;
+}
+
+static void do_piece(void *data)
+{
+    Pace *pace = data;
+    take_priority(pace->lane);
+    g_mutex_lock(&pace->lock);
+    pace->thread = gettid();
+    pthread_getcpuclockid(pthread_self(), &pace->clock);
+    pace->cpu_us -= read_clock(pace->clock);
+    g_mutex_unlock(&pace->lock);
+
+    current = pace;
+    pace_asked = &pace->asked;
+    if (pace_check(NULL))
+        pace->work(pace->job);
+    pace_asked = NULL;
+    current = NULL;
+
+    g_mutex_lock(&pace->lock);
+    pace->cpu_us += read_clock(pace->clock);
+    pace->thread = 0;
+    g_mutex_unlock(&pace->lock);
+}
+
+static void move_to(Pace *pace, GQueue *queue)
+{
+    if (pace->queue)
+        g_queue_unlink(pace->queue, &pace->link);
+    pace->queue = queue;
+    if (queue)
+        g_queue_push_tail_link(queue, &pace->link);
+}
+
+/* Paused work keeps its thread, so that some must always be left for others. */
+static bool has_room(Pace *pace)
+{
+    const Lane *lane = pace->lane;
+    int left = lane->most_threads - (int)lane->running.length;
+    if (lane->is_borrowed)
+        return left > 0;
+    int of_pool = 0;
+    int of_user = 0;
+    for (const GList *link = lane->running.head; link; link = link->next) {
+        const Pace *other = link->data;
+        of_pool += g_strcmp0(other->pool, pace->pool) == 0;
+        of_user += g_strcmp0(other->user, pace->user) == 0;
+    }
+    return ((of_pool < left || pace->rank < 0) && of_user < USER_THREAD_RATIO * left) ||
+           is_held(pace);
+}
+
+static bool may_start(Pace *pace)
+{
+    return is_asked(pace, PACE_STOP) || (!is_asked(pace, PACE_PAUSE) && has_room(pace));
+}
+
+/* Others wait behind one that is held, so only allowances go before it. */
+static double place_in_line(Pace *pace)
+{
+    return pace->rank > 0 && is_held(pace) ? 0 : pace->rank;
+}
+
+static void end_piece(void *data);
+
+static void start(Pace *pace)
+{
+    if (pace->lane->is_borrowed)
+        pace_hurry(pace);
+    move_to(pace, &pace->lane->running);
+    background_run(pace->lane->threads, do_piece, end_piece, pace);
+}
+
+static void start_if_due(Pace *pace)
+{
+    if (pace->lane && pace->queue == &pace->lane->line && may_start(pace))
+        start(pace);
+}
+
+static bool start_first_in_line(Lane *lane)
+{
+    Pace *first = NULL;
+    for (GList *link = lane->line.head; link; link = link->next) {
+        Pace *pace = link->data;
+        if (may_start(pace) && (!first || place_in_line(pace) < place_in_line(first)))
+            first = pace;
+    }
+    if (first)
+        start(first);
+    return first != NULL;
+}
+
+static void end_piece(void *data)
+{
+    Pace *pace = data;
+    Lane *lane = g_steal_pointer(&pace->lane);
+    move_to(pace, NULL);
+    g_mutex_lock(&pace->lock);
+    pace->is_hurried = false;
+    g_clear_error(&pace->stop);
+    publish_and_unlock(pace);
+    while (start_first_in_line(lane))
+        continue;
+    pace->done(pace->job);
+}
+
+Lane *lane_new(struct event_base *loop, int most_threads, bool idle_priority)
+{
+    Lane *lane = g_new(Lane, 1);
+    *lane = (Lane){.threads = background_new(loop, BACKGROUND_ON_DEMAND),
+                   .idle_priority = idle_priority,
+                   .most_threads = most_threads};
+    return lane;
+}
+
+Lane *lane_onto(Background *thread)
+{
+    Lane *lane = g_new(Lane, 1);
+    *lane = (Lane){.threads = thread, .is_borrowed = true, .most_threads = 1};
+    return lane;
+}
+
+bool lane_settle(Lane *lane)
+{
+    lane->is_settling = true;
+    for (GList *link = lane->running.head; link; link = link->next)
+        pace_hurry(link->data);
+    for (GList *link = lane->line.head; link; link = link->next)
+        pace_hurry(link->data);
+    while (start_first_in_line(lane))
+        continue;
+    bool had_work = background_settle(lane->threads);
+    lane->is_settling = false;
+    return had_work;
+}
+
+void lane_free(Lane *lane)
+{
+    lane_settle(lane);
+    if (!lane->is_borrowed)
+        background_free(lane->threads);
+    g_free(lane);
+}
+
+Pace *pace_new(const char *user)
+{
+    Pace *pace = g_new0(Pace, 1);
+    pace->user = g_strdup(user);
+    pace->link.data = pace;
+    g_mutex_init(&pace->lock);
+    g_cond_init(&pace->may_go_on);
+    atomic_init(&pace->asked, PACE_PAUSE);
+    return pace;
+}
+
+void pace_free(Pace *pace)
+{
+    g_assert(!pace->lane);
+    g_mutex_clear(&pace->lock);
+    g_cond_clear(&pace->may_go_on);
+    g_free(pace->user);
+    g_free(pace->pool);
+    g_free(pace);
+}
+
+void pace_set_pool(Pace *pace, const char *pool)
+{
+    if (g_strcmp0(pace->pool, pool) == 0)
+        return;
+    g_free(pace->pool);
+    pace->pool = g_strdup(pool);
+    start_if_due(pace);
+}
+
+void pace_set_rank(Pace *pace, double rank)
+{
+    pace->rank = rank;
+}
+
+void pace_run(Pace *pace, Lane *lane, BackgroundStep work, BackgroundStep done, void *job)
+{
+    g_assert(!pace->lane);
+    pace->lane = lane;
+    pace->work = work;
+    pace->done = done;
+    pace->job = job;
+    move_to(pace, &lane->line);
+    if (lane->is_settling)
+        pace_hurry(pace);
+    start_if_due(pace);
+}
+
+void pace_set_cores(Pace *pace, int cores)
+{
+    g_mutex_lock(&pace->lock);
+    pace->cores = cores;
+    publish_and_unlock(pace);
+    start_if_due(pace);
+}
+
+void pace_stop(Pace *pace, const GError *error)
+{
+    g_mutex_lock(&pace->lock);
+    if (pace->lane && !pace->stop)
+        pace->stop = g_error_copy(error);
+    publish_and_unlock(pace);
+    start_if_due(pace);
+}
+
+int64_t pace_cpu_us(Pace *pace)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pace->lock);
+    return pace->cpu_us + (pace->thread ? read_clock(pace->clock) : 0);
+}
+
+static bool is_runnable(pid_t thread)
+{
+    char text[64] = "";
+    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/stat", (int)thread);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return true;
+    const char *name_end = read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(fd);
+    return !name_end || g_str_has_prefix(name_end, ") R");
+}
+
+bool pace_wants_core(Pace *pace)
+{
+    if (!pace->lane)
+        return false;
+    if (pace->queue == &pace->lane->line)
+        return pace->lane->is_borrowed || has_room(pace);
+    g_mutex_lock(&pace->lock);
+    pid_t thread = pace->is_parked ? 0 : pace->thread;
+    g_mutex_unlock(&pace->lock);
+    return !thread || is_runnable(thread);
+}
+
+static void add_holds(Pace *pace, int count)
+{
+    if (!pace)
+        return;
+    g_mutex_lock(&pace->lock);
+    pace->holds += count;
+    g_assert(pace->holds >= 0);
+    publish_and_unlock(pace);
+}
+
+void pace_hold(Pace *pace)
+{
+    add_holds(pace, 1);
+}
+
+void pace_release(Pace *pace)
+{
+    add_holds(pace, -1);
+}
+
+void pace_hurry(Pace *pace)
+{
+    if (!pace)
+        return;
+    g_mutex_lock(&pace->lock);
+    pace->is_hurried = true;
+    publish_and_unlock(pace);
+}
+
+Pace *pace_current(void)
+{
+    return current;
+}
+
+void pace_park(void)
+{
+    Pace *pace = current;
+    g_mutex_lock(&pace->lock);
+    pace->is_parked = true;
+    while (is_asked(pace, PACE_PAUSE))
+        g_cond_wait(&pace->may_go_on, &pace->lock);
+    pace->is_parked = false;
+    g_mutex_unlock(&pace->lock);
+}
+
+bool pace_give_up(GError **error)
+{
+    pace_point();
+    if (!is_asked(current, PACE_STOP))
+        return true;
+    /* It does not change until the piece is over. */
+    g_propagate_error(error, g_error_copy(current->stop));
+    return false;
+}
+
+static int compare_at_pace(gconstpointer a, gconstpointer b, gpointer compare)
+{
+    pace_point();
+    return (*(GCompareFunc *)compare)(a, b);
+}
+
+void pace_sort(GPtrArray *array, GCompareFunc compare)
+{
+    g_ptr_array_sort_with_data(array, compare_at_pace, (gpointer)&compare);
+}
+
+static void *allocate_at_pace(size_t size)
+{
+    pace_point();
+    return malloc(size);
+}
+
+static void free_at_pace(void *memory)
+{
+    pace_point();
+    free(memory);
+}
+
+void pace_watch_json(void)
+{
+    json_set_alloc_funcs(allocate_at_pace, free_at_pace);
+}
