@@ -41,6 +41,7 @@ libpenstock_a_SOURCES = \
 	src/base/text.c src/base/text.h \
 	src/base/tzfile.c src/base/tzfile.h \
 	src/base/units.c src/base/units.h \
+	src/base/valve.c src/base/valve.h \
 	src/base/viewer.c src/base/viewer.h \
 	src/base/zone.c src/base/zone.h \
 	src/exec/link.c src/exec/link.h \
@@ -100,6 +101,7 @@ libpenstock_a_SOURCES = \
 	src/wm/run/admit.c src/wm/run/admit.h \
 	src/wm/run/livepool.c src/wm/run/livepool.h \
 	src/wm/run/query.c src/wm/run/query.h \
+	src/wm/run/rate.c src/wm/run/rate.h \
 	src/wm/run/ration.c src/wm/run/ration.h \
 	src/wm/run/route.c src/wm/run/route.h \
 	src/wm/run/rulebook.c src/wm/run/rulebook.h \
@@ -115,7 +117,7 @@ nodist_libgenerated_a_SOURCES = gen/embedded.c gen/grammar.c gen/grammar.h gen/l
 	gen/hs_tcli_types.c gen/hs_tcli_types.h
 libgenerated_a_CFLAGS = -w
 EXTRA_DIST += src/sql/grammar.y src/sql/lexer.l src/hs2/tcli.thrift
-MIGRATIONS = $(srcdir)/sysdb/005_initial.sql
+MIGRATIONS = $(srcdir)/sysdb/005_initial.sql $(srcdir)/sysdb/006_governance.sql
 
 gen/embedded.c: $(srcdir)/scripts/embed-sql $(srcdir)/sysdb/views.sql $(MIGRATIONS)
 	$(AM_V_GEN)$(MKDIR_P) gen && \

@@ -30,7 +30,7 @@ SELECT plan, '<all queries>', name FROM triggers WHERE on_plan;
 CREATE TEMP VIEW wm_pool_limits AS
 SELECT plan AS rp_name, path, max_fraction, memory_bytes AS memory_limit,
        query_memory_bytes AS query_memory_limit, max_queued, queue_timeout_ms AS queue_timeout,
-       user_parallelism
+       user_parallelism, max_read_rate, max_write_rate
 FROM pools;
 
 CREATE TEMP VIEW wm_plan_versions AS
@@ -124,7 +124,9 @@ CREATE TEMP TABLE wm_queries (
     spilled_bytes     BIGINT,
     rows_returned     BIGINT,
     submit_time       TIMESTAMP,
-    engine            TEXT
+    engine            TEXT,
+    io_read_bytes     BIGINT,
+    io_written_bytes  BIGINT
 );
 
 CREATE TEMP TABLE wm_pool_status (

@@ -8,6 +8,11 @@ static const struct {
     bool is_remote;
 } metrics[METRIC_COUNT] = {METRICS(METRIC_ROW)};
 
+Metric metric_of_io(IoDirection direction)
+{
+    return direction == IO_READ ? METRIC_IO_READ : METRIC_IO_WRITTEN;
+}
+
 const char *metric_column(Metric metric)
 {
     return metrics[metric].column;

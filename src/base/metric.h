@@ -22,6 +22,8 @@ typedef enum { SHOWN_NOWHERE, SHOWN_IN_HISTORY, SHOWN_LIVE_TOO } MetricShown;
     METRIC(ROWS_RETURNED,      "rows_returned",      SHOWN_LIVE_TOO,   false) \
     METRIC(INPUT_FILES,        "input_files",        SHOWN_IN_HISTORY, false) \
     METRIC(INPUT_DIRECTORIES,  "input_directories",  SHOWN_IN_HISTORY, false) \
+    METRIC(IO_READ,            "io_read_bytes",      SHOWN_LIVE_TOO,   false) \
+    METRIC(IO_WRITTEN,         "io_written_bytes",   SHOWN_LIVE_TOO,   false) \
     METRIC(BYTES_WRITTEN,      "bytes_written",      SHOWN_NOWHERE,    false) \
     METRIC(CREATED_FILES,      "created_files",      SHOWN_NOWHERE,    false) \
     METRIC(CREATED_PARTITIONS, "created_partitions", SHOWN_NOWHERE,    false) \
@@ -36,6 +38,11 @@ typedef enum {
 } Metric;
 #undef METRIC_NAME
 /* clang-format on */
+
+/* Of the bytes that count against a pool's rates: those of tables, spills and spools alike. */
+typedef enum { IO_READ, IO_WRITE, IO_DIRECTIONS } IoDirection;
+
+Metric metric_of_io(IoDirection direction);
 
 const char *metric_column(Metric metric);
 MetricShown metric_shown(Metric metric);

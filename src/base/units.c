@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -33,10 +34,13 @@ static const struct {
     const Scale *scales;
     const char *noun;
     const char *advice;
+    const char *ending; /* printed after any scale, and optional when read */
 } units[] = {
-    [UNIT_COUNT] = {count_scales, "count", "Write a whole number with no unit."},
-    [UNIT_BYTES] = {byte_scales, "size", "Write a whole number of B, KB, MB, GB, TB or PB."},
-    [UNIT_TIME] = {time_scales, "time", "Write a whole number of ms, s, min, h or d."},
+    [UNIT_COUNT] = {count_scales, "count", "Write a whole number with no unit.", ""},
+    [UNIT_BYTES] = {byte_scales, "size", "Write a whole number of B, KB, MB, GB, TB or PB.", ""},
+    [UNIT_RATE] = {byte_scales, "rate",
+                   "Write a whole number of B, KB, MB or GB, such as '50MB/s'.", "/s"},
+    [UNIT_TIME] = {time_scales, "time", "Write a whole number of ms, s, min, h or d.", ""},
 };
 
 static const Scale *find_scale(Unit unit, const char *name)
@@ -53,9 +57,18 @@ static const Scale *find_scale(Unit unit, const char *name)
     return NULL;
 }
 
+static char *without_ending(const char *text, const char *ending)
+{
+    char *trimmed = g_strstrip(g_strdup(text));
+    char *tail = trimmed + strlen(trimmed) - MIN(strlen(ending), strlen(trimmed));
+    if (g_ascii_strcasecmp(tail, ending) == 0)
+        *tail = '\0';
+    return g_strchomp(trimmed);
+}
+
 bool units_parse(Unit unit, const char *text, int64_t *value, GError **error)
 {
-    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    g_autofree char *trimmed = without_ending(text, units[unit].ending);
     char *suffix = NULL;
     errno = 0;
     int64_t number = g_ascii_strtoll(trimmed, &suffix, 10);
@@ -80,7 +93,8 @@ char *units_format(Unit unit, int64_t value)
 {
     for (const Scale *scale = units[unit].scales; value && scale->names; scale++)
         if (value % scale->multiplier == 0)
-            return g_strdup_printf("%" PRId64 "%.*s", value / scale->multiplier,
-                                   (int)strcspn(scale->names, " "), scale->names);
+            return g_strdup_printf("%" PRId64 "%.*s%s", value / scale->multiplier,
+                                   (int)strcspn(scale->names, " "), scale->names,
+                                   units[unit].ending);
     return g_strdup_printf("%" PRId64, value);
 }

@@ -12,6 +12,7 @@
 typedef enum {
     UNIT_COUNT, /* a plain integer */
     UNIT_BYTES, /* powers of 1024; bytes without a unit */
+    UNIT_RATE,  /* bytes a second: a size, with or without "/s" */
     UNIT_TIME,  /* truncated to milliseconds; milliseconds without a unit */
 } Unit;
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-G_STATIC_ASSERT(UNSET == -1 && LIMIT_COUNT == 5);
+G_STATIC_ASSERT(UNSET == -1 && LIMIT_COUNT == 7);
 
 static int index_of(const char *const *names, int count, const char *name)
 {
@@ -74,7 +74,8 @@ static const struct {
 } parts[] = {
     {"pools",
      "SELECT plan, path, fraction, parallelism, policy, automatic, max_fraction, memory_bytes, "
-     "query_memory_bytes, max_queued, queue_timeout_ms, user_parallelism FROM pools ORDER BY 1, 2",
+     "query_memory_bytes, max_queued, queue_timeout_ms, user_parallelism, max_read_rate, "
+     "max_write_rate FROM pools ORDER BY 1, 2",
      load_pool},
     {"plans", "SELECT name, status, parallelism, default_pool FROM plans", load_header},
     {"triggers",
@@ -117,11 +118,12 @@ static void save_pool(Store *store, const Plan *plan, const char *path)
     store_run(store, "DELETE FROM pools WHERE plan = ? AND path = ?", "tt", plan->name, path);
     const Pool *pool = plan_pool(plan, path);
     if (pool)
-        store_run(store, "INSERT INTO pools VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  "ttditbDIIIII", plan->name, path, pool->fraction, pool->parallelism, pool->policy,
-                  pool->automatic, pool->max_fraction, pool->limits[LIMIT_MEMORY],
+        store_run(store, "INSERT INTO pools VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  "ttditbDIIIIIII", plan->name, path, pool->fraction, pool->parallelism,
+                  pool->policy, pool->automatic, pool->max_fraction, pool->limits[LIMIT_MEMORY],
                   pool->limits[LIMIT_QUERY_MEMORY], pool->limits[LIMIT_MAX_QUEUED],
-                  pool->limits[LIMIT_QUEUE_TIMEOUT], pool->limits[LIMIT_USER_PARALLELISM]);
+                  pool->limits[LIMIT_QUEUE_TIMEOUT], pool->limits[LIMIT_USER_PARALLELISM],
+                  pool->limits[LIMIT_READ_RATE], pool->limits[LIMIT_WRITE_RATE]);
 }
 
 static void save_trigger(Store *store, const Plan *plan, const char *name)

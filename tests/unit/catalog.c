@@ -239,8 +239,10 @@ static const struct {
      "['p','<all queries>','big'] ['p','<unmanaged queries>','big'] ['p','bi_pool','slow_query']"},
     {"wm_pool_limits",
      "rp_name:string path:string max_fraction:double memory_limit:bigint query_memory_limit:bigint "
-     "max_queued:int queue_timeout:bigint user_parallelism:int",
-     "['p','bi_pool',null,null,null,null,null,null] ['p','etl_pool',0.5,null,null,0,2000,null]"},
+     "max_queued:int queue_timeout:bigint user_parallelism:int max_read_rate:bigint "
+     "max_write_rate:bigint",
+     "['p','bi_pool',null,null,null,null,null,null,null,null] "
+     "['p','etl_pool',0.5,null,null,0,2000,null,null,null]"},
 };
 
 TEST_EACH(the_sys_views_show_the_plans, views)

@@ -145,6 +145,10 @@ static const struct {
     {"QUERY_MEMORY_LIMIT", "1PB", "1025TB", "QUERY_MEMORY_LIMIT must be at most 1PB"},
     {"QUEUE_TIMEOUT", "1ms", "999us", "QUEUE_TIMEOUT must be at least 1ms"},
     {"USER_PARALLELISM", "1", "0", "USER_PARALLELISM must be at least 1"},
+    {"MAX_READ_RATE", "'1kb/S'", "'1023/s'", "MAX_READ_RATE must be at least 1KB/s"},
+    {"MAX_WRITE_RATE", "50MB", "0", "MAX_WRITE_RATE must be at least 1KB/s"},
+    {"MAX_WRITE_RATE", "'50 MB /s'", "'50MB/min'", "Invalid rate unit MB/min"},
+    {"MEMORY_LIMIT", "'50MB'", "'50MB/s'", "Invalid size unit MB/s"},
     {"MAX_QUEUED", "2147483647", "2147483648", "MAX_QUEUED must be at most 2147483647"},
 };
 

@@ -13,6 +13,8 @@ const PoolLimitSpec pool_limit_specs[LIMIT_COUNT] = {
     [LIMIT_MAX_QUEUED] = {"MAX_QUEUED", UNIT_COUNT, 0},
     [LIMIT_QUEUE_TIMEOUT] = {"QUEUE_TIMEOUT", UNIT_TIME, 1},
     [LIMIT_USER_PARALLELISM] = {"USER_PARALLELISM", UNIT_COUNT, 1},
+    [LIMIT_READ_RATE] = {"MAX_READ_RATE", UNIT_RATE, KIB},
+    [LIMIT_WRITE_RATE] = {"MAX_WRITE_RATE", UNIT_RATE, KIB},
 };
 const char *const plan_status_names[PLAN_STATUS_COUNT] = {"DISABLED", "ENABLED", "ACTIVE"};
 const char *const action_names[ACTION_COUNT] = {"KILL", "MOVE", "LOG"};
@@ -187,6 +189,11 @@ static gboolean is_below(void *path, void *pool G_GNUC_UNUSED, void *ancestor)
 bool plan_has_children_of(const Plan *plan, const char *path)
 {
     return g_hash_table_find(plan->pools, is_below, (void *)path) != NULL;
+}
+
+PoolLimit plan_rate_limit(IoDirection direction)
+{
+    return direction == IO_READ ? LIMIT_READ_RATE : LIMIT_WRITE_RATE;
 }
 
 Policy policy_from_name(const char *name)

@@ -25,6 +25,8 @@ typedef enum {
     LIMIT_MAX_QUEUED,
     LIMIT_QUEUE_TIMEOUT,
     LIMIT_USER_PARALLELISM,
+    LIMIT_READ_RATE,
+    LIMIT_WRITE_RATE,
     LIMIT_COUNT
 } PoolLimit;
 
@@ -96,6 +98,8 @@ GPtrArray *plan_sorted(GHashTable *parts);
 
 bool plan_maps_to(const Plan *plan, const char *path);
 bool plan_has_children_of(const Plan *plan, const char *path);
+
+PoolLimit plan_rate_limit(IoDirection direction);
 
 Policy policy_from_name(const char *name);
 
