@@ -75,6 +75,7 @@ libpenstock_a_SOURCES = \
 	src/store/embedded.h \
 	src/store/grants.c src/store/grants.h \
 	src/store/plans.c src/store/plans.h \
+	src/store/readers.c src/store/readers.h \
 	src/store/records.c src/store/records.h \
 	src/store/schedules.c src/store/schedules.h \
 	src/store/statistics.c src/store/statistics.h \

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/pace.h"
+
 #define INFLATE_STEP (64 << 10)
 #define GZIP_WINDOW (MAX_WBITS + 16)
 
@@ -18,6 +20,7 @@ bool bytes_inflate(Bytes packed, bool is_gzip, size_t most, GByteArray *out)
     z_stream stream = {.next_in = (Bytef *)packed.data, .avail_in = (uInt)packed.length};
     int status = inflateInit2(&stream, is_gzip ? GZIP_WINDOW : -MAX_WBITS);
     while (status == Z_OK && out->len <= most) {
+        pace_point();
         guint used = out->len;
         g_byte_array_set_size(out, used + INFLATE_STEP);
         stream.next_out = out->data + used;

@@ -396,7 +396,7 @@ static void *allocate_at_pace(size_t size)
     return malloc(size);
 }
 
-static void free_at_pace(void *memory)
+void pace_free_memory(void *memory)
 {
     pace_point();
     free(memory);
@@ -404,5 +404,5 @@ static void free_at_pace(void *memory)
 
 void pace_watch_json(void)
 {
-    json_set_alloc_funcs(allocate_at_pace, free_at_pace);
+    json_set_alloc_funcs(allocate_at_pace, pace_free_memory);
 }

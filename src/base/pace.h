@@ -90,5 +90,8 @@ static inline bool pace_check(GError **error)
 /* g_ptr_array_sort, with checkpoints. */
 void pace_sort(GPtrArray *array, GCompareFunc compare);
 
+/* g_free with a checkpoint, for the members of big collections. */
+void pace_free_memory(void *memory);
+
 /* Makes a checkpoint of each allocation and release by Jansson. Call it before any other thread. */
 void pace_watch_json(void);

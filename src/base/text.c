@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/pace.h"
 
 #define REPLACEMENT_CHARACTER 0xFFFD
 
@@ -147,7 +148,7 @@ GPtrArray *text_sorted_keys(GHashTable *table)
     g_hash_table_iter_init(&iter, table);
     while (g_hash_table_iter_next(&iter, &key, NULL))
         g_ptr_array_add(keys, key);
-    g_ptr_array_sort(keys, text_compare_indirect);
+    pace_sort(keys, text_compare_indirect);
     return keys;
 }
 

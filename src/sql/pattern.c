@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "base/text.h"
 
 /* Beyond Unicode, so that no character is taken for one. */
@@ -69,6 +70,7 @@ static bool alternative_matches(const gunichar *step, const char *name)
 
 bool pattern_matches(const Pattern *pattern, const char *name)
 {
+    pace_point();
     bool matches = alternative_matches(pattern->steps, name);
     for (const gunichar *step = pattern->steps; !matches && *step; step++)
         matches = *step == OR && alternative_matches(step + 1, name);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "base/text.h"
 #include "gen/lexer.h"
 
@@ -30,6 +31,7 @@ void lexer_free(Lexer *lexer)
 
 Token lexer_next(Lexer *lexer)
 {
+    pace_point();
     TokenKind kind = (TokenKind)sql_scan_lex(lexer->scanner);
     size_t length = kind == TOKEN_END ? 0 : (size_t)sql_scan_get_leng(lexer->scanner);
     size_t offset = sql_scan_get_extra(lexer->scanner) - length;

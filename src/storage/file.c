@@ -7,8 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/pace.h"
 #include "base/units.h"
 #include "storage/fault.h"
+
+/* The most that is read or written between two checkpoints. */
+#define STEP_BYTES ((size_t)(128 * KIB))
 
 struct FileReader {
     int descriptor;
@@ -26,6 +30,7 @@ static FileKind kind_of(mode_t mode)
 /* `result` is that of the call which filled `status`. */
 static bool describe(int result, const struct stat *status, FileInfo *info, GError **error)
 {
+    pace_point();
     if (result != 0) {
         *info = (FileInfo){.kind = errno == ENOENT ? FILE_MISSING : FILE_UNKNOWN};
         return fault_cause(error);
@@ -65,6 +70,7 @@ bool file_exists(const char *path)
 
 char *file_real_path(const char *path, GError **error)
 {
+    pace_point();
     char *real = realpath(path, NULL);
     if (!real)
         fault_cause(error);
@@ -78,6 +84,8 @@ char *file_link_target(const char *path)
 
 FileReader *file_open(const char *path, GError **error)
 {
+    if (!pace_check(error))
+        return NULL;
     /* Opening a named pipe would otherwise wait for its writer. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (descriptor < 0) {
@@ -108,8 +116,11 @@ int64_t file_read(const FileReader *reader, void *buffer, size_t length, int64_t
 {
     size_t done = 0;
     while (done < length) {
-        ssize_t count = TEMP_FAILURE_RETRY(
-            pread(reader->descriptor, (char *)buffer + done, length - done, offset + (off_t)done));
+        if (!pace_check(error))
+            return -1;
+        ssize_t count =
+            TEMP_FAILURE_RETRY(pread(reader->descriptor, (char *)buffer + done,
+                                     MIN(length - done, STEP_BYTES), offset + (off_t)done));
         if (count < 0) {
             fault_cause(error);
             return -1;
@@ -129,7 +140,9 @@ static int open_new(const char *path)
 static bool write_all(int descriptor, const char *data, size_t length)
 {
     for (size_t done = 0; done < length;) {
-        ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, data + done, length - done));
+        pace_point();
+        ssize_t count =
+            TEMP_FAILURE_RETRY(write(descriptor, data + done, MIN(length - done, STEP_BYTES)));
         if (count < 0)
             return false;
         done += (size_t)count;
@@ -139,6 +152,8 @@ static bool write_all(int descriptor, const char *data, size_t length)
 
 bool file_create(const char *path, const void *data, size_t length, GError **error)
 {
+    if (!pace_check(error))
+        return false;
     int target = open_new(path);
     if (target < 0)
         return fault_cannot("write", path, error);
@@ -158,9 +173,8 @@ static bool copy(int source, const char *path, GError **error)
     if (target < 0)
         return fault_cannot("create", path, error);
     ssize_t sent = 0;
-    do
-        sent = sendfile(target, source, NULL, GIB);
-    while (sent > 0);
+    while ((sent = sendfile(target, source, NULL, STEP_BYTES)) > 0)
+        pace_point();
     bool copied = (sent == 0 && fsync(target) == 0) || fault_cannot("write", path, error);
     close(target);
     return copied;
@@ -168,6 +182,8 @@ static bool copy(int source, const char *path, GError **error)
 
 bool file_put(const char *staged, const char *path, GError **error)
 {
+    if (!pace_check(error))
+        return false;
     if (rename(staged, path) == 0)
         return true;
     int source = errno == EXDEV ? open(staged, O_RDONLY | O_CLOEXEC) : -1;
@@ -190,6 +206,7 @@ bool file_sync(const char *path, GError **error)
 
 void file_start_sync(const char *path)
 {
+    pace_point();
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0) {
         sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
@@ -199,5 +216,6 @@ void file_start_sync(const char *path)
 
 bool file_remove(const char *path, GError **error)
 {
-    return unlink(path) == 0 || errno == ENOENT || fault_cannot("delete", path, error);
+    return pace_check(error) &&
+           (unlink(path) == 0 || errno == ENOENT || fault_cannot("delete", path, error));
 }

@@ -1,6 +1,10 @@
 /*
  * Files, by path. A file is made whole and never changed: there is no rename and no append, as
  * object stores have neither. All of these block, and fail with ERR_STORAGE.
+ *
+ * They are checkpoints of base/pace.h, as are those of folder.h. Work that is stopped can no longer
+ * read, list, write or delete, so nothing is deleted on the strength of a listing that was cut
+ * short.
  */
 #pragma once
 

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/pace.h"
 #include "storage/fault.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
@@ -24,6 +25,7 @@ struct FolderLock {
 
 static void free_entry(void *entry)
 {
+    pace_point();
     g_free(((FolderEntry *)entry)->path);
     g_free(entry);
 }
@@ -45,8 +47,10 @@ GPtrArray *folder_list(const char *path, GError **error)
         fault_cause(error);
         return NULL;
     }
-    GPtrArray *entries = g_ptr_array_new_with_free_func(free_entry);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(free_entry);
     for (const struct dirent *found; (found = readdir(folder));) {
+        if (!pace_check(error))
+            return NULL;
         if (g_str_equal(found->d_name, ".") || g_str_equal(found->d_name, ".."))
             continue;
         char *inner = g_build_filename(path, found->d_name, NULL);
@@ -54,7 +58,7 @@ GPtrArray *folder_list(const char *path, GError **error)
         *entry = (FolderEntry){inner, strrchr(inner, '/') + 1, kind_of(found, inner)};
         g_ptr_array_add(entries, entry);
     }
-    return entries;
+    return g_steal_pointer(&entries);
 }
 
 bool folder_make(const char *path, GError **error)
@@ -98,6 +102,8 @@ static bool remove_tree(const Removal *removal, const char *path, bool *holds_sp
             return false;
     }
     *holds_spared |= stays;
+    if (!pace_check(error))
+        return false;
     return stays || remove(path) == 0 || errno == ENOENT || fault_cannot("delete", path, error);
 }
 

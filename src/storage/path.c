@@ -3,8 +3,11 @@
 #include <glib.h>
 #include <string.h>
 
+#include "base/pace.h"
+
 bool path_lies_in(const char *path, const char *folder)
 {
+    pace_point();
     size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
     return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
 }

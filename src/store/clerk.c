@@ -3,9 +3,15 @@
 struct Clerk {
     Background *thread;
     Lane *lane;
+    Readers *readers;
     Store *store;
     GHashTable *plans; /* NULL until they are read again */
 };
+
+static void hurry(void *readers)
+{
+    readers_hurry(readers);
+}
 
 Clerk *clerk_new(struct event_base *loop, const char *state_dir, GError **error)
 {
@@ -15,7 +21,9 @@ Clerk *clerk_new(struct event_base *loop, const char *state_dir, GError **error)
         return NULL;
     Clerk *clerk = g_new(Clerk, 1);
     Background *thread = background_new(loop, 1);
-    *clerk = (Clerk){thread, lane_onto(thread), g_steal_pointer(&store), g_steal_pointer(&plans)};
+    *clerk = (Clerk){thread, lane_onto(thread), readers_new(state_dir), g_steal_pointer(&store),
+                     g_steal_pointer(&plans)};
+    store_bound_log(clerk->store, hurry, clerk->readers);
     return clerk;
 }
 
@@ -29,6 +37,7 @@ void clerk_free(Clerk *clerk)
     lane_free(clerk->lane);
     background_free(clerk->thread);
     clerk_forget_plans(clerk);
+    readers_free(clerk->readers);
     store_close(clerk->store);
     g_free(clerk);
 }
@@ -41,6 +50,11 @@ void clerk_run(Clerk *clerk, BackgroundStep work, BackgroundStep done, void *job
 Lane *clerk_lane(const Clerk *clerk)
 {
     return clerk->lane;
+}
+
+bool clerk_read(const Clerk *clerk, StoreWork work, void *data, GError **error)
+{
+    return readers_read(clerk->readers, work, data, error);
 }
 
 Store *clerk_store(const Clerk *clerk)

@@ -3,6 +3,7 @@
 
 #include "base/pace.h"
 #include "store/plans.h"
+#include "store/readers.h"
 
 typedef struct Clerk Clerk;
 
@@ -17,6 +18,9 @@ void clerk_run(Clerk *clerk, BackgroundStep work, BackgroundStep done, void *job
 
 /* For the work of statements, which takes its turn by rank. */
 Lane *clerk_lane(const Clerk *clerk);
+
+/* As readers_read, on the caller's thread. */
+bool clerk_read(const Clerk *clerk, StoreWork work, void *data, GError **error);
 
 /* The rest is for a `work` step, or for before the first one. */
 

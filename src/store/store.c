@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/pace.h"
 #include "store/copy.h"
 
 #define LOCK_FILE "lock"
@@ -18,6 +19,14 @@
 #define JOURNAL_MODE_OFFSET 18
 
 #define CLOSING_TIMEOUT_MS 500
+/* Of SQLite's machine, between two checkpoints inside one step. */
+#define PACED_INSTRUCTIONS 500
+
+/* The log is copied to the file at the first length, in pages, and must start over at the second.
+ */
+#define USUAL_LOG_PAGES 1000
+#define LONG_LOG_PAGES 4000
+#define RESTART_TIMEOUT_MS 50
 
 struct Rows {
     sqlite3_stmt *statement;
@@ -33,6 +42,9 @@ struct Store {
     bool changed;
     bool in_doubt;
     bool was_restored;
+    void (*hurry)(void *readers);
+    void *readers;
+    int restart_at; /* the length of the log */
 };
 
 static bool check(Store *store, int status)
@@ -226,14 +238,48 @@ Store *store_open_with(const char *state_dir, const Migration *migrations, GErro
     return NULL;
 }
 
+static int on_progress(void *unused G_GNUC_UNUSED)
+{
+    pace_point();
+    return 0;
+}
+
 Store *store_open_reader(const char *state_dir, GError **error)
 {
     g_autoptr(Store) store = store_new();
     connect_to(store, state_dir, SQLITE_OPEN_READONLY);
+    if (store->db)
+        sqlite3_progress_handler(store->db, PACED_INSTRUCTIONS, on_progress, NULL);
     run_script(store, embedded_views);
     /* A first read opens every file that later ones need, before a sandbox could forbid it. */
     read_number(store, "SELECT count(*) FROM databases");
     return report(store, error) ? g_steal_pointer(&store) : NULL;
+}
+
+/* Reads that overlap would never leave the log a moment in which to start over, unless it waits. */
+static int on_commit(void *data, sqlite3 *db, const char *name, int pages)
+{
+    Store *store = data;
+    if (pages < LONG_LOG_PAGES)
+        store->restart_at = LONG_LOG_PAGES;
+    else
+        store->hurry(store->readers);
+    if (pages >= store->restart_at) {
+        store->restart_at = pages + USUAL_LOG_PAGES;
+        sqlite3_busy_timeout(db, RESTART_TIMEOUT_MS);
+        sqlite3_wal_checkpoint_v2(db, name, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
+        sqlite3_busy_timeout(db, STORE_BUSY_TIMEOUT_MS);
+    } else if (pages >= USUAL_LOG_PAGES) {
+        sqlite3_wal_checkpoint_v2(db, name, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    }
+    return SQLITE_OK;
+}
+
+void store_bound_log(Store *store, void (*hurry)(void *readers), void *readers)
+{
+    store->hurry = hurry;
+    store->readers = readers;
+    sqlite3_wal_hook(store->db, on_commit, store);
 }
 
 void store_close(Store *store)
@@ -256,11 +302,24 @@ void store_begin(Store *store)
     store_run(store, "BEGIN", "");
 }
 
-bool store_end(Store *store, GError **error)
+static void commit(Store *store)
 {
     for (sqlite3_stmt *open = NULL; (open = sqlite3_next_stmt(store->db, open));)
         sqlite3_reset(open);
     store_run(store, "COMMIT", "");
+}
+
+bool store_renew(Store *store)
+{
+    g_assert(!store->accepted);
+    commit(store);
+    store_begin(store);
+    return !store->failure;
+}
+
+bool store_end(Store *store, GError **error)
+{
+    commit(store);
     store->in_doubt = sqlite3_extended_errcode(store->db) == SQLITE_IOERR_FSYNC;
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
@@ -375,7 +434,7 @@ Rows *store_query_with(Store *store, const char *sql, json_t *values)
 
 bool store_next(Store *store, Rows *rows)
 {
-    if (store->failure)
+    if (store->failure || !pace_check(&store->failure))
         return false;
     int status = sqlite3_step(rows->statement);
     return check(store, status) && status == SQLITE_ROW;

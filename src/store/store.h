@@ -28,6 +28,9 @@ Store *store_open_with(const char *state_dir, const Migration *migrations, GErro
 /* For reading. The server must have it open. */
 Store *store_open_reader(const char *state_dir, GError **error);
 
+/* For the writer. While the log is too long, it calls `hurry` after each transaction. */
+void store_bound_log(Store *store, void (*hurry)(void *readers), void *readers);
+
 /* Whether store_open found a copy, such as a backup, and not the file that a server left. */
 bool store_was_restored(const Store *store);
 
@@ -40,6 +43,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
  */
 void store_begin(Store *store);
 bool store_end(Store *store, GError **error);
+
+/* Between the parts of a long read: takes a newer snapshot, and ends all Rows. False after a
+ * failure. */
+bool store_renew(Store *store);
 
 /* The edition advances as a transaction ends that has noted a change to the catalog or to grants.
  */
@@ -65,7 +72,7 @@ Rows *store_query(Store *store, const char *sql, const char *types, ...);
 /* The same, with an object's values as parameters, in order: integers, strings and nulls. */
 Rows *store_query_with(Store *store, const char *sql, json_t *values);
 
-/* Steps to the next row. False at the end, or after a failure. */
+/* Steps to the next row. False at the end, or after a failure, such as that its work is stopped. */
 bool store_next(Store *store, Rows *rows);
 
 /* Runs a statement that gives no rows. */

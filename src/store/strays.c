@@ -1,7 +1,10 @@
 #include "store/strays.h"
 
+#include "base/pace.h"
+
 static void stray_free(void *data)
 {
+    pace_point();
     Stray *stray = data;
     g_free(stray->path);
     g_free(stray->tag);

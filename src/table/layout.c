@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/pace.h"
 
 typedef struct {
     const Table *table;
@@ -14,6 +15,7 @@ typedef struct {
 
 static Partition *partition_new(const char *name, const char *location)
 {
+    pace_point();
     Partition *partition = g_new(Partition, 1);
     *partition = (Partition){.name = g_strdup(name),
                              .values = partition_name_values(name),
@@ -23,6 +25,7 @@ static Partition *partition_new(const char *name, const char *location)
 
 static void partition_free(void *data)
 {
+    pace_point();
     Partition *partition = data;
     g_free(partition->name);
     g_strfreev(partition->values);
@@ -96,7 +99,9 @@ static GPtrArray *descend(const Search *search, const GPtrArray *parents, GError
         if (!entries)
             return NULL;
         for (guint j = 0; j < entries->len; j++)
-            if (search->skips_misfits)
+            if (!pace_check(error))
+                return NULL;
+            else if (search->skips_misfits)
                 add_folder(search, parent, entries->pdata[j], found, NULL);
             else if (!add_folder(search, parent, entries->pdata[j], found, error))
                 return NULL;
@@ -150,7 +155,7 @@ static GPtrArray *find(Search search, PartitionChooser choose, void *data, GErro
         if (!keep_chosen(found, known, choose, data, error))
             return NULL;
     }
-    g_ptr_array_sort(found, compare_partitions);
+    pace_sort(found, compare_partitions);
     return g_steal_pointer(&found);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "base/text.h"
 #include "storage/folder.h"
 
@@ -93,6 +94,7 @@ static bool check_not_transactional(const char *folder, const char *name, GError
 
 static bool leads_to_folder(const FolderEntry *entry)
 {
+    pace_point();
     return (entry->kind == FILE_LINK ? file_kind(entry->path) : entry->kind) == FILE_FOLDER;
 }
 
@@ -110,7 +112,7 @@ GPtrArray *location_list_folders(const char *path, const Storage *data_dirs, GEr
         cannot_read(path, error);
     if (!entries)
         return NULL;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(pace_free_memory);
     for (guint i = 0; i < entries->len; i++) {
         const FolderEntry *entry = entries->pdata[i];
         if (!leads_to_folder(entry))
@@ -194,13 +196,13 @@ static bool walk_path(Walk *walk, const char *path, bool is_real, int depth, GEr
 bool location_list_files(const char *path, const Storage *data_dirs, FileList *files,
                          GError **error)
 {
-    *files = (FileList){.paths = g_ptr_array_new_with_free_func(g_free),
+    *files = (FileList){.paths = g_ptr_array_new_with_free_func(pace_free_memory),
                         .fingerprint = g_checksum_new(G_CHECKSUM_SHA256)};
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Walk walk = {data_dirs, files, seen};
     if (!walk_path(&walk, path, false, 0, error))
         return false;
-    g_ptr_array_sort(files->paths, text_compare_indirect);
+    pace_sort(files->paths, text_compare_indirect);
     return true;
 }
 

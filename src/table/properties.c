@@ -1,6 +1,7 @@
 #include "table/properties.h"
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "base/text.h"
 
 GPtrArray *properties_sorted_names(const json_t *properties)
@@ -9,7 +10,7 @@ GPtrArray *properties_sorted_names(const json_t *properties)
     json_t *object = (json_t *)properties;
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
         g_ptr_array_add(names, (char *)json_object_iter_key(at));
-    g_ptr_array_sort(names, text_compare_indirect);
+    pace_sort(names, text_compare_indirect);
     return names;
 }
 

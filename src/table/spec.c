@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "table/partition.h"
 
 static void clear_term(void *term)
@@ -89,6 +90,7 @@ static unsigned outcome(TypeKind kind, const char *value, const char *bound)
 bool spec_matches(const PartitionSpec *spec, const Table *table, char *const *values,
                   guint known_keys)
 {
+    pace_point();
     for (guint i = 0; i < spec->terms->len; i++) {
         const SpecTerm *term = &g_array_index(spec->terms, SpecTerm, i);
         TypeKind kind = partition_key(table, term->key)->type.kind;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/pace.h"
 
 #define MAGIC "Obj\1"
 #define MARKER_BYTES 16
@@ -354,7 +355,8 @@ static bool visit_blocks(AvroIn *in, AvroVisit visit, void *data, GError **error
             return error_set(error, ERR_LIMIT, "It holds more than %zu MB", in->most_bytes >> 20);
         AvroCursor cursor = {block.data, block.data + block.length, (uint64_t)count > block.length};
         for (; count > 0 && !cursor.is_broken; count--)
-            if (!visit(&cursor, in->record, data, error) && !cursor.is_broken)
+            if (!pace_check(error) ||
+                (!visit(&cursor, in->record, data, error) && !cursor.is_broken))
                 return false;
         if (cursor.is_broken || cursor.at != cursor.end)
             return refuse_damage(error);

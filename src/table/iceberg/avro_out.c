@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "table/iceberg/files.h"
 
 #define MAGIC "Obj\1"
@@ -140,6 +141,7 @@ static void flush_block(AvroOut *out)
 
 AvroRecord avro_out_begin(AvroOut *out)
 {
+    pace_point();
     check(out, avro_value_reset(&out->record));
     return (AvroRecord){out, out->record, 0};
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "base/units.h"
 #include "storage/path.h"
 #include "table/iceberg/conflict.h"
@@ -182,7 +183,7 @@ static bool write_manifests(Builder *builder, const GPtrArray *files, GError **e
     for (guint i = 0; i < files->len; i++)
         if (!((IcebergFile *)files->pdata[i])->by_equality)
             g_ptr_array_add(sorted, files->pdata[i]);
-    g_ptr_array_sort(sorted, by_manifest);
+    pace_sort(sorted, by_manifest);
 
     g_autoptr(GPtrArray) group = g_ptr_array_new();
     for (guint i = 0; i < sorted->len; i++) {

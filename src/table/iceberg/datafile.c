@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 
 #define BOUND_LENGTH 16
 #define ARENA_BLOCK 256
@@ -29,6 +30,7 @@ IcebergFile *iceberg_file_new(IcebergContent content, const char *path, int spec
 
 void iceberg_file_free(IcebergFile *file)
 {
+    pace_point();
     if (!file)
         return;
     g_free(file->path);

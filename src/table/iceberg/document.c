@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/pace.h"
 #include "base/units.h"
 #include "table/iceberg/files.h"
 
@@ -26,6 +27,7 @@ static int64_t estimate_tree(const char *text, size_t length)
     for (size_t i = 0; i < length; i++) {
         if (text[i] == '"') {
             quoted = !quoted;
+            pace_point();
         } else if (quoted) {
             i += text[i] == '\\';
             bytes++;

@@ -1,6 +1,7 @@
 #include "table/iceberg/metadata.h"
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "storage/path.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/document.h"
@@ -126,6 +127,7 @@ static bool view_snapshots(IcebergMetadata *metadata, GError **error)
 {
     const json_t *list = json_object_get(metadata->document, "snapshots");
     for (size_t i = 0; i < json_array_size(list); i++) {
+        pace_point();
         const json_t *object = json_array_get(list, i);
         IcebergSnapshot snapshot = {
             .id = integer_or(object, "snapshot-id", ICEBERG_NO_SNAPSHOT),

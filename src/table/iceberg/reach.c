@@ -1,12 +1,13 @@
 #include "table/iceberg/reach.h"
 
+#include "base/pace.h"
 #include "storage/file.h"
 #include "storage/path.h"
 #include "table/iceberg/manifest.h"
 
 GHashTable *iceberg_reach_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, pace_free_memory, NULL);
 }
 
 /* True if it is new to the set. */

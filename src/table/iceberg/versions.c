@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "storage/folder.h"
 #include "table/iceberg/document.h"
 
@@ -56,7 +57,7 @@ GPtrArray *iceberg_versions_list(const char *folder)
         if (iceberg_version_of(entry->name) >= 0)
             g_ptr_array_add(paths, g_strdup(entry->path));
     }
-    g_ptr_array_sort(paths, newest_first);
+    pace_sort(paths, newest_first);
     return paths;
 }
 

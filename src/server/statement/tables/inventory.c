@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/pace.h"
 #include "base/units.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
@@ -28,6 +29,7 @@ GPtrArray *inventory_find(const Task *task, GError **error)
 
 static void holding_free(void *data)
 {
+    pace_point();
     Holding *holding = data;
     g_free(holding->name);
     g_free(holding->location);
@@ -37,6 +39,7 @@ static void holding_free(void *data)
 
 static Holding *holding_for(GPtrArray *holdings, const Partition *partition)
 {
+    pace_point();
     Holding *last = holdings->len ? holdings->pdata[holdings->len - 1] : NULL;
     if (last && g_str_equal(last->name, partition->name))
         return last;
@@ -82,7 +85,7 @@ static bool take_from_manifests(Task *task, GError **error)
     }
     if (!files->len && !iceberg_spec_is_partitioned(findings->metadata->spec))
         add_iceberg_holding(task, by_name, "");
-    g_ptr_array_sort(findings->holdings, compare_holdings);
+    pace_sort(findings->holdings, compare_holdings);
     return true;
 }
 

@@ -4,6 +4,7 @@
  */
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "catalog/change.h"
 #include "server/core/tuning.h"
 #include "server/statement/tables/contents.h"
@@ -354,7 +355,7 @@ static bool show_iceberg_files(Task *task, GError **error)
     g_autoptr(GPtrArray) files = contents_load(task, error) ? contents_files(task, error) : NULL;
     if (!files)
         return false;
-    g_ptr_array_sort(files, compare_files);
+    pace_sort(files, compare_files);
     task_set_columns(task, FILE_COLUMNS);
     for (guint i = 0; i < files->len; i++) {
         const IcebergFile *file = files->pdata[i];
