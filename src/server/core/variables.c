@@ -11,9 +11,13 @@
 #define MAX_VARIABLES 10000
 /* A query keeps its own copy of these two while it waits. */
 #define MAX_ROUTING_BYTES 1024
+/* About what the table and the allocator spend on an entry. */
+#define ENTRY_BYTES 64
 
+/* Copies share the table until one of them changes. */
 struct Variables {
     GHashTable *values;
+    gatomicrefcount *sharers;
     size_t bytes;
 };
 
@@ -28,7 +32,24 @@ Variables *variables_new(void)
 {
     Variables *variables = g_new0(Variables, 1);
     variables->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    variables->sharers = g_new(gatomicrefcount, 1);
+    g_atomic_ref_count_init(variables->sharers);
     return variables;
+}
+
+Variables *variables_copy(const Variables *variables)
+{
+    g_atomic_ref_count_inc(variables->sharers);
+    return g_memdup2(variables, sizeof *variables);
+}
+
+void variables_free(Variables *variables)
+{
+    if (g_atomic_ref_count_dec(variables->sharers)) {
+        g_hash_table_unref(variables->values);
+        g_free(variables->sharers);
+    }
+    g_free(variables);
 }
 
 static void copy_entry(void *name, void *value, void *into)
@@ -36,18 +57,21 @@ static void copy_entry(void *name, void *value, void *into)
     g_hash_table_insert(into, g_strdup(name), g_strdup(value));
 }
 
-Variables *variables_copy(const Variables *variables)
+static GHashTable *values_to_change(Variables *variables)
 {
-    Variables *copy = variables_new();
-    g_hash_table_foreach(variables->values, copy_entry, copy->values);
-    copy->bytes = variables->bytes;
-    return copy;
+    if (g_atomic_ref_count_compare(variables->sharers, 1))
+        return variables->values;
+    g_autoptr(Variables) other = variables_new();
+    g_hash_table_foreach(variables->values, copy_entry, other->values);
+    Variables shared = *variables;
+    *variables = (Variables){other->values, other->sharers, shared.bytes};
+    *other = shared;
+    return variables->values;
 }
 
-void variables_free(Variables *variables)
+int64_t variables_memory(const Variables *variables)
 {
-    g_hash_table_unref(variables->values);
-    g_free(variables);
+    return (int64_t)variables->bytes + (int64_t)g_hash_table_size(variables->values) * ENTRY_BYTES;
 }
 
 static const char *without_prefix(const char *text, const char *prefix)
@@ -89,7 +113,7 @@ bool variables_set(Variables *variables, const char *name, const char *value, GE
         return error_set(error, ERR_LIMIT, "A session's variables may take at most %d bytes",
                          MAX_VARIABLE_BYTES);
     variables->bytes = bytes;
-    g_hash_table_insert(variables->values, g_steal_pointer(&key), g_steal_pointer(&text));
+    g_hash_table_insert(values_to_change(variables), g_steal_pointer(&key), g_steal_pointer(&text));
     return true;
 }
 
@@ -99,7 +123,7 @@ void variables_unset(Variables *variables, const char *name)
     const char *old = g_hash_table_lookup(variables->values, key);
     if (old)
         variables->bytes -= strlen(key) + strlen(old);
-    g_hash_table_remove(variables->values, key);
+    g_hash_table_remove(values_to_change(variables), key);
 }
 
 GPtrArray *variables_names(const Variables *variables)

@@ -6,6 +6,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define HIVEVAR_PREFIX "hivevar:"
 #define HIVECONF_PREFIX "hiveconf:"
@@ -17,9 +18,13 @@
 typedef struct Variables Variables;
 
 Variables *variables_new(void);
+
+/* It takes constant time, and the copy may go to another thread. */
 Variables *variables_copy(const Variables *variables);
 void variables_free(Variables *variables);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variables, variables_free)
+
+int64_t variables_memory(const Variables *variables);
 
 /* The name under which a variable is kept. */
 char *variables_canonical_name(const char *name);
