@@ -72,7 +72,8 @@ static void drop_decisions(const Load *load)
 
 static void activate(const Load *load, const Plan *plan)
 {
-    g_autoptr(Validation) validation = validate_plan(plan, capacity.max_executors);
+    g_autoptr(Validation) validation =
+        validate_plan(plan, (PlanHost){capacity.max_executors, capacity.memory_limit, false});
     if (validation->errors->len)
         g_error("the plan is invalid: %s", (char *)validation->errors->pdata[0]);
     g_autoptr(Plan) copy = plan_copy(plan, plan->name);

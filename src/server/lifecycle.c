@@ -19,6 +19,7 @@
 #include "server/run/governor.h"
 #include "server/run/memo.h"
 #include "server/run/schedule/timetable.h"
+#include "server/run/task.h"
 #include "server/statement/whatif/whatif.h"
 #include "server/web/web.h"
 #include "server/wire/listener.h"
@@ -59,11 +60,11 @@ static Capacity capacity_of(const Server *server)
 }
 
 /* To drop the plan would leave every query unmanaged, which is the greater harm. */
-static void warn_if_invalid(const Plan *active, int64_t max_executors)
+static void warn_if_invalid(const Plan *active, PlanHost host)
 {
     if (!active)
         return;
-    g_autoptr(Validation) validation = validate_plan(active, max_executors);
+    g_autoptr(Validation) validation = validate_plan(active, host);
     for (guint i = 0; i < validation->errors->len; i++)
         log_warning("The active resource plan %s no longer validates, and is still enforced: %s",
                     active->name, (char *)validation->errors->pdata[i]);
@@ -87,7 +88,7 @@ static void apply_settings(Server *server)
     engine_configure(server->engine, &engine);
     warehouse_set_data_dirs(server->warehouse, server->data_dirs);
     governor_set_capacity(server->governor, capacity);
-    warn_if_invalid(scheduler_plan(governor_scheduler(server->governor)), settings->max_executors);
+    warn_if_invalid(scheduler_plan(governor_scheduler(server->governor)), task_plan_host(server));
     history_configure(server->history, settings);
     sessions_review(server->sessions);
 

@@ -11,7 +11,7 @@
 #include "wm/plan/validate.h"
 #include "wm/run/scheduler.h"
 
-#define MAX_EXECUTORS 256
+#define HOST ((PlanHost){256, 4 * GIB, true})
 #define QUERIES 3
 #define TICKS 3
 
@@ -52,7 +52,7 @@ static void check_plan(const Plan *plan)
         }
     }
     if (plan->status != PLAN_DISABLED) {
-        g_autoptr(Validation) validation = validate_plan(plan, MAX_EXECUTORS);
+        g_autoptr(Validation) validation = validate_plan(plan, HOST);
         g_assert_true(!validation->errors->len && !validation->yields);
     }
 }
@@ -71,7 +71,7 @@ static void check_plans(GHashTable *plans)
 static void run_queries_under(Plan *plan)
 {
     Scheduler *scheduler =
-        scheduler_new((Capacity){4, true, MAX_EXECUTORS, 1, QUERIES, GIB, GIB, {0}});
+        scheduler_new((Capacity){4, true, HOST, 1, QUERIES, GIB, GIB, {0}});
     int64_t now = G_USEC_PER_SEC;
     scheduler_activate(scheduler, plan, now);
     Query *queries[QUERIES];
@@ -106,7 +106,7 @@ static void apply(GHashTable *plans, const Command *command)
     const Plan *active_before = plans_active(plans);
     g_autoptr(GError) error = NULL;
     g_auto(Edit) edit;
-    edit_init(&edit, plans, MAX_EXECUTORS);
+    edit_init(&edit, plans, HOST);
     bool applied = edit_apply(&edit, command, &error);
     if (!applied)
         check_error(error);

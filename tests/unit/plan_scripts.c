@@ -14,7 +14,7 @@
 static const char *apply(const char *script, GError **error)
 {
     g_auto(Edit) edit = {0};
-    edit_init(&edit, admin.plans, admin.max_executors);
+    edit_init(&edit, admin.plans, admin.host);
     g_autoptr(Plan) plan = script_read_plan(script, &edit, error);
     if (!plan || !edit_install(&edit, plan, error))
         return NULL;
@@ -37,7 +37,7 @@ static void check_round_trips(void)
     for (guint i = 0; i < plans->len; i++) {
         const char *script = kept(ddl_script(plans->pdata[i]));
         g_auto(Edit) edit = {0};
-        edit_init(&edit, admin.plans, admin.max_executors);
+        edit_init(&edit, admin.plans, admin.host);
         GError *error = NULL;
         g_autoptr(Plan) read = script_read_plan(script, &edit, &error);
         if (!read)

@@ -35,6 +35,10 @@ static const struct {
     {SET_DEFAULT("QUERY_PARALLELISM=257"),
      SLOT_SUM "257 exceeds the server's max_executors setting: 256"},
     {SET_DEFAULT("MEMORY_LIMIT=1GB, QUERY_MEMORY_LIMIT=1GB"), ""},
+    {SET_DEFAULT("MEMORY_LIMIT=4GB, MAX_READ_RATE=1MB"), ""},
+    {SET_DEFAULT("MEMORY_LIMIT=4097MB"),
+     "warn: Sum of all pools' MEMORY_LIMIT: 4097MB exceeds the server's memory_limit: 4096MB, so a "
+     "query may be killed inside its pool's limit"},
     {SET_DEFAULT("MEMORY_LIMIT=1GB, QUERY_MEMORY_LIMIT=1025MB"),
      "QUERY_MEMORY_LIMIT exceeds MEMORY_LIMIT for pool: default"},
     {TRIGGER("BYTES_READ > 1 DO MOVE TO gone"), ""},
@@ -173,4 +177,14 @@ TEST(show_draws_the_plan_as_hive_does)
                      "     |  trigger note: if (QUEUE_TIME > 5) { LOG }\n"
                      " +  <global triggers>\n"
                      "     |  trigger spare: if (ROWS_RETURNED > 9) { KILL }");
+}
+
+TEST(a_server_with_a_cluster_warns_that_rates_stop_short_of_it)
+{
+    admin.host.has_cluster = true;
+    run("CREATE RESOURCE PLAN p; ALTER POOL p.default SET MAX_WRITE_RATE='1MB/s'");
+    g_autoptr(Validation) validation = validate_plan(plan_named("p"), admin.host);
+    ck_assert_uint_eq(validation->warnings->len, 1);
+    ck_assert_str_eq(validation->warnings->pdata[0],
+                     "The MAX_WRITE_RATE of pool default does not hold for its queries on Trino");
 }

@@ -32,7 +32,7 @@ static const char *round_at(int64_t now, int64_t next)
 {
     static const char *const words[] = {"done", "skipped", "failed"};
     g_auto(Edit) edit = {0};
-    edit_init(&edit, admin.plans, admin.max_executors);
+    edit_init(&edit, admin.plans, admin.host);
     g_autoptr(GArray) switches = switches_new();
     store_begin(admin.store);
     ck_assert_int_eq(round_run(admin.store, &edit, now, switches), next);

@@ -5,6 +5,7 @@
 #include "server/core/access.h"
 #include "server/core/audit.h"
 #include "server/core/clock.h"
+#include "server/run/governor.h"
 #include "warehouse/warehouse.h"
 
 Task *task_new(Server *server, Operation *operation, const StatementType *type,
@@ -26,7 +27,7 @@ Task *task_new(Server *server, Operation *operation, const StatementType *type,
         .session_database = g_strdup(session->database),
         .data_dirs = storage_ref(server->data_dirs),
         .warehouse_dir = warehouse_folder(server->warehouse),
-        .max_executors = server->settings->max_executors,
+        .host = task_plan_host(server),
         .zone = clock_zone(session->variables, server->settings),
         .state = g_malloc0(type->state_size),
         .modified_rows = -1,
@@ -150,4 +151,10 @@ void task_notice(Task *task, const char *format, ...)
     va_start(args, format);
     g_ptr_array_add(task->notices, g_strdup_vprintf(format, args));
     va_end(args);
+}
+
+PlanHost task_plan_host(const Server *server)
+{
+    const Capacity *capacity = scheduler_capacity(governor_scheduler(server->governor));
+    return (PlanHost){capacity->max_executors, capacity->memory_limit, server->cluster != NULL};
 }

@@ -8,6 +8,7 @@
 #include "sql/statement.h"
 #include "storage/storage.h"
 #include "store/store.h"
+#include "wm/plan/validate.h"
 
 /* History keeps this much of a statement's text. */
 #define MAX_RECORDED_STATEMENT 16384
@@ -52,7 +53,7 @@ struct Task {
     char *session_database;
     Storage *data_dirs;
     const char *warehouse_dir;
-    int64_t max_executors;
+    PlanHost host;
     const Zone *zone;
 
     /* The answer. */
@@ -116,3 +117,5 @@ void task_add_row(Task *task, const char *cells, ...);
 void task_say(Task *task, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void task_notice(Task *task, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+PlanHost task_plan_host(const Server *server);

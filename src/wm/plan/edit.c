@@ -65,11 +65,11 @@ static void change_clear(void *data)
     g_free(change->name);
 }
 
-void edit_init(Edit *edit, GHashTable *plans, int64_t max_executors)
+void edit_init(Edit *edit, GHashTable *plans, PlanHost host)
 {
     *edit = (Edit){
         .plans = plans,
-        .max_executors = max_executors,
+        .host = host,
         .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
         .notices = g_ptr_array_new_with_free_func(g_free),
         .lines = g_ptr_array_new_with_free_func(g_free),

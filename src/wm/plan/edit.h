@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wm/plan/command.h"
+#include "wm/plan/validate.h"
 
 #define MAX_POOLS 10000
 #define MAX_TRIGGERS 1000
@@ -26,7 +27,7 @@ typedef struct {
 /* One statement's work. */
 typedef struct {
     GHashTable *plans; /* name -> Plan; borrowed */
-    int64_t max_executors;
+    PlanHost host;
     GArray *changes;     /* of Change */
     GPtrArray *notices;  /* of strings */
     GPtrArray *lines;    /* of strings: the result of VALIDATE, SHOW and APPLY */
@@ -37,7 +38,7 @@ GHashTable *plans_new(void);
 void plans_add(GHashTable *plans, Plan *plan);
 Plan *plans_active(GHashTable *plans);
 
-void edit_init(Edit *edit, GHashTable *plans, int64_t max_executors);
+void edit_init(Edit *edit, GHashTable *plans, PlanHost host);
 void edit_clear(Edit *edit);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edit, edit_clear)
 

@@ -13,7 +13,7 @@ static bool differ(const Plan *one, const Plan *other)
 
 static void pass_on_warnings(Edit *edit, const Plan *plan)
 {
-    g_autoptr(Validation) validation = validate_plan(plan, edit->max_executors);
+    g_autoptr(Validation) validation = validate_plan(plan, edit->host);
     for (guint i = 0; i < validation->warnings->len; i++)
         edit_notice(edit, "Warning: %s", (char *)validation->warnings->pdata[i]);
 }
@@ -41,7 +41,7 @@ static bool raise_status(Edit *edit, const Plan *wanted, GError **error)
 
 bool edit_install(Edit *edit, const Plan *wanted, GError **error)
 {
-    g_autoptr(Plan) enabled = edit_enabled_copy(wanted, edit->max_executors, error);
+    g_autoptr(Plan) enabled = edit_enabled_copy(wanted, edit->host, error);
     if (!enabled)
         return false;
     pass_on_warnings(edit, wanted);
@@ -59,7 +59,7 @@ bool edit_install(Edit *edit, const Plan *wanted, GError **error)
 
 bool edit_restore(Edit *edit, const Plan *wanted, GError **error)
 {
-    g_autoptr(Plan) active = edit_enabled_copy(wanted, edit->max_executors, error);
+    g_autoptr(Plan) active = edit_enabled_copy(wanted, edit->host, error);
     if (!active)
         return false;
     active->status = PLAN_ACTIVE;

@@ -97,7 +97,7 @@ bool edit_plan_validate(Edit *edit, const Command *command, GError **error)
     const Plan *plan = edit_find_plan(edit, command->plan, error);
     if (!plan)
         return false;
-    g_autoptr(Validation) validation = validate_plan(plan, edit->max_executors);
+    g_autoptr(Validation) validation = validate_plan(plan, edit->host);
     for (guint i = 0; i < validation->errors->len; i++)
         g_ptr_array_add(edit->lines, g_strdup(validation->errors->pdata[i]));
     for (guint i = 0; i < validation->warnings->len; i++)

@@ -50,7 +50,7 @@ static void store_yield(Edit *edit, Plan *plan, const Validation *validation)
 /* Validates a plan that is about to be usable, and stores what its automatic pool yields. */
 static bool make_valid(Edit *edit, Plan *plan, GError **error)
 {
-    g_autoptr(Validation) validation = validate_plan(plan, edit->max_executors);
+    g_autoptr(Validation) validation = validate_plan(plan, edit->host);
     if (validation->errors->len) {
         g_autofree char *errors = text_join(validation->errors, ", ");
         return error_set(error, ERR_INVALID, "Resource plan %s is invalid: [%s]", plan->name,
@@ -61,11 +61,11 @@ static bool make_valid(Edit *edit, Plan *plan, GError **error)
     return true;
 }
 
-Plan *edit_enabled_copy(const Plan *plan, int64_t max_executors, GError **error)
+Plan *edit_enabled_copy(const Plan *plan, PlanHost host, GError **error)
 {
     g_autoptr(Plan) copy = plan_copy(plan, plan->name);
     g_auto(Edit) scratch = {0};
-    edit_init(&scratch, NULL, max_executors);
+    edit_init(&scratch, NULL, host);
     return make_valid(&scratch, copy, error) ? g_steal_pointer(&copy) : NULL;
 }
 

@@ -11,7 +11,7 @@ bool edit_status_enable_management(Edit *edit, const Command *command, GError **
 bool edit_status_disable_management(Edit *edit, const Command *command, GError **error);
 
 /* A copy of a plan as ENABLE would leave it, its automatic pool cut down. NULL if it is invalid. */
-Plan *edit_enabled_copy(const Plan *plan, int64_t max_executors, GError **error);
+Plan *edit_enabled_copy(const Plan *plan, PlanHost host, GError **error);
 
 /* The first free name of the form NAME_old_N. */
 char *edit_archive_name(const Edit *edit, const char *name, GError **error);

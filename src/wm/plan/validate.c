@@ -163,6 +163,27 @@ static void check_pools(const Plan *plan, const GArray *pools, int64_t max_execu
                total, max_executors);
 }
 
+/* A pool's MEMORY_LIMIT leaves out its children's, so the limits of all levels add up. */
+static void check_guarantees(const GArray *pools, int64_t memory_limit, Validation *result)
+{
+    double total = 0;
+    for (guint i = 0; i < pools->len; i++)
+        total += (double)MAX(g_array_index(pools, Pool, i).limits[LIMIT_MEMORY], 0);
+    if (total > (double)memory_limit)
+        report(result->warnings,
+               "Sum of all pools' MEMORY_LIMIT: %.0fMB exceeds the server's memory_limit: %" PRId64
+               "MB, so a query may be killed inside its pool's limit",
+               ceil(total / MIB), memory_limit / MIB);
+}
+
+static void warn_of_rates(const Pool *pool, Validation *result)
+{
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+        if (pool->limits[plan_rate_limit(direction)] != UNSET)
+            report(result->warnings, "The %s of pool %s does not hold for its queries on Trino",
+                   pool_limit_specs[plan_rate_limit(direction)].name, pool->path);
+}
+
 static void check_trigger(const Plan *plan, const Trigger *trigger, bool has_default_pool,
                           Validation *result)
 {
@@ -188,7 +209,7 @@ static void check_trigger(const Plan *plan, const Trigger *trigger, bool has_def
                trigger->name, remote->name);
 }
 
-Validation *validate_plan(const Plan *plan, int64_t max_executors)
+Validation *validate_plan(const Plan *plan, PlanHost host)
 {
     Validation *result = g_new0(Validation, 1);
     result->errors = g_ptr_array_new_with_free_func(g_free);
@@ -204,7 +225,10 @@ Validation *validate_plan(const Plan *plan, int64_t max_executors)
                loses_default ? " and unmapped queries run unmanaged" : "");
 
     g_autoptr(GArray) pools = effective_pools(declared, result);
-    check_pools(plan, pools, max_executors, result);
+    check_pools(plan, pools, host.max_executors, result);
+    check_guarantees(pools, host.memory_limit, result);
+    for (guint i = 0; host.has_cluster && i < pools->len; i++)
+        warn_of_rates(&g_array_index(pools, Pool, i), result);
     check_fractions(plan, pools, result);
     g_autoptr(GPtrArray) triggers = plan_sorted(plan->triggers);
     for (guint i = 0; i < triggers->len; i++)

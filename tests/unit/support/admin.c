@@ -19,7 +19,7 @@ const char guide_plan[] =
 
 void admin_begin(void)
 {
-    admin = (Admin){.plans = plans_new(), .max_executors = 256};
+    admin = (Admin){.plans = plans_new(), .host = {256, 4 * GIB, false}};
 }
 
 void admin_end(void)
@@ -34,7 +34,7 @@ bool try_statement(const char *sql, GError **error)
         return false;
     ck_assert_msg(statement->kind == STATEMENT_PLAN, "%s is not about plans", sql);
     g_auto(Edit) edit;
-    edit_init(&edit, admin.plans, admin.max_executors);
+    edit_init(&edit, admin.plans, admin.host);
     bool applied = edit_apply(&edit, &statement->command, error);
     admin.notices = kept(text_join(edit.notices, "\n"));
     admin.lines = kept(text_join(edit.lines, "\n"));

@@ -7,7 +7,7 @@
 
 typedef struct {
     GHashTable *plans;
-    int64_t max_executors;
+    PlanHost host;
     Store *store; /* if set, each statement is saved in it */
 
     /* Of the latest statement. Lines are joined by newlines. */

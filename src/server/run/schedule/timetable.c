@@ -9,6 +9,7 @@
 #include "server/core/audit.h"
 #include "server/run/governor.h"
 #include "server/run/schedule/round.h"
+#include "server/run/task.h"
 #include "store/clerk.h"
 
 #define RETRY_AFTER G_TIME_SPAN_MINUTE
@@ -22,7 +23,7 @@ struct Timetable {
 typedef struct {
     Timetable *timetable;
     Clerk *clerk;
-    int64_t max_executors;
+    PlanHost host;
 
     GArray *switches;
     int64_t next_time;
@@ -37,7 +38,7 @@ static Review *review_new(Timetable *timetable)
     Review *review = g_new(Review, 1);
     *review = (Review){.timetable = timetable,
                        .clerk = timetable->server->clerk,
-                       .max_executors = timetable->server->settings->max_executors,
+                       .host = task_plan_host(timetable->server),
                        .switches = switches_new()};
     return review;
 }
@@ -50,7 +51,7 @@ static void run_round(void *data)
         return;
     Store *store = clerk_store(review->clerk);
     g_auto(Edit) edit = {0};
-    edit_init(&edit, plans, review->max_executors);
+    edit_init(&edit, plans, review->host);
     store_begin(store);
     review->next_time = round_run(store, &edit, g_get_real_time(), review->switches);
     review->failing = round_count_failing(store);

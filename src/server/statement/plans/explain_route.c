@@ -82,9 +82,8 @@ static bool find_route(Task *task, GError **error)
     if (name && !plan)
         return false;
     /* ENABLE may drop the automatic default pool, and the answer is for the plan in force. */
-    g_autoptr(Plan) enabled = plan && plan->status == PLAN_DISABLED
-                                  ? edit_enabled_copy(plan, task->max_executors, NULL)
-                                  : NULL;
+    g_autoptr(Plan) enabled =
+        plan && plan->status == PLAN_DISABLED ? edit_enabled_copy(plan, task->host, NULL) : NULL;
     explain(task, enabled ? enabled : plan);
     return true;
 }

@@ -23,7 +23,7 @@ bool plan_task_edit(Task *task, PlanWork work, GError **error)
     Store *store = clerk_store(task->clerk);
     g_auto(Edit) edit = {0};
     g_autoptr(GError) refusal = NULL;
-    edit_init(&edit, plans, task->max_executors);
+    edit_init(&edit, plans, task->host);
 
     store_begin(store);
     bool keeps = work(task, &edit, store, &refusal) && !task->statement->explain;

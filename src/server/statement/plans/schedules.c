@@ -13,7 +13,7 @@
 static bool enable_plan(Edit *edit, const char *name, GError **error)
 {
     const Plan *plan = edit_find_plan(edit, name, error);
-    g_autoptr(Plan) valid = plan ? edit_enabled_copy(plan, edit->max_executors, error) : NULL;
+    g_autoptr(Plan) valid = plan ? edit_enabled_copy(plan, edit->host, error) : NULL;
     if (!valid || plan->status != PLAN_DISABLED)
         return valid != NULL;
     edit_notice(edit, "Resource plan %s is now ENABLED, so that it can be activated.", name);

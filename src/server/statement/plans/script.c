@@ -71,7 +71,7 @@ static bool run_command(const Reader *reader, const Command *command, GError **e
     }
     note_replaced(reader, command);
     g_auto(Edit) edit = {0};
-    edit_init(&edit, reader->plans, reader->outer->max_executors);
+    edit_init(&edit, reader->plans, reader->outer->host);
     if (!edit_apply(&edit, command, error)) {
         if (error && error_code(*error) == ERR_PLAN_NOT_FOUND)
             error_hint(error, "The script must create the plan that it describes.");

@@ -16,17 +16,17 @@ static char *spare_name(GHashTable *plans, const char *name)
 }
 
 /* ENABLE validates a plan, and settles what its automatic pool gets. */
-static bool enable_apart(Plan *plan, int64_t max_executors, GError **error)
+static bool enable_apart(Plan *plan, PlanHost host, GError **error)
 {
     g_autoptr(GHashTable) plans = plans_new();
     plans_add(plans, plan_ref(plan));
     g_auto(Edit) edit = {0};
-    edit_init(&edit, plans, max_executors);
+    edit_init(&edit, plans, host);
     Command enable = {.kind = CMD_ENABLE_PLAN, .plan = plan->name};
     return edit_apply(&edit, &enable, error);
 }
 
-bool subject_find(Subject *subject, GHashTable *plans, const char *name, int64_t max_executors,
+bool subject_find(Subject *subject, GHashTable *plans, const char *name, PlanHost host,
                   GError **error)
 {
     const Plan *plan =
@@ -39,7 +39,7 @@ bool subject_find(Subject *subject, GHashTable *plans, const char *name, int64_t
         return false;
     *subject = (Subject){plan_copy(plan, plan->name), plan_copy(plan, plan->name),
                          spare_name(plans, plan->name)};
-    return plan->status != PLAN_DISABLED || enable_apart(subject->effective, max_executors, error);
+    return plan->status != PLAN_DISABLED || enable_apart(subject->effective, host, error);
 }
 
 void subject_clear(Subject *subject)

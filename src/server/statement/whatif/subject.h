@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wm/plan/edit.h"
+#include "wm/plan/validate.h"
 
 typedef struct {
     Plan *stored;
@@ -10,6 +11,6 @@ typedef struct {
 } Subject;
 
 /* `name` is NULL for the active plan. Fails for a plan that could not be enabled. */
-bool subject_find(Subject *subject, GHashTable *plans, const char *name, int64_t max_executors,
+bool subject_find(Subject *subject, GHashTable *plans, const char *name, PlanHost host,
                   GError **error);
 void subject_clear(Subject *subject);

@@ -59,8 +59,8 @@ static bool find_plan(Task *task, GError **error)
 {
     Study *study = task->state;
     GHashTable *plans = clerk_plans(task->clerk, error);
-    if (!plans || !subject_find(&study->subject, plans, task->statement->command.plan,
-                                task->max_executors, error))
+    if (!plans ||
+        !subject_find(&study->subject, plans, task->statement->command.plan, task->host, error))
         return false;
     const GArray *goals = study->question.goals;
     for (guint i = 0; goals && i < goals->len; i++)
