@@ -53,6 +53,19 @@ Table *catalog_reread(Store *store, const Table *table)
     return now;
 }
 
+void catalog_read_partitions(Store *store, Table *table)
+{
+    const CatalogWriter *writer = writer_of(store, table);
+    if (writer)
+        writer->read_partitions(store, table);
+}
+
+json_t *catalog_find_partition(Store *store, const Table *table, const char *name)
+{
+    const CatalogWriter *writer = writer_of(store, table);
+    return writer ? writer->find_partition(store, table, name) : NULL;
+}
+
 void catalog_update_table(Store *store, const Table *table)
 {
     const CatalogWriter *writer = begin_change(store, table);

@@ -21,8 +21,15 @@ bool catalog_holds_type(DataType type);
 
 void catalog_add_table(Store *store, const Viewer *creator, const Table *table);
 
-/* The same table as it is now, whatever it is called; NULL if it has been dropped. */
+/*
+ * The same table as it is now, whatever it is called; NULL if it has been dropped. So that writes
+ * stay short, it has no partitions until they are read.
+ */
 Table *catalog_reread(Store *store, const Table *table);
+void catalog_read_partitions(Store *store, Table *table);
+
+/* What Table.partitions would have under this name, as a new value, or NULL. */
+json_t *catalog_find_partition(Store *store, const Table *table, const char *name);
 
 /* Stores all but the partitions over the table of the same id. Its grants follow a new name. */
 void catalog_update_table(Store *store, const Table *table);

@@ -12,6 +12,8 @@ typedef struct {
     Table *(*reread)(Store *store, const Table *table);
     void (*update)(Store *store, const Table *table);
     void (*drop)(Store *store, const Table *table);
+    void (*read_partitions)(Store *store, Table *table);
+    json_t *(*find_partition)(Store *store, const Table *table, const char *name);
     void (*put_partition)(Store *store, const Table *table, const char *name, const char *location);
     void (*forget_partition)(Store *store, const Table *table, const char *name);
     void (*unmark_partition)(Store *store, const Table *table, const char *name);

@@ -86,10 +86,9 @@ static const struct {
     {"mappings", "SELECT plan, entity, name, pool, ordering FROM mappings", load_mapping},
 };
 
-GHashTable *store_load_plans(Store *store, GError **error)
+GHashTable *store_read_plans(Store *store)
 {
     g_autoptr(GHashTable) plans = plans_new();
-    store_begin(store);
     Rows *rows = store_query(store, "SELECT name FROM plans", "");
     while (store_next(store, rows))
         plans_add(plans, plan_new(store_text(rows, 0)));
@@ -101,6 +100,13 @@ GHashTable *store_load_plans(Store *store, GError **error)
                 store_reject_row(store, parts[i].table);
         }
     }
+    return store_has_failed(store) ? NULL : g_steal_pointer(&plans);
+}
+
+GHashTable *store_load_plans(Store *store, GError **error)
+{
+    store_begin(store);
+    g_autoptr(GHashTable) plans = store_read_plans(store);
     return store_end(store, error) ? g_steal_pointer(&plans) : NULL;
 }
 

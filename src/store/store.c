@@ -349,6 +349,11 @@ bool store_is_in_doubt(const Store *store)
     return store->in_doubt;
 }
 
+bool store_has_failed(const Store *store)
+{
+    return store->failure != NULL;
+}
+
 void store_fail(Store *store, GError *error)
 {
     if (store->failure)

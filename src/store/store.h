@@ -56,6 +56,8 @@ guint store_edition(const Store *store); /* for any thread */
 /* Whether the last transaction failed only in its sync, so that a crash may yet bring it back. */
 bool store_is_in_doubt(const Store *store);
 
+bool store_has_failed(const Store *store);
+
 /* Fails the transaction, unless it has failed already. Takes over the error. */
 void store_fail(Store *store, GError *error);
 

@@ -54,7 +54,7 @@ static void read_columns(Store *store, Table *table)
     }
 }
 
-static void read_partitions(Store *store, Table *table)
+void tables_read_partitions(Store *store, Table *table)
 {
     Rows *rows = store_query(store, "SELECT name, location FROM partitions WHERE table_id = ?", "i",
                              table->id);
@@ -78,7 +78,7 @@ static TableFormat read_format(Store *store, const char *name)
 
 #define SELECT_TABLE "SELECT " TABLE_FIELDS ", id FROM tables "
 
-static Table *read_table(Store *store, Rows *rows)
+static Table *read_definition(Store *store, Rows *rows)
 {
     if (!store_next(store, rows))
         return NULL;
@@ -99,8 +99,14 @@ static Table *read_table(Store *store, Rows *rows)
     table->session = store_integer(rows, 15);
     table->id = store_integer(rows, 16);
     read_columns(store, table);
-    if (table->partition_keys)
-        read_partitions(store, table);
+    return table;
+}
+
+static Table *read_table(Store *store, Rows *rows)
+{
+    Table *table = read_definition(store, rows);
+    if (table && table->partition_keys)
+        tables_read_partitions(store, table);
     return table;
 }
 
@@ -113,7 +119,15 @@ Table *tables_find(Store *store, int64_t session, const char *database, const ch
 
 Table *tables_reread(Store *store, const Table *table)
 {
-    return read_table(store, store_query(store, SELECT_TABLE "WHERE id = ?", "i", table->id));
+    return read_definition(store, store_query(store, SELECT_TABLE "WHERE id = ?", "i", table->id));
+}
+
+json_t *tables_find_partition(Store *store, const Table *table, const char *name)
+{
+    Rows *rows =
+        store_query(store, "SELECT location FROM partitions WHERE table_id = ? AND name = ?", "it",
+                    table->id, name);
+    return store_next(store, rows) ? store_value(rows, 0) : NULL;
 }
 
 Table *tables_find_iceberg_near(Store *store, const char *folder)
@@ -142,7 +156,7 @@ GPtrArray *tables_list_places(Store *store)
         table->managed = store_integer(rows, 5);
         table->create_time = store_integer(rows, 6);
         if (!table->metadata_location)
-            read_partitions(store, table);
+            tables_read_partitions(store, table);
         g_ptr_array_add(tables, table);
     }
     return tables;

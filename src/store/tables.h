@@ -26,6 +26,8 @@ void tables_add(Store *store, const Table *table);
 void tables_update(Store *store, const Table *table);
 void tables_drop(Store *store, const Table *table);
 
+void tables_read_partitions(Store *store, Table *table);
+json_t *tables_find_partition(Store *store, const Table *table, const char *name);
 void tables_put_partition(Store *store, const Table *table, const char *name, const char *location);
 void tables_forget_partition(Store *store, const Table *table, const char *name);
 void tables_unmark_partition(Store *store, const Table *table, const char *name);

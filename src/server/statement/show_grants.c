@@ -1,7 +1,6 @@
 #include "server/statement/show_grants.h"
 
 #include "base/error.h"
-#include "store/clerk.h"
 #include "store/grants.h"
 
 static const Principal *asked_principal(const Task *task)
@@ -51,18 +50,25 @@ static bool list_memberships(Task *task, Store *store, GError **error)
     return true;
 }
 
-static bool is_wanted(const Task *task, Principal holder)
+typedef struct {
+    Task *task;
+    Store *store;
+} Listing;
+
+static bool is_wanted(const Listing *listing, Principal holder)
 {
-    const Principal *asked = asked_principal(task);
+    const Viewer *viewer = listing->task->viewer;
+    const Principal *asked = asked_principal(listing->task);
     if (asked)
         return asked->kind == holder.kind && g_str_equal(asked->name, holder.name);
-    return task->viewer->admin || grants_act_as(clerk_store(task->clerk), task->viewer, holder);
+    return viewer->admin || grants_act_as(listing->store, viewer, holder);
 }
 
-static void add_grant(const Grant *grant, void *task)
+static void add_grant(const Grant *grant, void *data)
 {
-    if (is_wanted(task, grant->principal))
-        task_add_row(task, "tttttttilt", grant->database, grant->table, "", "",
+    const Listing *listing = data;
+    if (is_wanted(listing, grant->principal))
+        task_add_row(listing->task, "tttttttilt", grant->database, grant->table, "", "",
                      grant->principal.name, principal_kind_name(grant->principal.kind),
                      grant->privilege, false, grant->time / 1000, grant->grantor);
 }
@@ -75,10 +81,12 @@ static bool list_grants(Task *task, Store *store, GError **error)
     task_set_columns(task, "database string,table string,partition string,column string,"
                            "principal_name string,principal_type string,privilege string,"
                            "grant_option boolean,grant_time bigint,grantor string");
+    Listing listing = {task, store};
     if (statement->database || statement->name)
-        grants_scan(store, task->database, statement->name ? statement->name : "", add_grant, task);
+        grants_scan(store, task->database, statement->name ? statement->name : "", add_grant,
+                    &listing);
     else
-        grants_scan(store, NULL, NULL, add_grant, task);
+        grants_scan(store, NULL, NULL, add_grant, &listing);
     return true;
 }
 

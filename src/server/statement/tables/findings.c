@@ -19,6 +19,7 @@ void findings_clear(Task *task)
     g_clear_pointer(&findings->placements, g_ptr_array_unref);
     g_clear_pointer(&findings->dropped, g_ptr_array_unref);
     g_clear_pointer(&findings->exceptions, g_ptr_array_unref);
+    g_clear_pointer(&findings->measures, g_ptr_array_unref);
     g_clear_pointer(&findings->doomed, g_ptr_array_unref);
     g_clear_pointer(&findings->neighbours, g_ptr_array_unref);
 }

@@ -19,6 +19,7 @@ typedef struct {
     GPtrArray *placements;     /* partitions.c: a name and then a location for each new one */
     GPtrArray *dropped;        /* partitions.c: Partitions */
     GPtrArray *exceptions;     /* partitions.c: the names of those that a repair forgets */
+    GPtrArray *measures;       /* stats.c: the cells of the row that measures the columns */
     GPtrArray *doomed;         /* subject.c: the locations to purge */
     GPtrArray *neighbours;     /* purge.c: the Tables whose files a purge must spare */
     Writing *writing;          /* writing.c, which also ends it */

@@ -77,7 +77,8 @@ static bool record_new(Task *task, Store *store, GError **error)
     g_autoptr(json_t) added = json_object();
     for (guint i = 0; i < findings->placements->len; i += 2) {
         const char *name = findings->placements->pdata[i];
-        if (moves || (!json_text_of(task->table->partitions, name) && !json_text_of(added, name)))
+        g_autoptr(json_t) recorded = catalog_find_partition(store, task->table, name);
+        if (moves || (!json_is_string(recorded) && !json_text_of(added, name)))
             json_object_set_new(added, name, json_string(findings->placements->pdata[i + 1]));
         else if (!task->statement->tolerant)
             return error_set(error, ERR_EXISTS, "Partition %s already exists", name);
@@ -121,15 +122,15 @@ static bool mark_dropped(Task *task, Store *store, GError **error)
     Findings *findings = findings_of(task);
     if (!subject_find_again(task, store, error))
         return false;
+    task->settled = !table_is_purged(task->table);
+    if (!task->settled)
+        catalog_read_partitions(store, task->table);
     for (guint i = 0; i < findings->dropped->len; i++) {
         const Partition *partition = findings->dropped->pdata[i];
         catalog_put_partition(store, task->table, partition->name, NULL);
         task_notice(task, "Dropped the partition %s", partition->name);
         stages_note_change(task, "DROP_PARTITION");
     }
-    task->settled = !table_is_purged(task->table);
-    if (!task->settled)
-        purge_note_tables(task, store);
     return true;
 }
 
@@ -182,13 +183,10 @@ static bool unmark_purged(Task *task, Store *store, GError **error G_GNUC_UNUSED
 }
 
 const Stage partitions_drop[] = {
-    {.on_loop = subject_require_admin},
-    {.in_catalog = subject_find_partitioned},
-    {.on_files = find_doomed},
-    {.in_catalog = mark_dropped},
-    {.on_files = purge_dropped},
-    {.in_catalog = unmark_purged},
-    {0},
+    {.on_loop = subject_require_admin}, {.in_catalog = subject_find_partitioned},
+    {.on_files = find_doomed},          {.in_catalog = mark_dropped},
+    {.in_catalog = purge_note_tables},  {.on_files = purge_dropped},
+    {.in_catalog = unmark_purged},      {0},
 };
 
 static void report(Task *task, bool repaired, const char *fault, const char *repair,
@@ -271,8 +269,8 @@ static bool forget_exceptions(Task *task, Store *store, GError **error)
         return false;
     for (guint i = 0; i < findings->exceptions->len; i++) {
         const char *name = findings->exceptions->pdata[i];
-        if (!json_equal(json_object_get(compared, name),
-                        json_object_get(task->table->partitions, name)))
+        g_autoptr(json_t) recorded = catalog_find_partition(store, task->table, name);
+        if (!json_equal(json_object_get(compared, name), recorded))
             continue;
         catalog_forget_partition(store, task->table, name);
         stages_note_change(task, "REPAIR_TABLE");

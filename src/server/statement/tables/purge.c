@@ -6,9 +6,10 @@
 #include "table/location.h"
 #include "warehouse/sweep.h"
 
-void purge_note_tables(Task *task, Store *store)
+bool purge_note_tables(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
     findings_of(task)->neighbours = catalog_list_places(store);
+    return true;
 }
 
 Claims *purge_gather_claims(const Task *task)

@@ -4,8 +4,8 @@
 #include "server/run/task.h"
 #include "warehouse/claims.h"
 
-/* In the transaction that drops them, and after that: notes in the task the tables that remain. */
-void purge_note_tables(Task *task, Store *store);
+/* A stage after the drop: notes in the task the tables that remain. */
+bool purge_note_tables(Task *task, Store *store, GError **error);
 
 /* The rest blocks. The claims of those tables, but for task->table. */
 Claims *purge_gather_claims(const Task *task);

@@ -1,5 +1,6 @@
 /* COMPUTE STATS is one query in the user's pool. Its rows are all text, and padded to one width. */
 #include "base/error.h"
+#include "base/pace.h"
 #include "catalog/change.h"
 #include "hs2/bytes.h"
 #include "server/statement/tables/findings.h"
@@ -178,21 +179,50 @@ static void keep_measures(const Task *task, Store *store, const char *const *cel
     }
 }
 
-/* The query has no row for a partition that has none. That is sure only if its rows all found one.
+/*
+ * Sets Findings.measures, and each holding's rows. The query has no row for a partition that has
+ * none. That is sure only if its rows all found one.
  */
-static void keep_row_counts(Task *task, Store *store, const json_t *counts)
+static bool sort_results(Task *task, GError **error G_GNUC_UNUSED)
 {
     Findings *findings = findings_of(task);
-    size_t placed = 0;
-    for (guint i = 0; i < findings->holdings->len; i++)
-        placed += json_object_get(counts, ((Holding *)findings->holdings->pdata[i])->name) != NULL;
+    g_autoptr(json_t) counts = json_object();
+    g_autofree size_t *offsets = g_new0(size_t, task->fetched->column_count);
+    for (guint i = 0; i < batch_rows(task->fetched); i++) {
+        g_autoptr(GPtrArray) row = take_row(task->fetched, i, offsets);
+        const char *const *cells = (const char *const *)row->pdata;
+        if (g_str_equal(cells[CELL_KIND], "columns")) {
+            findings->measures = g_steal_pointer(&row);
+            continue;
+        }
+        g_autofree char *name = partition_name(task->table, cells + FIRST_DETAIL, NULL);
+        json_object_set_new(counts, name ? name : "?", json_integer(count_in(cells[CELL_ROWS])));
+    }
+    for (guint i = 0; i < findings->holdings->len; i++) {
+        pace_point();
+        Holding *holding = findings->holdings->pdata[i];
+        const json_t *count = json_object_get(counts, holding->name);
+        holding->rows = count ? json_integer_value(count) : -1;
+        if (count)
+            json_object_del(counts, holding->name);
+    }
+    for (guint i = 0; !json_object_size(counts) && i < findings->holdings->len; i++) {
+        Holding *holding = findings->holdings->pdata[i];
+        holding->rows = MAX(holding->rows, 0);
+    }
+    return true;
+}
+
+static void keep_row_counts(const Task *task, Store *store)
+{
+    const GPtrArray *holdings = findings_of(task)->holdings;
     if (!task->statement->partitions->len)
         statistics_drop_rows(store, task->table);
-    for (guint i = 0; i < findings->holdings->len; i++) {
-        const Holding *holding = findings->holdings->pdata[i];
-        if (json_object_get(counts, holding->name) || placed == json_object_size(counts))
+    for (guint i = 0; i < holdings->len; i++) {
+        const Holding *holding = holdings->pdata[i];
+        if (holding->rows >= 0)
             statistics_put_rows(store, task->table, holding->name, holding->fingerprint,
-                                json_integer_of(counts, holding->name));
+                                holding->rows);
     }
 }
 
@@ -216,20 +246,10 @@ static bool keep(Task *task, Store *store, GError **error)
     if (!now || !is_read_alike(task->table, now))
         return error_set(error, ERR_WRONG_STATE, "%s.%s was changed while the statement ran",
                          task->database, task->statement->name);
-    g_autoptr(json_t) counts = json_object();
-    g_autofree size_t *offsets = g_new0(size_t, task->fetched->column_count);
-    for (guint i = 0; i < batch_rows(task->fetched); i++) {
-        g_autoptr(GPtrArray) row = take_row(task->fetched, i, offsets);
-        const char *const *cells = (const char *const *)row->pdata;
-        if (g_str_equal(cells[CELL_KIND], "columns")) {
-            keep_measures(task, store, cells);
-            continue;
-        }
-        g_autofree char *name = partition_name(task->table, cells + FIRST_DETAIL, NULL);
-        json_object_set_new(counts, name ? name : "?", json_integer(count_in(cells[CELL_ROWS])));
-    }
+    if (findings->measures)
+        keep_measures(task, store, (const char *const *)findings->measures->pdata);
     if (!findings->metadata)
-        keep_row_counts(task, store, counts);
+        keep_row_counts(task, store);
     g_autoptr(GPtrArray) measured = measured_columns(task);
     task_notice(task, "Updated %u partition(s) and %u column(s)", findings->holdings->len,
                 measured->len);
@@ -238,8 +258,13 @@ static bool keep(Task *task, Store *store, GError **error)
 
 /* The files are listed first, so that a count is outdated by any that change while it is made. */
 const Stage stats_compute[] = {
-    {.in_catalog = check_request}, {.on_loop = guard},   {.on_files = inventory_take},
-    {.for_engine = ask},           {.in_catalog = keep}, {0},
+    {.in_catalog = check_request},
+    {.on_loop = guard},
+    {.on_files = inventory_take},
+    {.for_engine = ask},
+    {.on_files = sort_results},
+    {.in_catalog = keep},
+    {0},
 };
 
 static bool drop(Task *task, Store *store, GError **error)

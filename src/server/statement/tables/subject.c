@@ -197,12 +197,6 @@ void subject_drop(Task *task, Store *store, const Table *table)
     catalog_drop_table(store, table);
 }
 
-static bool note_tables(Task *task, Store *store, GError **error G_GNUC_UNUSED)
-{
-    purge_note_tables(task, store);
-    return true;
-}
-
 /* One failure does not spare the rest. */
 static bool purge_files(Task *task, GError **error)
 {
@@ -219,6 +213,7 @@ static bool purge_files(Task *task, GError **error)
 const Stage *subject_purge(const Task *task)
 {
     Findings *findings = findings_of(task);
-    static const Stage stages[] = {{.in_catalog = note_tables}, {.on_files = purge_files}, {0}};
+    static const Stage stages[] = {
+        {.in_catalog = purge_note_tables}, {.on_files = purge_files}, {0}};
     return findings->doomed && findings->doomed->len ? stages : NULL;
 }

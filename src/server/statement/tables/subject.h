@@ -22,7 +22,7 @@ bool subject_find_any(Task *task, Store *store, GError **error);
 bool subject_find_table(Task *task, Store *store, GError **error);
 bool subject_find_partitioned(Task *task, Store *store, GError **error);
 
-/* For a later transaction: reads task->table anew, which must be the same table in the same place.
+/* For a later transaction: rereads task->table, which must be the same table in the same place.
  */
 bool subject_find_again(Task *task, Store *store, GError **error);
 
