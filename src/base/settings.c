@@ -55,6 +55,8 @@ const SettingSpec setting_specs[] = {
     {BYTES(statements_total_memory, KIB, MAX_BYTES), "256MB", RELOAD,
      "Texts, logs and errors of all open statements"},
     {TIME(handshake_timeout, 1), "30s", RELOAD, "Time for a connection to log in and make a call"},
+    {TIME(call_timeout, 1), "30s", RELOAD, "Time that a call or its reply may stand half sent"},
+    {BYTES(call_memory, MIB, MAX_BYTES), "256MB", RELOAD, "Unfinished calls and unsent replies"},
     {TIME(disconnected_session_timeout, 1), "900s", RELOAD,
      "Time a session outlives its last connection"},
     {TIME(abandoned_query_timeout, 0), "60s", RELOAD,

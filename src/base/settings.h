@@ -32,6 +32,8 @@ typedef struct {
     int64_t variables_total_memory;
     int64_t statements_total_memory;
     int64_t handshake_timeout;
+    int64_t call_timeout;
+    int64_t call_memory;
     int64_t disconnected_session_timeout;
     int64_t abandoned_query_timeout;
     int64_t idle_session_timeout;

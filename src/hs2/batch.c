@@ -142,6 +142,13 @@ GBytes *batch_pack(Batch *batch)
     return g_byte_array_free_to_bytes(out);
 }
 
+guint batch_packed_rows(GBytes *packed)
+{
+    gsize size = 0;
+    const uint8_t *at = g_bytes_get_data(packed, &size);
+    return size < SIZE_BYTES ? 0 : bytes_get_u32(at);
+}
+
 /* Passes one sized block and returns its contents, or NULL if it overruns `end`. */
 static const uint8_t *take_sized(const uint8_t **at, const uint8_t *end, guint *length)
 {

@@ -55,6 +55,9 @@ bool batch_is_null(const BatchColumn *column, guint row);
 /* One block of bytes with all the rows. It leaves the batch empty. */
 GBytes *batch_pack(Batch *batch);
 
+/* How many rows it claims to have. */
+guint batch_packed_rows(GBytes *packed);
+
 /* Hands out a packed batch's rows, a few at a time. */
 typedef struct BatchReader BatchReader;
 

@@ -115,7 +115,8 @@ static ScanResult read_message(Channel *channel, const uint8_t *at, size_t avail
         return result;
     if (header && scan->position != limit)
         return refuse(error, "the frame is longer than its message");
-    *message = (Message){at + header, scan->position, scan->mistyped_container, MESSAGE_THRIFT};
+    *message = (Message){at + header, scan->position, scan->values, scan->mistyped_container,
+                         MESSAGE_THRIFT};
     channel->consumed += header + scan->position;
     *scan = (Scan){0};
     return SCAN_COMPLETE;
@@ -156,7 +157,7 @@ static ScanResult read_body(Channel *channel, const uint8_t *at, size_t availabl
         post_append_refusal(replies, "400 Bad Request", fault);
         return refuse(error, fault);
     }
-    *message = (Message){at, length, scan->mistyped_container, MESSAGE_THRIFT};
+    *message = (Message){at, length, scan->values, scan->mistyped_container, MESSAGE_THRIFT};
     channel->consumed += length;
     channel->mode = CHANNEL_HTTP_HEAD;
     channel->post = (Post){.is_last = channel->post.is_last};
@@ -181,7 +182,7 @@ ScanResult channel_next(Channel *channel, Message *message, GByteArray *replies,
 {
     for (;;) {
         drop_consumed(channel);
-        size_t available = channel->input->len - channel->consumed;
+        size_t available = channel_backlog(channel);
         if (!available && (channel->mode != CHANNEL_HTTP_BODY || channel->post.body_length))
             return SCAN_INCOMPLETE;
         const uint8_t *at =
@@ -211,6 +212,29 @@ ScanResult channel_next(Channel *channel, Message *message, GByteArray *replies,
     }
 }
 
+size_t channel_backlog(const Channel *channel)
+{
+    return channel->input->len - channel->consumed;
+}
+
+Message channel_unfinished(const Channel *channel)
+{
+    size_t header = channel->mode == CHANNEL_FRAMED ? FRAME_HEADER : 0;
+    if (!channel->scan.header_done)
+        return (Message){0};
+    return (Message){.bytes = channel->input->data + channel->consumed + header,
+                     .length = channel_backlog(channel) - header};
+}
+
+GByteArray *channel_detach(Channel *channel)
+{
+    GByteArray *buffer = channel->input;
+    channel->input = g_byte_array_append(g_byte_array_new(), buffer->data + channel->consumed,
+                                         (guint)channel_backlog(channel));
+    channel->consumed = 0;
+    return buffer;
+}
+
 bool channel_is_http(const Channel *channel)
 {
     return channel->mode == CHANNEL_HTTP_HEAD || channel->mode == CHANNEL_HTTP_BODY;
@@ -229,12 +253,12 @@ void channel_answer_login(const Channel *channel, GByteArray *out, const GError 
         post_append_continue(out);
 }
 
-GByteArray *channel_begin_reply(const Channel *channel)
+void channel_begin_reply(const Channel *channel, GByteArray *reply)
 {
     size_t room = channel->mode == CHANNEL_FRAMED ? FRAME_HEADER : 0;
     if (channel_is_http(channel))
         room = post_reply_head_size();
-    return g_byte_array_set_size(g_byte_array_new(), (guint)room);
+    g_byte_array_set_size(reply, (guint)room);
 }
 
 void channel_end_reply(const Channel *channel, GByteArray *reply)

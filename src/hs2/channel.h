@@ -41,7 +41,8 @@ typedef enum { MESSAGE_THRIFT, MESSAGE_LOGIN } MessageKind;
 typedef struct {
     const uint8_t *bytes; /* valid until the next change to the channel */
     size_t length;
-    bool mistyped_container; /* see Scan */
+    size_t values; /* for this and the next, see Scan */
+    bool mistyped_container;
     MessageKind kind;
 } Message;
 
@@ -54,13 +55,22 @@ void channel_clear(Channel *channel);
  */
 ScanResult channel_next(Channel *channel, Message *message, GByteArray *replies, GError **error);
 
+/* The bytes that have come and are in no message yet. */
+size_t channel_backlog(const Channel *channel);
+
+/* What has come of the Thrift message that channel_next last found incomplete. */
+Message channel_unfinished(const Channel *channel);
+
+/* Hands over the buffer that the last message is in, and goes on with a copy of the backlog. */
+GByteArray *channel_detach(Channel *channel);
+
 bool channel_is_http(const Channel *channel);
 
 /* Appends the answer to a MESSAGE_LOGIN. After a `refusal` the connection must be closed. */
 void channel_answer_login(const Channel *channel, GByteArray *out, const GError *refusal);
 
-/* A buffer to append a Thrift reply to. It has room for the envelope, which the second fills in. */
-GByteArray *channel_begin_reply(const Channel *channel);
+/* Readies an empty buffer for a Thrift reply, with room for the envelope that the second fills. */
+void channel_begin_reply(const Channel *channel, GByteArray *reply);
 void channel_end_reply(const Channel *channel, GByteArray *reply);
 
 /* Appends a SASL handshake message. */

@@ -148,8 +148,10 @@ static ScanResult scan_step(const Cursor *cursor)
         return scan_header(cursor);
     if (scan->pending_type) {
         ScanResult result = scan_value(cursor, scan->pending_type);
-        if (result == SCAN_COMPLETE)
+        if (result == SCAN_COMPLETE) {
             scan->pending_type = 0;
+            scan->values++;
+        }
         return result;
     }
     ScanLevel *level = &scan->levels[scan->depth - 1];

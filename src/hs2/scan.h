@@ -21,6 +21,7 @@ typedef struct {
 /* Zero it before each message. */
 typedef struct {
     size_t position; /* the message's length, once it is complete */
+    size_t values;   /* passed so far */
     int depth;
     bool header_done;
     uint8_t pending_type; /* of a value whose field header has been passed */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 
 typedef ThriftTransportClass SliceTransportClass;
 
@@ -19,7 +20,7 @@ static gboolean has_bytes(ThriftTransport *transport, glong count, GError **erro
 static gint32 slice_read(ThriftTransport *transport, gpointer into, guint32 length, GError **error)
 {
     SliceTransport *slice = (SliceTransport *)transport;
-    if (!has_bytes(transport, length, error))
+    if (!pace_check(error) || !has_bytes(transport, length, error))
         return -1;
     if (length)
         memcpy(into, slice->input, length);
@@ -31,6 +32,7 @@ static gint32 slice_read(ThriftTransport *transport, gpointer into, guint32 leng
 static gboolean slice_write(ThriftTransport *transport, gpointer bytes, guint32 length,
                             GError **error G_GNUC_UNUSED)
 {
+    pace_point();
     g_byte_array_append(((SliceTransport *)transport)->output, bytes, length);
     return TRUE;
 }

@@ -7,7 +7,8 @@ from contextlib import suppress
 import pytest
 
 from harness import thrift
-from harness.client import PROTOCOL_V10, SASL_COMPLETE, SASL_OK, SASL_START, ServerError, Wire
+from harness.client import (PROTOCOL_V10, SASL_COMPLETE, SASL_OK, SASL_START, ServerError, Wire,
+                            column_values)
 from harness.server import until
 from harness.thrift import CALL, STRING, Value, sized
 from processes import MB, NO_QUARANTINE, memory, open_files
@@ -184,6 +185,71 @@ def test_a_connection_that_makes_no_call_is_closed(start_server, dial):
         await_close(wire)
     assert server.log().count("handshake_timeout") == 3
     assert client.value("SELECT 1") == 1
+
+
+def padded_info(client, size):
+    return thrift.message(CALL, "GetInfo", 1, {1: {1: client.session, 2: 17, 9: "x" * size}})
+
+
+def test_unfinished_calls_have_a_total_of_which_one_user_cannot_take_all(start_server):
+    server = start_server(call_memory="8MB", reserved_percent=25)
+    hoarders = [server.connect("eve", sasl=False) for _ in range(6)]
+    for client in hoarders:
+        client.socket.sendall(padded_info(client, 2 * MB)[:-1])
+    sockets = {client.socket: client for client in hoarders}
+    until(lambda: len(select.select(sockets, [], [], 0)[0]) >= 3)
+    for refused in select.select(sockets, [], [], 0)[0]:
+        with fails("call_memory"):
+            sockets[refused].receive()
+    other = server.connect("ann", sasl=False)
+    other.socket.sendall(padded_info(other, MB // 4))
+    assert other.receive()[2] == {1: b"Penstock"}
+
+    for client in hoarders:
+        client.disconnect()
+
+    def takes_a_large_call():
+        client = server.connect("eve", sasl=False)
+        client.socket.sendall(padded_info(client, 5 * MB))
+        with suppress(ServerError):
+            return client.receive()
+
+    until(takes_a_large_call)
+
+
+def test_a_row_that_call_memory_cannot_hold_is_refused_and_stays(serve):
+    server, admin = serve(call_memory="1MB")
+    query = admin.start("SELECT repeat('x', 2000000)", wait=True)
+    for _ in range(2):
+        with fails("call_memory"):
+            query.fetch()
+    assert len(admin.run("SELECT n, digest FROM numbers LIMIT 60000")) == 60000
+
+
+def test_a_call_or_reply_that_stands_still_ends_its_connection(start_server):
+    server = start_server(call_timeout="300ms")
+    idle, stuck, deaf = (server.connect(sasl=False) for _ in range(3))
+    stuck.socket.sendall(padded_info(stuck, 100)[:-1])
+    query = deaf.start("SELECT repeat('x', 30000000)", wait=True)
+    deaf.send("FetchResults", {1: query.handle, 2: 0, 3: thrift.number(thrift.I64, 1)})
+    await_close(stuck)
+    until(lambda: "left a reply unread for the call_timeout" in server.log())
+    assert "left a call unfinished for the call_timeout" in server.log()
+    assert idle.value("SELECT 1") == 1
+
+
+def test_connections_that_fetch_one_result_together_get_each_row_once(server, admin):
+    query = admin.start("SELECT n, digest FROM numbers WHERE n < 50000", wait=True)
+    wires = [Wire(server.port) for _ in range(3)]
+    numbers = []
+    for _ in range(6):
+        for wire in wires:
+            wire.send("FetchResults", {1: query.handle, 2: 0, 3: thrift.number(thrift.I64, 5000)})
+        for wire in wires:
+            numbers += column_values(wire.receive()[3][3][0])
+    assert sorted(numbers) == list(range(50000))
+    for wire in wires:
+        wire.disconnect()
 
 
 def test_many_calls_leave_no_memory_and_no_files_behind(serve):

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#define MAX_FETCH_BYTES (2 * MIB)
 #define MAX_TIMEOUT_SECONDS (INT64_C(3650) * 86400)
 
 static void wake_watchers(const Operation *operation)
@@ -35,6 +34,7 @@ Operation *operation_new(SpoolSpace *space)
     operation->modified_rows = -1;
     operation->log = g_ptr_array_new_with_free_func(g_free);
     operation->spool = spool_new(space, on_spool_change, operation);
+    operation->cursor = cursor_new();
     operation->session_link.data = operation;
     return operation;
 }
@@ -46,7 +46,7 @@ Operation *operation_ref(Operation *operation)
 
 static void drop_rows(Operation *operation)
 {
-    g_clear_pointer(&operation->reader, batch_reader_free);
+    g_clear_pointer(&operation->cursor, cursor_free);
     g_clear_pointer(&operation->spool, spool_free);
 }
 
@@ -99,31 +99,42 @@ static void fail(Operation *operation, const GError *error)
     drop_rows(operation);
 }
 
-static bool open_next_batch(Operation *operation, const Batch *like, GError **error)
+static void lose_rows(Operation *operation, const GError *fault)
 {
-    g_autoptr(GBytes) packed = spool_pop(operation->spool, error);
-    if (packed && !(operation->reader = batch_reader_new(packed, like)))
-        error_set(error, ERR_INTERNAL, "The query's rows are damaged");
-    return operation->reader != NULL;
+    if (operation->state == OPERATION_FINISHED)
+        fail(operation, fault);
+    operation_abort(operation, fault);
 }
 
-bool operation_take_rows(Operation *operation, Batch *batch, guint max_rows)
+bool operation_lend_rows(Operation *operation, guint max_rows, size_t max_bytes, Portion *portion)
 {
-    g_autoptr(GError) error = NULL;
-    while (batch_rows(batch) < max_rows && batch_bytes(batch) < MAX_FETCH_BYTES &&
-           (operation->reader || open_next_batch(operation, batch, &error)))
-        if (!batch_reader_take(operation->reader, batch, max_rows - batch_rows(batch)))
-            g_clear_pointer(&operation->reader, batch_reader_free);
-    if (error) {
-        if (operation_has_ended(operation))
-            fail(operation, error);
-        operation_abort(operation, error);
+    g_autoptr(GError) fault = NULL;
+    Portion next = {operation->cursor, operation->columns, .first_row = operation->rows_fetched};
+    if (operation->error || !cursor_measure(&next, operation->spool, max_rows, max_bytes, &fault)) {
+        if (fault)
+            lose_rows(operation, fault);
         return false;
     }
-    operation->rows_fetched += batch_rows(batch);
     tell_producer(operation);
-    return !operation_has_ended(operation) || operation->reader ||
-           !spool_is_empty(operation->spool);
+    if (operation->error)
+        return false;
+    next.has_more |= !operation_has_ended(operation) || !spool_is_empty(operation->spool);
+    operation->cursor = NULL;
+    *portion = next;
+    return true;
+}
+
+void operation_return_rows(Operation *operation, Portion *portion, const GError *fault)
+{
+    operation->cursor = g_steal_pointer(&portion->cursor);
+    if (operation->error)
+        drop_rows(operation);
+    if (!portion->is_read)
+        return;
+    operation->rows_fetched += portion->rows;
+    if (fault)
+        lose_rows(operation, fault);
+    wake_watchers(operation);
 }
 
 bool operation_rewind(Operation *operation, GError **error)
@@ -132,7 +143,8 @@ bool operation_rewind(Operation *operation, GError **error)
         return true;
     if (!spool_rewind(operation->spool, error))
         return false;
-    g_clear_pointer(&operation->reader, batch_reader_free);
+    cursor_free(operation->cursor);
+    operation->cursor = cursor_new();
     operation->rows_fetched = 0;
     return true;
 }

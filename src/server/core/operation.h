@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "exec/spool.h"
-#include "hs2/batch.h"
+#include "server/core/cursor.h"
 #include "server/core/handle.h"
 
 typedef enum {
@@ -39,8 +38,8 @@ typedef struct {
     struct Session *session; /* NULL once it is closed */
     GList session_link;
     bool prepared;
-    bool commits; /* its query has run, and what that wrote is for the server to commit */
-    BatchReader *reader;
+    bool commits;   /* its query has run, and what that wrote is for the server to commit */
+    Cursor *cursor; /* NULL after a failure, and while it is lent */
     const Producer *producer;
     void *work;
     GSList *watchers;
@@ -67,8 +66,11 @@ bool operation_awaits_columns(const Operation *operation);
 /* Whether its client should now fetch: it has ended, or has more rows than its memory holds. */
 bool operation_is_ready(const Operation *operation);
 
-/* Moves rows into `batch`. Returns whether more may follow; a fault fails the operation. */
-bool operation_take_rows(Operation *operation, Batch *batch, guint max_rows);
+/* Lends the cursor, with the next rows measured out. False if the operation has failed. */
+bool operation_lend_rows(Operation *operation, guint max_rows, size_t max_bytes, Portion *portion);
+
+/* Rows that were not read will come again. A `fault` in reading fails the operation. */
+void operation_return_rows(Operation *operation, Portion *portion, const GError *fault);
 
 /* Goes back to the first row, if those that were fetched are still kept. */
 bool operation_rewind(Operation *operation, GError **error);

@@ -4,25 +4,81 @@
 
 #include "base/error.h"
 
-void call_clear(Call *call)
+static void work_away(void *data)
+{
+    Call *call = data;
+    call->work(call);
+}
+
+static void come_back(void *data)
+{
+    Call *call = data;
+    Wire *wire = call->client->wire;
+    g_queue_push_head(&wire->spare_codecs, call->codec);
+    call->codec = wire->codec;
+    call->is_away = false;
+    event_active(call->client->wake, 0, 0);
+}
+
+bool call_do(Call *call, CallWork work, bool is_heavy)
+{
+    Wire *wire = call->client->wire;
+    if (call->work == work)
+        return true;
+    call->work = work;
+    if (!is_heavy || wire->is_stopping) {
+        work(call);
+        return true;
+    }
+    call->codec = wire->spare_codecs.length ? g_queue_pop_head(&wire->spare_codecs) : codec_new();
+    call->is_away = true;
+    payer_run(&call->client->payer, work_away, come_back, call);
+    return false;
+}
+
+void call_end(Call *call)
 {
     if (call->opening) {
         call->opening->wake = NULL;
-        session_unref(call->opening);
+        session_unref(g_steal_pointer(&call->opening));
     }
+    if (call->portion.cursor)
+        operation_return_rows(call->operation, &call->portion, call->error);
     if (call->operation) {
         operation_unwatch(call->operation, call->client->wake);
         if (call->handle_unsent)
             session_close_operation(call->client->server->sessions, call->operation,
                                     "its client disconnected");
-        operation_unref(call->operation);
+        operation_unref(g_steal_pointer(&call->operation));
     }
     g_clear_pointer(&call->login, login_free);
     event_del(call->client->wake);
+}
+
+static void free_parts(Call *call)
+{
+    g_clear_pointer(&call->message, g_byte_array_unref);
     g_clear_object(&call->request);
     g_clear_pointer(&call->reply, g_byte_array_unref);
+    if (call->product)
+        call->free_product(call->product);
+    g_clear_error(&call->error);
     g_free(call->header.method);
-    *call = (Call){.client = call->client};
+}
+
+/* Pages go back to the system several times as fast as they are filled. */
+static bool is_heavy_to_free(const Call *call)
+{
+    return call->is_heavy || (call->reply && call->reply->len > 4 * LIGHT_BYTES);
+}
+
+bool call_clear(Call *call)
+{
+    if (!call_do(call, free_parts, is_heavy_to_free(call)))
+        return false;
+    *call = (Call){.client = call->client, .codec = call->codec};
+    client_hold(call->client, 0);
+    return true;
 }
 
 bool call_reply(Call *call, void *reply, HsStatus *status, const GError *error)
@@ -30,7 +86,7 @@ bool call_reply(Call *call, void *reply, HsStatus *status, const GError *error)
     if (error)
         g_object_set(status, "code", STATUS_ERROR, "sql_state", error_sqlstate(error), "error_code",
                      error_number(error), "error_message", error->message, NULL);
-    codec_write(call->client->codec, call->reply, &call->header, reply);
+    codec_write(call->codec, call->reply, &call->header, reply);
     return true;
 }
 

@@ -1,52 +1,45 @@
 #include "server/wire/connection.h"
 
-#include <event2/buffer.h>
-#include <event2/bufferevent.h>
-
 #include "base/error.h"
 #include "base/log.h"
-#include "server/core/auth/tls.h"
 #include "server/core/port.h"
 #include "server/wire/login.h"
 #include "server/wire/methods.h"
 #include "server/wire/session_calls.h"
+#include "server/wire/socket.h"
 
-/* Past this much unsent or unhandled, the client is left to wait. */
-#define BACKLOG_BYTES 65536
 /* Until a client has logged in, this is all that it can make the server keep. */
 #define MAX_STRANGER_MESSAGE 65536
 #define LINGER_US 2000000
+/* A call is read this often before it must wait for CPU, since it may turn out to be a cancel. */
+#define FREE_READS 3
+/* The loop decodes no more values than this. Each takes about that much memory. */
+#define LIGHT_VALUES 100
+#define VALUE_BYTES 48
+
+/* A call goes through the first five in order. */
+typedef enum { READING, DECODING, ANSWERING, WRITING, CLEARING, PARTING, CLOSING } Phase;
 
 struct Connection {
     Client client;
     GQueue *all;
     GList link;
     char *peer;
-    struct bufferevent *socket;
-    bool is_encrypted;
-    bool is_parting;
-    bool has_finished;
-    struct event *timer; /* for the handshake, and for the parting */
+    Socket *socket; /* NULL once it is closing */
     Channel channel;
+    Phase phase;
+    bool has_called;
+    struct event *timer; /* for the handshake, for a call that stands still, and for the parting */
+
     Call call;
-    CallHandler held; /* of the call that has not been answered yet */
+    unsigned reads;
+    const Method *method; /* NULL for a call that is not decoded */
+    CallHandler handler;
+    size_t sent; /* of the reply; in the parting, what has been thrown away */
 };
 
-void connection_close(Connection *connection)
-{
-    Client *client = &connection->client;
-    call_clear(&connection->call);
-    sessions_leave(&client->sessions);
-    g_queue_unlink(connection->all, &connection->link);
-    bufferevent_free(connection->socket);
-    event_free(connection->timer);
-    event_free(client->wake);
-    channel_clear(&connection->channel);
-    g_free(client->user);
-    g_free(client->address);
-    g_free(connection->peer);
-    g_free(connection);
-}
+/* Each returns whether the next phase follows in the same step. */
+typedef bool (*PhaseStep)(Connection *connection);
 
 static void log_refusal(const Connection *connection, const char *cause)
 {
@@ -59,27 +52,17 @@ static void set_timer(Connection *connection, int64_t microseconds)
     evtimer_add(connection->timer, &limit);
 }
 
-static size_t unsent(const Connection *connection)
+static bool enter(Connection *connection, Phase phase)
 {
-    return evbuffer_get_length(bufferevent_get_output(connection->socket));
+    connection->phase = phase;
+    return true;
 }
 
-/* Closing with input unread resets the connection, and the client might never see the reply. */
-static void part(Connection *connection)
+/* The connection goes on once the loop has seen to the others. */
+static bool yield(const Connection *connection)
 {
-    g_byte_array_set_size(connection->channel.input, 0);
-    if (!connection->is_parting) {
-        connection->is_parting = true;
-        set_timer(connection, connection->client.server->settings->handshake_timeout * 1000);
-        bufferevent_enable(connection->socket, EV_READ);
-    }
-    if (!connection->has_finished && !unsent(connection)) {
-        connection->has_finished = true;
-        set_timer(connection, LINGER_US);
-        if (connection->is_encrypted)
-            tls_finish(connection->socket);
-        shutdown(bufferevent_getfd(connection->socket), SHUT_WR);
-    }
+    evtimer_add(connection->client.wake, &(struct timeval){0});
+    return false;
 }
 
 static bool is_stranger(const Connection *connection)
@@ -89,13 +72,59 @@ static bool is_stranger(const Connection *connection)
 
 static void end_handshake(Connection *connection)
 {
-    if (!connection->client.over_limit && !is_stranger(connection))
+    if (!connection->client.over_limit && !is_stranger(connection)) {
+        connection->has_called = true;
         event_del(connection->timer);
+    }
+}
+
+/* Adds what has come to the channel's input. Returns how much that is, as socket_read does. */
+static ssize_t receive(Connection *connection)
+{
+    uint8_t bytes[SOCKET_READ_BYTES];
+    ssize_t count = socket_read(connection->socket, bytes);
+    if (count > 0)
+        g_byte_array_append(connection->channel.input, bytes, (guint)count);
+    const char *fault = socket_fault(connection->socket);
+    if (fault)
+        log_warning("Closing the connection from %s: this port takes only TLS, which failed: %s",
+                    connection->peer, fault);
+    return count;
+}
+
+static bool send_reply(Connection *connection)
+{
+    call_end(&connection->call);
+    client_hold(&connection->client,
+                MAX(connection->client.held_bytes, connection->call.reply->len));
+    connection->sent = 0;
+    return enter(connection, WRITING);
+}
+
+/* A large buffer becomes the call's, to be freed with it. */
+static void give_up_input(Connection *connection)
+{
+    Channel *channel = &connection->channel;
+    if (channel->input->len <= LIGHT_BYTES || connection->call.message)
+        return;
+    channel->consumed = channel->input->len;
+    connection->call.message = channel_detach(channel);
+    connection->call.is_heavy = true;
+}
+
+/* A refusal of the transport's own may be in the reply. */
+static bool refuse_bytes(Connection *connection, const GError *error)
+{
+    const GByteArray *reply = connection->call.reply;
+    log_refusal(connection, error ? error->message : "the message is malformed");
+    connection->client.is_dismissed = true;
+    give_up_input(connection);
+    return reply->len ? send_reply(connection) : enter(connection, CLOSING);
 }
 
 static bool call_too_early(Call *call)
 {
-    codec_write_exception(call->client->codec, call->reply, &call->header, EXCEPTION_INTERNAL,
+    codec_write_exception(call->codec, call->reply, &call->header, EXCEPTION_INTERNAL,
                           "Log in first, with a user and password in OpenSession");
     return true;
 }
@@ -103,180 +132,303 @@ static bool call_too_early(Call *call)
 /* Clients try calls that only some servers have, and fall back only on this answer. */
 static bool call_unknown(Call *call)
 {
-    codec_write_exception(call->client->codec, call->reply, &call->header, EXCEPTION_UNKNOWN_METHOD,
+    codec_write_exception(call->codec, call->reply, &call->header, EXCEPTION_UNKNOWN_METHOD,
                           "This method is not supported");
     return true;
 }
 
-static bool read_call(Connection *connection, const Message *message, GError **error)
+static bool read_header(Call *call, const Message *message, GError **error)
+{
+    return codec_read_header(call->codec, message->bytes, message->length, &call->header, error) &&
+           (call->header.type == T_CALL ||
+            error_set(error, ERR_PROTOCOL, "the message is not a call"));
+}
+
+/* The rest of the call may not have come, so the connection cannot go on. */
+static bool refuse_call(Connection *connection, const GError *refusal)
 {
     Call *call = &connection->call;
-    Codec *codec = connection->client.codec;
-    if (!codec_read_header(codec, message->bytes, message->length, &call->header, error))
+    log_refusal(connection, refusal->message);
+    codec_write_exception(call->codec, call->reply, &call->header, EXCEPTION_INTERNAL,
+                          refusal->message);
+    channel_end_reply(&connection->channel, call->reply);
+    connection->client.is_dismissed = true;
+    give_up_input(connection);
+    return send_reply(connection);
+}
+
+static bool take_call(Connection *connection, const Message *message, bool is_whole)
+{
+    Call *call = &connection->call;
+    g_autoptr(GError) error = NULL;
+    size_t bytes = message->length + message->values * VALUE_BYTES;
+    bool fits = client_reserve(&connection->client, bytes, &call->error);
+    if (fits && !is_whole)
         return false;
-    if (call->header.type != T_CALL)
-        return error_set(error, ERR_PROTOCOL, "the message is not a call");
+    if (!read_header(call, message, &error))
+        return refuse_bytes(connection, error);
+    channel_begin_reply(&connection->channel, call->reply);
+    if (!fits)
+        return refuse_call(connection, call->error);
+
     const Method *method = method_find(call->header.method);
-    connection->held = method ? method->handler : call_unknown;
-    if (is_stranger(connection) && connection->held != call_open_session) {
-        connection->held = call_too_early;
-    } else if (method) {
-        if (message->mistyped_container)
-            return error_set(error, ERR_PROTOCOL, "a field of the request has the wrong type");
-        call->request = g_object_new(method->request_type(), NULL);
-        if (!codec_read_body(codec, &call->header, call->request, error))
+    bool is_early = is_stranger(connection) && !(method && method->handler == call_open_session);
+    connection->method = is_early ? NULL : method;
+    connection->handler = is_early ? call_too_early : method ? method->handler : call_unknown;
+    if (connection->method && message->mistyped_container) {
+        log_refusal(connection, "a field of the request has the wrong type");
+        return enter(connection, CLOSING);
+    }
+    call->received = *message;
+    call->request = connection->method ? g_object_new(method->request_type(), NULL) : NULL;
+    call->is_heavy = message->length > LIGHT_BYTES || message->values > LIGHT_VALUES;
+    if (call->is_heavy)
+        call->message = channel_detach(&connection->channel);
+    end_handshake(connection);
+    return enter(connection, DECODING);
+}
+
+static bool may_read(Connection *connection)
+{
+    Payer *payer = &connection->client.payer;
+    return (payer->holder.name && connection->reads++ < FREE_READS) || payer_may_work(payer);
+}
+
+static bool read_call(Connection *connection)
+{
+    Channel *channel = &connection->channel;
+    Call *call = &connection->call;
+    g_autoptr(GError) error = NULL;
+    Message message;
+    if (!call->reply)
+        call->reply = g_byte_array_new();
+    channel->max_message = is_stranger(connection) ? MAX_STRANGER_MESSAGE : WIRE_MAX_MESSAGE;
+    ScanResult result = channel_next(channel, &message, call->reply, &error);
+    if (result == SCAN_INCOMPLETE) {
+        if (!may_read(connection))
             return false;
+        if (receive(connection) < 0)
+            return enter(connection, CLOSING);
+        result = channel_next(channel, &message, call->reply, &error);
+    }
+    if (result == SCAN_BAD)
+        return refuse_bytes(connection, error);
+    if (result == SCAN_INCOMPLETE) {
+        message = channel_unfinished(channel);
+        return take_call(connection, &message, false);
+    }
+    if (message.kind == MESSAGE_THRIFT)
+        return take_call(connection, &message, true);
+    connection->handler = call_log_in;
+    return enter(connection, ANSWERING);
+}
+
+static void decode(Call *call)
+{
+    MessageHeader header = {0};
+    if (call->request && codec_read_header(call->codec, call->received.bytes, call->received.length,
+                                           &header, &call->error))
+        codec_read_body(call->codec, &header, call->request, &call->error);
+    g_free(header.method);
+    g_clear_pointer(&call->message, g_byte_array_unref);
+}
+
+static bool decode_call(Connection *connection)
+{
+    Call *call = &connection->call;
+    if (!call_do(call, decode, call->is_heavy))
+        return false;
+    if (call->error) {
+        log_refusal(connection, call->error->message);
+        return enter(connection, CLOSING);
     }
     call->header.type = T_REPLY;
-    call->reply = channel_begin_reply(&connection->channel);
-    end_handshake(connection);
-    return true;
+    Session *session = connection->method ? method_find_session(connection->method, call) : NULL;
+    if (session)
+        payer_follow(&connection->client.payer, session);
+    return enter(connection, ANSWERING);
 }
 
-/* Hive's JDBC driver 2.3 polls once for each row, so a reply does not wait for the loop's next
- * turn. */
-static void transmit(Connection *connection, const GByteArray *bytes)
+static bool answer_call(Connection *connection)
 {
-    ssize_t sent = 0;
-    if (bytes->len && !connection->is_encrypted && !unsent(connection))
-        sent = send(bufferevent_getfd(connection->socket), bytes->data, bytes->len, MSG_NOSIGNAL);
-    sent = MAX(sent, 0);
-    if ((size_t)sent < bytes->len)
-        bufferevent_write(connection->socket, bytes->data + sent, bytes->len - (size_t)sent);
-}
-
-static bool answer_held_call(Connection *connection)
-{
-    if (!connection->held(&connection->call))
+    Call *call = &connection->call;
+    bool is_login = connection->handler == call_log_in;
+    if (!is_login && !payer_may_work(&connection->client.payer))
         return false;
-    GByteArray *reply = connection->call.reply;
-    if (connection->held != call_log_in) {
-        channel_end_reply(&connection->channel, reply);
+    if (!connection->handler(call))
+        return false;
+    if (!is_login) {
+        channel_end_reply(&connection->channel, call->reply);
         connection->client.is_dismissed |= connection->channel.post.is_last;
         end_handshake(connection);
     }
-    transmit(connection, reply);
-    connection->held = NULL;
-    call_clear(&connection->call);
-    return true;
+    return send_reply(connection);
 }
 
-static ScanResult next_call(Connection *connection, GError **error)
+static bool write_reply(Connection *connection)
 {
-    g_autoptr(GByteArray) replies = g_byte_array_new();
-    Message message;
-    connection->channel.max_message =
-        is_stranger(connection) ? MAX_STRANGER_MESSAGE : WIRE_MAX_MESSAGE;
-    ScanResult result = channel_next(&connection->channel, &message, replies, error);
-    transmit(connection, replies);
-    connection->client.is_dismissed = replies->len > 0;
-    if (result != SCAN_COMPLETE)
-        return result;
-    if (message.kind == MESSAGE_THRIFT)
-        return read_call(connection, &message, error) ? result : SCAN_BAD;
-    connection->held = call_log_in;
-    connection->call.reply = g_steal_pointer(&replies);
-    return result;
+    const GByteArray *reply = connection->call.reply;
+    if (connection->sent && !payer_may_work(&connection->client.payer))
+        return false;
+    size_t end = MIN(reply->len, connection->sent + LIGHT_BYTES);
+    for (ssize_t count = 1; count && connection->sent < end; connection->sent += (size_t)count) {
+        count = socket_write(connection->socket, reply->data + connection->sent,
+                             end - connection->sent);
+        if (count < 0)
+            return enter(connection, CLOSING);
+    }
+    return connection->sent == reply->len && enter(connection, CLEARING);
 }
 
-/* Answers calls in order until one is held, the input runs out, or the client must read first. */
-static void serve(Connection *connection)
+static bool clear_call(Connection *connection)
 {
-    g_autoptr(GError) error = NULL;
-    ScanResult result = SCAN_COMPLETE;
-    while (!connection->held && !connection->client.is_dismissed &&
-           unsent(connection) <= BACKLOG_BYTES &&
-           (result = next_call(connection, &error)) == SCAN_COMPLETE)
-        answer_held_call(connection);
-    if (result == SCAN_BAD)
-        log_refusal(connection, error ? error->message : "the message is malformed");
+    if (!call_clear(&connection->call))
+        return false;
+    connection->method = NULL;
+    connection->reads = 0;
+    connection->sent = 0;
     if (connection->client.is_dismissed) {
-        part(connection);
-        return;
+        socket_finish(connection->socket);
+        set_timer(connection, LINGER_US);
+        return !enter(connection, PARTING);
     }
-    if (result == SCAN_BAD) {
+    enter(connection, READING);
+    if (channel_backlog(&connection->channel) || connection->handler == call_log_in)
+        yield(connection);
+    return false;
+}
+
+/* Closing with input unread resets the connection, and the client might never see the reply. */
+static bool part(Connection *connection)
+{
+    uint8_t bytes[SOCKET_READ_BYTES];
+    if (!may_read(connection))
+        return false;
+    ssize_t count = socket_read(connection->socket, bytes);
+    if (count < 0)
+        return enter(connection, CLOSING);
+    connection->sent += (size_t)count;
+    if (count == SOCKET_READ_BYTES && connection->sent < WIRE_MAX_MESSAGE)
+        set_timer(connection, LINGER_US);
+    return false;
+}
+
+static void connection_free(Connection *connection)
+{
+    Client *client = &connection->client;
+    payer_clear(&client->payer);
+    g_queue_unlink(connection->all, &connection->link);
+    event_free(connection->timer);
+    event_free(client->wake);
+    channel_clear(&connection->channel);
+    g_free(client->holder);
+    g_free(client->user);
+    g_free(client->address);
+    g_free(connection->peer);
+    g_free(connection);
+}
+
+void connection_close(Connection *connection)
+{
+    Call *call = &connection->call;
+    connection->phase = CLOSING;
+    g_clear_pointer(&connection->socket, socket_free);
+    event_del(connection->timer);
+    sessions_leave(&connection->client.sessions);
+    if (call->is_away)
+        return;
+    call_end(call);
+    give_up_input(connection);
+    if (call_clear(call))
+        connection_free(connection);
+}
+
+/* Reading goes on under a held call, to notice a client that has gone. */
+static bool reads_ahead(const Connection *connection)
+{
+    return connection->phase == ANSWERING &&
+           channel_backlog(&connection->channel) < SOCKET_READ_BYTES;
+}
+
+static void await_socket(Connection *connection)
+{
+    Phase phase = connection->phase;
+    bool may_work = !payer_is_waiting(&connection->client.payer);
+    bool reads = may_work && (phase == READING || phase == PARTING);
+    bool writes = may_work && phase == WRITING;
+    socket_watch(connection->socket, reads || reads_ahead(connection), writes);
+    if (!connection->has_called || phase == PARTING)
+        return;
+    if (writes || (reads && channel_backlog(&connection->channel)))
+        set_timer(connection, connection->client.server->settings->call_timeout * 1000);
+    else
+        event_del(connection->timer);
+}
+
+/* One step of bounded size: a read, a call at most, and a write. */
+static void serve(evutil_socket_t fd G_GNUC_UNUSED, short what, void *data)
+{
+    static const PhaseStep steps[CLOSING] = {read_call,   decode_call, answer_call,
+                                             write_reply, clear_call,  part};
+    Connection *connection = data;
+    Payer *payer = &connection->client.payer;
+    payer_begin_step(payer);
+    if (what & (EV_READ | EV_WRITE) && reads_ahead(connection)) {
+        if (receive(connection) < 0)
+            enter(connection, CLOSING);
+    } else {
+        while (connection->phase != CLOSING && !connection->call.is_away &&
+               steps[connection->phase](connection))
+            continue;
+    }
+    if (connection->phase != CLOSING)
+        await_socket(connection);
+    payer_end_step(payer);
+    if (connection->phase == CLOSING)
         connection_close(connection);
-        return;
-    }
-    /* Reading goes on under a held call, to notice a client that has gone. */
-    const Channel *channel = &connection->channel;
-    bool reads =
-        result == SCAN_INCOMPLETE || channel->input->len - channel->consumed < BACKLOG_BYTES;
-    if (reads != ((bufferevent_get_enabled(connection->socket) & EV_READ) != 0))
-        (reads ? bufferevent_enable : bufferevent_disable)(connection->socket, EV_READ);
 }
 
-static void on_readable(struct bufferevent *socket, void *data)
+static const char *cause_of_timeout(const Connection *connection)
 {
-    Connection *connection = data;
-    GByteArray *input = connection->channel.input;
-    guint had = input->len;
-    size_t arrived = evbuffer_get_length(bufferevent_get_input(socket));
-    g_byte_array_set_size(input, had + (guint)arrived);
-    bufferevent_read(socket, input->data + had, arrived);
-    serve(connection);
-}
-
-static void on_written(struct bufferevent *socket G_GNUC_UNUSED, void *connection)
-{
-    serve(connection);
-}
-
-static void on_event(struct bufferevent *socket, short what, void *data)
-{
-    Connection *connection = data;
-    if (what & BEV_EVENT_CONNECTED)
-        return;
-    const char *fault = connection->is_encrypted ? tls_fault(socket) : NULL;
-    if (fault)
-        log_warning("Closing the connection from %s: this port takes only TLS, which failed: %s",
-                    connection->peer, fault);
-    connection_close(connection);
-}
-
-static void on_wake(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
-{
-    Connection *connection = data;
-    if (connection->held && answer_held_call(connection))
-        serve(connection);
+    if (connection->has_called)
+        return connection->phase == WRITING ? "it left a reply unread for the call_timeout"
+                                            : "it left a call unfinished for the call_timeout";
+    if (connection->client.over_limit)
+        return "it is over max_connections";
+    return is_stranger(connection) ? "it did not log in within the handshake_timeout"
+                                   : "it made no call within the handshake_timeout";
 }
 
 static void on_timeout(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
     Connection *connection = data;
-    const char *cause = is_stranger(connection) ? "it did not log in within the handshake_timeout"
-                                                : "it made no call within the handshake_timeout";
-    if (!connection->is_parting)
-        log_refusal(connection,
-                    connection->client.over_limit ? "it is over max_connections" : cause);
+    if (!connection->client.is_dismissed)
+        log_refusal(connection, cause_of_timeout(connection));
     connection_close(connection);
 }
 
-void connection_open(Server *server, Codec *codec, GQueue *all, evutil_socket_t socket,
-                     const char *peer, bool over_limit)
+void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer,
+                     bool over_limit)
 {
+    Server *server = wire->server;
     Connection *connection = g_new(Connection, 1);
     *connection = (Connection){
         .client = {.server = server,
-                   .codec = codec,
+                   .wire = wire,
                    .channel = &connection->channel,
                    .address = port_host(peer),
-                   .over_limit = over_limit},
+                   .over_limit = over_limit,
+                   .wake = evtimer_new(server->loop, serve, connection)},
         .all = all,
         .link.data = connection,
         .peer = g_strdup(peer),
-        .is_encrypted = server->tls != NULL,
-        .socket = server->tls ? tls_accept(server->tls, server->loop, socket)
-                              : bufferevent_socket_new(server->loop, socket, BEV_OPT_CLOSE_ON_FREE),
+        .socket = socket_new(server->loop, socket, server->tls, serve, connection),
         .timer = evtimer_new(server->loop, on_timeout, connection),
-        .call.client = &connection->client,
+        .call = {.client = &connection->client, .codec = wire->codec},
     };
-    connection->client.wake = evtimer_new(server->loop, on_wake, connection);
+    payer_init(&connection->client.payer, wire->pacing, connection->client.wake);
     channel_init(&connection->channel);
     g_queue_push_tail_link(all, &connection->link);
-
     set_timer(connection, server->settings->handshake_timeout * 1000);
-    bufferevent_set_max_single_write(connection->socket, WIRE_MAX_MESSAGE);
-    bufferevent_setcb(connection->socket, on_readable, on_written, on_event, connection);
-    bufferevent_enable(connection->socket, EV_READ);
+    await_socket(connection);
 }

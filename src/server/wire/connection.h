@@ -1,14 +1,13 @@
 /* One client's socket: it reads calls, hands each to its handler, and writes the replies. */
 #pragma once
 
-#include "hs2/codec.h"
-#include "server/core/server.h"
+#include "server/wire/client.h"
 
 typedef struct Connection Connection;
 
 /* It joins `all`, and leaves it when it closes. */
-void connection_open(Server *server, Codec *codec, GQueue *all, evutil_socket_t socket,
-                     const char *peer, bool over_limit);
+void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer,
+                     bool over_limit);
 
-/* Frees it. Its sessions stay for a while. */
+/* Frees it, once no thread is at work for it. Its sessions stay for a while. */
 void connection_close(Connection *connection);

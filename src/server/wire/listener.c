@@ -13,7 +13,7 @@
 struct Listener {
     Server *server;
     struct evconnlistener *port;
-    Codec *codec;
+    Wire wire;
     GQueue refused;
 };
 
@@ -31,7 +31,7 @@ static void on_accept(struct evconnlistener *port G_GNUC_UNUSED, evutil_socket_t
     }
     int on = 1;
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    connection_open(listener->server, listener->codec,
+    connection_open(&listener->wire,
                     over_limit ? &listener->refused : &listener->server->connections, socket, peer,
                     over_limit);
 }
@@ -42,18 +42,28 @@ Listener *listener_new(Server *server, GError **error)
     if (!port)
         return NULL;
     Listener *listener = g_new(Listener, 1);
-    *listener = (Listener){.server = server, .port = port, .codec = codec_new()};
+    *listener = (Listener){.server = server, .port = port};
+    listener->wire = (Wire){.server = server,
+                            .codec = codec_new(),
+                            .memory = {.setting = "call_memory", .unit = UNIT_BYTES},
+                            .pacing = pacing_new(server)};
     evconnlistener_set_cb(port, on_accept, listener);
     return listener;
 }
 
 void listener_free(Listener *listener)
 {
+    Wire *wire = &listener->wire;
     evconnlistener_free(listener->port);
+    wire->is_stopping = true;
+    lane_settle(listener->server->lane);
     while (listener->server->connections.length)
         connection_close(g_queue_peek_head(&listener->server->connections));
     while (listener->refused.length)
         connection_close(g_queue_peek_head(&listener->refused));
-    codec_free(listener->codec);
+    pacing_free(wire->pacing);
+    quota_clear(&wire->memory);
+    g_queue_clear_full(&wire->spare_codecs, (GDestroyNotify)codec_free);
+    codec_free(wire->codec);
     g_free(listener);
 }

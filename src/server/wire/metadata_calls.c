@@ -20,28 +20,40 @@ typedef struct {
     const GPtrArray *table_types;
 } Question;
 
-static void start_inquiry(Call *call, const Question *question, GError **error)
+/* The product is a Question at first, and then its Inquiry. */
+static void make_inquiry(Call *call)
+{
+    g_autofree Question *question = call->product;
+    call->product = inquiry_new(question->kind, question->schema, question->name, question->column,
+                                question->table_types, &call->error);
+    call->free_product = (GDestroyNotify)inquiry_free;
+}
+
+static void start_inquiry(Call *call, const HsSessionHandle *handle, GError **error)
 {
     Server *server = call->client->server;
-    Session *session = call_find_session(call, question->session, error);
-    if (!session)
-        return;
-    g_autoptr(Inquiry) inquiry = inquiry_new(question->kind, question->schema, question->name,
-                                             question->column, question->table_types, error);
-    Operation *operation = inquiry ? session_add_operation(server, session, error) : NULL;
+    Session *session = call_find_session(call, handle, error);
+    if (session && call->error)
+        g_propagate_error(error, g_steal_pointer(&call->error));
+    Operation *operation =
+        session && call->product ? session_add_operation(server, session, error) : NULL;
     if (!operation)
         return;
     call_follow(call, operation);
     call->handle_unsent = true;
-    metadata_answer(server, operation, g_steal_pointer(&inquiry));
+    metadata_answer(server, operation, g_steal_pointer(&call->product));
 }
 
 /* JDBC does not poll these operations, so the reply waits for the answer. */
 static bool ask(Call *call, Question question)
 {
     g_autoptr(GError) error = NULL;
+    if (call->work != make_inquiry)
+        call->product = g_memdup2(&question, sizeof question);
+    if (!call_do(call, make_inquiry, call->is_heavy))
+        return false;
     if (!call->operation)
-        start_inquiry(call, &question, &error);
+        start_inquiry(call, question.session, &error);
     Operation *operation = call->operation;
     if (operation && !operation_has_ended(operation))
         return false;

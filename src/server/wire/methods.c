@@ -1,30 +1,43 @@
 #include "server/wire/methods.h"
 
+#include "server/wire/fetch.h"
 #include "server/wire/metadata_calls.h"
 #include "server/wire/operation_calls.h"
 #include "server/wire/session_calls.h"
 
+#define SESSION_OF(Request) ABOUT_SESSION, offsetof(Request, session)
+#define OPERATION_OF(Request) ABOUT_OPERATION, offsetof(Request, operation)
+
 static const Method methods[] = {
-    {"FetchResults", hs_fetch_request_get_type, call_fetch},
-    {"GetOperationStatus", hs_operation_request_get_type, call_poll},
-    {"ExecuteStatement", hs_execute_request_get_type, call_execute},
-    {"GetResultSetMetadata", hs_operation_request_get_type, call_get_schema},
-    {"CloseOperation", hs_operation_request_get_type, call_close_operation},
-    {"CancelOperation", hs_operation_request_get_type, call_cancel},
-    {"GetQueryId", hs_operation_request_get_type, call_get_query_id},
-    {"OpenSession", hs_open_session_request_get_type, call_open_session},
-    {"CloseSession", hs_session_request_get_type, call_close_session},
-    {"GetInfo", hs_info_request_get_type, call_get_info},
-    {"SetClientInfo", hs_client_info_request_get_type, call_set_client_info},
-    {"GetCatalogs", hs_session_request_get_type, call_get_catalogs},
-    {"GetSchemas", hs_names_request_get_type, call_get_schemas},
-    {"GetTableTypes", hs_session_request_get_type, call_get_table_types},
-    {"GetTables", hs_tables_request_get_type, call_get_tables},
-    {"GetColumns", hs_names_request_get_type, call_get_columns},
-    {"GetTypeInfo", hs_session_request_get_type, call_get_type_info},
-    {"GetFunctions", hs_names_request_get_type, call_get_functions},
-    {"GetPrimaryKeys", hs_session_request_get_type, call_get_primary_keys},
-    {"GetCrossReference", hs_session_request_get_type, call_get_cross_reference},
+    {"FetchResults", hs_fetch_request_get_type, OPERATION_OF(HsFetchRequest), call_fetch},
+    {"GetOperationStatus", hs_operation_request_get_type, OPERATION_OF(HsOperationRequest),
+     call_poll},
+    {"ExecuteStatement", hs_execute_request_get_type, SESSION_OF(HsExecuteRequest), call_execute},
+    {"GetResultSetMetadata", hs_operation_request_get_type, OPERATION_OF(HsOperationRequest),
+     call_get_schema},
+    {"CloseOperation", hs_operation_request_get_type, OPERATION_OF(HsOperationRequest),
+     call_close_operation},
+    {"CancelOperation", hs_operation_request_get_type, OPERATION_OF(HsOperationRequest),
+     call_cancel},
+    {"GetQueryId", hs_operation_request_get_type, OPERATION_OF(HsOperationRequest),
+     call_get_query_id},
+    {"OpenSession", hs_open_session_request_get_type, ABOUT_NOTHING, 0, call_open_session},
+    {"CloseSession", hs_session_request_get_type, SESSION_OF(HsSessionRequest), call_close_session},
+    {"GetInfo", hs_info_request_get_type, SESSION_OF(HsInfoRequest), call_get_info},
+    {"SetClientInfo", hs_client_info_request_get_type, SESSION_OF(HsClientInfoRequest),
+     call_set_client_info},
+    {"GetCatalogs", hs_session_request_get_type, SESSION_OF(HsSessionRequest), call_get_catalogs},
+    {"GetSchemas", hs_names_request_get_type, SESSION_OF(HsNamesRequest), call_get_schemas},
+    {"GetTableTypes", hs_session_request_get_type, SESSION_OF(HsSessionRequest),
+     call_get_table_types},
+    {"GetTables", hs_tables_request_get_type, SESSION_OF(HsTablesRequest), call_get_tables},
+    {"GetColumns", hs_names_request_get_type, SESSION_OF(HsNamesRequest), call_get_columns},
+    {"GetTypeInfo", hs_session_request_get_type, SESSION_OF(HsSessionRequest), call_get_type_info},
+    {"GetFunctions", hs_names_request_get_type, SESSION_OF(HsNamesRequest), call_get_functions},
+    {"GetPrimaryKeys", hs_session_request_get_type, SESSION_OF(HsSessionRequest),
+     call_get_primary_keys},
+    {"GetCrossReference", hs_session_request_get_type, SESSION_OF(HsSessionRequest),
+     call_get_cross_reference},
 };
 
 const Method *method_find(const char *name)
@@ -33,4 +46,15 @@ const Method *method_find(const char *name)
         if (g_strcmp0(name, methods[i].name) == 0)
             return &methods[i];
     return NULL;
+}
+
+Session *method_find_session(const Method *method, Call *call)
+{
+    if (method->subject == ABOUT_NOTHING)
+        return NULL;
+    const void *handle = G_STRUCT_MEMBER(void *, call->request, method->handle_offset);
+    if (method->subject == ABOUT_SESSION)
+        return call_find_session(call, handle, NULL);
+    const Operation *operation = call_find_operation(call, handle, NULL);
+    return operation ? operation->session : NULL;
 }

@@ -1,7 +1,6 @@
 #include "server/wire/operation_calls.h"
 
 #include "base/error.h"
-#include "hs2/rowset.h"
 #include "hs2/schema.h"
 #include "server/core/tuning.h"
 #include "server/statement/dispatch.h"
@@ -9,6 +8,8 @@
 
 /* JDBC polls with no pause, so a poll is held; but its cancel must wait for the poll's reply. */
 #define POLL_HOLD_US 100000
+/* The loop describes no more columns than this. */
+#define LIGHT_COLUMNS 40
 
 static Operation *requested_operation(Call *call, GError **error)
 {
@@ -109,74 +110,30 @@ bool call_poll(Call *call)
     return call_reply(call, reply, reply->status, error);
 }
 
+static void write_schema(Call *call)
+{
+    wire_auto HsSchemaReply *reply = g_object_new(HS_TYPE_SCHEMA_REPLY, NULL);
+    reply->__isset_schema = TRUE;
+    schema_describe(reply->schema, call->product);
+    call_reply(call, reply, reply->status, NULL);
+}
+
 bool call_get_schema(Call *call)
 {
+    if (call->work == write_schema)
+        return true;
     g_autoptr(GError) error = NULL;
     const Operation *operation = requested_operation(call, &error);
-    if (operation && operation_awaits_columns(operation))
-        return false;
-    if (operation && operation->error && operation->columns && !operation->columns->len)
-        return call_reply_status(call, operation->error);
-    wire_auto HsSchemaReply *reply = g_object_new(HS_TYPE_SCHEMA_REPLY, NULL);
-    reply->__isset_schema = operation != NULL;
-    if (operation && operation->columns)
-        schema_describe(reply->schema, operation->columns);
-    return call_reply(call, reply, reply->status, error);
-}
-
-static guint rows_wanted(const HsFetchRequest *request)
-{
-    return request->max_rows > 0 ? (guint)MIN(request->max_rows, G_MAXINT)
-                                 : WIRE_DEFAULT_FETCH_ROWS;
-}
-
-static bool fetch_log(Call *call, Operation *operation)
-{
-    const HsFetchRequest *request = call->request;
-    g_autoptr(GPtrArray) columns = columns_new();
-    columns_add(columns, "operation_log", (DataType){.kind = TYPE_STRING}, NULL);
-    g_autoptr(Batch) lines = batch_new(columns);
-    guint first = request->orientation == FETCH_FIRST ? 0 : operation->log_lines_fetched;
-    guint next = first;
-    for (; next < operation->log->len && next - first < rows_wanted(request); next++)
-        batch_add_text(&lines->columns[0], operation->log->pdata[next]);
-    operation->log_lines_fetched = next;
-    rowset_write(call->client->codec, call->reply, &call->header, lines, first, false);
-    return true;
-}
-
-static bool prepare_fetch(Operation *operation, int32_t orientation, GError **error)
-{
-    if (!operation->columns)
-        return error_set(error, ERR_WRONG_STATE, "The statement has no result set");
-    if (orientation == FETCH_FIRST)
-        return operation_rewind(operation, error);
-    return orientation == FETCH_NEXT ||
-           error_set(error, ERR_UNSUPPORTED, "Only FETCH_NEXT and FETCH_FIRST are supported");
-}
-
-bool call_fetch(Call *call)
-{
-    const HsFetchRequest *request = call->request;
-    g_autoptr(GError) error = NULL;
-    Operation *operation = call_find_operation(call, request->operation, &error);
-    if (operation && request->fetch_type == FETCH_LOG)
-        return fetch_log(call, operation);
-    if (!operation || !prepare_fetch(operation, request->orientation, &error))
+    if (!operation)
         return call_reply_status(call, error);
     if (operation_awaits_columns(operation))
         return false;
-
-    g_autoptr(Batch) batch = batch_new(operation->columns);
-    int64_t first_row = operation->rows_fetched;
-    bool more = !operation->error && operation_take_rows(operation, batch, rows_wanted(request));
-    if (operation->error)
+    if (operation->error && operation->columns && !operation->columns->len)
         return call_reply_status(call, operation->error);
-    /* Clients take an empty batch for the end of the result. */
-    if (more && !batch_rows(batch))
-        return false;
-    rowset_write(call->client->codec, call->reply, &call->header, batch, first_row, more);
-    return true;
+    GPtrArray *columns = operation->columns ? g_ptr_array_ref(operation->columns) : columns_new();
+    call->product = columns;
+    call->free_product = (GDestroyNotify)g_ptr_array_unref;
+    return call_do(call, write_schema, columns->len > LIGHT_COLUMNS);
 }
 
 /* Its reply has no status, so a failure has to be an exception. */
@@ -185,7 +142,7 @@ bool call_get_query_id(Call *call)
     g_autoptr(GError) error = NULL;
     const Operation *operation = requested_operation(call, &error);
     if (!operation) {
-        codec_write_exception(call->client->codec, call->reply, &call->header, EXCEPTION_INTERNAL,
+        codec_write_exception(call->codec, call->reply, &call->header, EXCEPTION_INTERNAL,
                               error->message);
         return true;
     }

@@ -6,7 +6,6 @@
 bool call_execute(Call *call);
 bool call_poll(Call *call);
 bool call_get_schema(Call *call);
-bool call_fetch(Call *call);
 bool call_get_query_id(Call *call);
 bool call_cancel(Call *call);
 bool call_close_operation(Call *call);

@@ -67,6 +67,8 @@ bool call_open_session(Call *call)
         start_opening(call, &error);
     if (call->opening && call->opening->pending_lookups)
         return false;
+    if (call->opening)
+        payer_follow(&call->client->payer, call->opening);
     if (call->opening && (error = g_steal_pointer(&call->opening->open_error)))
         session_close(call->client->server->sessions, call->opening, "its session did not open");
 

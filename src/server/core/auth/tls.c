@@ -67,17 +67,3 @@ struct bufferevent *tls_accept(Tls *tls, struct event_base *loop, evutil_socket_
         g_error("out of memory for TLS");
     return stream;
 }
-
-const char *tls_fault(struct bufferevent *stream)
-{
-    for (unsigned long code; (code = bufferevent_get_openssl_error(stream));)
-        if (ERR_GET_LIB(code) == ERR_LIB_SSL)
-            return ERR_reason_error_string(code);
-    return NULL;
-}
-
-void tls_finish(struct bufferevent *stream)
-{
-    SSL_shutdown(bufferevent_openssl_get_ssl(stream));
-    ERR_clear_error();
-}

@@ -16,10 +16,4 @@ void tls_free(Tls *tls);
 /* Owns `socket`, which may be -1 and set later. */
 struct bufferevent *tls_accept(Tls *tls, struct event_base *loop, evutil_socket_t socket);
 
-/* Why TLS failed on it, or NULL. */
-const char *tls_fault(struct bufferevent *stream);
-
-/* Tells the peer that nothing more will be sent. */
-void tls_finish(struct bufferevent *stream);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tls, tls_free)

@@ -1,0 +1,44 @@
+/* What a call may know of its connection, and the memory that the connection holds. */
+#pragma once
+
+#include "base/quota.h"
+#include "hs2/channel.h"
+#include "hs2/codec.h"
+#include "server/wire/pacing.h"
+
+/* Each connection may hold this much of a call or a reply without counting in call_memory. */
+#define UNCOUNTED_BYTES 32768
+
+/* What all connections share. */
+typedef struct {
+    Server *server;
+    Codec *codec;        /* the loop's */
+    GQueue spare_codecs; /* for threads */
+    Quota memory;
+    Pacing *pacing;
+    bool is_stopping; /* so no work may go to a thread */
+} Wire;
+
+typedef struct {
+    Server *server;
+    Wire *wire;
+    const Channel *channel;
+    char *address;
+    char *user; /* or NULL; with authentication on, only OpenSession is called without one */
+    GQueue sessions;
+    bool over_limit;   /* it came when the server had max_connections */
+    bool is_dismissed; /* it is closed once the reply is out */
+    struct event *wake;
+    Payer payer;
+    size_t held_bytes;
+    char *holder; /* in whose name those count */
+} Client;
+
+/* Whether it could hold this much now. */
+bool client_has_room(Client *client, size_t bytes);
+
+/* Says how much it is about to hold in all. A refusal names call_memory, and changes nothing. */
+bool client_reserve(Client *client, size_t bytes, GError **error);
+
+/* The same for what it holds already. */
+void client_hold(Client *client, size_t bytes);
