@@ -15,6 +15,9 @@ void priority_set(int niceness, int slice_us, bool idle)
         return;
     if (idle)
         attributes.sched_policy = SCHED_IDLE;
+    /* Or a thread that the event loop wakes could take its core, and keep it for a whole turn. */
+    else if (niceness > 0)
+        attributes.sched_policy = SCHED_BATCH;
     attributes.sched_nice += niceness;
     attributes.sched_runtime = (__u64)slice_us * 1000;
     syscall(SYS_sched_setattr, 0, &attributes, 0);
