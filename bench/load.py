@@ -1,8 +1,9 @@
 """Users who run queries side by side."""
 
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Callable, Iterator, Sequence, TypeVar
 
 T = TypeVar("T")
@@ -43,3 +44,15 @@ def repeating(actions: Sequence[Callable[[], object]],
     # Figures taken without the load would look good and mean nothing.
     if failures:
         raise failures[0]
+
+
+@contextmanager
+def busy_programs(count: int, own_session: bool) -> Iterator[None]:
+    """Each fills a core, and dies with this process if not before."""
+    command = ["setpriv", "--pdeathsig", "KILL", "sh", "-c", "while :; do :; done"]
+    with ExitStack() as programs:
+        for _ in range(count):
+            program = subprocess.Popen(command, start_new_session=own_session)
+            programs.enter_context(program)
+            programs.callback(program.kill)
+        yield
