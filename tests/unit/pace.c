@@ -27,6 +27,7 @@ static Clerk *clerk;
 
 static Lane *new_lane(int most_threads)
 {
+    done_count = 0;
     loop = until_test_ends(event_base_new(), (GDestroyNotify)event_base_free);
     return lane_new(loop, most_threads, false);
 }
