@@ -217,7 +217,7 @@ void server_stop(Server *server)
     lane_free(server->lane);
     background_free(server->table_files);
     if (server->history)
-        history_flush(server->history);
+        history_close(server->history);
     /* Its processes read the sys database, and only the last to close that can fold its log in. */
     g_clear_pointer(&server->engine, engine_free);
     g_clear_pointer(&server->clerk, clerk_free);

@@ -13,22 +13,20 @@ static char *insert_sql(const char *table, json_t *row)
     return g_strdup_printf("INSERT INTO %s (%s) VALUES (%s)", table, names->str, marks->str);
 }
 
-void records_insert(Store *store, const char *table, const json_t *rows)
+void records_insert(Store *store, const char *table, json_t *row)
 {
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        g_autofree char *sql = insert_sql(table, row);
-        store_next(store, store_query_with(store, sql, row));
-    }
+    g_autofree char *sql = insert_sql(table, row);
+    store_next(store, store_query_with(store, sql, row));
 }
 
-void records_expire(Store *store, int64_t before)
+int64_t records_expire(Store *store, const char *table, int64_t before, int64_t most)
 {
-    store_run(store, "DELETE FROM " HISTORY_TABLE " WHERE end_time < ?", "i", before);
-    store_run(store, "DELETE FROM " TRIGGER_EVENTS_TABLE " WHERE event_time < ?", "i", before);
-}
-
-void records_expire_audit(Store *store, int64_t before)
-{
-    store_run(store, "DELETE FROM " AUDIT_TABLE " WHERE event_time < ?", "i", before);
+    const char *time = g_str_equal(table, HISTORY_TABLE) ? "end_time" : "event_time";
+    g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE rowid IN (SELECT rowid FROM %s "
+                                           "WHERE %s < ? ORDER BY %s LIMIT ?) RETURNING 1",
+                                           table, table, time, time);
+    int64_t count = 0;
+    for (Rows *rows = store_query(store, sql, "ii", before, most); store_next(store, rows);)
+        count++;
+    return count;
 }

@@ -8,9 +8,9 @@
 #define TRIGGER_EVENTS_TABLE "trigger_events"
 #define AUDIT_TABLE "audit_events"
 
-/* Inserts an array of objects whose keys are the table's columns. */
-void records_insert(Store *store, const char *table, const json_t *rows);
+/* Inserts an object whose keys are the table's columns. */
+void records_insert(Store *store, const char *table, json_t *row);
 
-/* Deletes history and trigger events from before a time, in microseconds since 1970. */
-void records_expire(Store *store, int64_t before);
-void records_expire_audit(Store *store, int64_t before);
+/* Deletes up to `most` of the rows from before a time, in microseconds since 1970, and counts them.
+ */
+int64_t records_expire(Store *store, const char *table, int64_t before, int64_t most);

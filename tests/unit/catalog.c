@@ -276,15 +276,16 @@ TEST(sys_has_its_views_and_nothing_of_what_is_behind_them)
 TEST(events_are_recorded_and_expire)
 {
     Store *store = new_store();
-    g_autoptr(json_t) events = json_array();
-    for (int time = 1; time <= 2; time++)
-        json_array_append_new(
-            events, json_pack("{ss ss ss si ss sn ss si}", "query_id", "q", "trigger_name", "t",
-                              "action", "LOG", "counter_value", 7, "trigger_expression", "e",
-                              "pool_path", "user_name", "ann", "event_time", time));
     store_begin(store);
-    records_insert(store, TRIGGER_EVENTS_TABLE, events);
-    records_expire(store, 2);
+    for (int time = -1; time <= 2; time++) {
+        g_autoptr(json_t) event =
+            json_pack("{ss ss ss si ss sn ss si}", "query_id", "q", "trigger_name", "t", "action",
+                      "LOG", "counter_value", 7, "trigger_expression", "e", "pool_path",
+                      "user_name", "ann", "event_time", time);
+        records_insert(store, TRIGGER_EVENTS_TABLE, event);
+    }
+    ck_assert_int_eq(records_expire(store, TRIGGER_EVENTS_TABLE, 2, 2), 2);
+    ck_assert_int_eq(records_expire(store, TRIGGER_EVENTS_TABLE, 2, 2), 1);
     ck_assert(store_end(store, NULL));
     ck_assert_str_eq(rows_of(store, "wm_trigger_events"),
                      "['q','t','LOG',7,'e',null,null,'ann',2]");

@@ -1,90 +1,191 @@
 #include "server/core/history.h"
 
 #include "base/log.h"
+#include "base/units.h"
 #include "store/records.h"
 
 #define BATCH_US 100000
+/* The clerk has one batch at a time, so this is the most for which another change waits. */
+#define BATCH_ROWS 200
+#define BATCH_BYTES MIB
+/* A batch deletes this many more than it adds, so that expiry keeps up with any load. */
+#define EXPIRED_ROWS 100
+/* While there is more to delete, it rests this many times as long as a batch took. */
+#define REST_PER_WORK 19
 #define MIN_SWEEP_US ((int64_t)G_USEC_PER_SEC)
-#define MAX_SWEEP_US (3600 * (int64_t)G_USEC_PER_SEC)
+#define MAX_SWEEP_US (60 * (int64_t)G_USEC_PER_SEC)
 /* If the disk hangs, records are dropped rather than heaped up in memory. */
-#define MAX_UNWRITTEN 200000
+#define MAX_BACKLOG_MIB 32
+/* What Jansson takes for a member of an object, besides its text. */
+#define MEMBER_BYTES 128
+
+static const char *const tables[RECORD_KIND_COUNT] = {HISTORY_TABLE, TRIGGER_EVENTS_TABLE,
+                                                      AUDIT_TABLE};
+
+typedef struct {
+    RecordKind kind;
+    json_t *row;
+    size_t bytes;
+} Record;
 
 typedef struct {
     History *history;
-    json_t *rows[RECORD_KIND_COUNT];
-    size_t count;
-    int64_t expire_before;
-    int64_t expire_audit_before;
+    GPtrArray *records;
+    size_t bytes;
+    int64_t expire_before[RECORD_KIND_COUNT];
+    bool has_more_expired;
+    int64_t took_us;
     GError *error;
 } Bundle;
 
+typedef struct {
+    uint64_t through; /* the count of records that it waits for */
+    GAsyncQueue *written;
+} Waiter;
+
 struct History {
     Clerk *clerk;
-    int64_t retention_us;
-    int64_t audit_retention_us;
-    Bundle *filling;
-    size_t unwritten;
-    size_t dropped;
+    int64_t retention_us[RECORD_KIND_COUNT];
+    GQueue backlog; /* of the records that the clerk has yet to get */
+    size_t bytes;   /* of those, and of the clerk's */
+    uint64_t accepted;
+    uint64_t settled; /* written or lost */
+    GQueue waiters;
+    guint writing;  /* bundles that the clerk has */
+    size_t dropped; /* since the log last said so */
     size_t lost;
     HistoryObserver observer;
     void *observer_data;
     struct event *batch_timer;
-    struct event *sweep_timer;
+    struct event *expiry_timer;
 };
 
-static Bundle *bundle_new(History *history)
+static void record_free(void *record)
 {
-    Bundle *bundle = g_new(Bundle, 1);
-    *bundle = (Bundle){.history = history, .rows = {json_array(), json_array(), json_array()}};
-    return bundle;
-}
-
-static void bundle_free(Bundle *bundle)
-{
-    for (RecordKind kind = 0; kind < RECORD_KIND_COUNT; kind++)
-        json_decref(bundle->rows[kind]);
-    g_clear_error(&bundle->error);
-    g_free(bundle);
+    json_decref(((Record *)record)->row);
+    g_free(record);
 }
 
 static void write_bundle(void *data)
 {
     Bundle *bundle = data;
     Store *store = clerk_store(bundle->history->clerk);
+    int64_t began = g_get_monotonic_time();
+    int64_t added[RECORD_KIND_COUNT] = {0};
     store_begin(store);
-    records_expire(store, bundle->expire_before);
-    records_expire_audit(store, bundle->expire_audit_before);
-    records_insert(store, HISTORY_TABLE, bundle->rows[RECORD_QUERY]);
-    records_insert(store, TRIGGER_EVENTS_TABLE, bundle->rows[RECORD_TRIGGER_EVENT]);
-    records_insert(store, AUDIT_TABLE, bundle->rows[RECORD_AUDIT]);
+    for (guint i = 0; i < bundle->records->len; i++) {
+        const Record *record = bundle->records->pdata[i];
+        records_insert(store, tables[record->kind], record->row);
+        added[record->kind]++;
+    }
+    for (RecordKind kind = 0; kind < RECORD_KIND_COUNT; kind++) {
+        int64_t most = added[kind] + EXPIRED_ROWS;
+        if (records_expire(store, tables[kind], bundle->expire_before[kind], most) == most)
+            bundle->has_more_expired = true;
+    }
     store_end(store, &bundle->error);
+    bundle->took_us = g_get_monotonic_time() - began;
 }
+
+static void tell_waiters(History *history, uint64_t settled)
+{
+    for (Waiter *waiter;
+         (waiter = g_queue_peek_head(&history->waiters)) && waiter->through <= settled;) {
+        g_async_queue_push(waiter->written, GINT_TO_POINTER(true));
+        g_async_queue_unref(waiter->written);
+        g_free(g_queue_pop_head(&history->waiters));
+    }
+}
+
+static void report_losses(History *history, const Bundle *bundle)
+{
+    if (bundle->error) {
+        history->lost += bundle->records->len;
+        log_error("%u history records are lost: %s", bundle->records->len, bundle->error->message);
+    }
+    if (history->dropped && history->bytes < MAX_BACKLOG_MIB * MIB / 2) {
+        log_error("%zu history records are lost: the sys database was too slow", history->dropped);
+        history->dropped = 0;
+    }
+}
+
+static void set_timer(struct event *timer, int64_t delay_us)
+{
+    struct timeval delay = timeval_from_us(delay_us);
+    evtimer_add(timer, &delay);
+}
+
+static int64_t sweep_interval(const History *history)
+{
+    int64_t shortest = history->retention_us[RECORD_AUDIT];
+    if (history->retention_us[RECORD_QUERY])
+        shortest = MIN(shortest, history->retention_us[RECORD_QUERY]);
+    return CLAMP(shortest, MIN_SWEEP_US, MAX_SWEEP_US);
+}
+
+static void write_if_due(History *history);
 
 static void on_written(void *data)
 {
     Bundle *bundle = data;
     History *history = bundle->history;
-    history->unwritten -= bundle->count;
-    history->lost += bundle->error ? bundle->count : 0;
-    if (bundle->error)
-        log_error("%zu history records are lost: %s", bundle->count, bundle->error->message);
-    if (history->dropped)
-        log_error("%zu history records are lost: the disk is too slow", history->dropped);
-    history->dropped = 0;
-    bundle_free(bundle);
+    history->writing--;
+    history->bytes -= bundle->bytes;
+    history->settled += bundle->records->len;
+    report_losses(history, bundle);
+    tell_waiters(history, history->settled);
+    bool goes_on = bundle->has_more_expired && !bundle->error;
+    set_timer(history->expiry_timer, goes_on ? MIN(bundle->took_us * REST_PER_WORK, MIN_SWEEP_US)
+                                             : sweep_interval(history));
+    g_ptr_array_unref(bundle->records);
+    g_clear_error(&bundle->error);
+    g_free(bundle);
+    write_if_due(history);
 }
 
-void history_flush(History *history)
+static void write_some(History *history, guint most_rows, size_t most_bytes)
 {
-    history->filling->expire_before = g_get_real_time() - history->retention_us;
-    history->filling->expire_audit_before = g_get_real_time() - history->audit_retention_us;
-    clerk_run(history->clerk, write_bundle, on_written, history->filling);
-    history->filling = bundle_new(history);
+    Bundle *bundle = g_new(Bundle, 1);
+    *bundle = (Bundle){history, .records = g_ptr_array_new_with_free_func(record_free)};
+    while (history->backlog.length && bundle->records->len < most_rows &&
+           bundle->bytes < most_bytes) {
+        Record *record = g_queue_pop_head(&history->backlog);
+        bundle->bytes += record->bytes;
+        g_ptr_array_add(bundle->records, record);
+    }
+    for (RecordKind kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        bundle->expire_before[kind] = g_get_real_time() - history->retention_us[kind];
+    evtimer_del(history->batch_timer);
+    history->writing++;
+    clerk_run(history->clerk, write_bundle, on_written, bundle);
+}
+
+static void write_if_due(History *history)
+{
+    if (history->writing || !history->backlog.length)
+        return;
+    if (history->waiters.length || history->backlog.length >= BATCH_ROWS ||
+        history->bytes >= BATCH_BYTES)
+        write_some(history, BATCH_ROWS, BATCH_BYTES);
+    else if (!evtimer_pending(history->batch_timer, NULL))
+        set_timer(history->batch_timer, BATCH_US);
+}
+
+GAsyncQueue *history_flush(History *history)
+{
+    GAsyncQueue *written = g_async_queue_new();
+    Waiter waiter = {history->accepted, g_async_queue_ref(written)};
+    g_queue_push_tail(&history->waiters, g_memdup2(&waiter, sizeof waiter));
+    tell_waiters(history, history->settled);
+    write_if_due(history);
+    return written;
 }
 
 static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
-    history_flush(data);
+    History *history = data;
+    if (!history->writing)
+        write_some(history, BATCH_ROWS, BATCH_BYTES);
 }
 
 History *history_new(struct event_base *loop, Clerk *clerk)
@@ -92,50 +193,69 @@ History *history_new(struct event_base *loop, Clerk *clerk)
     History *history = g_new(History, 1);
     *history = (History){
         .clerk = clerk,
-        .filling = bundle_new(history),
         .batch_timer = evtimer_new(loop, on_timer, history),
-        .sweep_timer = event_new(loop, -1, EV_PERSIST, on_timer, history),
+        .expiry_timer = evtimer_new(loop, on_timer, history),
     };
     return history;
 }
 
+void history_close(History *history)
+{
+    write_some(history, G_MAXUINT, SIZE_MAX);
+}
+
 void history_free(History *history)
 {
+    tell_waiters(history, UINT64_MAX);
     event_free(history->batch_timer);
-    event_free(history->sweep_timer);
-    bundle_free(history->filling);
+    event_free(history->expiry_timer);
+    g_queue_clear_full(&history->backlog, record_free);
     g_free(history);
 }
 
 void history_configure(History *history, const Settings *settings)
 {
-    history->retention_us = settings->history_retention * 1000;
-    history->audit_retention_us = settings->audit_retention * 1000;
-    int64_t shortest = history->audit_retention_us;
-    if (history->retention_us)
-        shortest = MIN(shortest, history->retention_us);
-    struct timeval interval = timeval_from_us(CLAMP(shortest, MIN_SWEEP_US, MAX_SWEEP_US));
-    event_add(history->sweep_timer, &interval);
-    history_flush(history);
+    history->retention_us[RECORD_QUERY] = settings->history_retention * 1000;
+    history->retention_us[RECORD_TRIGGER_EVENT] = settings->history_retention * 1000;
+    history->retention_us[RECORD_AUDIT] = settings->audit_retention * 1000;
+    write_some(history, BATCH_ROWS, BATCH_BYTES);
+}
+
+static size_t bytes_of(json_t *row)
+{
+    size_t bytes = 0;
+    for (void *each = json_object_iter(row); each; each = json_object_iter_next(row, each))
+        bytes += MEMBER_BYTES + json_string_length(json_object_iter_value(each));
+    return bytes;
+}
+
+/* The last quarter is for the audit log, so that a flood of queries cannot push its rows out. */
+static bool has_room(const History *history, const Record *record)
+{
+    size_t quarters = record->kind == RECORD_AUDIT ? 4 : 3;
+    return history->bytes + record->bytes <= MAX_BACKLOG_MIB * MIB / 4 * quarters;
 }
 
 void history_record(History *history, RecordKind kind, json_t *row)
 {
     if (history->observer)
         history->observer(history->observer_data, kind, row);
-    bool wanted = kind == RECORD_AUDIT || history->retention_us;
-    if (!wanted || history->unwritten >= MAX_UNWRITTEN) {
-        history->dropped += wanted;
-        history->lost += wanted;
-        json_decref(row);
+    Record record = {kind, row, bytes_of(row)};
+    if (history->retention_us[kind] && has_room(history, &record)) {
+        g_queue_push_tail(&history->backlog, g_memdup2(&record, sizeof record));
+        history->bytes += record.bytes;
+        history->accepted++;
+        write_if_due(history);
         return;
     }
-    json_array_append_new(history->filling->rows[kind], row);
-    history->unwritten++;
-    if (history->filling->count++ == 0) {
-        struct timeval delay = timeval_from_us(BATCH_US);
-        evtimer_add(history->batch_timer, &delay);
-    }
+    json_decref(row);
+    if (!history->retention_us[kind])
+        return;
+    history->lost++;
+    if (!history->dropped++)
+        log_error("History records are being dropped: the sys database is not taking them, and "
+                  "their backlog is at its limit of %dMB",
+                  MAX_BACKLOG_MIB);
 }
 
 void history_observe(History *history, HistoryObserver observer, void *data)
@@ -147,4 +267,9 @@ void history_observe(History *history, HistoryObserver observer, void *data)
 size_t history_lost(const History *history)
 {
     return history->lost;
+}
+
+size_t history_backlog_bytes(const History *history)
+{
+    return history->bytes;
 }

@@ -12,6 +12,9 @@ typedef enum { RECORD_QUERY, RECORD_TRIGGER_EVENT, RECORD_AUDIT, RECORD_KIND_COU
 
 History *history_new(struct event_base *loop, Clerk *clerk);
 
+/* For a stop: the clerk is handed all that is left. */
+void history_close(History *history);
+
 /* The clerk must have finished. */
 void history_free(History *history);
 
@@ -21,8 +24,14 @@ void history_configure(History *history, const Settings *settings);
 /* Takes over a row, whose keys are its table's columns. */
 void history_record(History *history, RecordKind kind, json_t *row);
 
-/* Hands the clerk what has been recorded, without waiting for the batch to fill. */
-void history_flush(History *history);
+/*
+ * Writes what has been recorded, without waiting for a batch to fill. Then it pushes one item to
+ * the new queue that it gives, for which any thread may wait.
+ */
+GAsyncQueue *history_flush(History *history);
+
+/* How long a reader waits for that, before it does without the newest rows. */
+#define HISTORY_PATIENCE_US 500000
 
 /* Sees each row as it is recorded, even one that will not be kept. There is one, or NULL. */
 typedef void (*HistoryObserver)(void *data, RecordKind kind, const json_t *row);
@@ -30,3 +39,6 @@ void history_observe(History *history, HistoryObserver observer, void *data);
 
 /* How many rows could not be written, since the start. */
 size_t history_lost(const History *history);
+
+/* The memory that rows take while they wait to be written. */
+size_t history_backlog_bytes(const History *history);

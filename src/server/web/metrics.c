@@ -217,6 +217,8 @@ static GArray *read_server(const Server *server, const Snapshot *snapshot)
          (double)server->failing_schedules},
         {"penstock_lost_history_records_total", "History and audit rows that were not written.",
          (double)history_lost(server->history)},
+        {"penstock_history_backlog_bytes", "History and audit rows that wait to be written.",
+         (double)history_backlog_bytes(server->history)},
         {"process_start_time_seconds", "When the server started, since 1970.",
          (double)snapshot->started / G_USEC_PER_SEC},
         {"process_cpu_seconds_total", "CPU used by the server itself, without its executors.",

@@ -12,6 +12,7 @@ typedef struct {
     Subject subject;
     Capacity capacity;
     const char *state_dir;
+    GAsyncQueue *history_written;
     bool has_place;
     atomic_bool cancelled;
 } Study;

@@ -50,8 +50,7 @@ static bool begin(Task *task, GError **error)
     study->capacity = *scheduler_capacity(governor_scheduler(server->governor));
     if (study->question.cores)
         study->capacity.cores = study->question.cores;
-    /* The clerk works in order, so the queries that have just ended will be there to read. */
-    history_flush(server->history);
+    study->history_written = history_flush(server->history);
     return true;
 }
 
@@ -88,6 +87,7 @@ static bool replay(Task *task, GError **error)
     if (!lowered)
         priority_set(NICENESS, 0, task->server->whatif->idle_priority);
     lowered = true;
+    g_async_queue_timeout_pop(study->history_written, HISTORY_PATIENCE_US);
     if (!study->cancelled)
         answer_work_out(study);
     return !*error;
@@ -105,6 +105,7 @@ static void end(Task *task)
     if (study->has_place && task->server->whatif)
         task->server->whatif->studies--;
     g_clear_pointer(&study->question.goals, g_array_unref);
+    g_clear_pointer(&study->history_written, g_async_queue_unref);
     subject_clear(&study->subject);
 }
 
