@@ -15,11 +15,16 @@
 #define TOP_UP_DELAY_US 250000
 /* A worker that holds more than this after tidying up is replaced. */
 #define MAX_IDLE_MEMORY (96 * MIB)
+/* An abort that takes more is no cheaper than a new process. */
+#define ABORT_CPU_US 20000
+#define ABORT_TIME_US G_USEC_PER_SEC
+#define ABORT_WATCH_US 10000
+#define WASTE_MEMORY_US (10 * (int64_t)G_USEC_PER_SEC)
 
 static void set_state(Worker *worker, WorkerState state)
 {
     g_queue_unlink(&worker->crew->workers[worker->state], &worker->link);
-    event_del(worker->start_timer);
+    event_del(worker->timer);
     worker->state = state;
     worker->state_since = g_get_monotonic_time();
     g_queue_push_tail_link(&worker->crew->workers[state], &worker->link);
@@ -28,7 +33,8 @@ static void set_state(Worker *worker, WorkerState state)
 static void retire(Worker *worker)
 {
     set_state(worker, WORKER_DYING);
-    executor_kill(worker->executor);
+    if (worker->executor)
+        executor_kill(worker->executor);
 }
 
 static int64_t count(const Crew *crew, WorkerState state)
@@ -51,18 +57,48 @@ static void on_retirement(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UN
     }
 }
 
+static void send_bill(Worker *worker, int64_t cpu_us)
+{
+    const Engine *engine = worker->crew->engine;
+    g_autoptr(GRefString) payer = g_steal_pointer(&worker->payer);
+    if (payer && engine->on_cost)
+        engine->on_cost(engine->cost_owner, payer, MAX(cpu_us - worker->paid_us, 0));
+}
+
+bool crew_is_wasted_by(Crew *crew, const char *pool)
+{
+    if (g_get_monotonic_time() - crew->wasted_at > WASTE_MEMORY_US)
+        g_hash_table_remove_all(crew->wasters);
+    return g_hash_table_contains(crew->wasters, pool);
+}
+
+/* Its last job's pool will pay for the start too, as for a replacement. */
+static void write_off(Worker *worker)
+{
+    Crew *crew = worker->crew;
+    if (worker->payer && !crew_is_wasted_by(crew, worker->payer))
+        g_hash_table_add(crew->wasters, g_ref_string_acquire(worker->payer));
+    crew->wasted_at = g_get_monotonic_time();
+    retire(worker);
+}
+
 static void become_ready(Worker *worker)
 {
     Process *process = executor_process(worker->executor);
     if (worker->state == WORKER_STARTING) {
         worker->crew->failing = false;
+        worker->start_cpu_us = process_cpu_us(process);
         process_survey(process);
     }
-    if (worker->outdated ||
-        (worker->state == WORKER_TIDYING && process_memory(process) > MAX_IDLE_MEMORY))
-        retire(worker);
-    else
-        set_state(worker, WORKER_IDLE);
+    if (worker->state == WORKER_TIDYING && process_memory(process) > MAX_IDLE_MEMORY) {
+        write_off(worker);
+    } else {
+        send_bill(worker, process_cpu_us(process));
+        if (worker->outdated)
+            retire(worker);
+        else
+            set_state(worker, WORKER_IDLE);
+    }
     crew_dispatch(worker->crew);
 }
 
@@ -73,16 +109,27 @@ static void replace_stale(Worker *worker)
     crew_outdate(worker->crew);
 }
 
+static void tidy(Worker *worker)
+{
+    if (executor_process(worker->executor)->page->spent)
+        write_off(worker);
+    else
+        set_state(worker, WORKER_TIDYING);
+    crew_dispatch(worker->crew);
+}
+
 static void on_frame(void *owner, FrameType type, GBytes *payload)
 {
     Worker *worker = owner;
     if (worker->job && (type == FRAME_COLUMNS || type == FRAME_ROWS || type == FRAME_DONE))
         job_receive(worker->job, type, payload);
+    else if (worker->state == WORKER_ABORTING && type == FRAME_DONE)
+        tidy(worker);
     else if (!worker->job && type == FRAME_READY)
         become_ready(worker);
     else if (type == FRAME_STALE)
         replace_stale(worker);
-    else
+    else if (worker->state != WORKER_ABORTING)
         executor_kill(worker->executor);
 }
 
@@ -90,9 +137,9 @@ static void fail_to_start(Crew *crew, const char *cause, int64_t started_at)
 {
     log_error("A new %s process did not start: %s", role_names[crew->role], cause);
     crew->failing = true;
-    GQueue *queue = crew->waiting.length ? &crew->waiting : &crew->waiting_late;
-    if (queue->length)
-        job_miss_worker(g_queue_peek_head(queue), cause, started_at);
+    Ticket *first = rota_next(&crew->rota, false);
+    if (first)
+        job_miss_worker(job_of(first), cause, started_at);
 }
 
 static void remove_folder(void *folder)
@@ -104,26 +151,41 @@ static void worker_free(Worker *worker)
 {
     g_queue_unlink(&worker->crew->workers[worker->state], &worker->link);
     background_run(worker->crew->engine->disk, remove_folder, g_free, worker->spill_dir);
-    event_free(worker->start_timer);
+    event_free(worker->timer);
+    g_clear_pointer(&worker->payer, g_ref_string_release);
     g_free(worker);
 }
 
-static void on_slow_start(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+static void watch_abort(Worker *worker)
+{
+    int64_t used_us = process_cpu_us(executor_process(worker->executor)) - worker->paid_us;
+    if (used_us > ABORT_CPU_US || g_get_monotonic_time() - worker->state_since > ABORT_TIME_US)
+        write_off(worker);
+    else
+        evtimer_add(worker->timer, &(struct timeval){.tv_usec = ABORT_WATCH_US});
+}
+
+static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
     Worker *worker = data;
-    retire(worker);
-    fail_to_start(worker->crew, "it was not ready within the system_query_timeout",
-                  worker->started_at);
+    if (worker->state == WORKER_ABORTING) {
+        watch_abort(worker);
+    } else {
+        retire(worker);
+        fail_to_start(worker->crew, "it was not ready within the system_query_timeout",
+                      worker->started_at);
+    }
     crew_dispatch(worker->crew);
 }
 
-static void on_end(void *owner, const char *how, bool took_request)
+static void on_end(void *owner, const char *how, bool took_request, int64_t cpu_us)
 {
     Worker *worker = owner;
     Crew *crew = worker->crew;
     WorkerState state = worker->state;
     Job *job = worker->job;
     int64_t started_at = worker->started_at;
+    send_bill(worker, cpu_us + worker->start_cpu_us);
     worker_free(worker);
     if (state == WORKER_STARTING)
         fail_to_start(crew, how, started_at);
@@ -139,23 +201,51 @@ static char **command_line(const Crew *crew, const char *spill_dir)
     const Engine *engine = crew->engine;
     g_autofree char *threads = g_strdup_printf("%d", engine->cores);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, engine->program, role_names[crew->role], NULL);
-    if (crew->role == ROLE_EXECUTOR) {
-        g_strv_builder_add_many(words, engine->idle_priority ? "idle" : "low", threads, spill_dir,
-                                NULL);
-    } else {
-        g_strv_builder_add(words, engine->state_dir);
-    }
-    if (crew->role == ROLE_EXECUTOR || crew->role == ROLE_ANALYZER) {
-        g_strv_builder_add(words, engine->warehouse_dir);
+    bool reads_tables = crew->role == ROLE_EXECUTOR || crew->role == ROLE_ANALYZER;
+    g_strv_builder_add_many(words, engine->program, role_names[crew->role],
+                            engine->idle_priority ? "idle" : "low", threads, spill_dir,
+                            engine->state_dir, reads_tables ? engine->warehouse_dir : "", NULL);
+    if (reads_tables)
         g_strv_builder_addv(words, (const char **)engine->data_dirs);
-    }
     return g_strv_builder_end(words);
+}
+
+/* The spawning thread has this to itself. It waits there until the child has run its program. */
+typedef struct {
+    Worker *worker;
+    char **argv;
+    Process *process;
+    GError *error;
+} Spawning;
+
+static void spawn(void *data)
+{
+    Spawning *spawning = data;
+    spawning->process = process_spawn(spawning->argv, &spawning->error);
+}
+
+static void on_spawned(void *data)
+{
+    static const ExecutorEvents events = {on_frame, on_end};
+    g_autofree Spawning *spawning = data;
+    g_autoptr(GError) error = spawning->error;
+    g_strfreev(spawning->argv);
+    Worker *worker = spawning->worker;
+    Crew *crew = worker->crew;
+    if (spawning->process) {
+        worker->executor = executor_new(crew->engine->loop, spawning->process, &events, worker);
+        if (worker->state == WORKER_DYING)
+            executor_kill(worker->executor);
+        return;
+    }
+    int64_t started_at = worker->started_at;
+    worker_free(worker);
+    fail_to_start(crew, error->message, started_at);
+    crew_dispatch(crew);
 }
 
 static void start_worker(Crew *crew)
 {
-    static const ExecutorEvents events = {on_frame, on_end};
     Engine *engine = crew->engine;
     Worker *worker = g_new(Worker, 1);
     *worker = (Worker){
@@ -163,30 +253,25 @@ static void start_worker(Crew *crew)
         .state = WORKER_STARTING,
         .link.data = worker,
         .started_at = g_get_monotonic_time(),
-        .start_timer = evtimer_new(engine->loop, on_slow_start, worker),
+        .timer = evtimer_new(engine->loop, on_timer, worker),
     };
     struct timeval patience = timeval_from_us(engine->reserved_timeout_ms * 1000);
-    evtimer_add(worker->start_timer, &patience);
+    evtimer_add(worker->timer, &patience);
     worker->spill_dir = g_strdup_printf("%s/" SCRATCH_PREFIX "spill-%" PRIu64, engine->scratch_dir,
                                         engine->workers_started++);
     g_queue_push_tail_link(&crew->workers[WORKER_STARTING], &worker->link);
 
-    g_auto(GStrv) argv = command_line(crew, worker->spill_dir);
-    g_autoptr(GError) error = NULL;
-    worker->executor = executor_start(engine->loop, argv, &events, worker, &error);
-    if (!worker->executor) {
-        worker_free(worker);
-        fail_to_start(crew, error->message, g_get_monotonic_time());
-    }
+    Spawning *spawning = g_new(Spawning, 1);
+    *spawning = (Spawning){worker, .argv = command_line(crew, worker->spill_dir)};
+    background_run(engine->spawner, spawn, on_spawned, spawning);
 }
 
 /* A worker that is killed is replaced at once, as its memory is already on its way back. */
 static bool is_short_staffed(const Crew *crew)
 {
-    int64_t soon_free =
-        count(crew, WORKER_STARTING) + count(crew, WORKER_IDLE) + count(crew, WORKER_TIDYING);
-    return soon_free < crew->waiting.length + crew->waiting_late.length +
-                           (crew->failing ? 0 : crew->warm) &&
+    int64_t soon_free = count(crew, WORKER_STARTING) + count(crew, WORKER_IDLE) +
+                        count(crew, WORKER_ABORTING) + count(crew, WORKER_TIDYING);
+    return soon_free < rota_wanted(&crew->rota) + (crew->failing ? 0 : crew->warm) &&
            soon_free + count(crew, WORKER_BUSY) < crew->max;
 }
 
@@ -199,25 +284,33 @@ static void on_staffing(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUS
     crew_dispatch(crew);
 }
 
-static void assign(Crew *crew, GQueue *jobs, int64_t spared)
+static void assign(Crew *crew)
 {
-    while (jobs->length && count(crew, WORKER_IDLE) > spared) {
+    /* While others can be started, a burst leaves one warm worker for a pool with a free share. */
+    bool can_spare = crew->warm > 0 && !crew->failing && count(crew, WORKER_BUSY) + 1 < crew->max;
+    while (count(crew, WORKER_IDLE)) {
+        Ticket *ticket = rota_next(&crew->rota, can_spare && count(crew, WORKER_IDLE) == 1);
+        if (!ticket)
+            return;
         Worker *worker = g_queue_peek_tail(&crew->workers[WORKER_IDLE]);
+        /* The disk may have been freed since it started. */
+        if (executor_process(worker->executor)->page->lacks_spill_dir &&
+            worker->started_at < job_created_at(job_of(ticket))) {
+            retire(worker);
+            continue;
+        }
         set_state(worker, WORKER_BUSY);
-        worker->job = g_queue_pop_head_link(jobs)->data;
+        worker->job = job_of(ticket);
         job_assign(worker->job, worker);
     }
 }
 
 void crew_dispatch(Crew *crew)
 {
-    /* While others can be started, a burst leaves one warm worker for a query with a free share. */
-    bool can_spare = crew->warm > 0 && !crew->failing && count(crew, WORKER_BUSY) + 1 < crew->max;
-    assign(crew, &crew->waiting, 0);
-    assign(crew, &crew->waiting_late, can_spare);
+    assign(crew);
     static const struct timeval now = {0};
     static const struct timeval later = {.tv_usec = TOP_UP_DELAY_US};
-    bool can_wait = count(crew, WORKER_IDLE) > 0 && !crew->waiting_late.length;
+    bool can_wait = count(crew, WORKER_IDLE) > 0 && !rota_wanted(&crew->rota);
     if (!is_short_staffed(crew))
         evtimer_del(crew->staffing);
     else if (!can_wait || !evtimer_pending(crew->staffing, NULL))
@@ -231,25 +324,37 @@ void crew_set_cores(Worker *worker, int cores)
     bool confined = cores > 0 && cores < worker->crew->engine->cores;
     cpu_set_t taken;
     CPU_ZERO(&taken);
-    for (const GList *link = worker->crew->workers[WORKER_BUSY].head; confined && link;
-         link = link->next) {
-        const Process *other = executor_process(((Worker *)link->data)->executor);
-        if (link->data != worker && !other->paused)
-            CPU_OR(&taken, &taken, &other->last_cpus);
+    for (Role role = 0; confined && role < ROLE_COUNT; role++) {
+        const GQueue *busy = &worker->crew->engine->crews[role].workers[WORKER_BUSY];
+        for (const GList *link = busy->head; link; link = link->next) {
+            const Process *other = executor_process(((Worker *)link->data)->executor);
+            if (link->data != worker && !other->paused)
+                CPU_OR(&taken, &taken, &other->last_cpus);
+        }
     }
     process_set_cores(executor_process(worker->executor), cores, confined ? &taken : NULL);
 }
 
-void crew_release(Worker *worker, bool done)
+void crew_release(Worker *worker, Release how, char *pool)
 {
+    Process *process = executor_process(worker->executor);
     worker->job = NULL;
-    if (done) {
+    worker->payer = pool ? g_ref_string_acquire(pool) : NULL;
+    worker->paid_us = process_cpu_us(process);
+    if (how == RELEASE_KILL || worker->state == WORKER_DYING ||
+        (how == RELEASE_ABORT && process_memory(process) > MAX_IDLE_MEMORY)) {
+        write_off(worker);
+    } else if (how == RELEASE_DONE) {
         crew_set_cores(worker, worker->crew->engine->cores);
-        set_state(worker, WORKER_TIDYING);
+        tidy(worker);
     } else {
-        retire(worker);
-        crew_dispatch(worker->crew);
+        process->page->cancelled = true;
+        crew_set_cores(worker, worker->crew->engine->cores);
+        executor_set_reading(worker->executor, true);
+        set_state(worker, WORKER_ABORTING);
+        watch_abort(worker);
     }
+    crew_dispatch(worker->crew);
 }
 
 void crew_outdate(Crew *crew)
@@ -266,6 +371,7 @@ void crew_init(Crew *crew, Engine *engine, Role role)
     *crew = (Crew){
         .engine = engine,
         .role = role,
+        .wasters = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)g_ref_string_release, NULL),
         .staffing = evtimer_new(engine->loop, on_staffing, crew),
         .retirement = evtimer_new(engine->loop, on_retirement, crew),
     };
@@ -279,6 +385,7 @@ void crew_clear(Crew *crew)
             worker_free(worker);
         }
     }
+    g_hash_table_unref(crew->wasters);
     event_free(crew->staffing);
     event_free(crew->retirement);
 }

@@ -1,9 +1,11 @@
 /* The processes of one role: some idle and warm, some at work. Private to src/exec/. */
 #pragma once
 
+#include "base/pace.h"
 #include "exec/engine.h"
 #include "exec/executor.h"
 #include "exec/recall.h"
+#include "exec/rota.h"
 
 typedef struct Crew Crew;
 
@@ -11,6 +13,7 @@ typedef enum {
     WORKER_STARTING,
     WORKER_IDLE,
     WORKER_BUSY,
+    WORKER_ABORTING, /* its job was cancelled, and it has yet to say DONE */
     WORKER_TIDYING,
     WORKER_DYING,
     WORKER_STATE_COUNT
@@ -18,15 +21,18 @@ typedef enum {
 
 typedef struct {
     Crew *crew;
-    Executor *executor;
+    Executor *executor; /* NULL while it is being spawned */
     WorkerState state;
     GList link;
     int64_t started_at;
     int64_t state_since;
-    struct event *start_timer;
-    bool outdated; /* it was started with other folders */
+    struct event *timer; /* bounds its start, or its abort */
+    bool outdated;       /* it was started with other folders */
     char *spill_dir;
     Job *job;
+    int64_t start_cpu_us;
+    char *payer;     /* the pool of the job that has just left, or NULL */
+    int64_t paid_us; /* the process's CPU time at that moment */
 } Worker;
 
 struct Crew {
@@ -35,9 +41,10 @@ struct Crew {
     int64_t warm;
     int64_t max;
     GQueue workers[WORKER_STATE_COUNT];
-    GQueue waiting;      /* of Job */
-    GQueue waiting_late; /* those that were first kept waiting by their share */
-    bool failing;        /* the last process did not start, so none is started but for a job */
+    Rota rota;
+    GHashTable *wasters; /* the pools whose jobs have lately cost a process */
+    int64_t wasted_at;
+    bool failing; /* the last process did not start, so none is started but for a job */
     struct event *staffing;
     struct event *retirement;
 };
@@ -45,6 +52,10 @@ struct Crew {
 struct Engine {
     struct event_base *loop;
     Background *disk;
+    Background *spawner; /* its thread is the parent of every worker */
+    Lane *decoders;
+    CostHandler on_cost;
+    void *cost_owner;
     char *program;
     char *state_dir;
     char *scratch_dir;
@@ -71,5 +82,14 @@ void crew_outdate(Crew *crew);
 /* 0 pauses it, and fewer than all confines it. */
 void crew_set_cores(Worker *worker, int cores);
 
-/* The job has left its worker, which carries on if the job was `done` and is killed otherwise. */
-void crew_release(Worker *worker, bool done);
+/* Whether the pool's jobs should leave the last warm process to others. */
+bool crew_is_wasted_by(Crew *crew, const char *pool);
+
+typedef enum {
+    RELEASE_DONE,
+    RELEASE_ABORT, /* the process is kept if it drops the job promptly */
+    RELEASE_KILL
+} Release;
+
+/* The job has left its worker. Its pool, a GRefString or NULL, pays for what follows. */
+void crew_release(Worker *worker, Release how, char *pool);

@@ -6,10 +6,14 @@
 
 #define PROGRAM "penstock-executor"
 
-/* Enough of each reserved role that a few slow requests do not hold up the rest. */
-#define MIN_ANALYZERS 4
-#define MAX_ANALYZERS 16
-#define MAX_READERS 8
+/* One pool may have half of the seats for heavy jobs. */
+#define MIN_HEAVY_ANALYSES 4
+#define MAX_HEAVY_ANALYSES 16
+#define HEAVY_READS 8
+#define LIGHT_SEATS 16
+/* So that one is left for a dashboard while another pool's job takes the first. */
+#define WARM_ANALYZERS 2
+#define MAX_DECODERS 32
 #define MAX_RECALLERS 4
 #define SETTLE_SECONDS 2
 
@@ -43,6 +47,7 @@ Engine *engine_new(struct event_base *loop, Background *disk, const char *state_
     *engine = (Engine){
         .loop = loop,
         .disk = disk,
+        .spawner = background_new(loop, 1),
         .program = program,
         .state_dir = g_strdup(state_dir),
         .scratch_dir = g_strdup(scratch_dir),
@@ -74,8 +79,11 @@ void engine_free(Engine *engine)
 {
     recalls_free(engine->recalls);
     cluster_unref(engine->cluster);
+    g_clear_pointer(&engine->decoders, lane_free);
+    background_settle(engine->spawner);
     for (Role role = 0; role < ROLE_COUNT; role++)
         crew_clear(&engine->crews[role]);
+    background_free(engine->spawner);
     g_free(engine->program);
     g_free(engine->state_dir);
     g_free(engine->scratch_dir);
@@ -89,6 +97,13 @@ static void set_size(Crew *crew, int64_t warm, int64_t max)
     crew->warm = warm;
     crew->max = max;
     crew_dispatch(crew);
+}
+
+static void set_seats(Crew *crew, int64_t warm, guint heavy_seats, int64_t slots)
+{
+    crew->rota.heavy_seats = heavy_seats;
+    crew->rota.seats = heavy_seats + LIGHT_SEATS;
+    set_size(crew, warm, crew->rota.seats + slots);
 }
 
 void engine_configure(Engine *engine, const EngineSettings *settings)
@@ -107,14 +122,23 @@ void engine_configure(Engine *engine, const EngineSettings *settings)
     engine->idle_priority = settings->idle_priority;
     engine->reserved_timeout_ms = settings->reserved_timeout_ms;
     engine->reserved_memory = settings->reserved_memory;
-    set_size(&engine->crews[ROLE_ANALYZER], 1, CLAMP(engine->cores, MIN_ANALYZERS, MAX_ANALYZERS));
+    if (!engine->decoders)
+        engine->decoders = lane_new(engine->loop, MAX_DECODERS, engine->idle_priority);
+    set_seats(&engine->crews[ROLE_ANALYZER], WARM_ANALYZERS,
+              CLAMP(2 * engine->cores, MIN_HEAVY_ANALYSES, MAX_HEAVY_ANALYSES), 0);
     set_size(&engine->crews[ROLE_EXECUTOR], settings->warm_executors, settings->max_executors);
-    set_size(&engine->crews[ROLE_READER], 1, MAX_READERS);
+    set_seats(&engine->crews[ROLE_READER], 1, HEAVY_READS, settings->max_executors);
     set_size(&engine->crews[ROLE_RECALLER], settings->cluster != NULL, MAX_RECALLERS);
     cluster_unref(engine->cluster);
     engine->cluster = cluster_ref(settings->cluster);
     if (engine->cluster)
         recalls_open(engine->recalls);
+}
+
+void engine_on_cost(Engine *engine, CostHandler handler, void *owner)
+{
+    engine->on_cost = handler;
+    engine->cost_owner = owner;
 }
 
 int engine_kind_named(const char *name)

@@ -22,11 +22,18 @@ typedef struct {
     int64_t max_executors;
     int64_t warm_executors;
     bool idle_priority;
-    /* Analyzers and readers answer to no plan, so these bound each of their jobs. */
+    /* These bound each job that has no slot. */
     int64_t reserved_timeout_ms;
     int64_t reserved_memory;
     Cluster *cluster; /* from cluster_load */
 } EngineSettings;
+
+/* Whose work a job is. */
+typedef struct {
+    const char *pool; /* this and the next may be NULL */
+    const char *user;
+    bool has_slot;
+} Patron;
 
 typedef struct {
     void (*on_rows)(void *owner, GBytes *packed);
@@ -37,7 +44,12 @@ typedef struct {
     void (*on_done)(void *owner, JobReply *reply, const GError *error);
     /* Only from a job on a cluster, before its rows. */
     void (*on_columns)(void *owner, const GPtrArray *columns);
+    /* If set, it is asked as the job starts, gets cores and ends, from inside those calls. */
+    Patron (*patron)(void *owner);
 } JobEvents;
+
+/* A pool owes CPU for a job that has ended: its process's tidying, or its death and its start. */
+typedef void (*CostHandler)(void *owner, const char *pool, int64_t cpu_us);
 
 /* What a job has used so far. */
 typedef struct {
@@ -58,6 +70,8 @@ void engine_free(Engine *engine);
 /* When the folders change, executors are replaced as they fall idle. */
 void engine_configure(Engine *engine, const EngineSettings *settings);
 
+void engine_on_cost(Engine *engine, CostHandler handler, void *owner);
+
 int engine_cores(const Engine *engine);
 int64_t engine_reserved_memory(const Engine *engine);
 
@@ -74,12 +88,13 @@ void engine_settle(Engine *engine);
 Job *engine_start_remote(Engine *engine, Cluster *cluster, JobRequest request, const char *query_id,
                          const JobEvents *events, void *owner);
 
-/* It copies the request. A job that starts on 0 cores takes no process until it is given some. */
+/* It copies the request, and keeps its bulk. A job that starts on 0 cores takes no process until it
+ * is given some. */
 Job *engine_start(Engine *engine, const JobRequest *request, int cores, const JobEvents *events,
                   void *owner);
 
 /*
- * Stops the work at once and frees the job, with no event. A cluster is told the `reason`, which
+ * Stops the work and frees the job, with no event. A cluster is told the `reason`, which
  * may be NULL. Not for use inside on_done.
  */
 void job_cancel(Job *job, const char *reason);

@@ -1,6 +1,7 @@
 #include "exec/executor.h"
 
 #include <errno.h>
+#include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <sys/socket.h>
 
@@ -72,16 +73,14 @@ static void on_exited(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED
     const ExecutorEvents *events = executor->events;
     void *owner = executor->owner;
     bool took_request = executor->process->page->took_request;
+    int64_t cpu_us = process_cpu_us(executor->process);
     g_autofree char *how = reap(executor);
-    events->on_end(owner, how, took_request);
+    events->on_end(owner, how, took_request, cpu_us);
 }
 
-Executor *executor_start(struct event_base *loop, char *const *argv, const ExecutorEvents *events,
-                         void *owner, GError **error)
+Executor *executor_new(struct event_base *loop, Process *process, const ExecutorEvents *events,
+                       void *owner)
 {
-    Process *process = process_spawn(argv, error);
-    if (!process)
-        return NULL;
     Executor *executor = g_new(Executor, 1);
     *executor = (Executor){
         .process = process,
@@ -102,15 +101,30 @@ Process *executor_process(const Executor *executor)
     return executor->process;
 }
 
-void executor_send_request(Executor *executor, GBytes *request)
+static void release_bytes(const void *data G_GNUC_UNUSED, size_t length G_GNUC_UNUSED, void *bytes)
+{
+    g_bytes_unref(bytes);
+}
+
+static void send_bytes(Executor *executor, GBytes *bytes)
+{
+    evbuffer_add_reference(bufferevent_get_output(executor->output), g_bytes_get_data(bytes, NULL),
+                           g_bytes_get_size(bytes), release_bytes, g_bytes_ref(bytes));
+}
+
+void executor_send_request(Executor *executor, GBytes *head, GBytes *bulk)
 {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         executor->process->page->metrics[metric] = 0;
     executor->process->page->took_request = false;
     executor->process->page->remote_id[0] = '\0';
-    FrameHeader header = {FRAME_REQUEST, (uint32_t)g_bytes_get_size(request)};
+    executor->process->page->cancelled = false;
+    size_t bulk_length = bulk ? g_bytes_get_size(bulk) : 0;
+    FrameHeader header = {FRAME_REQUEST, (uint32_t)(g_bytes_get_size(head) + bulk_length)};
     bufferevent_write(executor->output, &header, sizeof header);
-    bufferevent_write(executor->output, g_bytes_get_data(request, NULL), header.length);
+    send_bytes(executor, head);
+    if (bulk_length)
+        send_bytes(executor, bulk);
 }
 
 void executor_set_reading(Executor *executor, bool reading)

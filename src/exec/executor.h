@@ -10,15 +10,18 @@ typedef struct Executor Executor;
 typedef struct {
     /* It may kill the executor, after which no more frames come. */
     void (*on_frame)(void *owner, FrameType type, GBytes *payload);
-    /* The last event. The executor has been freed. */
-    void (*on_end)(void *owner, const char *how, bool took_request);
+    /* The last event. The executor has been freed. `cpu_us` is that of its whole life. */
+    void (*on_end)(void *owner, const char *how, bool took_request, int64_t cpu_us);
 } ExecutorEvents;
 
-Executor *executor_start(struct event_base *loop, char *const *argv, const ExecutorEvents *events,
-                         void *owner, GError **error);
+/* Takes over the process. */
+Executor *executor_new(struct event_base *loop, Process *process, const ExecutorEvents *events,
+                       void *owner);
 
 Process *executor_process(const Executor *executor);
-void executor_send_request(Executor *executor, GBytes *request);
+
+/* `bulk` may be NULL. Neither is copied. */
+void executor_send_request(Executor *executor, GBytes *head, GBytes *bulk);
 
 /* While nothing is read, the executor blocks on its next rows. */
 void executor_set_reading(Executor *executor, bool reading);

@@ -8,15 +8,19 @@
 
 #define MAX_START_FAILURES 2
 #define RESERVED_WATCH_US 20000
+/* A job with no slot is heavy if it brings this much, or once it has used this much. */
+#define HEAVY_BULK (32 * KIB)
+#define HEAVY_CPU_US 100000
 /* Over this long, threads that want a core get at least this part of one, even among others. */
 #define TELLING_SPELL_US 8000
 #define LEAST_SERVICE 0.3
 
 struct Job {
+    Ticket ticket; /* it waits in the rota while it has cores, no worker and no reply */
     Crew *crew;
-    GList link; /* among the crew's waiting jobs, while it has cores and no worker */
     Worker *worker;
-    GBytes *request;
+    GBytes *head; /* of its request */
+    GBytes *bulk; /* likewise, and may be NULL */
     const JobEvents *events;
     void *owner;
     ReplyKind expected;
@@ -25,7 +29,10 @@ struct Job {
     char *token;
 
     int cores;
-    bool late; /* it was not let run at once */
+    bool abortable;   /* nothing depends on its process's being dead once it is cancelled */
+    bool gave_rows;   /* so it cannot start again */
+    int64_t ran_us;   /* on its worker, and not paused */
+    int64_t timed_at; /* when that was last added to */
     int64_t created_at;
     int start_failures;
     int64_t cpu_before_us;
@@ -34,6 +41,13 @@ struct Job {
     int64_t cpu_at_count_us;
     int64_t readings_while_paused;
     struct event *watch;
+
+    /* A large reply is read on a thread, which has the last three to itself. */
+    Pace *decoding;
+    int64_t cpu_before_decoding_us;
+    GBytes *payload;
+    JobReply *reply;
+    GError *fault;
 };
 
 static Process *process_of(const Job *job)
@@ -41,15 +55,43 @@ static Process *process_of(const Job *job)
     return executor_process(job->worker->executor);
 }
 
-static GQueue *queue_of(const Job *job)
+Job *job_of(Ticket *ticket)
 {
-    return job->late ? &job->crew->waiting_late : &job->crew->waiting;
+    return (Job *)((char *)ticket - offsetof(Job, ticket));
+}
+
+int64_t job_created_at(const Job *job)
+{
+    return job->created_at;
+}
+
+static void set_name(char **name, const char *text)
+{
+    if (g_strcmp0(*name, text) == 0)
+        return;
+    g_clear_pointer(name, g_ref_string_release);
+    *name = text ? g_ref_string_new_intern(text) : NULL;
+}
+
+static void note_patron(Job *job)
+{
+    Patron patron = job->events->patron ? job->events->patron(job->owner) : (Patron){0};
+    set_name(&job->ticket.pool, patron.pool);
+    set_name(&job->ticket.user, patron.user);
+    job->ticket.admitted = patron.has_slot || !job->crew->rota.seats;
 }
 
 static void job_free(Job *job)
 {
     event_free(job->watch);
-    g_bytes_unref(job->request);
+    set_name(&job->ticket.pool, NULL);
+    set_name(&job->ticket.user, NULL);
+    g_bytes_unref(job->head);
+    g_bytes_unref(job->bulk);
+    g_clear_pointer(&job->decoding, pace_free);
+    g_bytes_unref(job->payload);
+    job_reply_unref(job->reply);
+    g_clear_error(&job->fault);
     cluster_unref(job->cluster);
     g_free(job->user);
     g_free(job->token);
@@ -73,17 +115,26 @@ static void recall_if_sent(Job *job, const CounterPage *page, const char *reason
         recall(job, id, reason);
 }
 
-static void leave_crew(Job *job, bool done)
+static Worker *unseat(Job *job)
 {
-    if (job->worker)
-        crew_release(g_steal_pointer(&job->worker), done);
-    else if (job->cores)
-        g_queue_unlink(queue_of(job), &job->link);
+    event_del(job->watch);
+    g_queue_unlink(&job->crew->rota.seated, &job->ticket.link);
+    return g_steal_pointer(&job->worker);
+}
+
+static void leave_crew(Job *job, Release how)
+{
+    if (job->worker) {
+        note_patron(job);
+        crew_release(unseat(job), how, job->ticket.pool);
+    } else if (job->cores) {
+        g_queue_unlink(&job->crew->rota.waiting, &job->ticket.link);
+    }
 }
 
 static void fail(Job *job, GError *error)
 {
-    leave_crew(job, false);
+    leave_crew(job, RELEASE_KILL);
     job->events->on_done(job->owner, NULL, error);
     g_error_free(error);
     job_free(job);
@@ -93,10 +144,10 @@ static bool check_reserved_limits(const Job *job, GError **error)
 {
     const Engine *engine = job->crew->engine;
     static const char *const works[ROLE_COUNT] = {[ROLE_ANALYZER] = "Analysing a query",
-                                                  [ROLE_READER] = "A query on SYS views",
+                                                  [ROLE_READER] = "A query that has no slot",
                                                   [ROLE_RECALLER] = "Ending a query"};
     const char *work = works[job->crew->role];
-    if (g_get_monotonic_time() - job->worker->state_since > engine->reserved_timeout_ms * 1000) {
+    if (job->ran_us > engine->reserved_timeout_ms * 1000) {
         g_autofree char *limit = units_format(UNIT_TIME, engine->reserved_timeout_ms);
         return error_set(error, ERR_TIMEOUT, "%s may take at most the system_query_timeout of %s",
                          work, limit);
@@ -106,11 +157,43 @@ static bool check_reserved_limits(const Job *job, GError **error)
                      engine->reserved_memory / MIB);
 }
 
+/* Counts its running time so far, and watches it for as long as it runs with no slot. */
+static void keep_watch(Job *job)
+{
+    int64_t now = g_get_monotonic_time();
+    if (evtimer_pending(job->watch, NULL))
+        job->ran_us += now - job->timed_at;
+    job->timed_at = now;
+    bool has_slot = job->ticket.admitted && job->crew->role != ROLE_RECALLER;
+    if (!job->cores || has_slot)
+        event_del(job->watch);
+    else if (!evtimer_pending(job->watch, NULL))
+        event_add(job->watch, &(struct timeval){.tv_usec = RESERVED_WATCH_US});
+}
+
+/* It has turned heavy where there is no seat for that, and will start again when there is. */
+static void give_up_seat(Job *job)
+{
+    job_measure(job, false);
+    leave_crew(job, RELEASE_ABORT);
+    g_queue_push_tail_link(&job->crew->rota.waiting, &job->ticket.link);
+    crew_dispatch(job->crew);
+}
+
 static void on_watch(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
+    Job *job = data;
     GError *error = NULL;
-    if (!check_reserved_limits(data, &error))
-        fail(data, error);
+    keep_watch(job);
+    if (!check_reserved_limits(job, &error)) {
+        fail(job, error);
+    } else if (!job->ticket.heavy && job_measure(job, false)->cpu_us > HEAVY_CPU_US) {
+        job->ticket.heavy = true;
+        if (job->gave_rows || rota_admits(&job->crew->rota, &job->ticket))
+            crew_dispatch(job->crew);
+        else
+            give_up_seat(job);
+    }
 }
 
 Job *engine_start(Engine *engine, const JobRequest *request, int cores, const JobEvents *events,
@@ -120,15 +203,20 @@ Job *engine_start(Engine *engine, const JobRequest *request, int cores, const Jo
     Job *job = g_new(Job, 1);
     *job = (Job){
         .crew = &engine->crews[job_request_role(request)],
-        .link.data = job,
-        .request = g_bytes_new_take(text, strlen(text)),
+        .ticket.link.data = &job->ticket,
+        .head = g_bytes_new_take(text, strlen(text) + 1),
+        .bulk = request->bulk ? g_bytes_ref(request->bulk) : NULL,
         .expected = job_request_reply(request),
         .events = events,
         .owner = owner,
-        .late = !cores,
         .created_at = g_get_monotonic_time(),
         .watch = event_new(engine->loop, -1, EV_PERSIST, on_watch, job),
     };
+    job->abortable = request->kind == REQUEST_ANALYZE ||
+                     (request->kind == REQUEST_EXECUTE && !request->execute.order);
+    note_patron(job);
+    job->ticket.heavy = job->bulk && g_bytes_get_size(job->bulk) > HEAVY_BULK;
+    job->ticket.yields = !cores || crew_is_wasted_by(job->crew, job->ticket.pool);
     job_set_cores(job, cores);
     return job;
 }
@@ -148,45 +236,73 @@ Job *engine_start_remote(Engine *engine, Cluster *cluster, JobRequest request, c
 
 void job_assign(Job *job, Worker *worker)
 {
+    g_queue_unlink(&job->crew->rota.waiting, &job->ticket.link);
+    g_queue_push_tail_link(&job->crew->rota.seated, &job->ticket.link);
     job->worker = worker;
-    job->cpu_before_us = process_cpu_us(process_of(job));
-    executor_send_request(worker->executor, job->request);
-    job_set_cores(job, job->cores);
-    if (job->crew->role != ROLE_EXECUTOR) {
-        struct timeval interval = timeval_from_us(RESERVED_WATCH_US);
-        event_add(job->watch, &interval);
+    job->ran_us = 0;
+    job->cpu_before_us = process_cpu_us(process_of(job)) - job->usage.cpu_us;
+    crew_set_cores(worker, job->cores);
+    executor_send_request(worker->executor, job->head, job->bulk);
+    keep_watch(job);
+}
+
+static void decode(void *data)
+{
+    Job *job = data;
+    job->reply = job_reply_decode(job->payload, job->expected, &job->fault);
+    if (job->reply && job->reply->kind == REPLY_FAILURE)
+        error_set(&job->fault, job->reply->failure.code, "%s", job->reply->failure.message);
+}
+
+/* One that was cancelled on its thread has no events. */
+static void conclude(void *data)
+{
+    Job *job = data;
+    if (job->events)
+        job->events->on_done(job->owner, job->fault ? NULL : job->reply, job->fault);
+    job_free(job);
+}
+
+static void decode_on_thread(Job *job)
+{
+    leave_crew(job, RELEASE_DONE);
+    job->cpu_before_decoding_us = job->usage.cpu_us;
+    job->decoding = pace_new(job->ticket.user ? job->ticket.user : "");
+    pace_set_pool(job->decoding, job->ticket.pool);
+    pace_set_cores(job->decoding, job->cores);
+    pace_run(job->decoding, job->crew->engine->decoders, decode, conclude, job);
+}
+
+static void receive_done(Job *job, GBytes *payload)
+{
+    job->payload = g_bytes_ref(payload);
+    job->readings_while_paused = 0;
+    job_measure(job, false);
+    if (!job->cluster && job_reply_is_large(payload)) {
+        decode_on_thread(job);
+        return;
     }
+    decode(job);
+    /* A cluster that failed to answer may also have missed the executor's own cancel. */
+    if (job->cluster && job->fault && error_code(job->fault) == ERR_PROTOCOL)
+        recall_if_sent(job, process_of(job)->page, job->fault->message);
+    leave_crew(job, job->reply ? RELEASE_DONE : RELEASE_KILL);
+    conclude(job);
 }
 
 void job_receive(Job *job, FrameType type, GBytes *payload)
 {
-    if (type == FRAME_ROWS) {
+    if (type == FRAME_DONE) {
+        receive_done(job, payload);
+    } else if (type == FRAME_ROWS) {
+        job->gave_rows = true;
         if (job->events->on_rows)
             job->events->on_rows(job->owner, payload);
-        return;
-    }
-    gsize length = 0;
-    const char *text = g_bytes_get_data(payload, &length);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(JobReply) reply = job_reply_decode(
-        text, length, type == FRAME_COLUMNS ? REPLY_COLUMNS : job->expected, &error);
-    if (type == FRAME_COLUMNS) {
-        if (job->cluster && reply && reply->kind == REPLY_COLUMNS)
+    } else if (job->cluster) {
+        g_autoptr(JobReply) reply = job_reply_decode(payload, REPLY_COLUMNS, NULL);
+        if (reply && reply->kind == REPLY_COLUMNS)
             job->events->on_columns(job->owner, reply->columns);
-        return;
     }
-    if (reply && reply->kind == REPLY_FAILURE)
-        error_set(&error, reply->failure.code, "%s", reply->failure.message);
-    job->readings_while_paused = 0;
-    job_measure(job, false);
-    /* A cluster that failed to answer may also have missed the executor's own cancel. */
-    if (job->cluster && error && error_code(error) == ERR_PROTOCOL)
-        recall_if_sent(job, process_of(job)->page, error->message);
-    /* After an internal error the engine may refuse all further work, so its process goes. */
-    bool broken = !reply || (error && error_code(error) == ERR_INTERNAL);
-    leave_crew(job, !broken && !reply->spent);
-    job->events->on_done(job->owner, error ? NULL : reply, error);
-    job_free(job);
 }
 
 void job_miss_worker(Job *job, const char *cause, int64_t started_at)
@@ -200,10 +316,9 @@ void job_miss_worker(Job *job, const char *cause, int64_t started_at)
 
 void job_lose_worker(Job *job, const char *how, bool took_request, int64_t started_at)
 {
-    job->worker = NULL;
-    event_del(job->watch);
+    unseat(job);
     if (job->cores)
-        g_queue_push_head_link(queue_of(job), &job->link);
+        g_queue_push_head_link(&job->crew->rota.waiting, &job->ticket.link);
     /* A process that died while idle has not touched the query, which can go to another. */
     if (took_request) {
         GError *error = NULL;
@@ -218,9 +333,16 @@ void job_lose_worker(Job *job, const char *how, bool took_request, int64_t start
 
 void job_cancel(Job *job, const char *reason)
 {
+    if (job->decoding) {
+        g_autoptr(GError) error = NULL;
+        error_set(&error, ERR_CANCELLED, "Query was cancelled");
+        job->events = NULL;
+        pace_stop(job->decoding, error);
+        return;
+    }
     /* The page is read once the process can send no more. It stays until that is reaped. */
     const CounterPage *page = job->cluster && job->worker ? process_of(job)->page : NULL;
-    leave_crew(job, false);
+    leave_crew(job, job->abortable ? RELEASE_ABORT : RELEASE_KILL);
     if (page)
         recall_if_sent(job, page, reason);
     job_free(job);
@@ -235,18 +357,29 @@ void job_set_cores(Job *job, int cores)
     if (!cores)
         job->counted_at = 0;
     job->readings_while_paused = 0;
-    if (job->worker) {
+    note_patron(job);
+    if (job->decoding) {
+        pace_set_cores(job->decoding, cores);
+    } else if (job->worker) {
         crew_set_cores(job->worker, cores);
+        keep_watch(job);
     } else if (was_paused != !cores) {
-        (cores ? g_queue_push_tail_link : g_queue_unlink)(queue_of(job), &job->link);
+        (cores ? g_queue_push_tail_link : g_queue_unlink)(&job->crew->rota.waiting,
+                                                          &job->ticket.link);
         crew_dispatch(job->crew);
     }
 }
 
 void job_hold_rows(Job *job, bool held)
 {
-    if (job->worker)
-        executor_set_reading(job->worker->executor, !held);
+    if (!job->worker)
+        return;
+    executor_set_reading(job->worker->executor, !held);
+    /* Its client may keep it waiting for long. */
+    if (held && !job->ticket.heavy) {
+        job->ticket.heavy = true;
+        crew_dispatch(job->crew);
+    }
 }
 
 /* A query that waits on its client wakes when the server does, so it is often caught runnable. */
@@ -287,14 +420,20 @@ const Usage *job_measure(Job *job, bool count_threads)
     if (job->cluster)
         return measure_remote(job);
     Usage *usage = &job->usage;
+    if (job->decoding) {
+        usage->cpu_us = job->cpu_before_decoding_us + pace_cpu_us(job->decoding);
+        usage->demand = usage->threads = 1;
+        return usage;
+    }
     /* A process that is starting has one thread. */
-    usage->demand = job->cores && !job->worker ? 1 : -1;
+    usage->demand = job->cores && !job->worker ? rota_admits(&job->crew->rota, &job->ticket) : -1;
     usage->threads = job->worker ? -1 : 0;
     if (!job->worker)
         return usage;
     Process *process = process_of(job);
+    process_enforce_pause(process);
     /* A paused process is read twice: the first reading may come before it has stopped. */
-    job->readings_while_paused = process->paused ? job->readings_while_paused + 1 : 0;
+    job->readings_while_paused = process->stopped ? job->readings_while_paused + 1 : 0;
     if (job->readings_while_paused > 2)
         return usage;
     int64_t cpu_us = process_cpu_us(process) - job->cpu_before_us;

@@ -3,6 +3,9 @@
 
 #include "exec/crew.h"
 
+Job *job_of(Ticket *ticket);
+int64_t job_created_at(const Job *job);
+
 void job_assign(Job *job, Worker *worker);
 void job_receive(Job *job, FrameType type, GBytes *payload);
 

@@ -5,7 +5,7 @@
  * says READY again. ROWS is a packed batch (see hs2/batch.h); REQUEST is a JobRequest and DONE a
  * JobReply (see protocol.h). A query on a cluster sends COLUMNS, also a JobReply, before its first
  * ROWS. A process whose folders have been replaced answers a REQUEST with STALE, and the request
- * goes to a new one.
+ * goes to a new one. One whose job is cancelled still sends DONE, as soon as it can.
  */
 #pragma once
 
@@ -43,8 +43,18 @@ typedef struct {
     uint32_t length;
 } FrameHeader;
 
-/* The server zeroes it before each request. It stays readable while the executor is paused. */
+/* The server resets what is a job's before each request. It stays readable in a pause. */
 typedef struct {
+    /*
+     * Each side writes its own of these two and then reads the other's, so at least one gives way:
+     * the server stops no process that has holds, and the process takes none during a pause.
+     */
+    _Atomic int paused; /* a futex */
+    _Atomic int holds;
+
+    _Atomic bool lacks_spill_dir;
+    _Atomic bool spent; /* it asks to be replaced after this job */
+    _Atomic bool cancelled;
     _Atomic bool took_request;
     _Atomic int64_t metrics[METRIC_COUNT];
     char remote_id[LINK_MAX_REMOTE_ID]; /* the cluster's name for the query, before that can run */

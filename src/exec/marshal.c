@@ -37,7 +37,7 @@ void *belongings_add(Belongings *belongings, void *part, GDestroyNotify free_par
     return part;
 }
 
-static json_t *write_list(const Member *member, const GPtrArray *list)
+static json_t *write_list(const Member *member, const GPtrArray *list, bool in_outline)
 {
     json_t *array = json_array();
     for (guint i = 0; i < list->len; i++) {
@@ -45,16 +45,20 @@ static json_t *write_list(const Member *member, const GPtrArray *list)
         json_t *written = member->kind == MEMBER_TEXTS ? json_string(item)
                           : member->kind == MEMBER_FILES
                               ? iceberg_file_to_json(item)
-                              : marshal_write(member->layout->members, item);
+                              : marshal_write(member->layout->members, item, in_outline);
         json_array_append_new(array, written ? written : json_null());
     }
     return array;
 }
 
-static json_t *write_pointer(const Member *member, void *pointer)
+static json_t *write_pointer(const Member *member, void *pointer, bool in_outline)
 {
     if (!pointer)
         return json_null();
+    if (in_outline && member->is_bulky)
+        return member->kind == MEMBER_TEXT     ? json_string("")
+               : member->kind == MEMBER_OBJECT ? json_object()
+                                               : json_array();
     switch (member->kind) {
     case MEMBER_TEXT:
         return json_string(pointer);
@@ -62,15 +66,15 @@ static json_t *write_pointer(const Member *member, void *pointer)
     case MEMBER_ARRAY:
         return json_incref(pointer);
     case MEMBER_STRUCT:
-        return marshal_write(member->layout->members, pointer);
+        return marshal_write(member->layout->members, pointer, in_outline);
     case MEMBER_COLUMNS:
         return columns_to_json(pointer);
     default:
-        return write_list(member, pointer);
+        return write_list(member, pointer, in_outline);
     }
 }
 
-static json_t *write_member(const Member *member, const void *place)
+static json_t *write_member(const Member *member, const void *place, bool in_outline)
 {
     switch (member->kind) {
     case MEMBER_FLAG:
@@ -81,19 +85,21 @@ static json_t *write_member(const Member *member, const void *place)
     case MEMBER_INT64:
         return json_integer(*(const int64_t *)place);
     case MEMBER_INLINE:
-        return marshal_write(member->layout->members, place);
+        return marshal_write(member->layout->members, place, in_outline);
     default:
-        return write_pointer(member, *(void *const *)place);
+        return write_pointer(member, *(void *const *)place, in_outline);
     }
 }
 
 /* Text that is not UTF-8 is left out, and so is refused at the other end. */
-json_t *marshal_write(const Member *members, const void *value)
+json_t *marshal_write(const Member *members, const void *value, bool in_outline)
 {
     json_t *object = json_object();
     for (const Member *member = members; member->name; member++)
-        json_object_set_new_nocheck(object, member->name,
-                                    write_member(member, (const char *)value + member->offset));
+        if (!member->is_apart)
+            json_object_set_new_nocheck(
+                object, member->name,
+                write_member(member, (const char *)value + member->offset, in_outline));
     return object;
 }
 

@@ -29,6 +29,8 @@ typedef struct {
     size_t offset;
     MemberKind kind;
     bool may_be_null;     /* it is then written as null: no member is ever left out */
+    bool is_bulky;        /* an outline has it empty */
+    bool is_apart;        /* it is not written here; the reader is given it all the same */
     unsigned choices;     /* how many values an enum has */
     const Layout *layout; /* of a struct, or of those in a list */
 } Member;
@@ -49,7 +51,7 @@ void belongings_free(Belongings *belongings);
 /* Returns `part`, which may be NULL. */
 void *belongings_add(Belongings *belongings, void *part, GDestroyNotify free_part);
 
-json_t *marshal_write(const Member *members, const void *value);
+json_t *marshal_write(const Member *members, const void *value, bool in_outline);
 
 /* `value` borrows from `object`, and from the belongings. The error names the member at fault. */
 bool marshal_read(const Member *members, const json_t *object, void *value, Belongings *belongings,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -10,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/pidfd.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -199,13 +201,31 @@ static void confine(Process *process, int cores, const cpu_set_t *taken)
     process->confined = cores > 0;
 }
 
+void process_enforce_pause(Process *process)
+{
+    if (!process->paused || process->stopped || process->page->holds)
+        return;
+    pidfd_send_signal(process->pidfd, SIGSTOP, NULL, 0);
+    process->stopped = true;
+}
+
+static void resume(Process *process)
+{
+    process->page->paused = false;
+    syscall(SYS_futex, &process->page->paused, FUTEX_WAKE, INT_MAX);
+    if (process->stopped)
+        pidfd_send_signal(process->pidfd, SIGCONT, NULL, 0);
+    process->stopped = false;
+}
+
 void process_set_cores(Process *process, int cores, const cpu_set_t *taken)
 {
     if (cores)
         confine(process, taken ? cores : 0, taken);
-    if (process->paused != !cores)
-        pidfd_send_signal(process->pidfd, cores ? SIGCONT : SIGSTOP, NULL, 0);
-    process->paused = !cores;
+    if (process->paused && cores)
+        resume(process);
+    process->page->paused = process->paused = !cores;
+    process_enforce_pause(process);
 }
 
 int64_t process_cpu_us(const Process *process)

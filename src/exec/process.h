@@ -19,6 +19,7 @@ typedef struct {
     cpu_set_t last_cpus; /* where its runnable threads were when last counted */
     bool confined;
     bool paused;
+    bool stopped; /* by a signal, which comes later than the pause if it has holds */
 } Process;
 
 /* Call it from a thread that lives as long as the server: the child dies with that thread. */
@@ -34,6 +35,9 @@ void process_survey(Process *process);
 
 /* 0 pauses it. With `taken` it is confined, to other CPUs if it can be; with NULL it is not. */
 void process_set_cores(Process *process, int cores, const cpu_set_t *taken);
+
+/* Stops a paused process whose holds have since ended. Only their own threads stop themselves. */
+void process_enforce_pause(Process *process);
 
 int64_t process_cpu_us(const Process *process);
 

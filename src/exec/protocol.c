@@ -1,7 +1,12 @@
 #include "exec/protocol.h"
 
+#include <string.h>
+
 #include "exec/marshal.h"
 #include "table/format.h"
+
+#define MAX_SMALL_REPLY 16384
+#define DECODED_BYTES_PER_BYTE 12
 
 /* A member goes by its name in C. The compiler refuses one whose type does not suit its macro. */
 /* clang-format off */
@@ -16,11 +21,14 @@
     json_t *: MEMBER_ARRAY, const json_t *: MEMBER_ARRAY), __VA_ARGS__}
 #define LIST(Type, member, of, ...) {AT(Type, member), .kind = _Generic(OF(Type, member), \
     GPtrArray *: (of), const GPtrArray *: (of)), __VA_ARGS__}
-#define PARTS(Type, member, Part) LIST(Type, member, MEMBER_STRUCTS, .layout = &layout_of_##Part)
+#define PARTS(Type, member, Part, ...) \
+    LIST(Type, member, MEMBER_STRUCTS, .layout = &layout_of_##Part, __VA_ARGS__)
 #define PART(Type, member, Part, ...) {AT(Type, member), .kind = _Generic(OF(Type, member), \
     Part: MEMBER_INLINE, Part *: MEMBER_STRUCT, const Part *: MEMBER_STRUCT), \
     .layout = &layout_of_##Part, __VA_ARGS__}
 #define OR_NULL .may_be_null = true
+#define BULKY .is_bulky = true
+#define APART .is_apart = true
 #define LAYOUT(Type, check, ...) static const Layout layout_of_##Type = \
     {sizeof(Type), (const Member[]){__VA_ARGS__, {0}}, check}
 /* clang-format on */
@@ -84,7 +92,7 @@ LAYOUT(Table, table_is_coherent,
     CHOICE(Table, partition_keys, TABLE_MAX_COLUMNS + 1),
     PLAIN(Table, properties),
     PLAIN(Table, serde_properties),
-    PLAIN(Table, partitions),
+    PLAIN(Table, partitions, BULKY),
     PLAIN(Table, metadata_location, OR_NULL),
     PLAIN(Table, managed),
     PLAIN(Table, on_branch),
@@ -109,14 +117,14 @@ LAYOUT(ScanFilter, NULL,
 LAYOUT(ScanSpec, scan_is_coherent,
     PART(ScanSpec, table, Table),
     CHOICE(ScanSpec, source, SCAN_SOURCES),
-    PARTS(ScanSpec, filters, ScanFilter),
+    PARTS(ScanSpec, filters, ScanFilter, BULKY),
     PLAIN(ScanSpec, behind, OR_NULL),
     PLAIN(ScanSpec, is_past),
     PLAIN(ScanSpec, snapshot_id),
     PLAIN(ScanSpec, largest_first),
     PLAIN(ScanSpec, row_ids),
     PART(ScanSpec, viewer, Viewer, OR_NULL),
-    ARRAY(ScanSpec, rows, OR_NULL),
+    ARRAY(ScanSpec, rows, OR_NULL, BULKY),
     PLAIN(ScanSpec, owner, OR_NULL));
 
 LAYOUT(ViewName, NULL,
@@ -138,16 +146,16 @@ LAYOUT(WriteSpec, write_is_coherent,
 
 LAYOUT(Analysis, NULL,
     CHOICE(Analysis, venue, VENUES),
-    PLAIN(Analysis, sql),
+    PLAIN(Analysis, sql, BULKY),
     PLAIN(Analysis, marker),
     LIST(Analysis, columns, MEMBER_COLUMNS),
     PARTS(Analysis, scans, ScanSpec),
     PARTS(Analysis, views, ViewName),
-    PARTS(Analysis, barriers, Barrier),
+    PARTS(Analysis, barriers, Barrier, BULKY),
     PLAIN(Analysis, used_now),
     PART(Analysis, write, WriteSpec, OR_NULL),
     PLAIN(Analysis, database, OR_NULL),
-    PLAIN(Analysis, readable, OR_NULL));
+    PLAIN(Analysis, readable, OR_NULL, BULKY));
 
 LAYOUT(IcebergChange, NULL,
     PLAIN(IcebergChange, operation),
@@ -186,17 +194,18 @@ LAYOUT(WriteTarget, NULL,
     PLAIN(WriteTarget, replaces_all));
 
 LAYOUT(AnalyzeRequest, NULL,
-    PLAIN(AnalyzeRequest, text),
+    PLAIN(AnalyzeRequest, text, APART),
     PLAIN(AnalyzeRequest, user),
     PLAIN(AnalyzeRequest, database),
     PLAIN(AnalyzeRequest, now),
     PART(AnalyzeRequest, viewer, Viewer),
     PLAIN(AnalyzeRequest, in_time_travel),
     PART(AnalyzeRequest, into, WriteTarget, OR_NULL),
-    PLAIN(AnalyzeRequest, remote_catalog, OR_NULL));
+    PLAIN(AnalyzeRequest, remote_catalog, OR_NULL),
+    PLAIN(AnalyzeRequest, in_full));
 
 LAYOUT(ExecuteRequest, execute_is_coherent,
-    PART(ExecuteRequest, analysis, Analysis),
+    PART(ExecuteRequest, analysis, Analysis, APART),
     PART(ExecuteRequest, limits, Limits),
     PLAIN(ExecuteRequest, live_rows),
     PART(ExecuteRequest, order, WriteOrder, OR_NULL));
@@ -207,7 +216,7 @@ LAYOUT(InspectRequest, inspect_is_coherent,
 
 LAYOUT(ForwardRequest, forward_is_coherent,
     PART(ForwardRequest, cluster, Cluster),
-    PART(ForwardRequest, analysis, Analysis),
+    PART(ForwardRequest, analysis, Analysis, APART),
     PLAIN(ForwardRequest, user),
     PLAIN(ForwardRequest, pool, OR_NULL),
     PLAIN(ForwardRequest, token));
@@ -244,7 +253,6 @@ static const struct {
 
 static const Member reply_head[] = {
     CHOICE(JobReply, kind, REPLY_KINDS),
-    PLAIN(JobReply, spent),
     {0},
 };
 
@@ -257,20 +265,31 @@ static const Member reply_bodies[REPLY_KINDS][2] = {
 };
 /* clang-format on */
 
-static char *encode(const Member *head, const Member *body, const void *message)
+static char *encode(const Member *head, const Member *body, const void *message, bool in_outline)
 {
-    g_autoptr(json_t) object = marshal_write(head, message);
-    json_object_update_new(object, marshal_write(body, message));
+    g_autoptr(json_t) object = marshal_write(head, message, in_outline);
+    json_object_update_new(object, marshal_write(body, message, in_outline));
     return json_dumps(object, JSON_COMPACT);
 }
 
-static const json_t *parse(const char *text, size_t length, Belongings *belongings, GError **error)
+static json_t *parse(const char *text, size_t length, Belongings *belongings, GError **error)
 {
     json_error_t fault;
     json_t *object = json_loadb(text, length, 0, &fault);
     if (!object)
         error_set(error, ERR_INTERNAL, "%s", fault.text);
     return belongings_add(belongings, object, (GDestroyNotify)json_decref);
+}
+
+/* Bulk that cannot be read leaves its member missing. */
+static void restore_bulk(json_t *message, RequestKind kind, const char *bulk, size_t length)
+{
+    const Member *body = requests[kind].body;
+    for (const Member *member = body->layout->members; member->name; member++)
+        if (member->is_apart)
+            json_object_set_new(json_object_get(message, body->name), member->name,
+                                member->kind == MEMBER_TEXT ? json_stringn(bulk, length)
+                                                            : json_loadb(bulk, length, 0, NULL));
 }
 
 Role job_request_role(const JobRequest *request)
@@ -289,17 +308,21 @@ ReplyKind job_request_reply(const JobRequest *request)
 
 char *job_request_encode(const JobRequest *request)
 {
-    return encode(request_head, requests[request->kind].body, request);
+    return encode(request_head, requests[request->kind].body, request, false);
 }
 
 JobRequest *job_request_decode(const char *text, size_t length, GError **error)
 {
     g_autoptr(JobRequest) request = g_new0(JobRequest, 1);
     Belongings *belongings = request->belongings = belongings_new();
-    const json_t *object = parse(text, length, belongings, error);
-    if (object && marshal_read(request_head, object, request, belongings, error) &&
-        marshal_read(requests[request->kind].body, object, request, belongings, error))
-        return g_steal_pointer(&request);
+    size_t head = strnlen(text, length);
+    json_t *object = parse(text, head, belongings, error);
+    if (object && marshal_read(request_head, object, request, belongings, error)) {
+        if (head < length)
+            restore_bulk(object, request->kind, text + head + 1, length - head - 1);
+        if (marshal_read(requests[request->kind].body, object, request, belongings, error))
+            return g_steal_pointer(&request);
+    }
     g_prefix_error(error, "The executor cannot read its request: ");
     return NULL;
 }
@@ -348,15 +371,39 @@ json_t *job_reply_own_json(JobReply *reply, json_t *value)
     return job_reply_own(reply, value, (GDestroyNotify)json_decref);
 }
 
-char *job_reply_encode(const JobReply *reply)
+GBytes *job_reply_encode(const JobReply *reply)
 {
-    return encode(reply_head, reply_bodies[reply->kind], reply);
+    bool has_bulk = reply->kind == REPLY_ANALYSIS;
+    g_autofree char *head =
+        encode(reply_head, reply_bodies[reply->kind], reply, has_bulk && !reply->in_full);
+    GString *encoded = g_string_new(head);
+    if (has_bulk) {
+        g_autoptr(json_t) whole =
+            marshal_write(layout_of_Analysis.members, &reply->analysis, false);
+        g_autofree char *bulk = json_dumps(whole, JSON_COMPACT);
+        g_string_append(g_string_append_c(encoded, '\0'), bulk);
+    }
+    return g_string_free_to_bytes(encoded);
 }
 
-JobReply *job_reply_decode(const char *text, size_t length, ReplyKind expected, GError **error)
+bool job_reply_is_large(GBytes *encoded)
+{
+    return g_bytes_get_size(encoded) > MAX_SMALL_REPLY &&
+           !memchr(g_bytes_get_data(encoded, NULL), '\0', MAX_SMALL_REPLY);
+}
+
+JobReply *job_reply_decode(GBytes *encoded, ReplyKind expected, GError **error)
 {
     g_autoptr(JobReply) reply = job_reply_new(expected);
-    const json_t *object = parse(text, length, reply->belongings, error);
+    gsize length = 0;
+    const char *text = g_bytes_get_data(encoded, &length);
+    size_t head = length ? strnlen(text, length) : 0;
+    reply->footprint = (int64_t)(length + head * DECODED_BYTES_PER_BYTE);
+    if (head < length)
+        reply->bulk =
+            job_reply_own(reply, g_bytes_new_from_bytes(encoded, head + 1, length - head - 1),
+                          (GDestroyNotify)g_bytes_unref);
+    const json_t *object = parse(text, head, reply->belongings, error);
     if (object && marshal_read(reply_head, object, reply, reply->belongings, error) &&
         (reply->kind == expected || reply->kind == REPLY_FAILURE ||
          error_set(error, ERR_INTERNAL, "it answers another kind of request")) &&

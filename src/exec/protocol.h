@@ -1,6 +1,7 @@
 /*
  * The messages between the server and an executor. protocol.c alone knows their form on the socket,
  * and refuses one that lacks a member. A pointer is never NULL unless its comment says so.
+ * A message may end in bulk, which the server passes on and does not read.
  */
 #pragma once
 
@@ -47,7 +48,10 @@ typedef struct {
 /* Who runs a query. */
 typedef enum { VENUE_EXECUTOR, VENUE_READER, VENUE_CLUSTER, VENUES } Venue;
 
-/* All that is known of a query before it waits for admission. Nothing changes it afterwards. */
+/*
+ * All that is known of a query before it waits for admission. Nothing changes it afterwards. The
+ * server gets an outline, in which the SQL, the barriers, filters and partitions are empty.
+ */
 typedef struct {
     Venue venue;
     const char *sql;          /* in the language of its venue */
@@ -105,6 +109,7 @@ typedef struct {
     bool in_time_travel;        /* the query works out the times of such a clause */
     const WriteTarget *into;    /* if not NULL, the query is analysed as a write */
     const char *remote_catalog; /* the cluster's name for our tables; NULL if it is to run here */
+    bool in_full;               /* the server wants more than the outline */
 } AnalyzeRequest;
 
 typedef struct {
@@ -160,6 +165,8 @@ typedef struct {
         ForwardRequest forward;
         RecallRequest recall;
     };
+    /* In one to be sent, it stands for the text to analyse, or is the bulk of the analysis. */
+    GBytes *bulk;
     Belongings *belongings;
 } JobRequest;
 
@@ -181,7 +188,6 @@ typedef struct {
 /* Counted by reference, from any thread. */
 typedef struct {
     ReplyKind kind;
-    bool spent; /* its process asks to be replaced */
     union {
         Failure failure;
         Analysis analysis;
@@ -189,6 +195,9 @@ typedef struct {
         const GPtrArray *columns;
         int killed; /* how many queries */
     };
+    bool in_full;      /* an analysis to be sent, as its request asked */
+    GBytes *bulk;      /* of an analysis that was received: all of it, for an executor */
+    int64_t footprint; /* about how much memory one that was received takes */
     Belongings *belongings;
 } JobReply;
 
@@ -196,6 +205,7 @@ typedef struct {
 Role job_request_role(const JobRequest *request);
 ReplyKind job_request_reply(const JobRequest *request);
 
+/* On the socket, its NUL and any bulk follow. */
 char *job_request_encode(const JobRequest *request);
 JobRequest *job_request_decode(const char *text, size_t length, GError **error);
 void job_request_free(JobRequest *request);
@@ -212,10 +222,13 @@ void *job_reply_own(JobReply *reply, void *part, GDestroyNotify free_part);
 GPtrArray *job_reply_own_list(JobReply *reply, GPtrArray *list);
 json_t *job_reply_own_json(JobReply *reply, json_t *value);
 
-char *job_reply_encode(const JobReply *reply);
+GBytes *job_reply_encode(const JobReply *reply);
+
+/* Whether there is so much before its bulk that decoding it would hold up the event loop. */
+bool job_reply_is_large(GBytes *encoded);
 
 /* NULL, with an error, if it is unreadable, or neither a failure nor of the `expected` kind. */
-JobReply *job_reply_decode(const char *text, size_t length, ReplyKind expected, GError **error);
+JobReply *job_reply_decode(GBytes *encoded, ReplyKind expected, GError **error);
 
 /* These two take NULL. */
 JobReply *job_reply_ref(JobReply *reply);

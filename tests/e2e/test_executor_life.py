@@ -21,17 +21,19 @@ def serve_with_hook(serve, tmp_path):
     return start
 
 
-def test_an_executor_serves_query_after_query_unless_one_is_cancelled(serve_gated):
+def test_an_executor_serves_query_after_query_even_if_one_is_cancelled(serve_gated):
     server, admin = serve_gated(max_executors=1)
     assert admin.run(SMALL) == SMALL_ROWS
-    [first] = server.children("executor")
-    query = server.connect("ann").start(SMALL)
-    await_rows(admin, query)
-    assert server.children("executor") == [first]
-    query.cancel()
-    assert admin.run(SMALL) == SMALL_ROWS
-    until(lambda: first not in server.children("executor"))
-    assert len(server.children("executor")) == 1
+    kept = 0
+    # On a busy machine the process may be too slow to drop one query, and is then killed.
+    for _ in range(5):
+        query = server.connect("ann").start(SMALL)
+        await_rows(admin, query)
+        before = server.children("executor")
+        query.cancel()
+        assert admin.run(SMALL) == SMALL_ROWS
+        kept += server.children("executor") == before
+    assert kept >= 3
 
 
 def test_a_start_that_fails_once_is_tried_again(serve_with_hook):

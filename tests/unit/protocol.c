@@ -88,7 +88,7 @@ static JobReply reply_of(ReplyKind kind)
     IcebergChange files = {"overwrite", 11, ICEBERG_REPLACES_ALL, added,
                            kept_json(json_pack("[s]", "/lake/orders/b.parquet"))};
     JobReply replies[REPLY_KINDS] = {
-        {REPLY_FAILURE, true, .failure = {ERR_KILLED, "Too big"}},
+        {REPLY_FAILURE, .failure = {ERR_KILLED, "Too big"}},
         {REPLY_ANALYSIS, .analysis = *analysis_for(VENUE_EXECUTOR)},
         {.kind = REPLY_ROWS_SENT},
         {REPLY_CHANGE, .change = {files, 12, 3}},
@@ -98,16 +98,45 @@ static JobReply reply_of(ReplyKind kind)
     return replies[kind];
 }
 
-static JobRequest *read_request(const char *text, GError **error)
+static GBytes *kept_bytes(GBytes *bytes)
 {
-    return until_test_ends(job_request_decode(text, strlen(text), error),
-                           (GDestroyNotify)job_request_free);
+    return until_test_ends(bytes, (GDestroyNotify)g_bytes_unref);
+}
+
+static JobReply *decode_reply(GBytes *encoded, ReplyKind expected, GError **error)
+{
+    return until_test_ends(job_reply_decode(encoded, expected, error),
+                           (GDestroyNotify)job_reply_unref);
 }
 
 static JobReply *read_reply(const char *text, ReplyKind expected, GError **error)
 {
-    return until_test_ends(job_reply_decode(text, strlen(text), expected, error),
-                           (GDestroyNotify)job_reply_unref);
+    return decode_reply(kept_bytes(g_bytes_new(text, strlen(text))), expected, error);
+}
+
+/* As the server gets it. */
+static JobReply *outline_of(const Analysis *analysis)
+{
+    JobReply reply = {REPLY_ANALYSIS, .analysis = *analysis};
+    return decode_reply(kept_bytes(job_reply_encode(&reply)), REPLY_ANALYSIS, NULL);
+}
+
+static GBytes *bulk_of(JobRequest request)
+{
+    if (request.kind == REQUEST_EXECUTE)
+        return outline_of(request.execute.analysis)->bulk;
+    if (request.kind == REQUEST_FORWARD)
+        return outline_of(request.forward.analysis)->bulk;
+    return kept_bytes(g_bytes_new_static("SELECT 1", strlen("SELECT 1")));
+}
+
+static JobRequest *read_request(const char *text, GBytes *bulk, GError **error)
+{
+    g_autoptr(GString) frame = g_string_new_len(text, (gssize)strlen(text) + 1);
+    if (bulk)
+        g_string_append_len(frame, g_bytes_get_data(bulk, NULL), (gssize)g_bytes_get_size(bulk));
+    return until_test_ends(job_request_decode(frame->str, frame->len, error),
+                           (GDestroyNotify)job_request_free);
 }
 
 static char *request_text(JobRequest request)
@@ -115,19 +144,23 @@ static char *request_text(JobRequest request)
     return kept(job_request_encode(&request));
 }
 
+/* What comes before its bulk, with nothing left out. */
 static char *reply_text(JobReply reply)
 {
-    return kept(job_reply_encode(&reply));
+    reply.in_full = true;
+    GBytes *encoded = kept_bytes(job_reply_encode(&reply));
+    return kept(g_strndup(g_bytes_get_data(encoded, NULL), g_bytes_get_size(encoded)));
 }
 
 TEST_TIMES(a_request_comes_back_as_it_went, REQUEST_KINDS)
 {
     GError *error = NULL;
-    const char *text = request_text(request_of((RequestKind)_i));
-    const JobRequest *request = read_request(text, &error);
+    JobRequest sent = request_of((RequestKind)_i);
+    const JobRequest *request = read_request(request_text(sent), bulk_of(sent), &error);
     assert_no_error(error);
     ck_assert_int_eq(request->kind, _i);
-    ck_assert_str_eq(request_text(*request), text);
+    ck_assert_str_eq(request_text(*request), request_text(sent));
+    ck_assert(g_bytes_equal(bulk_of(*request), bulk_of(sent)));
 }
 
 TEST_TIMES(a_reply_comes_back_as_it_went, REPLY_KINDS)
@@ -140,9 +173,19 @@ TEST_TIMES(a_reply_comes_back_as_it_went, REPLY_KINDS)
     ck_assert_str_eq(reply_text(*reply), text);
 }
 
+TEST(the_server_reads_only_an_outline_of_an_analysis)
+{
+    const Analysis *outline = &outline_of(analysis_for(VENUE_EXECUTOR))->analysis;
+    const ScanSpec *scan = outline->scans->pdata[0];
+    ck_assert_str_eq(scan->table->location, "/lake/orders");
+    ck_assert_str_eq(outline->sql, "");
+    ck_assert_uint_eq(scan->filters->len, 0);
+}
+
 TEST(the_innermost_members_arrive)
 {
-    const JobRequest *request = read_request(request_text(request_of(REQUEST_EXECUTE)), NULL);
+    JobRequest sent = request_of(REQUEST_EXECUTE);
+    const JobRequest *request = read_request(request_text(sent), bulk_of(sent), NULL);
     const ScanSpec *scan = request->execute.analysis->scans->pdata[0];
     const ScanFilter *filter = scan->filters->pdata[0];
     ck_assert_int_eq(scan->table->id, INT64_MAX);
@@ -155,32 +198,32 @@ TEST(the_innermost_members_arrive)
 }
 
 /* `reply` is the kind that is expected, or REPLY_KINDS for a request. */
-static void assert_refused(const json_t *message, ReplyKind reply, const char *member)
+static void assert_refused(const json_t *message, GBytes *bulk, ReplyKind reply, const char *member)
 {
     GError *error = NULL;
     const char *text = kept(json_dumps(message, JSON_COMPACT));
-    ck_assert_msg(reply == REPLY_KINDS ? !read_request(text, &error)
+    ck_assert_msg(reply == REPLY_KINDS ? !read_request(text, bulk, &error)
                                        : !read_reply(text, reply, &error),
                   "%s is not checked", member);
     assert_error(&error, ERR_INTERNAL, format("its member %s is missing or wrong", member));
 }
 
 /* Spoils each member under `part` in turn, and gives their number. A file has a form of its own. */
-static int spoil_members(const json_t *message, ReplyKind reply, json_t *part)
+static int spoil_members(const json_t *message, GBytes *bulk, ReplyKind reply, json_t *part)
 {
     int count = 0;
     for (size_t i = 0; i < json_array_size(part); i++)
-        count += spoil_members(message, reply, json_array_get(part, i));
+        count += spoil_members(message, bulk, reply, json_array_get(part, i));
     const char *name = NULL;
     json_t *value = NULL;
     g_autoptr(json_t) whole = json_copy(part);
     json_object_foreach (whole, name, value) {
         json_object_del(part, name);
-        assert_refused(message, reply, name);
+        assert_refused(message, bulk, reply, name);
         json_object_set_new(part, name, json_real(0.5));
-        assert_refused(message, reply, name);
+        assert_refused(message, bulk, reply, name);
         json_object_set(part, name, value);
-        count += 1 + (g_str_equal(name, "added") ? 0 : spoil_members(message, reply, value));
+        count += 1 + (g_str_equal(name, "added") ? 0 : spoil_members(message, bulk, reply, value));
     }
     return count;
 }
@@ -188,18 +231,20 @@ static int spoil_members(const json_t *message, ReplyKind reply, json_t *part)
 TEST_TIMES(a_request_needs_every_member, REQUEST_KINDS)
 {
     json_t *message = kept_json(json_loads(request_text(request_of((RequestKind)_i)), 0, NULL));
-    ck_assert_int_ge(spoil_members(message, REPLY_KINDS, message), 4);
+    ck_assert_int_ge(
+        spoil_members(message, bulk_of(request_of((RequestKind)_i)), REPLY_KINDS, message), 4);
 }
 
 TEST_TIMES(a_reply_needs_every_member, REPLY_KINDS)
 {
     json_t *message = kept_json(json_loads(reply_text(reply_of((ReplyKind)_i)), 0, NULL));
-    ck_assert_int_ge(spoil_members(message, (ReplyKind)_i, message), 2);
+    ck_assert_int_ge(spoil_members(message, NULL, (ReplyKind)_i, message), 1);
 }
 
 static void assert_request_refused(JobRequest request, const char *member)
 {
-    assert_refused(kept_json(json_loads(request_text(request), 0, NULL)), REPLY_KINDS, member);
+    assert_refused(kept_json(json_loads(request_text(request), 0, NULL)), bulk_of(request),
+                   REPLY_KINDS, member);
 }
 
 TEST(a_null_or_a_choice_out_of_range_is_refused)
@@ -216,8 +261,10 @@ TEST(members_that_contradict_each_other_are_refused)
     JobRequest request = request_of(REQUEST_EXECUTE);
     request.execute.order = NULL;
     assert_request_refused(request, "execute");
-    ((ScanSpec *)request.execute.analysis->scans->pdata[0])->source = SCAN_STORE;
-    assert_request_refused(request, "scans");
+    JobReply reply = reply_of(REPLY_ANALYSIS);
+    ((ScanSpec *)reply.analysis.scans->pdata[0])->source = SCAN_STORE;
+    assert_refused(kept_json(json_loads(reply_text(reply), 0, NULL)), NULL, REPLY_ANALYSIS,
+                   "scans");
     request = request_of(REQUEST_FORWARD);
     request.forward.analysis = analysis_for(VENUE_EXECUTOR);
     assert_request_refused(request, "forward");
@@ -226,7 +273,7 @@ TEST(members_that_contradict_each_other_are_refused)
 TEST(what_is_no_message_is_refused)
 {
     GError *error = NULL;
-    ck_assert_ptr_null(read_request("{", &error));
+    ck_assert_ptr_null(read_request("{", NULL, &error));
     assert_error(&error, ERR_INTERNAL, "The executor cannot read its request");
     ck_assert_ptr_null(read_reply("[]", REPLY_ROWS_SENT, &error));
     assert_error(&error, ERR_INTERNAL, "The executor's answer is unreadable");
@@ -239,7 +286,6 @@ TEST(only_a_failure_may_stand_for_the_reply_that_is_expected)
     assert_error(&error, ERR_INTERNAL, "another kind of request");
     const JobReply *reply = read_reply(reply_text(reply_of(REPLY_FAILURE)), REPLY_CHANGE, NULL);
     ck_assert_int_eq(reply->failure.code, ERR_KILLED);
-    ck_assert(reply->spent);
 }
 
 TEST(a_request_decides_its_process_and_its_reply)

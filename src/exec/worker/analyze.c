@@ -9,6 +9,7 @@
 #include "exec/worker/forward.h"
 #include "exec/worker/scan/iceberg/lookup.h"
 #include "exec/worker/shape.h"
+#include "exec/worker/survey.h"
 #include "exec/worker/udf/zones.h"
 #include "sql/query/translate.h"
 #include "sql/write/write.h"
@@ -20,15 +21,14 @@ typedef struct {
     Store *store;
     const Viewer *viewer;
     Duck *duck;
+    Survey *survey;
 } Catalog;
 
 static Table *find_table(void *data, const char *database, const char *name, const Table *view,
                          GError **error)
 {
     const Catalog *catalog = data;
-    return view ? catalog_open_source(catalog->store, view, database, name, error)
-                : catalog_open(catalog->store, catalog->viewer, PRIVILEGE_SELECT, database, name,
-                               error);
+    return survey_open(catalog->survey, view, PRIVILEGE_SELECT, database, name, error);
 }
 
 static Table *find_target(void *data, const char *database, const char *name, Privileges needed,
@@ -38,8 +38,7 @@ static Table *find_target(void *data, const char *database, const char *name, Pr
     Table *table = NULL;
     for (; needed; needed &= needed - 1) {
         g_clear_pointer(&table, table_free);
-        table =
-            catalog_open(catalog->store, catalog->viewer, needed & -needed, database, name, error);
+        table = survey_open(catalog->survey, NULL, needed & -needed, database, name, error);
         if (!table)
             break;
     }
@@ -179,7 +178,9 @@ static JobReply *describe(const Catalog *catalog, Translation *translation, GErr
         .used_now = translation->used_now,
         .write = translation->write,
     };
+    survey_begin_reading(catalog->survey);
     reply->analysis.scans = list_scans(catalog, translation, reply, error);
+    survey_end_reading(catalog->survey);
     return reply->analysis.scans ? g_steal_pointer(&reply) : NULL;
 }
 
@@ -194,15 +195,16 @@ static Translation *translate(const Translator *translator, const Viewer *viewer
                                     : translate_query(translator, text, error);
 }
 
-static JobReply *analyze(Duck *duck, Store *store, const AnalyzeRequest *request, GError **error)
+static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const AnalyzeRequest *request,
+                         GError **error)
 {
     const char *query = request->text;
     EngineSyntax syntax = duck_syntax(duck);
     SessionFacts facts = {request->user, request->database, request->now, zones_session()};
     const Viewer *viewer = request->viewer;
     if (request->remote_catalog && !write_is_statement(query) && !forward_is_needless(request))
-        return forward_analyze(store, viewer, request, error);
-    Catalog catalog = {store, viewer, duck};
+        return forward_analyze(store, survey, request, error);
+    Catalog catalog = {store, viewer, duck, survey};
     Translator translator = {
         &syntax, facts, find_table, &catalog, find_past, viewer->guarded, request->in_time_travel};
     Translation *translation = translate(&translator, viewer, request, error);
@@ -221,12 +223,19 @@ bool analyze_set_up(Duck *duck, GError **error)
 
 JobReply *analyze_query(Duck *duck, Store *store, const AnalyzeRequest *request, GError **error)
 {
+    g_autoptr(Survey) survey = survey_new(store, request->viewer);
     g_autoptr(GError) fault = NULL;
-    store_begin(store);
-    g_autoptr(JobReply) reply = analyze(duck, store, request, &fault);
+    g_autoptr(JobReply) reply = NULL;
+    do {
+        g_clear_error(&fault);
+        job_reply_unref(reply);
+        reply = analyze(duck, store, survey, request, &fault);
+    } while (survey_must_repeat(survey));
     /* If the catalog could not be read, that is the cause of whatever else went wrong. */
-    if (!store_end(store, error))
+    if (!survey_check(survey, error))
         return NULL;
+    if (reply)
+        reply->in_full = request->in_full;
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
     return g_steal_pointer(&reply);

@@ -91,8 +91,10 @@ static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, GEr
     const GPtrArray *scans = request->analysis->scans;
     g_autoptr(GPtrArray) relations = g_ptr_array_new_with_free_func(g_free);
     bool bound = true;
-    if (runner->store)
+    if (runner->store) {
+        uplink_hold();
         store_begin(runner->store);
+    }
     for (guint i = 0; bound && i < scans->len; i++) {
         const ScanSpec *scan = scans->pdata[i];
         char *relation = bind_scan(runner, request, scan, error);
@@ -103,6 +105,8 @@ static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, GEr
     }
     if (runner->store && !store_end(runner->store, bound ? error : NULL))
         bound = false;
+    if (runner->store)
+        uplink_release();
     return bound ? g_steal_pointer(&relations) : NULL;
 }
 
@@ -128,8 +132,8 @@ static bool is_out_of_spill(const GError *fault)
 /* Each thread of a grouping needs hundreds of megabytes to spill at all, so one alone may fit. */
 static bool prepare_last_try(Runner *runner, const GError *fault)
 {
-    if (!runner->data_dirs || runner->spent || error_code(fault) != ERR_KILLED ||
-        is_out_of_spill(fault) || uplink_metric(METRIC_ROWS_RETURNED) > 0)
+    if (runner->spent || error_code(fault) != ERR_KILLED || is_out_of_spill(fault) ||
+        uplink_metric(METRIC_ROWS_RETURNED) > 0)
         return false;
     runner->spent = true;
     return duck_run(runner->duck, "SET threads = 1", NULL);
@@ -167,8 +171,13 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
     Sent sent = {0};
     g_autoptr(GPtrArray) relations = NULL;
     run(runner, request, &relations, reply, &sent, &fault);
-    while (fault && (scanners_prepare_retry(fault) || prepare_last_try(runner, fault) ||
-                     prepare_opaque_try(runner, request))) {
+    if (fault && error_code(fault) == ERR_CANCELLED) {
+        duck_drop_query(runner->duck);
+        g_clear_pointer(&relations, g_ptr_array_unref);
+    }
+    while (fault && !uplink_is_cancelled() &&
+           (scanners_prepare_retry(fault) || prepare_last_try(runner, fault) ||
+            prepare_opaque_try(runner, request))) {
         g_clear_error(&fault);
         forget_failed_try();
         run(runner, request, &relations, reply, &sent, &fault);

@@ -38,13 +38,13 @@ static bool refuse(const char *database, const char *name, const char *what, GEr
 }
 
 /* Adds the table if it is one of ours. Of one that is missing, the cluster will tell. */
-static bool add_table(Store *store, const Viewer *viewer, const char *database, const char *name,
-                      GPtrArray *tables, GError **error)
+static bool add_table(Survey *survey, const char *database, const char *name, GPtrArray *tables,
+                      GError **error)
 {
     if (database_is_system(database))
         return refuse(database, name, "a view of the system", error);
     g_autoptr(GError) fault = NULL;
-    g_autoptr(Table) table = catalog_open(store, viewer, PRIVILEGE_SELECT, database, name, &fault);
+    g_autoptr(Table) table = survey_open(survey, NULL, PRIVILEGE_SELECT, database, name, &fault);
     if (!table && error_code(fault) != ERR_TABLE_NOT_FOUND) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return false;
@@ -60,7 +60,7 @@ static bool add_table(Store *store, const Viewer *viewer, const char *database, 
     return true;
 }
 
-JobReply *forward_analyze(Store *store, const Viewer *viewer, const AnalyzeRequest *request,
+JobReply *forward_analyze(Store *store, Survey *survey, const AnalyzeRequest *request,
                           GError **error)
 {
     const char *text = request->text;
@@ -79,7 +79,7 @@ JobReply *forward_analyze(Store *store, const Viewer *viewer, const AnalyzeReque
         /* Trino shows the metadata of t as t$files, t$snapshots and the like. */
         g_autofree char *table = g_strndup(name->name, strcspn(name->name, "$"));
         if (g_hash_table_add(seen, g_strjoin(".", database, table, NULL)) &&
-            !add_table(store, viewer, database, table, tables, error)) {
+            !add_table(survey, database, table, tables, error)) {
             error_locate(error, text, name->offset);
             return NULL;
         }
@@ -101,8 +101,12 @@ JobReply *forward_analyze(Store *store, const Viewer *viewer, const AnalyzeReque
         .views = none,
         .barriers = none,
         .database = request->database,
-        .readable = job_reply_own_json(
-            reply, viewer->guarded ? remote_readable_tables(store, viewer) : NULL),
     };
+    if (request->viewer->guarded) {
+        survey_begin_reading(survey);
+        reply->analysis.readable =
+            job_reply_own_json(reply, remote_readable_tables(store, request->viewer));
+        survey_end_reading(survey);
+    }
     return reply;
 }

@@ -3,11 +3,11 @@
 
 #include "base/viewer.h"
 #include "exec/protocol.h"
-#include "store/store.h"
+#include "exec/worker/survey.h"
 
 /* Whether it reads SYS views alone, or only asks for the session's database, and so stays here. */
 bool forward_is_needless(const AnalyzeRequest *request);
 
 /* Its scans are the tables of ours that the query names. */
-JobReply *forward_analyze(Store *store, const Viewer *viewer, const AnalyzeRequest *request,
+JobReply *forward_analyze(Store *store, Survey *survey, const AnalyzeRequest *request,
                           GError **error);

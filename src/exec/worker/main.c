@@ -1,9 +1,9 @@
 /*
  * penstock-executor, which only penstockd starts:
  *
- *   penstock-executor executor low|idle THREADS SPILL_DIR WAREHOUSE_DIR [DATA_DIR]...
- *   penstock-executor analyzer STATE_DIR WAREHOUSE_DIR [DATA_DIR]...
- *   penstock-executor reader STATE_DIR
+ *   penstock-executor ROLE low|idle THREADS SPILL_DIR STATE_DIR WAREHOUSE_DIR [DATA_DIR]...
+ *
+ * WAREHOUSE_DIR is empty if there is none, or if the role reads no tables.
  */
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -29,34 +29,44 @@
  */
 #define EXECUTOR_OOM_SCORE "500"
 
-static bool set_up_executor(Runner *runner, const char *priority, char **arguments, GError **error)
+enum { ARG_ROLE = 1, ARG_PRIORITY, ARG_THREADS, ARG_SPILL, ARG_STATE, ARG_WAREHOUSE, ARG_DATA };
+
+static void give_way(const char *priority)
 {
-    int threads = (int)g_ascii_strtoll(arguments[0], NULL, 10);
     priority_lower_for_work(g_str_equal(priority, "idle"));
     g_file_set_contents_full("/proc/self/oom_score_adj", EXECUTOR_OOM_SCORE, -1,
                              G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+}
+
+/* A reader is an executor with no folders to read. */
+static bool set_up_runner(Runner *runner, Role role, char **argv, GError **error)
+{
+    int threads = (int)g_ascii_strtoll(argv[ARG_THREADS], NULL, 10);
     /* On a full disk there is no folder, and only queries that need to spill fail. */
-    mkdir(arguments[1], 0700);
-    g_autofree char *spill_dir = realpath(arguments[1], NULL);
-    runner->warehouse_dir = *arguments[2] ? arguments[2] : NULL;
-    runner->data_dirs = storage_new(arguments + 3);
-    char *const *readable = arguments + (runner->warehouse_dir ? 2 : 3);
+    mkdir(argv[ARG_SPILL], 0700);
+    g_autofree char *spill_dir = realpath(argv[ARG_SPILL], NULL);
+    if (!spill_dir)
+        uplink_lack_spill_dir();
+    if (role == ROLE_READER && !(runner->store = store_open_reader(argv[ARG_STATE], error)))
+        return false;
+    runner->warehouse_dir = *argv[ARG_WAREHOUSE] ? argv[ARG_WAREHOUSE] : NULL;
+    runner->data_dirs = storage_new(argv + ARG_DATA);
+    char *const *readable = argv + (runner->warehouse_dir ? ARG_WAREHOUSE : ARG_DATA);
     g_autofree char *staging_dir =
         runner->warehouse_dir ? g_build_filename(runner->warehouse_dir, STAGING_FOLDER, NULL)
                               : NULL;
-    meter_open(spill_dir ? spill_dir : arguments[1], staging_dir);
+    meter_open(spill_dir ? spill_dir : argv[ARG_SPILL], staging_dir);
     return sandbox_enter(readable, spill_dir, staging_dir, error) &&
            (runner->duck = duck_open(threads, readable, spill_dir, &builtins, error)) &&
            write_set_up(runner->duck, error) && scanners_set_up(runner->duck, error);
 }
 
 /* An analyzer reads tables' metadata, but its engine may open no file. */
-static bool set_up_reserved(Runner *runner, Role role, char **arguments, GError **error)
+static bool set_up_reserved(Runner *runner, Role role, char **argv, GError **error)
 {
-    char **folders = arguments + 1;
-    if (*folders)
-        lookup_set_up(**folders ? *folders : NULL, storage_new(folders + 1));
-    return (runner->store = store_open_reader(arguments[0], error)) &&
+    char **folders = argv + ARG_WAREHOUSE;
+    lookup_set_up(**folders ? *folders : NULL, storage_new(argv + ARG_DATA));
+    return (runner->store = store_open_reader(argv[ARG_STATE], error)) &&
            sandbox_enter(folders, NULL, NULL, error) &&
            (runner->duck = duck_open(1, NULL, NULL, &builtins, error)) &&
            (role != ROLE_ANALYZER || analyze_set_up(runner->duck, error));
@@ -64,13 +74,13 @@ static bool set_up_reserved(Runner *runner, Role role, char **arguments, GError 
 
 static bool set_up(Runner *runner, Role *role, int argc, char **argv, GError **error)
 {
-    for (*role = 0; argc > 2 && *role < ROLE_COUNT; ++*role) {
-        if (!g_str_equal(argv[1], role_names[*role]))
+    for (*role = 0; argc >= ARG_DATA && *role < ROLE_COUNT; ++*role) {
+        if (!g_str_equal(argv[ARG_ROLE], role_names[*role]))
             continue;
-        if (*role != ROLE_EXECUTOR)
-            return set_up_reserved(runner, *role, argv + 2, error);
-        if (argc > 5)
-            return set_up_executor(runner, argv[2], argv + 3, error);
+        give_way(argv[ARG_PRIORITY]);
+        return *role == ROLE_EXECUTOR || *role == ROLE_READER
+                   ? set_up_runner(runner, *role, argv, error)
+                   : set_up_reserved(runner, *role, argv, error);
     }
     return error_set(error, ERR_INVALID, "The command line is not one that penstockd gives");
 }
@@ -81,7 +91,7 @@ static JobReply *answer(Runner *runner, Role role, const JobRequest *request, GE
         error_set(error, ERR_INTERNAL, "The request is not for the %s", role_names[role]);
         return NULL;
     }
-    if (!zones_set_session(request->time_zone, error))
+    if (!duck_goes_on(error) || !zones_set_session(request->time_zone, error))
         return NULL;
     switch (request->kind) {
     case REQUEST_ANALYZE:
@@ -109,8 +119,8 @@ static void serve_one(Runner *runner, Role role)
     g_autoptr(JobReply) reply = request ? answer(runner, role, request, &error) : NULL;
     if (!reply)
         reply = job_reply_failure(error);
-    reply->spent = runner->spent;
-    uplink_send_done(reply);
+    /* After an internal error the engine may refuse all further work. */
+    uplink_send_done(reply, runner->spent || (error && error_code(error) == ERR_INTERNAL));
     execute_tidy(runner,
                  request && request->kind == REQUEST_EXECUTE ? request->execute.analysis : NULL);
 }

@@ -178,6 +178,8 @@ bool stream_query(Duck *duck, const char *sql, const GPtrArray *columns, Sent *s
         g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(result);
         if (!chunk)
             break;
+        if (!duck_goes_on(error))
+            return false;
         /* A try that has diverged still runs on, as an error of its own says more. */
         if (!has_diverged(sent) && !add_chunk(batch, columns, chunk, sent, error))
             return false;

@@ -1,13 +1,16 @@
 #include "server/run/analyze.h"
 
+#include <string.h>
+
 #include "catalog/change.h"
 #include "server/core/access.h"
 #include "server/core/clock.h"
 #include "server/run/admission.h"
 #include "server/run/memo.h"
+#include "server/run/patron.h"
 
 typedef struct {
-    char *memo_key;
+    char *memo_key; /* NULL if its text is too long to be remembered */
     guint edition;
 } Analyzing;
 
@@ -37,21 +40,24 @@ static void on_analyzed(void *data, JobReply *reply, const GError *error)
         admission_stop(task, error);
         return;
     }
-    memo_keep(task->server->memo, analyzing->edition, analyzing->memo_key, reply);
+    memo_keep(task->server->memo, analyzing->edition, analyzing->memo_key, patron_of(task).pool,
+              reply);
     take_analysis(task, job_reply_ref(reply));
 }
 
 /* The memo's key is the request, so that must hold all that rights depend on besides the grants. */
 static void ask(Task *task)
 {
-    static const JobEvents events = {.on_done = on_analyzed};
+    static const JobEvents events = {.on_done = on_analyzed, .patron = patron_of};
     const Server *server = task->server;
-    const Errand *errand = &task->errand;
+    Errand *errand = &task->errand;
     const Admission *admission = task->admission;
     g_autoptr(Viewer) viewer = access_viewer(task->session, server->settings);
-    JobRequest request = {.kind = REQUEST_ANALYZE, .time_zone = zone_name(task->zone)};
+    size_t length = strlen(errand->query);
+    g_autoptr(GBytes) text = g_bytes_new_take(g_steal_pointer(&errand->query), length);
+    JobRequest request = {
+        .kind = REQUEST_ANALYZE, .time_zone = zone_name(task->zone), .bulk = text};
     request.analyze = (AnalyzeRequest){
-        .text = errand->query,
         .user = task->session->user,
         .database = errand->database,
         /* Hive's clock and Iceberg's count milliseconds. */
@@ -60,6 +66,7 @@ static void ask(Task *task)
         .in_time_travel = errand->in_time_travel,
         .into = errand->into.table ? &errand->into : NULL,
         .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
+        .in_full = errand->analysis_only && errand->may_be_remote,
     };
     Analyzing *analyzing = task->stage_state;
     *analyzing = (Analyzing){memo_key(request), catalog_edition(server->clerk)};

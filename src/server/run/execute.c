@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "server/core/audit.h"
 #include "server/run/admission.h"
+#include "server/run/patron.h"
 #include "server/run/views.h"
 
 typedef struct {
@@ -94,7 +95,7 @@ static void audit_reads(const Task *task)
     }
 }
 
-static const JobEvents events = {on_rows, on_executed, on_columns};
+static const JobEvents events = {on_rows, on_executed, on_columns, patron_of};
 
 static Job *start_here(Task *task, const JobRequest *request)
 {
@@ -134,6 +135,7 @@ static Job *start_query(Task *task)
         .kind = REQUEST_EXECUTE,
         .time_zone = in_utc ? NULL : zone_name(task->zone),
         .execute = {analysis, task->admission->limits, rows, task->errand.order},
+        .bulk = task->analyzed->bulk,
     };
     return start_here(task, &request);
 }
@@ -147,6 +149,7 @@ static Job *start_on_cluster(Task *task)
         .forward = {.analysis = task->analysis,
                     .user = task->session->user,
                     .pool = admission->governed.query->pool_path},
+        .bulk = task->analyzed->bulk,
     };
     return engine_start_remote(task->server->engine, admission->cluster, request,
                                task->operation->query_id, &events, task);

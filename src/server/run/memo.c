@@ -2,42 +2,82 @@
 
 #include <string.h>
 
-#include "base/cache.h"
 #include "base/units.h"
 
-#define MAX_BYTES (4 * MIB)
+#define MAX_BYTES (16 * MIB)
+#define MAX_ENTRY_BYTES (MAX_BYTES / 16)
+#define MAX_TEXT (32 * KIB)
+
+/* One pool's entries. */
+typedef struct {
+    char *pool;
+    GQueue entries; /* the least recently used first */
+    int64_t bytes;
+} Shelf;
+
+typedef struct {
+    char *key;
+    JobReply *reply;
+    int64_t bytes;
+    Shelf *shelf;
+    GList link;
+} Entry;
 
 struct Memo {
-    Cache *analyses; /* encoded, which is far smaller */
+    GHashTable *entries; /* by key */
+    GHashTable *shelves; /* by pool; none is empty */
+    int64_t bytes;
     guint edition;
 };
+
+static void entry_free(void *data)
+{
+    Entry *entry = data;
+    g_free(entry->key);
+    job_reply_unref(entry->reply);
+    g_free(entry);
+}
 
 Memo *memo_new(void)
 {
     Memo *memo = g_new0(Memo, 1);
-    memo->analyses = cache_new(MAX_BYTES);
+    memo->entries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free);
+    memo->shelves = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return memo;
 }
 
 void memo_free(Memo *memo)
 {
-    cache_free(memo->analyses);
+    g_hash_table_unref(memo->entries);
+    g_hash_table_unref(memo->shelves);
     g_free(memo);
 }
 
 char *memo_key(JobRequest request)
 {
+    gsize length = 0;
+    const char *text = g_bytes_get_data(request.bulk, &length);
+    if (length > MAX_TEXT)
+        return NULL;
     request.analyze.now = 0;
-    return job_request_encode(&request);
+    g_autofree char *head = job_request_encode(&request);
+    return g_strdup_printf("%s%.*s", head, (int)length, length ? text : "");
 }
 
 JobReply *memo_find(Memo *memo, guint edition, const char *key)
 {
-    if (edition != memo->edition)
-        cache_clear(memo->analyses);
+    if (edition != memo->edition) {
+        g_hash_table_remove_all(memo->entries);
+        g_hash_table_remove_all(memo->shelves);
+        memo->bytes = 0;
+    }
     memo->edition = edition;
-    const char *text = cache_find(memo->analyses, key);
-    return text ? job_reply_decode(text, strlen(text), REPLY_ANALYSIS, NULL) : NULL;
+    Entry *entry = key ? g_hash_table_lookup(memo->entries, key) : NULL;
+    if (!entry)
+        return NULL;
+    g_queue_unlink(&entry->shelf->entries, &entry->link);
+    g_queue_push_tail_link(&entry->shelf->entries, &entry->link);
+    return job_reply_ref(entry->reply);
 }
 
 /* The translator writes the time into a query that asks for it, and copies rows of SYS views. */
@@ -49,12 +89,48 @@ static bool holds_at_other_times(const Analysis *analysis)
     return !analysis->used_now;
 }
 
-void memo_keep(Memo *memo, guint edition, const char *key, const JobReply *reply)
+static void forget_one(Memo *memo)
+{
+    Shelf *fullest = NULL;
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, memo->shelves);
+    for (void *shelf; g_hash_table_iter_next(&iter, NULL, &shelf);)
+        if (!fullest || ((Shelf *)shelf)->bytes > fullest->bytes)
+            fullest = shelf;
+    g_assert(fullest);
+    Entry *entry = g_queue_pop_head_link(&fullest->entries)->data;
+    fullest->bytes -= entry->bytes;
+    memo->bytes -= entry->bytes;
+    g_hash_table_remove(memo->entries, entry->key);
+    if (!fullest->entries.length)
+        g_hash_table_remove(memo->shelves, fullest->pool);
+}
+
+static Shelf *shelf_of(Memo *memo, const char *pool)
+{
+    Shelf *shelf = g_hash_table_lookup(memo->shelves, pool);
+    if (!shelf) {
+        shelf = g_new0(Shelf, 1);
+        shelf->pool = g_strdup(pool);
+        g_hash_table_insert(memo->shelves, shelf->pool, shelf);
+    }
+    return shelf;
+}
+
+void memo_keep(Memo *memo, guint edition, const char *key, const char *pool, JobReply *reply)
 {
     /* A write's own commit would make it stale. */
-    if (edition != memo->edition || reply->analysis.write ||
-        !holds_at_other_times(&reply->analysis))
+    if (!key || edition != memo->edition || reply->footprint > MAX_ENTRY_BYTES ||
+        reply->analysis.write || !holds_at_other_times(&reply->analysis) ||
+        g_hash_table_contains(memo->entries, key))
         return;
-    g_autofree char *text = job_reply_encode(reply);
-    cache_keep(memo->analyses, key, text);
+    Entry *entry = g_new(Entry, 1);
+    *entry = (Entry){g_strdup(key), job_reply_ref(reply), reply->footprint + (int64_t)strlen(key),
+                     shelf_of(memo, pool ? pool : ""), .link.data = entry};
+    g_hash_table_insert(memo->entries, entry->key, entry);
+    g_queue_push_tail_link(&entry->shelf->entries, &entry->link);
+    entry->shelf->bytes += entry->bytes;
+    memo->bytes += entry->bytes;
+    while (memo->bytes > MAX_BYTES)
+        forget_one(memo);
 }

@@ -1,4 +1,7 @@
-/* Analyses of recent queries, so that a dashboard's repeated query is analysed once. */
+/*
+ * Analyses of recent queries, so that a dashboard's repeated query is analysed once. When it is
+ * full, the pool that has the most gives up its least recently used.
+ */
 #pragma once
 
 #include "exec/protocol.h"
@@ -8,11 +11,11 @@ typedef struct Memo Memo;
 Memo *memo_new(void);
 void memo_free(Memo *memo);
 
-/* What a REQUEST_ANALYZE is remembered by: all of it but the time. */
+/* What a REQUEST_ANALYZE is remembered by: all of it but the time. NULL if its text is too long. */
 char *memo_key(JobRequest request);
 
-/* A new REPLY_ANALYSIS, or NULL. With a new edition of the catalog, all are forgotten. */
+/* A new reference to a REPLY_ANALYSIS, or NULL. With a new edition, all are forgotten. */
 JobReply *memo_find(Memo *memo, guint edition, const char *key);
 
-/* Keeps one, if it holds at other times and the memo is still at `edition`. */
-void memo_keep(Memo *memo, guint edition, const char *key, const JobReply *reply);
+/* Keeps one, if it holds at other times and the memo is still at `edition`. `pool` may be NULL. */
+void memo_keep(Memo *memo, guint edition, const char *key, const char *pool, JobReply *reply);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "exec/worker/runtime/uplink.h"
 
 #define MAX_MESSAGE 2000
 #define KEPT_HEAD 400
@@ -79,6 +80,18 @@ bool duck_prepare(Duck *duck, const char *sql, duckdb_prepared_statement *statem
            duck_fail(duckdb_prepare_error(*statement), error);
 }
 
+bool duck_goes_on(GError **error)
+{
+    return !uplink_is_cancelled() || error_set(error, ERR_CANCELLED, "Query was cancelled");
+}
+
+/* A new statement first waits for the tasks of the last to end. */
+void duck_drop_query(Duck *duck)
+{
+    duckdb_interrupt(duck->connection);
+    duck_run(duck, "SELECT 1", NULL);
+}
+
 bool duck_start(duckdb_prepared_statement statement, duckdb_result *result, GError **error)
 {
     g_auto(duckdb_pending_result) pending = NULL;
@@ -91,6 +104,8 @@ bool duck_start(duckdb_prepared_statement statement, duckdb_result *result, GErr
             : DUCKDB_PENDING_ERROR;
     int64_t worked_at = g_get_monotonic_time();
     while (state != DUCKDB_PENDING_RESULT_READY && state != DUCKDB_PENDING_ERROR) {
+        if (!duck_goes_on(error))
+            return false;
         state = duckdb_pending_execute_task(pending);
         int64_t now = g_get_monotonic_time();
         if (state == DUCKDB_PENDING_NO_TASKS_AVAILABLE)

@@ -42,6 +42,10 @@ char *duck_value(Duck *duck, const char *sql, GError **error);
 bool duck_prepare(Duck *duck, const char *sql, duckdb_prepared_statement *statement,
                   GError **error);
 
+/* False once the job is cancelled. The engine's threads go on until duck_drop_query. */
+bool duck_goes_on(GError **error);
+void duck_drop_query(Duck *duck);
+
 /* Runs a statement up to its first rows, which stream. The caller destroys *result in any case. */
 bool duck_start(duckdb_prepared_statement statement, duckdb_result *result, GError **error);
 

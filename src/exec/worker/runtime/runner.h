@@ -8,7 +8,7 @@
 typedef struct {
     Duck *duck;
     Store *store;              /* a reader's; NULL in an executor */
-    const Storage *data_dirs;  /* an executor's; NULL in a reader */
+    const Storage *data_dirs;  /* a reader has none */
     const char *warehouse_dir; /* likewise, and NULL if the server has none */
     char *limits;              /* the statements that set the engine's present limits */
     bool hides_scans;          /* from the engine's optimizer, for the rest of this query */

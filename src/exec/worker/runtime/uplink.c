@@ -1,12 +1,14 @@
 #include "exec/worker/runtime/uplink.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -97,8 +99,8 @@ void uplink_send_rows(GBytes *packed)
 
 static void send_reply(FrameType type, const JobReply *reply)
 {
-    g_autofree char *text = job_reply_encode(reply);
-    send_frame(type, text, strlen(text));
+    g_autoptr(GBytes) encoded = job_reply_encode(reply);
+    send_frame(type, g_bytes_get_data(encoded, NULL), g_bytes_get_size(encoded));
 }
 
 void uplink_send_columns(GPtrArray *columns)
@@ -107,9 +109,33 @@ void uplink_send_columns(GPtrArray *columns)
     send_reply(FRAME_COLUMNS, reply);
 }
 
-void uplink_send_done(const JobReply *reply)
+void uplink_send_done(const JobReply *reply, bool spent)
 {
+    page->spent = spent;
     send_reply(FRAME_DONE, reply);
+}
+
+void uplink_release(void)
+{
+    page->holds--;
+    while (page->paused)
+        syscall(SYS_futex, &page->paused, FUTEX_WAIT, true, NULL);
+}
+
+void uplink_hold(void)
+{
+    for (page->holds++; page->paused; page->holds++)
+        uplink_release();
+}
+
+bool uplink_is_cancelled(void)
+{
+    return page && page->cancelled;
+}
+
+void uplink_lack_spill_dir(void)
+{
+    page->lacks_spill_dir = true;
 }
 
 void uplink_name_remote(const char *id)

@@ -14,10 +14,24 @@ G_NORETURN void uplink_decline(void);
 
 void uplink_send_columns(GPtrArray *columns);
 void uplink_send_rows(GBytes *packed);
-void uplink_send_done(const JobReply *reply);
+
+/* A `spent` process is replaced. */
+void uplink_send_done(const JobReply *reply, bool spent);
 
 /* Sends the few rows that would otherwise wait for more. */
 void uplink_flush(void);
+
+/*
+ * Between these two the process is not paused, so it may hold what others need, such as SQLite's
+ * locks, for a short while. Both wait out a pause. They are for any thread, and do not nest.
+ */
+void uplink_hold(void);
+void uplink_release(void);
+
+/* Nobody wants the answer. A process that does not soon give one is killed. */
+bool uplink_is_cancelled(void);
+
+void uplink_lack_spill_dir(void);
 
 /* Leaves the cluster's id of the query where the server finds it even if this process dies. */
 void uplink_name_remote(const char *id);

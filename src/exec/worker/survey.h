@@ -1,0 +1,28 @@
+/*
+ * An analysis's look-ups in the catalog. Each is a short transaction of its own, so that the
+ * process can be paused between them; yet the analysis rests on the catalog as it was at one
+ * moment.
+ */
+#pragma once
+
+#include "catalog/catalog.h"
+
+typedef struct Survey Survey;
+
+Survey *survey_new(Store *store, const Viewer *viewer);
+void survey_free(Survey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
+
+/* As catalog_open, or with a `view` as catalog_open_source. */
+Table *survey_open(Survey *survey, const Table *view, Privileges wanted, const char *database,
+                   const char *name, GError **error);
+
+/* Around any other use of the store. */
+void survey_begin_reading(Survey *survey);
+void survey_end_reading(Survey *survey);
+
+/* Whether the answers were never all true at once. Asked again, it gives ones that were. */
+bool survey_must_repeat(Survey *survey);
+
+/* False if the catalog could not be read. */
+bool survey_check(Survey *survey, GError **error);
