@@ -11,10 +11,11 @@ from pathlib import Path
 import chart
 from harness.peer import PEERS
 from kernel import CORES, total
-from scenarios import (churn, cluster, dialect, iceberg, isolation, overhead, peers, scale,
-                       shares, throughput, triggers, whatif)
+from scenarios import (churn, cluster, dialect, iceberg, isolation, neighbours, overhead, peers,
+                       scale, shares, throughput, triggers, whatif)
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
+    neighbours.neighbours,
     isolation.dashboard, isolation.short_first, isolation.analysts, shares.shares, shares.caps,
     throughput.throughput, triggers.triggers, overhead.overhead, overhead.footprint, overhead.start,
     scale.scale, scale.scheduler, churn.churn, whatif.prediction, whatif.replay, peers.peers,

@@ -5,16 +5,17 @@ import time
 from functools import partial
 
 import flights
+from contrast import contrast
 from load import together
-from measure import at_least, at_most, latencies, p95_ms, report, timed
-from systems import System
+from measure import at_least, at_most, p95_ms, report, timed
+from systems import Session, System
 from systems.penstock import penstock
 
 HOGS = 6
-THINK_SECONDS = 0.1
-# Idle and loaded spells take turns, so that a drift in the machine's speed touches both.
-ROUNDS = 8
-SPELL_SECONDS = 3
+LIMIT = 1.15
+# Uneven, so that queries arrive at every phase of the kernel's and the server's ticks.
+THINK_SECONDS = (0.04, 0.1)
+SPELL_SECONDS = 2
 
 ANALYSTS = 100
 ANALYST_THINK_SECONDS = 10
@@ -22,39 +23,58 @@ ANALYST_SECONDS = 25
 BATCH_JOBS = 10
 
 
-def slowdown(system: System, what: str, sql: str, limit: float | None = None,
-             rounds: int = ROUNDS, spell: float = SPELL_SECONDS) -> list[float]:
-    """Reports it, and returns the latencies among hogs."""
-    dashboard = partial(system.analyst(), sql)
+def think() -> None:
+    time.sleep(random.uniform(*THINK_SECONDS))
+
+
+def dashboard_spell(analyst: Session, sql: str, seconds: float = SPELL_SECONDS) -> list[float]:
+    end = time.monotonic() + seconds
+    samples: list[float] = []
+    while time.monotonic() < end:
+        think()
+        samples.append(timed(partial(analyst, sql)))
+    return samples
+
+
+def warm_analyst(system: System, sql: str) -> Session:
+    analyst = system.analyst()
     for _ in range(system.warm_up_runs):
-        dashboard()
-    idle: list[float] = []
-    loaded: list[float] = []
-    for _ in range(rounds):
-        idle += latencies(dashboard, spell, THINK_SECONDS)
+        analyst(sql)
+    return analyst
+
+
+def slowdown(system: System, what: str, sql: str, limit: float) -> None:
+    spell = partial(dashboard_spell, warm_analyst(system, sql), sql)
+
+    def among_hogs() -> list[float]:
         with system.hogs(HOGS):
-            loaded += latencies(dashboard, spell, THINK_SECONDS)
-    ratio = p95_ms(loaded) / p95_ms(idle)
-    detail = f"{p95_ms(loaded):.0f} ms over {p95_ms(idle):.0f} ms, of {len(loaded)} queries"
-    if limit:
-        at_most(f"{what}, p95 among hogs over idle", ratio, limit, detail)
-    else:
-        report(f"{what}, p95 among hogs over idle", f"{ratio:.3g} ({detail})")
+            return spell()
+    result = contrast(spell, {what: among_hogs})[what]
+    at_most(f"{what}, p95 among hogs over idle", result.ratio, limit, str(result))
+
+
+def rough_slowdown(system: System, what: str, seconds: float) -> list[float]:
+    """From one spell of each kind, where the ratio is large. Returns the latencies among hogs."""
+    spell = partial(dashboard_spell, warm_analyst(system, flights.DASHBOARD), flights.DASHBOARD,
+                    seconds)
+    idle = spell()
+    with system.hogs(HOGS):
+        loaded = spell()
+    report(f"{what}, p95 among hogs over idle",
+           f"{p95_ms(loaded) / p95_ms(idle):.3g} ({p95_ms(loaded):.0f} ms over "
+           f"{p95_ms(idle):.0f} ms, of {len(loaded)} queries)")
     return loaded
 
 
 def dashboard() -> None:
     """A dashboard in the 75% pool, among six hogs."""
-    serial = flights.DASHBOARD.replace("FROM flights", "FROM serial")
-    for priority in ("idle", "low"):
-        with penstock(executor_priority=priority) as system:
-            system.add_table("serial", 3_000_000, serial=True)
-            what = f"executor_priority={priority}"
-            slowdown(system, f"{what}, parallel query", flights.DASHBOARD, 1.15)
-            slowdown(system, f"{what}, serial query", serial, 1.15)
-            if priority == "low":
-                system.set_plan(None)
-                slowdown(system, "no plan", flights.DASHBOARD, None, 4)
+    with penstock() as system:
+        system.add_table("serial", 3_000_000, serial=True)
+        slowdown(system, "parallel query", flights.DASHBOARD, LIMIT)
+        slowdown(system, "serial query", flights.DASHBOARD.replace("FROM flights", "FROM serial"),
+                 LIMIT)
+        system.set_plan(None)
+        rough_slowdown(system, "no plan", 10)
 
 
 def short_first() -> None:
@@ -64,7 +84,7 @@ def short_first() -> None:
             CREATE RESOURCE PLAN short WITH QUERY_PARALLELISM = 16;
             ALTER POOL short.default SET SCHEDULING_POLICY = 'short_first'""")
         system.set_plan("short")
-        slowdown(system, "short query", flights.DASHBOARD, 2, rounds=4)
+        slowdown(system, "short query", flights.DASHBOARD, 2)
 
 
 def analyst_latencies(system: System, seconds: float = ANALYST_SECONDS) -> list[float]:

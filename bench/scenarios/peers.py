@@ -10,7 +10,7 @@ from chart import curves
 from harness.peer import PEERS
 from harness.server import SOURCE
 from measure import at_least, p95_ms, report, timed
-from scenarios.isolation import analyst_latencies, slowdown
+from scenarios.isolation import analyst_latencies, rough_slowdown
 from systems import System
 from systems.penstock import Penstock, penstock
 from systems.spark import spark
@@ -45,16 +45,14 @@ def measure(system: System) -> dict[str, float]:
     figures = {"SELECT 1": round_trip_ms(system, False), "SELECT n": round_trip_ms(system, True)}
     hog = partial(system.batch_user(), flights.HOG)
     figures["hog"] = min(timed(hog) for _ in range(HOG_RUNS))
-    loaded = slowdown(system, f"{system.name}: dashboard", flights.DASHBOARD, None, 1,
-                      SPELL_SECONDS)
-    curves[system.name] = loaded
+    curves[system.name] = rough_slowdown(system, f"{system.name}: dashboard", SPELL_SECONDS)
     analysts = analyst_latencies(system, ANALYST_SECONDS)
     report(f"{system.name}: 100 analysts, p95", f"{p95_ms(analysts):.0f} ms, of {len(analysts)}")
     report(f"{system.name}: one hog alone", f"{figures['hog']:.2f} s")
     if isinstance(system, Penstock):
         system.set_plan(None)
-        curves["Penstock, no plan"] = slowdown(system, "Penstock, no plan: dashboard",
-                                               flights.DASHBOARD, None, 1, SPELL_SECONDS)
+        curves["Penstock, no plan"] = rough_slowdown(system, "Penstock, no plan: dashboard",
+                                                     SPELL_SECONDS)
     if system.name != "Trino":
         figures.update({mode: jdbc_rows_per_second(system, mode) for mode in FETCHES})
     return figures
