@@ -41,11 +41,13 @@ SELECT name, cron, time_zone, plan AS rp_name, author, next_time, last_time, las
        last_reason
 FROM schedules;
 
-CREATE TEMP VIEW wm_query_history AS SELECT * FROM query_history;
+-- The logs, which src/store/logs.c scans by their indexes and by _row. No user sees that column.
 
-CREATE TEMP VIEW wm_trigger_events AS SELECT * FROM trigger_events;
+CREATE TEMP VIEW wm_query_history AS SELECT *, rowid AS _row FROM query_history;
 
-CREATE TEMP VIEW audit_log AS SELECT * FROM audit_events;
+CREATE TEMP VIEW wm_trigger_events AS SELECT *, rowid AS _row FROM trigger_events;
+
+CREATE TEMP VIEW audit_log AS SELECT *, rowid AS _row FROM audit_events;
 
 -- The catalog, by Hive's names. A row is shown only to one who may see the database _db and,
 -- unless that is NULL, read the table _table. No user sees those two columns.

@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "catalog/driver.h"
 #include "catalog/rights.h"
+#include "store/logs.h"
 #include "store/sysviews.h"
 
-#define OWNER_COLUMN "user_name"
+/* Each may take a look-up of grants. */
+#define MAX_ROWS_COPIED 512
 
 static Table *find_table(Store *store, const char *database, const char *name)
 {
@@ -27,9 +29,14 @@ bool system_view_is_live(Store *store, const Table *view)
     return sysviews_is_live(store, view->name);
 }
 
-bool system_view_is_private(const Table *view)
+bool system_view_is_log(const Table *view)
 {
-    return table_find_column(view, OWNER_COLUMN) >= 0;
+    return logs_include(view);
+}
+
+const char *system_view_owner(const Table *view, const Viewer *viewer)
+{
+    return !viewer->admin && table_find_column(view, OWNER_COLUMN) >= 0 ? viewer->user : NULL;
 }
 
 bool system_row_belongs_to(const json_t *row, const char *owner)
@@ -50,19 +57,57 @@ static bool may_see_object(Store *store, const Viewer *viewer, Rows *rows, int s
                  : rights_see_database(store, viewer, database);
 }
 
-void system_view_scan(Store *store, const Table *view, const Viewer *viewer, RowVisitor visit,
-                      void *data)
+static bool may_see_row(Store *store, const Table *view, const Viewer *viewer, Rows *rows)
 {
-    const char *owner = !viewer->admin && system_view_is_private(view) ? viewer->user : NULL;
-    Rows *rows = sysviews_select(store, view);
-    while (store_next(store, rows)) {
-        if (!may_see_object(store, viewer, rows, (int)view->columns->len))
+    const char *owner = system_view_owner(view, viewer);
+    const char *user = owner ? store_text(rows, table_find_column(view, OWNER_COLUMN)) : NULL;
+    g_autofree char *folded = user ? text_fold(user) : NULL;
+    return g_strcmp0(folded, owner) == 0 &&
+           may_see_object(store, viewer, rows, (int)view->columns->len);
+}
+
+void system_view_copy(Store *store, const Table *view, const Viewer *viewer, Rows **position,
+                      Excerpt *excerpt)
+{
+    g_assert(!logs_include(view));
+    Rows *rows = *position = *position ? *position : sysviews_select(store, view);
+    excerpt->head.columns = ALL_COLUMNS;
+    for (int seen = 0; seen < MAX_ROWS_COPIED && excerpt->data->len < EXCERPT_MAX_BYTES; seen++) {
+        if (!store_next(store, rows)) {
+            excerpt->head.is_last = true;
+            *position = NULL;
+            return;
+        }
+        if (!may_see_row(store, view, viewer, rows))
             continue;
-        g_autoptr(json_t) row = json_object();
         for (guint i = 0; i < view->columns->len; i++)
-            json_object_set_new_nocheck(row, ((Column *)view->columns->pdata[i])->name,
-                                        store_value(rows, (int)i));
-        if (system_row_belongs_to(row, owner))
-            visit(row, data);
+            datum_write(excerpt->data, sysviews_datum(rows, (int)i, view->columns->pdata[i]));
+        excerpt->head.rows++;
     }
+}
+
+int64_t system_log_end(Store *store, const Table *view)
+{
+    return logs_end(store, view);
+}
+
+LogScan *system_log_open(Store *store, const Table *view, const Viewer *viewer, Sieve *sieve,
+                         int64_t end, int64_t *estimate)
+{
+    return log_scan_new(store, view, sieve, system_view_owner(view, viewer), end, estimate);
+}
+
+void system_log_read(LogScan *scan, ColumnSet columns, Bookmark from, Excerpt *excerpt)
+{
+    log_scan_read(scan, columns, from, excerpt);
+}
+
+void system_log_count_back(LogScan *scan, Latest latest, Bookmark from, ExcerptHead *head)
+{
+    log_scan_count_back(scan, latest, from, head);
+}
+
+void system_log_close(LogScan *scan)
+{
+    log_scan_free(scan);
 }

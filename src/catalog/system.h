@@ -4,18 +4,35 @@
 #include "base/json.h"
 #include "base/viewer.h"
 #include "store/store.h"
+#include "table/sieve.h"
 #include "table/table.h"
+
+typedef struct LogScan LogScan;
 
 /* Whether its rows come from the server's memory and not from the sys database. */
 bool system_view_is_live(Store *store, const Table *view);
 
-/* Whether each of its rows belongs to a user. Only administrators see those of others. */
-bool system_view_is_private(const Table *view);
+/* Whether it is history, trigger events or the audit log, which may be far too large to copy. */
+bool system_view_is_log(const Table *view);
+
+/* The folded name of the user to whose rows the viewer is kept, or NULL if there is no such limit.
+ */
+const char *system_view_owner(const Table *view, const Viewer *viewer);
 
 /* `owner` is a folded name, or NULL for anyone. */
 bool system_row_belongs_to(const json_t *row, const char *owner);
 
-/* Visits the rows that the viewer may see, as objects keyed by column name. */
-typedef void (*RowVisitor)(json_t *row, void *data);
-void system_view_scan(Store *store, const Table *view, const Viewer *viewer, RowVisitor visit,
-                      void *data);
+/*
+ * Fills an empty excerpt with the next rows that the viewer may see. *position is NULL before the
+ * first and after the last, and all the calls between are in one transaction.
+ */
+void system_view_copy(Store *store, const Table *view, const Viewer *viewer, Rows **position,
+                      Excerpt *excerpt);
+
+/* As in store/logs.h, for the rows that the viewer may see. A scan borrows the view and viewer. */
+int64_t system_log_end(Store *store, const Table *view);
+LogScan *system_log_open(Store *store, const Table *view, const Viewer *viewer, Sieve *sieve,
+                         int64_t end, int64_t *estimate);
+void system_log_read(LogScan *scan, ColumnSet columns, Bookmark from, Excerpt *excerpt);
+void system_log_count_back(LogScan *scan, Latest latest, Bookmark from, ExcerptHead *head);
+void system_log_close(LogScan *scan);

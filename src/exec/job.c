@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "exec/supply.h"
 
 #define MAX_START_FAILURES 2
 #define RESERVED_WATCH_US 20000
@@ -19,8 +20,9 @@ struct Job {
     Ticket ticket; /* it waits in the rota while it has cores, no worker and no reply */
     Crew *crew;
     Worker *worker;
-    GBytes *head; /* of its request */
-    GBytes *bulk; /* likewise, and may be NULL */
+    GBytes *head;   /* of its request */
+    GBytes *bulk;   /* likewise, and may be NULL */
+    Supply *supply; /* NULL unless it reads SYS views */
     const JobEvents *events;
     void *owner;
     ReplyKind expected;
@@ -53,6 +55,11 @@ struct Job {
 static Process *process_of(const Job *job)
 {
     return executor_process(job->worker->executor);
+}
+
+static int64_t cpu_so_far(const Job *job)
+{
+    return process_cpu_us(process_of(job)) + supply_cpu_us(job->supply);
 }
 
 Job *job_of(Ticket *ticket)
@@ -92,6 +99,7 @@ static void job_free(Job *job)
     g_bytes_unref(job->payload);
     job_reply_unref(job->reply);
     g_clear_error(&job->fault);
+    supply_close(job->supply);
     cluster_unref(job->cluster);
     g_free(job->user);
     g_free(job->token);
@@ -118,6 +126,7 @@ static void recall_if_sent(Job *job, const CounterPage *page, const char *reason
 static Worker *unseat(Job *job)
 {
     event_del(job->watch);
+    supply_disconnect(job->supply);
     g_queue_unlink(&job->crew->rota.seated, &job->ticket.link);
     return g_steal_pointer(&job->worker);
 }
@@ -207,6 +216,7 @@ Job *engine_start(Engine *engine, const JobRequest *request, int cores, const Jo
         .head = g_bytes_new_take(text, strlen(text) + 1),
         .bulk = request->bulk ? g_bytes_ref(request->bulk) : NULL,
         .expected = job_request_reply(request),
+        .supply = request->kind == REQUEST_EXECUTE ? request->execute.supply : NULL,
         .events = events,
         .owner = owner,
         .created_at = g_get_monotonic_time(),
@@ -240,8 +250,10 @@ void job_assign(Job *job, Worker *worker)
     g_queue_push_tail_link(&job->crew->rota.seated, &job->ticket.link);
     job->worker = worker;
     job->ran_us = 0;
-    job->cpu_before_us = process_cpu_us(process_of(job)) - job->usage.cpu_us;
+    job->cpu_before_us = cpu_so_far(job) - job->usage.cpu_us;
     crew_set_cores(worker, job->cores);
+    if (job->supply)
+        supply_connect(job->supply, process_of(job));
     executor_send_request(worker->executor, job->head, job->bulk);
     keep_watch(job);
 }
@@ -385,7 +397,8 @@ void job_hold_rows(Job *job, bool held)
 /* A query that waits on its client wakes when the server does, so it is often caught runnable. */
 static double measure_demand(Job *job)
 {
-    job->usage.threads = process_runnable_threads(process_of(job));
+    job->usage.threads =
+        process_runnable_threads(process_of(job)) + supply_runnable_threads(job->supply);
     double demand = job->usage.threads;
     int64_t now = g_get_monotonic_time();
     double used_us = (double)(job->usage.cpu_us - job->cpu_at_count_us);
@@ -436,11 +449,11 @@ const Usage *job_measure(Job *job, bool count_threads)
     job->readings_while_paused = process->stopped ? job->readings_while_paused + 1 : 0;
     if (job->readings_while_paused > 2)
         return usage;
-    int64_t cpu_us = process_cpu_us(process) - job->cpu_before_us;
+    int64_t cpu_us = cpu_so_far(job) - job->cpu_before_us;
     usage->cpu_us = MAX(usage->cpu_us, cpu_us);
     read_metrics(job);
     if (!process->paused)
-        usage->memory_bytes = process_memory(process);
+        usage->memory_bytes = process_memory(process) + supply_memory(job->supply);
     if (!process->paused && count_threads)
         usage->demand = measure_demand(job);
     return usage;

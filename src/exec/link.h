@@ -6,10 +6,14 @@
  * JobReply (see protocol.h). A query on a cluster sends COLUMNS, also a JobReply, before its first
  * ROWS. A process whose folders have been replaced answers a REQUEST with STALE, and the request
  * goes to a new one. One whose job is cancelled still sends DONE, as soon as it can.
+ * A REQUEST that reads SYS views follows a SUPPLY, which is empty and passes the socket that
+ * table/excerpt.h describes.
  */
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "base/metric.h"
@@ -31,6 +35,7 @@ extern const char *const role_names[ROLE_COUNT];
 
 typedef enum {
     FRAME_READY = 1,
+    FRAME_SUPPLY,
     FRAME_REQUEST,
     FRAME_ROWS,
     FRAME_DONE,
@@ -59,3 +64,11 @@ typedef struct {
     _Atomic int64_t metrics[METRIC_COUNT];
     char remote_id[LINK_MAX_REMOTE_ID]; /* the cluster's name for the query, before that can run */
 } CounterPage;
+
+/* On a socket that blocks. False once the other end has gone. */
+bool link_send(int socket, const void *bytes, size_t length);
+bool link_receive(int socket, void *bytes, size_t length);
+
+/* A header with a descriptor beside it. The second leaves *passed alone if none comes. */
+bool link_send_descriptor(int socket, FrameType type, int passed);
+bool link_receive_header(int socket, FrameHeader *header, int *passed);

@@ -42,9 +42,7 @@ static bool table_is_coherent(const void *value)
 static bool scan_is_coherent(const void *value)
 {
     const ScanSpec *scan = value;
-    return (scan->source == SCAN_FILES) == (scan->table->location != NULL) &&
-           (scan->source == SCAN_STORE) == (scan->viewer != NULL) &&
-           (scan->source == SCAN_CARRIED) == (scan->rows != NULL);
+    return (scan->source == SCAN_FILES) == (scan->table->location != NULL);
 }
 
 static bool write_is_coherent(const void *value)
@@ -111,8 +109,14 @@ LAYOUT(ScanFilter, NULL,
     LIST(ScanFilter, columns, MEMBER_TEXTS),
     PLAIN(ScanFilter, op, OR_NULL),
     LIST(ScanFilter, values, MEMBER_TEXTS),
+    PLAIN(ScanFilter, rising, OR_NULL),
+    PLAIN(ScanFilter, falling, OR_NULL),
     PLAIN(ScanFilter, passed_barrier),
     PLAIN(ScanFilter, partitions_only));
+
+LAYOUT(Latest, NULL,
+    PLAIN(Latest, rows),
+    PLAIN(Latest, column));
 
 LAYOUT(ScanSpec, scan_is_coherent,
     PART(ScanSpec, table, Table),
@@ -121,11 +125,9 @@ LAYOUT(ScanSpec, scan_is_coherent,
     PLAIN(ScanSpec, behind, OR_NULL),
     PLAIN(ScanSpec, is_past),
     PLAIN(ScanSpec, snapshot_id),
+    PART(ScanSpec, latest, Latest),
     PLAIN(ScanSpec, largest_first),
-    PLAIN(ScanSpec, row_ids),
-    PART(ScanSpec, viewer, Viewer, OR_NULL),
-    ARRAY(ScanSpec, rows, OR_NULL, BULKY),
-    PLAIN(ScanSpec, owner, OR_NULL));
+    PLAIN(ScanSpec, row_ids));
 
 LAYOUT(ViewName, NULL,
     PLAIN(ViewName, database),
@@ -207,7 +209,6 @@ LAYOUT(AnalyzeRequest, NULL,
 LAYOUT(ExecuteRequest, execute_is_coherent,
     PART(ExecuteRequest, analysis, Analysis, APART),
     PART(ExecuteRequest, limits, Limits),
-    PLAIN(ExecuteRequest, live_rows),
     PART(ExecuteRequest, order, WriteOrder, OR_NULL));
 
 LAYOUT(InspectRequest, inspect_is_coherent,

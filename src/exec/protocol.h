@@ -14,13 +14,13 @@
 #include "table/write_spec.h"
 
 typedef struct Belongings Belongings;
+typedef struct Supply Supply;
 
 /* Where the rows of a scan come from. */
 typedef enum {
     SCAN_FILES,
-    SCAN_STORE,   /* a SYS view, which a reader takes from the sys database */
-    SCAN_CARRIED, /* the same for an executor, which cannot: the analyzer has copied the rows */
-    SCAN_LIVE,    /* a SYS view whose rows the server has, and gives when the query starts */
+    SCAN_STORE, /* a SYS view whose rows the server supplies from the sys database */
+    SCAN_LIVE,  /* one whose rows it supplies from its memory */
     SCAN_SOURCES
 } ScanSource;
 
@@ -32,12 +32,9 @@ typedef struct {
     const char *behind;       /* the guarded view through which it is read; or NULL */
     bool is_past;             /* it reads snapshot_id, and not the current snapshot */
     int64_t snapshot_id;
+    Latest latest;
     bool largest_first; /* the order of its rows counts, so its files come in Hive's order */
     bool row_ids;       /* two more columns come last: each row's file, and its position there */
-
-    const Viewer *viewer; /* for SCAN_STORE, else NULL */
-    json_t *rows;         /* for SCAN_CARRIED, else NULL */
-    const char *owner;    /* for SCAN_LIVE: whose rows it shows; NULL for everyone's */
 } ScanSpec;
 
 typedef struct {
@@ -115,8 +112,8 @@ typedef struct {
 typedef struct {
     const Analysis *analysis;
     Limits limits;
-    json_t *live_rows;       /* by the name of each SCAN_LIVE's view */
     const WriteOrder *order; /* NULL unless the analysis writes */
+    Supply *supply; /* only in the server, where the job takes it over; NULL with no SYS view */
 } ExecuteRequest;
 
 /* For the columns of a file, or of the first file in a folder. */

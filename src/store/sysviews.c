@@ -46,3 +46,15 @@ Rows *sysviews_select(Store *store, const Table *view)
         g_str_equal(view->database, SYS_DATABASE) ? "" : INFORMATION_SCHEMA ".", view->name);
     return store_query(store, sql, "");
 }
+
+Datum sysviews_datum(Rows *rows, int place, const Column *column)
+{
+    DatumKind kind = datum_kind_of(column);
+    if (kind == DATUM_TEXT)
+        return datum_of_text(store_text(rows, place));
+    int64_t integer = store_integer(rows, place);
+    if (integer == -1 && !store_text(rows, place))
+        return (Datum){0};
+    return kind == DATUM_REAL ? (Datum){DATUM_REAL, .real = store_double(rows, place)}
+                              : datum_of_integer(integer);
+}

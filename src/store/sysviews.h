@@ -2,7 +2,11 @@
 #pragma once
 
 #include "store/store.h"
+#include "table/excerpt.h"
 #include "table/table.h"
+
+/* In a view that has this column, each row belongs to a user. */
+#define OWNER_COLUMN "user_name"
 
 /* An array of names. */
 GPtrArray *sysviews_list(Store *store, const char *database);
@@ -15,3 +19,6 @@ bool sysviews_is_live(Store *store, const char *name);
 
 /* All its rows, with the hidden columns after the others. */
 Rows *sysviews_select(Store *store, const Table *view);
+
+/* The value at a place in the present row, as one of that column of a view. */
+Datum sysviews_datum(Rows *rows, int place, const Column *column);

@@ -6,6 +6,8 @@ static void scan_filter_free(void *data)
     g_free(filter->sql);
     g_ptr_array_unref(filter->columns);
     g_free(filter->op);
+    g_free(filter->rising);
+    g_free(filter->falling);
     g_ptr_array_unref(filter->values);
     g_free(filter);
 }

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Rows that fail it cannot change the result. It owns its parts. */
 typedef struct {
@@ -10,9 +11,21 @@ typedef struct {
     GPtrArray *columns; /* the names of those that it reads */
     char *op;           /* NULL unless it tests one column against constants, as "<" or "IN" does */
     GPtrArray *values;  /* those constants, in the engine's SQL */
+    /*
+     * Each is NULL, or a condition on its one column, a TIMESTAMP, that holds wherever it does.
+     * Once false, the first is so for all earlier times and the second for all later ones.
+     */
+    char *rising;
+    char *falling;
     bool passed_barrier;  /* it came through a view, so the engine will not apply it by itself */
     bool partitions_only; /* that view can fail, so it must drop no less than a partition */
 } ScanFilter;
+
+/* No row counts that is earlier, by a TIMESTAMP column, than so many others. */
+typedef struct {
+    int64_t rows; /* 0 if there is no such limit */
+    int column;
+} Latest;
 
 /* A view of which the user must learn nothing that it hides. It owns its parts. */
 typedef struct {

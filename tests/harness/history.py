@@ -31,3 +31,20 @@ def insert(server: Server, records: Iterable[Record]) -> None:
         for record in records:
             database.execute(f"INSERT INTO query_history ({', '.join(record)}) "
                              f"VALUES ({', '.join('?' * len(record))})", list(record.values()))
+
+
+def insert_many(server: Server, numbers: range, first_at: float, seconds_apart: float) -> None:
+    """Quickly, for user0 to user9 in turn. MOVES has each query's number."""
+    record = finished("", 0, 0)
+    submit_us = f"{round(first_at * 1e6)} + i * {round(seconds_apart * 1e6)}"
+    formulas = {name: f":{name}" for name in record} | {
+        "query_id": "lower(hex(randomblob(18)))", "user_name": "'user' || (i % 10)",
+        "pool_path": "'pool' || (i % 4)", "cpu_ms": "i % 100", "moves": "i",
+        "statement": "'SELECT carrier, count(*) FROM flights WHERE flight = ' || i",
+        "submit_time": submit_us, "end_time": f"{submit_us} + 40000"}
+    with closing(sqlite3.connect(server.state_dir / "sys.db", PATIENCE)) as database, database:
+        database.execute("PRAGMA cache_size = -1000000")
+        database.execute(
+            f"INSERT INTO query_history ({', '.join(formulas)}) "
+            f"WITH RECURSIVE s(i) AS (SELECT {numbers.start} UNION ALL SELECT i + 1 FROM s "
+            f"WHERE i + 1 < {numbers.stop}) SELECT {', '.join(formulas.values())} FROM s", record)

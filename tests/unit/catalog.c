@@ -193,23 +193,45 @@ TEST(the_edition_advances_as_a_change_ends_and_not_for_a_reader)
     ck_assert(!ends_in_new_edition(store));
 }
 
-static void append_row(json_t *row, void *rows)
+static json_t *value_of(Datum datum)
 {
-    g_autoptr(json_t) values = json_array();
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (row, name, value)
-        json_array_append(values, value);
-    g_ptr_array_add(rows, g_strdelimit(kept(json_dumps(values, JSON_COMPACT)), "\"", '\''));
+    if (datum.kind == DATUM_TEXT)
+        return json_string(datum.text);
+    if (datum.kind == DATUM_REAL)
+        return json_real(datum.real);
+    return datum.kind == DATUM_INTEGER ? json_integer(datum.integer) : json_null();
+}
+
+static void read_view(Store *store, const Table *view, Excerpt *excerpt)
+{
+    if (system_view_is_log(view)) {
+        int64_t estimate = 0;
+        LogScan *scan = system_log_open(store, view, &root, sieve_new(),
+                                        system_log_end(store, view), &estimate);
+        system_log_read(scan, ALL_COLUMNS, (Bookmark){0}, excerpt);
+        system_log_close(scan);
+    } else {
+        system_view_copy(store, view, &root, &(Rows *){NULL}, excerpt);
+    }
+    ck_assert(excerpt->head.is_last);
 }
 
 static const char *rows_of(Store *store, const char *name)
 {
     GPtrArray *rows = g_ptr_array_new();
+    g_autoptr(Excerpt) excerpt = excerpt_new();
     store_begin(store);
     g_autoptr(Table) view = catalog_open(store, &root, PRIVILEGE_SELECT, SYS_DATABASE, name, NULL);
-    system_view_scan(store, view, &root, append_row, rows);
+    read_view(store, view, excerpt);
     ck_assert(store_end(store, NULL));
+    const char *at = excerpt->data->str, *end = at + excerpt->data->len;
+    while (rows->len < excerpt->head.rows) {
+        g_autoptr(json_t) values = json_array();
+        for (Datum datum;
+             json_array_size(values) < view->columns->len && datum_read(&at, end, &datum);)
+            json_array_append_new(values, value_of(datum));
+        g_ptr_array_add(rows, g_strdelimit(kept(json_dumps(values, JSON_COMPACT)), "\"", '\''));
+    }
     g_ptr_array_sort(rows, text_compare_indirect);
     return joined(rows);
 }

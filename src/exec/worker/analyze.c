@@ -14,9 +14,6 @@
 #include "sql/query/translate.h"
 #include "sql/write/write.h"
 
-/* These rows pass through the server, as the executor of an admitted query cannot read them. */
-#define MAX_CARRIED_ROWS 100000
-
 typedef struct {
     Store *store;
     const Viewer *viewer;
@@ -79,46 +76,15 @@ static bool reads_only_system(const Translation *translation)
     return translation->scans->len > 0 && !translation->write;
 }
 
-static void carry_row(json_t *row, void *rows)
+static ScanSource source_of(const Catalog *catalog, const Table *table)
 {
-    if (json_array_size(rows) <= MAX_CARRIED_ROWS)
-        json_array_append(rows, row);
-}
-
-static bool carry_rows(const Catalog *catalog, ScanSpec *spec, GError **error)
-{
-    const Table *table = spec->table;
-    system_view_scan(catalog->store, table, catalog->viewer, carry_row, spec->rows);
-    return json_array_size(spec->rows) <= MAX_CARRIED_ROWS ||
-           error_set(error, ERR_LIMIT,
-                     "%s.%s has over %d rows, too many for a query that also reads a table",
-                     table->database, table->name, MAX_CARRIED_ROWS);
-}
-
-static bool choose_source(const Catalog *catalog, ScanSpec *spec, JobReply *reply, GError **error)
-{
-    const Table *table = spec->table;
-    if (!table_is_system(table)) {
-        spec->source = SCAN_FILES;
-        return true;
-    }
-    spec->filters = job_reply_own_list(reply, scan_filters_new());
-    if (system_view_is_live(catalog->store, table)) {
-        spec->source = SCAN_LIVE;
-        if (system_view_is_private(table) && !catalog->viewer->admin)
-            spec->owner = catalog->viewer->user;
-    } else if (reply->analysis.venue == VENUE_READER) {
-        spec->source = SCAN_STORE;
-        spec->viewer = catalog->viewer;
-    } else {
-        spec->source = SCAN_CARRIED;
-        spec->rows = job_reply_own_json(reply, json_array());
-    }
-    return !spec->rows || carry_rows(catalog, spec, error);
+    if (!table_is_system(table))
+        return SCAN_FILES;
+    return system_view_is_live(catalog->store, table) ? SCAN_LIVE : SCAN_STORE;
 }
 
 static GPtrArray *list_scans(const Catalog *catalog, const Translation *translation,
-                             JobReply *reply, GError **error)
+                             JobReply *reply)
 {
     GPtrArray *specs = job_reply_own_list(reply, g_ptr_array_new_with_free_func(g_free));
     for (guint i = 0; i < translation->scans->len; i++) {
@@ -127,15 +93,15 @@ static GPtrArray *list_scans(const Catalog *catalog, const Translation *translat
             scan->behind ? g_strjoin(".", scan->behind->database, scan->behind->name, NULL) : NULL;
         ScanSpec *spec = g_new(ScanSpec, 1);
         *spec = (ScanSpec){.table = scan->table,
+                           .source = source_of(catalog, scan->table),
                            .filters = scan->filters,
                            .behind = job_reply_own(reply, behind, g_free),
                            .is_past = scan->is_past,
                            .snapshot_id = scan->snapshot_id,
+                           .latest = scan->latest,
                            .largest_first = scan->largest_first,
                            .row_ids = scan->row_ids};
         g_ptr_array_add(specs, spec);
-        if (!choose_source(catalog, spec, reply, error))
-            return NULL;
     }
     return specs;
 }
@@ -164,7 +130,7 @@ static GPtrArray *list_views(const Translation *translation)
 }
 
 /* The reply takes over the translation. */
-static JobReply *describe(const Catalog *catalog, Translation *translation, GError **error)
+static JobReply *describe(const Catalog *catalog, Translation *translation)
 {
     g_autoptr(JobReply) reply = job_reply_new(REPLY_ANALYSIS);
     job_reply_own(reply, translation, (GDestroyNotify)translation_free);
@@ -179,9 +145,9 @@ static JobReply *describe(const Catalog *catalog, Translation *translation, GErr
         .write = translation->write,
     };
     survey_begin_reading(catalog->survey);
-    reply->analysis.scans = list_scans(catalog, translation, reply, error);
+    reply->analysis.scans = list_scans(catalog, translation, reply);
     survey_end_reading(catalog->survey);
-    return reply->analysis.scans ? g_steal_pointer(&reply) : NULL;
+    return g_steal_pointer(&reply);
 }
 
 static Translation *translate(const Translator *translator, const Viewer *viewer,
@@ -212,7 +178,7 @@ static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const Analyze
         hint_at_misprint(query, error);
         return NULL;
     }
-    return describe(&catalog, translation, error);
+    return describe(&catalog, translation);
 }
 
 /* It runs nothing but the parser, and that is quicker so. */

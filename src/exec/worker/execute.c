@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/units.h"
-#include "catalog/system.h"
 #include "exec/worker/hidden.h"
 #include "exec/worker/runtime/meter.h"
 #include "exec/worker/runtime/uplink.h"
@@ -13,6 +12,7 @@
 #include "exec/worker/scan/iceberg/iceberg.h"
 #include "exec/worker/scan/relation.h"
 #include "exec/worker/scan/scanners.h"
+#include "exec/worker/scan/system/system.h"
 #include "exec/worker/stream.h"
 #include "exec/worker/udf/udf.h"
 #include "exec/worker/write/write.h"
@@ -42,39 +42,25 @@ static bool set_limits(Runner *runner, const ExecuteRequest *request, GError **e
     return true;
 }
 
-static char *bind_table(Runner *runner, const ExecuteRequest *request, const ScanSpec *scan,
-                        GError **error)
+static char *bind_table(Runner *runner, const ScanSpec *scan, guint index, GError **error)
 {
     const Table *table = scan->table;
-    if (scan->source == SCAN_FILES) {
-        if (table->format == FORMAT_ICEBERG) {
-            g_autoptr(Storage) storage =
-                iceberg_storage(table, runner->warehouse_dir, runner->data_dirs);
-            return iceberg_relation(runner->duck, scan, storage, error);
-        }
+    if (scan->source != SCAN_FILES)
+        return system_relation(runner->duck, scan, index, error);
+    if (table->format != FORMAT_ICEBERG)
         return relation_of_files(runner->duck, scan, runner->data_dirs, error);
-    }
-    RowLoader *loader = row_loader_new(runner->duck, table->name, table->columns, error);
-    if (!loader)
-        return NULL;
-    const json_t *rows =
-        scan->source == SCAN_LIVE ? json_object_get(request->live_rows, table->name) : scan->rows;
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        row_loader_add(json_array_get(rows, i), loader);
-    if (scan->source == SCAN_STORE)
-        system_view_scan(runner->store, table, scan->viewer, row_loader_add, loader);
-    return row_loader_finish(loader, error);
+    g_autoptr(Storage) storage = iceberg_storage(table, runner->warehouse_dir, runner->data_dirs);
+    return iceberg_relation(runner->duck, scan, storage, error);
 }
 
-static char *bind_scan(Runner *runner, const ExecuteRequest *request, const ScanSpec *scan,
-                       GError **error)
+static char *bind_scan(Runner *runner, const ScanSpec *scan, guint index, GError **error)
 {
     const char *view = scan->behind;
     if (!view)
-        return bind_table(runner, request, scan, error);
+        return bind_table(runner, scan, index, error);
     if (!hidden_check_constants(runner->duck, scan, error))
         return NULL;
-    char *relation = bind_table(runner, request, scan, error);
+    char *relation = bind_table(runner, scan, index, error);
     if (!relation)
         hidden_withhold(view, error);
     return relation ? hidden_apply_filters(scan, relation) : NULL;
@@ -85,28 +71,19 @@ static bool may_have_dictionaries(const ScanSpec *scan)
     return scan->source == SCAN_FILES && !formats[scan->table->format].is_text;
 }
 
-/* A reader copies all its views in one transaction, so they agree with each other. */
 static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, GError **error)
 {
     const GPtrArray *scans = request->analysis->scans;
     g_autoptr(GPtrArray) relations = g_ptr_array_new_with_free_func(g_free);
     bool bound = true;
-    if (runner->store) {
-        uplink_hold();
-        store_begin(runner->store);
-    }
     for (guint i = 0; bound && i < scans->len; i++) {
         const ScanSpec *scan = scans->pdata[i];
-        char *relation = bind_scan(runner, request, scan, error);
+        char *relation = bind_scan(runner, scan, i, error);
         bound = relation != NULL;
         if (bound && runner->hides_scans && may_have_dictionaries(scan))
             relation = relation_made_opaque(relation);
         g_ptr_array_add(relations, relation);
     }
-    if (runner->store && !store_end(runner->store, bound ? error : NULL))
-        bound = false;
-    if (runner->store)
-        uplink_release();
     return bound ? g_steal_pointer(&relations) : NULL;
 }
 
@@ -184,6 +161,7 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
     }
     if (fault && relations) {
         scanners_explain(&fault);
+        system_explain(&fault);
         hidden_screen(runner->duck, request->analysis, relations, &fault);
     }
     meter_end_query();
@@ -210,15 +188,11 @@ JobReply *execute_inspection(Runner *runner, const InspectRequest *request, GErr
     return columns ? job_reply_columns(columns) : NULL;
 }
 
-void execute_tidy(Runner *runner, const Analysis *analysis)
+void execute_tidy(Runner *runner)
 {
     scanners_end_query(runner->duck);
     facts_forget();
-    for (guint i = 0; analysis && i < analysis->scans->len; i++) {
-        const ScanSpec *scan = analysis->scans->pdata[i];
-        if (scan->source != SCAN_FILES)
-            relation_drop_rows(runner->duck, scan->table->name);
-    }
+    system_end_query(runner->duck);
     /* Setting its limit is what makes the engine return memory to the system. */
     if (runner->limits && meter_memory() > KEPT_MEMORY) {
         duck_run(runner->duck, runner->limits, NULL);

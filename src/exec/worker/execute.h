@@ -11,4 +11,4 @@ JobReply *execute_inspection(Runner *runner, const InspectRequest *request, GErr
  * Gives back what a request used. It runs after the reply, so that no client waits for it.
  * `analysis` is the one that ran, or NULL.
  */
-void execute_tidy(Runner *runner, const Analysis *analysis);
+void execute_tidy(Runner *runner);

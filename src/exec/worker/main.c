@@ -39,7 +39,7 @@ static void give_way(const char *priority)
 }
 
 /* A reader is an executor with no folders to read. */
-static bool set_up_runner(Runner *runner, Role role, char **argv, GError **error)
+static bool set_up_runner(Runner *runner, char **argv, GError **error)
 {
     int threads = (int)g_ascii_strtoll(argv[ARG_THREADS], NULL, 10);
     /* On a full disk there is no folder, and only queries that need to spill fail. */
@@ -47,8 +47,6 @@ static bool set_up_runner(Runner *runner, Role role, char **argv, GError **error
     g_autofree char *spill_dir = realpath(argv[ARG_SPILL], NULL);
     if (!spill_dir)
         uplink_lack_spill_dir();
-    if (role == ROLE_READER && !(runner->store = store_open_reader(argv[ARG_STATE], error)))
-        return false;
     runner->warehouse_dir = *argv[ARG_WAREHOUSE] ? argv[ARG_WAREHOUSE] : NULL;
     runner->data_dirs = storage_new(argv + ARG_DATA);
     char *const *readable = argv + (runner->warehouse_dir ? ARG_WAREHOUSE : ARG_DATA);
@@ -79,7 +77,7 @@ static bool set_up(Runner *runner, Role *role, int argc, char **argv, GError **e
             continue;
         give_way(argv[ARG_PRIORITY]);
         return *role == ROLE_EXECUTOR || *role == ROLE_READER
-                   ? set_up_runner(runner, *role, argv, error)
+                   ? set_up_runner(runner, argv, error)
                    : set_up_reserved(runner, *role, argv, error);
     }
     return error_set(error, ERR_INVALID, "The command line is not one that penstockd gives");
@@ -121,8 +119,7 @@ static void serve_one(Runner *runner, Role role)
         reply = job_reply_failure(error);
     /* After an internal error the engine may refuse all further work. */
     uplink_send_done(reply, runner->spent || (error && error_code(error) == ERR_INTERNAL));
-    execute_tidy(runner,
-                 request && request->kind == REQUEST_EXECUTE ? request->execute.analysis : NULL);
+    execute_tidy(runner);
 }
 
 int main(int argc, char **argv)

@@ -4,10 +4,12 @@
 #include "server/core/audit.h"
 #include "server/run/admission.h"
 #include "server/run/patron.h"
+#include "server/run/supplier.h"
 #include "server/run/views.h"
 
 typedef struct {
     struct event *idle_timer;
+    GPtrArray *captures; /* of live views */
 } Executing;
 
 static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -112,29 +114,16 @@ static Job *start_inspection(Task *task)
                                           .inspect = task->errand.inspect});
 }
 
-static json_t *live_rows(const Task *task)
-{
-    json_t *rows = json_object();
-    for (guint i = 0; i < task->analysis->scans->len; i++) {
-        const ScanSpec *scan = task->analysis->scans->pdata[i];
-        const char *view = scan->table->name;
-        if (scan->source == SCAN_LIVE)
-            json_object_set_new(rows, view,
-                                views_live_rows(task->server->governor, view, scan->owner));
-    }
-    return rows;
-}
-
 static Job *start_query(Task *task)
 {
     const Analysis *analysis = task->analysis;
     /* OPTIMIZE shows no time, and must write back each instant as it was. */
     bool in_utc = analysis->write && analysis->write->kind == WRITE_OPTIMIZE;
-    g_autoptr(json_t) rows = live_rows(task);
+    Supply *supply = supplier_new(task, &((Executing *)task->stage_state)->captures);
     JobRequest request = {
         .kind = REQUEST_EXECUTE,
         .time_zone = in_utc ? NULL : zone_name(task->zone),
-        .execute = {analysis, task->admission->limits, rows, task->errand.order},
+        .execute = {analysis, task->admission->limits, task->errand.order, supply},
         .bulk = task->analyzed->bulk,
     };
     return start_here(task, &request);
@@ -164,7 +153,7 @@ static bool begin(Task *task)
             audit_reads(task);
         task->job = task->admission->cluster ? start_on_cluster(task) : start_query(task);
     }
-    /* No later stage reads it, and it may carry the rows of SYS views. */
+    /* No later stage reads it, and it may be large. */
     if (task->errand.for_client) {
         task->analysis = NULL;
         g_clear_pointer(&task->analyzed, job_reply_unref);
@@ -175,7 +164,9 @@ static bool begin(Task *task)
 
 static void leave(Task *task)
 {
-    g_clear_pointer(&((Executing *)task->stage_state)->idle_timer, event_free);
+    Executing *executing = task->stage_state;
+    g_clear_pointer(&executing->idle_timer, event_free);
+    g_clear_pointer(&executing->captures, g_ptr_array_unref);
 }
 
 const Stage execute_stage[] = {

@@ -80,15 +80,6 @@ JobReply *memo_find(Memo *memo, guint edition, const char *key)
     return job_reply_ref(entry->reply);
 }
 
-/* The translator writes the time into a query that asks for it, and copies rows of SYS views. */
-static bool holds_at_other_times(const Analysis *analysis)
-{
-    for (guint i = 0; i < analysis->scans->len; i++)
-        if (((const ScanSpec *)analysis->scans->pdata[i])->source == SCAN_CARRIED)
-            return false;
-    return !analysis->used_now;
-}
-
 static void forget_one(Memo *memo)
 {
     Shelf *fullest = NULL;
@@ -121,7 +112,7 @@ void memo_keep(Memo *memo, guint edition, const char *key, const char *pool, Job
 {
     /* A write's own commit would make it stale. */
     if (!key || edition != memo->edition || reply->footprint > MAX_ENTRY_BYTES ||
-        reply->analysis.write || !holds_at_other_times(&reply->analysis) ||
+        reply->analysis.write || reply->analysis.used_now ||
         g_hash_table_contains(memo->entries, key))
         return;
     Entry *entry = g_new(Entry, 1);

@@ -4,6 +4,7 @@
 #include "sql/query/print/filter.h"
 #include "sql/query/print/query.h"
 #include "sql/query/rewrite/barrier.h"
+#include "sql/query/rewrite/latest.h"
 #include "sql/query/rewrite/pushdown.h"
 
 static void add_barriers(Printer *printer, const GPtrArray *barriers, Translation *result)
@@ -36,6 +37,7 @@ bool passes_run(Binder *binder, QueryNode *root, const char *source)
         return build_check(build);
     }
 
+    latest_find(root, result->scans);
     barriers_after_limits(build, root);
     g_autoptr(GPtrArray) barriers =
         binder->translator->guards_views ? barriers_around_views(build, root) : g_ptr_array_new();

@@ -9,6 +9,8 @@
 
 /* History grows without bound, so reading it may take only one part in this many of the time. */
 #define HISTORY_REST 10
+/* This bounds the search for the rows of a user who has few. */
+#define A_DAY_AGO "current_timestamp - INTERVAL 1 DAY"
 
 /* clang-format off */
 #define QUERY_ID(min_screen) {"QUERY_ID", "query_id", AS_TEXT, 0, min_screen}
@@ -72,9 +74,10 @@ static const struct {
     [PANEL_WAITING] = {"Waiting", waiting_fields, "count(*) OVER ()",
                        "wm_queries WHERE state <> 'RUNNING' ORDER BY submit_time"},
     [PANEL_HISTORY] = {"Recent queries", history_fields, "0",
-                       "wm_query_history ORDER BY end_time DESC"},
+                       "wm_query_history WHERE end_time > " A_DAY_AGO " ORDER BY end_time DESC"},
     [PANEL_FIRINGS] = {"Trigger firings", firing_fields, "0",
-                       "wm_trigger_events ORDER BY event_time DESC"},
+                       "wm_trigger_events WHERE event_time > " A_DAY_AGO
+                       " ORDER BY event_time DESC"},
 };
 
 static GHashTable *trails_new(void)

@@ -127,6 +127,32 @@ bool duck_execute(Duck *duck, const char *sql, duckdb_result *result, GError **e
            duck_start(statement, result ? result : &unwanted, error);
 }
 
+void duck_replace_error(const GError *fault, GError **error)
+{
+    if (!fault)
+        return;
+    g_clear_error(error);
+    *error = g_error_copy(fault);
+}
+
+bool duck_add_scan(Duck *duck, const char *name, duckdb_table_function_bind_t bind,
+                   duckdb_table_function_init_t begin, duckdb_table_function_init_t join,
+                   duckdb_table_function_t scan)
+{
+    g_auto(duckdb_logical_type) index = duckdb_create_logical_type(DUCKDB_TYPE_INTEGER);
+    duckdb_table_function function = duckdb_create_table_function();
+    duckdb_table_function_set_name(function, name);
+    duckdb_table_function_add_parameter(function, index);
+    duckdb_table_function_supports_projection_pushdown(function, true);
+    duckdb_table_function_set_bind(function, bind);
+    duckdb_table_function_set_init(function, begin);
+    duckdb_table_function_set_local_init(function, join);
+    duckdb_table_function_set_function(function, scan);
+    duckdb_state state = duckdb_register_table_function(duck->connection, function);
+    duckdb_destroy_table_function(&function);
+    return state == DuckDBSuccess;
+}
+
 static bool open_database(Duck *duck, int threads, const char *spill_dir, GError **error)
 {
     g_autofree char *thread_count = g_strdup_printf("%d", threads);

@@ -55,6 +55,15 @@ bool duck_execute(Duck *duck, const char *sql, duckdb_result *result, GError **e
 /* Sets an error from one of the engine's. Running out of memory is ERR_KILLED. Returns false. */
 bool duck_fail(const char *report, GError **error);
 
+/* Puts a copy of a scan's `fault`, unless that is NULL, in place of what the engine made of it. */
+void duck_replace_error(const GError *fault, GError **error);
+
+/* Adds a table function of one INTEGER, which is told the columns that count. `join` may be NULL.
+ */
+bool duck_add_scan(Duck *duck, const char *name, duckdb_table_function_bind_t bind,
+                   duckdb_table_function_init_t begin, duckdb_table_function_init_t join,
+                   duckdb_table_function_t scan);
+
 EngineSyntax duck_syntax(Duck *duck);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_prepared_statement, duckdb_destroy_prepare)

@@ -7,7 +7,7 @@
 
 typedef struct {
     Duck *duck;
-    Store *store;              /* a reader's; NULL in an executor */
+    Store *store;              /* NULL in an executor and a reader */
     const Storage *data_dirs;  /* a reader has none */
     const char *warehouse_dir; /* likewise, and NULL if the server has none */
     char *limits;              /* the statements that set the engine's present limits */

@@ -19,6 +19,7 @@
 static CounterPage *page;
 static char held[MAX_HELD_BYTES];
 static size_t held_length;
+static int supply = -1;
 
 /* If the server died before this, the socket is closed, and the first frame ends the process. */
 bool uplink_open(GError **error)
@@ -31,19 +32,11 @@ bool uplink_open(GError **error)
     return true;
 }
 
-/* Being paused and resumed cuts a transfer short. */
 static void transfer(void *bytes, size_t length, bool sending)
 {
-    for (char *at = bytes; length > 0;) {
-        ssize_t count = sending ? send(LINK_SOCKET_FD, at, length, MSG_NOSIGNAL)
-                                : recv(LINK_SOCKET_FD, at, length, 0);
-        if (count < 0 && errno == EINTR)
-            continue;
-        if (count <= 0)
-            _exit(EXIT_SUCCESS);
-        at += count;
-        length -= (size_t)count;
-    }
+    if (!(sending ? link_send(LINK_SOCKET_FD, bytes, length)
+                  : link_receive(LINK_SOCKET_FD, bytes, length)))
+        _exit(EXIT_SUCCESS);
 }
 
 void uplink_flush(void)
@@ -73,11 +66,27 @@ static void send_frame(FrameType type, const void *payload, size_t length)
         uplink_flush();
 }
 
+static void await_request(FrameHeader *header)
+{
+    if (supply >= 0)
+        close(supply);
+    supply = -1;
+    do {
+        if (!link_receive_header(LINK_SOCKET_FD, header, &supply))
+            _exit(EXIT_SUCCESS);
+    } while (header->type == FRAME_SUPPLY);
+}
+
+int uplink_supply(void)
+{
+    return supply;
+}
+
 JobRequest *uplink_next_request(GError **error)
 {
     send_frame(FRAME_READY, "", 0);
     FrameHeader header;
-    transfer(&header, sizeof header, false);
+    await_request(&header);
     page->took_request = true;
     g_autofree char *text = g_malloc(header.length);
     transfer(text, header.length, false);

@@ -9,6 +9,9 @@ bool uplink_open(GError **error);
 /* Says READY, and waits. */
 JobRequest *uplink_next_request(GError **error);
 
+/* The socket for the present request's rows of SYS views, or -1. */
+int uplink_supply(void);
+
 /* Hands the request back untouched, and waits to be ended. */
 G_NORETURN void uplink_decline(void);
 

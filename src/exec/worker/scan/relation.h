@@ -13,17 +13,3 @@ char *relation_of_files(Duck *duck, const ScanSpec *scan, const Storage *data_di
  * copies each value out of its file's dictionary. Takes `relation`.
  */
 char *relation_made_opaque(char *relation);
-
-/* Rows of a SYS view, copied into a temporary table. */
-typedef struct RowLoader RowLoader;
-
-RowLoader *row_loader_new(Duck *duck, const char *name, const GPtrArray *columns, GError **error);
-
-/* A RowVisitor. */
-void row_loader_add(json_t *row, void *loader);
-
-/* Frees the loader and gives the relation. */
-char *row_loader_finish(RowLoader *loader, GError **error);
-
-/* Drops the temporary table of that name, if there is one. */
-void relation_drop_rows(Duck *duck, const char *name);

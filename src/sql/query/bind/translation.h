@@ -34,6 +34,7 @@ typedef struct {
     bool is_past;       /* it reads snapshot_id, and not the current snapshot */
     bool largest_first; /* the order of its rows counts, so its files come in Hive's order */
     int64_t snapshot_id;
+    Latest latest;
     const Table
         *behind; /* the guarded view, named by the user, through which it is read; or NULL */
 } Scan;

@@ -7,6 +7,20 @@
 
 #define MAX_FILTER_BYTES 262144
 
+static char *print_bound(Printer *printer, const Expr *measure, const char *op, const Expr *bound)
+{
+    return bound ? g_strjoin(op, print_expr(printer, measure), print_expr(printer, bound), NULL)
+                 : NULL;
+}
+
+static void print_trend(Printer *printer, Trend trend, ScanFilter *filter)
+{
+    char *high_enough = print_bound(printer, trend.measure, " >= ", trend.least);
+    char *low_enough = print_bound(printer, trend.measure, " <= ", trend.most);
+    filter->rising = trend.falls ? low_enough : high_enough;
+    filter->falling = trend.falls ? high_enough : low_enough;
+}
+
 void print_filter(Printer *whole, const Pushdown *pushdown, GPtrArray *filters)
 {
     /* This also holds it to the bounds of the whole, which may not have printed it. */
@@ -30,6 +44,7 @@ void print_filter(Printer *whole, const Pushdown *pushdown, GPtrArray *filters)
     filter->passed_barrier = pushdown->passed_barrier;
     filter->partitions_only = pushdown->partitions_only;
     filter->op = g_strdup(pushdown->test.op);
+    print_trend(&printer, pushdown->trend, filter);
     for (guint i = 0; i < pushdown->names->len; i++)
         if (!g_ptr_array_find_with_equal_func(filter->columns, pushdown->names->pdata[i],
                                               g_str_equal, NULL))

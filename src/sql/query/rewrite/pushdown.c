@@ -13,6 +13,7 @@ enum {
     PADDED = 1,   /* an outer join fills it with NULLs, so dropping a row may add one */
     HIDDEN = 2,   /* it comes through the barrier of a view */
     FALLIBLE = 4, /* and that view can fail on a row */
+    INDEXED = 8,  /* it is a column of a SYS view */
 };
 
 typedef struct {
@@ -95,9 +96,43 @@ static ColumnTest test_of(const Expr *condition)
     return is_test ? (ColumnTest){op, {operands.at + 1, operands.count - 1}} : (ColumnTest){0};
 }
 
+/* Whether the condition is made of OR, = and IN alone. */
+static bool list_choices(const Expr *condition, GPtrArray *choices)
+{
+    if (condition->kind == EXPR_CONNECT && g_str_equal(condition->text, "OR")) {
+        for (size_t i = 0; i < condition->operands.count; i++)
+            if (!list_choices(condition->operands.at[i], choices))
+                return false;
+        return true;
+    }
+    ColumnTest test = test_of(condition);
+    for (size_t i = 0; i < test.values.count; i++)
+        g_ptr_array_add(choices, (Expr *)test.values.at[i]);
+    return g_strcmp0(test.op, "=") == 0 || g_strcmp0(test.op, "IN") == 0;
+}
+
+/* For a condition on one column that is not written as a test. */
+static void suit_to_index(Pushdown *pushdown)
+{
+    pushdown->choices = g_ptr_array_new();
+    if (list_choices(pushdown->condition, pushdown->choices))
+        pushdown->test = (ColumnTest){"IN", exprs_of(pushdown->choices)};
+    else
+        pushdown->trend = trend_of(pushdown->condition);
+}
+
+static bool is_all_one(const GPtrArray *columns)
+{
+    for (guint i = 1; i < columns->len; i++)
+        if (columns->pdata[i] != columns->pdata[0])
+            return false;
+    return true;
+}
+
 static void pushdown_free(void *data)
 {
     Pushdown *pushdown = data;
+    g_clear_pointer(&pushdown->choices, g_ptr_array_unref);
     g_ptr_array_unref(pushdown->columns);
     g_ptr_array_unref(pushdown->names);
     g_free(pushdown);
@@ -117,6 +152,9 @@ static void push_to_scan(GPtrArray *found, Origins *origins, Pushdown pushdown, 
         pushdown.partitions_only |= origin->marks & FALLIBLE;
         g_ptr_array_add(names, (char *)origin->name);
     }
+    if (!op && is_all_one(pushdown.columns) &&
+        origin_in(origins, pushdown.columns->pdata[0], pushdown.scan)->marks & INDEXED)
+        suit_to_index(&pushdown);
     g_ptr_array_ref(pushdown.columns);
     pushdown.names = g_steal_pointer(&names);
     g_ptr_array_add(found, g_memdup2(&pushdown, sizeof pushdown));
@@ -160,13 +198,13 @@ static Origins *read_join(GPtrArray *found, const Join *join)
     return left;
 }
 
-/* A SYS view has no files. It is copied for the query, and all its uses share that copy. */
 static Origins *read_scan(const Source *source)
 {
     const Table *table = source->scan.table;
     Origins *origins = origins_new();
-    for (guint i = 0; table->location && i < table->columns->len; i++) {
-        Origin origin = {source->scan.index, ((Column *)table->columns->pdata[i])->name, 0};
+    for (guint i = 0; i < table->columns->len; i++) {
+        Origin origin = {source->scan.index, ((Column *)table->columns->pdata[i])->name,
+                         table->location ? 0 : INDEXED};
         origins_add(origins, source->columns.at[i], &origin, 1);
     }
     return origins;

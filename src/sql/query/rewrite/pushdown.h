@@ -1,6 +1,7 @@
-/* Finds the conditions that may also be applied to a scan, so that it can skip files. */
+/* Finds the conditions that may also be applied to a scan, so that it can skip files or rows. */
 #pragma once
 
+#include "sql/query/rewrite/trend.h"
 #include "sql/query/tree/query.h"
 
 /* A condition that holds only where a column, as it is stored, compares so with constants. */
@@ -16,6 +17,8 @@ typedef struct {
     GPtrArray *columns; /* those that it reads */
     GPtrArray *names;   /* the table's, for each of those */
     ColumnTest test;
+    GPtrArray *choices;  /* NULL, or the values of a test that was written with OR */
+    Trend trend;         /* only for a SYS view, and where there is no test */
     guint copies;        /* how many scans the condition may go to */
     bool passed_barrier; /* it came through the barrier of a view */
     bool

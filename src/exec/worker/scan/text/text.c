@@ -56,19 +56,14 @@ static void forget_scans(Duck *duck)
 {
     if (!sources)
         return;
-    /* The threads of an abandoned query stop only when the next statement starts. */
-    duck_run(duck, "SELECT 1", NULL);
+    duck_drop_query(duck);
     g_clear_pointer(&sources, g_ptr_array_unref);
     g_clear_error(&first_fault);
 }
 
 static void explain(GError **error)
 {
-    const GError *fault = g_atomic_pointer_get(&first_fault);
-    if (!fault)
-        return;
-    g_clear_error(error);
-    *error = g_error_copy(fault);
+    duck_replace_error(g_atomic_pointer_get(&first_fault), error);
 }
 
 static void bind_scan(duckdb_bind_info info)
@@ -127,18 +122,8 @@ static void scan(duckdb_function_info info, duckdb_data_chunk output)
 
 static bool set_up(Duck *duck, GError **error)
 {
-    g_auto(duckdb_logical_type) index = duckdb_create_logical_type(DUCKDB_TYPE_INTEGER);
-    duckdb_table_function function = duckdb_create_table_function();
-    duckdb_table_function_set_name(function, FUNCTION_NAME);
-    duckdb_table_function_add_parameter(function, index);
-    duckdb_table_function_supports_projection_pushdown(function, true);
-    duckdb_table_function_set_bind(function, bind_scan);
-    duckdb_table_function_set_init(function, begin_scan);
-    duckdb_table_function_set_local_init(function, join_scan);
-    duckdb_table_function_set_function(function, scan);
-    duckdb_state state = duckdb_register_table_function(duck->connection, function);
-    duckdb_destroy_table_function(&function);
-    return (state == DuckDBSuccess && faults_set_up(duck)) ||
+    return (duck_add_scan(duck, FUNCTION_NAME, bind_scan, begin_scan, join_scan, scan) &&
+            faults_set_up(duck)) ||
            error_set(error, ERR_INTERNAL, "The engine refused the functions that read text");
 }
 
