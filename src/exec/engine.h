@@ -55,8 +55,9 @@ typedef void (*CostHandler)(void *owner, const char *pool, int64_t cpu_us);
 typedef struct {
     int64_t cpu_us;
     int64_t memory_bytes;
-    double demand; /* the cores that it could use; negative if not counted */
-    int threads;   /* those that were runnable; likewise */
+    double demand;    /* the cores that it could use; negative if not counted */
+    int threads;      /* those that were runnable; likewise */
+    double shortfall; /* see demand.h */
     int64_t metrics[METRIC_COUNT];
 } Usage;
 

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "exec/demand.h"
 #include "exec/supply.h"
 
 #define MAX_START_FAILURES 2
@@ -12,9 +13,6 @@
 /* A job with no slot is heavy if it brings this much, or once it has used this much. */
 #define HEAVY_BULK (32 * KIB)
 #define HEAVY_CPU_US 100000
-/* Over this long, threads that want a core get at least this part of one, even among others. */
-#define TELLING_SPELL_US 8000
-#define LEAST_SERVICE 0.3
 
 struct Job {
     Ticket ticket; /* it waits in the rota while it has cores, no worker and no reply */
@@ -39,8 +37,7 @@ struct Job {
     int start_failures;
     int64_t cpu_before_us;
     Usage usage;
-    int64_t counted_at; /* 0 if it has been paused since */
-    int64_t cpu_at_count_us;
+    Demand demand;
     int64_t readings_while_paused;
     struct event *watch;
 
@@ -367,7 +364,7 @@ void job_set_cores(Job *job, int cores)
     bool was_paused = !job->cores;
     job->cores = cores;
     if (!cores)
-        job->counted_at = 0;
+        demand_interrupt(&job->demand);
     job->readings_while_paused = 0;
     note_patron(job);
     if (job->decoding) {
@@ -394,19 +391,16 @@ void job_hold_rows(Job *job, bool held)
     }
 }
 
-/* A query that waits on its client wakes when the server does, so it is often caught runnable. */
 static double measure_demand(Job *job)
 {
-    job->usage.threads =
-        process_runnable_threads(process_of(job)) + supply_runnable_threads(job->supply);
-    double demand = job->usage.threads;
-    int64_t now = g_get_monotonic_time();
-    double used_us = (double)(job->usage.cpu_us - job->cpu_at_count_us);
-    if (job->counted_at && now - job->counted_at >= TELLING_SPELL_US)
-        demand = MIN(demand, used_us / (double)(now - job->counted_at) / LEAST_SERVICE);
-    job->counted_at = now;
-    job->cpu_at_count_us = job->usage.cpu_us;
-    return demand;
+    Process *process = process_of(job);
+    job->usage.threads = process_runnable_threads(process);
+    demand_observe(&job->demand, (ThreadTimes){.at = g_get_monotonic_time(),
+                                               .runnable_threads = job->usage.threads,
+                                               .ran_us = job->usage.cpu_us,
+                                               .waited_us = process_waited_us(process)});
+    job->usage.shortfall = job->demand.shortfall;
+    return job->demand.cores;
 }
 
 static void read_metrics(Job *job)
@@ -436,6 +430,7 @@ const Usage *job_measure(Job *job, bool count_threads)
     if (job->decoding) {
         usage->cpu_us = job->cpu_before_decoding_us + pace_cpu_us(job->decoding);
         usage->demand = usage->threads = 1;
+        usage->shortfall = 0;
         return usage;
     }
     /* A process that is starting has one thread. */

@@ -27,6 +27,7 @@
 typedef struct {
     pid_t id;
     int stat_fd;
+    int schedstat_fd;
 } Thread;
 
 static void close_if_open(int fd)
@@ -38,6 +39,7 @@ static void close_if_open(int fd)
 static void thread_clear(void *thread)
 {
     close_if_open(((Thread *)thread)->stat_fd);
+    close_if_open(((Thread *)thread)->schedstat_fd);
 }
 
 static void process_free(Process *process)
@@ -130,13 +132,20 @@ char *process_reap(Process *process)
     return g_strdup_printf("signal %d, %s", end.si_status, g_strsignal(end.si_status));
 }
 
+static int open_of_thread(const char *folder, const char *thread, const char *file)
+{
+    g_autofree char *path = g_build_filename(folder, thread, file, NULL);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 void process_survey(Process *process)
 {
     g_autofree char *folder = g_strdup_printf("/proc/%d/task", process->pid);
     g_autoptr(GDir) tasks = g_dir_open(folder, 0, NULL);
     for (const char *name; tasks && (name = g_dir_read_name(tasks));) {
-        g_autofree char *path = g_build_filename(folder, name, "stat", NULL);
-        Thread thread = {(pid_t)g_ascii_strtoll(name, NULL, 10), open(path, O_RDONLY | O_CLOEXEC)};
+        Thread thread = {(pid_t)g_ascii_strtoll(name, NULL, 10),
+                         open_of_thread(folder, name, "stat"),
+                         open_of_thread(folder, name, "schedstat")};
         g_array_append_val(process->threads, thread);
     }
 }
@@ -261,4 +270,17 @@ int process_runnable_threads(Process *process)
             CPU_SET(cpu, &process->last_cpus);
     }
     return runnable;
+}
+
+int64_t process_waited_us(const Process *process)
+{
+    int64_t waited_ns = 0;
+    for (guint i = 0; i < process->threads->len; i++) {
+        char text[PROC_PREFIX];
+        read_prefix(g_array_index(process->threads, Thread, i).schedstat_fd, text);
+        char *after_run_time = text;
+        g_ascii_strtoll(text, &after_run_time, 10);
+        waited_ns += g_ascii_strtoll(after_run_time, NULL, 10);
+    }
+    return waited_ns / 1000;
 }

@@ -45,3 +45,6 @@ int64_t process_cpu_us(const Process *process);
 int64_t process_memory(const Process *process);
 
 int process_runnable_threads(Process *process);
+
+/* How long its present threads have waited for a core, in all. */
+int64_t process_waited_us(const Process *process);
