@@ -394,7 +394,7 @@ void job_hold_rows(Job *job, bool held)
 static double measure_demand(Job *job)
 {
     Process *process = process_of(job);
-    job->usage.threads = process_runnable_threads(process);
+    job->usage.threads = process_runnable_threads(process) + supply_runnable_threads(job->supply);
     demand_observe(&job->demand, (ThreadTimes){.at = g_get_monotonic_time(),
                                                .runnable_threads = job->usage.threads,
                                                .ran_us = job->usage.cpu_us,
