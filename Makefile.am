@@ -98,8 +98,10 @@ libpenstock_a_SOURCES = \
 	src/wm/plan/plan.c src/wm/plan/plan.h \
 	src/wm/plan/show.c src/wm/plan/show.h \
 	src/wm/plan/validate.c src/wm/plan/validate.h \
+	src/server/run/turns.c src/server/run/turns.h \
 	src/wm/run/activate.c src/wm/run/activate.h \
 	src/wm/run/admit.c src/wm/run/admit.h \
+	src/wm/run/allowance.c src/wm/run/allowance.h \
 	src/wm/run/livepool.c src/wm/run/livepool.h \
 	src/wm/run/query.c src/wm/run/query.h \
 	src/wm/run/rate.c src/wm/run/rate.h \
@@ -108,6 +110,7 @@ libpenstock_a_SOURCES = \
 	src/wm/run/rulebook.c src/wm/run/rulebook.h \
 	src/wm/run/scheduler.c src/wm/run/scheduler.h \
 	src/wm/run/share.c src/wm/run/share.h \
+	src/wm/run/slotless.c src/wm/run/slotless.h \
 	src/wm/run/state.c src/wm/run/state.h \
 	src/wm/run/watch.c src/wm/run/watch.h
 

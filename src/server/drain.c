@@ -1,7 +1,6 @@
 #include "server/drain.h"
 
-#include "server/run/governor.h"
-#include "server/run/task.h"
+#include "server/run/admission.h"
 
 #define CHECK_US 10000
 /* Clients poll at least once a second, so one that is silent for longer is not reading. */
@@ -45,13 +44,8 @@ Drain *drain_start(Server *server)
     g_autoptr(GPtrArray) queries = governor_queries(server->governor);
     for (guint i = 0; i < queries->len; i++) {
         const Task *task = ((Governed *)queries->pdata[i])->owner;
-        g_ptr_array_add(drain->operations, operation_ref(task->operation));
-    }
-    g_autoptr(GList) operations = sessions_list_operations(server->sessions);
-    for (const GList *link = operations; link; link = link->next) {
-        Operation *operation = link->data;
-        if (operation->commits && !operation_has_ended(operation))
-            g_ptr_array_add(drain->operations, operation_ref(operation));
+        if (task->admission->is_query)
+            g_ptr_array_add(drain->operations, operation_ref(task->operation));
     }
     struct timeval interval = timeval_from_us(CHECK_US);
     event_add(drain->timer, &interval);

@@ -58,13 +58,18 @@ Commit *commit_new(Warehouse *warehouse)
     return commit;
 }
 
-bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, BackgroundStep on_turn,
-                      void *owner)
+bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, const char *group,
+                      BackgroundStep on_turn, void *owner)
 {
     if (!commit->turns[kind])
         commit->turns[kind] =
-            turns_join(warehouse_turns(commit->warehouse), kind, table->id, on_turn, owner);
+            turns_join(warehouse_turns(commit->warehouse), kind, table->id, group, on_turn, owner);
     return turn_has_come(commit->turns[kind]);
+}
+
+void commit_give_up_turn(Commit *commit, TurnKind kind)
+{
+    g_clear_pointer(&commit->turns[kind], turn_end);
 }
 
 static void end_attempt(Commit *commit)
@@ -76,7 +81,7 @@ static void end_attempt(Commit *commit)
         strays_append(commit->strays, own.path, own.tag, NULL);
     if (attempt->staging)
         strays_append(commit->strays, attempt->staging, "", NULL);
-    g_clear_pointer(&commit->turns[TURN_TO_COMMIT], turn_end);
+    commit_give_up_turn(commit, TURN_TO_COMMIT);
     g_clear_pointer(&commit->metadata, iceberg_metadata_free);
     g_clear_pointer(&commit->freed, g_ptr_array_unref);
     g_clear_pointer(&commit->folder, g_free);
@@ -96,7 +101,7 @@ void commit_start_over(Commit *commit)
 void commit_end(Commit *commit, GPtrArray *notices, BackgroundStep done, void *owner)
 {
     end_attempt(commit);
-    g_clear_pointer(&commit->turns[TURN_TO_REWRITE], turn_end);
+    commit_give_up_turn(commit, TURN_TO_REWRITE);
     warehouse_discard(commit->warehouse, commit->strays, notices, done, owner);
     g_ptr_array_unref(commit->doomed);
     g_clear_pointer(&commit->data_dirs, storage_unref);

@@ -54,10 +54,12 @@ typedef struct Commit {
 Commit *commit_new(Warehouse *warehouse);
 
 /* True if it has the turn. Otherwise `on_turn` is called when that comes. */
-bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, BackgroundStep on_turn,
-                      void *owner);
+bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, const char *group,
+                      BackgroundStep on_turn, void *owner);
+void commit_give_up_turn(Commit *commit, TurnKind kind);
 
-/* Drops the attempt. It keeps the turn to rewrite, so that others cannot get ahead of it again. */
+/* Drops the attempt. It keeps the turn to rewrite, so that its group cannot get ahead of it again.
+ */
 void commit_start_over(Commit *commit);
 
 /* Gives up its turns, frees it, and goes on as warehouse_discard. Release the lease first. */

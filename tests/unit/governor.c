@@ -15,11 +15,9 @@ static void hear(const void *owner, const char *what)
     g_string_append_printf(heard, "%s %s; ", ((const Governed *)owner)->id, what);
 }
 
-static const Usage *sample(void *owner G_GNUC_UNUSED, bool count_threads G_GNUC_UNUSED,
-                           bool *waits_for_client G_GNUC_UNUSED)
+static Usage sample(void *owner G_GNUC_UNUSED, bool count_threads G_GNUC_UNUSED)
 {
-    static const Usage usage = {.cpu_us = 7000};
-    return &usage;
+    return (Usage){.cpu_us = 7000};
 }
 
 static void start(void *owner, Limits limits)
@@ -28,9 +26,8 @@ static void start(void *owner, Limits limits)
     g_free(limits.memory_name);
 }
 
-static bool set_cores(void *owner G_GNUC_UNUSED, int cores G_GNUC_UNUSED)
+static void set_cores(void *owner G_GNUC_UNUSED, int cores G_GNUC_UNUSED)
 {
-    return true;
 }
 
 static void tell(void *owner, const Decision *decision)
@@ -39,10 +36,12 @@ static void tell(void *owner, const Decision *decision)
     hear(owner, "waits");
 }
 
-static void end(void *owner, const GError *error)
+static bool stop(void *owner, const GError *error)
 {
+    hear(owner, error->message);
+    governor_end(governor, owner, error);
     ck_assert_ptr_null(governor_find(governor, ((Governed *)owner)->id));
-    hear(owner, error ? error->message : "finishes");
+    return true;
 }
 
 static void expect(const char *events)
@@ -51,10 +50,10 @@ static void expect(const char *events)
     g_string_truncate(heard, 0);
 }
 
-/* With one slot, which a has while b waits. The third is not submitted. */
+/* With one slot, which a has while b waits. The third asks for none. */
 static void begin(void)
 {
-    static const GovernedEvents events = {sample, start, set_cores, tell, end};
+    static const GovernedEvents events = {sample, start, set_cores, tell, stop};
     static const char *const ids[QUERIES] = {"a", "b", "c"};
     loop = event_base_new();
     heard = g_string_new(NULL);
@@ -68,6 +67,7 @@ static void begin(void)
         Identity identity;
         identity_init(&identity, "ann", (char *[]){NULL}, NULL, NULL);
         governed_init(&queries[i], ids[i], identity, &events, &queries[i]);
+        governor_arrive(governor, &queries[i]);
     }
     governor_submit(governor, &queries[0]);
     governor_submit(governor, &queries[1]);
@@ -87,8 +87,10 @@ static void clear(void)
 TEST(the_next_query_starts_before_one_that_has_finished_is_wound_up)
 {
     begin();
-    governor_finish(governor, &queries[0]);
-    expect("b starts; a finishes; ");
+    governor_rest(governor, &queries[0]);
+    expect("b starts; ");
+    governor_end(governor, &queries[0], NULL);
+    ck_assert_int_eq(queries[0].query->state, QUERY_FINISHED);
     clear();
 }
 
@@ -97,7 +99,7 @@ TEST(a_stopped_query_is_measured_and_ended_before_the_next_starts)
     g_autoptr(GError) error = NULL;
     error_set(&error, ERR_CANCELLED, "is cancelled");
     begin();
-    governor_stop(governor, &queries[0], error);
+    stop(&queries[0], error);
     expect("a is cancelled; b starts; ");
     ck_assert_int_eq(queries[0].query->state, QUERY_CANCELLED);
     ck_assert_int_eq(queries[0].query->metrics[METRIC_CPU_MS], 7);
@@ -107,8 +109,8 @@ TEST(a_stopped_query_is_measured_and_ended_before_the_next_starts)
 TEST(a_kill_of_several_starts_none_of_them)
 {
     begin();
-    ck_assert_uint_eq(governor_kill(governor, NULL, NULL, "is killed"), 2);
-    expect("b is killed; a is killed; ");
+    ck_assert_uint_eq(governor_kill(governor, NULL, NULL, "is killed"), 3);
+    expect("c is killed; b is killed; a is killed; ");
     clear();
 }
 

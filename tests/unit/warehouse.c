@@ -396,8 +396,9 @@ TEST(writers_take_turns_and_one_that_starts_over_keeps_its_turn_to_rewrite)
     Writer second = new_writer("overwrite");
     int calls[TURN_KINDS] = {0};
     for (TurnKind kind = 0; kind < TURN_KINDS; kind++) {
-        ck_assert(commit_take_turn(first.commit, kind, first.table, NULL, NULL));
-        ck_assert(!commit_take_turn(second.commit, kind, second.table, count_call, &calls[kind]));
+        ck_assert(commit_take_turn(first.commit, kind, first.table, NULL, NULL, NULL));
+        ck_assert(
+            !commit_take_turn(second.commit, kind, second.table, NULL, count_call, &calls[kind]));
     }
     commit_start_over(first.commit);
     ck_assert(calls[TURN_TO_COMMIT] == 1 && calls[TURN_TO_REWRITE] == 0);

@@ -59,6 +59,7 @@ static void operation_clear(void *data)
     g_clear_error(&operation->error);
     g_ptr_array_unref(operation->log);
     g_free(operation->query_id);
+    g_free(operation->pool_path);
 }
 
 void operation_unref(Operation *operation)

@@ -38,8 +38,10 @@ typedef struct {
     struct Session *session; /* NULL once it is closed */
     GList session_link;
     bool prepared;
-    bool commits;   /* its query has run, and what that wrote is for the server to commit */
-    Cursor *cursor; /* NULL after a failure, and while it is lent */
+    bool is_small; /* its statement is within its allowance, or ended so */
+    bool is_routed;
+    char *pool_path; /* its query's, also after the end; NULL for unmanaged */
+    Cursor *cursor;  /* NULL after a failure, and while it is lent */
     const Producer *producer;
     void *work;
     GSList *watchers;

@@ -1,25 +1,74 @@
 #include "server/run/admission.h"
 
+#include <string.h>
+
 #include "base/log.h"
 #include "base/text.h"
 #include "server/core/history.h"
 #include "server/core/tuning.h"
+#include "server/run/turns.h"
 #include "server/run/views.h"
 #include "warehouse/warehouse.h"
 
 G_STATIC_ASSERT(ENGINE_LOCAL == LOCAL_ENGINE && ENGINE_KINDS == MAX_ENGINES);
 
-static bool is_governed(const Task *task)
+/* A statement that is no query is listed and recorded once it has lasted this long. */
+#define NOTABLE_US 100000
+
+Query *admission_query(const Task *task)
 {
-    return !task->admission->system_only && !task->errand.analysis_only;
+    return task->admission->governed.query;
 }
 
-static const Usage *sample(void *data, bool count_threads, bool *waits_for_client)
+/* Only a run on an engine has metrics. The threads of one that waits for its client are not at
+ * work. */
+static void add_job(const Task *task, bool count_threads, Usage *total)
+{
+    const Usage *usage = job_measure(task->job, count_threads);
+    int64_t cpu_us = total->cpu_us + usage->cpu_us;
+    if (stages_phase(task) == TASK_EXECUTING)
+        *total = *usage;
+    total->cpu_us = cpu_us;
+    total->demand = usage->demand;
+    if (task->operation->spool && spool_limit_reached(task->operation->spool))
+        total->threads = 0;
+}
+
+static Usage sample(void *data, bool count_threads)
 {
     const Task *task = data;
-    const Spool *spool = task->operation->spool;
-    *waits_for_client = spool && spool_limit_reached(spool);
-    return task->job ? job_measure(task->job, count_threads) : NULL;
+    TaskPhase phase = stages_phase(task);
+    Usage usage = {.cpu_us = task->admission->jobs_cpu_us + pace_cpu_us(task->pace),
+                   .demand = -1,
+                   .threads = -1};
+    if (task->job)
+        add_job(task, count_threads, &usage);
+    else if (count_threads && admission_query(task)->cores &&
+             (phase == TASK_ON_THREAD || phase == TASK_IN_TRANSACTION))
+        usage.demand = pace_wants_core(task->pace);
+    return usage;
+}
+
+Job *admission_end_job(Task *task)
+{
+    governor_sample(task->server->governor, &task->admission->governed);
+    task->admission->jobs_cpu_us += job_measure(task->job, false)->cpu_us;
+    return g_steal_pointer(&task->job);
+}
+
+/* The calls on an operation are its pool's work too. */
+static void update_operation(const Task *task)
+{
+    const Query *query = admission_query(task);
+    task->operation->is_small = query_is_on_allowance(query, g_get_monotonic_time());
+    task->operation->is_routed = true;
+    plan_set_text(&task->operation->pool_path, query->pool_path);
+}
+
+static void set_limits(Admission *admission, Limits limits)
+{
+    g_free(admission->limits.memory_name);
+    admission->limits = limits;
 }
 
 static void start(void *data, Limits limits)
@@ -30,16 +79,9 @@ static void start(void *data, Limits limits)
         operation_log(task->operation, "Running in pool %s", query->pool_path);
     else if (scheduler_plan(governor_scheduler(task->server->governor)))
         operation_log(task->operation, "Running unmanaged");
-    task->admission->limits = limits;
+    update_operation(task);
+    set_limits(task->admission, limits);
     stages_resume(task);
-}
-
-static bool set_cores(void *data, int cores)
-{
-    const Task *task = data;
-    if (task->job)
-        job_set_cores(task->job, cores);
-    return task->job != NULL;
 }
 
 static void log_fate(const Task *task, const char *fate)
@@ -47,90 +89,170 @@ static void log_fate(const Task *task, const char *fate)
     log_info("Query %s of %s: %s", task->operation->query_id, task->session->user, fate);
 }
 
+/* A plan switch routes statements of every kind again, which is news only about a query. */
 static void tell(void *data, const Decision *decision)
 {
-    const Task *task = data;
+    Task *task = data;
+    const Query *query = decision->query;
+    update_operation(task);
+    bool is_news = query->slots || query->moves;
     if (decision->kind == DECIDE_WAIT)
-        operation_log(task->operation, "%s: %s",
-                      decision->query->state == QUERY_PAUSED ? "Paused" : "Queued", decision->text);
-    else
+        operation_log(task->operation, "%s: %s", query->state == QUERY_PAUSED ? "Paused" : "Queued",
+                      decision->text);
+    else if (is_news)
         operation_log(task->operation, "%s", decision->text);
-    if (decision->kind == DECIDE_MOVED)
-        log_fate(task, decision->text);
     if (decision->kind == DECIDE_TRIGGER)
         history_record(task->server->history, RECORD_TRIGGER_EVENT,
                        views_trigger_row(task, decision));
+    if (decision->kind != DECIDE_MOVED)
+        return;
+    if (is_news)
+        log_fate(task, decision->text);
+    pace_set_pool(task->pace, query->pool_path);
+    turns_follow_move(task);
 }
 
-static void record(const Task *task, const GError *error)
+static bool switches_plans(const Statement *statement)
 {
-    json_t **kept = task->errand.record;
-    if (kept)
-        g_clear_pointer(kept, json_decref);
-    if (kept && !error)
-        *kept = views_history_row(task);
-    else if (is_governed(task))
+    switch (statement->command.kind) {
+    case CMD_ENABLE_PLAN:
+    case CMD_ACTIVATE_PLAN:
+    case CMD_DISABLE_PLAN:
+    case CMD_REPLACE_PLAN:
+    case CMD_ENABLE_MANAGEMENT:
+    case CMD_DISABLE_MANAGEMENT:
+        return !statement->explain;
+    default:
+        return false;
+    }
+}
+
+static Allowance allowance_of(const Task *task)
+{
+    if (!task->statement)
+        return ALLOWANCE_NONE;
+    Allowance rescue = task->viewer->admin ? ALLOWANCE_URGENT : ALLOWANCE_SMALL;
+    switch (task->statement->kind) {
+    case STATEMENT_KILL_QUERY:
+    case STATEMENT_KILL_USER:
+    case STATEMENT_KILL_POOL:
+    case STATEMENT_MOVE_QUERY:
+    case STATEMENT_APPLY:
+    case STATEMENT_ROLLBACK:
+        return rescue;
+    case STATEMENT_PLAN:
+        return switches_plans(task->statement) ? rescue : ALLOWANCE_SMALL;
+    case STATEMENT_SET:
+    case STATEMENT_RESET:
+    case STATEMENT_USE:
+    case STATEMENT_EMPTY:
+        return ALLOWANCE_SMALL;
+    /* Only its analysis can tell whether it reads a table. */
+    case STATEMENT_QUERY:
+        return strlen(task->text) <= MAX_RECORDED_STATEMENT ? ALLOWANCE_SMALL : ALLOWANCE_NONE;
+    default:
+        return ALLOWANCE_NONE;
+    }
+}
+
+void admission_identify(Identity *identity, const Session *session, const Variables *variables)
+{
+    identity_init(identity, session->user, session->groups,
+                  variables_get(variables, APPLICATION_VARIABLE),
+                  variables_get(variables, POOL_VARIABLE));
+}
+
+/* The value of a SET may be a secret, and so may whatever follows its name by mistake. */
+void admission_describe(Task *task)
+{
+    g_free(task->admission->statement);
+    task->admission->statement =
+        task->statement && task->statement->kind == STATEMENT_SET
+            ? g_strdup("SET")
+            : text_shorten(task->text ? task->text : "Metadata call", MAX_RECORDED_STATEMENT);
+}
+
+void admission_open(Task *task)
+{
+    static const GovernedEvents events = {sample, start, stages_set_cores, tell, stages_stop};
+    const Variables *variables = task_variables(task);
+    Identity identity;
+    admission_identify(&identity, task->session, variables);
+    task->admission = g_new(Admission, 1);
+    *task->admission = (Admission){
+        .application = route_unquote(variables_get(variables, APPLICATION_VARIABLE)),
+        .submit_time = g_get_real_time(),
+    };
+    admission_describe(task);
+    governed_init(&task->admission->governed, task->operation->query_id, identity, &events, task);
+    admission_query(task)->allowance = allowance_of(task);
+    governor_arrive(task->server->governor, &task->admission->governed);
+    update_operation(task);
+    task->pace = pace_new(identity.user);
+    pace_set_pool(task->pace, admission_query(task)->pool_path);
+}
+
+bool admission_is_listed(const Task *task, int64_t now)
+{
+    const Query *query = admission_query(task);
+    return query->slots || now - query->submitted_at >= NOTABLE_US;
+}
+
+void admission_close(Task *task, const GError *error)
+{
+    Admission *admission = task->admission;
+    const Query *query = admission_query(task);
+    if (admission->is_closed)
+        return;
+    admission->is_closed = true;
+    update_operation(task);
+    governor_end(task->server->governor, &admission->governed, error);
+    bool was_refused = query->state == QUERY_KILLED || query->state == QUERY_REJECTED;
+    if (was_refused)
+        log_fate(task, query->end_reason);
+    if (admission->is_query || was_refused || admission_is_listed(task, g_get_monotonic_time()))
         history_record(task->server->history, RECORD_QUERY, views_history_row(task));
 }
 
-static void admission_free(Admission *admission)
+void admission_free(Task *task)
 {
+    Admission *admission = task->admission;
+    /* A thread goes on from a kill to its next checkpoint. */
+    governor_sample(task->server->governor, &admission->governed);
+    g_clear_pointer(&task->pace, pace_free);
     query_unref(admission->governed.query);
     g_free(admission->application);
     g_free(admission->statement);
     cluster_unref(admission->cluster);
     g_free(admission->limits.memory_name);
-    g_free(admission);
-}
-
-static void end(void *data, const GError *error)
-{
-    Task *task = data;
-    QueryState state = task->admission->governed.query->state;
-    if (error && (state == QUERY_KILLED || state == QUERY_REJECTED))
-        log_fate(task, error->message);
-    record(task, error);
-    g_clear_pointer(&task->admission, admission_free);
-    task->error = error ? g_error_copy(error) : NULL;
-    stages_resume(task);
-}
-
-void admission_open(Task *task)
-{
-    static const GovernedEvents events = {sample, start, set_cores, tell, end};
-    const Variables *variables = task_variables(task);
-    const char *application = variables_get(variables, APPLICATION_VARIABLE);
-    Identity identity;
-    identity_init(&identity, task->session->user, task->session->groups, application,
-                  variables_get(variables, POOL_VARIABLE));
-    task->admission = g_new(Admission, 1);
-    *task->admission = (Admission){
-        .application = route_unquote(application),
-        .statement = text_shorten(task->errand.for_client ? task->errand.query : task->text,
-                                  MAX_RECORDED_STATEMENT),
-        .submit_time = g_get_real_time(),
-    };
-    governed_init(&task->admission->governed, task->operation->query_id, identity, &events, task);
+    g_clear_pointer(&task->admission, g_free);
 }
 
 /* The names of Hive's own engines stand for the default. */
-bool admission_choose_engine(Task *task, GError **error)
+static int engine_asked_for(const Task *task)
 {
-    Admission *admission = task->admission;
     const char *name = variables_get(task_variables(task), ENGINE_SETTING);
     int kind = name ? engine_kind_named(name) : -1;
-    if (kind < 0)
-        kind = engine_kind_named(task->server->settings->default_engine);
-    admission->governed.query->engine = kind;
-    return kind == ENGINE_LOCAL ||
+    return kind < 0 ? engine_kind_named(task->server->settings->default_engine) : kind;
+}
+
+bool admission_begin_errand(Task *task, GError **error)
+{
+    Admission *admission = task->admission;
+    Query *query = admission_query(task);
+    admission->is_query |= !task->errand.analysis_only;
+    g_clear_pointer(&admission->cluster, cluster_unref);
+    query->engine = task->errand.may_be_remote ? engine_asked_for(task) : ENGINE_LOCAL;
+    return query->engine == ENGINE_LOCAL ||
            (admission->cluster = engine_cluster(task->server->engine, error));
 }
 
 static void take_venue(Admission *admission, Venue venue)
 {
     Query *query = admission->governed.query;
-    admission->analysis_us = g_get_monotonic_time() - query->submitted_at;
-    admission->system_only = venue == VENUE_READER;
+    if (!query->slots)
+        admission->analysis_us = g_get_monotonic_time() - query->submitted_at;
+    admission->is_light = venue == VENUE_READER;
     if (venue != VENUE_CLUSTER) {
         g_clear_pointer(&admission->cluster, cluster_unref);
         query->engine = ENGINE_LOCAL;
@@ -161,6 +283,19 @@ static void narrow_lease(const Task *task)
     lease_narrow(task->lease, locations);
 }
 
+/* Its requested pool is not checked, as the SYS views tell what is wrong with that. */
+static void go_without_slot(Task *task)
+{
+    Admission *admission = task->admission;
+    set_limits(
+        admission,
+        (Limits){.memory = engine_reserved_memory(task->server->engine),
+                 .memory_name = g_strdup("a query on SYS views may have"),
+                 .spill =
+                     scheduler_capacity(governor_scheduler(task->server->governor))->spill_limit});
+    admission->is_query = admission_query(task)->slots > 0;
+}
+
 static bool wait_for_slot(Task *task)
 {
     Admission *admission = task->admission;
@@ -168,9 +303,8 @@ static bool wait_for_slot(Task *task)
     narrow_lease(task);
     declare_columns(task);
     operation_set_state(task->operation, OPERATION_WAITING);
-    if (admission->system_only) {
-        admission->limits = (Limits){.memory = engine_reserved_memory(task->server->engine),
-                                     .memory_name = g_strdup("a query on SYS views may have")};
+    if (admission->is_light) {
+        go_without_slot(task);
         return false;
     }
     operation_log(task->operation, "Query ID: %s", task->operation->query_id);
@@ -178,23 +312,4 @@ static bool wait_for_slot(Task *task)
     return true;
 }
 
-const Stage admission_wait[] = {
-    {.waits = wait_for_slot,
-     .phase = TASK_QUEUED,
-     .stop = admission_stop,
-     .describe = views_progress},
-    {0},
-};
-
-void admission_finish(Task *task)
-{
-    if (is_governed(task))
-        governor_finish(task->server->governor, &task->admission->governed);
-    else
-        end(task, NULL);
-}
-
-void admission_stop(Task *task, const GError *error)
-{
-    governor_stop(task->server->governor, &task->admission->governed, error);
-}
+const Stage admission_wait[] = {{.waits = wait_for_slot, .phase = TASK_QUEUED}, {0}};

@@ -1,7 +1,4 @@
-/*
- * A task's query as the governor and history know it, from the start of its analysis to its end.
- * One on SYS views alone is neither queued nor recorded.
- */
+/* A task as the governor and history know it: one query, from its arrival to its end. */
 #pragma once
 
 #include "server/run/governor.h"
@@ -14,23 +11,36 @@ struct Admission {
     char *statement;   /* shortened */
     int64_t submit_time;
     int64_t analysis_us;
+    int64_t jobs_cpu_us; /* of those that are over */
+    bool is_query; /* it has asked an engine for more than SYS views, so it is always recorded */
+    bool is_closed;
+
+    /* Of the present errand. */
     Cluster *cluster; /* where it is to run, or NULL for here */
-    bool system_only;
-    Limits limits; /* once it is admitted */
+    bool is_light;    /* it needs no slot while it is small */
+    Limits limits;    /* once it is admitted */
 };
 
-/* Sets task->admission. */
+void admission_identify(Identity *identity, const Session *session, const Variables *variables);
+
+/* These are for the machine. The first sets task->admission and task->pace. */
 void admission_open(Task *task);
+/* The task has a new statement. */
+void admission_describe(Task *task);
+/* Ends the query and records it, unless that is done. */
+void admission_close(Task *task, const GError *error);
+void admission_free(Task *task);
 
-/* Takes the engine that the session asks for. */
-bool admission_choose_engine(Task *task, GError **error);
+Query *admission_query(const Task *task);
 
-/* A query's second stage. It waits until the query of task->analysis may start. */
+/* Whether SYS.WM_QUERIES has it. Any statement that it has had goes into history. */
+bool admission_is_listed(const Task *task, int64_t now);
+
+/* Takes the last reading of task->job, and lets go of it. Returns the job. */
+Job *admission_end_job(Task *task);
+
+/* Before an errand's analysis. It takes the engine that the session asks for, if it may. */
+bool admission_begin_errand(Task *task, GError **error);
+
+/* An errand's second stage. It waits until the query of task->analysis may start. */
 extern const Stage admission_wait[];
-
-/*
- * Each ends the query, records it, clears task->admission and resumes the task, which may then be
- * gone. The first may still fail it, by a trigger.
- */
-void admission_finish(Task *task);
-void admission_stop(Task *task, const GError *error);

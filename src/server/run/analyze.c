@@ -14,30 +14,22 @@ typedef struct {
     guint edition;
 } Analyzing;
 
-static void go_on(Task *task)
-{
-    if (task->errand.analysis_only)
-        admission_finish(task);
-    else
-        stages_resume(task);
-}
-
 /* Takes over the reply, which may be NULL. */
 static void take_analysis(Task *task, JobReply *reply)
 {
     job_reply_unref(task->analyzed);
     task->analyzed = reply;
     task->analysis = reply ? &reply->analysis : NULL;
-    go_on(task);
+    stages_resume(task);
 }
 
 static void on_analyzed(void *data, JobReply *reply, const GError *error)
 {
     Task *task = data;
     const Analyzing *analyzing = task->stage_state;
-    task->job = NULL;
+    admission_end_job(task);
     if (error) {
-        admission_stop(task, error);
+        stages_fail(task, error);
         return;
     }
     memo_keep(task->server->memo, analyzing->edition, analyzing->memo_key, patron_of(task).pool,
@@ -75,22 +67,21 @@ static void ask(Task *task)
         take_analysis(task, known);
     else
         task->job =
-            engine_start(server->engine, &request, engine_cores(server->engine), &events, task);
+            engine_start(server->engine, &request, admission_query(task)->cores, &events, task);
 }
 
 static bool begin(Task *task)
 {
     g_autoptr(GError) error = NULL;
-    admission_open(task);
-    if (task->errand.order)
-        go_on(task);
+    if (!admission_begin_errand(task, &error) ||
+        (task->errand.query && !clock_check_query(task_variables(task), task->zone, &error)))
+        stages_fail(task, error);
+    else if (task->errand.order)
+        stages_resume(task);
     else if (task->errand.inspect.location)
         take_analysis(task, NULL);
-    else if (clock_check_query(task_variables(task), task->zone, &error) &&
-             (!task->errand.may_be_remote || admission_choose_engine(task, &error)))
-        ask(task);
     else
-        admission_stop(task, error);
+        ask(task);
     return true;
 }
 
@@ -102,10 +93,6 @@ static void leave(Task *task)
 }
 
 const Stage analyze_stage[] = {
-    {.waits = begin,
-     .phase = TASK_ANALYZING,
-     .state_size = sizeof(Analyzing),
-     .stop = admission_stop,
-     .leave = leave},
+    {.waits = begin, .phase = TASK_ANALYZING, .state_size = sizeof(Analyzing), .leave = leave},
     {0},
 };

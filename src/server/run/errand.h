@@ -9,7 +9,7 @@ typedef struct Stage Stage;
 typedef struct {
     char *query; /* in Hive's SQL, with the session's rights */
     const char *database;
-    bool analysis_only;  /* it is not admitted or recorded */
+    bool analysis_only;  /* it is not admitted */
     bool for_client;     /* its columns and rows go to the operation, and not to task->fetched */
     bool in_time_travel; /* the query works out the times of such a clause */
     bool may_be_remote;  /* the session's engine takes it, and not always the local one */
@@ -17,8 +17,6 @@ typedef struct {
     /* Either of these may stand in place of a query. */
     const WriteOrder *order; /* to carry out task->analysis, which writes */
     InspectRequest inspect;  /* if it has a location, to learn that file's columns */
-    /* If set, a query that goes well leaves its row of history here, to be recorded later. */
-    json_t **record;
 } Errand;
 
 /* NULL if it asks for nothing. */

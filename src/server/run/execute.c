@@ -21,7 +21,7 @@ static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
               "Query failed: its spool was full, and its client fetched nothing for the "
               "result_idle_timeout of %s",
               limit);
-    admission_stop(task, error);
+    stages_fail(task, error);
 }
 
 /* Holds the executor back while the spool has no room, and starts the wait for a fetch anew. */
@@ -75,13 +75,12 @@ static void on_columns(void *data, const GPtrArray *columns)
 static void on_executed(void *data, JobReply *reply, const GError *error)
 {
     Task *task = data;
-    governor_sample(task->server->governor, &task->admission->governed);
-    task->job = NULL;
+    admission_end_job(task);
     task->reply = job_reply_ref(reply);
     if (error)
-        admission_stop(task, error);
+        stages_fail(task, error);
     else
-        admission_finish(task);
+        stages_resume(task);
 }
 
 /* A table has an entry for each of its scans, and gets one record. */
@@ -101,10 +100,7 @@ static const JobEvents events = {on_rows, on_executed, on_columns, patron_of};
 
 static Job *start_here(Task *task, const JobRequest *request)
 {
-    Engine *engine = task->server->engine;
-    const Admission *admission = task->admission;
-    int cores = admission->system_only ? engine_cores(engine) : admission->governed.query->cores;
-    return engine_start(engine, request, cores, &events, task);
+    return engine_start(task->server->engine, request, admission_query(task)->cores, &events, task);
 }
 
 static Job *start_inspection(Task *task)
@@ -149,7 +145,7 @@ static bool begin(Task *task)
     if (task->errand.inspect.location) {
         task->job = start_inspection(task);
     } else {
-        if (!task->admission->system_only)
+        if (!task->admission->is_light)
             audit_reads(task);
         task->job = task->admission->cluster ? start_on_cluster(task) : start_query(task);
     }
@@ -173,9 +169,7 @@ const Stage execute_stage[] = {
     {.waits = begin,
      .phase = TASK_EXECUTING,
      .state_size = sizeof(Executing),
-     .stop = admission_stop,
      .on_spool_change = on_spool_change,
-     .describe = views_progress,
      .leave = leave},
     {0},
 };

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/error.h"
 #include "base/log.h"
@@ -14,6 +15,14 @@
 struct Governor {
     Scheduler *scheduler;
     GHashTable *queries; /* query id -> Governed */
+    GQueue arrived;      /* the same, oldest first */
+    GQueue recored;      /* of Query: those whose owners have yet to be told of their cores */
+    bool is_telling;
+    Query *on_loop;           /* whose work the event loop is doing, or NULL */
+    int64_t on_loop_since_us; /* by the loop's CPU clock */
+    int64_t loop_cpu_us;
+    CpuObserver observer;
+    void *observer_data;
     struct event *timer;
     int64_t timer_due;
     bool crowded; /* at the last tick, more threads wanted a core than there are cores */
@@ -26,10 +35,11 @@ void governed_init(Governed *governed, const char *id, Identity identity,
     *governed = (Governed){.id = id,
                            .query = query_new(identity, g_get_monotonic_time(), governed),
                            .events = events,
-                           .owner = owner};
+                           .owner = owner,
+                           .link.data = governed};
 }
 
-QueryState governor_state_for(const GError *error)
+static QueryState state_for(const GError *error)
 {
     ErrorCode code = error_code(error);
     return code == ERR_CANCELLED ? QUERY_CANCELLED
@@ -37,23 +47,37 @@ QueryState governor_state_for(const GError *error)
                                  : QUERY_FAILED;
 }
 
-static void sample(Governed *governed, bool with_demand, int64_t now)
+static void observe(const Governor *governor, const char *path, int engine, int64_t cpu_us)
 {
-    bool waits_for_client = false;
-    const Usage *usage =
-        query_holds_executor(governed->query)
-            ? governed->events->sample(governed->owner, with_demand, &waits_for_client)
-            : NULL;
-    if (!usage)
-        return;
+    if (governor->observer && cpu_us > 0)
+        governor->observer(governor->observer_data, path, engine, cpu_us);
+}
+
+static bool is_on_engine(const Query *query)
+{
+    return query_holds_executor(query) ||
+           (query->state == QUERY_WORKING && query->work == WORK_LIGHT);
+}
+
+static void sample(Governor *governor, Governed *governed, bool with_demand, int64_t now)
+{
+    Query *query = governed->query;
+    Usage usage = governed->events->sample(governed->owner, with_demand);
     Sample reading = {
-        .cpu_us = usage->cpu_us,
-        .memory_bytes = usage->memory_bytes,
-        .demand = usage->demand,
+        .cpu_us = usage.cpu_us,
+        .memory_bytes = usage.memory_bytes,
+        .demand = usage.demand,
     };
-    memcpy(reading.metrics, usage->metrics, sizeof reading.metrics);
-    scheduler_sample(governed->query, &reading, now);
-    profile_read(&governed->profile, usage->cpu_us, waits_for_client ? 0 : usage->threads, now);
+    memcpy(reading.metrics, usage.metrics, sizeof reading.metrics);
+    int64_t used_us = MAX(usage.cpu_us - query->sampled_us, 0);
+    scheduler_sample(query, &reading, now);
+    if (query_has_ended(query))
+        governor_charge_pool(governor, query->pool_path, used_us);
+    else
+        observe(governor, query->pool_path, query_is_local(query) ? LOCAL_ENGINE : query->engine,
+                used_us);
+    if (is_on_engine(query))
+        profile_read(&governed->profile, governed->profile.cpu_us + used_us, usage.threads, now);
 }
 
 static int count_local(const Governor *governor)
@@ -64,10 +88,10 @@ static int count_local(const Governor *governor)
     return count;
 }
 
-void governor_sample(const Governor *governor, Governed *governed)
+void governor_sample(Governor *governor, Governed *governed)
 {
     int64_t now = g_get_monotonic_time();
-    sample(governed, false, now);
+    sample(governor, governed, false, now);
     profile_account(&governed->profile, governor->crowded && count_local(governor) > 1, now);
 }
 
@@ -79,12 +103,15 @@ static void sample_all(Governor *governor, int64_t now)
     for (const GList *link = started->head; link; link = link->next) {
         Governed *governed = ((Query *)link->data)->owner;
         if (!query_is_local(governed->query)) {
-            sample(governed, false, now);
+            sample(governor, governed, false, now);
             continue;
         }
-        sample(governed, shares_cores || profile_wants_count(&governed->profile, now), now);
+        sample(governor, governed, shares_cores || profile_wants_count(&governed->profile, now),
+               now);
         threads += MIN(governed->profile.threads, governed->profile.cores);
     }
+    for (const GList *link = scheduler_working(governor->scheduler)->head; link; link = link->next)
+        sample(governor, ((Query *)link->data)->owner, shares_cores, now);
     governor->crowded = threads > scheduler_capacity(governor->scheduler)->cores;
     for (const GList *link = started->head; link; link = link->next) {
         Governed *governed = ((Query *)link->data)->owner;
@@ -94,8 +121,10 @@ static void sample_all(Governor *governor, int64_t now)
 
 static void note_cores(const Governor *governor, Governed *governed)
 {
-    profile_set_cores(&governed->profile, governed->query->cores,
-                      scheduler_capacity(governor->scheduler)->cores, g_get_monotonic_time());
+    bool runs = is_on_engine(governed->query);
+    if (runs || governed->profile.cores)
+        profile_set_cores(&governed->profile, runs ? governed->query->cores : 0,
+                          scheduler_capacity(governor->scheduler)->cores, g_get_monotonic_time());
 }
 
 static void start(const Governor *governor, Governed *governed)
@@ -115,23 +144,19 @@ static void start(const Governor *governor, Governed *governed)
     governed->events->start(governed->owner, (Limits){memory, name, capacity->spill_limit});
 }
 
-static void conclude(Governor *governor, Governed *governed, const GError *error)
-{
-    g_hash_table_remove(governor->queries, governed->id);
-    governed->events->end(governed->owner, error);
-}
-
-static void conclude_as_decided(Governor *governor, Governed *governed)
+static void stop_as_decided(const Governed *governed)
 {
     g_autoptr(GError) error = NULL;
     error_set(&error, governed->query->state == QUERY_KILLED ? ERR_KILLED : ERR_REJECTED, "%s",
               governed->query->end_reason);
-    conclude(governor, governed, error);
+    governed->events->stop(governed->owner, error);
 }
 
 static void carry_out(Governor *governor, const Decision *decision)
 {
     Governed *governed = decision->query->owner;
+    if (!governed)
+        return;
     switch (decision->kind) {
     case DECIDE_WAIT:
     case DECIDE_MOVED:
@@ -143,13 +168,39 @@ static void carry_out(Governor *governor, const Decision *decision)
             start(governor, governed);
         break;
     case DECIDE_CORES:
-        if (governed->events->set_cores(governed->owner, governed->query->cores))
-            note_cores(governor, governed);
+        g_queue_push_tail(&governor->recored, query_ref(decision->query));
         break;
     case DECIDE_END:
-        conclude_as_decided(governor, governed);
+        stop_as_decided(governed);
         break;
     }
+}
+
+/* An owner may go on with its work at once, and so add to those that are to be told. */
+static void tell_cores(Governor *governor)
+{
+    if (governor->is_telling)
+        return;
+    governor->is_telling = true;
+    for (Query *query; (query = g_queue_pop_head(&governor->recored)); query_unref(query)) {
+        Governed *governed = query->owner;
+        if (!governed)
+            continue;
+        note_cores(governor, governed);
+        governed->events->set_cores(governed->owner, query->cores);
+    }
+    governor->is_telling = false;
+}
+
+/* The timer is never put back, so a stream of brief statements leaves it alone. */
+static void set_timer(Governor *governor)
+{
+    int64_t due = scheduler_next_tick(governor->scheduler);
+    if (due >= governor->timer_due)
+        return;
+    governor->timer_due = due;
+    struct timeval delay = timeval_from_us(due - g_get_monotonic_time());
+    evtimer_add(governor->timer, &delay);
 }
 
 /* Follows every event that the scheduler is given. */
@@ -159,26 +210,59 @@ static void settle(Governor *governor)
         carry_out(governor, decision);
         decision_free(decision);
     }
-    int64_t due = scheduler_next_tick(governor->scheduler);
-    if (due == governor->timer_due)
-        return;
-    governor->timer_due = due;
-    if (due == NEVER) {
-        evtimer_del(governor->timer);
-    } else {
-        struct timeval delay = timeval_from_us(due - g_get_monotonic_time());
-        evtimer_add(governor->timer, &delay);
-    }
+    if (!governor->on_loop)
+        tell_cores(governor);
+    set_timer(governor);
 }
 
 static void on_tick(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
     Governor *governor = data;
     int64_t now = g_get_monotonic_time();
-    sample_all(governor, now);
     governor->timer_due = NEVER;
-    scheduler_tick(governor->scheduler, now);
+    if (now >= scheduler_next_tick(governor->scheduler)) {
+        sample_all(governor, now);
+        scheduler_tick(governor->scheduler, now);
+    }
     settle(governor);
+}
+
+static void charge_loop(Governor *governor)
+{
+    struct timespec used = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    int64_t used_us = used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
+    int64_t cpu_us = used_us - governor->on_loop_since_us;
+    governor->on_loop_since_us = used_us;
+    if (!governor->on_loop)
+        return;
+    governor->loop_cpu_us += cpu_us;
+    scheduler_charge(governor->scheduler, governor->on_loop, cpu_us, g_get_monotonic_time());
+    observe(governor, governor->on_loop->pool_path, LOCAL_ENGINE, cpu_us);
+}
+
+Query *governor_enter(Governor *governor, Query *query)
+{
+    Query *outer = governor->on_loop;
+    if (query != outer)
+        charge_loop(governor);
+    governor->on_loop = query_ref(query);
+    return outer;
+}
+
+void governor_leave(Governor *governor, Query *outer)
+{
+    if (!outer)
+        tell_cores(governor);
+    if (governor->on_loop != outer)
+        charge_loop(governor);
+    query_unref(governor->on_loop);
+    governor->on_loop = outer;
+}
+
+int64_t governor_loop_cpu_us(const Governor *governor)
+{
+    return governor->loop_cpu_us;
 }
 
 Governor *governor_new(struct event_base *loop, Capacity capacity)
@@ -227,54 +311,111 @@ Governed *governor_find(const Governor *governor, const char *query_id)
     return g_hash_table_lookup(governor->queries, query_id);
 }
 
-static void collect(void *id G_GNUC_UNUSED, void *governed, void *queries)
-{
-    g_ptr_array_add(queries, governed);
-}
-
-static int by_arrival(const void *a, const void *b)
-{
-    return (*(Governed *const *)a)->query->arrival < (*(Governed *const *)b)->query->arrival ? -1
-                                                                                             : 1;
-}
-
 GPtrArray *governor_queries(const Governor *governor)
 {
-    GPtrArray *queries = g_ptr_array_new();
-    g_hash_table_foreach(governor->queries, collect, queries);
-    g_ptr_array_sort(queries, by_arrival);
+    GPtrArray *queries = g_ptr_array_sized_new(governor->arrived.length);
+    for (const GList *link = governor->arrived.head; link; link = link->next)
+        g_ptr_array_add(queries, link->data);
     return queries;
 }
 
-void governor_submit(Governor *governor, Governed *governed)
+void governor_arrive(Governor *governor, Governed *governed)
+{
+    if (governed->id) {
+        g_hash_table_insert(governor->queries, (char *)governed->id, governed);
+        g_queue_push_tail_link(&governor->arrived, &governed->link);
+    }
+    scheduler_arrive(governor->scheduler, governed->query, g_get_monotonic_time());
+}
+
+void governor_work(Governor *governor, Governed *governed, WorkKind work)
+{
+    scheduler_work(governor->scheduler, governed->query, work, g_get_monotonic_time());
+    note_cores(governor, governed);
+    settle(governor);
+}
+
+void governor_rest(Governor *governor, Governed *governed)
+{
+    scheduler_rest(governor->scheduler, governed->query, g_get_monotonic_time());
+    note_cores(governor, governed);
+    settle(governor);
+}
+
+static void ask(Governor *governor, Governed *governed,
+                void (*event)(Scheduler *, Query *, int64_t))
 {
     if (governor->closed) {
         g_autoptr(GError) error = NULL;
         error_set(&error, ERR_KILLED, STOPPING);
-        governor_stop(governor, governed, error);
+        governed->events->stop(governed->owner, error);
         return;
     }
-    g_hash_table_insert(governor->queries, (char *)governed->id, governed);
-    scheduler_submit(governor->scheduler, governed->query, g_get_monotonic_time());
+    event(governor->scheduler, governed->query, g_get_monotonic_time());
     settle(governor);
 }
 
-void governor_finish(Governor *governor, Governed *governed)
+void governor_submit(Governor *governor, Governed *governed)
 {
-    scheduler_finish(governor->scheduler, governed->query, g_get_monotonic_time());
-    bool finished = governed->query->state == QUERY_FINISHED;
-    settle(governor);
-    if (finished)
-        conclude(governor, governed, NULL);
+    ask(governor, governed, scheduler_submit);
 }
 
-void governor_stop(Governor *governor, Governed *governed, const GError *error)
+void governor_check_request(Governor *governor, Governed *governed)
 {
+    ask(governor, governed, scheduler_check_request);
+}
+
+void governor_end(Governor *governor, Governed *governed, const GError *error)
+{
+    Query *query = governed->query;
     governor_sample(governor, governed);
-    scheduler_stop(governor->scheduler, governed->query, governor_state_for(error), error->message,
-                   g_get_monotonic_time());
-    conclude(governor, governed, error);
+    if (governor->on_loop == query)
+        charge_loop(governor);
+    if (governed->id) {
+        g_hash_table_remove(governor->queries, governed->id);
+        g_queue_unlink(&governor->arrived, &governed->link);
+    }
+    query->owner = NULL;
+    if (error)
+        scheduler_stop(governor->scheduler, query, state_for(error), error->message,
+                       g_get_monotonic_time());
+    else
+        scheduler_finish(governor->scheduler, query, g_get_monotonic_time());
     settle(governor);
+}
+
+static const char *pool_of(const Governor *governor, const Identity *identity)
+{
+    Route route;
+    route_query(scheduler_plan(governor->scheduler), identity, &route);
+    return route.pool;
+}
+
+void governor_charge_pool(Governor *governor, const char *path, int64_t cpu_us)
+{
+    scheduler_charge_pool(governor->scheduler, path, cpu_us, g_get_monotonic_time());
+    observe(governor, path, LOCAL_ENGINE, cpu_us);
+}
+
+void governor_charge(Governor *governor, const Identity *identity, int64_t cpu_us)
+{
+    governor_charge_pool(governor, pool_of(governor, identity), cpu_us);
+}
+
+int64_t governor_pool_delay(Governor *governor, const char *path)
+{
+    return scheduler_pool_delay(governor->scheduler, path, g_get_monotonic_time());
+}
+
+int64_t governor_cpu_delay(Governor *governor, const Identity *identity)
+{
+    return governor_pool_delay(governor, pool_of(governor, identity));
+}
+
+void governor_observe_cpu(Governor *governor, CpuObserver observer, void *data)
+{
+    governor->observer = observer;
+    governor->observer_data = data;
 }
 
 bool governor_move(Governor *governor, Governed *governed, const char *path, const char *reason,
@@ -292,14 +433,16 @@ guint governor_kill(Governor *governor, GovernedFilter matches, const void *data
 {
     g_autoptr(GError) error = NULL;
     error_set(&error, ERR_KILLED, "%s", reason);
-    g_autoptr(GPtrArray) queries = governor_queries(governor);
-    guint killed = 0;
+    /* Stopping one can end others. */
+    g_autoptr(GPtrArray) queries = g_ptr_array_new_with_free_func((GDestroyNotify)query_unref);
     /* Newest first, or each running query that ends would let a waiting one start in vain. */
-    for (guint i = queries->len; i-- > 0;) {
-        if (!matches || matches(queries->pdata[i], data)) {
-            governor_stop(governor, queries->pdata[i], error);
-            killed++;
-        }
+    for (const GList *link = governor->arrived.tail; link; link = link->prev)
+        if (!matches || matches(link->data, data))
+            g_ptr_array_add(queries, query_ref(((Governed *)link->data)->query));
+    guint killed = 0;
+    for (guint i = 0; i < queries->len; i++) {
+        const Governed *governed = ((Query *)queries->pdata[i])->owner;
+        killed += governed && governed->events->stop(governed->owner, error);
     }
     return killed;
 }

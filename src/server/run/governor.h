@@ -1,5 +1,4 @@
-/* Drives the scheduler with the clock and the executors' counters, and carries out its decisions.
- */
+/* Drives the scheduler with the clock and the work's counters, and carries out its decisions. */
 #pragma once
 
 #include "exec/engine.h"
@@ -10,33 +9,32 @@ typedef struct Governor Governor;
 
 /* All that the governor knows of the work behind a query. */
 typedef struct {
-    /* NULL if no process is at work on it. */
-    const Usage *(*sample)(void *owner, bool count_threads, bool *waits_for_client);
-    /* Takes over the limits' memory_name. */
+    /* Its use since its arrival, but for the event loop's. */
+    Usage (*sample)(void *owner, bool count_threads);
+    /* It has its slot. Takes over the limits' memory_name. */
     void (*start)(void *owner, Limits limits);
-    /* False if no process is at work on it. */
-    bool (*set_cores)(void *owner, int cores);
+    /* They may be as many as it had. */
+    void (*set_cores)(void *owner, int cores);
     /* It has to wait, was moved, or met a trigger. */
     void (*tell)(void *owner, const Decision *decision);
-    /* The governor has let go of it. `error` is NULL for success. */
-    void (*end)(void *owner, const GError *error);
+    /* It is to call governor_end, now or soon. False if it is too late to stop it. */
+    bool (*stop)(void *owner, const GError *error);
 } GovernedEvents;
 
-/* A query's `owner`. Others read these fields; only the governor writes them. */
+/* A query's `owner`, until governor_end. Others read these fields; only the governor writes them.
+ */
 typedef struct {
-    const char *id;
+    const char *id; /* NULL for work that is no statement, and so is never listed */
     Query *query;
-    Profile profile;
+    Profile profile; /* of its runs on an engine */
     const GovernedEvents *events;
     void *owner;
+    GList link;
 } Governed;
 
 /* Takes over the strings of `identity`, and borrows `id`. The caller must unref the query. */
 void governed_init(Governed *governed, const char *id, Identity identity,
                    const GovernedEvents *events, void *owner);
-
-/* The state of a query that ends with this error. */
-QueryState governor_state_for(const GError *error);
 
 Governor *governor_new(struct event_base *loop, Capacity capacity);
 
@@ -50,19 +48,48 @@ void governor_activate(Governor *governor, Plan *plan);
 
 const Scheduler *governor_scheduler(const Governor *governor);
 
-/* Those that have been submitted and have not ended: one by its id or NULL; all, oldest first. */
+/* The statements that have arrived and not ended: one by its id or NULL; all, oldest first. */
 Governed *governor_find(const Governor *governor, const char *query_id);
 GPtrArray *governor_queries(const Governor *governor);
 
-/* Gives the scheduler the query's present counters, if it has started. */
-void governor_sample(const Governor *governor, Governed *governed);
+/* Gives the scheduler the query's present counters. After its end, its pool gets the CPU. */
+void governor_sample(Governor *governor, Governed *governed);
 
-/* Any of these can end the query, and others too. */
+/*
+ * Between these two, the event loop's CPU is the query's, and nobody is told of a change of cores,
+ * so that one which is soon undone costs nothing. They nest: the second takes what the first gave.
+ */
+Query *governor_enter(Governor *governor, Query *query);
+void governor_leave(Governor *governor, Query *outer);
+
+/* How much of the loop's CPU has been charged in that way. */
+int64_t governor_loop_cpu_us(const Governor *governor);
+
+/* As the scheduler's functions of these names. Any but the first can stop the query, or others. */
+void governor_arrive(Governor *governor, Governed *governed);
+void governor_work(Governor *governor, Governed *governed, WorkKind work);
+void governor_rest(Governor *governor, Governed *governed);
 void governor_submit(Governor *governor, Governed *governed);
-void governor_finish(Governor *governor, Governed *governed);
-void governor_stop(Governor *governor, Governed *governed, const GError *error);
 bool governor_move(Governor *governor, Governed *governed, const char *path, const char *reason,
                    GError **error);
+
+/* As governor_submit, but for a query that needs no slot, and so can only be refused. */
+void governor_check_request(Governor *governor, Governed *governed);
+
+/* No event follows. `error` is NULL for a success, which must have given back its slot. */
+void governor_end(Governor *governor, Governed *governed, const GError *error);
+
+/* CPU that a pool owes with no query. A `path` of NULL, or of no pool, is for unmanaged work. */
+void governor_charge(Governor *governor, const Identity *identity, int64_t cpu_us);
+void governor_charge_pool(Governor *governor, const char *path, int64_t cpu_us);
+
+/* 0 if the pool may have CPU now, and otherwise the microseconds after which to ask again. */
+int64_t governor_cpu_delay(Governor *governor, const Identity *identity);
+int64_t governor_pool_delay(Governor *governor, const char *path);
+
+/* Sees all CPU as it is charged. There is one, or NULL. */
+typedef void (*CpuObserver)(void *data, const char *path, int engine, int64_t cpu_us);
+void governor_observe_cpu(Governor *governor, CpuObserver observer, void *data);
 
 typedef bool (*GovernedFilter)(const Governed *governed, const void *data);
 
@@ -70,6 +97,6 @@ typedef bool (*GovernedFilter)(const Governed *governed, const void *data);
 guint governor_kill(Governor *governor, GovernedFilter matches, const void *data,
                     const char *reason);
 
-/* For a stop. The first kills the queries that have not started, and any that come later. */
+/* For a stop. The first kills the queries that wait for a slot, and any that ask for one later. */
 void governor_close(Governor *governor);
 void governor_kill_all(Governor *governor);

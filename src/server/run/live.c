@@ -1,5 +1,6 @@
 #include "server/run/live.h"
 
+#include "server/run/admission.h"
 #include "server/run/views.h"
 
 #define QUERIES_VIEW "wm_queries"
@@ -42,11 +43,15 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
     take_slice(capture);
 }
 
-static void list_queries(LiveCapture *capture, const Governor *governor, const char *owner)
+static void list_queries(LiveCapture *capture, const Task *asker, const char *owner)
 {
-    g_autoptr(GPtrArray) all = governor_queries(governor);
+    g_autoptr(GPtrArray) all = governor_queries(asker->server->governor);
+    int64_t now = g_get_monotonic_time();
     for (guint i = 0; i < all->len; i++) {
-        Query *query = ((Governed *)all->pdata[i])->query;
+        const Task *task = ((Governed *)all->pdata[i])->owner;
+        Query *query = admission_query(task);
+        if (!admission_is_listed(task, now) || (task == asker && asker->admission->is_light))
+            continue;
         if (!owner || g_str_equal(owner, query->identity.user))
             g_ptr_array_add(capture->queries, query_ref(query));
     }
@@ -60,12 +65,12 @@ LiveCapture *live_capture(const Task *asker, const char *view, const char *owner
     LiveCapture *capture = g_new(LiveCapture, 1);
     *capture = (LiveCapture){
         .result = g_async_queue_ref(result),
-        .rows = is_of_queries ? json_array() : views_live_rows(server->governor, view, owner),
+        .rows = is_of_queries ? json_array() : views_live_rows(asker, view, owner),
         .queries = g_ptr_array_new_with_free_func((GDestroyNotify)query_unref),
         .timer = evtimer_new(server->loop, on_timer, capture),
     };
     if (is_of_queries)
-        list_queries(capture, server->governor, owner);
+        list_queries(capture, asker, owner);
     take_slice(capture);
     return capture;
 }

@@ -5,7 +5,6 @@
 Patron patron_of(void *data)
 {
     const Task *task = data;
-    const Query *query = task->admission ? task->admission->governed.query : NULL;
-    return (Patron){query ? query->pool_path : NULL, task->session->user,
-                    query && query->state == QUERY_RUNNING};
+    const Query *query = admission_query(task);
+    return (Patron){query->pool_path, task->session->user, query->state == QUERY_RUNNING};
 }

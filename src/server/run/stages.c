@@ -1,9 +1,13 @@
 #include "server/run/stages.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
 #include "server/core/audit.h"
 #include "server/core/tuning.h"
+#include "server/run/admission.h"
+#include "server/run/turns.h"
+#include "server/run/views.h"
 #include "store/clerk.h"
 #include "warehouse/commit.h"
 
@@ -26,6 +30,9 @@ static const unsigned successors[TASK_PHASE_COUNT] = {
     [TASK_CLEANING] = BIT(TASK_ENDED),
 };
 
+/* How far a stage is that may commit. The clerk and a stop race for one that is due. */
+typedef enum { WRITE_NONE, WRITE_DUE, WRITE_BEGUN, WRITE_CALLED_OFF } WriteProgress;
+
 struct Course {
     TaskPhase phase;
     const Stage *pending; /* it has begun, and will report to the loop later */
@@ -37,8 +44,10 @@ struct Course {
     int nesting;
 
     const char *change; /* the audit's event, if the transaction under way commits */
+    _Atomic WriteProgress write;
     bool committed;
-    GError *stop; /* one that came during that transaction */
+    GError *stop; /* the first cancel, timeout or kill */
+    bool is_pressed;
 };
 
 static void advance(Task *task);
@@ -49,10 +58,11 @@ static void enter(Task *task, TaskPhase phase)
     Course *course = task->course;
     g_assert(successors[course->phase] & BIT(phase));
     g_assert(g_thread_self() == course->loop_thread);
-    g_assert(!course->pending && !course->change && !course->stop);
+    g_assert(!course->pending && !course->change);
     g_assert(!task->error || phase >= TASK_CLEANING);
     g_assert(!task->job && !task->stage_state);
-    g_assert((task->admission != NULL) == (phase == TASK_QUEUED || phase == TASK_EXECUTING));
+    g_assert(query_holds_executor(admission_query(task)) ==
+             (phase == TASK_EXECUTING && !task->admission->is_light));
     course->phase = phase;
 }
 
@@ -62,25 +72,99 @@ static const Stage *pending_stage(const Task *task)
     return task->course->pending ? task->course->pending : &none;
 }
 
-/* A client that is told of a cancel must find nothing changed, so a transaction ends first. */
-static void on_stop(void *data, const GError *error)
+/* Stands for the next stage until the query has cores. */
+static const Stage grant = {.waits_for = "its pool has had its share of the CPU"};
+
+static bool is_on_thread(const Stage *stage)
+{
+    return stage->in_catalog || stage->on_clerk || stage->on_files || stage->on_thread;
+}
+
+static void tell_client(Task *task, const GError *error)
+{
+    admission_close(task, error);
+    operation_end(task->operation, error);
+}
+
+/* A client that is told of a stop must find nothing changed, so a write that has begun ends first.
+ */
+static void stop(Task *task, const GError *error)
+{
+    Course *course = task->course;
+    const Stage *stage = course->pending;
+    course->stop = g_error_copy(error);
+    WriteProgress write = WRITE_DUE;
+    atomic_compare_exchange_strong(&course->write, &write, WRITE_CALLED_OFF);
+    if (!stage || write == WRITE_BEGUN)
+        return;
+    if (!is_on_thread(stage)) {
+        if (course->phase == TASK_WAITING)
+            tell_client(task, error);
+        stages_resume(task);
+        return;
+    }
+    if (stage->stop)
+        stage->stop(task, error);
+    pace_stop(task->pace, error);
+    tell_client(task, error);
+}
+
+bool stages_stop(void *data, const GError *error)
 {
     Task *task = data;
     Course *course = task->course;
-    if (pending_stage(task)->stop) {
-        course->pending->stop(task, error);
-        return;
+    if (course->stop || course->phase >= TASK_CLEANING)
+        return false;
+    if (course->committed && !query_has_ended(admission_query(task))) {
+        stages_press(task);
+        return false;
     }
-    if (course->committed)
-        return;
-    if (pending_stage(task)->in_catalog) {
-        if (!course->stop)
-            course->stop = g_error_copy(error);
-        return;
-    }
-    operation_end(task->operation, error);
-    if (pending_stage(task)->waits)
+    Governor *governor = task->server->governor;
+    Query *outer = governor_enter(governor, admission_query(task));
+    stop(task, error);
+    governor_leave(governor, outer);
+    return true;
+}
+
+static void on_stop(void *task, const GError *error)
+{
+    stages_stop(task, error);
+}
+
+void stages_set_cores(void *data, int cores)
+{
+    Task *task = data;
+    if (task->job)
+        job_set_cores(task->job, cores);
+    pace_set_cores(task->pace, cores);
+    if (cores && task->course->pending == &grant)
         stages_resume(task);
+}
+
+static void set_pressed(Task *task, bool is_pressed)
+{
+    if (task->course->is_pressed != is_pressed)
+        (is_pressed ? pace_hold : pace_release)(task->pace);
+    task->course->is_pressed = is_pressed;
+}
+
+void stages_press(Task *task)
+{
+    set_pressed(task, true);
+    if (admission_query(task)->state == QUERY_WORKING)
+        governor_work(task->server->governor, &task->admission->governed, WORK_PRESSING);
+}
+
+TaskPhase stages_phase(const Task *task)
+{
+    return task->course->phase;
+}
+
+const char *stages_waits_for(const Task *task)
+{
+    const Query *query = admission_query(task);
+    return query->state == QUERY_WORKING && !query->cores ? grant.waits_for
+                                                          : pending_stage(task)->waits_for;
 }
 
 static void on_spool_change(void *task)
@@ -91,7 +175,7 @@ static void on_spool_change(void *task)
 
 static json_t *describe(void *task)
 {
-    return pending_stage(task)->describe ? pending_stage(task)->describe(task) : NULL;
+    return views_progress(task);
 }
 
 /* A failure of the store is the cause of any other, so it is the one that is reported. */
@@ -105,9 +189,8 @@ static void transact(Task *task, CatalogWork work)
         task->error = g_steal_pointer(&refusal);
 }
 
-static void work_in_catalog(void *data)
+static void work_in_catalog(Task *task)
 {
-    Task *task = data;
     transact(task, task->course->pending->in_catalog);
     if (task->commit)
         commit_after_transaction(task->commit, clerk_store(task->clerk), task->error != NULL);
@@ -117,6 +200,14 @@ static void work_off_loop(void *data)
 {
     Task *task = data;
     const Stage *stage = task->course->pending;
+    WriteProgress write = WRITE_DUE;
+    atomic_compare_exchange_strong(&task->course->write, &write, WRITE_BEGUN);
+    if (write == WRITE_CALLED_OFF)
+        return;
+    if (stage->in_catalog) {
+        work_in_catalog(task);
+        return;
+    }
     StageWork work = stage->on_clerk   ? stage->on_clerk
                      : stage->on_files ? stage->on_files
                                        : stage->on_thread;
@@ -133,24 +224,44 @@ static void announce_change(Task *task, const char *event)
     task_audit(task, event, object);
 }
 
-void stages_resume(void *data)
+static void end_stage(Task *task)
 {
-    Task *task = data;
     Course *course = task->course;
     const Stage *stage = g_steal_pointer(&course->pending);
     g_assert(stage);
-    if (task->job)
-        job_cancel(g_steal_pointer(&task->job), task->error ? task->error->message : NULL);
+    if (task->job) {
+        const GError *cause = course->stop ? course->stop : task->error;
+        job_cancel(admission_end_job(task), cause ? cause->message : NULL);
+    } else if (is_on_thread(stage)) {
+        governor_sample(task->server->governor, &task->admission->governed);
+    }
     if (stage->leave)
         stage->leave(task);
     g_clear_pointer(&task->stage_state, g_free);
     const char *event = g_steal_pointer(&course->change);
     if (event && !task->error)
         announce_change(task, event);
-    g_autoptr(GError) stop = g_steal_pointer(&course->stop);
-    if (stop && !course->committed)
-        operation_end(task->operation, stop);
+    if (atomic_exchange(&course->write, WRITE_NONE) == WRITE_BEGUN && !task->error &&
+        task->type->scope == SCOPE_CONTROL)
+        course->committed = true;
+    if (course->committed && !query_has_ended(admission_query(task)))
+        g_clear_error(&course->stop);
+}
+
+void stages_resume(void *data)
+{
+    Task *task = data;
+    Governor *governor = task->server->governor;
+    Query *outer = governor_enter(governor, admission_query(task));
+    end_stage(task);
     advance(task);
+    governor_leave(governor, outer);
+}
+
+void stages_fail(Task *task, const GError *error)
+{
+    task->error = g_error_copy(error);
+    stages_resume(task);
 }
 
 static void include(Course *course, const Stage *stages)
@@ -178,8 +289,12 @@ static void take_errand(Task *task, const Stage *stage)
 static bool begin_wait(Task *task, const Stage *stage)
 {
     task->stage_state = g_malloc0(stage->state_size);
-    if (stage->waits(task))
+    g_autoptr(Query) query = query_ref(admission_query(task));
+    if (stage->waits(task)) {
+        if (stage->phase == TASK_WAITING && query->owner && task->course->pending == stage)
+            governor_rest(task->server->governor, query->owner);
         return true;
+    }
     g_clear_pointer(&task->stage_state, g_free);
     task->course->pending = NULL;
     return false;
@@ -192,6 +307,28 @@ static TaskPhase phase_of(const Stage *stage)
     if (stage->waits)
         return stage->phase;
     return stage->in_catalog ? TASK_IN_TRANSACTION : TASK_ON_THREAD;
+}
+
+/* A pool that has had little of its share goes first in a line for threads. */
+static double rank_of(const Query *query)
+{
+    int64_t now = g_get_monotonic_time();
+    if (query_is_on_allowance(query, now))
+        return -1;
+    return livepool_recent_cores(query->pool, now) /
+           MAX(query->pool->own_share, FRACTION_TOLERANCE);
+}
+
+static void begin_on_thread(Task *task, const Stage *stage)
+{
+    const Query *query = admission_query(task);
+    if (stage->in_catalog || (stage->on_clerk && task->type->scope == SCOPE_CONTROL))
+        task->course->write = WRITE_DUE;
+    pace_set_rank(task->pace, rank_of(query));
+    pace_set_cores(task->pace, query->cores);
+    pace_run(task->pace,
+             stage->in_catalog || stage->on_clerk ? clerk_lane(task->clerk) : task->server->lane,
+             work_off_loop, stages_resume, task);
 }
 
 /* The one place where a stage starts. False if it is over already; if true, the task may be gone.
@@ -210,21 +347,31 @@ static bool start_stage(Task *task, const Stage *stage)
     task->course->pending = stage;
     if (stage->waits)
         return begin_wait(task, stage);
-    if (stage->in_catalog)
-        clerk_run(task->clerk, work_in_catalog, stages_resume, task);
-    else if (stage->on_clerk)
-        clerk_run(task->clerk, work_off_loop, stages_resume, task);
-    else
-        background_run(stage->on_files ? task->server->table_files : stage->threads(task),
-                       work_off_loop, stages_resume, task);
+    begin_on_thread(task, stage);
     return true;
 }
 
 static bool goes_on(const Task *task)
 {
-    bool is_stoppable = task->type->scope != SCOPE_CONTROL && !task->course->committed;
-    return !task->error && !task->settled &&
-           !(is_stoppable && operation_has_ended(task->operation));
+    return !task->error && !task->settled && !task->course->stop;
+}
+
+/* Tells the governor what the stage needs, which may stop the task. False if it has to wait. */
+static bool ask_for_cores(Task *task, const Stage *stage)
+{
+    Course *course = task->course;
+    Governor *governor = task->server->governor;
+    Governed *governed = &task->admission->governed;
+    TaskPhase phase = phase_of(stage);
+    if (phase == TASK_EXECUTING && task->admission->is_light)
+        governor_work(governor, governed, WORK_LIGHT);
+    if (phase == TASK_QUEUED || phase == TASK_EXECUTING)
+        return true;
+    /* A change to the server takes effect in the order in which it was stored. */
+    set_pressed(task, course->committed ? course->is_pressed || task->type->scope == SCOPE_CONTROL
+                                        : turns_hold_up_others(task));
+    governor_work(governor, governed, course->is_pressed ? WORK_PRESSING : WORK_ORDINARY);
+    return governed->query->cores > 0;
 }
 
 static bool does_work(const Stage *stage)
@@ -274,13 +421,25 @@ static void finish(void *data)
     enter(task, TASK_ENDED);
     give_answer(task);
     audit_if_denied(task->server, task->session->user, task->error, task->text);
-    operation_end(task->operation, task->error);
+    tell_client(task, task->error);
+    admission_free(task);
+    g_clear_error(&task->course->stop);
     g_free(task->course);
     task_free(task);
 }
 
+/* The slot goes back first, as the triggers' last look may yet stop the task. */
 static void clean_up(Task *task)
 {
+    Course *course = task->course;
+    if (!task->error && !course->stop)
+        governor_rest(task->server->governor, &task->admission->governed);
+    if (course->stop) {
+        g_clear_error(&task->error);
+        task->error = g_error_copy(course->stop);
+    }
+    if (task->error)
+        admission_close(task, task->error);
     enter(task, TASK_CLEANING);
     if (task->type->end)
         task->type->end(task);
@@ -293,9 +452,18 @@ static void clean_up(Task *task)
 
 static void advance(Task *task)
 {
-    for (const Stage *stage; goes_on(task) && (stage = next_stage(task));)
+    for (const Stage *stage; goes_on(task) && (stage = next_stage(task));) {
+        bool is_granted = ask_for_cores(task, stage);
+        if (!goes_on(task))
+            break;
+        if (!is_granted) {
+            task->course->next = stage;
+            task->course->pending = &grant;
+            return;
+        }
         if (start_stage(task, stage))
             return;
+    }
     clean_up(task);
 }
 
@@ -331,16 +499,10 @@ static void apply_timeouts(const Task *task)
     }
 }
 
-void stages_run(Task *task)
+static void take_up_type(Task *task)
 {
     const StatementType *type = task->type;
-    task->course = g_new(Course, 1);
-    *task->course = (Course){.phase = TASK_NEW,
-                             .first = type->stages,
-                             .next = type->stages,
-                             .loop_thread = g_thread_self()};
-    if (type->scope != SCOPE_CONTROL)
-        hold_operation(task);
+    stages_jump(task, type->stages);
     if (type->scope == SCOPE_TABLES) {
         task->lease = warehouse_lease(task->server->warehouse);
         task->commit = commit_new(task->server->warehouse);
@@ -348,7 +510,36 @@ void stages_run(Task *task)
     }
     if (type->admin_only)
         task_require_admin(task, type->admin_only);
+}
+
+void stages_run(Task *task)
+{
+    Governor *governor = task->server->governor;
+    task->course = g_new(Course, 1);
+    *task->course = (Course){.phase = TASK_NEW, .loop_thread = g_thread_self()};
+    admission_open(task);
+    Query *outer = governor_enter(governor, admission_query(task));
+    hold_operation(task);
+    take_up_type(task);
     advance(task);
+    governor_leave(governor, outer);
+}
+
+void stages_become(Task *task, const StatementType *type, Statement *statement)
+{
+    g_assert(task->course->phase == TASK_ON_LOOP && !task->statement && !task->commit);
+    if (task->type->end)
+        task->type->end(task);
+    g_free(task->state);
+    task->state = g_malloc0(type->state_size);
+    task->type = type;
+    task->statement = statement;
+    if (statement->database) {
+        g_free(task->database);
+        task->database = g_strdup(statement->database);
+    }
+    admission_describe(task);
+    take_up_type(task);
 }
 
 void stages_note_change(Task *task, const char *event)

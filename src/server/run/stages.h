@@ -2,7 +2,9 @@
  * The machine that carries every statement and metadata call. Each is a list of stages, which run
  * where their kind of work belongs, in order, until one fails or sets task->settled.
  *
- * A statement that is cancelled stops before its next stage, unless it has already committed.
+ * Each is one query of the scheduler's from start to end, and a stage starts only when that has
+ * been granted cores. A cancel, timeout or kill stops it at once, unless it is committing or has
+ * committed.
  */
 #pragma once
 
@@ -31,7 +33,7 @@ typedef bool (*StageWork)(Task *task, GError **error);
 struct Stage {
     /* In a transaction, on the clerk's thread. A change is declared with stages_note_change. */
     CatalogWork in_catalog;
-    /* On the clerk's thread, with no transaction open. A cancel does not wait for it. */
+    /* On the clerk's thread, with no transaction open. */
     StageWork on_clerk;
     /* On a thread that may wait for the tables' file system. */
     StageWork on_files;
@@ -53,14 +55,13 @@ struct Stage {
 
     /* The rest goes with `on_thread` or `waits`, and runs on the loop. */
     Background *(*threads)(const Task *task);
-    TaskPhase phase;   /* of a wait */
-    size_t state_size; /* of task->stage_state, which starts as zeros */
-    /* Takes a cancel or timeout in place of the machine. It ends the operation, or the wait. */
+    TaskPhase phase;       /* of a wait */
+    size_t state_size;     /* of task->stage_state, which starts as zeros */
+    const char *waits_for; /* as SYS.WM_QUERIES gives the reason, or NULL */
+    /* The task has been stopped, which work on a thread has yet to learn. */
     void (*stop)(Task *task, const GError *error);
     /* The client has fetched, or the spool has changed. */
     void (*on_spool_change)(Task *task);
-    /* The task's row of SYS.WM_QUERIES, or NULL. */
-    json_t *(*describe)(const Task *task);
     /* The stage is over, for whatever reason. */
     void (*leave)(Task *task);
 };
@@ -70,6 +71,26 @@ void stages_run(Task *task);
 
 /* Ends the stage that the task is in, which failed if task->error is set. The task may be gone. */
 void stages_resume(void *task);
+
+/* The same, with a copy of this error. */
+void stages_fail(Task *task, const GError *error);
+
+/* Stops it from outside, after which it may be gone. False if it has committed. */
+bool stages_stop(void *task, const GError *error);
+
+/* Gives the query's cores to whatever its stage runs on, or starts that stage. It may be gone. */
+void stages_set_cores(void *task, int cores);
+
+/* Others have begun to wait for it, so it is not to be paused. */
+void stages_press(Task *task);
+
+TaskPhase stages_phase(const Task *task);
+
+/* What its stage waits for, or NULL. */
+const char *stages_waits_for(const Task *task);
+
+/* For a stage on the loop: the task goes on as this statement, which it takes over. */
+void stages_become(Task *task, const StatementType *type, Statement *statement);
 
 /* For any stage: when it is done, the task goes on with this list instead. */
 void stages_jump(Task *task, const Stage *stages);

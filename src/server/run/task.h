@@ -1,6 +1,7 @@
 /* One statement or metadata call in the server: who asks, what, and the answer. */
 #pragma once
 
+#include "base/pace.h"
 #include "base/viewer.h"
 #include "base/zone.h"
 #include "server/core/session.h"
@@ -25,7 +26,8 @@ typedef enum {
     SCOPE_TABLES,
     /* Long work on the sys database. The session's timeouts are for queries, and spare it. */
     SCOPE_RECORDS,
-    /* Brief work on the server or the session. It runs to its end even if its client has gone. */
+    /* Brief work on the server or the session. Any stage on the clerk's thread may be its commit.
+     */
     SCOPE_CONTROL,
 } StatementScope;
 
@@ -63,13 +65,14 @@ struct Task {
     GPtrArray *notices;
     GError *error;
 
-    Course *course;    /* the machine's own */
+    Course *course; /* the machine's own */
+    Admission *admission;
+    Pace *pace;        /* of its stages on threads */
     void *state;       /* the statement's own */
     void *stage_state; /* that of the stage in which it waits */
 
     /* Its work for the engine. */
     Errand errand;            /* what the statement asks */
-    Admission *admission;     /* while that is under way */
     Job *job;                 /* the present stage's; the machine cancels one that outlasts it */
     const Analysis *analysis; /* of its last query, or NULL */
     JobReply *analyzed;       /* which holds that */

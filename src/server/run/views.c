@@ -21,14 +21,9 @@ static const char *shown_path(const char *path)
     return path ? path : UNMANAGED;
 }
 
-static Query *query_of(const Task *task)
-{
-    return task->admission->governed.query;
-}
-
 static json_t *query_row(const Task *task, const char *reason)
 {
-    const Query *query = query_of(task);
+    const Query *query = admission_query(task);
     bool routed = query->rulebook != NULL;
     json_t *row = json_pack(
         "{ss ss ss? ss? ss ss? ss sI}", "query_id", task->operation->query_id, "user_name",
@@ -38,35 +33,46 @@ static json_t *query_row(const Task *task, const char *reason)
         (json_int_t)task->admission->submit_time);
     json_object_set_new(row, "engine", json_string(engine_names[query->engine]));
     add_metrics(row, query, SHOWN_LIVE_TOO);
+    /* With no slot to tell running from the rest, all its time counts. */
+    if (!query->slots && query->state != QUERY_REJECTED)
+        json_object_set_new(row, metric_column(METRIC_EXECUTION_MS),
+                            json_integer(query->metrics[METRIC_ELAPSED_MS]));
     return row;
 }
 
 static char *waiting_for(const Scheduler *scheduler, const Task *task)
 {
-    if (query_is_waiting(query_of(task)))
-        return scheduler_wait_reason(scheduler, query_of(task));
+    if (query_is_waiting(admission_query(task)))
+        return scheduler_wait_reason(scheduler, admission_query(task));
+    if (stages_waits_for(task))
+        return g_strdup(stages_waits_for(task));
     const char *limit = spool_limit_reached(task->operation->spool);
     return limit ? g_strconcat("its client must fetch: the spool is at ", limit, NULL) : NULL;
 }
 
 json_t *views_live_row(const Task *task, int64_t now)
 {
-    query_update_times(query_of(task), now);
+    query_update_times(admission_query(task), now);
     g_autofree char *reason = waiting_for(governor_scheduler(task->server->governor), task);
     return query_row(task, reason);
 }
 
 json_t *views_progress(const Task *task)
 {
-    return query_of(task)->pool ? views_live_row(task, g_get_monotonic_time()) : NULL;
+    int64_t now = g_get_monotonic_time();
+    return admission_query(task)->pool && admission_is_listed(task, now) ? views_live_row(task, now)
+                                                                         : NULL;
 }
 
-static json_t *live_queries(const Governor *governor, const char *owner, int64_t now)
+static json_t *live_queries(const Task *asker, const char *owner, int64_t now)
 {
     json_t *rows = json_array();
-    g_autoptr(GPtrArray) queries = governor_queries(governor);
+    g_autoptr(GPtrArray) queries = governor_queries(asker->server->governor);
     for (guint i = 0; i < queries->len; i++) {
-        g_autoptr(json_t) row = views_live_row(((Governed *)queries->pdata[i])->owner, now);
+        const Task *task = ((Governed *)queries->pdata[i])->owner;
+        if (!admission_is_listed(task, now) || (task == asker && asker->admission->is_light))
+            continue;
+        g_autoptr(json_t) row = views_live_row(task, now);
         if (system_row_belongs_to(row, owner))
             json_array_append(rows, row);
     }
@@ -106,12 +112,12 @@ static json_t *pool_row(const Scheduler *scheduler, const LivePool *pool, int64_
                      memory_limit == UNSET ? json_null() : json_integer(memory_limit));
 }
 
-json_t *views_live_rows(const Governor *governor, const char *view, const char *owner)
+json_t *views_live_rows(const Task *asker, const char *view, const char *owner)
 {
     int64_t now = g_get_monotonic_time();
     if (g_str_equal(view, "wm_queries"))
-        return live_queries(governor, owner, now);
-    const Scheduler *scheduler = governor_scheduler(governor);
+        return live_queries(asker, owner, now);
+    const Scheduler *scheduler = governor_scheduler(asker->server->governor);
     const GPtrArray *pools = scheduler_pools(scheduler);
     json_t *rows = json_array();
     for (guint i = 0; i < pools->len; i++)
@@ -138,7 +144,7 @@ static int64_t session_id(const Session *session)
 
 static json_t *replay_columns(const Task *task)
 {
-    const Query *query = query_of(task);
+    const Query *query = admission_query(task);
     const Profile *profile = &task->admission->governed.profile;
     g_autofree char *groups = groups_text(query->identity.groups);
     return json_pack(
@@ -151,10 +157,10 @@ static json_t *replay_columns(const Task *task)
 
 json_t *views_history_row(const Task *task)
 {
-    json_t *row = query_row(task, query_of(task)->end_reason);
+    json_t *row = query_row(task, admission_query(task)->end_reason);
     json_object_set_new(row, "end_time", json_integer(g_get_real_time()));
     json_object_update_new(row, replay_columns(task));
-    add_metrics(row, query_of(task), SHOWN_IN_HISTORY);
+    add_metrics(row, admission_query(task), SHOWN_IN_HISTORY);
     return row;
 }
 

@@ -38,33 +38,30 @@ static bool check_kill(Task *task, GError **error)
                      statement->name);
 }
 
-static bool has_id(const Governed *governed, const void *ids)
-{
-    return g_hash_table_contains((GHashTable *)ids, governed->id);
-}
+typedef struct {
+    const Task *killer;
+    GHashTable *ids;
+} Quarry;
 
-static bool is_of_user(const Governed *governed, const void *user)
+static bool is_quarry(const Governed *governed, const void *data)
 {
-    return g_str_equal(governed->query->identity.user, user);
-}
-
-static bool is_in_pool(const Governed *governed, const void *path)
-{
-    return g_strcmp0(governed->query->pool_path, path) == 0;
+    const Quarry *quarry = data;
+    const Statement *statement = quarry->killer->statement;
+    const Query *query = governed->query;
+    if (statement->kind == STATEMENT_KILL_QUERY)
+        return g_hash_table_contains(quarry->ids, governed->id);
+    const char *name =
+        statement->kind == STATEMENT_KILL_USER ? query->identity.user : query->pool_path;
+    return governed->owner != quarry->killer && g_strcmp0(name, statement->name) == 0;
 }
 
 static guint kill_matching(const Task *task, const char *reason)
 {
-    const Statement *statement = task->statement;
-    Governor *governor = task->server->governor;
-    if (statement->kind != STATEMENT_KILL_QUERY)
-        return governor_kill(governor,
-                             statement->kind == STATEMENT_KILL_USER ? is_of_user : is_in_pool,
-                             statement->name, reason);
+    const GPtrArray *named = task->statement->query_ids;
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < statement->query_ids->len; i++)
-        g_hash_table_add(ids, statement->query_ids->pdata[i]);
-    return governor_kill(governor, has_id, ids, reason);
+    for (guint i = 0; i < named->len; i++)
+        g_hash_table_add(ids, named->pdata[i]);
+    return governor_kill(task->server->governor, is_quarry, &(Quarry){task, ids}, reason);
 }
 
 static bool kill_queries(Task *task, GError **error G_GNUC_UNUSED)

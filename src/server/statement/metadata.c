@@ -186,7 +186,7 @@ static void end(Task *task)
 
 static const StatementType metadata_call = {
     .stages = (const Stage[]){{.in_catalog = answer}, {0}},
-    .scope = SCOPE_CONTROL,
+    .scope = SCOPE_RECORDS,
     .state_size = sizeof(Inquiry *),
     .end = end,
 };

@@ -7,17 +7,9 @@
 #define UNMANAGED "<unmanaged>"
 #define NO_POOL "<none>"
 
-/* How much of a running query's CPU has been put down to a pool, and when. */
-typedef struct {
-    int64_t cpu_ms;
-    int64_t at;
-} Charged;
-
 struct Ledger {
     Server *server;
-    GHashTable *pools;   /* path -> PoolFigures */
-    GHashTable *charged; /* query id -> Charged */
-    struct event *timer;
+    GHashTable *pools; /* path -> PoolFigures */
     int64_t started;
     int64_t logins, failed_logins;
 };
@@ -46,78 +38,23 @@ static PoolFigures *pool_at(Ledger *ledger, const char *path)
     return add_pool(ledger, fits ? path : OTHER_POOLS);
 }
 
-static void charge(Ledger *ledger, PoolFigures *pool, const char *query_id, int engine,
-                   int64_t cpu_ms, int64_t execution_ms)
+static void on_cpu(void *ledger, const char *path, int engine, int64_t cpu_us)
 {
-    int64_t now = g_get_monotonic_time();
-    Charged *before = g_hash_table_lookup(ledger->charged, query_id);
-    if (!before) {
-        before = g_new(Charged, 1);
-        *before = (Charged){0, now - execution_ms * 1000};
-        g_hash_table_insert(ledger->charged, g_strdup(query_id), before);
-    }
-    double seconds = (double)MAX(cpu_ms - before->cpu_ms, 0) / 1000;
+    PoolFigures *pool = pool_at(ledger, path);
+    double seconds = (double)cpu_us / G_USEC_PER_SEC;
     pool->sums.cpu_seconds += seconds;
+    int64_t now = g_get_monotonic_time();
     /* The chart is of this machine. */
     if (engine == ENGINE_LOCAL)
-        trace_add(&pool->cpu, seconds, before->at, now);
-    *before = (Charged){cpu_ms, now};
-}
-
-static void charge_query(Ledger *ledger, PoolFigures *pool, const Governed *governed)
-{
-    const int64_t *metrics = governed->query->metrics;
-    charge(ledger, pool, governed->id, governed->query->engine, metrics[METRIC_CPU_MS],
-           metrics[METRIC_EXECUTION_MS]);
-}
-
-static const GList *started_queries(const Ledger *ledger)
-{
-    return scheduler_started(governor_scheduler(ledger->server->governor))->head;
-}
-
-static void charge_all(Ledger *ledger)
-{
-    for (const GList *link = started_queries(ledger); link; link = link->next) {
-        const Query *query = link->data;
-        charge_query(ledger, pool_at(ledger, query->pool_path), query->owner);
-    }
-}
-
-static void keep_watch(Ledger *ledger)
-{
-    if (started_queries(ledger) && !evtimer_pending(ledger->timer, NULL))
-        evtimer_add(ledger->timer, &(struct timeval){.tv_sec = 1});
-}
-
-static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *ledger)
-{
-    charge_all(ledger);
-    keep_watch(ledger);
+        trace_add(&pool->cpu, seconds, now, now);
 }
 
 static void count_query(Ledger *ledger, const json_t *row)
 {
     const char *path = json_text_of(row, "pool_path");
-    const char *query_id = json_text_of(row, "query_id");
     PoolFigures *pool = pool_at(ledger, path ? path : NO_POOL);
     figures_count_query(pool, row);
-    int engine = engine_kind_named(json_text_of(row, "engine"));
-    pool->ended_on[engine]++;
-    charge(ledger, pool, query_id, engine, json_integer_of(row, "cpu_ms"),
-           json_integer_of(row, "execution_ms"));
-    g_hash_table_remove(ledger->charged, query_id);
-}
-
-static void count_firing(Ledger *ledger, const json_t *row)
-{
-    PoolFigures *pool = pool_at(ledger, json_text_of(row, "pool_path"));
-    figures_count_firing(pool, row);
-    /* What it used before a MOVE belongs to the pool that it leaves. */
-    const Governed *governed =
-        governor_find(ledger->server->governor, json_text_of(row, "query_id"));
-    if (governed)
-        charge_query(ledger, pool, governed);
+    pool->ended_on[engine_kind_named(json_text_of(row, "engine"))]++;
 }
 
 static void on_record(void *data, RecordKind kind, const json_t *row)
@@ -126,13 +63,11 @@ static void on_record(void *data, RecordKind kind, const json_t *row)
     if (kind == RECORD_QUERY) {
         count_query(ledger, row);
     } else if (kind == RECORD_TRIGGER_EVENT) {
-        count_firing(ledger, row);
+        figures_count_firing(pool_at(ledger, json_text_of(row, "pool_path")), row);
     } else {
         ledger->logins += json_text_is(row, "event", "LOGIN");
         ledger->failed_logins += json_text_is(row, "event", "LOGIN_FAILED");
     }
-    /* A query that starts is heard of here, by the audit's record of the tables that it reads. */
-    keep_watch(ledger);
 }
 
 static void clear_pool(void *pool)
@@ -146,22 +81,20 @@ Ledger *ledger_new(Server *server)
     *ledger = (Ledger){
         .server = server,
         .pools = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        .charged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        .timer = evtimer_new(server->loop, on_timer, ledger),
         .started = g_get_real_time(),
     };
     add_pool(ledger, UNMANAGED);
     add_pool(ledger, NO_POOL);
     history_observe(server->history, on_record, ledger);
+    governor_observe_cpu(server->governor, on_cpu, ledger);
     return ledger;
 }
 
 void ledger_free(Ledger *ledger)
 {
     history_observe(ledger->server->history, NULL, NULL);
-    event_free(ledger->timer);
+    governor_observe_cpu(ledger->server->governor, NULL, NULL);
     g_hash_table_unref(ledger->pools);
-    g_hash_table_unref(ledger->charged);
     g_free(ledger);
 }
 
@@ -246,9 +179,6 @@ Snapshot ledger_snapshot(Ledger *ledger)
         .failed_logins = ledger->failed_logins,
     };
     read_gauges(ledger, &snapshot);
-    charge_all(ledger);
-    /* A trace must not be newer than the time at which it is read. */
-    snapshot.taken_at = g_get_monotonic_time();
     snapshot.pools = copy_pools(ledger);
     return snapshot;
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "config.h"
+#include "server/run/admission.h"
 #include "server/run/views.h"
 #include "server/web/web.h"
 #include "store/recent.h"
@@ -60,7 +61,8 @@ static json_t *list_queries(const GPtrArray *queries, const char *owner, bool wa
     json_int_t count = 0;
     for (guint i = 0; i < queries->len; i++) {
         const Governed *governed = queries->pdata[i];
-        if (query_is_waiting(governed->query) != waiting ||
+        if (!admission_is_listed(governed->owner, g_get_monotonic_time()) ||
+            query_is_waiting(governed->query) != waiting ||
             (owner && !g_str_equal(owner, governed->query->identity.user)))
             continue;
         if (count++ < MAX_LISTED)

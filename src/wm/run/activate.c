@@ -63,7 +63,8 @@ static void carry_over(Scheduler *scheduler, Query *query, int64_t now)
     /* A pool request that the new plan would refuse is dropped, since a switch rejects nobody. */
     Route route;
     route_query(scheduler->plan, &query->identity, &route);
-    if (query->state == QUERY_QUEUED) {
+    /* A statement that has had its slot has started, and stays. */
+    if (query->state == QUERY_QUEUED || (query_is_slotless(query) && !query->slots)) {
         query_set_rules(query, scheduler->rulebook, route);
         spare_from_met_kills(query, now);
     } else if (query->pool_path && admit_find_pool(scheduler, query->pool_path)) {
@@ -91,6 +92,18 @@ static void carry_over_all(Scheduler *scheduler, GQueue *roster, int64_t now)
         carry_over(scheduler, roster->head->data, now);
 }
 
+/* These may change rosters, as the places among the leaves are dealt anew. */
+static void carry_over_slotless(Scheduler *scheduler, int64_t now)
+{
+    g_autoptr(GPtrArray) queries = g_ptr_array_new();
+    for (const GList *link = scheduler->working.head; link; link = link->next)
+        g_ptr_array_add(queries, link->data);
+    for (const GList *link = scheduler->resting.head; link; link = link->next)
+        g_ptr_array_add(queries, link->data);
+    for (guint i = 0; i < queries->len; i++)
+        carry_over(scheduler, queries->pdata[i], now);
+}
+
 void activate_plan(Scheduler *scheduler, Plan *plan, int64_t now)
 {
     /* Queries leave the old pools one by one, so those and their plan live until the end. */
@@ -103,6 +116,7 @@ void activate_plan(Scheduler *scheduler, Plan *plan, int64_t now)
 
     g_queue_sort(&scheduler->queued, by_arrival, NULL);
     carry_over_all(scheduler, &scheduler->started, now);
+    carry_over_slotless(scheduler, now);
     carry_over_all(scheduler, &scheduler->queued, now);
     for (int engine = LOCAL_ENGINE + 1; engine < MAX_ENGINES; engine++)
         ration_forget_idle(&scheduler->rations[engine]);

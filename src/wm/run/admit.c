@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "wm/run/slotless.h"
+
 LivePool *admit_find_pool(const Scheduler *scheduler, const char *path)
 {
     return path ? g_hash_table_lookup(scheduler->pools_by_path, path) : scheduler->unmanaged;
@@ -9,7 +11,7 @@ LivePool *admit_find_pool(const Scheduler *scheduler, const char *path)
 
 static bool has_spare_executor(const Scheduler *scheduler)
 {
-    return scheduler->started.length < scheduler->capacity.max_executors;
+    return scheduler->started.length - scheduler->started_light < scheduler->capacity.max_executors;
 }
 
 /* On a remote engine the pool that is furthest behind its share goes first; else the oldest. */
@@ -28,6 +30,7 @@ static Query *first_that_fits(Scheduler *scheduler, int64_t now)
     Query *first = NULL;
     for (guint i = scheduler->contenders->len; i-- > 0;) {
         LivePool *pool = scheduler->contenders->pdata[i];
+        slotless_advance_line(scheduler, pool, now);
         Query *next = livepool_next(pool);
         if (next && livepool_blocker(pool, next) == BLOCKED_BY_NOTHING) {
             if ((next->state == QUERY_PAUSED || has_spare_executor(scheduler)) &&
@@ -95,17 +98,38 @@ static char *refused_request(const Scheduler *scheduler, const Identity *identit
                            identity->user, identity->requested_pool);
 }
 
-void admit_submit(Scheduler *scheduler, Query *query, int64_t now)
+void admit_arrive(Scheduler *scheduler, Query *query, int64_t now)
 {
     Route route;
+    route_query(scheduler->plan, &query->identity, &route);
     query->arrival = (uint64_t)scheduler->sequence++;
-    if (!route_query(scheduler->plan, &query->identity, &route)) {
-        state_end(scheduler, query, QUERY_REJECTED, refused_request(scheduler, &query->identity),
-                  now);
-        return;
-    }
+    if (query->allowance == ALLOWANCE_SMALL)
+        query->purse = purse_open(&scheduler->purses, query->identity.user, now);
     query_set_rules(query, scheduler->rulebook, route);
-    state_change(scheduler, query, QUERY_QUEUED, admit_find_pool(scheduler, route.pool), now);
+    state_change(scheduler, query, QUERY_WAITING, admit_find_pool(scheduler, route.pool), now);
+}
+
+bool admit_check_request(Scheduler *scheduler, Query *query, int64_t now)
+{
+    Route route;
+    if (!query->identity.requested_pool || query->slots ||
+        route_query(scheduler->plan, &query->identity, &route))
+        return true;
+    state_end(scheduler, query, QUERY_REJECTED, refused_request(scheduler, &query->identity), now);
+    /* It counts against no pool, as it was to run in none that it may have. */
+    g_clear_pointer(&query->pool_path, g_free);
+    g_clear_pointer(&query->rulebook, rulebook_unref);
+    return false;
+}
+
+void admit_submit(Scheduler *scheduler, Query *query, int64_t now)
+{
+    if (!admit_check_request(scheduler, query, now))
+        return;
+    query->slots++;
+    query->work = WORK_ORDINARY;
+    query->cores = 0;
+    state_change(scheduler, query, QUERY_QUEUED, query->pool, now);
     admit_waiting(scheduler, now);
     if (query->state != QUERY_QUEUED)
         return;
@@ -117,21 +141,37 @@ void admit_submit(Scheduler *scheduler, Query *query, int64_t now)
         state_decide(scheduler, DECIDE_WAIT, query, scheduler_wait_reason(scheduler, query));
 }
 
+static void tell_if_waiting(Scheduler *scheduler, Query *query, int64_t now)
+{
+    admit_waiting(scheduler, now);
+    if (query_is_waiting(query))
+        state_decide(scheduler, DECIDE_WAIT, query, scheduler_wait_reason(scheduler, query));
+}
+
+void admit_outgrown(Scheduler *scheduler, Query *query, int64_t now)
+{
+    query->slots++;
+    query->memory_limit = livepool_query_memory(query->pool);
+    state_change(scheduler, query, scheduler->capacity.can_pause ? QUERY_PAUSED : QUERY_RUNNING,
+                 query->pool, now);
+    tell_if_waiting(scheduler, query, now);
+}
+
 void admit_move(Scheduler *scheduler, Query *query, LivePool *destination, Rulebook *rulebook,
                 const char *reason, int64_t now)
 {
     /* A paused query sits on its executor, which is a waste only when another could have it. */
-    QueryState state = QUERY_QUEUED;
+    QueryState state = query->state;
     bool can_pause = query_is_local(query) && scheduler->capacity.can_pause;
     if (query_holds_executor(query))
-        state = can_pause && has_spare_executor(scheduler) ? QUERY_PAUSED : QUERY_RUNNING;
+        state = can_pause && (query->work == WORK_LIGHT || has_spare_executor(scheduler))
+                    ? QUERY_PAUSED
+                    : QUERY_RUNNING;
     const char *path = destination->config->path;
     state_decide(scheduler, DECIDE_MOVED, query,
                  g_strdup_printf("Moved to pool %s by %s", path, reason));
     query->moves++;
     query_set_rules(query, rulebook, (Route){path, true});
     state_change(scheduler, query, state, destination, now);
-    admit_waiting(scheduler, now);
-    if (query_is_waiting(query))
-        state_decide(scheduler, DECIDE_WAIT, query, scheduler_wait_reason(scheduler, query));
+    tell_if_waiting(scheduler, query, now);
 }

@@ -109,7 +109,7 @@ void livepool_add(LivePool *pool, Query *query, int cores)
         query->memory_reserved = memory_needed(pool, query);
         pool->memory_reserved += query->memory_reserved;
         if (query_is_local(query))
-            share_join(&query->share, &pool->own, cores);
+            share_join(&query->share, &pool->own, cores, query->state_since);
     } else {
         ++*(query->state == QUERY_PAUSED ? &pool->paused : &pool->queued);
         line->waiting++;

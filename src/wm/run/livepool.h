@@ -26,6 +26,9 @@ struct LivePool {
     int64_t paused;
     int64_t memory_reserved;
 
+    int64_t working; /* the WORKING queries that are leaves */
+    GQueue line;     /* the other WORKING ones */
+
     GHashTable *users; /* name -> that user's running count and waiting queries */
     bool contending;   /* the scheduler has yet to look at its queue */
 

@@ -2,18 +2,24 @@
 
 #define BIT(state) (1U << (state))
 #define STOPPED (BIT(QUERY_FAILED) | BIT(QUERY_CANCELLED) | BIT(QUERY_KILLED))
+#define SLOTLESS (BIT(QUERY_WAITING) | BIT(QUERY_WORKING))
 #define STARTED (BIT(QUERY_RUNNING) | BIT(QUERY_PAUSED))
 
 const char *const query_state_names[QUERY_STATE_COUNT] = {
-    "NEW", "QUEUED", "RUNNING", "PAUSED", "FINISHED", "FAILED", "CANCELLED", "KILLED", "REJECTED",
+    "NEW",      "WAITING", "WORKING",   "QUEUED", "RUNNING",  "PAUSED",
+    "FINISHED", "FAILED",  "CANCELLED", "KILLED", "REJECTED",
 };
 
 /* A state may follow itself in another pool. A query can finish just as it is being paused. */
 static const unsigned successors[QUERY_STATE_COUNT] = {
-    [QUERY_NEW] = BIT(QUERY_QUEUED) | BIT(QUERY_REJECTED) | STOPPED,
+    [QUERY_NEW] = BIT(QUERY_WAITING) | STOPPED,
+    [QUERY_WAITING] =
+        SLOTLESS | BIT(QUERY_QUEUED) | BIT(QUERY_FINISHED) | BIT(QUERY_REJECTED) | STOPPED,
+    [QUERY_WORKING] = SLOTLESS | BIT(QUERY_QUEUED) | STARTED | BIT(QUERY_FINISHED) |
+                      BIT(QUERY_REJECTED) | STOPPED,
     [QUERY_QUEUED] = BIT(QUERY_QUEUED) | BIT(QUERY_RUNNING) | BIT(QUERY_REJECTED) | STOPPED,
-    [QUERY_RUNNING] = STARTED | BIT(QUERY_FINISHED) | STOPPED,
-    [QUERY_PAUSED] = STARTED | BIT(QUERY_FINISHED) | STOPPED,
+    [QUERY_RUNNING] = STARTED | BIT(QUERY_WAITING) | BIT(QUERY_FINISHED) | STOPPED,
+    [QUERY_PAUSED] = STARTED | BIT(QUERY_WAITING) | BIT(QUERY_FINISHED) | STOPPED,
 };
 
 Query *query_new(Identity identity, int64_t submitted_at, void *owner)
@@ -51,7 +57,19 @@ void query_unref(Query *query)
 
 bool query_is_local(const Query *query)
 {
-    return query->engine == LOCAL_ENGINE;
+    return query->engine == LOCAL_ENGINE || query_is_slotless(query);
+}
+
+bool query_is_slotless(const Query *query)
+{
+    return BIT(query->state) & SLOTLESS;
+}
+
+bool query_is_on_allowance(const Query *query, int64_t now)
+{
+    return query->cpu_us < STATEMENT_ALLOWANCE_US &&
+           (query->allowance == ALLOWANCE_URGENT ||
+            (query->purse && !purse_is_empty(query->purse, now)));
 }
 
 bool query_is_waiting(const Query *query)

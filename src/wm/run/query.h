@@ -1,6 +1,7 @@
 /* A query as the scheduler sees it. Others read these fields; only src/wm/ writes them. */
 #pragma once
 
+#include "wm/run/allowance.h"
 #include "wm/run/ration.h"
 #include "wm/run/rulebook.h"
 #include "wm/run/share.h"
@@ -13,9 +14,11 @@
 
 typedef enum {
     QUERY_NEW,
+    QUERY_WAITING, /* it has no slot and wants no CPU, as when it waits for a table's turn */
+    QUERY_WORKING, /* it has no slot, and wants CPU */
     QUERY_QUEUED,
     QUERY_RUNNING,
-    QUERY_PAUSED, /* it has started, and waits for a slot after a MOVE */
+    QUERY_PAUSED, /* it has started, and waits for a slot after a MOVE or its allowance */
     QUERY_FINISHED,
     QUERY_FAILED,
     QUERY_CANCELLED,
@@ -26,14 +29,25 @@ typedef enum {
 
 extern const char *const query_state_names[QUERY_STATE_COUNT];
 
+/* What a WORKING query does. */
+typedef enum {
+    WORK_ORDINARY,
+    WORK_PRESSING, /* others wait for it, so it is never paused, and its pool pays afterwards */
+    WORK_LIGHT,    /* it is on the local engine, and needs a slot past STATEMENT_ALLOWANCE_US */
+} WorkKind;
+
 typedef struct LivePool LivePool;
 
 /* Times are microseconds on the caller's clock. */
 typedef struct {
-    void *owner; /* the caller's, never read here */
-    int engine;  /* the caller sets it before it submits the query */
+    void *owner;         /* the caller's, never read here */
+    int engine;          /* the caller sets it before it submits the query */
+    Allowance allowance; /* the caller sets it; it ends when the query asks for a slot */
+    Purse *purse;
     Identity identity;
     QueryState state;
+    WorkKind work;
+    int slots; /* how often it has asked for one */
     char *end_reason;
 
     LivePool *pool;  /* NULL before it is routed and after its end */
@@ -60,9 +74,11 @@ typedef struct {
     int64_t memory_in_use;
     int64_t metrics[METRIC_COUNT];
 
-    ShareNode share;
-    int cores; /* as last decided */
-    Tab tab;   /* on a remote engine */
+    int64_t cpu_us;
+    int64_t sampled_us; /* the part of that which readings gave */
+    ShareNode share;    /* its use starts anew as the query takes or gives back a slot */
+    int cores;          /* as last decided */
+    Tab tab;            /* on a remote engine */
 } Query;
 
 /* Takes over the strings of `identity`. `submitted_at` is when the statement reached the server. */
@@ -72,6 +88,9 @@ void query_unref(Query *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_unref)
 
 bool query_is_local(const Query *query);
+bool query_is_slotless(const Query *query);
+bool query_is_on_allowance(const Query *query, int64_t now);
+/* For a slot. */
 bool query_is_waiting(const Query *query);
 bool query_holds_executor(const Query *query);
 bool query_has_ended(const Query *query);

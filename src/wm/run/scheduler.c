@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "wm/run/activate.h"
 #include "wm/run/admit.h"
+#include "wm/run/slotless.h"
 #include "wm/run/watch.h"
 
 /* Between decisions while there are shares, caps or triggers to enforce. */
@@ -24,6 +25,7 @@ Scheduler *scheduler_new(Capacity capacity)
     scheduler->alarms = g_sequence_new(NULL);
     scheduler->contenders = g_ptr_array_new();
     scheduler->next_sample_at = NEVER;
+    purses_init(&scheduler->purses);
 
     Pool *unmanaged = &scheduler->unmanaged_config;
     unmanaged->parallelism = capacity.unmanaged_parallelism;
@@ -39,6 +41,7 @@ void scheduler_free(Scheduler *scheduler)
     g_queue_clear_full(&scheduler->decisions, (GDestroyNotify)decision_free);
     g_ptr_array_unref(scheduler->contenders);
     g_sequence_free(scheduler->alarms);
+    purses_clear(&scheduler->purses);
     g_hash_table_unref(scheduler->pools_by_path);
     g_ptr_array_unref(scheduler->pools);
     share_clear_inner(&scheduler->root);
@@ -53,13 +56,27 @@ static bool enforces_shares(const Scheduler *scheduler)
     return scheduler->plan && scheduler->capacity.can_pause;
 }
 
-static int cores_for(const Scheduler *scheduler, const Query *query)
+static int cores_for(const Scheduler *scheduler, const Query *query, int64_t now)
 {
     if (!query_is_local(query))
         return query->cores;
     if (query->state == QUERY_PAUSED)
         return 0;
-    return enforces_shares(scheduler) ? query->share.granted : scheduler->capacity.cores;
+    return enforces_shares(scheduler) && !slotless_is_exempt(query, now)
+               ? query->share.granted
+               : scheduler->capacity.cores;
+}
+
+static void change_cores(Scheduler *scheduler, const GQueue *roster, bool giving, int64_t now)
+{
+    for (const GList *link = roster->head; link; link = link->next) {
+        Query *query = link->data;
+        int cores = cores_for(scheduler, query, now);
+        if (giving ? cores > query->cores : cores < query->cores) {
+            query->cores = cores;
+            state_decide(scheduler, DECIDE_CORES, query, NULL);
+        }
+    }
 }
 
 static void hand_out_cores(Scheduler *scheduler, int64_t now)
@@ -68,14 +85,8 @@ static void hand_out_cores(Scheduler *scheduler, int64_t now)
         share_allocate(&scheduler->root, scheduler->capacity.cores, now);
     /* Cores are taken back before they are given, so that two queries never fight over them. */
     for (int giving = 0; giving <= 1; giving++) {
-        for (const GList *link = scheduler->started.head; link; link = link->next) {
-            Query *query = link->data;
-            int cores = cores_for(scheduler, query);
-            if (giving ? cores > query->cores : cores < query->cores) {
-                query->cores = cores;
-                state_decide(scheduler, DECIDE_CORES, query, NULL);
-            }
-        }
+        change_cores(scheduler, &scheduler->started, giving, now);
+        change_cores(scheduler, &scheduler->working, giving, now);
     }
 }
 
@@ -93,17 +104,21 @@ static int64_t tick_interval(const Scheduler *scheduler, int64_t now)
 {
     bool shares = enforces_shares(scheduler);
     int64_t interval = REMOTE_TICK_US;
-    const Query *newest_local = NULL;
-    for (const GList *link = scheduler->started.tail; link; link = link->prev) {
-        const Query *query = link->data;
-        interval = MIN(interval, watch_interval(query, shares));
-        if (!shares || !query_is_local(query))
-            continue;
-        if (newest_local)
-            return now - newest_local->state_since < YOUNG_US ? FAST_TICK_US : TICK_US;
-        newest_local = query;
+    int sharers = 0;
+    bool has_young = false;
+    const GQueue *rosters[] = {&scheduler->started, &scheduler->working};
+    for (size_t i = 0; i < G_N_ELEMENTS(rosters); i++) {
+        for (const GList *link = rosters[i]->tail; link; link = link->prev) {
+            const Query *query = link->data;
+            interval = MIN(interval, watch_interval(query, shares));
+            if (!shares || !query_is_local(query))
+                continue;
+            has_young |= now - query->state_since < YOUNG_US;
+            if (++sharers > 1 && has_young)
+                return FAST_TICK_US;
+        }
     }
-    return interval;
+    return sharers > 1 ? TICK_US : interval;
 }
 
 /* Every event ends here: what can run is started, and the cores are dealt again. */
@@ -113,7 +128,8 @@ static void settle(Scheduler *scheduler, int64_t now)
     hand_out_cores(scheduler, now);
     int64_t due = now + tick_interval(scheduler, now);
     /* With nothing started, a pool is still a contender only if it is held. */
-    bool has_work = scheduler->started.length || scheduler->contenders->len;
+    bool has_work =
+        scheduler->started.length || scheduler->working.length || scheduler->contenders->len;
     scheduler->next_sample_at = has_work ? MIN(scheduler->next_sample_at, due) : NEVER;
 }
 
@@ -131,16 +147,104 @@ void scheduler_activate(Scheduler *scheduler, Plan *plan, int64_t now)
     settle(scheduler, now);
 }
 
+void scheduler_arrive(Scheduler *scheduler, Query *query, int64_t now)
+{
+    admit_arrive(scheduler, query, now);
+}
+
+/* False if a trigger has ended it instead. */
+static bool give_back_slot(Scheduler *scheduler, Query *query, int64_t now)
+{
+    if (query_holds_executor(query))
+        watch_query(scheduler, query, true, now);
+    if (query_holds_executor(query)) {
+        state_change(scheduler, query, QUERY_WAITING, query->pool, now);
+        query->work = WORK_ORDINARY;
+        query->memory_limit = UNSET;
+        query->memory_in_use = 0;
+    }
+    return !query_has_ended(query);
+}
+
+void scheduler_work(Scheduler *scheduler, Query *query, WorkKind work, int64_t now)
+{
+    if (query->state == QUERY_WORKING && query->work == work)
+        return;
+    if (give_back_slot(scheduler, query, now)) {
+        query->work = work;
+        if (!query->share.parent)
+            state_change(scheduler, query, QUERY_WORKING, query->pool, now);
+    }
+    settle(scheduler, now);
+}
+
+void scheduler_rest(Scheduler *scheduler, Query *query, int64_t now)
+{
+    if (give_back_slot(scheduler, query, now) && query->state == QUERY_WORKING)
+        state_change(scheduler, query, QUERY_WAITING, query->pool, now);
+    settle(scheduler, now);
+}
+
+void scheduler_check_request(Scheduler *scheduler, Query *query, int64_t now)
+{
+    if (query_is_slotless(query) && !admit_check_request(scheduler, query, now))
+        settle(scheduler, now);
+}
+
 void scheduler_submit(Scheduler *scheduler, Query *query, int64_t now)
 {
+    if (query->state == QUERY_NEW)
+        admit_arrive(scheduler, query, now);
+    if (!query_is_slotless(query))
+        return;
+    bool was_working = query->state == QUERY_WORKING;
     admit_submit(scheduler, query, now);
-    if (query->state == QUERY_RUNNING || !query_is_local(query))
+    if (was_working || query->state == QUERY_RUNNING || !query_is_local(query))
         settle(scheduler, now);
+}
+
+/* The allowance pays only for what the pool would not have been let do. */
+static void count_cpu(Query *query, int64_t cpu_us, int64_t now)
+{
+    if (query->purse && query->cores && query->share.is_denied && query_is_on_allowance(query, now))
+        purse_draw(query->purse, cpu_us, now);
+    query->cpu_us += cpu_us;
+    query->metrics[METRIC_CPU_MS] = query->cpu_us / 1000;
+}
+
+static LivePool *pool_or_unmanaged(const Scheduler *scheduler, const char *path)
+{
+    LivePool *pool = admit_find_pool(scheduler, path);
+    return pool ? pool : scheduler->unmanaged;
+}
+
+void scheduler_charge_pool(Scheduler *scheduler, const char *path, int64_t cpu_us, int64_t now)
+{
+    LivePool *pool = pool_or_unmanaged(scheduler, path);
+    livepool_record_cpu(pool, cpu_us, now);
+    if (enforces_shares(scheduler))
+        share_charge_inner(&pool->own, cpu_us, scheduler->capacity.cores, now);
+}
+
+void scheduler_charge(Scheduler *scheduler, Query *query, int64_t cpu_us, int64_t now)
+{
+    scheduler_charge_pool(scheduler, query->pool_path, cpu_us, now);
+    count_cpu(query, cpu_us, now);
+}
+
+int64_t scheduler_pool_delay(Scheduler *scheduler, const char *path, int64_t now)
+{
+    if (!enforces_shares(scheduler))
+        return 0;
+    ShareNode *node = &pool_or_unmanaged(scheduler, path)->own;
+    int64_t delay = share_cap_delay(node, scheduler->capacity.cores, now);
+    return share_is_outranked(node) ? MAX(delay, FAST_TICK_US) : delay;
 }
 
 void scheduler_sample(Query *query, const Sample *sample, int64_t now)
 {
-    int64_t cpu_us = MAX(sample->cpu_us - query->share.used_us, 0);
+    int64_t cpu_us = MAX(sample->cpu_us - query->sampled_us, 0);
+    query->sampled_us += cpu_us;
     share_charge(&query->share, cpu_us);
     if (!query_is_local(query))
         ration_charge(&query->tab, cpu_us, now);
@@ -154,7 +258,7 @@ void scheduler_sample(Query *query, const Sample *sample, int64_t now)
     query->memory_in_use = sample->memory_bytes;
     query->metrics[METRIC_PEAK_MEMORY] =
         MAX(query->metrics[METRIC_PEAK_MEMORY], sample->memory_bytes);
-    query->metrics[METRIC_CPU_MS] = query->share.used_us / 1000;
+    count_cpu(query, cpu_us, now);
 }
 
 void scheduler_tick(Scheduler *scheduler, int64_t now)
@@ -182,7 +286,8 @@ void scheduler_finish(Scheduler *scheduler, Query *query, int64_t now)
 {
     if (query_has_ended(query))
         return;
-    watch_query(scheduler, query, true, now);
+    if (!query_is_slotless(query))
+        watch_query(scheduler, query, true, now);
     if (!query_has_ended(query))
         state_change(scheduler, query, QUERY_FINISHED, NULL, now);
     settle(scheduler, now);
@@ -237,4 +342,9 @@ ShareNode *scheduler_shares(Scheduler *scheduler)
 const GQueue *scheduler_started(const Scheduler *scheduler)
 {
     return &scheduler->started;
+}
+
+const GQueue *scheduler_working(const Scheduler *scheduler)
+{
+    return &scheduler->working;
 }

@@ -21,7 +21,7 @@ typedef struct {
     int remote_cores[MAX_ENGINES];
 } Capacity;
 
-/* A reading of a query's counters since its start. */
+/* A reading of a query's counters since its arrival. */
 typedef struct {
     int64_t cpu_us;
     int64_t memory_bytes;
@@ -61,15 +61,38 @@ void scheduler_set_capacity(Scheduler *scheduler, Capacity capacity, int64_t now
 /* Puts a plan in force, or none with NULL. The plan must not change afterwards. Ends no query. */
 void scheduler_activate(Scheduler *scheduler, Plan *plan, int64_t now);
 
+/* Routes a statement, and refuses none. Until it is told otherwise it is WAITING. */
+void scheduler_arrive(Scheduler *scheduler, Query *query, int64_t now);
+
+/*
+ * It wants CPU with no slot, and may go on while it has cores; or it wants none. A slot that it had
+ * is given back, after a last look by the triggers, which watch no slotless query.
+ */
+void scheduler_work(Scheduler *scheduler, Query *query, WorkKind work, int64_t now);
+void scheduler_rest(Scheduler *scheduler, Query *query, int64_t now);
+
+/* Rejects a slotless query if it asks for a pool that it may not have. */
+void scheduler_check_request(Scheduler *scheduler, Query *query, int64_t now);
+
+/* The same, and asks for a slot. A query that is new arrives first. */
 void scheduler_submit(Scheduler *scheduler, Query *query, int64_t now);
 
 /* Takes in a reading. Triggers and shares follow from it at the next tick. */
 void scheduler_sample(Query *query, const Sample *sample, int64_t now);
 
-/* Call at scheduler_next_tick, after sampling the queries that are running. */
+/* Takes in CPU of this machine that no reading will show. The query may have ended. */
+void scheduler_charge(Scheduler *scheduler, Query *query, int64_t cpu_us, int64_t now);
+
+/* The same with no query. A `path` that is NULL, or not in the plan, stands for unmanaged work. */
+void scheduler_charge_pool(Scheduler *scheduler, const char *path, int64_t cpu_us, int64_t now);
+
+/* 0 if the pool may have CPU now, and otherwise the time after which to ask again. */
+int64_t scheduler_pool_delay(Scheduler *scheduler, const char *path, int64_t now);
+
+/* Call at scheduler_next_tick, after sampling the queries that have started or are working. */
 void scheduler_tick(Scheduler *scheduler, int64_t now);
 
-/* NEVER when nothing is running or held, and no waiting query has a deadline. */
+/* NEVER when nothing is running, working or held, and no waiting query has a deadline. */
 int64_t scheduler_next_tick(const Scheduler *scheduler);
 
 /* The soonest deadline of a waiting query, or NEVER. */
@@ -105,3 +128,6 @@ ShareNode *scheduler_shares(Scheduler *scheduler);
 
 /* The Query elements that hold an executor. */
 const GQueue *scheduler_started(const Scheduler *scheduler);
+
+/* The WORKING ones that may be given cores. The rest stand in their pools' lines. */
+const GQueue *scheduler_working(const Scheduler *scheduler);

@@ -47,6 +47,7 @@ void share_init_inner(ShareNode *node, ShareNode *parent, double fraction)
         .vtime = -INFINITY,
         .active = g_ptr_array_new(),
         .cap = UNSET,
+        .busy_at = INT64_MIN / 2,
     };
 }
 
@@ -94,18 +95,25 @@ static void restart_clock(ShareNode *node)
     node->joins_at_restart = node->joins;
 }
 
-static void activate(ShareNode *node, int cores)
+/*
+ * Where nobody has wanted CPU for a while, all start anew. A shorter lull changes nothing, or a
+ * stream of brief statements would come back each time with a pool's full credit.
+ */
+static void end_lull(ShareNode *node, int64_t now)
+{
+    if (!node->active->len && (double)(now - node->busy_at) >= CREDIT_US)
+        restart_clock(node);
+    node->busy_at = now;
+}
+
+/* Gives a node that is not active its virtual time among its siblings. */
+static void catch_up(ShareNode *node, int cores, int64_t now)
 {
     ShareNode *parent = node->parent;
     double credit = CREDIT_US * cores;
-    if (parent->active->len) {
+    end_lull(parent, now);
+    if (parent->active->len)
         rein_in_clock(parent, cores);
-    } else {
-        /* Nobody was kept waiting, so old debts are forgiven. */
-        restart_clock(parent);
-        if (parent->parent)
-            activate(parent, cores);
-    }
     if (!node->active)
         node->vtime = parent->clock;
     else if (node->joined < parent->joins_at_restart)
@@ -113,13 +121,21 @@ static void activate(ShareNode *node, int cores)
     else
         node->vtime = MAX(node->vtime, parent->clock - credit);
     node->joined = parent->joins++;
+}
+
+static void activate(ShareNode *node, int cores, int64_t now)
+{
+    ShareNode *parent = node->parent;
+    if (!parent->active->len && parent->parent)
+        activate(parent, cores, now);
+    catch_up(node, cores, now);
     g_ptr_array_add(parent->active, node);
 }
 
-void share_join(ShareNode *leaf, ShareNode *parent, int cores)
+void share_join(ShareNode *leaf, ShareNode *parent, int cores, int64_t now)
 {
     leaf->parent = parent;
-    activate(leaf, cores);
+    activate(leaf, cores, now);
 }
 
 void share_leave(ShareNode *leaf)
@@ -133,18 +149,87 @@ void share_leave(ShareNode *leaf)
     leaf->weight = 0;
 }
 
+static void charge_active(ShareNode *node, int64_t cpu_us)
+{
+    if (node->weight <= 0)
+        return;
+    node->vtime += (double)cpu_us / node->weight;
+    /* Without this, a stream of tiny queries would hold the clock still and starve old ones. */
+    node->parent->clock += (double)cpu_us / node->parent->active_weight;
+}
+
 void share_charge(ShareNode *leaf, int64_t cpu_us)
 {
     leaf->used_us += cpu_us;
     for (ShareNode *node = leaf; node->parent; node = node->parent) {
         if (node->cap != UNSET)
             node->budget_us -= (double)cpu_us;
-        if (node->weight <= 0)
-            continue;
-        node->vtime += (double)cpu_us / node->weight;
-        /* Without this, a stream of tiny queries would hold the clock still and starve old ones. */
-        node->parent->clock += (double)cpu_us / node->parent->active_weight;
+        charge_active(node, cpu_us);
     }
+}
+
+static void refill(ShareNode *node, int cores, int64_t now)
+{
+    double rate = node->cap * cores;
+    node->budget_us += rate * (double)(now - node->refilled_at);
+    node->budget_us = MIN(node->budget_us, rate * CAP_BURST_US);
+    node->refilled_at = now;
+}
+
+static void charge_inactive(ShareNode *node, int64_t cpu_us, int cores, int64_t now)
+{
+    ShareNode *parent = node->parent;
+    double weight = declared_weight(node);
+    catch_up(node, cores, now);
+    node->vtime += (double)cpu_us / (weight > 0 ? weight : FLOOR);
+    /* It kept nobody waiting, so it owes nothing, and the others gain credit. */
+    if (!parent->active->len)
+        parent->clock = MAX(parent->clock, node->vtime);
+}
+
+void share_charge_inner(ShareNode *node, int64_t cpu_us, int cores, int64_t now)
+{
+    for (; node->parent; node = node->parent) {
+        if (node->cap != UNSET) {
+            refill(node, cores, now);
+            node->budget_us -= (double)cpu_us;
+        }
+        if (node->active->len)
+            charge_active(node, cpu_us);
+        else
+            charge_inactive(node, cpu_us, cores, now);
+    }
+}
+
+int64_t share_cap_delay(ShareNode *node, int cores, int64_t now)
+{
+    double delay_us = 0;
+    for (; node; node = node->parent) {
+        if (node->cap == UNSET)
+            continue;
+        refill(node, cores, now);
+        delay_us = MAX(delay_us, -node->budget_us / (node->cap * cores));
+    }
+    return (int64_t)ceil(MIN(delay_us, G_USEC_PER_SEC));
+}
+
+static bool has_sibling_ahead(const ShareNode *node)
+{
+    const ShareNode *parent = node->parent;
+    if (!node->active->len && node->joined < parent->joins_at_restart)
+        return false;
+    for (guint i = 0; i < parent->active->len; i++)
+        if (child_at(parent, i)->is_served && child_at(parent, i)->vtime < node->vtime)
+            return true;
+    return false;
+}
+
+bool share_is_outranked(const ShareNode *node)
+{
+    bool is_behind = false;
+    for (; node->parent; node = node->parent)
+        is_behind = is_behind || has_sibling_ahead(node);
+    return is_behind && node->is_crowded;
 }
 
 /* After a long pause only the new reading counts, or rare turns would never correct a guess. */
@@ -182,6 +267,13 @@ static bool is_in_first_turn(const ShareNode *node)
     return node->used_us > 0 && (double)node->used_us < FIRST_TURN_US * MAX(node->demand, 1);
 }
 
+/* Under fifo, an analysis or a SHOW TABLES would otherwise wait for the end of every older query.
+ */
+static bool is_brief_and_slotless(const ShareNode *node)
+{
+    return node->is_slotless && (double)node->used_us < FIRST_TURN_US;
+}
+
 static int serving_order(const void *a, const void *b)
 {
     const ShareNode *left = *(ShareNode *const *)a;
@@ -189,6 +281,8 @@ static int serving_order(const void *a, const void *b)
     Policy policy = left->parent->policy;
     if (policy == POLICY_FAIR && is_in_first_turn(left) != is_in_first_turn(right))
         return is_in_first_turn(left) ? -1 : 1;
+    if (policy == POLICY_FIFO && is_brief_and_slotless(left) != is_brief_and_slotless(right))
+        return is_brief_and_slotless(left) ? -1 : 1;
     if (policy != POLICY_FIFO && left->rank != right->rank)
         return left->rank < right->rank ? -1 : 1;
     if (left->weight != right->weight)
@@ -200,10 +294,7 @@ static bool within_cap(ShareNode *node, const Allocation *allocation)
 {
     if (node->cap == UNSET)
         return true;
-    double rate = node->cap * allocation->cores;
-    node->budget_us += rate * (double)(allocation->now - node->refilled_at);
-    node->budget_us = MIN(node->budget_us, rate * CAP_BURST_US);
-    node->refilled_at = allocation->now;
+    refill(node, allocation->cores, allocation->now);
     return node->budget_us > 0;
 }
 
@@ -228,8 +319,10 @@ static bool serve(ShareNode *node, Allocation *allocation, bool allowed)
 {
     if (!node->active) {
         serve_leaf(node, allocation, allowed);
-        return node->granted > 0;
+        node->is_denied = !node->granted;
+        return !node->is_denied;
     }
+    node->busy_at = allocation->now;
     allowed = within_cap(node, allocation) && allowed;
     rein_in_clock(node, allocation->cores);
     if (node->clock > MAX_CLOCK)
@@ -245,6 +338,7 @@ static bool serve(ShareNode *node, Allocation *allocation, bool allowed)
             served = true;
         }
     }
+    node->is_served = served;
     return served;
 }
 
@@ -253,6 +347,7 @@ void share_allocate(ShareNode *root, int cores, int64_t now)
     Allocation allocation = {.cores = cores, .unclaimed = cores, .now = now};
     if (root->active->len)
         serve(root, &allocation, true);
+    root->is_crowded = allocation.unclaimed < 0.5;
 }
 
 bool share_is_capped(const ShareNode *leaf)

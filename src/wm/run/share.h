@@ -29,12 +29,17 @@ struct ShareNode {
     double cap;       /* a fraction of all cores, or UNSET */
     double budget_us; /* CPU that the cap still allows */
     int64_t refilled_at;
+    int64_t busy_at; /* when a child last wanted or used CPU */
+    bool is_served;  /* a query under it was granted cores */
+    bool is_crowded; /* of the root: no core was left over */
 
     /* A leaf. */
     double demand; /* cores that it could use */
     int64_t demand_at;
     int64_t used_us;
-    int granted; /* 0 pauses it; all the cores leaves it alone */
+    int granted;    /* 0 pauses it; all the cores leaves it alone */
+    bool is_denied; /* it was last weighed, and granted none */
+    bool is_slotless;
 
     /* For a replay, in cores: what it could use, and what it gets on average. */
     double appetite;
@@ -44,9 +49,19 @@ struct ShareNode {
 void share_init_inner(ShareNode *node, ShareNode *parent, double fraction);
 void share_clear_inner(ShareNode *node);
 
-void share_join(ShareNode *leaf, ShareNode *parent, int cores);
+void share_join(ShareNode *leaf, ShareNode *parent, int cores, int64_t now);
 void share_leave(ShareNode *leaf);
 void share_charge(ShareNode *leaf, int64_t cpu_us);
+
+/* For CPU that is no leaf's. The node need not be active. */
+void share_charge_inner(ShareNode *node, int64_t cpu_us, int cores, int64_t now);
+
+/* How long the caps on an inner node and above it allow nothing. */
+int64_t share_cap_delay(ShareNode *node, int cores, int64_t now);
+
+/* Whether all cores are taken, and some by work that is owed them before this inner node's. */
+bool share_is_outranked(const ShareNode *node);
+
 void share_observe_demand(ShareNode *leaf, double threads, int64_t now);
 
 /* Sets `granted` on every leaf. */

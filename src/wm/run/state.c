@@ -1,5 +1,7 @@
 #include "wm/run/state.h"
 
+#include "wm/run/slotless.h"
+
 /* Paused queries go ahead of queued ones. */
 #define FRONT_OF_QUEUE (INT64_MIN / 2)
 
@@ -17,17 +19,27 @@ static void leave_state(Scheduler *scheduler, Query *query, int64_t now)
         query->ran_us += now - query->state_since;
     if (!query->pool)
         return;
+    state_contend(scheduler, query->pool);
+    if (query_is_slotless(query)) {
+        slotless_remove(scheduler, query);
+        return;
+    }
+    scheduler->started_light -= query->work == WORK_LIGHT;
     livepool_remove(query->pool, query);
     if (!query_is_local(query))
         ration_leave(&query->tab, query->share.used_us, now);
     g_queue_unlink(roster_of(scheduler, query), &query->roster_link);
     state_set_alarm(scheduler, query, NEVER);
-    state_contend(scheduler, query->pool);
 }
 
 static void enter_pool(Scheduler *scheduler, Query *query, int64_t now)
 {
     plan_set_text(&query->pool_path, query->pool->config->path);
+    if (query_is_slotless(query)) {
+        slotless_add(scheduler, query, now);
+        return;
+    }
+    scheduler->started_light += query->work == WORK_LIGHT;
     query->ticket = scheduler->sequence++ + (query->state == QUERY_PAUSED ? FRONT_OF_QUEUE : 0);
     livepool_add(query->pool, query, scheduler->capacity.cores);
     if (!query_is_local(query))
@@ -44,8 +56,16 @@ void state_change(Scheduler *scheduler, Query *query, QueryState state, LivePool
 {
     g_assert(query_may_become(query, state));
     bool was_held = query->pool != NULL;
+    bool was_slotless = query_is_slotless(query);
     leave_state(scheduler, query, now);
     query->state = state;
+    if (pool && was_slotless != query_is_slotless(query))
+        query->share.used_us = 0;
+    query->share.is_slotless = query_is_slotless(query);
+    if (!query_is_slotless(query)) {
+        query->allowance = ALLOWANCE_NONE;
+        g_clear_pointer(&query->purse, purse_close);
+    }
     query->state_since = now;
     query->pool = pool;
     if (pool)

@@ -15,8 +15,12 @@ struct Scheduler {
     Pool unmanaged_config;
     LivePool *unmanaged;
 
-    GQueue queued;         /* every QUEUED query */
-    GQueue started;        /* every RUNNING or PAUSED one */
+    GQueue queued;       /* every QUEUED query */
+    GQueue started;      /* every RUNNING or PAUSED one */
+    guint started_light; /* those of them that have no executor */
+    GQueue working;      /* the WORKING ones that are leaves */
+    GQueue resting;      /* every other slotless one */
+    Purses purses;
     GSequence *alarms;     /* waiting queries that have a deadline, soonest first */
     GPtrArray *contenders; /* pools whose next query may be able to run */
     int64_t sequence;      /* the source of arrivals and tickets */

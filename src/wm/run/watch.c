@@ -130,8 +130,21 @@ static void hold_total(Scheduler *scheduler, int64_t (*amount)(const Query *), i
     }
 }
 
+static Query *first_outgrown(const Scheduler *scheduler)
+{
+    for (const GList *link = scheduler->working.head; link; link = link->next) {
+        Query *query = link->data;
+        if (query->work == WORK_LIGHT && query->cpu_us >= STATEMENT_ALLOWANCE_US)
+            return query;
+    }
+    return NULL;
+}
+
 void watch_all(Scheduler *scheduler, int64_t now)
 {
+    for (Query *query; (query = first_outgrown(scheduler));)
+        admit_outgrown(scheduler, query, now);
+
     /* Watching one query can move or end others, so walk a copy. */
     g_autoptr(GPtrArray) started = g_ptr_array_new_with_free_func((GDestroyNotify)query_unref);
     for (const GList *link = scheduler->started.head; link; link = link->next)

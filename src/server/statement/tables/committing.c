@@ -1,13 +1,10 @@
 #include "server/statement/tables/committing.h"
 
+#include "server/run/turns.h"
+
 static bool find_folder(Task *task, GError **error)
 {
     return commit_open(task->commit, task->table, error);
-}
-
-static bool wait_for_turn(Task *task)
-{
-    return !commit_take_turn(task->commit, TURN_TO_COMMIT, task->table, stages_resume, task);
 }
 
 static bool journal(Task *task, Store *store, GError **error G_GNUC_UNUSED)
@@ -28,7 +25,7 @@ static bool load(Task *task, GError **error)
 
 const Stage committing_open[] = {
     {.on_files = find_folder},
-    {.waits = wait_for_turn},
+    {.waits = turns_wait_to_commit, .waits_for = "another statement commits to its table"},
     {.in_catalog = reread_and_journal},
     {.on_files = load},
     {0},

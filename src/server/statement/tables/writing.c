@@ -1,19 +1,18 @@
 #include "server/statement/tables/writing.h"
 
 #include "base/error.h"
-#include "server/core/history.h"
 #include "server/core/write_limits.h"
-#include "server/run/governor.h"
+#include "server/run/turns.h"
 #include "server/statement/tables/committing.h"
 #include "server/statement/tables/findings.h"
 #include "table/iceberg/evolve.h"
 
-/* A second attempt holds the turn to rewrite, so only TRUNCATE or ALTER can spoil it. */
-#define MAX_ATTEMPTS 4
+/* A second attempt holds its pool's turn to rewrite, so only other pools, TRUNCATE or ALTER spoil
+ * it. */
+#define MAX_ATTEMPTS 20
 
 struct Writing {
     WriteOrder order;
-    json_t *record; /* its row of history, which waits for the outcome of the commit */
     int attempts;
 };
 
@@ -39,12 +38,10 @@ static void send_to_executor(Task *task, Errand *errand)
     writing->order =
         (WriteOrder){task->commit->attempt.staging, write_limits(task_variables(task))};
     errand->order = &writing->order;
-    errand->record = &writing->record;
 }
 
 static bool take_change(Task *task, GError **error G_GNUC_UNUSED)
 {
-    task->operation->commits = true;
     task->modified_rows = task->reply->change.rows;
     return true;
 }
@@ -88,16 +85,6 @@ bool writing_apply(Task *task, GError **error)
                         error);
 }
 
-static void record_outcome(Task *task, json_t *record, const GError *error)
-{
-    if (error) {
-        json_object_set_new(record, "state",
-                            json_string(query_state_names[governor_state_for(error)]));
-        json_object_set_new(record, "reason", json_string(error->message));
-    }
-    history_record(task->server->history, RECORD_QUERY, record);
-}
-
 void writing_end(Task *task)
 {
     Findings *findings = findings_of(task);
@@ -105,8 +92,6 @@ void writing_end(Task *task)
     if (!writing)
         return;
     write_limits_clear(&findings->writing->order.limits);
-    if (writing->record)
-        record_outcome(task, writing->record, task->error ? task->error : task->operation->error);
     g_clear_pointer(&findings->writing, g_free);
 }
 
@@ -140,8 +125,7 @@ static const Stage *check_if_foreign(const Task *task)
 
 static bool wait_to_rewrite(Task *task)
 {
-    if (is_blind(task) ||
-        commit_take_turn(task->commit, TURN_TO_REWRITE, task->table, stages_resume, task))
+    if (is_blind(task) || !turns_wait_to_rewrite(task))
         return false;
     operation_log(task->operation, "Waiting for another statement that changes rows of %s.%s",
                   task->table->database, task->table->name);
@@ -190,7 +174,8 @@ const Stage writing_statement[] = {
     {.choose = check_if_foreign},
     {.include = writing_execute},
     {.on_loop = end_if_empty},
-    {.waits = wait_to_rewrite},
+    {.waits = wait_to_rewrite,
+     .waits_for = "another statement of its pool changes rows of its table"},
     {.include = committing_open},
     {.on_files = apply_unless_in_conflict},
     {.on_loop = retry_after_conflict},

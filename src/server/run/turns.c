@@ -1,0 +1,54 @@
+#include "server/run/turns.h"
+
+#include "server/run/admission.h"
+#include "warehouse/commit.h"
+
+static Turn *turn_of(const Task *task, TurnKind kind)
+{
+    return task->commit ? task->commit->turns[kind] : NULL;
+}
+
+static bool is_of_other_pool(const void *waiter, const void *holder)
+{
+    return g_strcmp0(admission_query(waiter)->pool_path, admission_query(holder)->pool_path) != 0;
+}
+
+bool turns_hold_up_others(const Task *task)
+{
+    const Turn *turn = turn_of(task, TURN_TO_COMMIT);
+    return turn && turn_has_come(turn) && turn_keeps_waiting(turn, is_of_other_pool);
+}
+
+static void press_holder(const Task *task)
+{
+    const Turn *turn = turn_of(task, TURN_TO_COMMIT);
+    if (turn && turns_hold_up_others(turn_holder(turn)))
+        stages_press(turn_holder(turn));
+}
+
+bool turns_wait_to_commit(Task *task)
+{
+    if (commit_take_turn(task->commit, TURN_TO_COMMIT, task->table, NULL, stages_resume, task))
+        return false;
+    press_holder(task);
+    return true;
+}
+
+bool turns_wait_to_rewrite(Task *task)
+{
+    return !commit_take_turn(task->commit, TURN_TO_REWRITE, task->table,
+                             admission_query(task)->pool_path, stages_resume, task);
+}
+
+void turns_follow_move(Task *task)
+{
+    const Turn *turn = turn_of(task, TURN_TO_REWRITE);
+    /* That turn only makes conflicts rarer, so a commit is as safe without it. */
+    bool was_waiting = turn && !turn_has_come(turn);
+    if (turn)
+        commit_give_up_turn(task->commit, TURN_TO_REWRITE);
+    if (was_waiting)
+        stages_resume(task);
+    else
+        press_holder(task);
+}
