@@ -131,6 +131,17 @@ CREATE TEMP TABLE wm_queries (
     io_written_bytes  BIGINT
 );
 
+CREATE TEMP TABLE wm_sessions (
+    session_id      BIGINT,
+    user_name       TEXT,
+    application     TEXT,
+    client_address  TEXT,
+    idle_ms         BIGINT,
+    open_operations INT,
+    connections     INT,
+    open_time       TIMESTAMP
+);
+
 CREATE TEMP TABLE wm_pool_status (
     rp_name               TEXT,
     pool_path             TEXT,

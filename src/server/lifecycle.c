@@ -43,7 +43,7 @@ static Capacity capacity_of(const Server *server)
     Capacity capacity = {
         .cores = engine_cores(server->engine),
         .can_pause = true,
-        .max_executors = settings->max_executors,
+        .max_executors = server->quotas.executors,
         .unmanaged_parallelism = settings->unmanaged_parallelism,
         .max_queued_queries = settings->max_queued_queries,
         .memory_limit = settings->memory_limit,
@@ -73,11 +73,12 @@ static void warn_if_invalid(const Plan *active, PlanHost host)
 static void apply_settings(Server *server)
 {
     const Settings *settings = server->settings;
+    quotas_configure(&server->quotas, settings, engine_cores(server->engine));
     Capacity capacity = capacity_of(server);
     EngineSettings engine = {
         .data_dirs = storage_roots(server->data_dirs),
         .warehouse_dir = warehouse_folder(server->warehouse),
-        .max_executors = settings->max_executors,
+        .max_executors = capacity.max_executors,
         .warm_executors = settings->warm_executors,
         .idle_priority = g_str_equal(settings->executor_priority, "idle"),
         .reserved_timeout_ms = settings->system_query_timeout,
@@ -91,12 +92,7 @@ static void apply_settings(Server *server)
     warn_if_invalid(scheduler_plan(governor_scheduler(server->governor)), task_plan_host(server));
     history_configure(server->history, settings);
     sessions_review(server->sessions);
-
-    SpoolSpace *space = &server->spool_space;
-    space->query_limit[SPOOL_MEMORY] = settings->spool_query_memory;
-    space->query_limit[SPOOL_DISK] = settings->spool_query_disk;
-    space->total_limit[SPOOL_MEMORY] = settings->spool_total_memory;
-    space->total_limit[SPOOL_DISK] = settings->spool_total_disk;
+    spool_space_configure(server->spool_space, settings);
 }
 
 static bool open_warehouse(Server *server, GError **error)
@@ -121,13 +117,31 @@ static bool open_state(Server *server, const char *state_dir, GError **error)
            temporaries_clear(server, error) && open_warehouse(server, error);
 }
 
+static double share_of_pool(void *data, const char *path)
+{
+    const Scheduler *scheduler = governor_scheduler(((Server *)data)->governor);
+    if (!scheduler_plan(scheduler))
+        return -1;
+    const GPtrArray *pools = scheduler_pools(scheduler);
+    for (guint i = 0; path && i < pools->len; i++)
+        if (g_strcmp0(((LivePool *)pools->pdata[i])->config->path, path) == 0)
+            return ((LivePool *)pools->pdata[i])->own_share;
+    return 0;
+}
+
+static void charge_pool(void *data G_GNUC_UNUSED, const char *path G_GNUC_UNUSED,
+                        int64_t cpu_us G_GNUC_UNUSED)
+{
+}
+
 static bool start_parts(Server *server, GError **error)
 {
     server->engine =
         engine_new(server->loop, server->disk, server->state_dir, server->scratch_dir, error);
     if (!server->engine || !cluster_load(server->settings, &server->cluster, error))
         return false;
-    server->spool_space = (SpoolSpace){.disk = server->disk, .folder = server->scratch_dir};
+    server->spool_space = spool_space_new(server->loop, server->scratch_dir,
+                                          (SpoolPools){share_of_pool, charge_pool, server});
     server->history = history_new(server->loop, server->clerk);
     server->governor = governor_new(server->loop, capacity_of(server));
     g_autoptr(Plan) active = clerk_copy_active_plan(server->clerk);
@@ -222,12 +236,14 @@ void server_stop(Server *server)
     g_clear_pointer(&server->engine, engine_free);
     g_clear_pointer(&server->clerk, clerk_free);
     g_clear_pointer(&server->timetable, timetable_free);
+    g_clear_pointer(&server->spool_space, spool_space_free);
     g_clear_pointer(&server->governor, governor_free);
     g_clear_pointer(&server->history, history_free);
     g_clear_pointer(&server->warehouse, warehouse_free);
     memo_free(server->memo);
     cluster_unref(server->cluster);
     background_free(server->disk);
+    quotas_clear(&server->quotas);
     settings_free(server->settings);
     g_free(server->state_dir);
     g_free(server->scratch_dir);

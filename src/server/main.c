@@ -13,6 +13,7 @@
 #include "config.h"
 #include "server/drain.h"
 #include "server/lifecycle.h"
+#include "server/reclaim.h"
 
 #define EXIT_USAGE 2
 #define SERVER_SLICE_US 500
@@ -81,6 +82,7 @@ static void on_signal(evutil_socket_t number, short what G_GNUC_UNUSED, void *da
     } else if (number == SIGTERM && !program->drain) {
         log_info("Stopping, once the running queries have ended");
         sd_notify(0, "STOPPING=1\nSTATUS=Waiting for the running queries");
+        program->server->is_draining = true;
         program->drain = drain_start(program->server);
     } else {
         log_info("Stopping");
@@ -132,7 +134,7 @@ static bool serve(Program *program, GError **error)
     bool started = program->server != NULL;
     if (started) {
         sd_notify(0, READY);
-        event_base_dispatch(loop);
+        reclaim_while_dispatching(loop);
         g_clear_pointer(&program->drain, drain_free);
         server_stop(g_steal_pointer(&program->server));
     }

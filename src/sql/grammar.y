@@ -91,6 +91,7 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_ROUTE "ROUTE" K_ROW "ROW" K_SCHEDULE "SCHEDULE"
 %token <token> K_SCHEDULING_POLICY "SCHEDULING_POLICY" K_SCHEMA "SCHEMA" K_SCHEMAS "SCHEMAS"
 %token <token> K_SERDE "SERDE" K_SERDEPROPERTIES "SERDEPROPERTIES" K_SHOW "SHOW"
+%token <token> K_SESSION "SESSION" K_SESSIONS "SESSIONS"
 %token <token> K_SIMULATE "SIMULATE" K_SKEWED "SKEWED" K_SORT "SORT" K_SORTED "SORTED" K_SPEC "SPEC"
 %token <token> K_STATISTICS "STATISTICS" K_STATS "STATS" K_STORED "STORED" K_SYNC "SYNC"
 %token <token> K_TABLES "TABLES" K_TBLPROPERTIES "TBLPROPERTIES" K_TEMPORARY "TEMPORARY"
@@ -382,6 +383,14 @@ incident_statement:
     | "KILL" "QUERIES" "FOR" "USER" STRING
         { S->kind = STATEMENT_KILL_USER; REQUIRE(S->name = parse_folded_string(parse, $5).text); }
     | "KILL" "QUERIES" "IN" "POOL" path { S->kind = STATEMENT_KILL_POOL; S->name = $5.text; }
+    | "KILL" "SESSION" STRING {
+        S->kind = STATEMENT_KILL_SESSION;
+        REQUIRE(S->name = parse_folded_string(parse, $3).text);
+    }
+    | "KILL" "SESSIONS" "FOR" "USER" STRING {
+        S->kind = STATEMENT_KILL_SESSIONS;
+        REQUIRE(S->name = parse_folded_string(parse, $5).text);
+    }
     | "MOVE" "QUERY" query_id "TO" path { S->kind = STATEMENT_MOVE_QUERY; S->name = $5.text; }
     ;
 
@@ -860,6 +869,7 @@ unreserved:
     | "RECOVER" | "REFRESH" | "RENAME" | "REPAIR" | "REPLACE" | "RESET" | "RESOURCE" | "RESTRICT"
     | "REVOKE" | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE" | "ROW" | "SCHEDULE"
     | "SCHEDULING_POLICY" | "SCHEMA" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SHOW" | "SIMULATE"
+    | "SESSION" | "SESSIONS"
     | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS" | "STATS" | "STORED" | "SYNC" | "TABLES"
     | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME" | "TRANSACTIONAL" | "TRUNCATE"
     | "UNMANAGED" | "UNSET" | "UPDATE" | "USE" | "USER_PARALLELISM" | "VALIDATE" | "VALUES"

@@ -12,6 +12,8 @@ from workloads import (ENDLESS, SMALL, SMALL_ROWS, await_rows, await_work, fails
 
 pytestmark = pytest.mark.alone
 
+WORTH_A_FILE = "SELECT n FROM numbers WHERE n < 5000"
+
 
 def resume(server, client, user):
     """A new connection that holds the client's session handle."""
@@ -75,7 +77,7 @@ def test_a_session_lives_while_any_of_its_connections_does(serve):
 
 def test_a_result_that_nobody_asks_for_is_dropped(serve):
     server, admin = serve(idle_operation_timeout="1s", spool_query_memory=0)
-    unread = admin.start(SMALL)
+    unread = admin.start(WORTH_A_FILE)
     until(lambda: scratch_files(server))
     until(lambda: not scratch_files(server))
     until(lambda: is_refused(unread.state))
@@ -85,7 +87,7 @@ def test_a_result_that_nobody_asks_for_is_dropped(serve):
 def test_an_idle_session_is_closed_and_one_with_a_running_query_is_not(serve):
     server, busy = serve(idle_session_timeout="1s", spool_query_memory=0)
     idle = server.connect()
-    idle.start(SMALL, wait=True)
+    idle.start(WORTH_A_FILE, wait=True)
     query = busy.start(ENDLESS)
     until(lambda: scratch_files(server))
     until(lambda: not scratch_files(server))

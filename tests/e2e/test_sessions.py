@@ -21,7 +21,7 @@ def try_connect(server):
 @pytest.mark.parametrize("limit", ["max_connections", "max_sessions"])
 def test_the_client_past_a_limit_is_told_which(start_server, limit):
     server = start_server(**{limit: 2})
-    first, second = server.connect(), server.connect(sasl=False)
+    first, second = server.connect(), server.connect("ann", sasl=False)
     for sasl in [True, False]:
         with fails(f"The server is at its {limit} of 2"):
             server.connect(sasl=sasl)

@@ -1,11 +1,16 @@
 #include "server/core/operation.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
 
+/* About what one costs with a tiny result, and what each line or column adds to its text. */
+#define OPERATION_BYTES (2 * KIB)
+#define ITEM_BYTES 64
+#define MAX_LOG_BYTES (256 * KIB)
 #define MAX_TIMEOUT_SECONDS (INT64_C(3650) * 86400)
 
 static void wake_watchers(const Operation *operation)
@@ -26,15 +31,39 @@ static void on_spool_change(void *operation)
     tell_producer(operation);
 }
 
-Operation *operation_new(SpoolSpace *space)
+static void count(Operation *operation, int64_t bytes)
 {
+    quota_add(operation->memory, operation->holder.name, bytes);
+    operation->held += bytes;
+}
+
+bool operation_hold(Operation *operation, int64_t bytes, GError **error)
+{
+    if (!quota_take(operation->memory, operation->holder, bytes, error))
+        return false;
+    operation->held += bytes;
+    return true;
+}
+
+void operation_release(Operation *operation, int64_t bytes)
+{
+    count(operation, -bytes);
+}
+
+Operation *operation_new(Server *server, Holder holder, GError **error)
+{
+    if (!quota_take(&server->quotas.statements, holder, OPERATION_BYTES, error))
+        return NULL;
     Operation *operation = g_rc_box_new0(Operation);
+    operation->memory = &server->quotas.statements;
+    operation->holder = (Holder){g_strdup(holder.name), holder.has_reserve};
+    operation->held = OPERATION_BYTES;
     operation->handle = handle_new();
     operation->query_id = g_uuid_string_random();
     operation->modified_rows = -1;
     operation->log = g_ptr_array_new_with_free_func(g_free);
-    operation->spool = spool_new(space, on_spool_change, operation);
     operation->cursor = cursor_new();
+    operation->spool = spool_new(server->spool_space, holder, on_spool_change, operation);
     operation->session_link.data = operation;
     return operation;
 }
@@ -60,6 +89,8 @@ static void operation_clear(void *data)
     g_ptr_array_unref(operation->log);
     g_free(operation->query_id);
     g_free(operation->pool_path);
+    operation_release(operation, operation->held);
+    g_free((char *)operation->holder.name);
 }
 
 void operation_unref(Operation *operation)
@@ -97,6 +128,7 @@ static void fail(Operation *operation, const GError *error)
 {
     operation->state = OPERATION_FAILED;
     operation->error = g_error_copy(error);
+    count(operation, (int64_t)strlen(error->message));
     drop_rows(operation);
 }
 
@@ -190,11 +222,20 @@ void operation_cancel(Operation *operation, const char *reason)
 
 void operation_log(Operation *operation, const char *format, ...)
 {
+    if (operation->log_bytes >= MAX_LOG_BYTES)
+        return;
     va_list args;
     va_start(args, format);
     g_autofree char *line = g_strdup_vprintf(format, args);
     va_end(args);
-    g_ptr_array_add(operation->log, text_printable(line, -1));
+    g_autofree char *start = text_shorten(line, MAX_LOG_BYTES);
+    char *printable = text_printable(start, -1);
+    int64_t bytes = (int64_t)strlen(printable) + ITEM_BYTES;
+    g_ptr_array_add(operation->log, printable);
+    count(operation, bytes);
+    operation->log_bytes += bytes;
+    if (operation->log_bytes >= MAX_LOG_BYTES)
+        g_ptr_array_add(operation->log, g_strdup("The log is full, and later lines are left out"));
 }
 
 void operation_set_state(Operation *operation, OperationState state)
@@ -210,8 +251,17 @@ void operation_add_rows(Operation *operation, GBytes *packed)
 {
     if (operation_has_ended(operation))
         return;
+    spool_set_pool(operation->spool, operation->pool_path);
     spool_push(operation->spool, packed);
     wake_watchers(operation);
+}
+
+static void count_columns(Operation *operation)
+{
+    int64_t bytes = 0;
+    for (guint i = 0; operation->columns && i < operation->columns->len; i++)
+        bytes += (int64_t)strlen(((Column *)operation->columns->pdata[i])->name) + ITEM_BYTES;
+    count(operation, bytes);
 }
 
 void operation_end(Operation *operation, const GError *error)
@@ -221,8 +271,10 @@ void operation_end(Operation *operation, const GError *error)
     operation->producer = NULL;
     operation->asked_at = g_get_monotonic_time();
     g_clear_pointer(&operation->timeout, event_free);
-    if (error)
-        fail(operation, error);
+    count_columns(operation);
+    g_autoptr(GError) refusal = NULL;
+    if (error || !spool_seal(operation->spool, &refusal))
+        fail(operation, error ? error : refusal);
     else
         operation_set_state(operation, OPERATION_FINISHED);
     wake_watchers(operation);

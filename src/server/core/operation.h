@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "server/core/cursor.h"
 #include "server/core/handle.h"
+#include "server/core/server.h"
 
 typedef enum {
     OPERATION_PREPARING, /* it is not yet known whether it is valid, or what it returns */
@@ -35,6 +36,11 @@ typedef struct {
     int64_t modified_rows; /* -1 unless it has written rows */
     Spool *spool;          /* NULL after a failure */
 
+    Quota *memory; /* statements_total_memory */
+    Holder holder;
+    int64_t held; /* of that */
+    int64_t log_bytes;
+
     struct Session *session; /* NULL once it is closed */
     GList session_link;
     bool prepared;
@@ -52,10 +58,15 @@ typedef struct {
     bool timed_out;
 } Operation;
 
-Operation *operation_new(SpoolSpace *space);
+/* NULL if statements_total_memory has no room for it. */
+Operation *operation_new(Server *server, Holder holder, GError **error);
 Operation *operation_ref(Operation *operation);
 void operation_unref(Operation *operation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Operation, operation_unref)
+
+/* Counts memory that is kept for it against statements_total_memory. */
+bool operation_hold(Operation *operation, int64_t bytes, GError **error);
+void operation_release(Operation *operation, int64_t bytes);
 
 /* The event is made active at each change of state or rows. */
 void operation_watch(Operation *operation, struct event *wake);
@@ -92,5 +103,5 @@ void operation_log(Operation *operation, const char *format, ...) G_GNUC_PRINTF(
 void operation_set_state(Operation *operation, OperationState state);
 void operation_add_rows(Operation *operation, GBytes *packed);
 
-/* FAILED with an error, and FINISHED with NULL. */
+/* FAILED with an error, and FINISHED with NULL, unless the spool cannot keep its rows. */
 void operation_end(Operation *operation, const GError *error);

@@ -30,18 +30,13 @@ static void resume(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, v
     evconnlistener_enable(listener);
 }
 
-void port_pause(struct evconnlistener *listener, int64_t microseconds)
-{
-    struct timeval pause = timeval_from_us(microseconds);
-    evconnlistener_disable(listener);
-    event_base_once(evconnlistener_get_base(listener), -1, EV_TIMEOUT, resume, listener, &pause);
-}
-
 /* Out of file descriptors, the same connection would be offered again without end. */
 static void on_accept_error(struct evconnlistener *listener, void *data G_GNUC_UNUSED)
 {
     log_error("Cannot accept a connection: %s", g_strerror(errno));
-    port_pause(listener, ACCEPT_PAUSE_US);
+    struct timeval pause = timeval_from_us(ACCEPT_PAUSE_US);
+    evconnlistener_disable(listener);
+    event_base_once(evconnlistener_get_base(listener), -1, EV_TIMEOUT, resume, listener, &pause);
 }
 
 static char *place_of(struct evconnlistener *listener)

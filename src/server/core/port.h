@@ -9,9 +9,6 @@
 struct evconnlistener *port_open(const Server *server, int64_t port, const char *purpose,
                                  GError **error);
 
-/* Accepts nothing for that long, and at least until the present callback has returned. */
-void port_pause(struct evconnlistener *listener, int64_t microseconds);
-
 bool port_is_loopback(struct evconnlistener *listener);
 
 /* "host:port". */

@@ -5,6 +5,8 @@
 #include "base/settings.h"
 #include "exec/engine.h"
 #include "exec/spool.h"
+#include "server/core/lobby.h"
+#include "server/core/quotas.h"
 #include "storage/storage.h"
 
 typedef struct Clerk Clerk;
@@ -28,7 +30,7 @@ typedef struct {
     char *scratch_dir;
     Storage *data_dirs;
 
-    Background *disk;        /* spool and spill files */
+    Background *disk;        /* spill and backup files */
     Background *lookups;     /* users' groups */
     Background *table_files; /* listing and deleting the files of tables */
     Lane *lane;              /* the paced threads */
@@ -40,16 +42,18 @@ typedef struct {
     Cluster *cluster; /* NULL if there is none */
     Memo *memo;
     Warehouse *warehouse;
-    SpoolSpace spool_space;
+    SpoolSpace *spool_space;
+    Quotas quotas;
     Sessions *sessions;
     Gate *gate;             /* NULL with authentication = none */
     Tokens *tokens;         /* NULL with no token_file */
     struct ssl_ctx_st *tls; /* NULL with no tls_certificate */
     Listener *listener;
-    GQueue connections; /* those of SQL clients that count towards max_connections */
+    Lobby lobby; /* of SQL clients */
     Web *web;
     WhatIf *whatif;            /* NULL until the first replay */
     int64_t failed_switches;   /* by schedules, since the start */
     int64_t failing_schedules; /* those whose last switch failed */
     bool schedules_stalled;    /* the sys database failed their last round */
+    bool is_draining;
 } Server;

@@ -9,12 +9,17 @@
 #include "server/core/expiry.h"
 #include "server/core/groups.h"
 #include "server/core/temporaries.h"
+#include "server/core/tombstones.h"
 #include "store/clerk.h"
+
+#define SESSION_ID_BYTES 6
 
 struct Sessions {
     GHashTable *sessions;
     GHashTable *operations;
     GQueue orphans; /* those with no connection, the longest first */
+    GQueue all;     /* the newest first */
+    Tombstones *killed;
 };
 
 /* The session's name and database do not change while one of these runs. */
@@ -28,7 +33,7 @@ typedef struct {
 Sessions *sessions_new(void)
 {
     Sessions *sessions = g_new(Sessions, 1);
-    *sessions = (Sessions){handle_table_new(), handle_table_new(), G_QUEUE_INIT};
+    *sessions = (Sessions){handle_table_new(), handle_table_new(), .killed = tombstones_new()};
     return sessions;
 }
 
@@ -38,6 +43,7 @@ void sessions_free(Sessions *sessions)
         session_close(sessions, g_queue_peek_head(&sessions->orphans), "the server is stopping");
     g_hash_table_unref(sessions->sessions);
     g_hash_table_unref(sessions->operations);
+    tombstones_free(sessions->killed);
     g_free(sessions);
 }
 
@@ -65,8 +71,9 @@ Session *sessions_find(const Sessions *sessions, const Handle *handle, const cha
     Session *session = g_hash_table_lookup(sessions->sessions, handle);
     if (session && belongs_to(session, user))
         return session;
-    error_set(error, ERR_PROTOCOL,
-              "Invalid SessionHandle: the session is closed, timed out or unknown");
+    const char *reason = tombstones_find(sessions->killed, handle);
+    error_set(error, ERR_PROTOCOL, "Invalid SessionHandle: %s",
+              reason ? reason : "the session is closed, timed out or unknown");
     return NULL;
 }
 
@@ -76,26 +83,39 @@ Operation *sessions_find_operation(const Sessions *sessions, const Handle *handl
     Operation *operation = g_hash_table_lookup(sessions->operations, handle);
     if (operation && belongs_to(operation->session, user))
         return operation;
-    error_set(error, ERR_NOT_FOUND,
-              "Invalid OperationHandle: the operation is closed, timed out or unknown");
+    const char *reason = tombstones_find(sessions->killed, handle);
+    error_set(error, ERR_NOT_FOUND, "Invalid OperationHandle: %s",
+              reason ? reason : "the operation is closed, timed out or unknown");
     return NULL;
 }
 
-void session_use(Session *session, GQueue *home)
+static void join(Session *session, Seat *seat)
 {
     session->used_at = g_get_monotonic_time();
-    if (g_slist_find(session->connections, home))
+    if (g_slist_find(session->connections, seat))
         return;
     if (!session->connections)
         g_queue_unlink(&session->server->sessions->orphans, &session->orphan_link);
-    session->connections = g_slist_prepend(session->connections, home);
-    g_queue_push_head(home, session);
+    session->connections = g_slist_prepend(session->connections, seat);
+    g_queue_push_head(&seat->sessions, session);
+    g_free(session->address);
+    session->address = g_strdup(seat->address);
 }
 
-static void leave(Session *session, GQueue *home)
+bool session_use(Session *session, Seat *seat, GError **error)
 {
-    g_queue_remove(home, session);
-    session->connections = g_slist_remove(session->connections, home);
+    if (!seat->user && !seat_take(seat, session_holder(session), error))
+        return false;
+    join(session, seat);
+    return true;
+}
+
+static void leave(Session *session, Seat *seat)
+{
+    g_queue_remove(&seat->sessions, session);
+    if (!seat->sessions.length)
+        seat_give_up(seat);
+    session->connections = g_slist_remove(session->connections, seat);
     if (session->connections)
         return;
     session->left_at = g_get_monotonic_time();
@@ -103,10 +123,19 @@ static void leave(Session *session, GQueue *home)
     event_active(session->timer, 0, 0);
 }
 
-void sessions_leave(GQueue *home)
+void sessions_leave(Seat *seat)
 {
-    while (home->length)
-        leave(g_queue_peek_head(home), home);
+    while (seat->sessions.length)
+        leave(g_queue_peek_head(&seat->sessions), seat);
+}
+
+GPtrArray *sessions_list(const Sessions *sessions)
+{
+    GPtrArray *open = g_ptr_array_new();
+    for (const GList *link = sessions->all.head; link; link = link->next)
+        if (!((Session *)link->data)->pending_lookups)
+            g_ptr_array_add(open, link->data);
+    return open;
 }
 
 static void wake_timer(void *handle G_GNUC_UNUSED, void *session, void *data G_GNUC_UNUSED)
@@ -139,6 +168,7 @@ static void session_clear(void *data)
     Session *session = data;
     g_free(session->user);
     g_free(session->folded_user);
+    g_free(session->address);
     g_strfreev(session->groups);
     g_free(session->database);
     variables_free(session->variables);
@@ -166,6 +196,25 @@ static void find_database(void *data)
         catalog_no_such_database(lookup->session->database, &lookup->error);
 }
 
+/* Whether the session could take what it has counted already. */
+static bool confirm(Quota *quota, const Session *session, int64_t amount, GError **error)
+{
+    quota_add(quota, session->folded_user, -amount);
+    if (!amount || quota_take(quota, session_holder(session), amount, error))
+        return true;
+    quota_add(quota, session->folded_user, amount);
+    return false;
+}
+
+/* Only its groups tell whether it was right to let it draw on the administrators' reserve. */
+static bool finish_opening(Session *session, GError **error)
+{
+    Quotas *quotas = &session->server->quotas;
+    return confirm(&quotas->sessions, session, 1, error) &&
+           confirm(&quotas->variables, session, session->variable_bytes, error) &&
+           seat_take(session->connections->data, session_holder(session), error);
+}
+
 static void on_looked_up(void *data)
 {
     g_autofree Lookup *lookup = data;
@@ -174,8 +223,14 @@ static void on_looked_up(void *data)
         session->groups = lookup->groups;
     if (lookup->error)
         session->open_error = lookup->error;
-    if (--session->pending_lookups == 0 && session->wake)
-        event_active(session->wake, 0, 0);
+    if (--session->pending_lookups == 0) {
+        if (!session->wake || !session->connections)
+            session_close(session->server->sessions, session, "its client disconnected");
+        else if (!session->open_error)
+            finish_opening(session, &session->open_error);
+        if (session->wake)
+            event_active(session->wake, 0, 0);
+    }
     session_unref(session);
 }
 
@@ -187,17 +242,49 @@ static Lookup *lookup_new(const Server *server, Session *session)
     return lookup;
 }
 
-static bool may_open(const Server *server, const char *user, GError **error)
+static bool is_at_own_limit(const Server *server, const char *user)
 {
-    Sessions *sessions = server->sessions;
+    int64_t limit = server->settings->max_sessions_per_user;
+    return limit && quota_held(&server->quotas.sessions, user) >= limit;
+}
+
+/* The oldest of the user's own orphans, or else of anyone's, if their going would be of use. */
+static Session *orphan_in_the_way(const Server *server, const char *user)
+{
+    GQueue *orphans = &server->sessions->orphans;
+    Holder holder = {user, false};
+    Quota quota = server->quotas.sessions;
+    if (!is_at_own_limit(server, user) && quota_judge(&quota, holder, 1) == QUOTA_ALLOWED)
+        return NULL;
+    for (const GList *link = orphans->head; link; link = link->next)
+        if (g_str_equal(((Session *)link->data)->folded_user, user))
+            return link->data;
+    quota.used -= orphans->length;
+    return !is_at_own_limit(server, user) && quota_judge(&quota, holder, 1) == QUOTA_ALLOWED
+               ? g_queue_peek_head(orphans)
+               : NULL;
+}
+
+static bool count_in(Server *server, const char *user, int64_t variable_bytes, GError **error)
+{
     /* Sessions that clients have left behind must not keep new ones out. */
-    while (g_hash_table_size(sessions->sessions) >= server->settings->max_sessions &&
-           sessions->orphans.length)
-        session_close(sessions, g_queue_peek_head(&sessions->orphans),
+    for (Session *orphan; (orphan = orphan_in_the_way(server, user));)
+        session_close(server->sessions, orphan,
                       "its client disconnected, and the server is at its max_sessions");
-    if (g_hash_table_size(sessions->sessions) >= server->settings->max_sessions)
-        return error_set(error, ERR_LIMIT, "The server is at its max_sessions of %" PRId64,
-                         server->settings->max_sessions);
+    if (is_at_own_limit(server, user))
+        return error_set(error, ERR_LIMIT, "User %s is at the max_sessions_per_user of %" PRId64,
+                         user, server->settings->max_sessions_per_user);
+    Holder holder = {user, .has_reserve = *server->settings->admins != NULL};
+    if (!quota_take(&server->quotas.sessions, holder, 1, error))
+        return false;
+    if (!variable_bytes || quota_take(&server->quotas.variables, holder, variable_bytes, error))
+        return true;
+    quota_add(&server->quotas.sessions, user, -1);
+    return false;
+}
+
+static bool check_name(const char *user, GError **error)
+{
     return (strlen(user) <= MAX_USER_BYTES && g_utf8_validate(user, -1, NULL)) ||
            error_set(error, ERR_INVALID, "A user's name must be UTF-8, of at most %d bytes",
                      MAX_USER_BYTES);
@@ -210,27 +297,35 @@ static char *database_of(GHashTable *configuration)
     return text_fold(valid);
 }
 
-Session *session_open(Server *server, GQueue *home, const char *user, GHashTable *configuration,
+Session *session_open(Server *server, Seat *seat, const char *user, GHashTable *configuration,
                       GError **error)
 {
     user = user && *user ? user : ANONYMOUS;
     g_autoptr(Variables) variables = variables_new();
-    if (!may_open(server, user, error) || !variables_configure(variables, configuration, error))
+    if (!check_name(user, error) || !variables_configure(variables, configuration, error))
+        return NULL;
+    g_autofree char *folded_user = text_fold(user);
+    int64_t variable_bytes = variables_memory(variables);
+    if (!count_in(server, folded_user, variable_bytes, error))
         return NULL;
     Session *session = g_rc_box_new(Session);
     *session = (Session){
         .handle = handle_new(),
         .user = g_strdup(user),
-        .folded_user = text_fold(user),
+        .folded_user = g_steal_pointer(&folded_user),
         .database = database_of(configuration),
         .variables = g_steal_pointer(&variables),
         .server = server,
+        .variable_bytes = variable_bytes,
+        .link.data = session,
+        .open_time = g_get_real_time(),
         .orphan_link.data = session,
         .timer = evtimer_new(server->loop, on_timer, session),
     };
     g_hash_table_insert(server->sessions->sessions, &session->handle, session);
     g_queue_push_tail_link(&server->sessions->orphans, &session->orphan_link);
-    session_use(session, home);
+    g_queue_push_head_link(&server->sessions->all, &session->link);
+    join(session, seat);
     event_active(session->timer, 0, 0);
 
     background_run(server->lookups, find_groups, on_looked_up, lookup_new(server, session));
@@ -251,8 +346,70 @@ void session_close(Sessions *sessions, Session *session, const char *reason)
     while (session->connections)
         leave(session, session->connections->data);
     g_queue_unlink(&sessions->orphans, &session->orphan_link);
+    g_queue_unlink(&sessions->all, &session->link);
+    Quotas *quotas = &session->server->quotas;
+    quota_add(&quotas->sessions, session->folded_user, -1);
+    quota_add(&quotas->variables, session->folded_user, -session->variable_bytes);
     g_clear_pointer(&session->timer, event_free);
     session_unref(session);
+}
+
+void session_kill(Sessions *sessions, Session *session, const char *reason)
+{
+    g_autoptr(GError) error = NULL;
+    error_set(&error, ERR_KILLED, "Query killed: %s", reason);
+    for (Operation *newest; (newest = g_queue_peek_tail(&session->operations));) {
+        g_autoptr(Operation) operation = operation_ref(newest);
+        tombstones_add(sessions->killed, &operation->handle, reason);
+        if (!operation_has_ended(operation))
+            operation_abort(operation, error);
+        session_close_operation(sessions, operation, reason);
+    }
+    tombstones_add(sessions->killed, &session->handle, reason);
+    session_close(sessions, session, reason);
+}
+
+int64_t session_shown_id(const Session *session)
+{
+    int64_t id = 0;
+    for (int i = 0; i < SESSION_ID_BYTES; i++)
+        id = id << 8 | session->handle.guid[i];
+    return id;
+}
+
+/* A statement may still change them after its session has closed and given them back. */
+static bool count_variables(Session *session, GError **error)
+{
+    if (!session->timer)
+        return true;
+    Quota *quota = &session->server->quotas.variables;
+    int64_t growth = variables_memory(session->variables) - session->variable_bytes;
+    if (growth <= 0)
+        quota_add(quota, session->folded_user, growth);
+    else if (!quota_take(quota, session_holder(session), growth, error))
+        return false;
+    session->variable_bytes += growth;
+    return true;
+}
+
+bool session_set_variable(Session *session, const char *name, const char *value, GError **error)
+{
+    g_autofree char *old = g_strdup(variables_get(session->variables, name));
+    if (!variables_set(session->variables, name, value, error))
+        return false;
+    if (count_variables(session, error))
+        return true;
+    if (old)
+        variables_set(session->variables, name, old, NULL);
+    else
+        variables_unset(session->variables, name);
+    return false;
+}
+
+void session_unset_variable(Session *session, const char *name)
+{
+    variables_unset(session->variables, name);
+    count_variables(session, NULL);
 }
 
 bool session_is_admin(const Session *session, const Settings *settings)
@@ -290,7 +447,11 @@ Operation *session_add_operation(Server *server, Session *session, GError **erro
                   MAX_SESSION_OPERATIONS);
         return NULL;
     }
-    Operation *operation = operation_new(&server->spool_space);
+    Holder holder = session_holder(session);
+    g_autoptr(Operation) made = operation_new(server, holder, error);
+    if (!made || !quota_take(&server->quotas.operations, holder, 1, error))
+        return NULL;
+    Operation *operation = g_steal_pointer(&made);
     operation->session = session;
     g_queue_push_tail_link(&session->operations, &operation->session_link);
     g_hash_table_insert(server->sessions->operations, &operation->handle, operation);
@@ -304,6 +465,7 @@ void session_close_operation(Sessions *sessions, Operation *operation, const cha
     if (!operation_has_ended(operation))
         operation_cancel(operation, reason);
     g_hash_table_remove(sessions->operations, &operation->handle);
+    quota_add(&operation->session->server->quotas.operations, operation->holder.name, -1);
     g_queue_unlink(&g_steal_pointer(&operation->session)->operations, &operation->session_link);
     operation_unref(operation);
 }

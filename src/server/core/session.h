@@ -1,9 +1,8 @@
 /* Sessions: who is connected, and the operations that each has open. */
 #pragma once
 
-#include "base/quota.h"
 #include "server/core/operation.h"
-#include "server/core/server.h"
+#include "server/core/seat.h"
 #include "server/core/variables.h"
 
 #define ANONYMOUS "anonymous"
@@ -16,14 +15,18 @@ typedef struct Session {
     char *folded_user;
     char **groups;
     char *database;
-    Variables *variables;
+    Variables *variables; /* only session.c changes them */
     GQueue operations;
     int64_t temporaries; /* marks its temporary tables; 0 until it makes one */
 
     Server *server;
-    int protocol;        /* the version that its client speaks */
-    GSList *connections; /* the lists of sessions, one for each connection, that it is in */
+    int protocol;           /* the version that its client speaks */
+    GSList *connections;    /* their seats */
+    char *address;          /* of the last one */
+    int64_t variable_bytes; /* as counted against variables_total_memory */
+    GList link;
     GList orphan_link;
+    int64_t open_time; /* by the wall clock */
     int64_t used_at;
     int64_t left_at;     /* when its last connection went */
     struct event *timer; /* NULL once it is closed */
@@ -47,11 +50,14 @@ Session *sessions_find(const Sessions *sessions, const Handle *handle, const cha
 Operation *sessions_find_operation(const Sessions *sessions, const Handle *handle, const char *user,
                                    GError **error);
 
-/* A call has come for it on the connection whose list of sessions is `home`. */
-void session_use(Session *session, GQueue *home);
+/* A call has come for it on a connection, which needs a seat for that. */
+bool session_use(Session *session, Seat *seat, GError **error);
 
 /* The connection has gone. Its sessions stay for the disconnected_session_timeout. */
-void sessions_leave(GQueue *home);
+void sessions_leave(Seat *seat);
+
+/* Those that are open, the newest first. The array borrows them. */
+GPtrArray *sessions_list(const Sessions *sessions);
 
 /* The open operations of them all. */
 GList *sessions_list_operations(const Sessions *sessions);
@@ -60,14 +66,24 @@ GList *sessions_list_operations(const Sessions *sessions);
 void sessions_review(const Sessions *sessions);
 
 /*
- * Registers a session, adds it to `home`, and starts to look up its groups and database. When those
+ * Registers a session, adds it to `seat`, and starts to look up its groups and database. When those
  * are in, `pending_lookups` is 0 and `wake` is made active. The session is borrowed.
  */
-Session *session_open(Server *server, GQueue *home, const char *user, GHashTable *configuration,
+Session *session_open(Server *server, Seat *seat, const char *user, GHashTable *configuration,
                       GError **error);
 
 /* Also closes its operations. `reason` is what their queries' history will say. */
 void session_close(Sessions *sessions, Session *session, const char *reason);
+
+/* Closes it, and ends its statements as killed. Its client's later calls are told the `reason`. */
+void session_kill(Sessions *sessions, Session *session, const char *reason);
+
+/* What views show. It is from the handle's name and never its secret, and a double can hold it. */
+int64_t session_shown_id(const Session *session);
+
+/* As variables_set, within variables_total_memory. */
+bool session_set_variable(Session *session, const char *name, const char *value, GError **error);
+void session_unset_variable(Session *session, const char *name);
 
 Session *session_ref(Session *session);
 void session_unref(Session *session);

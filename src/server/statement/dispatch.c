@@ -12,6 +12,7 @@
 #include "server/statement/plans/explain_route.h"
 #include "server/statement/plans/plans.h"
 #include "server/statement/plans/schedules.h"
+#include "server/statement/sessions.h"
 #include "server/statement/set.h"
 #include "server/statement/show_grants.h"
 #include "server/statement/tables/findings.h"
@@ -98,6 +99,8 @@ static const StatementType *const types[STATEMENT_KINDS] = {
     [STATEMENT_KILL_QUERY] = &incidents_kill,
     [STATEMENT_KILL_USER] = &incidents_kill,
     [STATEMENT_KILL_POOL] = &incidents_kill,
+    [STATEMENT_KILL_SESSION] = &sessions_kill,
+    [STATEMENT_KILL_SESSIONS] = &sessions_kill,
     [STATEMENT_MOVE_QUERY] = &incidents_move,
     [STATEMENT_CREATE_ROLE] = &grants_statement,
     [STATEMENT_DROP_ROLE] = &grants_statement,

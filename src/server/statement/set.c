@@ -70,7 +70,7 @@ static bool assign(Task *task, const char *name, const char *value)
         engine == ENGINE_REMOTE ? engine_cluster(task->server->engine, &task->error) : NULL;
     if (engine == ENGINE_REMOTE && !cluster)
         return false;
-    if (!variables_set(task->session->variables, key, value, &task->error))
+    if (!session_set_variable(task->session, key, value, &task->error))
         return false;
     if (tuning == TUNING_IGNORED && engine < 0)
         task_notice(task, "%s has no effect in Penstock", key);
@@ -95,23 +95,24 @@ const StatementType set_statement = {
 };
 
 /* As in Hive, resetting all leaves the Hive variables, and so the application and the pool. */
-static void reset_all(Variables *variables)
+static void reset_all(Session *session)
 {
-    g_autoptr(GPtrArray) names = variables_names(variables);
+    g_autoptr(Variables) before = variables_copy(session->variables);
+    g_autoptr(GPtrArray) names = variables_names(before);
     for (guint i = 0; i < names->len; i++)
         if (!g_str_has_prefix(names->pdata[i], HIVEVAR_PREFIX))
-            variables_unset(variables, names->pdata[i]);
+            session_unset_variable(session, names->pdata[i]);
 }
 
 static bool reset(Task *task, GError **error G_GNUC_UNUSED)
 {
     const char *words = task->statement->name;
     if (!words || g_str_equal(words, "all")) {
-        reset_all(task->session->variables);
+        reset_all(task->session);
     } else {
         g_auto(GStrv) names = g_strsplit_set(words, " ,\t\r\n", -1);
         for (char **name = names; *name; name++)
-            variables_unset(task->session->variables, *name);
+            session_unset_variable(task->session, *name);
     }
     return true;
 }

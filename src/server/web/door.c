@@ -27,6 +27,7 @@ typedef struct {
 struct Door {
     Server *server;
     GQueue waiting;
+    Quota places; /* of those that wait, by address */
     GHashTable *visits;
 };
 
@@ -53,7 +54,9 @@ static void visit_free(void *data)
 Door *door_new(Server *server)
 {
     Door *door = g_new(Door, 1);
-    *door = (Door){server, G_QUEUE_INIT,
+    *door = (Door){server,
+                   G_QUEUE_INIT,
+                   {.total = MAX_WAITING},
                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, visit_free)};
     return door;
 }
@@ -62,8 +65,10 @@ Door *door_new(Server *server)
 static Request *leave(Entry *entry)
 {
     Request *request = entry->request;
-    if (entry->door)
+    if (entry->door) {
         g_queue_unlink(&entry->door->waiting, &entry->link);
+        quota_add(&entry->door->places, request->address, -1);
+    }
     g_clear_pointer(&entry->login, login_free);
     g_clear_pointer(&entry->wake, event_free);
     g_strfreev(entry->groups);
@@ -82,6 +87,7 @@ void door_free(Door *door)
             leave(entry);
     }
     g_hash_table_unref(door->visits);
+    quota_clear(&door->places);
     g_free(door);
 }
 
@@ -217,7 +223,8 @@ void door_admit(Door *door, Request *request, Needs needs, RequestHandler handle
         handler(request);
         return;
     }
-    if (door->waiting.length >= MAX_WAITING) {
+    door->places.reserved_percent = door->server->settings->reserved_percent;
+    if (quota_judge(&door->places, (Holder){request->address, false}, 1) != QUOTA_ALLOWED) {
         request_say(request, HTTP_SERVUNAVAIL, "Too many requests are waiting to log in");
         return;
     }
@@ -232,6 +239,7 @@ void door_admit(Door *door, Request *request, Needs needs, RequestHandler handle
     Entry *entry = g_new(Entry, 1);
     *entry = (Entry){door, {.data = entry}, request, needs, .handler = handler};
     g_queue_push_tail_link(&door->waiting, &entry->link);
+    quota_add(&door->places, request->address, 1);
     if (token)
         check_token(entry, token);
     else

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "server/web/web.h"
 
 /* Only our own files may load, and no script may turn a string into markup. */
 #define CONTENT_POLICY                                                                             \
@@ -44,6 +45,12 @@ void request_add_header(Request *request, const char *name, const char *value)
 
 void request_reply(Request *request, int status, const char *type, const char *body, size_t length)
 {
+    g_autoptr(GError) error = NULL;
+    if (!visitors_hold_reply(request->server->web->visitors, request->http,
+                             request->user ? request->user : request->address, length, &error)) {
+        request_say(request, HTTP_SERVUNAVAIL, error->message);
+        return;
+    }
     request_add_header(request, "Content-Type", type);
     request_add_header(request, "Content-Security-Policy", CONTENT_POLICY);
     request_add_header(request, "X-Content-Type-Options", "nosniff");

@@ -34,6 +34,14 @@ static void serve_health(Request *request)
     request_say(request, HTTP_OK, "ok");
 }
 
+static void serve_readiness(Request *request)
+{
+    if (request->server->is_draining)
+        request_say(request, HTTP_SERVUNAVAIL, "The server is stopping");
+    else
+        request_say(request, HTTP_OK, "ok");
+}
+
 /* With authentication = none nothing else makes a browser ask for a name. */
 static void serve_login(Request *request)
 {
@@ -49,6 +57,7 @@ static const WebRoute routes[] = {
     {"/healthz", NEEDS_NOTHING, .handler = serve_health},
     {"/login", NEEDS_USER, .handler = serve_login},
     {"/metrics", NEEDS_USER, .handler = metrics_serve},
+    {"/readyz", NEEDS_NOTHING, .handler = serve_readiness},
     {"/status/now", NEEDS_VIEWER, .handler = status_serve_now},
     {"/status/recent", NEEDS_VIEWER, .handler = status_serve_recent},
 };

@@ -1,7 +1,6 @@
 #include "server/web/web.h"
 
 #include "base/log.h"
-#include "server/core/auth/tls.h"
 #include "server/core/port.h"
 #include "server/web/routes.h"
 
@@ -27,6 +26,7 @@ static bool is_misdirected(const Server *server, struct evhttp_request *http)
 static void on_request(struct evhttp_request *http, void *data)
 {
     Server *server = data;
+    visitors_note_request(server->web->visitors, http);
     Request *request = request_new(server, http);
     const WebRoute *route = routes_find(request->path);
     request->refuse = route ? route->refuse : NULL;
@@ -40,13 +40,6 @@ static void on_request(struct evhttp_request *http, void *data)
                     "With authentication = none, the Host must be localhost or an IP address");
     else
         door_admit(server->web->door, request, route->needs, route->handler);
-}
-
-/* With NULL, libevent makes a plain one. */
-static struct bufferevent *new_stream(struct event_base *loop, void *data)
-{
-    const Server *server = data;
-    return server->tls ? tls_accept(server->tls, loop, -1) : NULL;
 }
 
 bool web_start(Server *server, GError **error)
@@ -66,6 +59,7 @@ bool web_start(Server *server, GError **error)
     *server->web = (Web){
         .http = evhttp_new(server->loop),
         .is_loopback = port_is_loopback(port),
+        .visitors = visitors_new(server, port),
         .door = door_new(server),
         .ledger = ledger_new(server),
         .composer = background_new(server->loop, 1),
@@ -78,7 +72,7 @@ bool web_start(Server *server, GError **error)
     evhttp_set_max_body_size(server->web->http, MAX_BODY_BYTES);
     evhttp_set_timeout(server->web->http, TIMEOUT_SECONDS);
     evhttp_set_gencb(server->web->http, on_request, server);
-    evhttp_set_bevcb(server->web->http, new_stream, server);
+    evhttp_set_bevcb(server->web->http, visitors_accept, server->web->visitors);
     evhttp_bind_listener(server->web->http, port);
     return true;
 }
@@ -101,6 +95,7 @@ void web_stop(Server *server)
     background_free(web->composer);
     background_free(web->reader);
     evhttp_free(web->http);
+    visitors_free(web->visitors);
     ledger_free(web->ledger);
     g_clear_pointer(&web->store, store_close);
     g_clear_pointer(&server->web, g_free);

@@ -1,13 +1,16 @@
-/* The HTTP port: /healthz, /metrics, the status page and /iceberg. routes.c lists its paths. */
+/* The HTTP port: health checks, /metrics, the status page and /iceberg. routes.c lists its paths.
+ */
 #pragma once
 
 #include "server/web/door.h"
 #include "server/web/ledger.h"
+#include "server/web/visitors.h"
 #include "store/store.h"
 
 struct Web {
     struct evhttp *http;
     bool is_loopback;
+    Visitors *visitors;
     Door *door;
     Ledger *ledger;
     Background *composer; /* turns snapshots into text */

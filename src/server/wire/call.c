@@ -119,9 +119,7 @@ Session *call_find_session(const Call *call, const HsSessionHandle *handle, GErr
     Handle wanted = read_handle(handle->id);
     Session *session =
         sessions_find(call->client->server->sessions, &wanted, call->client->user, error);
-    if (session)
-        session_use(session, &call->client->sessions);
-    return session;
+    return session && session_use(session, &call->client->seat, error) ? session : NULL;
 }
 
 void call_follow(Call *call, Operation *operation)
@@ -137,9 +135,8 @@ Operation *call_find_operation(Call *call, const HsOperationHandle *handle, GErr
     Handle wanted = read_handle(handle->id);
     Operation *operation =
         sessions_find_operation(call->client->server->sessions, &wanted, call->client->user, error);
-    if (operation) {
-        session_use(operation->session, &call->client->sessions);
-        call_follow(call, operation);
-    }
+    if (!operation || !session_use(operation->session, &call->client->seat, error))
+        return NULL;
+    call_follow(call, operation);
     return operation;
 }

@@ -18,7 +18,7 @@ static Holder find_holder(Client *client)
         g_free(client->holder);
         client->holder = holder.name    ? g_strdup(holder.name)
                          : client->user ? text_fold(client->user)
-                                        : g_strdup(client->address);
+                                        : g_strdup(client->seat.address);
     }
     holder.name = client->holder;
     return holder;

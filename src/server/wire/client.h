@@ -4,6 +4,7 @@
 #include "base/quota.h"
 #include "hs2/channel.h"
 #include "hs2/codec.h"
+#include "server/core/seat.h"
 #include "server/wire/pacing.h"
 
 /* Each connection may hold this much of a call or a reply without counting in call_memory. */
@@ -23,10 +24,8 @@ typedef struct {
     Server *server;
     Wire *wire;
     const Channel *channel;
-    char *address;
-    char *user; /* or NULL; with authentication on, only OpenSession is called without one */
-    GQueue sessions;
-    bool over_limit;   /* it came when the server had max_connections */
+    Seat seat;
+    char *user;        /* or NULL; with authentication on, only OpenSession is called without one */
     bool is_dismissed; /* it is closed once the reply is out */
     struct event *wake;
     Payer payer;

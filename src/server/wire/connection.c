@@ -72,7 +72,7 @@ static bool is_stranger(const Connection *connection)
 
 static void end_handshake(Connection *connection)
 {
-    if (!connection->client.over_limit && !is_stranger(connection)) {
+    if (!is_stranger(connection)) {
         connection->has_called = true;
         event_del(connection->timer);
     }
@@ -323,7 +323,7 @@ static void connection_free(Connection *connection)
     channel_clear(&connection->channel);
     g_free(client->holder);
     g_free(client->user);
-    g_free(client->address);
+    seat_clear(&client->seat);
     g_free(connection->peer);
     g_free(connection);
 }
@@ -334,7 +334,7 @@ void connection_close(Connection *connection)
     connection->phase = CLOSING;
     g_clear_pointer(&connection->socket, socket_free);
     event_del(connection->timer);
-    sessions_leave(&connection->client.sessions);
+    sessions_leave(&connection->client.seat);
     if (call->is_away)
         return;
     call_end(call);
@@ -393,8 +393,6 @@ static const char *cause_of_timeout(const Connection *connection)
     if (connection->has_called)
         return connection->phase == WRITING ? "it left a reply unread for the call_timeout"
                                             : "it left a call unfinished for the call_timeout";
-    if (connection->client.over_limit)
-        return "it is over max_connections";
     return is_stranger(connection) ? "it did not log in within the handshake_timeout"
                                    : "it made no call within the handshake_timeout";
 }
@@ -407,8 +405,13 @@ static void on_timeout(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSE
     connection_close(connection);
 }
 
-void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer,
-                     bool over_limit)
+static void evict(void *connection)
+{
+    log_refusal(connection, "it has no session, and the server is at its max_connections");
+    connection_close(connection);
+}
+
+void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer)
 {
     Server *server = wire->server;
     Connection *connection = g_new(Connection, 1);
@@ -416,8 +419,6 @@ void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char
         .client = {.server = server,
                    .wire = wire,
                    .channel = &connection->channel,
-                   .address = port_host(peer),
-                   .over_limit = over_limit,
                    .wake = evtimer_new(server->loop, serve, connection)},
         .all = all,
         .link.data = connection,
@@ -426,6 +427,7 @@ void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char
         .timer = evtimer_new(server->loop, on_timeout, connection),
         .call = {.client = &connection->client, .codec = wire->codec},
     };
+    seat_init(&connection->client.seat, server, port_host(peer), evict, connection);
     payer_init(&connection->client.payer, wire->pacing, connection->client.wake);
     channel_init(&connection->channel);
     g_queue_push_tail_link(all, &connection->link);

@@ -6,8 +6,7 @@
 typedef struct Connection Connection;
 
 /* It joins `all`, and leaves it when it closes. */
-void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer,
-                     bool over_limit);
+void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer);
 
 /* Frees it, once no thread is at work for it. Its sessions stay for a while. */
 void connection_close(Connection *connection);

@@ -3,18 +3,14 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include "base/log.h"
 #include "server/core/port.h"
 #include "server/wire/connection.h"
-
-/* This many connections past the limit are let in, only to be told about it. */
-#define COURTESY_CONNECTIONS 64
 
 struct Listener {
     Server *server;
     struct evconnlistener *port;
     Wire wire;
-    GQueue refused;
+    GQueue connections;
 };
 
 static void on_accept(struct evconnlistener *port G_GNUC_UNUSED, evutil_socket_t socket,
@@ -22,18 +18,10 @@ static void on_accept(struct evconnlistener *port G_GNUC_UNUSED, evutil_socket_t
 {
     Listener *listener = data;
     g_autofree char *peer = port_describe(address, (socklen_t)length);
-    bool over_limit =
-        listener->server->connections.length >= listener->server->settings->max_connections;
-    if (over_limit && listener->refused.length >= COURTESY_CONNECTIONS) {
-        log_warning("Closing the connection from %s: it is over max_connections", peer);
-        evutil_closesocket(socket);
-        return;
-    }
+    seat_make_room(listener->server);
     int on = 1;
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    connection_open(&listener->wire,
-                    over_limit ? &listener->refused : &listener->server->connections, socket, peer,
-                    over_limit);
+    connection_open(&listener->wire, &listener->connections, socket, peer);
 }
 
 Listener *listener_new(Server *server, GError **error)
@@ -57,10 +45,8 @@ void listener_free(Listener *listener)
     evconnlistener_free(listener->port);
     wire->is_stopping = true;
     lane_settle(listener->server->lane);
-    while (listener->server->connections.length)
-        connection_close(g_queue_peek_head(&listener->server->connections));
-    while (listener->refused.length)
-        connection_close(g_queue_peek_head(&listener->refused));
+    while (listener->connections.length)
+        connection_close(g_queue_peek_head(&listener->connections));
     pacing_free(wire->pacing);
     quota_clear(&wire->memory);
     g_queue_clear_full(&wire->spare_codecs, (GDestroyNotify)codec_free);

@@ -12,7 +12,7 @@ bool call_check_password(Call *call, const char *user, const char *password, GEr
 {
     Client *client = call->client;
     if (!call->login) {
-        Credentials credentials = {user, password, client->address,
+        Credentials credentials = {user, password, client->seat.address,
                                    .is_repeated = channel_is_http(client->channel)};
         call->login = gate_check(client->server->gate, &credentials, client->wake);
     }

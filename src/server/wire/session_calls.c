@@ -1,7 +1,5 @@
 #include "server/wire/session_calls.h"
 
-#include <inttypes.h>
-
 #include "base/error.h"
 #include "base/log.h"
 #include "config.h"
@@ -15,15 +13,12 @@ static bool start_opening(Call *call, GError **error)
 {
     const HsOpenSessionRequest *request = call->request;
     Client *client = call->client;
-    if (client->over_limit)
-        return error_set(error, ERR_LIMIT, "The server is at its max_connections of %" PRId64,
-                         client->server->settings->max_connections);
     if (request->protocol < PROTOCOL_V6)
         return error_set(error, ERR_UNSUPPORTED,
                          "The client is too old: the server needs protocol V6 or later");
-    Session *session = session_open(client->server, &client->sessions,
-                                    client->user ? client->user : request->username,
-                                    request->configuration, error);
+    Session *session =
+        session_open(client->server, &client->seat, client->user ? client->user : request->username,
+                     request->configuration, error);
     if (!session)
         return false;
     call->opening = session_ref(session);
@@ -38,7 +33,7 @@ static void record_login(const Client *client, const Session *session)
     g_autofree char *detail =
         g_strdup_printf("authentication=%s, %s", client->server->settings->authentication,
                         channel_is_http(client->channel) ? "HTTP" : transport);
-    audit_record(client->server, session->user, "LOGIN", client->address, detail);
+    audit_record(client->server, session->user, "LOGIN", client->seat.address, detail);
 }
 
 /* Hive 4's JDBC driver does not connect without the first, and the second is nullsAreSortedHigh. */
@@ -138,6 +133,6 @@ bool call_set_client_info(Call *call)
     Session *session = call_find_session(call, request->session, &error);
     const char *application = g_hash_table_lookup(request->configuration, "ApplicationName");
     if (session && application)
-        variables_set(session->variables, APPLICATION_VARIABLE, application, &error);
+        session_set_variable(session, APPLICATION_VARIABLE, application, &error);
     return call_reply_status(call, error);
 }

@@ -1,0 +1,39 @@
+#include "server/run/session_view.h"
+
+#include "wm/run/route.h"
+
+/* As for the idle_session_timeout, one with a statement under way is not idle. */
+static int64_t idle_ms(const Session *session, int64_t now)
+{
+    int64_t active_at = session->used_at;
+    for (const GList *link = session->operations.tail; link && active_at < now; link = link->prev) {
+        const Operation *operation = link->data;
+        active_at = MAX(active_at, operation_has_ended(operation) ? operation->asked_at : now);
+    }
+    return (now - active_at) / 1000;
+}
+
+static json_t *session_row(const Session *session, int64_t now)
+{
+    g_autofree char *application =
+        route_unquote(variables_get(session->variables, APPLICATION_VARIABLE));
+    return json_pack(
+        "{sI ss ss? ss sI si si sI}", "session_id", (json_int_t)session_shown_id(session),
+        "user_name", session->user, "application", application, "client_address", session->address,
+        "idle_ms", (json_int_t)idle_ms(session, now), "open_operations",
+        (int)session->operations.length, "connections", (int)g_slist_length(session->connections),
+        "open_time", (json_int_t)session->open_time);
+}
+
+json_t *session_view_rows(const Sessions *sessions, const char *owner)
+{
+    int64_t now = g_get_monotonic_time();
+    json_t *rows = json_array();
+    g_autoptr(GPtrArray) open = sessions_list(sessions);
+    for (guint i = 0; i < open->len; i++) {
+        const Session *session = open->pdata[i];
+        if (!owner || g_str_equal(owner, session->folded_user))
+            json_array_append_new(rows, session_row(session, now));
+    }
+    return rows;
+}

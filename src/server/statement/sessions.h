@@ -1,0 +1,6 @@
+/* KILL SESSION and KILL SESSIONS. They wait for nothing, so they work when all is full. */
+#pragma once
+
+#include "server/run/stages.h"
+
+extern const StatementType sessions_kill;
