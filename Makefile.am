@@ -102,6 +102,7 @@ libpenstock_a_SOURCES = \
 	src/wm/run/activate.c src/wm/run/activate.h \
 	src/wm/run/admit.c src/wm/run/admit.h \
 	src/wm/run/allowance.c src/wm/run/allowance.h \
+	src/wm/run/claim.c src/wm/run/claim.h \
 	src/wm/run/livepool.c src/wm/run/livepool.h \
 	src/wm/run/query.c src/wm/run/query.h \
 	src/wm/run/rate.c src/wm/run/rate.h \

@@ -72,8 +72,7 @@ static JobRequest request_of(RequestKind kind)
     writing->write = &write;
     JobRequest requests[REQUEST_KINDS] = {
         {REQUEST_ANALYZE, "UTC", .analyze = {"SELECT 1", "Ann", "sales", 9, &viewer, true, &into}},
-        {REQUEST_EXECUTE,
-         .execute = {writing, {8, "its pool", 4}, kept_json(json_object()), &order}},
+        {REQUEST_EXECUTE, .execute = {writing, {8, "its pool", 4}, &order}},
         {REQUEST_INSPECT, .inspect = {"/data/a.parquet"}},
         {REQUEST_FORWARD, .forward = {&cluster, analysis_for(VENUE_CLUSTER), "Ann", "bi", "t-1"}},
         {REQUEST_RECALL, .recall = {&cluster, RECALL_BY_TOKEN, "t-1", NULL, "Cancelled"}},

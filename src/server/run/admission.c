@@ -30,6 +30,7 @@ static void add_job(const Task *task, bool count_threads, Usage *total)
         *total = *usage;
     total->cpu_us = cpu_us;
     total->demand = usage->demand;
+    total->shortfall = usage->shortfall;
     if (task->operation->spool && spool_limit_reached(task->operation->spool))
         total->threads = 0;
 }

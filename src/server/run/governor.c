@@ -67,6 +67,7 @@ static void sample(Governor *governor, Governed *governed, bool with_demand, int
         .cpu_us = usage.cpu_us,
         .memory_bytes = usage.memory_bytes,
         .demand = usage.demand,
+        .shortfall = usage.shortfall,
     };
     memcpy(reading.metrics, usage.metrics, sizeof reading.metrics);
     int64_t used_us = MAX(usage.cpu_us - query->sampled_us, 0);
@@ -376,6 +377,8 @@ void governor_end(Governor *governor, Governed *governed, const GError *error)
         g_queue_unlink(&governor->arrived, &governed->link);
     }
     query->owner = NULL;
+    /* Its client is about to be answered. */
+    scheduler_claim(governor->scheduler, query->pool_path, MIN_CLAIM_US, g_get_monotonic_time());
     if (error)
         scheduler_stop(governor->scheduler, query, state_for(error), error->message,
                        g_get_monotonic_time());
@@ -389,6 +392,20 @@ static const char *pool_of(const Governor *governor, const Identity *identity)
     Route route;
     route_query(scheduler_plan(governor->scheduler), identity, &route);
     return route.pool;
+}
+
+void governor_attend(Governor *governor, const char *pool_path, Caller *caller)
+{
+    int64_t now = g_get_monotonic_time();
+    scheduler_claim(governor->scheduler, pool_path, caller_calls(caller, now), now);
+    settle(governor);
+}
+
+void governor_expect(Governor *governor, const char *pool_path, Caller *caller)
+{
+    int64_t now = g_get_monotonic_time();
+    scheduler_claim(governor->scheduler, pool_path, caller_is_answered(caller, now), now);
+    settle(governor);
 }
 
 void governor_charge_pool(Governor *governor, const char *path, int64_t cpu_us)

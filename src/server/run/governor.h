@@ -91,6 +91,10 @@ int64_t governor_pool_delay(Governor *governor, const char *path);
 typedef void (*CpuObserver)(void *data, const char *path, int engine, int64_t cpu_us);
 void governor_observe_cpu(Governor *governor, CpuObserver observer, void *data);
 
+/* A client's call has come, or is about to be answered. Either may claim cores for its pool. */
+void governor_attend(Governor *governor, const char *pool_path, Caller *caller);
+void governor_expect(Governor *governor, const char *pool_path, Caller *caller);
+
 typedef bool (*GovernedFilter)(const Governed *governed, const void *data);
 
 /* Returns how many it killed. */

@@ -109,6 +109,7 @@ void activate_plan(Scheduler *scheduler, Plan *plan, int64_t now)
     /* Queries leave the old pools one by one, so those and their plan live until the end. */
     G_GNUC_UNUSED g_autoptr(Plan) old_plan = scheduler->plan;
     G_GNUC_UNUSED g_autoptr(GPtrArray) old_pools = scheduler->pools;
+    claims_drop(&scheduler->claims);
     scheduler->plan = plan_ref(plan);
     rulebook_unref(scheduler->rulebook);
     scheduler->rulebook = rulebook_new(plan);

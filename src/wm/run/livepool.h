@@ -1,6 +1,7 @@
 /* A pool of the active plan at work: its slots, its memory and its queue. */
 #pragma once
 
+#include "wm/run/claim.h"
 #include "wm/run/query.h"
 
 /* What keeps a waiting query from running. */
@@ -16,6 +17,7 @@ struct LivePool {
     double own_share;   /* of the machine, less what the children take */
     ShareNode subtree;
     ShareNode own; /* the parent of its queries */
+    Claim claim;
 
     /* The same two, on each remote engine. */
     Account subtree_accounts[MAX_ENGINES];

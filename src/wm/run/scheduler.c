@@ -125,6 +125,7 @@ static int64_t tick_interval(const Scheduler *scheduler, int64_t now)
 static void settle(Scheduler *scheduler, int64_t now)
 {
     admit_waiting(scheduler, now);
+    claims_settle(&scheduler->claims, now);
     hand_out_cores(scheduler, now);
     int64_t due = now + tick_interval(scheduler, now);
     /* With nothing started, a pool is still a contender only if it is held. */
@@ -250,8 +251,10 @@ void scheduler_sample(Query *query, const Sample *sample, int64_t now)
         ration_charge(&query->tab, cpu_us, now);
     else if (query->pool)
         livepool_record_cpu(query->pool, cpu_us, now);
-    if (sample->demand >= 0)
+    if (sample->demand >= 0) {
         share_observe_demand(&query->share, sample->demand, now);
+        query->share.shortfall = sample->shortfall;
+    }
 
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         query->metrics[metric] = MAX(query->metrics[metric], sample->metrics[metric]);
@@ -259,6 +262,14 @@ void scheduler_sample(Query *query, const Sample *sample, int64_t now)
     query->metrics[METRIC_PEAK_MEMORY] =
         MAX(query->metrics[METRIC_PEAK_MEMORY], sample->memory_bytes);
     count_cpu(query, cpu_us, now);
+}
+
+void scheduler_claim(Scheduler *scheduler, const char *path, int64_t spell_us, int64_t now)
+{
+    LivePool *pool = admit_find_pool(scheduler, path);
+    if (pool && spell_us && enforces_shares(scheduler) &&
+        claim_stake(&scheduler->claims, pool, scheduler->capacity.cores, spell_us, now))
+        settle(scheduler, now);
 }
 
 void scheduler_tick(Scheduler *scheduler, int64_t now)
@@ -279,7 +290,8 @@ int64_t scheduler_next_alarm(const Scheduler *scheduler)
 int64_t scheduler_next_tick(const Scheduler *scheduler)
 {
     int64_t alarm_at = scheduler_next_alarm(scheduler);
-    return MIN(alarm_at, scheduler->next_sample_at);
+    int64_t lapse_at = claims_next_lapse(&scheduler->claims);
+    return MIN(MIN(alarm_at, lapse_at), scheduler->next_sample_at);
 }
 
 void scheduler_finish(Scheduler *scheduler, Query *query, int64_t now)

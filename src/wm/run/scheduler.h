@@ -26,6 +26,7 @@ typedef struct {
     int64_t cpu_us;
     int64_t memory_bytes;
     double demand;                 /* cores that it could use; negative if not measured */
+    double shortfall;              /* the part of a core that it asks for and other programs get */
     int64_t metrics[METRIC_COUNT]; /* the scheduler fills in the times, CPU and peak memory */
 } Sample;
 
@@ -88,6 +89,9 @@ void scheduler_charge_pool(Scheduler *scheduler, const char *path, int64_t cpu_u
 
 /* 0 if the pool may have CPU now, and otherwise the time after which to ask again. */
 int64_t scheduler_pool_delay(Scheduler *scheduler, const char *path, int64_t now);
+
+/* The pool's next step is due within the spell: see claim.h. 0 or an unknown path does nothing. */
+void scheduler_claim(Scheduler *scheduler, const char *path, int64_t spell_us, int64_t now);
 
 /* Call at scheduler_next_tick, after sampling the queries that have started or are working. */
 void scheduler_tick(Scheduler *scheduler, int64_t now);

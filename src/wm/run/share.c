@@ -2,8 +2,11 @@
 
 #include <math.h>
 
-/* A pool that was idle may run ahead for this long on all cores, times its fraction. */
+/* An idle pool with half the machine may run ahead for this long on all cores, times its fraction.
+ */
 #define CREDIT_US 150000.0
+/* A pool that is this far behind, in the same measure, is not just waiting for its next turn. */
+#define ARREARS_US 20000.0
 /* A capped pool may save up this much of its allowance. */
 #define CAP_BURST_US 50000.0
 /* What a node without a fraction gets, relative to its busy siblings, so that its queries end. */
@@ -27,10 +30,14 @@
 #define LATE_FIRST_GUESS 8
 /* Demand is an average of noisy samples: a query this close to fitting is left unconfined. */
 #define DEMAND_TOLERANCE 0.25
+#define MAX_SHORTFALL 0.9
+/* One for the server and one for its client, as each wakes the other before it sleeps. */
+#define CLAIM_CORES 2
 
 typedef struct {
     int cores;
     double unclaimed;
+    double missed; /* more cores that the queries served would need, to make up for shortfalls */
     int64_t now;
 } Allocation;
 
@@ -63,6 +70,20 @@ static double declared_weight(const ShareNode *node)
     if (node->parent->policy != POLICY_SHORT_FIRST)
         return 1;
     return MAX(SHORT_QUERY_US / (SHORT_QUERY_US + (double)node->used_us), MIN_SHORT_FIRST_WEIGHT);
+}
+
+/*
+ * A larger pool saves up for longer. When two come back from idleness, its short query then runs
+ * first, and not by turns with the other's work.
+ */
+static double credit_of(const ShareNode *node, int cores)
+{
+    return CREDIT_US * cores * (node->active ? 0.5 + node->fraction : 1);
+}
+
+static bool is_active(const ShareNode *node)
+{
+    return node->active->len || node->claimed;
 }
 
 /* The CPU that an older query must be owed before it goes ahead of a new one. */
@@ -110,7 +131,7 @@ static void end_lull(ShareNode *node, int64_t now)
 static void catch_up(ShareNode *node, int cores, int64_t now)
 {
     ShareNode *parent = node->parent;
-    double credit = CREDIT_US * cores;
+    double credit = credit_of(node, cores);
     end_lull(parent, now);
     if (parent->active->len)
         rein_in_clock(parent, cores);
@@ -126,7 +147,7 @@ static void catch_up(ShareNode *node, int cores, int64_t now)
 static void activate(ShareNode *node, int cores, int64_t now)
 {
     ShareNode *parent = node->parent;
-    if (!parent->active->len && parent->parent)
+    if (!is_active(parent) && parent->parent)
         activate(parent, cores, now);
     catch_up(node, cores, now);
     g_ptr_array_add(parent->active, node);
@@ -138,15 +159,35 @@ void share_join(ShareNode *leaf, ShareNode *parent, int cores, int64_t now)
     activate(leaf, cores, now);
 }
 
-void share_leave(ShareNode *leaf)
+static void deactivate(ShareNode *node)
 {
-    for (ShareNode *node = leaf; node->parent; node = node->parent) {
+    for (; node->parent; node = node->parent) {
         g_ptr_array_remove(node->parent->active, node);
-        if (node->parent->active->len)
+        if (is_active(node->parent))
             break;
     }
+}
+
+void share_leave(ShareNode *leaf)
+{
+    deactivate(leaf);
     leaf->parent = NULL;
     leaf->weight = 0;
+}
+
+void share_claim(ShareNode *node, int cores, int64_t now)
+{
+    if (!is_active(node))
+        activate(node, cores, now);
+    node->claimed = true;
+}
+
+void share_release(ShareNode *node)
+{
+    node->claimed = false;
+    node->held = 0;
+    if (!is_active(node))
+        deactivate(node);
 }
 
 static void charge_active(ShareNode *node, int64_t cpu_us)
@@ -166,6 +207,14 @@ void share_charge(ShareNode *leaf, int64_t cpu_us)
             node->budget_us -= (double)cpu_us;
         charge_active(node, cpu_us);
     }
+}
+
+int64_t share_charge_claim(ShareNode *node, int64_t spell_us)
+{
+    int64_t held_us = llround(node->held * (double)spell_us);
+    for (; node->parent; node = node->parent)
+        charge_active(node, held_us);
+    return held_us;
 }
 
 static void refill(ShareNode *node, int cores, int64_t now)
@@ -194,7 +243,7 @@ void share_charge_inner(ShareNode *node, int64_t cpu_us, int cores, int64_t now)
             refill(node, cores, now);
             node->budget_us -= (double)cpu_us;
         }
-        if (node->active->len)
+        if (is_active(node))
             charge_active(node, cpu_us);
         else
             charge_inactive(node, cpu_us, cores, now);
@@ -216,7 +265,7 @@ int64_t share_cap_delay(ShareNode *node, int cores, int64_t now)
 static bool has_sibling_ahead(const ShareNode *node)
 {
     const ShareNode *parent = node->parent;
-    if (!node->active->len && node->joined < parent->joins_at_restart)
+    if (!is_active(node) && node->joined < parent->joins_at_restart)
         return false;
     for (guint i = 0; i < parent->active->len; i++)
         if (child_at(parent, i)->is_served && child_at(parent, i)->vtime < node->vtime)
@@ -253,7 +302,7 @@ static void weigh_children(ShareNode *node, int cores)
             child->weight = FLOOR * (declared > 0 ? declared : 1);
         node->active_weight += child->weight;
         bool by_cpu = node->policy == POLICY_SHORT_FIRST;
-        double credit = CREDIT_US * cores / (by_cpu ? child->weight : 1);
+        double credit = credit_of(child, cores) / (by_cpu ? child->weight : 1);
         child->vtime = MAX(child->vtime, node->clock - credit);
         /* A tick moves a light query's virtual time far, so its lag is compared as CPU. */
         child->rank = by_cpu
@@ -308,10 +357,30 @@ static void serve_leaf(ShareNode *leaf, Allocation *allocation, bool allowed)
     } else if (demand <= allocation->unclaimed + DEMAND_TOLERANCE) {
         leaf->granted = allocation->cores;
         allocation->unclaimed -= demand;
+        allocation->missed += demand / (1 - MIN(leaf->shortfall, MAX_SHORTFALL)) - demand;
     } else {
         leaf->granted = (int)lround(allocation->unclaimed);
         allocation->unclaimed = 0;
     }
+}
+
+/* What its queries have taken already counts towards the claim. */
+static void serve_claim(ShareNode *node, Allocation *allocation, double taken, bool allowed)
+{
+    node->held = allowed ? MAX(MIN(CLAIM_CORES - taken, allocation->unclaimed), 0) : 0;
+    allocation->unclaimed -= node->held;
+}
+
+/*
+ * A pool lends the cores that it has no threads for. But while other programs starve the threads
+ * that it has, it does not have all that it can use, and lends only what keeps it from arrears.
+ */
+static void withhold_if_starved(const ShareNode *node, Allocation *allocation, double missed_before)
+{
+    if (!node->active || node->vtime >= node->parent->clock - ARREARS_US * allocation->cores)
+        return;
+    allocation->unclaimed -= ceil(allocation->missed - missed_before - DEMAND_TOLERANCE);
+    allocation->missed = missed_before;
 }
 
 /* Returns whether any query under `node` may run. */
@@ -331,15 +400,20 @@ static bool serve(ShareNode *node, Allocation *allocation, bool allowed)
     g_ptr_array_sort(node->active, serving_order);
 
     bool served = false;
+    double unclaimed_before = allocation->unclaimed;
     for (guint i = 0; i < node->active->len; i++) {
         ShareNode *child = child_at(node, i);
+        double missed_before = allocation->missed;
         if (serve(child, allocation, allowed)) {
+            withhold_if_starved(child, allocation, missed_before);
             node->clock = MAX(node->clock, child->vtime);
             served = true;
         }
     }
-    node->is_served = served;
-    return served;
+    if (node->claimed)
+        serve_claim(node, allocation, unclaimed_before - allocation->unclaimed, allowed);
+    node->is_served = served || node->held > 0;
+    return node->is_served;
 }
 
 void share_allocate(ShareNode *root, int cores, int64_t now)

@@ -29,6 +29,8 @@ struct ShareNode {
     double cap;       /* a fraction of all cores, or UNSET */
     double budget_us; /* CPU that the cap still allows */
     int64_t refilled_at;
+    bool claimed;    /* it wants cores, and is active, even with no query; see claim.h */
+    double held;     /* the cores that it was given for that, and that its queries do not use */
     int64_t busy_at; /* when a child last wanted or used CPU */
     bool is_served;  /* a query under it was granted cores */
     bool is_crowded; /* of the root: no core was left over */
@@ -36,6 +38,7 @@ struct ShareNode {
     /* A leaf. */
     double demand; /* cores that it could use */
     int64_t demand_at;
+    double shortfall; /* the part of a core that it asks for and other programs get */
     int64_t used_us;
     int granted;    /* 0 pauses it; all the cores leaves it alone */
     bool is_denied; /* it was last weighed, and granted none */
@@ -63,6 +66,13 @@ int64_t share_cap_delay(ShareNode *node, int cores, int64_t now);
 bool share_is_outranked(const ShareNode *node);
 
 void share_observe_demand(ShareNode *leaf, double threads, int64_t now);
+
+/* These take an inner node. */
+void share_claim(ShareNode *node, int cores, int64_t now);
+void share_release(ShareNode *node);
+
+/* Returns the CPU that its claim kept from others over the spell. That counts towards no cap. */
+int64_t share_charge_claim(ShareNode *node, int64_t spell_us);
 
 /* Sets `granted` on every leaf. */
 void share_allocate(ShareNode *root, int cores, int64_t now);

@@ -9,6 +9,7 @@ struct Scheduler {
     Rulebook *rulebook;
 
     ShareNode root;
+    GQueue claims;
     Ration rations[MAX_ENGINES]; /* of the remote engines */
     GPtrArray *pools;
     GHashTable *pools_by_path;

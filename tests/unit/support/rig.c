@@ -47,7 +47,7 @@ void rig_end(void)
     g_ptr_array_unref(rig.queries);
 }
 
-static void take_decisions(void)
+void take_decisions(void)
 {
     for (Decision *decision; (decision = scheduler_next_decision(rig.scheduler));) {
         Job *subject = job(decision->query);

@@ -34,6 +34,9 @@ void rig_end(void);
 
 void apply_capacity(void);
 
+/* For a test that gives the scheduler an event itself. */
+void take_decisions(void);
+
 /*
  * These build a plan named p, which has no default pool. An application of the same name is mapped
  * to each pool. `scope` is what follows ADD TO, or NULL.
