@@ -7,10 +7,11 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "base/units.h"
 #include "store/store.h"
 
-#define PAGES_PER_STEP 256
+#define PAGES_PER_STEP 32
 #define CHUNK_BYTES (256 * KIB)
 
 typedef struct {
@@ -22,7 +23,6 @@ typedef struct {
 struct StoreDump {
     char *path;
     int fd;
-    StoreCopy *copy; /* NULL once it is whole */
 };
 
 static bool fail(sqlite3 *db, GError **error)
@@ -61,7 +61,8 @@ static StoreCopy *store_copy_begin(const char *state_dir, const char *path, GErr
     if (!connect_to(&copy->source, source, SQLITE_OPEN_READONLY, error) ||
         !run(copy->source, "BEGIN; SELECT count(*) FROM sqlite_schema", error) ||
         !connect_to(&copy->target, path, SQLITE_OPEN_READWRITE, error) ||
-        !run(copy->target, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", error))
+        !run(copy->target,
+             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = 64", error))
         return NULL;
     copy->pages = sqlite3_backup_init(copy->target, "main", copy->source, "main");
     return copy->pages || fail(copy->target, error) ? g_steal_pointer(&copy) : NULL;
@@ -73,7 +74,7 @@ static bool forget_strays(sqlite3 *db, GError **error)
     return run(db, "DELETE FROM strays", error);
 }
 
-/* Copies about a megabyte more, and syncs nothing. */
+/* Copies a few pages more, and syncs nothing. */
 static bool store_copy_step(StoreCopy *copy, GError **error)
 {
     int status = sqlite3_backup_step(copy->pages, PAGES_PER_STEP);
@@ -95,7 +96,7 @@ static bool store_copy_is_whole(const StoreCopy *copy)
 static bool copy_whole(const char *state_dir, const char *path, GError **error)
 {
     g_autoptr(StoreCopy) copy = store_copy_begin(state_dir, path, error);
-    while (copy && store_copy_step(copy, error))
+    while (copy && pace_check(error) && store_copy_step(copy, error))
         if (store_copy_is_whole(copy))
             return true;
     return false;
@@ -130,7 +131,7 @@ bool store_copy_keep(const char *state_dir, const char *name, GError **error)
     return kept;
 }
 
-StoreDump *store_dump_begin(const char *state_dir, const char *pattern, GError **error)
+StoreDump *store_dump_new(const char *state_dir, const char *pattern, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(pattern);
     g_autofree char *path = g_strdup(pattern);
@@ -141,16 +142,15 @@ StoreDump *store_dump_begin(const char *state_dir, const char *pattern, GError *
     }
     StoreDump *dump = g_new(StoreDump, 1);
     *dump = (StoreDump){.path = g_steal_pointer(&path), .fd = fd};
-    dump->copy = store_copy_begin(state_dir, dump->path, error);
-    if (!dump->copy)
+    if (!copy_whole(state_dir, dump->path, error))
         g_clear_pointer(&dump, store_dump_free);
     return dump;
 }
 
-static GBytes *read_chunk(int fd, GError **error)
+GBytes *store_dump_read(StoreDump *dump, GError **error)
 {
     g_autofree void *bytes = g_malloc(CHUNK_BYTES);
-    ssize_t count = read(fd, bytes, CHUNK_BYTES);
+    ssize_t count = read(dump->fd, bytes, CHUNK_BYTES);
     if (count >= 0)
         return g_bytes_new_take(g_steal_pointer(&bytes), (gsize)count);
     error_set(error, ERR_STORAGE, "Cannot read the copy of the sys database: %s",
@@ -158,20 +158,8 @@ static GBytes *read_chunk(int fd, GError **error)
     return NULL;
 }
 
-bool store_dump_step(StoreDump *dump, GBytes **chunk, GError **error)
-{
-    if (!dump->copy)
-        return (*chunk = read_chunk(dump->fd, error)) != NULL;
-    if (!store_copy_step(dump->copy, error))
-        return false;
-    if (store_copy_is_whole(dump->copy))
-        g_clear_pointer(&dump->copy, store_copy_free);
-    return true;
-}
-
 void store_dump_free(StoreDump *dump)
 {
-    g_clear_pointer(&dump->copy, store_copy_free);
     unlink(dump->path);
     close(dump->fd);
     g_free(dump->path);

@@ -14,10 +14,10 @@ bool store_copy_keep(const char *state_dir, const char *name, GError **error);
 typedef struct StoreDump StoreDump;
 
 /* `pattern` is the path of that file, and ends in XXXXXX. */
-StoreDump *store_dump_begin(const char *state_dir, const char *pattern, GError **error);
+StoreDump *store_dump_new(const char *state_dir, const char *pattern, GError **error);
 
-/* A short step. `chunk` stays NULL while the copy grows, and is empty after its last byte. */
-bool store_dump_step(StoreDump *dump, GBytes **chunk, GError **error);
+/* The next part, which is empty after the last byte. */
+GBytes *store_dump_read(StoreDump *dump, GError **error);
 
 /* Removes the file. */
 void store_dump_free(StoreDump *dump);

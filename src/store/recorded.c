@@ -74,12 +74,9 @@ static void add_row(Workload *workload, Rows *row)
     g_array_append_val(workload->recorded, query);
 }
 
-bool recorded_load(Store *store, int64_t from, int64_t to, int64_t limit, Workload *workload,
-                   GError **error)
+void recorded_load(Store *store, int64_t from, int64_t to, int64_t limit, Workload *workload)
 {
-    store_begin(store);
     Rows *rows = store_query(store, select_sql, "iii", from, to, limit);
     while (store_next(store, rows))
         add_row(workload, rows);
-    return store_end(store, error);
 }

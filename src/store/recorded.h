@@ -6,7 +6,6 @@
 
 /*
  * Adds up to `limit` queries that were submitted from `from` and before `to`, less those that never
- * got past analysis. It is one transaction.
+ * got past analysis.
  */
-bool recorded_load(Store *store, int64_t from, int64_t to, int64_t limit, Workload *workload,
-                   GError **error);
+void recorded_load(Store *store, int64_t from, int64_t to, int64_t limit, Workload *workload);

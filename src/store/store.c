@@ -331,6 +331,7 @@ bool store_end(Store *store, GError **error)
 
 void store_note_change(Store *store)
 {
+    g_assert(store->accepted);
     store->changed = true;
 }
 

@@ -30,7 +30,7 @@ static Trial trial_of(Workload *workload, double load)
 {
     workload_prepare(workload, load);
     draft("ALTER RESOURCE PLAN p ENABLE");
-    return (Trial){workload, rig.capacity, NULL};
+    return (Trial){workload, rig.capacity};
 }
 
 /* With no sessions, the outcomes are in the order of arrival. */

@@ -77,7 +77,7 @@ static const Stage grant = {.waits_for = "its pool has had its share of the CPU"
 
 static bool is_on_thread(const Stage *stage)
 {
-    return stage->in_catalog || stage->on_clerk || stage->on_files || stage->on_thread;
+    return stage->in_catalog || stage->on_clerk || stage->reads_catalog || stage->on_thread;
 }
 
 static void tell_client(Task *task, const GError *error)
@@ -196,6 +196,12 @@ static void work_in_catalog(Task *task)
         commit_after_transaction(task->commit, clerk_store(task->clerk), task->error != NULL);
 }
 
+static bool read_catalog(void *data, Store *store, GError **error)
+{
+    Task *task = data;
+    return task->course->pending->reads_catalog(task, store, error);
+}
+
 static void work_off_loop(void *data)
 {
     Task *task = data;
@@ -208,10 +214,10 @@ static void work_off_loop(void *data)
         work_in_catalog(task);
         return;
     }
-    StageWork work = stage->on_clerk   ? stage->on_clerk
-                     : stage->on_files ? stage->on_files
-                                       : stage->on_thread;
-    work(task, &task->error);
+    if (stage->reads_catalog)
+        clerk_read(task->clerk, read_catalog, task, &task->error);
+    else
+        (stage->on_clerk ? stage->on_clerk : stage->on_thread)(task, &task->error);
 }
 
 static void announce_change(Task *task, const char *event)
@@ -376,7 +382,7 @@ static bool ask_for_cores(Task *task, const Stage *stage)
 
 static bool does_work(const Stage *stage)
 {
-    return stage->in_catalog || stage->on_clerk || stage->on_files || stage->on_thread ||
+    return stage->in_catalog || stage->on_clerk || stage->reads_catalog || stage->on_thread ||
            stage->on_loop || stage->for_engine || stage->waits;
 }
 
@@ -408,6 +414,8 @@ static void give_answer(Task *task)
     }
     if (!operation->columns)
         operation->columns = g_steal_pointer(&task->columns);
+    for (guint i = 0; i < task->packed->len; i++)
+        operation_add_rows(operation, task->packed->pdata[i]);
     if (task->rows && batch_rows(task->rows)) {
         g_autoptr(GBytes) packed = batch_pack(task->rows);
         operation_add_rows(operation, packed);

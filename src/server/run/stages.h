@@ -35,11 +35,12 @@ struct Stage {
     CatalogWork in_catalog;
     /* On the clerk's thread, with no transaction open. */
     StageWork on_clerk;
-    /* On a thread that may wait for the tables' file system. */
-    StageWork on_files;
-    /* On one of `threads`. */
+    /* On a paced thread, with a snapshot of the sys database through which nothing can be written.
+     */
+    CatalogWork reads_catalog;
+    /* On a paced thread, which may wait for files. */
     StageWork on_thread;
-    /* On the event loop. */
+    /* On the event loop, for work of bounded size. */
     StageWork on_loop;
     /*
      * Also on the loop. It fills in the errand, whose results the next stages find in
@@ -53,8 +54,7 @@ struct Stage {
     /* The same for a list that is picked on the loop when its place is reached; NULL for none. */
     const Stage *(*choose)(const Task *task);
 
-    /* The rest goes with `on_thread` or `waits`, and runs on the loop. */
-    Background *(*threads)(const Task *task);
+    /* The rest goes with a stage on a thread or with `waits`, and runs on the loop. */
     TaskPhase phase;       /* of a wait */
     size_t state_size;     /* of task->stage_state, which starts as zeros */
     const char *waits_for; /* as SYS.WM_QUERIES gives the reason, or NULL */

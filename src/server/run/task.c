@@ -2,11 +2,16 @@
 
 #include <string.h>
 
+#include "base/pace.h"
+#include "base/units.h"
 #include "server/core/access.h"
 #include "server/core/audit.h"
 #include "server/core/clock.h"
 #include "server/run/governor.h"
 #include "warehouse/warehouse.h"
+
+/* Rows are packed as they come, so that the loop has only the last few to copy. */
+#define PACK_BYTES ((size_t)(64 * KIB))
 
 Task *task_new(Server *server, Operation *operation, const StatementType *type,
                Statement *statement, const char *text)
@@ -30,6 +35,7 @@ Task *task_new(Server *server, Operation *operation, const StatementType *type,
         .host = task_plan_host(server),
         .zone = clock_zone(session->variables, server->settings),
         .state = g_malloc0(type->state_size),
+        .packed = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .modified_rows = -1,
         .notices = g_ptr_array_new_with_free_func(g_free),
     };
@@ -48,6 +54,7 @@ void task_free(Task *task)
     storage_unref(task->data_dirs);
     g_clear_pointer(&task->columns, g_ptr_array_unref);
     g_clear_pointer(&task->rows, batch_free);
+    g_ptr_array_unref(task->packed);
     g_ptr_array_unref(task->notices);
     g_clear_error(&task->error);
     g_free(task->state);
@@ -96,10 +103,17 @@ void task_publish_columns(Task *task)
     operation_set_state(task->operation, OPERATION_RUNNING);
 }
 
+void task_end_row(Task *task)
+{
+    pace_point();
+    if (batch_bytes(task->rows) >= PACK_BYTES)
+        g_ptr_array_add(task->packed, batch_pack(task->rows));
+}
+
 void task_add_lines(Task *task, const GPtrArray *lines)
 {
     for (guint i = 0; i < lines->len; i++)
-        batch_add_text(&task->rows->columns[0], lines->pdata[i]);
+        task_add_row(task, "t", lines->pdata[i]);
 }
 
 /* The analyzer sees va_start only in the first file of a run. */
@@ -134,6 +148,7 @@ void task_add_row(Task *task, const char *cells, ...)
     for (size_t i = 0; cells[i]; i++)
         add_cell(&task->rows->columns[i], cells[i], &args);
     va_end(args);
+    task_end_row(task);
 }
 
 void task_say(Task *task, const char *format, ...)

@@ -60,6 +60,7 @@ struct Task {
 
     /* The answer. */
     GPtrArray *columns; /* NULL if there is no result set */
+    GPtrArray *packed;  /* the earlier rows, as GBytes */
     Batch *rows;
     int64_t modified_rows; /* -1 unless it writes rows */
     GPtrArray *notices;
@@ -115,6 +116,9 @@ void task_add_lines(Task *task, const GPtrArray *lines);
  * is NULL if negative, l for int64_t, d for double, and - for a NULL that takes no argument.
  */
 void task_add_row(Task *task, const char *cells, ...);
+
+/* Follows a row that was added to task->rows cell by cell. */
+void task_end_row(Task *task);
 
 /* Adds a row to a result of one column. */
 void task_say(Task *task, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,6 +1,6 @@
 /*
  * The copy goes to a scratch file first, so that a slow client cannot keep the database's log from
- * being emptied. The file then feeds the spool. Both happen on the disk thread, in short steps.
+ * being emptied. The file then feeds the spool.
  */
 #include "server/statement/backup.h"
 
@@ -15,15 +15,21 @@ typedef struct {
     struct event *idle_timer; /* NULL unless it is sending */
 } Backup;
 
-static bool step(Task *task, GError **error)
+/* It has a connection of its own, and is a read so that its pauses are bounded like the others'. */
+static bool copy(Task *task, Store *store G_GNUC_UNUSED, GError **error)
 {
     Backup *backup = task->state;
-    if (backup->dump)
-        return store_dump_step(backup->dump, &backup->chunk, error);
     g_autofree char *pattern =
         g_build_filename(task->server->scratch_dir, SCRATCH_PREFIX "backup-XXXXXX", NULL);
-    backup->dump = store_dump_begin(task->server->state_dir, pattern, error);
+    backup->dump = store_dump_new(task->server->state_dir, pattern, error);
     return backup->dump != NULL;
+}
+
+static bool read_chunk(Task *task, GError **error)
+{
+    Backup *backup = task->state;
+    backup->chunk = store_dump_read(backup->dump, error);
+    return backup->chunk != NULL;
 }
 
 static void remove_dump(void *dump)
@@ -72,11 +78,6 @@ static void look_for_room(Task *task)
         stages_resume(task);
 }
 
-static Background *disk(const Task *task)
-{
-    return task->server->disk;
-}
-
 static void stop_sending(Task *task, const GError *error)
 {
     Backup *backup = task->state;
@@ -95,7 +96,7 @@ static bool send_chunk(Task *task, GError **error);
 
 static const Stage each_step[] = {
     {.waits = wait_for_room, .on_spool_change = look_for_room},
-    {.on_thread = step, .threads = disk, .stop = stop_during_step},
+    {.on_thread = read_chunk, .stop = stop_during_step},
     {.on_loop = send_chunk},
     {0},
 };
@@ -104,14 +105,12 @@ static bool send_chunk(Task *task, GError **error G_GNUC_UNUSED)
 {
     Backup *backup = task->state;
     g_autoptr(GBytes) chunk = g_steal_pointer(&backup->chunk);
-    if (chunk && !g_bytes_get_size(chunk))
+    if (!g_bytes_get_size(chunk))
         return true;
-    if (chunk) {
-        batch_add_bytes(&task->rows->columns[0], g_bytes_get_data(chunk, NULL),
-                        g_bytes_get_size(chunk));
-        g_autoptr(GBytes) packed = batch_pack(task->rows);
-        operation_add_rows(task->operation, packed);
-    }
+    batch_add_bytes(&task->rows->columns[0], g_bytes_get_data(chunk, NULL),
+                    g_bytes_get_size(chunk));
+    g_autoptr(GBytes) packed = batch_pack(task->rows);
+    operation_add_rows(task->operation, packed);
     stages_jump(task, each_step);
     return true;
 }
@@ -126,7 +125,10 @@ static void end(Task *task)
 }
 
 const StatementType backup_statement = {
-    .stages = (const Stage[]){{.on_loop = begin}, {.include = each_step}, {0}},
+    .stages = (const Stage[]){{.on_loop = begin},
+                              {.reads_catalog = copy, .stop = stop_during_step},
+                              {.include = each_step},
+                              {0}},
     .scope = SCOPE_RECORDS,
     .admin_only = "back up the sys database",
     .state_size = sizeof(Backup),

@@ -46,6 +46,8 @@ static void visit_tables(Task *task, Store *store, Privileges wanted, unsigned k
         for (guint j = 0; j < names->len; j++) {
             if (!pattern_matches(inquiry_of(task)->name, names->pdata[j]))
                 continue;
+            if (!store_renew(store))
+                return;
             g_autoptr(Table) table =
                 catalog_open(store, task->viewer, wanted, database, names->pdata[j], NULL);
             if (table && (kind_of(table) & kinds))
@@ -185,7 +187,7 @@ static void end(Task *task)
 }
 
 static const StatementType metadata_call = {
-    .stages = (const Stage[]){{.in_catalog = answer}, {0}},
+    .stages = (const Stage[]){{.reads_catalog = answer}, {0}},
     .scope = SCOPE_RECORDS,
     .state_size = sizeof(Inquiry *),
     .end = end,

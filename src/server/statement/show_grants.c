@@ -91,22 +91,22 @@ static bool list_grants(Task *task, Store *store, GError **error)
 }
 
 const StatementType show_all_roles = {
-    .stages = (const Stage[]){{.in_catalog = list_roles}, {0}},
+    .stages = (const Stage[]){{.reads_catalog = list_roles}, {0}},
     .scope = SCOPE_CONTROL,
     .admin_only = "list all roles",
 };
 
 const StatementType show_current_roles = {
-    .stages = (const Stage[]){{.in_catalog = list_roles}, {0}},
+    .stages = (const Stage[]){{.reads_catalog = list_roles}, {0}},
     .scope = SCOPE_CONTROL,
 };
 
 const StatementType show_role_grant = {
-    .stages = (const Stage[]){{.in_catalog = list_memberships}, {0}},
+    .stages = (const Stage[]){{.reads_catalog = list_memberships}, {0}},
     .scope = SCOPE_CONTROL,
 };
 
 const StatementType show_grant = {
-    .stages = (const Stage[]){{.in_catalog = list_grants}, {0}},
+    .stages = (const Stage[]){{.reads_catalog = list_grants}, {0}},
     .scope = SCOPE_CONTROL,
 };

@@ -56,7 +56,8 @@ GPtrArray *figures_by_pool(const Workload *workload, const Plan *plan, const Out
     Figures *unmanaged = figures_new(NULL);
     g_ptr_array_add(all, unmanaged);
 
-    for (guint i = 0; i < (outcomes ? workload->arrivals : workload->recorded)->len; i++) {
+    guint count = (outcomes ? workload->arrivals : workload->recorded)->len;
+    for (guint i = 0; i < count && workload_goes_on(workload); i++) {
         const Recorded *recorded = outcomes ? g_array_index(workload->arrivals, Arrival, i).recorded
                                             : &g_array_index(workload->recorded, Recorded, i);
         Route route;
@@ -65,8 +66,8 @@ GPtrArray *figures_by_pool(const Workload *workload, const Plan *plan, const Out
                  outcomes ? &outcomes[i] : &recorded->outcome);
     }
     for (guint i = 0; i < all->len; i++) {
-        g_array_sort(((Figures *)all->pdata[i])->latencies, ascending);
-        g_array_sort(((Figures *)all->pdata[i])->waits, ascending);
+        workload_sort(workload, ((Figures *)all->pdata[i])->latencies, ascending);
+        workload_sort(workload, ((Figures *)all->pdata[i])->waits, ascending);
     }
     return all;
 }

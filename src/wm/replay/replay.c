@@ -268,11 +268,6 @@ static void replay_clear(Replay *replay)
     g_ptr_array_unref(replay->done);
 }
 
-static bool is_cancelled(const Trial *trial)
-{
-    return trial->cancelled && *trial->cancelled;
-}
-
 Outcome *replay_run(const Trial *trial, Plan *plan)
 {
     guint count = trial->workload->arrivals->len;
@@ -290,19 +285,20 @@ Outcome *replay_run(const Trial *trial, Plan *plan)
         .done = g_ptr_array_new(),
     };
     scheduler_activate(replay.scheduler, plan, 0);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; i < count && workload_goes_on(trial->workload); i++) {
         /* This stands for a query that the plan would keep waiting for ever. */
         replay.outcomes[i] = (Outcome){.ending = ENDING_REJECTED};
         if (!arrival_at(&replay, i)->follows)
             send_next(&replay, i);
     }
-    for (int64_t then; !is_cancelled(trial) && (then = next_event(&replay)) != NEVER;) {
+    for (int64_t then;
+         workload_goes_on(trial->workload) && (then = next_event(&replay)) != NEVER;) {
         advance_to(&replay, then);
         keep_agenda(&replay);
         tick(&replay);
     }
     replay_clear(&replay);
-    if (is_cancelled(trial))
+    if (!workload_goes_on(trial->workload))
         g_clear_pointer(&replay.outcomes, g_free);
     return replay.outcomes;
 }

@@ -46,6 +46,27 @@ void workload_free(Workload *workload)
     g_free(workload);
 }
 
+bool workload_goes_on(const Workload *workload)
+{
+    return !workload->goes_on || workload->goes_on();
+}
+
+typedef struct {
+    const Workload *workload;
+    GCompareFunc compare;
+} Sorting;
+
+static int ask_and_compare(const void *a, const void *b, void *data)
+{
+    const Sorting *sorting = data;
+    return workload_goes_on(sorting->workload) ? sorting->compare(a, b) : 0;
+}
+
+void workload_sort(const Workload *workload, GArray *array, GCompareFunc compare)
+{
+    g_array_sort_with_data(array, ask_and_compare, &(Sorting){workload, compare});
+}
+
 const Identity *workload_identity(Workload *workload, const char *user, const char *groups,
                                   const char *application, const char *requested_pool)
 {
@@ -108,7 +129,7 @@ static void estimate_unfinished(Workload *workload)
     g_autoptr(GHashTable) by_statement = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) by_sender = g_hash_table_new(NULL, NULL);
     for (int pass = 0; pass < 2; pass++) {
-        for (guint i = 0; i < workload->recorded->len; i++) {
+        for (guint i = 0; i < workload->recorded->len && workload_goes_on(workload); i++) {
             Recorded *query = recorded_at(workload, i);
             if (query->outcome.ending == ENDING_FINISHED) {
                 g_hash_table_insert(by_statement, &query->statement, query);
@@ -166,12 +187,13 @@ typedef struct {
     double max_shift_us;
 } Copy;
 
-static void add_session(GArray *arrivals, const Recorded *queries, guint count, Copy *copy)
+static void add_session(Workload *workload, const Recorded *queries, guint count, Copy *copy)
 {
     Pace pace = pace_of(queries, count);
     int64_t shift = (int64_t)(g_rand_double(copy->random) * copy->max_shift_us);
     const Recorded *last = NULL;
-    for (const Recorded *query = queries; query < queries + count; query++) {
+    for (const Recorded *query = queries; query < queries + count && workload_goes_on(workload);
+         query++) {
         if (g_rand_double(copy->random) * copy->left-- >= copy->wanted)
             continue;
         copy->wanted--;
@@ -181,7 +203,7 @@ static void add_session(GArray *arrivals, const Recorded *queries, guint count, 
             arrival.earliest = 0;
             arrival.pause_us = pause_before(query);
         }
-        g_array_append_val(arrivals, arrival);
+        g_array_append_val(workload->arrivals, arrival);
         last = query;
     }
 }
@@ -192,7 +214,7 @@ static void add_copy(Workload *workload, Copy *copy)
         while (end < workload->recorded->len &&
                recorded_at(workload, end)->session == recorded_at(workload, first)->session)
             end++;
-        add_session(workload->arrivals, recorded_at(workload, first), end - first, copy);
+        add_session(workload, recorded_at(workload, first), end - first, copy);
     }
 }
 
@@ -210,7 +232,7 @@ static int64_t span_us(const Workload *workload)
 void workload_prepare(Workload *workload, double load)
 {
     estimate_unfinished(workload);
-    g_array_sort(workload->recorded, by_session_and_time);
+    workload_sort(workload, workload->recorded, by_session_and_time);
     guint count = workload->recorded->len;
     guint total = (guint)lround(count * load);
     double max_shift_us = fmin((double)span_us(workload) * SHIFT_OF_SPAN, MAX_SHIFT_US);

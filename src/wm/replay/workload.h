@@ -53,11 +53,18 @@ typedef struct {
     GArray *arrivals; /* of Arrival, session by session */
     guint estimated;  /* recorded queries that were cut short, so that their needs are a guess */
     GHashTable *identities;
+    bool (*goes_on)(void); /* the caller's, or NULL */
 } Workload;
 
 Workload *workload_new(void);
 void workload_free(Workload *workload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
+
+/* Every long loop over a workload asks this, and its caller may take its time to answer. */
+bool workload_goes_on(const Workload *workload);
+
+/* g_array_sort, which asks too. */
+void workload_sort(const Workload *workload, GArray *array, GCompareFunc compare);
 
 /* `groups` is a JSON array. All but `user` may be NULL. The workload owns the result. */
 const Identity *workload_identity(Workload *workload, const char *user, const char *groups,

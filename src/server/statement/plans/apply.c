@@ -5,12 +5,50 @@
 #include "base/error.h"
 #include "server/statement/plans/plan_task.h"
 #include "server/statement/plans/script.h"
+#include "store/plans.h"
 #include "store/versions.h"
 #include "wm/plan/edit_install.h"
 
+/* A script is read ahead, so that the clerk has only to install its plan. */
+typedef struct {
+    PlanChange change;
+    Plan *wanted;
+    GPtrArray *notices;
+    char *active; /* the plan in force at that time, which the script may stand for */
+} Applying;
+
+static const char *name_in_force(GHashTable *plans)
+{
+    const Plan *active = plans_active(plans);
+    return active ? active->name : NULL;
+}
+
+static bool read_ahead(Task *task, Store *store, GError **error)
+{
+    Applying *applying = task->state;
+    g_autoptr(GHashTable) plans = store_read_plans(store);
+    if (!plans)
+        return false;
+    g_auto(Edit) edit = {0};
+    edit_init(&edit, plans, task->host);
+    applying->wanted = script_read_plan(task->statement->value, &edit, error);
+    applying->notices = g_steal_pointer(&edit.notices);
+    applying->active = g_strdup(name_in_force(plans));
+    return applying->wanted != NULL;
+}
+
+static Plan *take_wanted(Task *task, Edit *edit, GError **error)
+{
+    Applying *applying = task->state;
+    if (g_strcmp0(applying->active, name_in_force(edit->plans)) != 0)
+        return script_read_plan(task->statement->value, edit, error);
+    g_ptr_array_extend_and_steal(edit->notices, g_steal_pointer(&applying->notices));
+    return g_steal_pointer(&applying->wanted);
+}
+
 static bool apply_script(Task *task, Edit *edit, Store *store G_GNUC_UNUSED, GError **error)
 {
-    g_autoptr(Plan) wanted = script_read_plan(task->statement->value, edit, error);
+    g_autoptr(Plan) wanted = take_wanted(task, edit, error);
     if (!wanted || !edit_install(edit, wanted, error))
         return false;
     plan_task_describe(task, "APPLY RESOURCE PLAN", wanted->name);
@@ -72,16 +110,27 @@ static bool roll_back(Task *task, Edit *edit, Store *store, GError **error)
     return true;
 }
 
-static bool edit(Task *task, GError **error)
+static const Stage *prepare(const Task *task)
 {
-    return plan_task_edit(task, task->statement->kind == STATEMENT_APPLY ? apply_script : roll_back,
-                          error);
+    static const Stage stages[] = {{.reads_catalog = read_ahead}, {0}};
+    bool has_script = task->statement->kind == STATEMENT_APPLY;
+    ((PlanChange *)task->state)->work = has_script ? apply_script : roll_back;
+    return has_script ? stages : NULL;
+}
+
+static void end(Task *task)
+{
+    Applying *applying = task->state;
+    plan_task_end(task);
+    plan_unref(applying->wanted);
+    g_clear_pointer(&applying->notices, g_ptr_array_unref);
+    g_free(applying->active);
 }
 
 const StatementType apply_statement = {
-    .stages = (const Stage[]){{.on_clerk = edit}, {.on_loop = plan_task_put_in_force}, {0}},
+    .stages = (const Stage[]){{.choose = prepare}, {.choose = plan_task_edit}, {0}},
     .scope = SCOPE_CONTROL,
     .admin_only = "change resource plans",
-    .state_size = sizeof(PlanChange),
-    .end = plan_task_end,
+    .state_size = sizeof(Applying),
+    .end = end,
 };

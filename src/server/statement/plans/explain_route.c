@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "server/core/groups.h"
-#include "store/clerk.h"
+#include "store/plans.h"
 #include "wm/plan/edit_status.h"
 #include "wm/run/route.h"
 
@@ -71,9 +71,9 @@ static void explain(Task *task, const Plan *plan)
     identity_clear(&identity);
 }
 
-static bool find_route(Task *task, GError **error)
+static bool find_route(Task *task, Store *store, GError **error)
 {
-    GHashTable *plans = clerk_plans(task->clerk, error);
+    g_autoptr(GHashTable) plans = store_read_plans(store);
     if (!plans)
         return false;
     const char *name = task->statement->command.plan;
@@ -96,11 +96,6 @@ static bool check_asker(Task *task, GError **error G_GNUC_UNUSED)
            task_require_admin(task, "explain the route of another user");
 }
 
-static Background *lookups(const Task *task)
-{
-    return task->server->lookups;
-}
-
 static bool find_groups(Task *task, GError **error G_GNUC_UNUSED)
 {
     Routing *routing = task->state;
@@ -115,8 +110,8 @@ static void end(Task *task)
 
 const StatementType explain_route_statement = {
     .stages = (const Stage[]){{.on_loop = check_asker},
-                              {.on_thread = find_groups, .threads = lookups},
-                              {.on_clerk = find_route},
+                              {.on_thread = find_groups},
+                              {.reads_catalog = find_route},
                               {0}},
     .scope = SCOPE_CONTROL,
     .state_size = sizeof(Routing),

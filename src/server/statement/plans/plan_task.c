@@ -14,7 +14,7 @@ static void write_edit(Task *task, Store *store, const Edit *edit)
         versions_add(store, plans_active(edit->plans), &activation);
 }
 
-bool plan_task_edit(Task *task, PlanWork work, GError **error)
+static bool keep_edit(Task *task, GError **error)
 {
     PlanChange *change = task->state;
     GHashTable *plans = clerk_plans(task->clerk, error);
@@ -26,23 +26,35 @@ bool plan_task_edit(Task *task, PlanWork work, GError **error)
     edit_init(&edit, plans, task->host);
 
     store_begin(store);
-    bool keeps = work(task, &edit, store, &refusal) && !task->statement->explain;
-    if (keeps)
+    if (change->work(task, &edit, store, &refusal))
         write_edit(task, store, &edit);
-    bool done = store_end(store, error) && !refusal;
-    if (!*error)
+    if (store_end(store, error))
         *error = g_steal_pointer(&refusal);
-
-    if (done)
-        g_ptr_array_extend_and_steal(task->notices, g_steal_pointer(&edit.notices));
-    if (!done || !keeps) {
+    if (*error) {
         if (edit.changes->len)
             clerk_forget_plans(task->clerk);
-    } else if (edit.active_changed) {
-        change->active_changed = true;
-        change->active_plan = clerk_copy_active_plan(task->clerk);
+        return false;
     }
-    return done;
+    g_ptr_array_extend_and_steal(task->notices, g_steal_pointer(&edit.notices));
+    change->active_changed = edit.active_changed;
+    if (edit.active_changed)
+        change->active_plan = clerk_copy_active_plan(task->clerk);
+    return true;
+}
+
+static bool try_edit(Task *task, Store *store, GError **error)
+{
+    const PlanChange *change = task->state;
+    g_autoptr(GHashTable) plans = store_read_plans(store);
+    if (!plans)
+        return false;
+    g_auto(Edit) edit = {0};
+    edit_init(&edit, plans, task->host);
+    if (!change->work(task, &edit, store, error))
+        return false;
+    g_ptr_array_extend_and_steal(task->notices, g_steal_pointer(&edit.notices));
+    task->settled = true;
+    return true;
 }
 
 bool plan_task_explain(Task *task, Edit *edit, const char *effect, GError **refusal)
@@ -60,11 +72,9 @@ bool plan_task_explain(Task *task, Edit *edit, const char *effect, GError **refu
     return true;
 }
 
-bool plan_task_put_in_force(Task *task, GError **error G_GNUC_UNUSED)
+static bool put_in_force(Task *task, GError **error G_GNUC_UNUSED)
 {
     const PlanChange *change = task->state;
-    if (task->statement->explain)
-        return true;
     task_audit(task, "PLAN_CHANGE", change->object);
     log_info("%s%s%s, by %s", change->title, change->object ? ": " : "",
              change->object ? change->object : "", task->session->user);
@@ -73,6 +83,16 @@ bool plan_task_put_in_force(Task *task, GError **error G_GNUC_UNUSED)
     if (change->active_changed)
         governor_activate(task->server->governor, change->active_plan);
     return true;
+}
+
+const Stage *plan_task_edit(const Task *task)
+{
+    static const Stage trial[] = {{.reads_catalog = try_edit}, {0}};
+    static const Stage change[] = {{.on_clerk = keep_edit}, {.on_loop = put_in_force}, {0}};
+    const Statement *statement = task->statement;
+    bool only_reads =
+        statement->kind == STATEMENT_PLAN && command_is_read_only(statement->command.kind);
+    return statement->explain || only_reads ? trial : change;
 }
 
 void plan_task_describe(Task *task, const char *title, const char *object)

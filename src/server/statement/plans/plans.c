@@ -7,16 +7,11 @@
 static void list_plans(Task *task, GHashTable *plans)
 {
     task_set_columns(task, "rp_name string,status string,query_parallelism int");
-    BatchColumn *columns = task->rows->columns;
     g_autoptr(GPtrArray) sorted = plan_sorted(plans);
     for (guint i = 0; i < sorted->len; i++) {
         const Plan *plan = sorted->pdata[i];
-        batch_add_text(&columns[0], plan->name);
-        batch_add_text(&columns[1], plan_status_names[plan->status]);
-        if (plan->parallelism == UNSET)
-            batch_add_null(&columns[2]);
-        else
-            batch_add_integer(&columns[2], plan->parallelism);
+        task_add_row(task, "ttI", plan->name, plan_status_names[plan->status],
+                     (int)plan->parallelism);
     }
 }
 
@@ -79,20 +74,13 @@ static bool edit_plans(Task *task, Edit *edit, Store *store, GError **error)
 static bool begin(Task *task, GError **error G_GNUC_UNUSED)
 {
     const Command *command = &task->statement->command;
+    ((PlanChange *)task->state)->work = edit_plans;
     plan_task_describe(task, command_title(command->kind), command->plan);
     return command_is_read_only(command->kind) || task_require_admin(task, "change resource plans");
 }
 
-static bool edit(Task *task, GError **error)
-{
-    task->settled = command_is_read_only(task->statement->command.kind);
-    return plan_task_edit(task, edit_plans, error);
-}
-
 const StatementType plans_statement = {
-    .stages =
-        (const Stage[]){
-            {.on_loop = begin}, {.on_clerk = edit}, {.on_loop = plan_task_put_in_force}, {0}},
+    .stages = (const Stage[]){{.on_loop = begin}, {.choose = plan_task_edit}, {0}},
     .scope = SCOPE_CONTROL,
     .state_size = sizeof(PlanChange),
     .end = plan_task_end,

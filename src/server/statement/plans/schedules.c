@@ -78,22 +78,24 @@ static bool edit_schedules(Task *task, Edit *edit, Store *store, GError **error)
     return task->statement->explain ? plan_task_explain(task, edit, "", error) : done;
 }
 
-static bool edit(Task *task, GError **error)
+static bool begin(Task *task, GError **error G_GNUC_UNUSED)
 {
     bool creates = task->statement->kind == STATEMENT_CREATE_SCHEDULE;
     plan_task_describe(task, creates ? "CREATE SCHEDULE" : "DROP SCHEDULE", task->statement->name);
-    return plan_task_edit(task, edit_schedules, error);
+    ((PlanChange *)task->state)->work = edit_schedules;
+    return true;
 }
 
-static bool put_in_force(Task *task, GError **error)
+static bool review_timetable(Task *task, GError **error G_GNUC_UNUSED)
 {
-    plan_task_put_in_force(task, error);
     timetable_review(task->server->timetable);
     return true;
 }
 
 const StatementType schedules_statement = {
-    .stages = (const Stage[]){{.on_clerk = edit}, {.on_loop = put_in_force}, {0}},
+    .stages =
+        (const Stage[]){
+            {.on_loop = begin}, {.choose = plan_task_edit}, {.on_loop = review_timetable}, {0}},
     .scope = SCOPE_CONTROL,
     .admin_only = "change schedules",
     .state_size = sizeof(PlanChange),

@@ -261,9 +261,9 @@ static bool guard(Task *task, GError **error)
 static const Stage *stages_for_format(const Task *task)
 {
     static const Stage in_catalog_alone[] = {
-        {.on_files = check_location}, {.in_catalog = alter}, {0}};
+        {.on_thread = check_location}, {.in_catalog = alter}, {0}};
     static const Stage compatibly[] = {
-        {.on_files = check_location}, {.in_catalog = alter_compatibly}, {0}};
+        {.on_thread = check_location}, {.in_catalog = alter_compatibly}, {0}};
     Alteration alteration = task->statement->alteration;
     if (task->table->format == FORMAT_ICEBERG && alteration != ALTER_NAME &&
         alteration != ALTER_OWNER)
@@ -273,4 +273,4 @@ static const Stage *stages_for_format(const Task *task)
 }
 
 const Stage alter_table[] = {
-    {.in_catalog = find}, {.on_loop = guard}, {.choose = stages_for_format}, {0}};
+    {.reads_catalog = find}, {.on_loop = guard}, {.choose = stages_for_format}, {0}};

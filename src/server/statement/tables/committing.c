@@ -24,10 +24,10 @@ static bool load(Task *task, GError **error)
 }
 
 const Stage committing_open[] = {
-    {.on_files = find_folder},
+    {.on_thread = find_folder},
     {.waits = turns_wait_to_commit, .waits_for = "another statement commits to its table"},
     {.in_catalog = reread_and_journal},
-    {.on_files = load},
+    {.on_thread = load},
     {0},
 };
 
@@ -42,9 +42,9 @@ static bool make_folders(Task *task, GError **error)
 }
 
 const Stage committing_create[] = {
-    {.on_files = choose_folder},
+    {.on_thread = choose_folder},
     {.in_catalog = journal},
-    {.on_files = make_folders},
+    {.on_thread = make_folders},
     {0},
 };
 
@@ -53,4 +53,4 @@ static bool save(Task *task, GError **error)
     return commit_save(task->commit, task->table, error);
 }
 
-const Stage committing_save[] = {{.on_files = save}, {0}};
+const Stage committing_save[] = {{.on_thread = save}, {0}};

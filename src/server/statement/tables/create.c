@@ -118,8 +118,8 @@ static bool check_location(Task *task, GError **error)
 
 const Stage create_table[] = {
     {.on_loop = subject_require_admin}, {.on_loop = draft_mark_session},
-    {.on_loop = take_default_format},   {.in_catalog = begin_table},
-    {.on_files = check_location},       {.include = draft_read_file},
+    {.on_loop = take_default_format},   {.reads_catalog = begin_table},
+    {.on_thread = check_location},      {.include = draft_read_file},
     {.in_catalog = store_draft},        {0},
 };
 
@@ -166,7 +166,7 @@ static bool take_query(Task *task, GError **error)
 }
 
 const Stage create_view[] = {
-    {.on_loop = subject_require_admin},  {.in_catalog = check_place},
-    {.for_engine = draft_analyze_query}, {.on_loop = take_query},
+    {.on_loop = subject_require_admin},  {.reads_catalog = check_place},
+    {.for_engine = draft_analyze_query}, {.on_thread = take_query},
     {.in_catalog = store_draft},         {0},
 };

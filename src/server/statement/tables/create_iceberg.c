@@ -105,7 +105,7 @@ static bool take_query_columns(Task *task, GError **error)
 static const Stage *query_columns(const Task *task)
 {
     static const Stage stages[] = {
-        {.for_engine = draft_analyze_query}, {.on_loop = take_query_columns}, {0}};
+        {.for_engine = draft_analyze_query}, {.on_thread = take_query_columns}, {0}};
     return task->statement->query_offset ? stages : NULL;
 }
 
@@ -166,8 +166,8 @@ static void analyze_insert(Task *task, Errand *errand)
 static const Stage *first_rows(const Task *task)
 {
     static const Stage stages[] = {
-        {.for_engine = analyze_insert}, {.on_files = materialized_note_tables},
-        {.include = writing_execute},   {.on_files = writing_apply},
+        {.for_engine = analyze_insert}, {.on_thread = materialized_note_tables},
+        {.include = writing_execute},   {.on_thread = writing_apply},
         {.include = committing_save},   {0},
     };
     return task->statement->query_offset ? stages : NULL;
@@ -176,8 +176,9 @@ static const Stage *first_rows(const Task *task)
 static const Stage *new_files(const Task *task)
 {
     static const Stage stages[] = {
-        {.in_catalog = check_folder}, {.include = committing_create}, {.on_files = make_metadata},
-        {.include = committing_save}, {.choose = first_rows},         {0},
+        {.reads_catalog = check_folder}, {.include = committing_create},
+        {.on_thread = make_metadata},    {.include = committing_save},
+        {.choose = first_rows},          {0},
     };
     return task->table->metadata_location ? NULL : stages;
 }
@@ -202,12 +203,12 @@ static bool add(Task *task, Store *store, GError **error)
 const Stage create_iceberg[] = {
     {.on_loop = guard_paths},
     {.on_loop = draft_mark_session},
-    {.in_catalog = begin},
-    {.on_files = copy_partitioning},
-    {.on_files = register_examine},
+    {.reads_catalog = begin},
+    {.on_thread = copy_partitioning},
+    {.on_thread = register_examine},
     {.include = draft_read_file},
     {.choose = query_columns},
-    {.on_loop = take_draft},
+    {.on_thread = take_draft},
     {.choose = new_files},
     {.in_catalog = add},
     {0},

@@ -32,7 +32,7 @@ static bool create(Task *task, Store *store, GError **error)
 }
 
 const Stage databases_create[] = {
-    {.on_loop = subject_require_admin}, {.on_files = check_location}, {.in_catalog = create}, {0}};
+    {.on_loop = subject_require_admin}, {.on_thread = check_location}, {.in_catalog = create}, {0}};
 
 static bool alter(Task *task, Store *store, GError **error)
 {
@@ -95,7 +95,7 @@ static bool enter(Task *task, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-const Stage databases_use[] = {{.in_catalog = subject_check_database}, {.on_loop = enter}, {0}};
+const Stage databases_use[] = {{.reads_catalog = subject_check_database}, {.on_loop = enter}, {0}};
 
 /* As Java prints a map. */
 static char *show_properties(const json_t *properties)
@@ -128,4 +128,4 @@ static bool describe(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage databases_describe[] = {{.in_catalog = describe}, {0}};
+const Stage databases_describe[] = {{.reads_catalog = describe}, {0}};

@@ -235,10 +235,10 @@ static bool describe_freshness(Task *task, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-const Stage describe_table[] = {{.in_catalog = describe_unless_files_count},
-                                {.on_files = count_files},
-                                {.in_catalog = describe_with_files},
-                                {.on_files = describe_freshness},
+const Stage describe_table[] = {{.reads_catalog = describe_unless_files_count},
+                                {.on_thread = count_files},
+                                {.reads_catalog = describe_with_files},
+                                {.on_thread = describe_freshness},
                                 {0}};
 
 static bool show_definition(Task *task, GError **error)
@@ -269,7 +269,7 @@ static bool show_definition(Task *task, GError **error)
 }
 
 const Stage describe_definition[] = {
-    {.in_catalog = subject_find_any}, {.on_files = show_definition}, {0}};
+    {.reads_catalog = subject_find_any}, {.on_thread = show_definition}, {0}};
 
 static bool show_properties(Task *task, Store *store, GError **error)
 {
@@ -286,4 +286,4 @@ static bool show_properties(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage describe_properties[] = {{.in_catalog = show_properties}, {0}};
+const Stage describe_properties[] = {{.reads_catalog = show_properties}, {0}};

@@ -116,9 +116,9 @@ static bool take_file_columns(Task *task, GError **error)
 }
 
 const Stage draft_read_file[] = {
-    {.on_files = check_file},
+    {.on_thread = check_file},
     {.for_engine = ask_for_file_columns},
-    {.on_loop = take_file_columns},
+    {.on_thread = take_file_columns},
     {0},
 };
 

@@ -6,8 +6,9 @@
 #include "table/format.h"
 #include "wm/run/route.h"
 
-static void say_pool(Task *task)
+static bool say_pool(Task *task, GError **error G_GNUC_UNUSED)
 {
+    task_set_columns(task, "Explain string");
     const Session *session = task->session;
     const Variables *variables = task_variables(task);
     const Plan *plan = scheduler_plan(governor_scheduler(task->server->governor));
@@ -26,6 +27,7 @@ static void say_pool(Task *task)
     if (plan)
         task_say(task, "Plan: %s", plan->name);
     identity_clear(&identity);
+    return true;
 }
 
 static bool restricts_only_keys(const Table *table, const ScanFilter *filter)
@@ -71,8 +73,6 @@ static void say_sources(Task *task)
 static bool explain(Task *task, GError **error G_GNUC_UNUSED)
 {
     const GPtrArray *columns = task->analysis->columns;
-    task_set_columns(task, "Explain string");
-    say_pool(task);
     if (task->analysis->venue == VENUE_CLUSTER)
         task_say(task, "Engine: %s", engine_names[ENGINE_REMOTE]);
     for (guint i = 0; i < columns->len; i++) {
@@ -93,4 +93,5 @@ static void analyze(Task *task, Errand *errand)
     errand->may_be_remote = true;
 }
 
-const Stage explain_query[] = {{.for_engine = analyze}, {.on_loop = explain}, {0}};
+const Stage explain_query[] = {
+    {.for_engine = analyze}, {.on_loop = say_pool}, {.on_thread = explain}, {0}};

@@ -24,7 +24,7 @@ static bool show_databases(Task *task, Store *store, GError **error)
     return show_matching(task, "database_name string", names, error);
 }
 
-const Stage list_databases[] = {{.in_catalog = show_databases}, {0}};
+const Stage list_databases[] = {{.reads_catalog = show_databases}, {0}};
 
 static bool show_tables(Task *task, Store *store, GError **error)
 {
@@ -38,7 +38,7 @@ static bool show_tables(Task *task, Store *store, GError **error)
            show_matching(task, "tab_name string", names, error);
 }
 
-const Stage list_tables[] = {{.in_catalog = show_tables}, {0}};
+const Stage list_tables[] = {{.reads_catalog = show_tables}, {0}};
 
 static bool show_columns(Task *task, Store *store, GError **error)
 {
@@ -50,7 +50,7 @@ static bool show_columns(Task *task, Store *store, GError **error)
     return show_matching(task, "field string", names, error);
 }
 
-const Stage list_columns[] = {{.in_catalog = show_columns}, {0}};
+const Stage list_columns[] = {{.reads_catalog = show_columns}, {0}};
 
 static bool show_functions(Task *task, GError **error)
 {
@@ -58,7 +58,7 @@ static bool show_functions(Task *task, GError **error)
     return show_matching(task, "tab_name string", names, error);
 }
 
-const Stage list_functions[] = {{.on_loop = show_functions}, {0}};
+const Stage list_functions[] = {{.on_thread = show_functions}, {0}};
 
 static bool show_function(Task *task, GError **error)
 {
@@ -72,4 +72,4 @@ static bool show_function(Task *task, GError **error)
     return true;
 }
 
-const Stage list_function[] = {{.on_loop = show_function}, {0}};
+const Stage list_function[] = {{.on_thread = show_function}, {0}};

@@ -94,8 +94,8 @@ static bool record_new(Task *task, Store *store, GError **error)
 
 const Stage partitions_add[] = {
     {.on_loop = subject_require_admin},
-    {.in_catalog = subject_find_partitioned},
-    {.on_files = place_new},
+    {.reads_catalog = subject_find_partitioned},
+    {.on_thread = place_new},
     {.in_catalog = record_new},
     {0},
 };
@@ -183,10 +183,10 @@ static bool unmark_purged(Task *task, Store *store, GError **error G_GNUC_UNUSED
 }
 
 const Stage partitions_drop[] = {
-    {.on_loop = subject_require_admin}, {.in_catalog = subject_find_partitioned},
-    {.on_files = find_doomed},          {.in_catalog = mark_dropped},
-    {.in_catalog = purge_note_tables},  {.on_files = purge_dropped},
-    {.in_catalog = unmark_purged},      {0},
+    {.on_loop = subject_require_admin},   {.reads_catalog = subject_find_partitioned},
+    {.on_thread = find_doomed},           {.in_catalog = mark_dropped},
+    {.reads_catalog = purge_note_tables}, {.on_thread = purge_dropped},
+    {.in_catalog = unmark_purged},        {0},
 };
 
 static void report(Task *task, bool repaired, const char *fault, const char *repair,
@@ -254,8 +254,8 @@ static bool compare_with_fitting(Task *task, GError **error)
 
 static const Stage *comparison(const Task *task)
 {
-    static const Stage all[] = {{.on_files = compare_with_all}, {0}};
-    static const Stage fitting[] = {{.on_files = compare_with_fitting}, {0}};
+    static const Stage all[] = {{.on_thread = compare_with_all}, {0}};
+    static const Stage fitting[] = {{.on_thread = compare_with_fitting}, {0}};
     const char *validation = variables_get(task_variables(task), MSCK_SETTING);
     return tuning_is(validation, "skip|ignore") ? fitting : all;
 }
@@ -280,7 +280,7 @@ static bool forget_exceptions(Task *task, Store *store, GError **error)
 
 const Stage partitions_repair[] = {
     {.on_loop = subject_require_admin},
-    {.in_catalog = subject_find_table},
+    {.reads_catalog = subject_find_table},
     {.choose = comparison},
     {.in_catalog = forget_exceptions},
     {0},
@@ -299,7 +299,7 @@ static bool refresh(Task *task G_GNUC_UNUSED, Store *store, GError **error G_GNU
 }
 
 const Stage partitions_refresh[] = {
-    {.in_catalog = subject_find_any}, {.in_catalog = refresh}, {.on_files = check_files}, {0}};
+    {.reads_catalog = subject_find_any}, {.in_catalog = refresh}, {.on_thread = check_files}, {0}};
 
 const Stage partitions_invalidate[] = {{.in_catalog = refresh}, {0}};
 
@@ -339,7 +339,7 @@ static bool show_names(Task *task, GError **error)
 }
 
 const Stage partitions_show[] = {
-    {.in_catalog = subject_find_partitioned}, {.on_files = show_names}, {0}};
+    {.reads_catalog = subject_find_partitioned}, {.on_thread = show_names}, {0}};
 
 #define FILE_COLUMNS "Path string,Size string,Partition string"
 
@@ -387,4 +387,4 @@ static bool show_files(Task *task, GError **error)
 }
 
 const Stage partitions_show_files[] = {
-    {.in_catalog = subject_find_table}, {.on_files = show_files}, {0}};
+    {.reads_catalog = subject_find_table}, {.on_thread = show_files}, {0}};

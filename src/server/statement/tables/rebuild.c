@@ -52,14 +52,14 @@ static bool swap(Task *task, Store *store, GError **error)
 }
 
 const Stage rebuild_view[] = {
-    {.in_catalog = find},
+    {.reads_catalog = find},
     {.for_engine = analyze},
-    {.on_loop = check_columns},
+    {.on_thread = check_columns},
     {.for_engine = analyze_overwrite},
-    {.on_files = materialized_note_tables},
+    {.on_thread = materialized_note_tables},
     {.include = writing_execute},
     {.include = committing_open},
-    {.on_files = writing_apply},
+    {.on_thread = writing_apply},
     {.include = committing_save},
     {.in_catalog = swap},
     {0},

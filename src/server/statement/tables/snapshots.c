@@ -61,6 +61,6 @@ static bool show(Task *task, GError **error G_GNUC_UNUSED)
 }
 
 const Stage snapshots_history[] = {
-    {.in_catalog = find},     {.on_files = contents_load}, {.for_engine = moment_ask},
-    {.on_loop = moment_take}, {.on_files = show},          {0},
+    {.reads_catalog = find},    {.on_thread = contents_load}, {.for_engine = moment_ask},
+    {.on_thread = moment_take}, {.on_thread = show},          {0},
 };

@@ -258,11 +258,11 @@ static bool keep(Task *task, Store *store, GError **error)
 
 /* The files are listed first, so that a count is outdated by any that change while it is made. */
 const Stage stats_compute[] = {
-    {.in_catalog = check_request},
+    {.reads_catalog = check_request},
     {.on_loop = guard},
-    {.on_files = inventory_take},
+    {.on_thread = inventory_take},
     {.for_engine = ask},
-    {.on_files = sort_results},
+    {.on_thread = sort_results},
     {.in_catalog = keep},
     {0},
 };
@@ -276,7 +276,7 @@ static bool drop(Task *task, Store *store, GError **error)
 }
 
 const Stage stats_drop[] = {
-    {.in_catalog = find_to_measure}, {.on_loop = guard}, {.in_catalog = drop}, {0}};
+    {.reads_catalog = find_to_measure}, {.on_loop = guard}, {.in_catalog = drop}, {0}};
 
 /* The total has no name or location. */
 static void add_holding(Task *task, const Holding *holding)
@@ -297,6 +297,7 @@ static void add_holding(Task *task, const Holding *holding)
     batch_add_text(cell++, size);
     batch_add_text(cell++, holding->name ? formats[task->table->format].name : "");
     batch_add_text(cell, holding->name ? holding->location : "");
+    task_end_row(task);
 }
 
 static bool show_table(Task *task, Store *store, GError **error)
@@ -323,9 +324,9 @@ static bool show_table(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage stats_show_table[] = {{.in_catalog = subject_find_table},
-                                  {.on_files = inventory_take},
-                                  {.in_catalog = show_table},
+const Stage stats_show_table[] = {{.reads_catalog = subject_find_table},
+                                  {.on_thread = inventory_take},
+                                  {.reads_catalog = show_table},
                                   {0}};
 
 static bool show_columns(Task *task, Store *store, GError **error)
@@ -344,4 +345,4 @@ static bool show_columns(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage stats_show_columns[] = {{.in_catalog = show_columns}, {0}};
+const Stage stats_show_columns[] = {{.reads_catalog = show_columns}, {0}};

@@ -214,6 +214,6 @@ const Stage *subject_purge(const Task *task)
 {
     Findings *findings = findings_of(task);
     static const Stage stages[] = {
-        {.in_catalog = purge_note_tables}, {.on_files = purge_files}, {0}};
+        {.reads_catalog = purge_note_tables}, {.on_thread = purge_files}, {0}};
     return findings->doomed && findings->doomed->len ? stages : NULL;
 }

@@ -162,8 +162,8 @@ static bool swap(Task *task, Store *store, GError **error)
 }
 
 const Stage upkeep_truncate[] = {
-    {.in_catalog = find_to_truncate}, {.include = committing_open}, {.on_files = remove_rows},
-    {.include = committing_save},     {.in_catalog = swap},         {0},
+    {.reads_catalog = find_to_truncate}, {.include = committing_open}, {.on_thread = remove_rows},
+    {.include = committing_save},        {.in_catalog = swap},         {0},
 };
 
 static bool find_to_expire(Task *task, Store *store, GError **error)
@@ -188,10 +188,14 @@ static bool remove_snapshots(Task *task, GError **error)
 }
 
 const Stage upkeep_expire[] = {
-    {.in_catalog = find_to_expire}, {.for_engine = moment_ask},
-    {.on_loop = moment_take},       {.include = committing_open},
-    {.on_files = remove_snapshots}, {.include = committing_save},
-    {.in_catalog = swap},           {0},
+    {.reads_catalog = find_to_expire},
+    {.for_engine = moment_ask},
+    {.on_thread = moment_take},
+    {.include = committing_open},
+    {.on_thread = remove_snapshots},
+    {.include = committing_save},
+    {.in_catalog = swap},
+    {0},
 };
 
 /* The table's turn keeps out the files of a commit that is under way. */
@@ -229,11 +233,11 @@ static const Stage *outnumber_orphans(const Task *task)
 }
 
 const Stage upkeep_remove_orphans[] = {
-    {.in_catalog = find_to_expire},
+    {.reads_catalog = find_to_expire},
     {.for_engine = moment_ask},
-    {.on_loop = moment_take},
+    {.on_thread = moment_take},
     {.include = committing_open},
-    {.on_files = find_orphans},
+    {.on_thread = find_orphans},
     {.choose = outnumber_orphans},
     {0},
 };

@@ -47,7 +47,7 @@ static bool take_change(Task *task, GError **error G_GNUC_UNUSED)
 }
 
 const Stage writing_execute[] = {
-    {.on_files = make_staging},
+    {.on_thread = make_staging},
     {.for_engine = send_to_executor},
     {.on_loop = take_change},
     {0},
@@ -117,7 +117,7 @@ static bool check_target(Task *task, GError **error)
 /* A table that this server made is hardly ever refused, and is spared a load of its metadata. */
 static const Stage *check_if_foreign(const Task *task)
 {
-    static const Stage stages[] = {{.on_files = check_target}, {0}};
+    static const Stage stages[] = {{.on_thread = check_target}, {0}};
     const Table *table = task->table;
     return table->managed && !json_object_get(table->properties, HANDED_OVER_PROPERTY) ? NULL
                                                                                        : stages;
@@ -177,7 +177,7 @@ const Stage writing_statement[] = {
     {.waits = wait_to_rewrite,
      .waits_for = "another statement of its pool changes rows of its table"},
     {.include = committing_open},
-    {.on_files = apply_unless_in_conflict},
+    {.on_thread = apply_unless_in_conflict},
     {.on_loop = retry_after_conflict},
     {.include = committing_save},
     {.in_catalog = swap},

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "server/statement/whatif/script.h"
 #include "store/recorded.h"
 
@@ -20,22 +21,23 @@ void answer_declare_columns(const Study *study)
                                       : "pool_path string," FIGURES("") "," FIGURES("recorded_"));
 }
 
-static Workload *read_history(const Study *study, GError **error)
+static bool goes_on(void)
+{
+    return pace_check(NULL);
+}
+
+bool answer_read_history(Study *study, Store *store, GError **error)
 {
     const Question *question = &study->question;
     int64_t most = (int64_t)(MAX_REPLAYED_QUERIES / fmax(question->load, 1));
-    g_autoptr(Store) store = store_open_reader(study->state_dir, error);
-    g_autoptr(Workload) workload = workload_new();
-    if (!store || !recorded_load(store, question->from, question->to, most + 1, workload, error))
-        return NULL;
-    if (workload->recorded->len > most) {
-        error_set(error, ERR_LIMIT, "A replay takes at most %d queries, after LOAD",
-                  MAX_REPLAYED_QUERIES);
-        error_hint(error, "Give a shorter period with FROM and TO.");
-        return NULL;
-    }
-    workload_prepare(workload, question->load);
-    return g_steal_pointer(&workload);
+    study->workload = workload_new();
+    study->workload->goes_on = goes_on;
+    recorded_load(store, question->from, question->to, most + 1, study->workload);
+    if (study->workload->recorded->len <= most)
+        return true;
+    error_set(error, ERR_LIMIT, "A replay takes at most %d queries, after LOAD",
+              MAX_REPLAYED_QUERIES);
+    return error_hint(error, "Give a shorter period with FROM and TO.");
 }
 
 static void add_percentile(BatchColumn *column, const GArray *times, double percent)
@@ -98,18 +100,17 @@ static char *describe_basis(const Study *study, const Workload *workload)
                            study->question.load);
 }
 
-void answer_work_out(const Study *study)
+void answer_work_out(Study *study)
 {
     Task *task = study->task;
-    g_autoptr(Workload) workload = read_history(study, &task->error);
-    if (!workload)
-        return;
+    g_autoptr(Workload) workload = g_steal_pointer(&study->workload);
+    workload_prepare(workload, study->question.load);
     g_autofree char *basis = describe_basis(study, workload);
     task_notice(task, "%s", basis);
     if (workload->estimated)
         task_notice(task, "The work of %u that did not run to the end is estimated",
                     workload->estimated);
-    Trial trial = {workload, study->capacity, &study->cancelled};
+    Trial trial = {workload, study->capacity};
     if (!study->question.goals)
         simulate(task, &trial, study->subject.effective);
     else if (workload->recorded->len)

@@ -1,4 +1,4 @@
-/* The work of SIMULATE and ADVISE, for a thread of its own. */
+/* The work of SIMULATE and ADVISE, for paced threads. */
 #pragma once
 
 #include "server/run/task.h"
@@ -11,13 +11,14 @@ typedef struct {
     Question question;
     Subject subject;
     Capacity capacity;
-    const char *state_dir;
+    Workload *workload;
     GAsyncQueue *history_written;
     bool has_place;
-    atomic_bool cancelled;
 } Study;
 
 void answer_declare_columns(const Study *study);
 
-/* Reads history and replays it. It touches only the task's rows, notices and error. */
-void answer_work_out(const Study *study);
+bool answer_read_history(Study *study, Store *store, GError **error);
+
+/* Replays and frees the workload. It touches only the task's rows, notices and error. */
+void answer_work_out(Study *study);

@@ -1,33 +1,22 @@
 #include "server/statement/whatif/whatif.h"
 
 #include "base/error.h"
-#include "base/priority.h"
 #include "server/core/history.h"
 #include "server/run/governor.h"
 #include "server/statement/whatif/answer.h"
-#include "store/clerk.h"
+#include "store/plans.h"
 
-/* Two, so that a long search does not hold up every SIMULATE. */
-#define THREADS 2
+/* Each holds its history in memory. */
 #define MAX_STUDIES 16
-/* Queries come first: executors have 5. */
-#define NICENESS 10
 
 struct WhatIf {
-    Background *threads;
     int studies;
-    bool idle_priority;
 };
 
 static bool take_place(Server *server, GError **error)
 {
-    if (!server->whatif) {
-        server->whatif = g_new(WhatIf, 1);
-        *server->whatif = (WhatIf){
-            .threads = background_new(server->loop, THREADS),
-            .idle_priority = g_str_equal(server->settings->executor_priority, "idle"),
-        };
-    }
+    if (!server->whatif)
+        server->whatif = g_new0(WhatIf, 1);
     if (server->whatif->studies == MAX_STUDIES)
         return error_set(error, ERR_LIMIT,
                          "At most %d SIMULATE and ADVISE statements may be under way at once",
@@ -46,7 +35,6 @@ static bool begin(Task *task, GError **error)
     if (!study->has_place)
         return false;
     study->task = task;
-    study->state_dir = server->state_dir;
     study->capacity = *scheduler_capacity(governor_scheduler(server->governor));
     if (study->question.cores)
         study->capacity.cores = study->question.cores;
@@ -54,10 +42,10 @@ static bool begin(Task *task, GError **error)
     return true;
 }
 
-static bool find_plan(Task *task, GError **error)
+static bool find_plan(Task *task, Store *store, GError **error)
 {
     Study *study = task->state;
-    GHashTable *plans = clerk_plans(task->clerk, error);
+    g_autoptr(GHashTable) plans = store_read_plans(store);
     if (!plans ||
         !subject_find(&study->subject, plans, task->statement->command.plan, task->host, error))
         return false;
@@ -75,28 +63,17 @@ static bool publish_columns(Task *task, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static Background *threads(const Task *task)
+static bool read_history(Task *task, Store *store, GError **error)
 {
-    return task->server->whatif->threads;
+    Study *study = task->state;
+    g_async_queue_timeout_pop(study->history_written, HISTORY_PATIENCE_US);
+    return answer_read_history(study, store, error);
 }
 
 static bool replay(Task *task, GError **error)
 {
-    static _Thread_local bool lowered;
-    const Study *study = task->state;
-    if (!lowered)
-        priority_set(NICENESS, 0, task->server->whatif->idle_priority);
-    lowered = true;
-    g_async_queue_timeout_pop(study->history_written, HISTORY_PATIENCE_US);
-    if (!study->cancelled)
-        answer_work_out(study);
+    answer_work_out(task->state);
     return !*error;
-}
-
-static void stop_replay(Task *task, const GError *error)
-{
-    ((Study *)task->state)->cancelled = true;
-    operation_end(task->operation, error);
 }
 
 static void end(Task *task)
@@ -106,15 +83,14 @@ static void end(Task *task)
         task->server->whatif->studies--;
     g_clear_pointer(&study->question.goals, g_array_unref);
     g_clear_pointer(&study->history_written, g_async_queue_unref);
+    g_clear_pointer(&study->workload, workload_free);
     subject_clear(&study->subject);
 }
 
 static const Stage stages[] = {
-    {.on_loop = begin},
-    {.on_clerk = find_plan},
-    {.on_loop = publish_columns},
-    {.on_thread = replay, .threads = threads, .stop = stop_replay},
-    {0},
+    {.on_loop = begin},           {.reads_catalog = find_plan},
+    {.on_loop = publish_columns}, {.reads_catalog = read_history},
+    {.on_thread = replay},        {0},
 };
 
 const StatementType whatif_statement = {
@@ -129,6 +105,5 @@ void whatif_stop(Server *server)
 {
     if (!server->whatif)
         return;
-    background_free(server->whatif->threads);
     g_clear_pointer(&server->whatif, g_free);
 }
