@@ -9,6 +9,7 @@ static void scan_filter_free(void *data)
     g_free(filter->rising);
     g_free(filter->falling);
     g_ptr_array_unref(filter->values);
+    g_ptr_array_unref(filter->texts);
     g_free(filter);
 }
 
@@ -22,7 +23,8 @@ ScanFilter *scan_filters_add(GPtrArray *filters, const char *sql)
     ScanFilter *filter = g_new(ScanFilter, 1);
     *filter = (ScanFilter){.sql = g_strdup(sql),
                            .columns = g_ptr_array_new_with_free_func(g_free),
-                           .values = g_ptr_array_new_with_free_func(g_free)};
+                           .values = g_ptr_array_new_with_free_func(g_free),
+                           .texts = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(filters, filter);
     return filter;
 }

@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *columns; /* the names of those that it reads */
     char *op;           /* NULL unless it tests one column against constants, as "<" or "IN" does */
     GPtrArray *values;  /* those constants, in the engine's SQL */
+    GPtrArray *texts; /* the same as a cast to text gives them; empty if only the engine can tell */
     /*
      * Each is NULL, or a condition on its one column, a TIMESTAMP, that holds wherever it does.
      * Once false, the first is so for all earlier times and the second for all later ones.

@@ -80,7 +80,10 @@ static ScanSource source_of(const Catalog *catalog, const Table *table)
 {
     if (!table_is_system(table))
         return SCAN_FILES;
-    return system_view_is_live(catalog->store, table) ? SCAN_LIVE : SCAN_STORE;
+    survey_begin_reading(catalog->survey);
+    bool is_live = system_view_is_live(catalog->store, table);
+    survey_end_reading(catalog->survey);
+    return is_live ? SCAN_LIVE : SCAN_STORE;
 }
 
 static GPtrArray *list_scans(const Catalog *catalog, const Translation *translation,
@@ -144,9 +147,7 @@ static JobReply *describe(const Catalog *catalog, Translation *translation)
         .used_now = translation->used_now,
         .write = translation->write,
     };
-    survey_begin_reading(catalog->survey);
     reply->analysis.scans = list_scans(catalog, translation, reply);
-    survey_end_reading(catalog->survey);
     return g_steal_pointer(&reply);
 }
 

@@ -8,6 +8,7 @@
 
 #define MAX_MESSAGE 2000
 #define KEPT_HEAD 400
+#define KEPT_TREES_BYTES (4 << 20)
 /*
  * Without a pause, this thread would spin while a worker thread holds the only task. The pause
  * grows with the wait, since each wake-up takes time from whoever has the core.
@@ -186,6 +187,7 @@ Duck *duck_open(int threads, char *const *data_dirs, const char *spill_dir,
     g_autofree Duck *duck = g_new0(Duck, 1);
     duck->threads = threads;
     duck->functions = functions;
+    duck->trees = cache_new(KEPT_TREES_BYTES);
     duck->made_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!open_database(duck, threads, spill_dir, error) ||
         !functions->register_all(duck->connection, error) || !duck_run(duck, setup->str, error))
@@ -231,12 +233,20 @@ char *duck_value(Duck *duck, const char *sql, GError **error)
     return NULL;
 }
 
+/* Literals are parameters by now, so queries that differ only in them are parsed once. */
 static char *sql_to_json(void *engine, const char *sql, GError **error)
 {
     Duck *duck = engine;
-    return call(duck, &duck->serialize,
-                "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_default := true)",
-                sql, error);
+    const char *known = cache_find(duck->trees, sql);
+    if (known)
+        return g_strdup(known);
+    char *tree =
+        call(duck, &duck->serialize,
+             "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_default := true)", sql,
+             error);
+    if (tree)
+        cache_keep(duck->trees, sql, tree);
+    return tree;
 }
 
 EngineSyntax duck_syntax(Duck *duck)

@@ -3,6 +3,7 @@
 
 #include <duckdb.h>
 
+#include "base/cache.h"
 #include "sql/query/text/parsed.h"
 
 /*
@@ -24,6 +25,7 @@ struct Duck {
     duckdb_connection connection;
     int threads; /* as it was opened */
     duckdb_prepared_statement serialize;
+    Cache *trees; /* what that gave */
     const DuckFunctions *functions;
     GHashTable *made_functions; /* the names of those that statements have called for */
 };

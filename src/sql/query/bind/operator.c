@@ -93,13 +93,29 @@ static const Expr *bind_row_in(Binder *binder, const Scope *scope, const json_t 
     return expr_connect(&binder->build, "OR", exprs_of(choices));
 }
 
+/* Adds a value of an IN list, and any literals after it that the parser was not shown. */
+static bool add_choices(Binder *binder, const Scope *scope, const json_t *node, GPtrArray *values)
+{
+    const Piece *first = binder_literal(binder, node);
+    const Expr *value = term_bind(binder, scope, node);
+    g_ptr_array_add(values, (Expr *)value);
+    for (size_t i = 1; value && first && i <= first->followers; i++) {
+        g_autoptr(json_t) literal =
+            parsed_literal(binder->script->text, rewritten_follower(first, i));
+        value = term_bind(binder, scope, literal);
+        g_ptr_array_add(values, (Expr *)value);
+    }
+    return value != NULL;
+}
+
 static const Expr *bind_in(Binder *binder, const Scope *scope, const json_t *node)
 {
     if (is_row(parsed_at(node, "children", 0)))
         return bind_row_in(binder, scope, node);
-    const GPtrArray *values = term_bind_all(binder, scope, parsed_child(node, "children"));
-    if (!values)
-        return NULL;
+    GPtrArray *values = binder_list(binder);
+    for (size_t i = 0; i < parsed_count(node, "children"); i++)
+        if (!add_choices(binder, scope, parsed_at(node, "children", i), values))
+            return NULL;
     Exprs all = exprs_of(values);
     return expr_in(&binder->build, all.at[0], (Exprs){all.at + 1, all.count - 1});
 }

@@ -209,8 +209,15 @@ static bool same_columns(const Scope *scope, const json_t *a, const json_t *b)
 
 static bool same_literals(const Piece *a, const Piece *b)
 {
-    return b && a->kind == b->kind && a->value_length == b->value_length &&
-           memcmp(a->value, b->value, a->value_length) == 0;
+    if (!b || a->followers != b->followers)
+        return false;
+    for (size_t i = 0; i <= a->followers; i++) {
+        const Piece *x = rewritten_follower(a, i), *y = rewritten_follower(b, i);
+        if (x->kind != y->kind || x->value_length != y->value_length ||
+            memcmp(x->value, y->value, x->value_length) != 0)
+            return false;
+    }
+    return true;
 }
 
 /* Several of Hive's operators share one of the parser's. */

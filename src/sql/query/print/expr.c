@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json.h"
 #include "sql/query/expr/operator.h"
 #include "sql/query/expr/type.h"
 #include "sql/query/print/call.h"
@@ -13,6 +14,8 @@
 #define NATIVE_DIGITS 18
 /* Below this Java writes a float with the fewest digits, as the engine does more quickly. */
 #define SHORTEST_FLOATS_END (1 << 24)
+/* The engine takes kilobytes to plan each value of a list, and bytes to read it from a string. */
+#define LONG_LIST 1000
 
 /* `operands` has the text of each of the node's. */
 typedef const char *Rule(Printer *printer, const Expr *expr, Texts operands);
@@ -335,6 +338,44 @@ Texts print_exprs(Printer *printer, Exprs exprs)
     for (size_t i = 0; i < exprs.count; i++)
         texts_add(&texts, print_expr(printer, exprs.at[i]));
     return texts;
+}
+
+static bool has_long_list(const Expr *condition)
+{
+    Exprs operands = condition->operands;
+    if (condition->kind == EXPR_IN)
+        return operands.count > LONG_LIST &&
+               exprs_are_plain((Exprs){operands.at + 1, operands.count - 1});
+    for (size_t i = 0;
+         i < operands.count && (condition->kind == EXPR_CONNECT || condition->kind == EXPR_NOT);
+         i++)
+        if (has_long_list(operands.at[i]))
+            return true;
+    return false;
+}
+
+static const char *in_long_list(Printer *printer, Exprs operands)
+{
+    Build *build = printer->build;
+    g_autoptr(json_t) values = json_array();
+    for (size_t i = 1; i < operands.count; i++)
+        json_array_append_new(values, json_string(operands.at[i]->literal));
+    g_autofree char *list = json_dumps(values, JSON_COMPACT);
+    return build_text(build, "(%s IN (SELECT CAST(unnest(from_json(%s, '[\"VARCHAR\"]')) AS %s)))",
+                      print_expr(printer, operands.at[0]), print_quoted(build, list, '\''),
+                      print_type(build, operands.at[0]->type));
+}
+
+const char *print_condition(Printer *printer, const Expr *condition)
+{
+    if (!has_long_list(condition))
+        return print_expr(printer, condition);
+    if (condition->kind == EXPR_IN)
+        return in_long_list(printer, condition->operands);
+    Texts parts = texts_new(printer->build, condition->operands.count);
+    for (size_t i = 0; i < condition->operands.count; i++)
+        texts_add(&parts, print_condition(printer, condition->operands.at[i]));
+    return (condition->kind == EXPR_NOT ? fill_form : connect)(printer, condition, parts);
 }
 
 const char *print_key(Printer *printer, const Expr *expr)

@@ -14,3 +14,6 @@ const char *print_value(Build *build, const Expr *expr);
 
 /* What stream_query takes for a result column: the form on the wire of the value `sql`. */
 const char *print_for_wire(Build *build, DataType type, const char *sql);
+
+/* As print_expr, for a WHERE or HAVING, where a subquery may stand for a long list. */
+const char *print_condition(Printer *printer, const Expr *condition);

@@ -52,4 +52,7 @@ void print_filter(Printer *whole, const Pushdown *pushdown, GPtrArray *filters)
     for (size_t i = 0; i < pushdown->test.values.count; i++)
         g_ptr_array_add(filter->values,
                         g_strdup(print_expr(&printer, pushdown->test.values.at[i])));
+    if (exprs_are_plain(pushdown->test.values))
+        for (size_t i = 0; i < pushdown->test.values.count; i++)
+            g_ptr_array_add(filter->texts, g_strdup(pushdown->test.values.at[i]->literal));
 }

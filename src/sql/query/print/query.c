@@ -68,6 +68,14 @@ static const char *print_values(Printer *printer, const GPtrArray *rows)
     return build_text(build, "(VALUES (%s))", texts_join(build, texts, "), ("));
 }
 
+/* This also notes that it is needed. */
+static const char *name_entry(Printer *printer, const Entry *entry)
+{
+    const char *name = print_number(printer->build, entry->number);
+    g_hash_table_insert(printer->texts, (Entry *)entry, (char *)name);
+    return name;
+}
+
 const char *print_source(Printer *printer, const Source *source)
 {
     Build *build = printer->build;
@@ -80,7 +88,7 @@ const char *print_source(Printer *printer, const Source *source)
     case SOURCE_VALUES:
         return renamed(printer, source, print_values(printer, source->rows));
     case SOURCE_ENTRY:
-        return renamed(printer, source, print_number(build, source->entry->number));
+        return renamed(printer, source, name_entry(printer, source->entry));
     case SOURCE_SUBQUERY:
     case SOURCE_VIEW:
         return enclosed(printer, source->query);
@@ -185,16 +193,21 @@ static const char *print_body(Printer *printer, const QueryNode *query)
     g_assert_not_reached();
 }
 
+/* Only those that are read, as the engine's time grows with the square of their number. */
 static const char *print_entries(Printer *printer, const GPtrArray *entries)
 {
     Build *build = printer->build;
-    Texts texts = texts_new(build, entries->len);
-    for (guint i = 0; i < entries->len; i++) {
+    const char **first = texts_new(build, entries->len).at + entries->len;
+    size_t count = 0;
+    for (guint i = entries->len; i-- > 0;) {
         const Entry *entry = entries->pdata[i];
-        texts_add(&texts, build_text(build, "%s AS (%s)", print_number(build, entry->number),
-                                     print_query(printer, entry->query)));
+        const char *name = g_hash_table_lookup(printer->texts, entry);
+        if (name) {
+            *--first = build_text(build, "%s AS (%s)", name, print_query(printer, entry->query));
+            count++;
+        }
     }
-    return texts_join(build, texts, ", ");
+    return count ? texts_join(build, (Texts){first, count}, ", ") : NULL;
 }
 
 const char *print_query(Printer *printer, const QueryNode *query)
@@ -202,8 +215,8 @@ const char *print_query(Printer *printer, const QueryNode *query)
     const char *sql = g_hash_table_lookup(printer->texts, query);
     if (sql)
         return sql;
-    const char *entries = query->entries ? print_entries(printer, query->entries) : NULL;
     sql = print_body(printer, query);
+    const char *entries = query->entries ? print_entries(printer, query->entries) : NULL;
     if (entries)
         sql = build_text(printer->build, "WITH %s %s", entries, sql);
     g_hash_table_insert(printer->texts, (QueryNode *)query, (char *)sql);

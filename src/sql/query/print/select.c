@@ -31,9 +31,9 @@ static const char *print_definitions(Printer *printer, const GPtrArray *definiti
 
 static const char *add_where(Printer *printer, const char *rows, const Expr *condition)
 {
-    return condition
-               ? build_text(printer->build, "%s WHERE %s", rows, print_expr(printer, condition))
-               : rows;
+    return condition ? build_text(printer->build, "%s WHERE %s", rows,
+                                  print_condition(printer, condition))
+                     : rows;
 }
 
 /* An aggregate must see a key's value also where the key is rolled up, so the keys are copies. */

@@ -101,6 +101,12 @@ json_t *parsed_new(const EngineSyntax *syntax, const Rewritten *query, GError **
     return NULL;
 }
 
+json_t *parsed_literal(const Rewritten *query, const Piece *literal)
+{
+    return json_pack("{ssso}", "class", "PARAMETER", "identifier",
+                     json_sprintf("%td", literal - rewritten_piece(query, 0) + 1));
+}
+
 json_t *parsed_root(const json_t *document)
 {
     return json_object_get(json_array_get(json_object_get(document, "statements"), 0), "node");

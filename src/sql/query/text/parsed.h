@@ -14,6 +14,9 @@ typedef struct {
 /* The whole document. A syntax error points at the user's text and says what would fit there. */
 json_t *parsed_new(const EngineSyntax *syntax, const Rewritten *query, GError **error);
 
+/* A new node, such as the parser would have made of that piece. */
+json_t *parsed_literal(const Rewritten *query, const Piece *literal);
+
 /* The top query node of a document. This and the rest give borrowed values. */
 json_t *parsed_root(const json_t *document);
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "sql/query/text/clause.h"
+#include "sql/query/text/lists.h"
 #include "sql/query/text/phrase.h"
 #include "sql/query/text/word.h"
 
@@ -233,6 +234,7 @@ Rewritten *rewrite_tokens(const char *source, const GArray *tokens, GError **err
     words_classify(query);
     if (!phrases_respell(query, error) || !clauses_respell(query, error))
         return NULL;
+    lists_respell(query);
     for (guint index = 0; index < query->pieces->len; index++)
         print_piece(query->sql, rewritten_piece(query, index), index);
     return g_steal_pointer(&query);

@@ -23,7 +23,9 @@
 #define FORM_LIKE_ALL "all"          /* likewise */
 #define FORM_KEYS "keys"             /* (key, ...) of GROUP BY key, ... GROUPING SETS */
 #define FORM_DISTRIBUTE "distribute" /* (key, ...), as the first key of ORDER BY */
-#define FORM_VIEW "view"             /* (generator), as a table function */
+#define FORM_ENTRIES                                                                               \
+    "entries"            /* a WITH entry that selects name[(names)], (query) of each real one */
+#define FORM_VIEW "view" /* (generator), as a table function */
 #define FORM_OUTER_VIEW "outer view" /* likewise */
 #define FORM_VERSION "version"       /* (snapshot), as the argument of a table's name */
 #define FORM_TIME "time"             /* (time), likewise */
@@ -55,7 +57,9 @@ typedef struct {
     const char *before;
     const char *instead;
     const char *after;
-    size_t start; /* of all that, in the rewritten text */
+    size_t
+        followers; /* of a literal in an IN list: the next so many, which the parser is not shown */
+    size_t start;  /* of all that, in the rewritten text */
 } Piece;
 
 typedef struct {
@@ -74,6 +78,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rewritten, rewritten_free)
 
 /* The last piece stands for any index outside the query. */
 Piece *rewritten_piece(const Rewritten *query, gssize index);
+
+/* The first is 1, and a comma stands before each. */
+static inline const Piece *rewritten_follower(const Piece *literal, size_t place)
+{
+    return literal + 2 * place;
+}
 
 /* The index of the piece behind a byte offset into `sql`. */
 gssize rewritten_index_at(const Rewritten *query, size_t offset);

@@ -146,3 +146,14 @@ bool window_has_range_offset(const Window *window)
     return window->by_range &&
            (window->start.kind == BOUND_OFFSET || window->end.kind == BOUND_OFFSET);
 }
+
+bool exprs_are_plain(Exprs exprs)
+{
+    for (size_t i = 0; i < exprs.count; i++) {
+        const Expr *value = exprs.at[i];
+        if (value->kind != EXPR_LITERAL ||
+            !(datatype_is_integer(value->type) || datatype_is_text(value->type)))
+            return false;
+    }
+    return true;
+}

@@ -160,3 +160,6 @@ bool exprs_have(Exprs list, const Expr *expr);
 
 /* Whether the frame has a bound that is so far from the row's key. */
 bool window_has_range_offset(const Window *window);
+
+/* Whether each is a literal integer or text, which the engine writes as its `literal` has it. */
+bool exprs_are_plain(Exprs exprs);

@@ -58,14 +58,14 @@ static void free_text(void *text)
         g_string_free(text, TRUE);
 }
 
-/* The constants of all tests in order, each a GString or NULL. */
+/* The constants of all tests that have no texts, in order, each a GString or NULL. */
 static GPtrArray *evaluate_constants(const Reading *reading, GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < reading->filters->len; i++) {
         const ScanFilter *filter = reading->filters->pdata[i];
         const IcebergField *field = tested_field(reading, filter);
-        for (size_t j = 0; field && j < count_values(filter); j++) {
+        for (size_t j = 0; field && !filter->texts->len && j < count_values(filter); j++) {
             const char *sql = filter->values->pdata[j];
             if (field->type.kind == ICEBERG_BINARY || field->type.kind == ICEBERG_FIXED)
                 g_string_append_printf(list, "(%s),", sql);
@@ -107,12 +107,13 @@ static void add_test(GArray *tests, const IcebergField *field, const ScanFilter 
 
 /* A constant that the column cannot hold leaves the test to the query. Nothing equals NULL. */
 static void add_tests(GArray *tests, const IcebergField *field, const ScanFilter *filter,
-                      const GPtrArray *texts, size_t first, IcebergValue *values)
+                      void *const *evaluated, IcebergValue *values)
 {
     size_t count = 0;
     IcebergBuffer unused;
     for (size_t i = 0; i < count_values(filter); i++) {
-        const GString *text = texts->pdata[first + i];
+        char *given = filter->texts->len ? filter->texts->pdata[i] : NULL;
+        const GString *text = given ? &(GString){given, strlen(given), 0} : evaluated[i];
         if (!text && g_str_equal(filter->op, "IN"))
             continue;
         if (!text ||
@@ -134,15 +135,17 @@ static bool plan_by_tests(const Reading *reading, const IcebergSnapshot *snapsho
     g_autoptr(GPtrArray) texts = evaluate_constants(reading, error);
     if (!texts)
         return false;
-    g_autofree IcebergValue *values = g_new0(IcebergValue, texts->len + 1);
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(IcebergTest));
     for (size_t i = 0, used = 0; i < reading->filters->len; i++) {
         const ScanFilter *filter = reading->filters->pdata[i];
         const IcebergField *field = tested_field(reading, filter);
         if (!field)
             continue;
-        add_tests(tests, field, filter, texts, used, values + used);
-        used += count_values(filter);
+        g_ptr_array_add(values, g_new0(IcebergValue, count_values(filter) + 1));
+        add_tests(tests, field, filter, texts->len ? texts->pdata + used : NULL,
+                  values->pdata[values->len - 1]);
+        used += filter->texts->len ? 0 : count_values(filter);
     }
     return iceberg_plan_scan(reading->metadata, snapshot, tests, reading->storage, plan, error);
 }
