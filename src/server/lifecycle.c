@@ -129,9 +129,9 @@ static double share_of_pool(void *data, const char *path)
     return 0;
 }
 
-static void charge_pool(void *data G_GNUC_UNUSED, const char *path G_GNUC_UNUSED,
-                        int64_t cpu_us G_GNUC_UNUSED)
+static void charge_pool(void *server, const char *path, int64_t cpu_us)
 {
+    governor_charge_pool(((Server *)server)->governor, path, cpu_us);
 }
 
 static bool start_parts(Server *server, GError **error)

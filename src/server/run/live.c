@@ -1,16 +1,19 @@
 #include "server/run/live.h"
 
 #include "server/run/admission.h"
+#include "server/run/session_view.h"
 #include "server/run/views.h"
 
 #define QUERIES_VIEW "wm_queries"
+#define SESSIONS_VIEW "wm_sessions"
 /* A fraction of a millisecond. */
 #define ROWS_PER_SLICE 64
 
 struct LiveCapture {
     GAsyncQueue *result;
-    json_t *rows;       /* NULL once they are pushed */
-    GPtrArray *queries; /* of Query, as they were at the start */
+    json_t *rows;        /* NULL once they are pushed */
+    GPtrArray *subjects; /* the queries or sessions that there were at the start */
+    json_t *(*row_of)(const void *subject, int64_t now); /* NULL for one that has gone since */
     guint next;
     struct event *timer;
 };
@@ -19,20 +22,19 @@ static void deliver(LiveCapture *capture)
 {
     if (capture->rows)
         g_async_queue_push(capture->result, g_steal_pointer(&capture->rows));
-    g_ptr_array_set_size(capture->queries, 0);
+    g_ptr_array_set_size(capture->subjects, 0);
 }
 
 static void take_slice(LiveCapture *capture)
 {
     int64_t now = g_get_monotonic_time();
-    guint end = MIN(capture->next + ROWS_PER_SLICE, capture->queries->len);
+    guint end = MIN(capture->next + ROWS_PER_SLICE, capture->subjects->len);
     for (; capture->next < end; capture->next++) {
-        const Query *query = capture->queries->pdata[capture->next];
-        if (!query_has_ended(query))
-            json_array_append_new(capture->rows,
-                                  views_live_row(((Governed *)query->owner)->owner, now));
+        json_t *row = capture->row_of(capture->subjects->pdata[capture->next], now);
+        if (row)
+            json_array_append_new(capture->rows, row);
     }
-    if (end < capture->queries->len)
+    if (end < capture->subjects->len)
         evtimer_add(capture->timer, &(struct timeval){0});
     else
         deliver(capture);
@@ -43,8 +45,32 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
     take_slice(capture);
 }
 
+static json_t *row_of_session(const void *data, int64_t now)
+{
+    const Session *session = data;
+    return session->timer ? session_view_row(session, now) : NULL;
+}
+
+static void list_sessions(LiveCapture *capture, const Task *asker, const char *owner)
+{
+    capture->row_of = row_of_session;
+    g_ptr_array_set_free_func(capture->subjects, (GDestroyNotify)session_unref);
+    g_autoptr(GPtrArray) all = sessions_list(asker->server->sessions);
+    for (guint i = 0; i < all->len; i++)
+        if (!owner || g_str_equal(owner, ((Session *)all->pdata[i])->folded_user))
+            g_ptr_array_add(capture->subjects, session_ref(all->pdata[i]));
+}
+
+static json_t *row_of_query(const void *data, int64_t now)
+{
+    const Query *query = data;
+    return query_has_ended(query) ? NULL : views_live_row(((Governed *)query->owner)->owner, now);
+}
+
 static void list_queries(LiveCapture *capture, const Task *asker, const char *owner)
 {
+    capture->row_of = row_of_query;
+    g_ptr_array_set_free_func(capture->subjects, (GDestroyNotify)query_unref);
     g_autoptr(GPtrArray) all = governor_queries(asker->server->governor);
     int64_t now = g_get_monotonic_time();
     for (guint i = 0; i < all->len; i++) {
@@ -53,7 +79,7 @@ static void list_queries(LiveCapture *capture, const Task *asker, const char *ow
         if (!admission_is_listed(task, now) || (task == asker && asker->admission->is_light))
             continue;
         if (!owner || g_str_equal(owner, query->identity.user))
-            g_ptr_array_add(capture->queries, query_ref(query));
+            g_ptr_array_add(capture->subjects, query_ref(query));
     }
 }
 
@@ -62,15 +88,19 @@ LiveCapture *live_capture(const Task *asker, const char *view, const char *owner
 {
     const Server *server = asker->server;
     bool is_of_queries = g_str_equal(view, QUERIES_VIEW);
+    bool is_of_sessions = g_str_equal(view, SESSIONS_VIEW);
     LiveCapture *capture = g_new(LiveCapture, 1);
     *capture = (LiveCapture){
         .result = g_async_queue_ref(result),
-        .rows = is_of_queries ? json_array() : views_live_rows(asker, view, owner),
-        .queries = g_ptr_array_new_with_free_func((GDestroyNotify)query_unref),
+        .rows =
+            is_of_queries || is_of_sessions ? json_array() : views_live_rows(asker, view, owner),
+        .subjects = g_ptr_array_new(),
         .timer = evtimer_new(server->loop, on_timer, capture),
     };
     if (is_of_queries)
         list_queries(capture, asker, owner);
+    else if (is_of_sessions)
+        list_sessions(capture, asker, owner);
     take_slice(capture);
     return capture;
 }
@@ -79,7 +109,7 @@ void live_capture_free(LiveCapture *capture)
 {
     deliver(capture);
     event_free(capture->timer);
-    g_ptr_array_unref(capture->queries);
+    g_ptr_array_unref(capture->subjects);
     g_async_queue_unref(capture->result);
     g_free(capture);
 }

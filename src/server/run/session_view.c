@@ -13,7 +13,7 @@ static int64_t idle_ms(const Session *session, int64_t now)
     return (now - active_at) / 1000;
 }
 
-static json_t *session_row(const Session *session, int64_t now)
+json_t *session_view_row(const Session *session, int64_t now)
 {
     g_autofree char *application =
         route_unquote(variables_get(session->variables, APPLICATION_VARIABLE));
@@ -23,17 +23,4 @@ static json_t *session_row(const Session *session, int64_t now)
         "idle_ms", (json_int_t)idle_ms(session, now), "open_operations",
         (int)session->operations.length, "connections", (int)g_slist_length(session->connections),
         "open_time", (json_int_t)session->open_time);
-}
-
-json_t *session_view_rows(const Sessions *sessions, const char *owner)
-{
-    int64_t now = g_get_monotonic_time();
-    json_t *rows = json_array();
-    g_autoptr(GPtrArray) open = sessions_list(sessions);
-    for (guint i = 0; i < open->len; i++) {
-        const Session *session = open->pdata[i];
-        if (!owner || g_str_equal(owner, session->folded_user))
-            json_array_append_new(rows, session_row(session, now));
-    }
-    return rows;
 }

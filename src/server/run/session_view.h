@@ -4,5 +4,4 @@
 #include "base/json.h"
 #include "server/core/session.h"
 
-/* A new array, of the sessions of `owner`, or with NULL of all. */
-json_t *session_view_rows(const Sessions *sessions, const char *owner);
+json_t *session_view_row(const Session *session, int64_t now);

@@ -7,7 +7,6 @@
 
 #define UNMANAGED "<unmanaged>"
 #define SHARE_PRECISION 1e6
-#define SESSION_ID_BYTES 6
 
 static void add_metrics(json_t *row, const Query *query, MetricShown shown)
 {
@@ -133,22 +132,13 @@ static char *groups_text(char *const *groups)
     return json_dumps(list, JSON_COMPACT);
 }
 
-/* From the handle's name and never its secret. It is short enough for a double to hold. */
-static int64_t session_id(const Session *session)
-{
-    int64_t id = 0;
-    for (int i = 0; i < SESSION_ID_BYTES; i++)
-        id = id << 8 | session->handle.guid[i];
-    return id;
-}
-
 static json_t *replay_columns(const Task *task)
 {
     const Query *query = admission_query(task);
     const Profile *profile = &task->admission->governed.profile;
     g_autofree char *groups = groups_text(query->identity.groups);
     return json_pack(
-        "{sI ss ss? si sI sI sI si si}", "session_id", (json_int_t)session_id(task->session),
+        "{sI ss ss? si sI sI sI si si}", "session_id", (json_int_t)session_shown_id(task->session),
         "user_groups", groups, "requested_pool", query->identity.requested_pool, "moves",
         query->moves, "analysis_us", (json_int_t)task->admission->analysis_us, "busy_us",
         (json_int_t)profile_busy_us(profile), "stall_us", (json_int_t)profile_stall_us(profile),
