@@ -13,6 +13,8 @@
 #include "store/clerk.h"
 
 #define SESSION_ID_BYTES 6
+/* No database has so long a name, and the refusal repeats it. */
+#define MAX_DATABASE_BYTES 4096
 
 struct Sessions {
     GHashTable *sessions;
@@ -290,22 +292,34 @@ static bool check_name(const char *user, GError **error)
                      MAX_USER_BYTES);
 }
 
-static char *database_of(GHashTable *configuration)
+Opening *opening_new(GHashTable *configuration, GError **error)
 {
+    g_autoptr(Variables) variables = variables_new();
+    if (!variables_configure(variables, configuration, error))
+        return NULL;
     const char *name = g_hash_table_lookup(configuration, "use:database");
     g_autofree char *valid = g_utf8_make_valid(name && *name ? name : DEFAULT_DATABASE, -1);
-    return text_fold(valid);
+    g_autofree char *folded = text_fold(valid);
+    Opening *opening = g_new(Opening, 1);
+    *opening = (Opening){text_shorten(folded, MAX_DATABASE_BYTES), g_steal_pointer(&variables)};
+    return opening;
 }
 
-Session *session_open(Server *server, Seat *seat, const char *user, GHashTable *configuration,
+void opening_free(Opening *opening)
+{
+    g_free(opening->database);
+    variables_free(opening->variables);
+    g_free(opening);
+}
+
+Session *session_open(Server *server, Seat *seat, const char *user, const Opening *opening,
                       GError **error)
 {
     user = user && *user ? user : ANONYMOUS;
-    g_autoptr(Variables) variables = variables_new();
-    if (!check_name(user, error) || !variables_configure(variables, configuration, error))
+    if (!check_name(user, error))
         return NULL;
     g_autofree char *folded_user = text_fold(user);
-    int64_t variable_bytes = variables_memory(variables);
+    int64_t variable_bytes = variables_memory(opening->variables);
     if (!count_in(server, folded_user, variable_bytes, error))
         return NULL;
     Session *session = g_rc_box_new(Session);
@@ -313,8 +327,8 @@ Session *session_open(Server *server, Seat *seat, const char *user, GHashTable *
         .handle = handle_new(),
         .user = g_strdup(user),
         .folded_user = g_steal_pointer(&folded_user),
-        .database = database_of(configuration),
-        .variables = g_steal_pointer(&variables),
+        .database = g_strdup(opening->database),
+        .variables = variables_copy(opening->variables),
         .server = server,
         .variable_bytes = variable_bytes,
         .link.data = session,

@@ -65,11 +65,20 @@ GList *sessions_list_operations(const Sessions *sessions);
 /* Applies new timeouts. */
 void sessions_review(const Sessions *sessions);
 
+/* What a client's configuration asks of a new session. Any thread may make one. */
+typedef struct {
+    char *database;
+    Variables *variables;
+} Opening;
+
+Opening *opening_new(GHashTable *configuration, GError **error);
+void opening_free(Opening *opening);
+
 /*
  * Registers a session, adds it to `seat`, and starts to look up its groups and database. When those
  * are in, `pending_lookups` is 0 and `wake` is made active. The session is borrowed.
  */
-Session *session_open(Server *server, Seat *seat, const char *user, GHashTable *configuration,
+Session *session_open(Server *server, Seat *seat, const char *user, const Opening *opening,
                       GError **error);
 
 /* Also closes its operations. `reason` is what their queries' history will say. */

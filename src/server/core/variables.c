@@ -3,14 +3,13 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "base/text.h"
 #include "server/core/tuning.h"
 
 #define MAX_VARIABLE_BYTES (1 << 20)
 /* Each costs far more than its text, and all are copied for a statement with an overlay. */
 #define MAX_VARIABLES 10000
-/* A query keeps its own copy of these two while it waits. */
-#define MAX_ROUTING_BYTES 1024
 /* About what the table and the allocator spend on an entry. */
 #define ENTRY_BYTES 64
 
@@ -95,6 +94,7 @@ char *variables_canonical_name(const char *name)
 
 bool variables_set(Variables *variables, const char *name, const char *value, GError **error)
 {
+    pace_point();
     g_autofree char *key = variables_canonical_name(name);
     g_autofree char *text = g_utf8_make_valid(value, -1);
     if (!g_str_has_prefix(key, HIVEVAR_PREFIX) && !tuning_check(key, text, error))
@@ -163,6 +163,7 @@ char *variables_substitute(const Variables *variables, const char *text, size_t 
 {
     GString *result = g_string_new(NULL);
     for (const char *at; result->len <= max_bytes && (at = strstr(text, "${"));) {
+        pace_point();
         const char *name = at + strlen("${");
         size_t length = strcspn(name, "}$ \t\r\n");
         const char *value =

@@ -14,6 +14,8 @@
 /* The two that routing reads. Clients spell them in several ways, which all come to these. */
 #define APPLICATION_VARIABLE HIVEVAR_PREFIX "wmapp"
 #define POOL_VARIABLE HIVEVAR_PREFIX "wmpool"
+/* A query keeps its own copy of these two while it waits. */
+#define MAX_ROUTING_BYTES 1024
 
 typedef struct Variables Variables;
 

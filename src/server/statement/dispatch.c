@@ -21,6 +21,10 @@
 #include "server/statement/tables/writing.h"
 #include "server/statement/whatif/whatif.h"
 
+/* The loop parses a text within both of these. Any other is parsed in its task's first stage. */
+#define MAX_SHORT_TEXT 16384
+#define MAX_SHORT_REFERENCES 64
+
 static void end_on_tables(Task *task)
 {
     writing_end(task);
@@ -117,6 +121,23 @@ static const StatementType *const types[STATEMENT_KINDS] = {
     [STATEMENT_BACKUP] = &backup_statement,
 };
 
+/* A text on its way to being a statement. */
+typedef struct {
+    GByteArray *bytes;
+    Variables *variables; /* as they were when it came */
+    int64_t max_bytes;
+    char *text;
+    Statement *statement;
+} Draft;
+
+static void draft_clear(Draft *draft)
+{
+    g_clear_pointer(&draft->bytes, g_byte_array_unref);
+    g_clear_pointer(&draft->variables, variables_free);
+    g_clear_pointer(&draft->text, g_free);
+    g_clear_pointer(&draft->statement, statement_free);
+}
+
 static bool check_size(size_t size, int64_t limit, GError **error)
 {
     if (size <= (size_t)limit)
@@ -125,51 +146,99 @@ static bool check_size(size_t size, int64_t limit, GError **error)
     return error_set(error, ERR_LIMIT, "The statement is over the max_statement_size of %s", shown);
 }
 
-static char *statement_text(const GByteArray *bytes, const Variables *variables, int64_t limit,
-                            GError **error)
+/* It stops early once the text is longer than `max_bytes`. */
+static bool make_text(Draft *draft, size_t max_bytes, GError **error)
 {
-    const char *start = bytes && bytes->len ? (const char *)bytes->data : "";
-    size_t length = bytes ? bytes->len : 0;
+    size_t length = draft->bytes->len;
+    const char *start = length ? (const char *)draft->bytes->data : "";
     const char *fault = NULL;
-    if (!check_size(length, limit, error))
-        return NULL;
-    if (!g_utf8_validate_len(start, length, &fault)) {
-        error_set_at(error, ERR_SYNTAX, start, (size_t)(fault - start), "the statement %s",
-                     *fault ? "is not valid UTF-8" : "has a NUL character");
-        return NULL;
-    }
+    if (!g_utf8_validate_len(start, length, &fault))
+        return error_set_at(error, ERR_SYNTAX, start, (size_t)(fault - start), "the statement %s",
+                            *fault ? "is not valid UTF-8" : "has a NUL character");
     g_autofree char *typed = g_strndup(start, length);
-    g_autofree char *text = variables_substitute(variables, typed, (size_t)limit);
-    return check_size(strlen(text), limit, error) ? g_steal_pointer(&text) : NULL;
-}
-
-static bool dispatch(Server *server, Operation *operation, const GByteArray *bytes,
-                     GHashTable *overlay, GError **error)
-{
-    Session *session = operation->session;
-    g_autoptr(Variables) overlaid = NULL;
-    if (g_hash_table_size(overlay) &&
-        !variables_configure(overlaid = variables_copy(session->variables), overlay, error))
-        return false;
-    const Variables *variables = overlaid ? overlaid : session->variables;
-
-    g_autofree char *text =
-        statement_text(bytes, variables, server->settings->max_statement_size, error);
-    g_autoptr(Statement) statement = text ? statement_parse(text, error) : NULL;
-    if (!statement)
-        return false;
-    StatementKind kind = statement->kind;
-    Task *task = task_new(server, operation, types[kind], g_steal_pointer(&statement), text);
-    task->zone = clock_zone(variables, server->settings);
-    task->overlaid = g_steal_pointer(&overlaid);
-    stages_run(task);
+    g_free(draft->text);
+    draft->text = variables_substitute(draft->variables, typed, max_bytes);
     return true;
 }
 
-void dispatch_statement(Server *server, Operation *operation, const GByteArray *bytes,
-                        GHashTable *overlay)
+static bool parse(Draft *draft, GError **error)
 {
+    return check_size(strlen(draft->text), draft->max_bytes, error) &&
+           (draft->statement = statement_parse(draft->text, error));
+}
+
+static bool parse_long_text(Task *task, GError **error)
+{
+    Draft *draft = task->state;
+    return make_text(draft, (size_t)draft->max_bytes, error) && parse(draft, error);
+}
+
+static bool become_statement(Task *task, GError **error)
+{
+    Draft *draft = task->state;
+    Statement *statement = g_steal_pointer(&draft->statement);
+    g_free(task->text);
+    task->text = g_steal_pointer(&draft->text);
+    stages_become(task, types[statement->kind], statement);
+    return !*error;
+}
+
+static void end_long_text(Task *task)
+{
+    draft_clear(task->state);
+}
+
+static const StatementType long_text = {
+    .stages = (const Stage[]){{.on_thread = parse_long_text}, {.on_loop = become_statement}, {0}},
+    .scope = SCOPE_RECORDS,
+    .state_size = sizeof(Draft),
+    .end = end_long_text,
+};
+
+static bool is_short(const GByteArray *bytes)
+{
+    if (bytes->len > MAX_SHORT_TEXT)
+        return false;
+    guint references = 0;
+    for (guint i = 1; i < bytes->len; i++)
+        references += bytes->data[i] == '{' && bytes->data[i - 1] == '$';
+    return references <= MAX_SHORT_REFERENCES;
+}
+
+static Task *make_task(Server *server, Operation *operation, Draft *draft, GError **error)
+{
+    if (!check_size(draft->bytes->len, draft->max_bytes, error) ||
+        (is_short(draft->bytes) && !make_text(draft, MAX_SHORT_TEXT, error)))
+        return NULL;
+    if (!draft->text || strlen(draft->text) > MAX_SHORT_TEXT) {
+        /* Until it is parsed, nobody knows whether its text holds a secret. */
+        Task *task = task_new(server, operation, &long_text, NULL, "A long statement");
+        *(Draft *)task->state = *draft;
+        *draft = (Draft){0};
+        return task;
+    }
+    if (!parse(draft, error))
+        return NULL;
+    const StatementType *type = types[draft->statement->kind];
+    return task_new(server, operation, type, g_steal_pointer(&draft->statement), draft->text);
+}
+
+void dispatch_statement(Server *server, Operation *operation, GByteArray *bytes,
+                        Variables *overlaid)
+{
+    const Variables *variables = overlaid ? overlaid : operation->session->variables;
+    Draft draft = {.bytes = bytes ? g_byte_array_ref(bytes) : g_byte_array_new(),
+                   .variables = variables_copy(variables),
+                   .max_bytes = server->settings->max_statement_size};
     g_autoptr(GError) error = NULL;
-    if (!dispatch(server, operation, bytes, overlay, &error))
+    Task *task = make_task(server, operation, &draft, &error);
+    draft_clear(&draft);
+    if (!task) {
+        g_clear_pointer(&overlaid, variables_free);
         operation_end(operation, error);
+        return;
+    }
+    task->zone = clock_zone(variables, server->settings);
+    task->overlaid = overlaid;
+    stages_run(task);
 }

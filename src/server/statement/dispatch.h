@@ -3,6 +3,9 @@
 
 #include "server/core/session.h"
 
-/* `overlay` has variables for this statement alone. Whatever goes wrong ends the operation. */
-void dispatch_statement(Server *server, Operation *operation, const GByteArray *bytes,
-                        GHashTable *overlay);
+/*
+ * Takes over `overlaid`: the variables for this statement alone, or NULL for the session's. It may
+ * keep a reference to `bytes`. Whatever goes wrong ends the operation.
+ */
+void dispatch_statement(Server *server, Operation *operation, GByteArray *bytes,
+                        Variables *overlaid);

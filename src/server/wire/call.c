@@ -36,8 +36,18 @@ bool call_do(Call *call, CallWork work, bool is_heavy)
     return false;
 }
 
+bool call_yield(const Call *call)
+{
+    evtimer_add(call->client->wake, &(struct timeval){0});
+    return false;
+}
+
 void call_end(Call *call)
 {
+    if (call->closing) {
+        session_close(call->client->server->sessions, call->closing, SESSION_CLOSED);
+        session_unref(g_steal_pointer(&call->closing));
+    }
     if (call->opening) {
         call->opening->wake = NULL;
         session_unref(g_steal_pointer(&call->opening));

@@ -7,6 +7,8 @@
 /* The loop does not copy, encode or free more bytes than this in one step. */
 #define LIGHT_BYTES 131072
 
+#define SESSION_CLOSED "its session was closed"
+
 typedef struct Call Call;
 
 /* It may run on a thread, so it touches only the call's own memory, and what never changes. */
@@ -25,6 +27,7 @@ struct Call {
     /* What a call that is held has found or made so far. */
     Login *login;
     Session *opening;
+    Session *closing;
     Operation *operation;
     bool handle_unsent; /* so nobody else can ever ask about the operation */
     int64_t deadline;
@@ -46,6 +49,9 @@ typedef bool (*CallHandler)(Call *call);
  * it returns false, and client->wake is made active when a thread has done it.
  */
 bool call_do(Call *call, CallWork work, bool is_heavy);
+
+/* Holds the call until the loop has seen to the other connections. Returns false. */
+bool call_yield(const Call *call);
 
 /* Lets go of the rest of the server. */
 void call_end(Call *call);

@@ -58,13 +58,6 @@ static bool enter(Connection *connection, Phase phase)
     return true;
 }
 
-/* The connection goes on once the loop has seen to the others. */
-static bool yield(const Connection *connection)
-{
-    evtimer_add(connection->client.wake, &(struct timeval){0});
-    return false;
-}
-
 static bool is_stranger(const Connection *connection)
 {
     return connection->client.server->gate && !connection->client.user;
@@ -191,7 +184,8 @@ static bool take_call(Connection *connection, const Message *message, bool is_wh
 static bool may_read(Connection *connection)
 {
     Payer *payer = &connection->client.payer;
-    return (payer->holder.name && connection->reads++ < FREE_READS) || payer_may_work(payer);
+    return (payer->holder.name && connection->reads++ < FREE_READS) ||
+           payer_may_work(payer, URGENCY_NONE);
 }
 
 static bool read_call(Connection *connection)
@@ -245,19 +239,24 @@ static bool decode_call(Connection *connection)
     call->header.type = T_REPLY;
     Session *session = connection->method ? method_find_session(connection->method, call) : NULL;
     if (session)
-        payer_follow(&connection->client.payer, session);
+        payer_follow(&connection->client.payer, session, call->operation);
     return enter(connection, ANSWERING);
 }
 
 static bool answer_call(Connection *connection)
 {
     Call *call = &connection->call;
+    Payer *payer = &connection->client.payer;
     bool is_login = connection->handler == call_log_in;
-    if (!is_login && !payer_may_work(&connection->client.payer))
-        return false;
+    if (!is_login) {
+        if (!payer_may_work(payer, method_urgency(connection->method, call)))
+            return false;
+        payer_attend(payer);
+    }
     if (!connection->handler(call))
         return false;
     if (!is_login) {
+        payer_reply(payer);
         channel_end_reply(&connection->channel, call->reply);
         connection->client.is_dismissed |= connection->channel.post.is_last;
         end_handshake(connection);
@@ -268,7 +267,7 @@ static bool answer_call(Connection *connection)
 static bool write_reply(Connection *connection)
 {
     const GByteArray *reply = connection->call.reply;
-    if (connection->sent && !payer_may_work(&connection->client.payer))
+    if (connection->sent && !payer_may_work(&connection->client.payer, URGENCY_NONE))
         return false;
     size_t end = MIN(reply->len, connection->sent + LIGHT_BYTES);
     for (ssize_t count = 1; count && connection->sent < end; connection->sent += (size_t)count) {
@@ -294,7 +293,7 @@ static bool clear_call(Connection *connection)
     }
     enter(connection, READING);
     if (channel_backlog(&connection->channel) || connection->handler == call_log_in)
-        yield(connection);
+        call_yield(&connection->call);
     return false;
 }
 

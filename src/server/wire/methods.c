@@ -58,3 +58,18 @@ Session *method_find_session(const Method *method, Call *call)
     const Operation *operation = call_find_operation(call, handle, NULL);
     return operation ? operation->session : NULL;
 }
+
+/* Only a call that has something to end is urgent, so a storm of them cannot pass the line. */
+Urgency method_urgency(const Method *method, const Call *call)
+{
+    const Operation *operation = call->operation;
+    CallHandler handler = method ? method->handler : NULL;
+    if (operation && operation->session &&
+        (handler == call_close_operation ||
+         (handler == call_cancel && !operation_has_ended(operation))))
+        return URGENCY_AT_ONCE;
+    if (handler == call_close_session &&
+        call_find_session(call, ((HsSessionRequest *)call->request)->session, NULL))
+        return URGENCY_AT_ONCE;
+    return call->is_heavy || (operation && !operation->is_small) ? URGENCY_NONE : URGENCY_SMALL;
+}

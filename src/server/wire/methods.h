@@ -19,3 +19,6 @@ const Method *method_find(const char *name);
 
 /* The session that a decoded call is for, or NULL. It also finds call->operation. */
 Session *method_find_session(const Method *method, Call *call);
+
+/* `method` may be NULL, for a call that will be refused. */
+Urgency method_urgency(const Method *method, const Call *call);

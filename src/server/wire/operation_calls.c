@@ -10,10 +10,34 @@
 #define POLL_HOLD_US 100000
 /* The loop describes no more columns than this. */
 #define LIGHT_COLUMNS 40
+/* Nor does it copy more variables than take this much memory. */
+#define LIGHT_VARIABLE_BYTES 32768
 
 static Operation *requested_operation(Call *call, GError **error)
 {
     return call_find_operation(call, ((HsOperationRequest *)call->request)->operation, error);
+}
+
+static void apply_overlay(Call *call)
+{
+    const HsExecuteRequest *request = call->request;
+    variables_configure(call->product, request->overlay, &call->error);
+    g_hash_table_remove_all(request->overlay);
+}
+
+/* Leaves the statement's own variables as the call's product, if it has any. */
+static bool await_overlay(Call *call)
+{
+    const HsExecuteRequest *request = call->request;
+    if (!g_hash_table_size(request->overlay))
+        return true;
+    const Session *session = call_find_session(call, request->session, NULL);
+    if (!session)
+        return true;
+    call->product = variables_copy(session->variables);
+    call->free_product = (GDestroyNotify)variables_free;
+    return call_do(call, apply_overlay,
+                   call->is_heavy || variables_memory(session->variables) > LIGHT_VARIABLE_BYTES);
 }
 
 static bool start_statement(Call *call, GError **error)
@@ -21,12 +45,17 @@ static bool start_statement(Call *call, GError **error)
     const HsExecuteRequest *request = call->request;
     Server *server = call->client->server;
     Session *session = call_find_session(call, request->session, error);
+    if (session && call->error) {
+        g_propagate_error(error, g_steal_pointer(&call->error));
+        return false;
+    }
     Operation *operation = session ? session_add_operation(server, session, error) : NULL;
     if (!operation)
         return false;
     call_follow(call, operation);
     call->handle_unsent = true;
-    dispatch_statement(server, operation, request->statement, request->overlay);
+    dispatch_statement(server, operation, request->statement, g_steal_pointer(&call->product));
+    payer_follow(&call->client->payer, session, operation);
     operation_set_timeout(operation, server->loop, request->timeout_seconds);
     operation->client_timeout_seconds =
         session->protocol > PROTOCOL_V6 ? request->timeout_seconds : 0;
@@ -36,10 +65,17 @@ static bool start_statement(Call *call, GError **error)
 /* As in Hive, even an asynchronous call returns only when the statement is known to be valid. */
 bool call_execute(Call *call)
 {
-    const HsExecuteRequest *request = call->request;
+    HsExecuteRequest *request = call->request;
     g_autoptr(GError) error = NULL;
+    if (!await_overlay(call))
+        return false;
     if (call->operation || start_statement(call, &error)) {
         Operation *operation = call->operation;
+        /* The task has the text by now, and the call may be held for long. */
+        if (operation->prepared) {
+            g_clear_pointer(&request->statement, g_byte_array_unref);
+            client_hold(call->client, 0);
+        }
         if (request->run_async ? operation->state == OPERATION_PREPARING
                                : !operation_is_ready(operation))
             return false;

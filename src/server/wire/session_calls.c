@@ -8,6 +8,14 @@
 
 /* Hive's answer for the names of columns, databases and tables. */
 #define NAME_LENGTH 128
+#define CLOSES_PER_STEP 8
+
+static void read_configuration(Call *call)
+{
+    const HsOpenSessionRequest *request = call->request;
+    call->product = opening_new(request->configuration, &call->error);
+    call->free_product = (GDestroyNotify)opening_free;
+}
 
 static bool start_opening(Call *call, GError **error)
 {
@@ -16,9 +24,13 @@ static bool start_opening(Call *call, GError **error)
     if (request->protocol < PROTOCOL_V6)
         return error_set(error, ERR_UNSUPPORTED,
                          "The client is too old: the server needs protocol V6 or later");
+    if (call->error) {
+        g_propagate_error(error, g_steal_pointer(&call->error));
+        return false;
+    }
     Session *session =
         session_open(client->server, &client->seat, client->user ? client->user : request->username,
-                     request->configuration, error);
+                     call->product, error);
     if (!session)
         return false;
     call->opening = session_ref(session);
@@ -58,12 +70,17 @@ bool call_open_session(Call *call)
     if (!call->opening && brings_password &&
         !call_check_password(call, request->username, request->password, &error))
         return false;
+    if (!error && !call_do(call, read_configuration, call->is_heavy))
+        return false;
     if (!call->opening && !error)
         start_opening(call, &error);
     if (call->opening && call->opening->pending_lookups)
         return false;
-    if (call->opening)
-        payer_follow(&call->client->payer, call->opening);
+    if (call->opening) {
+        payer_follow(&call->client->payer, call->opening, NULL);
+        if (!payer_may_work(&call->client->payer, call->is_heavy ? URGENCY_NONE : URGENCY_SMALL))
+            return false;
+    }
     if (call->opening && (error = g_steal_pointer(&call->opening->open_error)))
         session_close(call->client->server->sessions, call->opening, "its session did not open");
 
@@ -80,13 +97,20 @@ bool call_open_session(Call *call)
     return call_reply(call, reply, reply->status, error);
 }
 
+/* The session itself is closed as the call ends, even if its client has gone. */
 bool call_close_session(Call *call)
 {
     g_autoptr(GError) error = NULL;
     Session *session =
         call_find_session(call, ((HsSessionRequest *)call->request)->session, &error);
-    if (session)
-        session_close(call->client->server->sessions, session, "its session was closed");
+    if (session && !call->closing)
+        call->closing = session_ref(session);
+    for (int closed = 0; session && session->operations.length; closed++) {
+        if (closed == CLOSES_PER_STEP)
+            return call_yield(call);
+        session_close_operation(call->client->server->sessions,
+                                g_queue_peek_tail(&session->operations), SESSION_CLOSED);
+    }
     return call_reply_status(call, error);
 }
 
@@ -132,7 +156,10 @@ bool call_set_client_info(Call *call)
     g_autoptr(GError) error = NULL;
     Session *session = call_find_session(call, request->session, &error);
     const char *application = g_hash_table_lookup(request->configuration, "ApplicationName");
-    if (session && application)
-        session_set_variable(session, APPLICATION_VARIABLE, application, &error);
+    if (session && application) {
+        /* This much is enough for a longer one to be refused. */
+        g_autofree char *start = g_strndup(application, MAX_ROUTING_BYTES + 1);
+        session_set_variable(session, APPLICATION_VARIABLE, start, &error);
+    }
     return call_reply_status(call, error);
 }
