@@ -46,6 +46,7 @@ static Capacity capacity_of(const Server *server)
         .max_executors = server->quotas.executors,
         .unmanaged_parallelism = settings->unmanaged_parallelism,
         .max_queued_queries = settings->max_queued_queries,
+        .reserved_percent = settings->reserved_percent,
         .memory_limit = settings->memory_limit,
         .spill_limit = settings->spill_limit,
         .remote_cores[ENGINE_REMOTE] = (int)settings->trino_cores,

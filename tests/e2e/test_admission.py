@@ -27,7 +27,7 @@ def assert_rejected(admin, operation, reason):
      "pool a has too little left of its MEMORY_LIMIT of 1GB"),
     ({"unmanaged_parallelism": 2}, None,
      "unmanaged queries are at the server's unmanaged_parallelism of 2"),
-    ({"max_executors": 2}, None,
+    ({"max_executors": 2, "reserved_percent": 0}, None,
      "the server is at its max_executors of 2, so unmanaged queries must wait"),
 ], ids=["parallelism", "user", "memory", "unmanaged", "executors"])
 def test_the_query_past_a_limit_waits_and_is_told_which(serve_gated, settings, options, reason):
@@ -72,7 +72,8 @@ def test_unmanaged_queries_can_take_the_executor_that_a_pool_waits_for(serve_gat
 @pytest.mark.parametrize("settings, limits, room, reason", [
     ({}, {"max_queued": 2}, 2, "the queue of pool a is at its MAX_QUEUED of 2"),
     ({}, {"max_queued": 0}, 0, "the queue of pool a is at its MAX_QUEUED of 0"),
-    ({"max_queued_queries": 2}, {}, 2, "the server is at its max_queued_queries of 2"),
+    ({"max_queued_queries": 2, "reserved_percent": 0}, {}, 2,
+     "the server is at its max_queued_queries of 2"),
 ], ids=["pool", "pool-with-no-queue", "server"])
 def test_the_query_past_a_full_queue_is_rejected(serve_gated, settings, limits, room, reason):
     server, admin = serve_gated(**settings)

@@ -52,7 +52,7 @@ def test_a_running_query_has_the_counters_that_only_a_later_plan_asks_for(serve_
 
 
 def test_a_shrink_and_a_growth_lose_no_slot(serve_gated):
-    server, admin = serve_gated(max_executors=3)
+    server, admin = serve_gated(max_executors=3, reserved_percent=0)
     activate(admin, "wide", a=pool(1, 3))
     queries = [server.connect("a").start(SMALL) for _ in range(5)]
     activate(admin, "narrow", a=pool(1, 1))

@@ -259,3 +259,27 @@ TEST(a_client_that_changes_pool_leaves_its_slot_and_its_share_behind)
     assert_share(changer, 0.4);
     assert_where(submit("a"), "RUNNING in a");
 }
+
+TEST(a_user_leaves_the_last_executors_to_other_users_and_to_idle_pools)
+{
+    rig.capacity.max_executors = 4;
+    rig.capacity.reserved_percent = 50;
+    apply_capacity();
+    draft_pool("a", 0.5, 4, "");
+    draft_pool("b", 0.5, 2, "");
+    activate_draft();
+    Query *first = submit_as("ann", "a", NULL);
+    assert_where(submit_as("ann", "a", NULL), "RUNNING in a");
+    const Query *third = submit_as("ann", "a", NULL);
+    assert_contains(wait_reason(third), "max_executors of 4: ann holds 2");
+    Query *bobs = submit_as("bob", "a", NULL);
+    assert_where(bobs, "RUNNING in a");
+    Query *dashboard = submit_as("ann", "b", NULL);
+    assert_where(dashboard, "RUNNING in b");
+    assert_contains(wait_reason(submit_as("cat", "b", NULL)), "at its max_executors of 4");
+    finish(bobs);
+    finish(dashboard);
+    assert_where(third, "QUEUED in a");
+    finish(first);
+    assert_where(third, "RUNNING in a");
+}

@@ -11,7 +11,26 @@ LivePool *admit_find_pool(const Scheduler *scheduler, const char *path)
 
 static bool has_spare_executor(const Scheduler *scheduler)
 {
-    return scheduler->started.length - scheduler->started_light < scheduler->capacity.max_executors;
+    return scheduler->executors.used < scheduler->executors.total;
+}
+
+static Holder holder_of(const Query *query)
+{
+    return (Holder){query->identity.user, query->has_reserve};
+}
+
+/* What is kept for other users is also for an idle pool, as one name may stand for many people. */
+static QuotaVerdict ask_for_executor(const Scheduler *scheduler, const Query *query)
+{
+    if (query->state == QUERY_PAUSED)
+        return QUOTA_ALLOWED;
+    QuotaVerdict verdict = quota_judge(&scheduler->executors, holder_of(query), 1);
+    return verdict == QUOTA_KEPT && !query->pool->running ? QUOTA_ALLOWED : verdict;
+}
+
+static bool gets_executor(const Query *query, const void *scheduler)
+{
+    return ask_for_executor(scheduler, query) == QUOTA_ALLOWED;
 }
 
 /* On a remote engine the pool that is furthest behind its share goes first; else the oldest. */
@@ -33,7 +52,8 @@ static Query *first_that_fits(Scheduler *scheduler, int64_t now)
         slotless_advance_line(scheduler, pool, now);
         Query *next = livepool_next(pool);
         if (next && livepool_blocker(pool, next) == BLOCKED_BY_NOTHING) {
-            if ((next->state == QUERY_PAUSED || has_spare_executor(scheduler)) &&
+            next = livepool_next_that(pool, gets_executor, scheduler);
+            if (next && livepool_blocker(pool, next) == BLOCKED_BY_NOTHING &&
                 (!first || goes_before(next, first)))
                 first = next;
         } else if (!livepool_is_held(pool)) {
@@ -69,24 +89,30 @@ char *scheduler_wait_reason(const Scheduler *scheduler, const Query *query)
         blocker = livepool_blocker(pool, livepool_next(pool));
     if (blocker != BLOCKED_BY_NOTHING)
         return livepool_describe_blocker(pool, blocker, query);
-    return g_strdup_printf("the server is at its max_executors of %" PRId64 ", so %s%s must wait",
-                           scheduler->capacity.max_executors,
+    bool is_kept = ask_for_executor(scheduler, query) == QUOTA_KEPT;
+    g_autofree char *limit =
+        quota_explain(&scheduler->executors, holder_of(query), is_kept ? QUOTA_KEPT : QUOTA_FULL);
+    return g_strdup_printf("%s, so %s%s must wait", limit,
                            query->pool_path ? "pool " : "unmanaged queries",
                            query->pool_path ? query->pool_path : "");
 }
 
-static char *queue_overflow(const Scheduler *scheduler, const LivePool *pool)
+static char *queue_overflow(Scheduler *scheduler, const Query *query)
 {
+    const LivePool *pool = query->pool;
     int64_t max_queued = pool->config->limits[LIMIT_MAX_QUEUED];
     if (max_queued != UNSET && pool->queued > max_queued)
         return g_strdup_printf("Query rejected: the queue of pool %s is at its MAX_QUEUED of "
                                "%" PRId64,
                                pool->config->path, max_queued);
-    if (scheduler->queued.length > scheduler->capacity.max_queued_queries)
-        return g_strdup_printf("Query rejected: the server is at its max_queued_queries of "
-                               "%" PRId64,
-                               scheduler->capacity.max_queued_queries);
-    return NULL;
+    /* It is judged as if it had not taken its place yet. */
+    Quota *places = &scheduler->queue_places;
+    quota_add(places, query->identity.user, -1);
+    QuotaVerdict verdict = quota_judge(places, holder_of(query), 1);
+    g_autofree char *limit =
+        verdict == QUOTA_ALLOWED ? NULL : quota_explain(places, holder_of(query), verdict);
+    quota_add(places, query->identity.user, +1);
+    return limit ? g_strconcat("Query rejected: ", limit, NULL) : NULL;
 }
 
 static char *refused_request(const Scheduler *scheduler, const Identity *identity)
@@ -134,7 +160,7 @@ void admit_submit(Scheduler *scheduler, Query *query, int64_t now)
     if (query->state != QUERY_QUEUED)
         return;
 
-    char *overflow = queue_overflow(scheduler, query->pool);
+    char *overflow = queue_overflow(scheduler, query);
     if (overflow)
         state_end(scheduler, query, QUERY_REJECTED, overflow, now);
     else

@@ -136,17 +136,27 @@ void livepool_remove(LivePool *pool, Query *query)
     close_line(pool, line, query);
 }
 
-Query *livepool_next(const LivePool *pool)
+Query *livepool_next_that(const LivePool *pool, bool (*may_start)(const Query *, const void *),
+                          const void *data)
 {
     Query *next = NULL;
     for (int engine = 0; engine < MAX_ENGINES; engine++) {
-        if (g_sequence_is_empty(pool->ready[engine]) || pool->own_accounts[engine].hold)
+        if (pool->own_accounts[engine].hold)
             continue;
-        Query *first = first_of(g_sequence_get(g_sequence_get_begin_iter(pool->ready[engine])));
-        if (!next || first->ticket < next->ticket)
+        GSequenceIter *lane = g_sequence_get_begin_iter(pool->ready[engine]);
+        while (may_start && !g_sequence_iter_is_end(lane) &&
+               !may_start(first_of(g_sequence_get(lane)), data))
+            lane = g_sequence_iter_next(lane);
+        Query *first = g_sequence_iter_is_end(lane) ? NULL : first_of(g_sequence_get(lane));
+        if (first && (!next || first->ticket < next->ticket))
             next = first;
     }
     return next;
+}
+
+Query *livepool_next(const LivePool *pool)
+{
+    return livepool_next_that(pool, NULL, NULL);
 }
 
 bool livepool_is_held(const LivePool *pool)

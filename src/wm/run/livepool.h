@@ -54,6 +54,10 @@ void livepool_remove(LivePool *pool, Query *query);
  * is one for an engine on which the pool is held.
  */
 Query *livepool_next(const LivePool *pool);
+
+/* The same, passing over each user whose first query `may_start` refuses. */
+Query *livepool_next_that(const LivePool *pool, bool (*may_start)(const Query *, const void *),
+                          const void *data);
 bool livepool_is_held(const LivePool *pool);
 Blocker livepool_blocker(const LivePool *pool, const Query *query);
 

@@ -44,6 +44,7 @@ typedef struct {
     int engine;          /* the caller sets it before it submits the query */
     Allowance allowance; /* the caller sets it; it ends when the query asks for a slot */
     Purse *purse;
+    bool has_reserve; /* the caller sets it, for an administrator */
     Identity identity;
     QueryState state;
     WorkKind work;

@@ -16,10 +16,21 @@
 /* When there are only a remote engine's reports to take in, and its holds to lift. */
 #define REMOTE_TICK_US 100000
 
+static void take_capacity(Scheduler *scheduler, Capacity capacity)
+{
+    scheduler->capacity = capacity;
+    scheduler->queue_places.setting = "max_queued_queries";
+    scheduler->queue_places.total = capacity.max_queued_queries;
+    scheduler->queue_places.reserved_percent = capacity.reserved_percent;
+    scheduler->executors.setting = "max_executors";
+    scheduler->executors.total = capacity.max_executors;
+    scheduler->executors.reserved_percent = capacity.reserved_percent;
+}
+
 Scheduler *scheduler_new(Capacity capacity)
 {
     Scheduler *scheduler = g_new0(Scheduler, 1);
-    scheduler->capacity = capacity;
+    take_capacity(scheduler, capacity);
     share_init_inner(&scheduler->root, NULL, 1);
     scheduler->pools_by_path = g_hash_table_new(g_str_hash, g_str_equal);
     scheduler->alarms = g_sequence_new(NULL);
@@ -42,6 +53,8 @@ void scheduler_free(Scheduler *scheduler)
     g_ptr_array_unref(scheduler->contenders);
     g_sequence_free(scheduler->alarms);
     purses_clear(&scheduler->purses);
+    quota_clear(&scheduler->queue_places);
+    quota_clear(&scheduler->executors);
     g_hash_table_unref(scheduler->pools_by_path);
     g_ptr_array_unref(scheduler->pools);
     share_clear_inner(&scheduler->root);
@@ -136,7 +149,7 @@ static void settle(Scheduler *scheduler, int64_t now)
 
 void scheduler_set_capacity(Scheduler *scheduler, Capacity capacity, int64_t now)
 {
-    scheduler->capacity = capacity;
+    take_capacity(scheduler, capacity);
     scheduler->unmanaged_config.parallelism = capacity.unmanaged_parallelism;
     state_contend(scheduler, scheduler->unmanaged);
     settle(scheduler, now);

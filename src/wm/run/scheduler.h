@@ -14,8 +14,9 @@ typedef struct {
     int64_t max_executors;
     int64_t unmanaged_parallelism;
     int64_t max_queued_queries;
-    int64_t memory_limit; /* of all queries together */
-    int64_t spill_limit;  /* likewise */
+    int64_t reserved_percent; /* of that and of max_executors, as in base/quota.h */
+    int64_t memory_limit;     /* of all queries together */
+    int64_t spill_limit;      /* likewise */
 
     /* By engine. One with 0 never counts as saturated, so fractions do not apply to it. */
     int remote_cores[MAX_ENGINES];

@@ -10,6 +10,14 @@ static GQueue *roster_of(Scheduler *scheduler, const Query *query)
     return query->state == QUERY_QUEUED ? &scheduler->queued : &scheduler->started;
 }
 
+static void count(Scheduler *scheduler, const Query *query, int change)
+{
+    if (query->state == QUERY_QUEUED)
+        quota_add(&scheduler->queue_places, query->identity.user, change);
+    else if (query->work != WORK_LIGHT)
+        quota_add(&scheduler->executors, query->identity.user, change);
+}
+
 static void leave_state(Scheduler *scheduler, Query *query, int64_t now)
 {
     query_update_times(query, now);
@@ -24,7 +32,7 @@ static void leave_state(Scheduler *scheduler, Query *query, int64_t now)
         slotless_remove(scheduler, query);
         return;
     }
-    scheduler->started_light -= query->work == WORK_LIGHT;
+    count(scheduler, query, -1);
     livepool_remove(query->pool, query);
     if (!query_is_local(query))
         ration_leave(&query->tab, query->share.used_us, now);
@@ -39,7 +47,7 @@ static void enter_pool(Scheduler *scheduler, Query *query, int64_t now)
         slotless_add(scheduler, query, now);
         return;
     }
-    scheduler->started_light += query->work == WORK_LIGHT;
+    count(scheduler, query, +1);
     query->ticket = scheduler->sequence++ + (query->state == QUERY_PAUSED ? FRONT_OF_QUEUE : 0);
     livepool_add(query->pool, query, scheduler->capacity.cores);
     if (!query_is_local(query))

@@ -1,6 +1,7 @@
 /* The scheduler's state, and the one function that changes a query's. Private to src/wm/run/. */
 #pragma once
 
+#include "base/quota.h"
 #include "wm/run/scheduler.h"
 
 struct Scheduler {
@@ -16,11 +17,12 @@ struct Scheduler {
     Pool unmanaged_config;
     LivePool *unmanaged;
 
-    GQueue queued;       /* every QUEUED query */
-    GQueue started;      /* every RUNNING or PAUSED one */
-    guint started_light; /* those of them that have no executor */
-    GQueue working;      /* the WORKING ones that are leaves */
-    GQueue resting;      /* every other slotless one */
+    GQueue queued;  /* every QUEUED query */
+    GQueue started; /* every RUNNING or PAUSED one */
+    GQueue working; /* the WORKING ones that are leaves */
+    GQueue resting; /* every other slotless one */
+    Quota queue_places;
+    Quota executors; /* a query that began as light has none */
     Purses purses;
     GSequence *alarms;     /* waiting queries that have a deadline, soonest first */
     GPtrArray *contenders; /* pools whose next query may be able to run */
