@@ -68,6 +68,18 @@ def test_spilling_past_spill_limit_kills_the_query_and_leaves_no_file(serve_smal
     assert admin.run(SMALL) == SMALL_ROWS
 
 
+def test_an_executor_that_could_make_no_spill_folder_is_replaced_when_one_can(serve_small):
+    server, admin = serve_small(memory_limit="256MB", max_executors=1)
+    scratch = server.state_dir / "scratch"
+    first, = until(lambda: server.children("executor"))
+    assert admin.run(SMALL) == SMALL_ROWS
+    scratch.rename(scratch.with_name("away"))
+    server.kill_worker(first)
+    assert admin.run(SMALL) == SMALL_ROWS
+    scratch.with_name("away").rename(scratch)
+    assert admin.run(SPILLING) == [(NUMBERS, 256)]
+
+
 def test_of_a_burst_only_what_fits_the_pools_memory_runs(serve_gated):
     server, admin = serve_gated()
     activate(admin, "p", a=pool(1, 20, memory_limit="300MB", query_memory_limit="200MB"))

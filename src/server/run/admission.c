@@ -242,10 +242,24 @@ bool admission_begin_errand(Task *task, GError **error)
     Admission *admission = task->admission;
     Query *query = admission_query(task);
     admission->is_query |= !task->errand.analysis_only;
+    admission->on_trial = false;
     g_clear_pointer(&admission->cluster, cluster_unref);
     query->engine = task->errand.may_be_remote ? engine_asked_for(task) : ENGINE_LOCAL;
     return query->engine == ENGINE_LOCAL ||
            (admission->cluster = engine_cluster(task->server->engine, error));
+}
+
+bool admission_begin_trial(Task *task, GError **error G_GNUC_UNUSED)
+{
+    task->admission->on_trial = true;
+    governor_check_request(task->server->governor, &task->admission->governed);
+    return true;
+}
+
+bool admission_end_trial(Task *task, GError **error G_GNUC_UNUSED)
+{
+    task->admission->on_trial = false;
+    return true;
 }
 
 static void take_venue(Admission *admission, Venue venue)
@@ -253,7 +267,7 @@ static void take_venue(Admission *admission, Venue venue)
     Query *query = admission->governed.query;
     if (!query->slots)
         admission->analysis_us = g_get_monotonic_time() - query->submitted_at;
-    admission->is_light = venue == VENUE_READER;
+    admission->is_light = venue == VENUE_READER || admission->on_trial;
     if (venue != VENUE_CLUSTER) {
         g_clear_pointer(&admission->cluster, cluster_unref);
         query->engine = ENGINE_LOCAL;
@@ -262,7 +276,7 @@ static void take_venue(Admission *admission, Venue venue)
 
 static void declare_columns(Task *task)
 {
-    if (!task->analysis)
+    if (!task->analysis || task->fetched || (task->errand.for_client && task->operation->columns))
         return;
     if (task->errand.for_client)
         task->operation->columns = columns_copy(task->analysis->columns);
@@ -294,7 +308,7 @@ static void go_without_slot(Task *task)
                  .memory_name = g_strdup("a query on SYS views may have"),
                  .spill =
                      scheduler_capacity(governor_scheduler(task->server->governor))->spill_limit});
-    admission->is_query = admission_query(task)->slots > 0;
+    admission->is_query = admission->on_trial || admission_query(task)->slots > 0;
 }
 
 static bool wait_for_slot(Task *task)

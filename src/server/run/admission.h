@@ -18,6 +18,7 @@ struct Admission {
     /* Of the present errand. */
     Cluster *cluster; /* where it is to run, or NULL for here */
     bool is_light;    /* it needs no slot while it is small */
+    bool on_trial;    /* if it is not small, it starts again with one */
     Limits limits;    /* once it is admitted */
 };
 
@@ -41,6 +42,10 @@ Job *admission_end_job(Task *task);
 
 /* Before an errand's analysis. It takes the engine that the session asks for, if it may. */
 bool admission_begin_errand(Task *task, GError **error);
+
+/* Stages on the loop, before and after an errand's run with no slot. */
+bool admission_begin_trial(Task *task, GError **error);
+bool admission_end_trial(Task *task, GError **error);
 
 /* An errand's second stage. It waits until the query of task->analysis may start. */
 extern const Stage admission_wait[];

@@ -58,7 +58,7 @@ static void ask(Task *task)
         .in_time_travel = errand->in_time_travel,
         .into = errand->into.table ? &errand->into : NULL,
         .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
-        .in_full = errand->analysis_only && errand->may_be_remote,
+        .in_full = errand->in_full,
     };
     Analyzing *analyzing = task->stage_state;
     *analyzing = (Analyzing){memo_key(request), catalog_edition(server->clerk)};

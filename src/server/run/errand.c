@@ -4,14 +4,36 @@
 #include "server/run/analyze.h"
 #include "server/run/execute.h"
 
-const Stage *errand_stages(const Errand *errand)
+static const Stage with_slot[] = {{.include = admission_wait}, {.include = execute_stage}, {0}};
+
+static const Stage *again_if_outgrown(const Task *task)
 {
-    static const Stage whole[] = {
-        {.include = analyze_stage},
+    static const Stage again[] = {{.on_loop = admission_end_trial},
+                                  {.include = admission_wait},
+                                  {.include = execute_stage},
+                                  {0}};
+    return task->reply ? NULL : again;
+}
+
+/* A query that reads no table is first tried with no slot, in case it is small. */
+static const Stage *choose_run(const Task *task)
+{
+    static const Stage on_trial[] = {
+        {.on_loop = admission_begin_trial},
         {.include = admission_wait},
         {.include = execute_stage},
+        {.choose = again_if_outgrown},
         {0},
     };
+    const Analysis *analysis = task->analysis;
+    bool is_tableless =
+        analysis && analysis->venue == VENUE_EXECUTOR && !analysis->scans->len && !analysis->write;
+    return is_tableless ? on_trial : with_slot;
+}
+
+const Stage *errand_stages(const Errand *errand)
+{
+    static const Stage whole[] = {{.include = analyze_stage}, {.choose = choose_run}, {0}};
     if (!errand->query && !errand->order && !errand->inspect.location)
         return NULL;
     return errand->analysis_only ? analyze_stage : whole;

@@ -10,6 +10,7 @@ typedef struct {
     char *query; /* in Hive's SQL, with the session's rights */
     const char *database;
     bool analysis_only;  /* it is not admitted */
+    bool in_full;        /* the outline of its analysis is not enough */
     bool for_client;     /* its columns and rows go to the operation, and not to task->fetched */
     bool in_time_travel; /* the query works out the times of such a clause */
     bool may_be_remote;  /* the session's engine takes it, and not always the local one */

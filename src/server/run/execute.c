@@ -7,7 +7,18 @@
 #include "server/run/supplier.h"
 #include "server/run/views.h"
 
+/* What a query on trial may use. */
+#define TRIAL_CPU_US 100000
+#define TRIAL_MEMORY (64 * MIB)
+#define TRIAL_ROW_BYTES (64 * KIB)
+#define TRIAL_WATCH_US 10000
+
 typedef struct {
+    /* A trial's rows are held back, so that nobody has seen any if it has to start again. */
+    struct event *trial_watch;
+    GPtrArray *held;
+    int64_t held_bytes;
+
     struct event *idle_timer;
     GPtrArray *captures; /* of live views */
 } Executing;
@@ -28,6 +39,8 @@ static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
 static void on_spool_change(Task *task)
 {
     Executing *executing = task->stage_state;
+    if (executing->held)
+        return;
     Spool *spool = task->operation->spool;
     const char *limit = spool_limit_reached(spool);
     job_hold_rows(task->job, !spool_ask_for_room(spool));
@@ -51,15 +64,45 @@ static void keep_rows(Task *task, GBytes *packed)
     g_clear_pointer(&reader, batch_reader_free);
 }
 
+static void pass_on_rows(Task *task, GBytes *packed)
+{
+    if (task->fetched)
+        keep_rows(task, packed);
+    else
+        operation_add_rows(task->operation, packed);
+}
+
 static void on_rows(void *data, GBytes *packed)
 {
     Task *task = data;
-    if (task->fetched) {
-        keep_rows(task, packed);
+    Executing *executing = task->stage_state;
+    if (executing->held) {
+        g_ptr_array_add(executing->held, g_bytes_ref(packed));
+        executing->held_bytes += (int64_t)g_bytes_get_size(packed);
+        if (executing->held_bytes > TRIAL_ROW_BYTES)
+            stages_resume(task);
         return;
     }
-    operation_add_rows(task->operation, packed);
-    on_spool_change(task);
+    pass_on_rows(task, packed);
+    if (!task->fetched)
+        on_spool_change(task);
+}
+
+/* A trial that ends with neither a reply nor an error has outgrown its allowance. */
+static void on_trial_watch(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+{
+    Task *task = data;
+    const Usage *usage = job_measure(task->job, false);
+    if (usage->cpu_us > TRIAL_CPU_US || usage->memory_bytes > TRIAL_MEMORY)
+        stages_resume(task);
+}
+
+static void begin_trial(Task *task)
+{
+    Executing *executing = task->stage_state;
+    executing->held = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    executing->trial_watch = event_new(task->server->loop, -1, EV_PERSIST, on_trial_watch, task);
+    event_add(executing->trial_watch, &(struct timeval){.tv_usec = TRIAL_WATCH_US});
 }
 
 static void on_columns(void *data, const GPtrArray *columns)
@@ -77,7 +120,11 @@ static void on_executed(void *data, JobReply *reply, const GError *error)
     Task *task = data;
     admission_end_job(task);
     task->reply = job_reply_ref(reply);
-    if (error)
+    const GPtrArray *held = ((Executing *)task->stage_state)->held;
+    for (guint i = 0; reply && held && i < held->len; i++)
+        pass_on_rows(task, held->pdata[i]);
+    /* The limits that a trial runs into are not those of its pool. */
+    if (error && !(held && (error_code(error) == ERR_KILLED || error_code(error) == ERR_LIMIT)))
         stages_fail(task, error);
     else
         stages_resume(task);
@@ -119,7 +166,8 @@ static Job *start_query(Task *task)
     JobRequest request = {
         .kind = REQUEST_EXECUTE,
         .time_zone = in_utc ? NULL : zone_name(task->zone),
-        .execute = {analysis, task->admission->limits, task->errand.order, supply},
+        .execute = {analysis, task->admission->limits, task->errand.order, supply,
+                    task->admission->on_trial},
         .bulk = task->analyzed->bulk,
     };
     return start_here(task, &request);
@@ -149,6 +197,10 @@ static bool begin(Task *task)
             audit_reads(task);
         task->job = task->admission->cluster ? start_on_cluster(task) : start_query(task);
     }
+    if (task->admission->on_trial) {
+        begin_trial(task);
+        return true;
+    }
     /* No later stage reads it, and it may be large. */
     if (task->errand.for_client) {
         task->analysis = NULL;
@@ -161,6 +213,8 @@ static bool begin(Task *task)
 static void leave(Task *task)
 {
     Executing *executing = task->stage_state;
+    g_clear_pointer(&executing->trial_watch, event_free);
+    g_clear_pointer(&executing->held, g_ptr_array_unref);
     g_clear_pointer(&executing->idle_timer, event_free);
     g_clear_pointer(&executing->captures, g_ptr_array_unref);
 }

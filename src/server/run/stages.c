@@ -11,7 +11,7 @@
 #include "store/clerk.h"
 #include "warehouse/commit.h"
 
-#define MAX_NESTING 6
+#define MAX_NESTING 8
 
 #define BIT(phase) (1U << (phase))
 #define ANY_STAGE                                                                                  \
@@ -20,7 +20,7 @@
 /* Nothing executes that has not just been through the queue. */
 static const unsigned successors[TASK_PHASE_COUNT] = {
     [TASK_NEW] = ANY_STAGE | BIT(TASK_CLEANING),
-    [TASK_ON_LOOP] = ANY_STAGE | BIT(TASK_ANALYZING) | BIT(TASK_CLEANING),
+    [TASK_ON_LOOP] = ANY_STAGE | BIT(TASK_ANALYZING) | BIT(TASK_QUEUED) | BIT(TASK_CLEANING),
     [TASK_IN_TRANSACTION] = ANY_STAGE | BIT(TASK_CLEANING),
     [TASK_ON_THREAD] = ANY_STAGE | BIT(TASK_CLEANING),
     [TASK_WAITING] = ANY_STAGE | BIT(TASK_CLEANING),

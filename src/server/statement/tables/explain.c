@@ -91,6 +91,7 @@ static void analyze(Task *task, Errand *errand)
 {
     draft_analyze_query(task, errand);
     errand->may_be_remote = true;
+    errand->in_full = true;
 }
 
 const Stage explain_query[] = {
