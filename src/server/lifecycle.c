@@ -145,6 +145,7 @@ static bool start_parts(Server *server, GError **error)
                                           (SpoolPools){share_of_pool, charge_pool, server});
     server->history = history_new(server->loop, server->clerk);
     server->governor = governor_new(server->loop, capacity_of(server));
+    engine_on_cost(server->engine, charge_pool, server);
     g_autoptr(Plan) active = clerk_copy_active_plan(server->clerk);
     if (active)
         governor_activate(server->governor, active);

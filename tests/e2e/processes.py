@@ -1,6 +1,7 @@
 """What the kernel says about the processes of a server that a test has started."""
 
 import os
+import time
 from pathlib import Path
 
 from harness.server import until
@@ -29,6 +30,16 @@ def is_stopped(pid):
 
 def cpu_seconds(pid):
     return sum(map(int, stat_fields(pid)[11:13])) / os.sysconf("SC_CLK_TCK")
+
+
+def is_resting(pid):
+    """Whether it has not run at all for a tenth of a second, nor wanted to."""
+    try:
+        before = cpu_seconds(pid)
+        time.sleep(0.1)
+        return cpu_seconds(pid) == before and stat_fields(pid)[0] == "S"
+    except OSError:
+        return False
 
 
 def memory(pid, field="VmRSS"):

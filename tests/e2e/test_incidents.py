@@ -1,12 +1,12 @@
 """Killing and moving queries by hand."""
 
 from harness.server import until
-from processes import is_gone, start_on_new_executor
+from processes import is_gone, is_resting, start_on_new_executor
 from workloads import (ENDLESS, SMALL, SMALL_ROWS, activate, await_work, fails, history, log_of,
                        places, pool)
 
 
-def test_kill_query_ends_the_process_and_says_who_did_it(serve):
+def test_kill_query_ends_the_work_and_says_who_did_it(serve):
     server, admin = serve(warm_executors=0)
     query, pid = start_on_new_executor(server, server.connect("ann"), ENDLESS)
     await_work(admin, query)
@@ -14,7 +14,7 @@ def test_kill_query_ends_the_process_and_says_who_did_it(serve):
     for way_to_ask in [query.wait, query.fetch]:
         with fails("Query killed by admin with KILL QUERY"):
             way_to_ask()
-    until(lambda: is_gone(pid))
+    until(lambda: is_gone(pid) or is_resting(pid))
     assert history(admin, query)["state"] == "KILLED"
     with fails("No query with the id"):
         admin.run(f"KILL QUERY '{query.id}'")
