@@ -98,7 +98,6 @@ libpenstock_a_SOURCES = \
 	src/wm/plan/plan.c src/wm/plan/plan.h \
 	src/wm/plan/show.c src/wm/plan/show.h \
 	src/wm/plan/validate.c src/wm/plan/validate.h \
-	src/server/run/turns.c src/server/run/turns.h \
 	src/wm/run/activate.c src/wm/run/activate.h \
 	src/wm/run/admit.c src/wm/run/admit.h \
 	src/wm/run/allowance.c src/wm/run/allowance.h \

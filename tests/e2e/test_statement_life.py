@@ -48,7 +48,7 @@ def sys_database_locked(server):
 
 @pytest.mark.parametrize("sql", ["CREATE TABLE t (n INT)", "SHOW ROLE GRANT USER a"])
 def test_a_statement_of_a_pool_in_debt_is_listed_and_can_be_killed(server, admin, threads, sql):
-    activate(admin, "p", a=STARVED)
+    activate(admin, "p", a=STARVED, b=pool(0.5, 1))
     user = server.connect("a")
     run_into_debt(admin, user)
     outcome = threads.submit(user.run, sql)
@@ -79,7 +79,7 @@ def test_a_move_or_a_plan_switch_frees_it_and_no_trigger_sees_it(server, admin, 
 
 
 def test_small_statements_run_in_a_pool_in_debt(server, admin):
-    activate(admin, "p", a=STARVED)
+    activate(admin, "p", a=STARVED, b=pool(0.5, 1))
     user = server.connect("a")
     query = run_into_debt(admin, user)
     user.script("SET hivevar:x=1; USE default; RESET")
