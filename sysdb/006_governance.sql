@@ -10,3 +10,6 @@ ALTER TABLE pools ADD COLUMN max_write_rate BIGINT;
 
 ALTER TABLE query_history ADD COLUMN io_read_bytes BIGINT;
 ALTER TABLE query_history ADD COLUMN io_written_bytes BIGINT;
+
+ALTER TABLE query_history ADD COLUMN kind TEXT NOT NULL DEFAULT 'QUERY';
+ALTER TABLE query_history ADD COLUMN slots INT;

@@ -33,7 +33,7 @@ json_t *recent_queries(Store *store, const char *owner, size_t limit)
                      "SELECT user_name, query_id, application, pool_path, state, reason, queue_ms, "
                      "execution_ms, cpu_ms, peak_memory_bytes, bytes_read, spilled_bytes, "
                      "rows_returned, statement, submit_time, end_time "
-                     "FROM " HISTORY_TABLE " ORDER BY end_time" NEWEST_FIRST,
+                     "FROM " HISTORY_TABLE " WHERE kind = 'QUERY' ORDER BY end_time" NEWEST_FIRST,
                      owner, limit);
 }
 

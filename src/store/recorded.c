@@ -37,7 +37,8 @@ static const char select_sql[] =
     " cpu_ms * 1000 + iif(busy_us > 0, 500, 0), busy_us, stall_us, peak_threads, machine_cores,"
     " peak_memory_bytes, bytes_read, spilled_bytes, rows_returned, input_files, input_directories "
     "FROM query_history WHERE submit_time >= ?1 AND submit_time < ?2"
-    " AND engine = 'duckdb' AND (pool_path IS NOT NULL OR state = 'REJECTED') LIMIT ?3";
+    " AND engine = 'duckdb' AND (coalesce(slots, pool_path IS NOT NULL) OR state = 'REJECTED')"
+    " LIMIT ?3";
 
 static Ending ending_of(Rows *row)
 {

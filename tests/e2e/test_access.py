@@ -209,7 +209,8 @@ def test_the_audit_log_has_its_own_retention(serve, tmp_path):
     config.write_text("audit_retention = 1ms\n")
     server.reload()
     until(lambda: admin.value("SELECT count(*) FROM sys.audit_log") == 0)
-    until(lambda: admin.value("SELECT count(*) FROM sys.wm_query_history") == 1)
+    until(lambda: admin.value(
+        "SELECT count(*) FROM sys.wm_query_history WHERE kind = 'QUERY'") == 1)
 
 
 def test_a_table_that_is_read_twice_gets_one_record(serve):

@@ -66,7 +66,8 @@ def test_a_stop_ends_every_query_and_process_and_records_why(serve, how):
     admin.start(ENDLESS)
     waiting = server.connect()
     waiting.send("ExecuteStatement", {1: waiting.session, 2: SMALL})
-    until(lambda: admin.value("SELECT count(*) FROM sys.wm_queries") == 3)
+    until(lambda: admin.value(
+        "SELECT count(*) FROM sys.wm_queries WHERE state <> 'WORKING'") == 3)
     children = server.children()
     server.process.send_signal(how)
     with fails("the server is stopping"):
@@ -75,8 +76,9 @@ def test_a_stop_ends_every_query_and_process_and_records_why(serve, how):
     assert all(map(is_gone, children))
     assert not list((server.state_dir / "scratch").iterdir())
     server.start()
-    assert server.connect().run("SELECT state, reason FROM sys.wm_query_history") == [
-        ("KILLED", "Query killed: the server is stopping")] * 3
+    assert server.connect().run(
+        "SELECT state, reason FROM sys.wm_query_history WHERE kind = 'QUERY'") == [
+            ("KILLED", "Query killed: the server is stopping")] * 3
 
 
 def test_a_start_clears_what_a_killed_server_left_in_scratch(server, admin):

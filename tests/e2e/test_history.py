@@ -5,7 +5,7 @@ from processes import MB
 from workloads import (SMALL, activate, await_rows, fails, history, live, pool, pool_status,
                        trigger)
 
-RECORDS = """SELECT (SELECT count(*) FROM sys.wm_query_history),
+RECORDS = """SELECT (SELECT count(*) FROM sys.wm_query_history WHERE kind = 'QUERY'),
                     (SELECT count(*) FROM sys.wm_trigger_events)"""
 
 
@@ -41,16 +41,18 @@ def test_history_has_the_true_counters_and_survives_a_restart(server, admin, dat
     unflushed = admin.start(SMALL, wait=True).id
     assert server.stop() == 0
     server.start()
-    assert server.connect().run("SELECT query_id FROM sys.wm_query_history ORDER BY end_time") == [
-        (query_id,), (unflushed,)]
+    assert server.connect().run(
+        "SELECT query_id FROM sys.wm_query_history WHERE kind = 'QUERY' ORDER BY end_time") == [
+            (query_id,), (unflushed,)]
 
 
-def test_a_query_that_fails_analysis_is_recorded_and_sys_queries_are_not(admin):
+def test_a_query_that_fails_analysis_is_recorded_and_brief_sys_queries_are_not(admin):
     admin.run("SELECT * FROM sys.wm_pools")
     with fails("missing"):
         admin.run("SELECT * FROM missing")
-    assert until(lambda: admin.run("SELECT state, pool_path, statement FROM sys.wm_query_history")
-                 ) == [("FAILED", None, "SELECT * FROM missing")]
+    assert until(lambda: admin.run("""SELECT state, pool_path, slots, statement FROM sys.wm_query_history
+                                      WHERE kind = 'QUERY' OR execution_ms < 100""")
+                 ) == [("FAILED", "<unmanaged>", 0, "SELECT * FROM missing")]
 
 
 def test_records_older_than_the_retention_are_deleted(serve, tmp_path):

@@ -85,8 +85,9 @@ def test_each_user_sees_what_sql_would_show(serve_gated):
                  "wm_query_history": recent["queries"], "wm_trigger_events": recent["firings"]}
         client = server.connect(user or "anonymous")
         for view, rows in shown.items():
+            only = " WHERE kind = 'QUERY'" if view == "wm_query_history" else ""
             assert sorted((row["query_id"],) for row in rows) == sorted(
-                client.run(f"SELECT query_id FROM sys.{view}"))
+                client.run(f"SELECT query_id FROM sys.{view}{only}"))
         assert len(recent["queries"]) == now["running"]["count"] + now["waiting"]["count"] == count
     [row] = get_json(server, "/status/now", "bob")["waiting"]["rows"]
     assert row["reason"] == live(admin, waiting)["reason"]

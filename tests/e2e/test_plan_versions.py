@@ -159,4 +159,5 @@ def test_an_active_plan_that_no_longer_validates_stays_enforced(server, admin):
     assert re.search("WARNING.*day no longer validates.*max_executors setting: 6", server.log())
     ann = server.connect("ann")
     assert ann.value("SELECT 1") == 1
-    assert until(lambda: ann.run("SELECT pool_path FROM sys.wm_query_history")) == [("bi",)]
+    assert until(lambda: ann.run(
+        "SELECT pool_path FROM sys.wm_query_history WHERE kind = 'QUERY'")) == [("bi",)]

@@ -258,7 +258,7 @@ def test_the_manual_has_every_property(server):
 @pytest.mark.parametrize("auth", ["", ";auth=noSasl"])
 def test_user_and_application_reach_the_server(server, admin, auth):
     output(f"{server.url}{auth};applicationName=Tableau", "SELECT max(n) FROM numbers", "-n", "bob")
-    sql = "SELECT user_name, lower(application) FROM sys.wm_query_history"
+    sql = "SELECT user_name, lower(application) FROM sys.wm_query_history WHERE kind = 'QUERY'"
     assert until(lambda: admin.run(sql)) == [("bob", "tableau")]
 
 

@@ -48,7 +48,7 @@ def test_the_plans_route_as_they_say(by_day, admin, plan):
     switch(by_day, plan)
     for user, ending in ("ann", ";applicationName=Tableau"), ("bob", ""), ("etl", ""):
         output(by_day.url + ending, "SELECT max(n) FROM numbers", "-n", user)
-    sql = "SELECT user_name, pool_path FROM sys.wm_query_history ORDER BY 1"
+    sql = "SELECT user_name, pool_path FROM sys.wm_query_history WHERE kind = 'QUERY' ORDER BY 1"
     until(lambda: len(admin.run(sql)) == 3)
     assert admin.run(sql) == [("ann", "bi"), ("bob", "default"), ("etl", "etl")]
 

@@ -39,7 +39,8 @@ static void pass_brief_time(Query *hog)
     drop_decisions();
 }
 
-/* Statements that each end long before a tick, on one core. Returns the part of it that they get. */
+/* Statements that each end long before a tick, on one core. Returns the part of it that they get.
+ */
 static double storm(const char *application, Allowance allowance, Query *hog)
 {
     const int steps = 200000;

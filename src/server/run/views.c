@@ -149,6 +149,10 @@ json_t *views_history_row(const Task *task)
 {
     json_t *row = query_row(task, admission_query(task)->end_reason);
     json_object_set_new(row, "end_time", json_integer(g_get_real_time()));
+    int slots = admission_query(task)->slots;
+    json_object_set_new(row, "kind",
+                        json_string(slots || task->admission->is_query ? "QUERY" : "OTHER"));
+    json_object_set_new(row, "slots", json_integer(slots));
     json_object_update_new(row, replay_columns(task));
     add_metrics(row, admission_query(task), SHOWN_IN_HISTORY);
     return row;

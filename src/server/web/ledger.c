@@ -51,6 +51,8 @@ static void on_cpu(void *ledger, const char *path, int engine, int64_t cpu_us)
 
 static void count_query(Ledger *ledger, const json_t *row)
 {
+    if (json_text_is(row, "kind", "OTHER"))
+        return;
     const char *path = json_text_of(row, "pool_path");
     PoolFigures *pool = pool_at(ledger, path ? path : NO_POOL);
     figures_count_query(pool, row);

@@ -12,6 +12,12 @@ typedef enum {
     BLOCKED_BY_MEMORY,
 } Blocker;
 
+/* WORKING queries. Light ones can wait long for a process or a client, so they are kept apart. */
+typedef struct {
+    int64_t taken; /* by leaves */
+    GQueue line;   /* the others */
+} Places;
+
 struct LivePool {
     const Pool *config; /* its path is NULL for the unmanaged queries */
     double own_share;   /* of the machine, less what the children take */
@@ -28,8 +34,8 @@ struct LivePool {
     int64_t paused;
     int64_t memory_reserved;
 
-    int64_t working; /* the WORKING queries that are leaves */
-    GQueue line;     /* the other WORKING ones */
+    Places for_light_work;
+    Places for_other_work;
 
     GHashTable *users; /* name -> that user's running count and waiting queries */
     bool contending;   /* the scheduler has yet to look at its queue */

@@ -184,10 +184,14 @@ void scheduler_work(Scheduler *scheduler, Query *query, WorkKind work, int64_t n
 {
     if (query->state == QUERY_WORKING && query->work == work)
         return;
+    /* Whatever it runs on still has these, so a decision must follow if it is to have fewer. */
+    int cores = query->state == QUERY_WORKING ? query->cores : 0;
     if (give_back_slot(scheduler, query, now)) {
+        if (query->state == QUERY_WORKING)
+            state_change(scheduler, query, QUERY_WAITING, query->pool, now);
         query->work = work;
-        if (!query->share.parent)
-            state_change(scheduler, query, QUERY_WORKING, query->pool, now);
+        query->cores = cores;
+        state_change(scheduler, query, QUERY_WORKING, query->pool, now);
     }
     settle(scheduler, now);
 }

@@ -9,9 +9,14 @@ bool slotless_is_exempt(const Query *query, int64_t now)
            (query->work == WORK_PRESSING || query_is_on_allowance(query, now));
 }
 
+static Places *places_of(const Query *query)
+{
+    return query->work == WORK_LIGHT ? &query->pool->for_light_work : &query->pool->for_other_work;
+}
+
 static void take_place(Scheduler *scheduler, Query *query, int64_t now)
 {
-    query->pool->working++;
+    places_of(query)->taken++;
     query->share.demand = 1;
     query->share.demand_at = now;
     share_join(&query->share, &query->pool->own, scheduler->capacity.cores, now);
@@ -20,14 +25,14 @@ static void take_place(Scheduler *scheduler, Query *query, int64_t now)
 
 void slotless_add(Scheduler *scheduler, Query *query, int64_t now)
 {
-    LivePool *pool = query->pool;
+    Places *places = places_of(query);
     if (query->state == QUERY_WORKING) {
-        if (pool->working < MAX_WORKING || slotless_is_exempt(query, now)) {
+        if (places->taken < MAX_WORKING || slotless_is_exempt(query, now)) {
             take_place(scheduler, query, now);
             return;
         }
         /* One that has had a slot is nearly done. */
-        (query->slots ? g_queue_push_head_link : g_queue_push_tail_link)(&pool->line,
+        (query->slots ? g_queue_push_head_link : g_queue_push_tail_link)(&places->line,
                                                                          &query->queue_link);
         if (query->cores)
             state_decide(scheduler, DECIDE_CORES, query, NULL);
@@ -39,21 +44,27 @@ void slotless_add(Scheduler *scheduler, Query *query, int64_t now)
 void slotless_remove(Scheduler *scheduler, Query *query)
 {
     if (query->share.parent) {
-        query->pool->working--;
+        places_of(query)->taken--;
         share_leave(&query->share);
         g_queue_unlink(&scheduler->working, &query->roster_link);
         return;
     }
     if (query->state == QUERY_WORKING)
-        g_queue_unlink(&query->pool->line, &query->queue_link);
+        g_queue_unlink(&places_of(query)->line, &query->queue_link);
     g_queue_unlink(&scheduler->resting, &query->roster_link);
+}
+
+static void fill(Scheduler *scheduler, const Places *places, int64_t now)
+{
+    while (places->line.length && places->taken < MAX_WORKING) {
+        Query *first = places->line.head->data;
+        slotless_remove(scheduler, first);
+        take_place(scheduler, first, now);
+    }
 }
 
 void slotless_advance_line(Scheduler *scheduler, LivePool *pool, int64_t now)
 {
-    while (pool->line.length && pool->working < MAX_WORKING) {
-        Query *first = pool->line.head->data;
-        slotless_remove(scheduler, first);
-        take_place(scheduler, first, now);
-    }
+    fill(scheduler, &pool->for_light_work, now);
+    fill(scheduler, &pool->for_other_work, now);
 }
