@@ -11,8 +11,8 @@ from pathlib import Path
 import chart
 from harness.peer import PEERS
 from kernel import CORES, total
-from scenarios import (churn, cluster, dialect, iceberg, isolation, neighbours, overhead, peers,
-                       scale, shares, throughput, triggers, whatif)
+from scenarios import (churn, cluster, dialect, history, iceberg, isolation, neighbours, overhead,
+                       peers, scale, shares, throughput, triggers, whatif)
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     neighbours.neighbours,
@@ -20,7 +20,7 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     throughput.throughput, triggers.triggers, overhead.overhead, overhead.footprint, overhead.start,
     scale.scale, scale.scheduler, churn.churn, whatif.prediction, whatif.replay, peers.peers,
     dialect.tpch, dialect.translation, iceberg.ctas, iceberg.scan, iceberg.pruning,
-    iceberg.partitions, cluster.cluster]}
+    iceberg.partitions, history.history, cluster.cluster]}
 
 
 def describe_machine() -> str:

@@ -39,13 +39,6 @@ const char *system_view_owner(const Table *view, const Viewer *viewer)
     return !viewer->admin && table_find_column(view, OWNER_COLUMN) >= 0 ? viewer->user : NULL;
 }
 
-bool system_row_belongs_to(const json_t *row, const char *owner)
-{
-    const char *user = json_text_of(row, OWNER_COLUMN);
-    g_autofree char *folded = owner && user ? text_fold(user) : NULL;
-    return g_strcmp0(folded, owner) == 0;
-}
-
 /* A view of the catalog ends in two hidden columns: the database and table that a row is about. */
 static bool may_see_object(Store *store, const Viewer *viewer, Rows *rows, int shown)
 {

@@ -1,7 +1,6 @@
 /* The catalog of sys and information_schema, and who sees which rows of its views. */
 #pragma once
 
-#include "base/json.h"
 #include "base/viewer.h"
 #include "store/store.h"
 #include "table/sieve.h"
@@ -18,9 +17,6 @@ bool system_view_is_log(const Table *view);
 /* The folded name of the user to whose rows the viewer is kept, or NULL if there is no such limit.
  */
 const char *system_view_owner(const Table *view, const Viewer *viewer);
-
-/* `owner` is a folded name, or NULL for anyone. */
-bool system_row_belongs_to(const json_t *row, const char *owner);
 
 /*
  * Fills an empty excerpt with the next rows that the viewer may see. *position is NULL before the

@@ -4,9 +4,9 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/cpu.h"
 #include "base/log.h"
 #include "base/priority.h"
 
@@ -21,9 +21,10 @@ typedef struct {
 
 struct Supply {
     const SupplyCalls *calls;
-    void *source;       /* the thread's, once there is one */
+    void *source;
     GAsyncQueue *lines; /* for the thread, to which the supply itself means the end */
     Line *line;         /* the loop's, to the job's present process */
+    bool has_begun;
     bool has_thread;
     _Atomic bool is_working;
     _Atomic int64_t cpu_us;
@@ -60,9 +61,7 @@ static void begin_work(Supply *supply, const Line *line)
 
 static void end_work(Supply *supply)
 {
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    supply->cpu_us = used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
+    supply->cpu_us = thread_cpu_us();
     supply->memory = supply->calls->memory(supply->source);
     supply->is_working = false;
 }
@@ -153,6 +152,9 @@ void supply_connect(Supply *supply, const Process *process)
     }
     supply->line = g_atomic_rc_box_new(Line);
     *supply->line = (Line){ends[0], process->pid};
+    if (!supply->has_begun)
+        supply->calls->begin(supply->source);
+    supply->has_begun = true;
     supply->has_thread = supply->has_thread || start_thread(supply);
     if (supply->has_thread) {
         g_async_queue_push(supply->lines, g_atomic_rc_box_acquire(supply->line));
@@ -171,7 +173,7 @@ void supply_disconnect(Supply *supply)
 
 int64_t supply_cpu_us(const Supply *supply)
 {
-    return supply ? supply->cpu_us : 0;
+    return supply ? supply->cpu_us + supply->calls->loop_cpu_us(supply->source) : 0;
 }
 
 int64_t supply_memory(const Supply *supply)
@@ -189,6 +191,7 @@ void supply_close(Supply *supply)
     if (!supply)
         return;
     supply_disconnect(supply);
+    supply->calls->end(supply->source);
     g_async_queue_push(supply->lines, supply);
     g_atomic_rc_box_release_full(supply, supply_clear);
 }

@@ -9,9 +9,13 @@
 #include "exec/protocol.h"
 #include "table/excerpt.h"
 
-/* All run on the thread, but for `free` of a supply that was never connected. */
 typedef struct {
-    /* Fills in an empty excerpt. */
+    /* On the loop: when the job first has a process, whenever it is measured, and at its end. */
+    void (*begin)(void *source);
+    int64_t (*loop_cpu_us)(const void *source);
+    void (*end)(void *source);
+
+    /* The rest run on the thread, if there has been one. This fills in an empty excerpt. */
     bool (*answer)(void *source, const ExcerptRequest *request, const GString *sieve,
                    Excerpt *excerpt, GError **error);
     /* Whether it holds what a paused job must not, and how it then gets rid of that. */

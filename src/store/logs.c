@@ -1,6 +1,6 @@
 #include "store/logs.h"
 
-#include <string.h>
+#include <inttypes.h>
 
 #include "base/text.h"
 #include "store/sysviews.h"
@@ -154,8 +154,7 @@ static int first_of(ColumnSet columns)
 static bool is_for_viewer(const Reading *reading, Rows *rows)
 {
     LogScan *scan = reading->scan;
-    return store_integer(rows, AT_ROW) <= scan->end &&
-           (!scan->owner || is_owner(scan, store_text(rows, reading->places[scan->owner_column])));
+    return !scan->owner || is_owner(scan, store_text(rows, reading->places[scan->owner_column]));
 }
 
 static bool passes_sieve(const Reading *reading, Rows *rows)
@@ -194,17 +193,20 @@ static bool take(Reading *reading, Rows *rows)
     return true;
 }
 
-/* `rest` has a $ for the key's name. */
+/* `rest` has a $ for the key's name. The + keeps SQLite from choosing its way by that bound. */
 static char *select_sql(Reading *reading, const char *rest)
 {
     const Table *view = reading->scan->view;
     GString *sql = g_string_new("SELECT _row, $");
     int place = AT_COLUMNS;
     for (ColumnSet left = reading->needed; left; left &= left - 1) {
-        g_string_append_printf(sql, ", %s", name_of(view, first_of(left)));
-        reading->places[first_of(left)] = place++;
+        int column = first_of(left);
+        reading->places[column] = column == reading->key ? AT_KEY : place++;
+        if (column != reading->key)
+            g_string_append_printf(sql, ", %s", name_of(view, column));
     }
-    g_string_append_printf(sql, " FROM temp.%s WHERE %s", view->name, rest);
+    g_string_append_printf(sql, " FROM temp.%s WHERE +_row <= %" PRId64 " AND %s", view->name,
+                           reading->scan->end, rest);
     g_string_replace(sql, "$", reading->key == NO_KEY ? "0" : name_of(view, reading->key), 0);
     return g_string_free(sql, FALSE);
 }

@@ -36,11 +36,15 @@ Datum datum_of_text(const char *text)
 
 void datum_write(GString *data, Datum datum)
 {
-    char head[1 + NUMBER_BYTES] = {(char)datum.kind};
-    memcpy(head + 1, &datum.integer, NUMBER_BYTES);
-    g_string_append_len(data, head, datum.kind == DATUM_NULL ? 1 : sizeof head);
-    if (datum.kind == DATUM_TEXT)
-        g_string_append_len(data, datum.text, (gssize)datum.length + 1);
+    size_t start = data->len;
+    size_t number = datum.kind == DATUM_NULL ? 0 : NUMBER_BYTES;
+    size_t text = datum.kind == DATUM_TEXT ? datum.length + 1 : 0;
+    char *at = g_string_set_size(data, start + 1 + number + text)->str + start;
+    *at++ = (char)datum.kind;
+    if (number)
+        memcpy(at, &datum.integer, NUMBER_BYTES);
+    if (text)
+        memcpy(at + NUMBER_BYTES, datum.text, text);
 }
 
 bool datum_read(const char **at, const char *end, Datum *datum)

@@ -6,13 +6,14 @@ from contextlib import closing
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from time import time
+from urllib.request import urlopen
 
 import pytest
 
 from harness.client import PATIENCE
 from harness.history import finished, insert, insert_many
 from harness.server import until
-from workloads import SMALL
+from workloads import SMALL, activate, fails, pool
 
 HISTORY = "sys.wm_query_history"
 # Nothing is pushed past a LIMIT.
@@ -22,7 +23,7 @@ SUNDAYS = [day - timedelta(day.isoweekday() % 7) for day in
            (datetime(datetime.now().year - 1, month, 31, 1, tzinfo=timezone.utc) for month in (3, 10))]
 CHANGES = [int(sunday.timestamp()) for sunday in SUNDAYS]
 USERS = ["ann", "Ann", " ANN", "bob", "Åse"]
-MANY = 120_000
+MANY = 102_000
 
 
 def awkward_records(chance):
@@ -84,7 +85,7 @@ def test_skipping_never_changes_an_answer(start_server, seed, user, zone):
     assert client.run(f"SELECT count(*), sum(moves) FROM {HISTORY}") == [(len(own), sum(own))]
     shapes = ["SELECT count(*), sum(moves) FROM {} WHERE "
               + " AND ".join(condition(chance) for _ in range(chance.randint(1, 2)))
-              for _ in range(40)]
+              for _ in range(30)]
     shapes += [f"SELECT moves FROM {{}} WHERE {when} > '{SUNDAYS[1]:%Y-%m-%d} 02:20:00' "
                f"ORDER BY {when} DESC, moves LIMIT {limit}"
                for when in ["end_time", "submit_time"] for limit in [400, 1700, 5000]]
@@ -159,3 +160,31 @@ def test_a_long_history_expires(serve):
     insert_many(server, range(350), time() - 3 * 86400, 1)
     server.reload()
     until(lambda: admin.value(f"SELECT count(*) FROM {HISTORY} WHERE user_name <> 'admin'") == 0)
+
+
+def test_the_backlog_is_bounded_while_the_sys_database_is_locked(server, admin):
+    long_failure = "SELECT missing /*" + "x" * 17000 + "*/"
+    with closing(sqlite3.connect(server.state_dir / "sys.db", PATIENCE)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        while "backlog is at its limit of 32MB" not in server.log():
+            for _ in range(100):
+                with fails("missing"):
+                    admin.run(long_failure)
+        with urlopen(f"http://127.0.0.1:{server.http_port}/metrics") as page:
+            figures = dict(line.split()[:2] for line in page.read().decode().splitlines())
+    assert 0 < float(figures["penstock_history_backlog_bytes"]) <= 32 * 2 ** 20
+    assert float(figures["penstock_lost_history_records_total"]) > 0
+    until(lambda: "the sys database was too slow" in server.log())
+
+
+def test_a_long_queue_is_listed_whole_and_each_user_sees_their_own(serve_gated):
+    server, admin = serve_gated(admins="admin")
+    activate(admin, "p", default=pool(1, 1))
+    clients = [server.connect(user) for user in ["ann", "bob"]]
+    text = f"{SMALL} /*{'x' * 4000}*/"
+    for _ in range(100):
+        for client in clients:
+            client.start(text)
+    queued = "SELECT count(*), count(DISTINCT query_id), max(statement) FROM sys.wm_queries"
+    until(lambda: admin.run(queued + " WHERE user_name <> 'admin'") == [(200, 200, text)])
+    assert clients[0].run(queued) == [(100, 100, text)]

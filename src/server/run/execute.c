@@ -20,7 +20,6 @@ typedef struct {
     int64_t held_bytes;
 
     struct event *idle_timer;
-    GPtrArray *captures; /* of live views */
 } Executing;
 
 static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -162,11 +161,10 @@ static Job *start_query(Task *task)
     const Analysis *analysis = task->analysis;
     /* OPTIMIZE shows no time, and must write back each instant as it was. */
     bool in_utc = analysis->write && analysis->write->kind == WRITE_OPTIMIZE;
-    Supply *supply = supplier_new(task, &((Executing *)task->stage_state)->captures);
     JobRequest request = {
         .kind = REQUEST_EXECUTE,
         .time_zone = in_utc ? NULL : zone_name(task->zone),
-        .execute = {analysis, task->admission->limits, task->errand.order, supply,
+        .execute = {analysis, task->admission->limits, task->errand.order, supplier_new(task),
                     task->admission->on_trial},
         .bulk = task->analyzed->bulk,
     };
@@ -216,7 +214,6 @@ static void leave(Task *task)
     g_clear_pointer(&executing->trial_watch, event_free);
     g_clear_pointer(&executing->held, g_ptr_array_unref);
     g_clear_pointer(&executing->idle_timer, event_free);
-    g_clear_pointer(&executing->captures, g_ptr_array_unref);
 }
 
 const Stage execute_stage[] = {

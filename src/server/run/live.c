@@ -1,5 +1,6 @@
 #include "server/run/live.h"
 
+#include "base/cpu.h"
 #include "server/run/admission.h"
 #include "server/run/session_view.h"
 #include "server/run/views.h"
@@ -8,14 +9,17 @@
 #define SESSIONS_VIEW "wm_sessions"
 /* A fraction of a millisecond. */
 #define ROWS_PER_SLICE 64
+#define PAUSE_US 2000
 
 struct LiveCapture {
+    Query *asker;
     GAsyncQueue *result;
     json_t *rows;        /* NULL once they are pushed */
     GPtrArray *subjects; /* the queries or sessions that there were at the start */
     json_t *(*row_of)(const void *subject, int64_t now); /* NULL for one that has gone since */
     guint next;
     struct event *timer;
+    int64_t cpu_us;
 };
 
 static void deliver(LiveCapture *capture)
@@ -40,9 +44,15 @@ static void take_slice(LiveCapture *capture)
         deliver(capture);
 }
 
-static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *capture)
+static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
-    take_slice(capture);
+    LiveCapture *capture = data;
+    int64_t before = thread_cpu_us();
+    if (capture->asker->cores)
+        take_slice(capture);
+    else
+        evtimer_add(capture->timer, &(struct timeval){.tv_usec = PAUSE_US});
+    capture->cpu_us += thread_cpu_us() - before;
 }
 
 static json_t *row_of_session(const void *data, int64_t now)
@@ -87,13 +97,14 @@ LiveCapture *live_capture(const Task *asker, const char *view, const char *owner
                           GAsyncQueue *result)
 {
     const Server *server = asker->server;
+    int64_t before = thread_cpu_us();
     bool is_of_queries = g_str_equal(view, QUERIES_VIEW);
     bool is_of_sessions = g_str_equal(view, SESSIONS_VIEW);
     LiveCapture *capture = g_new(LiveCapture, 1);
     *capture = (LiveCapture){
+        .asker = query_ref(admission_query(asker)),
         .result = g_async_queue_ref(result),
-        .rows =
-            is_of_queries || is_of_sessions ? json_array() : views_live_rows(asker, view, owner),
+        .rows = is_of_queries || is_of_sessions ? json_array() : views_pool_rows(server->governor),
         .subjects = g_ptr_array_new(),
         .timer = evtimer_new(server->loop, on_timer, capture),
     };
@@ -102,7 +113,13 @@ LiveCapture *live_capture(const Task *asker, const char *view, const char *owner
     else if (is_of_sessions)
         list_sessions(capture, asker, owner);
     take_slice(capture);
+    capture->cpu_us = thread_cpu_us() - before;
     return capture;
+}
+
+int64_t live_capture_cpu_us(const LiveCapture *capture)
+{
+    return capture->cpu_us;
 }
 
 void live_capture_free(LiveCapture *capture)
@@ -111,5 +128,6 @@ void live_capture_free(LiveCapture *capture)
     event_free(capture->timer);
     g_ptr_array_unref(capture->subjects);
     g_async_queue_unref(capture->result);
+    query_unref(capture->asker);
     g_free(capture);
 }

@@ -5,6 +5,7 @@
 #include "exec/supply.h"
 #include "server/core/access.h"
 #include "server/core/history.h"
+#include "server/run/live.h"
 
 /* So that a job that is slowed and never quite paused keeps no transaction for long. */
 #define MAX_COPYING_US (2 * (int64_t)G_USEC_PER_SEC)
@@ -27,6 +28,9 @@ typedef struct {
 } Scan;
 
 typedef struct {
+    const Task *task; /* this and the next are the loop's */
+    GPtrArray *captures;
+
     JobReply *analyzed; /* which holds the tables */
     Viewer *viewer;
     char *state_dir;
@@ -256,8 +260,34 @@ static int64_t memory_of(const void *supplier)
     return ((const Supplier *)supplier)->memory;
 }
 
-static View *view_for(Supplier *supplier, const Task *task, const ScanSpec *spec,
-                      GPtrArray *captures)
+/* No sooner, or every job that waits for a process would keep a copy of the rows. */
+static void begin_captures(void *data)
+{
+    Supplier *supplier = data;
+    for (guint i = 0; i < supplier->views->len; i++) {
+        const View *view = supplier->views->pdata[i];
+        const char *owner = system_view_owner(view->table, supplier->viewer);
+        if (view->capture)
+            g_ptr_array_add(supplier->captures,
+                            live_capture(supplier->task, view->table->name, owner, view->capture));
+    }
+}
+
+static int64_t cpu_of_captures(const void *data)
+{
+    const GPtrArray *captures = ((const Supplier *)data)->captures;
+    int64_t cpu_us = 0;
+    for (guint i = 0; i < captures->len; i++)
+        cpu_us += live_capture_cpu_us(captures->pdata[i]);
+    return cpu_us;
+}
+
+static void end_captures(void *supplier)
+{
+    g_clear_pointer(&((Supplier *)supplier)->captures, g_ptr_array_unref);
+}
+
+static View *view_for(Supplier *supplier, const ScanSpec *spec)
 {
     const Table *table = spec->table;
     for (guint i = 0; i < supplier->views->len; i++) {
@@ -271,13 +301,10 @@ static View *view_for(Supplier *supplier, const Task *task, const ScanSpec *spec
     view->table = table;
     if (spec->source == SCAN_LIVE) {
         view->capture = g_async_queue_new_full((GDestroyNotify)json_decref);
-        g_ptr_array_add(captures,
-                        live_capture(task, table->name, system_view_owner(table, supplier->viewer),
-                                     view->capture));
     } else if (!system_view_is_log(table)) {
         view->copy = g_ptr_array_new_with_free_func((GDestroyNotify)excerpt_free);
     } else if (!supplier->history_written) {
-        supplier->history_written = history_flush(task->server->history);
+        supplier->history_written = history_flush(supplier->task->server->history);
     }
     g_ptr_array_add(supplier->views, view);
     return view;
@@ -291,13 +318,16 @@ static bool reads_system(const Analysis *analysis)
     return false;
 }
 
-Supply *supplier_new(const Task *task, GPtrArray **captures)
+Supply *supplier_new(const Task *task)
 {
-    static const SupplyCalls calls = {answer, is_copying, copy_the_rest, memory_of, supplier_free};
+    static const SupplyCalls calls = {begin_captures, cpu_of_captures, end_captures, answer,
+                                      is_copying,     copy_the_rest,   memory_of,    supplier_free};
     if (!reads_system(task->analysis))
         return NULL;
     Supplier *supplier = g_new(Supplier, 1);
     *supplier = (Supplier){
+        .task = task,
+        .captures = g_ptr_array_new_with_free_func((GDestroyNotify)live_capture_free),
         .analyzed = job_reply_ref(task->analyzed),
         .viewer = access_viewer(task->session, task->server->settings),
         .state_dir = g_strdup(task->server->state_dir),
@@ -305,12 +335,11 @@ Supply *supplier_new(const Task *task, GPtrArray **captures)
         .scans = g_array_new(FALSE, FALSE, sizeof(Scan)),
     };
     g_array_set_clear_func(supplier->scans, scan_clear);
-    *captures = g_ptr_array_new_with_free_func((GDestroyNotify)live_capture_free);
     for (guint i = 0; i < task->analysis->scans->len; i++) {
         const ScanSpec *spec = task->analysis->scans->pdata[i];
         Scan scan = {0};
         if (spec->source != SCAN_FILES)
-            scan.view = view_for(supplier, task, spec, *captures);
+            scan.view = view_for(supplier, spec);
         g_array_append_val(supplier->scans, scan);
     }
     return supply_new(&calls, supplier);

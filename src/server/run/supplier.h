@@ -5,10 +5,7 @@
  */
 #pragma once
 
-#include "server/run/live.h"
+#include "server/run/task.h"
 
-/*
- * For the request that executes task->analysis; NULL if that reads no SYS view. Sets *captures to
- * those that it needs of live views, and the array must last as long as the job.
- */
-Supply *supplier_new(const Task *task, GPtrArray **captures);
+/* For the request that executes task->analysis; NULL if that reads no SYS view. */
+Supply *supplier_new(const Task *task);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "catalog/system.h"
 #include "server/run/admission.h"
 
 #define UNMANAGED "<unmanaged>"
@@ -63,21 +62,6 @@ json_t *views_progress(const Task *task)
                                                                          : NULL;
 }
 
-static json_t *live_queries(const Task *asker, const char *owner, int64_t now)
-{
-    json_t *rows = json_array();
-    g_autoptr(GPtrArray) queries = governor_queries(asker->server->governor);
-    for (guint i = 0; i < queries->len; i++) {
-        const Task *task = ((Governed *)queries->pdata[i])->owner;
-        if (!admission_is_listed(task, now) || (task == asker && asker->admission->is_light))
-            continue;
-        g_autoptr(json_t) row = views_live_row(task, now);
-        if (system_row_belongs_to(row, owner))
-            json_array_append(rows, row);
-    }
-    return rows;
-}
-
 static int64_t memory_in_use(const Scheduler *scheduler, const LivePool *pool)
 {
     int64_t bytes = 0;
@@ -111,12 +95,10 @@ static json_t *pool_row(const Scheduler *scheduler, const LivePool *pool, int64_
                      memory_limit == UNSET ? json_null() : json_integer(memory_limit));
 }
 
-json_t *views_live_rows(const Task *asker, const char *view, const char *owner)
+json_t *views_pool_rows(const Governor *governor)
 {
     int64_t now = g_get_monotonic_time();
-    if (g_str_equal(view, "wm_queries"))
-        return live_queries(asker, owner, now);
-    const Scheduler *scheduler = governor_scheduler(asker->server->governor);
+    const Scheduler *scheduler = governor_scheduler(governor);
     const GPtrArray *pools = scheduler_pools(scheduler);
     json_t *rows = json_array();
     for (guint i = 0; i < pools->len; i++)

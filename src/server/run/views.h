@@ -4,8 +4,8 @@
 #include "server/run/governor.h"
 #include "server/run/task.h"
 
-/* The rows of wm_pool_status, or those of wm_queries that belong to `owner` (NULL for anyone). */
-json_t *views_live_rows(const Task *asker, const char *view, const char *owner);
+/* The rows of wm_pool_status. */
+json_t *views_pool_rows(const Governor *governor);
 
 /* These are of a task that has a query under way. The first is NULL unless that is in a pool. */
 json_t *views_progress(const Task *task);

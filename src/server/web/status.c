@@ -47,9 +47,9 @@ static char *dump(const json_t *document)
 static json_t *shorten_statements(json_t *rows)
 {
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *statement = json_object_get(json_array_get(rows, i), "statement");
-        g_autofree char *shown = text_shorten(json_string_value(statement), MAX_STATEMENT_BYTES);
-        json_string_set(statement, shown);
+        json_t *row = json_array_get(rows, i);
+        g_autofree char *shown = text_shorten(json_text_of(row, "statement"), MAX_STATEMENT_BYTES);
+        json_object_set_new(row, "statement", json_string(shown));
     }
     return rows;
 }
@@ -59,14 +59,15 @@ static json_t *list_queries(const GPtrArray *queries, const char *owner, bool wa
 {
     json_t *rows = json_array();
     json_int_t count = 0;
+    int64_t now = g_get_monotonic_time();
     for (guint i = 0; i < queries->len; i++) {
         const Governed *governed = queries->pdata[i];
-        if (!admission_is_listed(governed->owner, g_get_monotonic_time()) ||
+        if (!admission_is_listed(governed->owner, now) ||
             query_is_waiting(governed->query) != waiting ||
             (owner && !g_str_equal(owner, governed->query->identity.user)))
             continue;
         if (count++ < MAX_LISTED)
-            json_array_append_new(rows, views_live_row(governed->owner, g_get_monotonic_time()));
+            json_array_append_new(rows, views_live_row(governed->owner, now));
     }
     return json_pack("{sI so}", "count", count, "rows", shorten_statements(rows));
 }

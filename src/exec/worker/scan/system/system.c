@@ -116,14 +116,17 @@ static void put_rows(Pass *pass, duckdb_data_chunk output)
     const char *end = pass->excerpt->data->str + head->length;
     idx_t count = MIN(head->rows, duckdb_vector_size());
     ColumnSet present = head->columns & (ALL_COLUMNS >> (MAX_SYSTEM_COLUMNS - columns->len));
+    duckdb_vector vectors[MAX_SYSTEM_COLUMNS] = {0};
+    for (guint i = 0; i < columns->len; i++)
+        if (pass->outputs[i] != NOT_PROJECTED)
+            vectors[i] = duckdb_data_chunk_get_vector(output, (idx_t)pass->outputs[i]);
     for (idx_t row = 0; present && row < count; row++) {
         for (ColumnSet left = present; left; left &= left - 1) {
             int column = __builtin_ctzll(left);
             Datum datum = {0};
             datum_read(&pass->at, end, &datum);
-            if (pass->outputs[column] != NOT_PROJECTED)
-                put_datum(duckdb_data_chunk_get_vector(output, (idx_t)pass->outputs[column]), row,
-                          datum, columns->pdata[column]);
+            if (vectors[column])
+                put_datum(vectors[column], row, datum, columns->pdata[column]);
         }
     }
     head->rows -= (uint32_t)count;
