@@ -19,8 +19,9 @@ HISTORY = "sys.wm_query_history"
 # Nothing is pushed past a LIMIT.
 UNSKIPPED = f"(SELECT * FROM {HISTORY} LIMIT 1000000) AS h"
 # When Oslo's clocks went forward and back last year: on the last Sundays of March and October.
-SUNDAYS = [day - timedelta(day.isoweekday() % 7) for day in
-           (datetime(datetime.now().year - 1, month, 31, 1, tzinfo=timezone.utc) for month in (3, 10))]
+LAST_YEAR = datetime.now().year - 1
+LAST_DAYS = [datetime(LAST_YEAR, month, 31, 1, tzinfo=timezone.utc) for month in (3, 10)]
+SUNDAYS = [day - timedelta(day.isoweekday() % 7) for day in LAST_DAYS]
 CHANGES = [int(sunday.timestamp()) for sunday in SUNDAYS]
 USERS = ["ann", "Ann", " ANN", "bob", "Åse"]
 MANY = 102_000
@@ -60,18 +61,20 @@ def condition(chance):
     return chance.choice([
         f"{when} {op} {stamp()}", f"{stamp()} {op} {when}", f"{when} IN ({stamp()}, {stamp()})",
         f"{when} BETWEEN {stamp()} AND {stamp()}", f"{when} NOT BETWEEN {stamp()} AND {stamp()}",
-        f"unix_timestamp({when}) {op} {seconds()}", f"{seconds()} - unix_timestamp({when}) {op} 900",
+        f"unix_timestamp({when}) {op} {seconds()}",
+        f"{seconds()} - unix_timestamp({when}) {op} 900",
         f"unix_timestamp({when}) + {2 ** 63 - CHANGES[1]} {op} 0",
         f"to_date({when}) {op} to_date({stamp()})", f"{when} + INTERVAL 1 HOUR {op} {stamp()}",
         f"CAST({stamp()} AS TIMESTAMP) - {when} {op} INTERVAL 1 HOUR",
         f"query_id {op} {name()}", f"query_id IN ({name()}, {name()})",
         f"query_id NOT IN ({name()})", f"(query_id = {name()} OR query_id IN ({name()}))",
-        f"(query_id = {name()} OR user_name = 'bob')", f"cpu_ms {op} {chance.choice([1000, 999.5])}",
+        f"(query_id = {name()} OR user_name = 'bob')",
+        f"cpu_ms {op} {chance.choice([1000, 999.5])}",
         f"application {chance.choice(['IS NULL', 'IS NOT NULL', op + repr('')])}"])
 
 
-@pytest.mark.parametrize("seed, user, zone", [(1, "admin", "Europe/Oslo"), (2, "ann", "Europe/Oslo"),
-                                              (3, "åse", "UTC")])
+@pytest.mark.parametrize("seed, user, zone", [
+    (1, "admin", "Europe/Oslo"), (2, "ann", "Europe/Oslo"), (3, "åse", "UTC")])
 def test_skipping_never_changes_an_answer(start_server, seed, user, zone):
     server = start_server(history_retention="3650d", admins="admin")
     chance = random.Random(seed)
