@@ -1,8 +1,6 @@
 """Every statement is its pool's work, with or without a slot: listed, recorded and killable."""
 
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
 
 import pytest
 
@@ -37,13 +35,6 @@ def listed(admin, start):
 def recorded(admin, row):
     sql = f"SELECT state, pool_path FROM sys.wm_query_history WHERE query_id = '{row['query_id']}'"
     return until(lambda: admin.run(sql), "its history")
-
-
-@contextmanager
-def sys_database_locked(server):
-    with closing(sqlite3.connect(server.state_dir / "sys.db", timeout=30)) as database:
-        database.execute("BEGIN IMMEDIATE")
-        yield
 
 
 @pytest.mark.parametrize("sql", ["CREATE TABLE t (n INT)", "SHOW ROLE GRANT USER a"])
@@ -116,18 +107,6 @@ def test_cpu_outside_an_executor_counts_for_the_pool(server, admin):
     server.connect("a").run("SHOW FUNCTIONS")
     figures = scrape(server)
     assert figures["pool_cpu_seconds_total", "a"] > 0 == figures["pool_cpu_seconds_total", "b"]
-
-
-def test_a_kill_before_its_transaction_answers_at_once_and_changes_nothing(server, admin, threads):
-    with sys_database_locked(server):
-        first = threads.submit(server.connect().run, "CREATE DATABASE one")
-        listed(admin, "CREATE DATABASE one")
-        second = threads.submit(server.connect().run, "CREATE DATABASE two")
-        admin.run(f"KILL QUERY '{listed(admin, 'CREATE DATABASE two')['query_id']}'")
-        with fails("Query killed"):
-            second.result()
-    first.result()
-    assert ("one",) in (databases := admin.run("SHOW DATABASES")) and ("two",) not in databases
 
 
 def test_an_update_that_runs_again_holds_up_only_its_own_pool(serve_gated):

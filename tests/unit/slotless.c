@@ -113,7 +113,7 @@ TEST(a_long_line_of_statements_adds_no_leaves_and_survives_a_switch)
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++)
         queries[i] = work("ann", "etl", ALLOWANCE_NONE);
     ck_assert_uint_eq(scheduler_working(rig.scheduler)->length, 64);
-    activate(NULL);
+    scheduler_activate(rig.scheduler, NULL, rig.now);
     for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {
         assert_where(queries[i], "WORKING unmanaged");
         ck_assert_int_eq(queries[i]->cores, 1);
