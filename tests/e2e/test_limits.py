@@ -209,9 +209,9 @@ def test_executors(serve_gated):
     assert "max_executors of 3: ann holds 2" in live(admin, queries[2])["reason"]
     queries.append(bob.start(ALL))
     assert places(admin, *queries) == ["RUNNING a", "RUNNING a", "QUEUED a", "RUNNING a"]
-    queries[0].close()
+    queries[0].cancel()
     assert places(admin, *queries) == [None, "RUNNING a", "QUEUED a", "RUNNING a"]
-    queries[1].close()
+    queries[1].cancel()
     assert places(admin, *queries) == [None, None, "RUNNING a", "RUNNING a"]
 
 

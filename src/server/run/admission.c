@@ -137,6 +137,8 @@ static Allowance allowance_of(const Task *task)
     case STATEMENT_KILL_QUERY:
     case STATEMENT_KILL_USER:
     case STATEMENT_KILL_POOL:
+    case STATEMENT_KILL_SESSION:
+    case STATEMENT_KILL_SESSIONS:
     case STATEMENT_MOVE_QUERY:
     case STATEMENT_APPLY:
     case STATEMENT_ROLLBACK:
@@ -187,6 +189,7 @@ void admission_open(Task *task)
     admission_describe(task);
     governed_init(&task->admission->governed, task->operation->query_id, identity, &events, task);
     admission_query(task)->allowance = allowance_of(task);
+    admission_query(task)->has_reserve = task->operation->holder.has_reserve;
     governor_arrive(task->server->governor, &task->admission->governed);
     update_operation(task);
     task->pace = pace_new(identity.user);

@@ -516,7 +516,8 @@ static void take_up_type(Task *task)
         task->commit = commit_new(task->server->warehouse);
         apply_timeouts(task);
     }
-    if (type->admin_only)
+    task_hold_text(task);
+    if (type->admin_only && !task->error)
         task_require_admin(task, type->admin_only);
 }
 

@@ -13,6 +13,9 @@
 /* Rows are packed as they come, so that the loop has only the last few to copy. */
 #define PACK_BYTES ((size_t)(64 * KIB))
 
+/* Beside a text there are its parse or analysis, and the start of it that views show. */
+#define COPIES_OF_TEXT 3
+
 Task *task_new(Server *server, Operation *operation, const StatementType *type,
                Statement *statement, const char *text)
 {
@@ -45,6 +48,7 @@ Task *task_new(Server *server, Operation *operation, const StatementType *type,
 void task_free(Task *task)
 {
     session_unref(task->session);
+    operation_release(task->operation, task->held_bytes);
     operation_unref(task->operation);
     if (task->statement)
         statement_free((Statement *)task->statement);
@@ -66,6 +70,15 @@ void task_free(Task *task)
     job_reply_unref(task->reply);
     g_clear_pointer(&task->fetched, batch_free);
     g_free(task);
+}
+
+void task_hold_text(Task *task)
+{
+    int64_t bytes = (task->text ? COPIES_OF_TEXT * (int64_t)strlen(task->text) : 0) +
+                    (task->overlaid ? variables_memory(task->overlaid) : 0);
+    if (bytes > task->held_bytes &&
+        operation_hold(task->operation, bytes - task->held_bytes, &task->error))
+        task->held_bytes = bytes;
 }
 
 const Variables *task_variables(const Task *task)

@@ -46,6 +46,7 @@ struct Task {
     const StatementType *type;
     const Statement *statement; /* this and its text are NULL for a metadata call */
     char *text;
+    int64_t held_bytes;  /* of statements_total_memory */
     Variables *overlaid; /* NULL unless the statement came with variables of its own */
 
     /* Copies, for the clerk's thread. */
@@ -93,6 +94,9 @@ struct Task {
 Task *task_new(Server *server, Operation *operation, const StatementType *type,
                Statement *statement, const char *text);
 void task_free(Task *task);
+
+/* Counts its text and variables as they are now, or sets task->error. */
+void task_hold_text(Task *task);
 
 const Variables *task_variables(const Task *task);
 
