@@ -71,6 +71,32 @@ TEST(a_neighbours_calls_wait_for_a_claim)
     ck_assert_int_eq(scheduler_pool_delay(rig.scheduler, "etl", rig.now), 0);
 }
 
+static bool calls_wait(const char *path)
+{
+    return scheduler_pool_delay(rig.scheduler, path, rig.now) > 0;
+}
+
+TEST(calls_give_way_to_a_larger_pool_until_it_has_had_its_share)
+{
+    Query *hog = hog_beside_bi(2, "");
+    finish(hog);
+    pass_ms(3000);
+    submit("bi");
+    pass_ms(20);
+    ck_assert(calls_wait("etl"));
+    ck_assert(!calls_wait("bi"));
+    pass_ms(3000);
+    ck_assert(!calls_wait("etl"));
+}
+
+TEST(calls_do_not_wait_while_there_are_cores_for_them)
+{
+    finish(hog_beside_bi(8, ""));
+    job(submit("bi"))->threads = 2;
+    pass_ms(200);
+    ck_assert(!calls_wait("etl"));
+}
+
 TEST(a_pool_past_its_cap_gets_nothing_by_a_claim)
 {
     const Query *hog = hog_beside_bi(2, "MAX_FRACTION=0.01");

@@ -7,6 +7,8 @@
 
 /* Clients go on until a batch is empty, so one may have fewer rows than they asked for. */
 #define MAX_FETCH_BYTES ((size_t)2 * MIB)
+/* A client goes on reading a reply after its pool has had to give way, so that must be brief. */
+#define BRIEF_FETCH_BYTES ((size_t)64 * KIB)
 #define MAX_LOG_BYTES UNCOUNTED_BYTES
 /* A column takes as long to set up and write as this many bytes of its values. */
 #define COLUMN_WEIGHT 512
@@ -57,8 +59,9 @@ static void write_rows(Call *call)
 static bool send_rows(Call *call, Operation *operation)
 {
     Portion *portion = &call->portion;
-    size_t room =
-        client_has_room(call->client, MAX_FETCH_BYTES) ? MAX_FETCH_BYTES : UNCOUNTED_BYTES;
+    size_t room = payer_has_waited(&call->client->payer) ? BRIEF_FETCH_BYTES : MAX_FETCH_BYTES;
+    if (!client_has_room(call->client, room))
+        room = UNCOUNTED_BYTES;
     if (!operation_lend_rows(operation, rows_wanted(call->request), room, portion))
         return call_reply_status(call, operation->error);
     g_autoptr(GError) refusal = NULL;

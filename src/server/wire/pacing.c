@@ -8,14 +8,15 @@
 /* A line moves by one step at least this often. */
 #define LONGEST_STANDSTILL_US 50000
 #define THREAD_TICK_US 2000
+#define RECENT_US 2000000
 
 /* Each user's small calls may pass their line at this rate, and save up for a burst. */
 #define EXCUSED_CALL_US 25000
 #define EXCUSED_BURST_US (INT64_C(60) * EXCUSED_CALL_US)
 #define FEWEST_TO_SWEEP 64
 
-/* Strangers get a thirtieth of a core, and one pass is enough to log in. */
-#define STRANGERS_DIVISOR 30
+/* Strangers get a sixtieth of a core, and one pass is enough to log in. */
+#define STRANGERS_DIVISOR 60
 #define STRANGERS_BURST_US (INT64_C(20000) * STRANGERS_DIVISOR)
 #define STRANGER_PASS_US 5000
 /* Clients that do not wait for replies are not slowed by a line, and would only fill it. */
@@ -140,6 +141,7 @@ static void join_line(Payer *payer, Line *line, int64_t delay)
         set_timer(line->timer, MIN(delay, LONGEST_STANDSTILL_US));
     }
     payer->line = line;
+    payer->wary_until = is_stranger(payer) ? 0 : g_get_monotonic_time() + RECENT_US;
     g_queue_push_tail_link(&line->payers, &payer->link);
     if (line == pacing->strangers && line->payers.length > MOST_STRANGERS_IN_LINE)
         let_first_go(line);
@@ -307,6 +309,11 @@ bool payer_may_work(Payer *payer, Urgency urgency)
 bool payer_is_waiting(const Payer *payer)
 {
     return payer->line != NULL;
+}
+
+bool payer_has_waited(const Payer *payer)
+{
+    return g_get_monotonic_time() < payer->wary_until;
 }
 
 void payer_attend(Payer *payer)

@@ -31,9 +31,10 @@ typedef struct {
 
     Line *line; /* in which it waits */
     GList link;
-    bool has_pass;    /* for its next step */
-    bool is_excused;  /* its present call has drawn on the ration */
-    bool is_attended; /* its present call has been announced to the governor */
+    int64_t wary_until; /* a while after it last joined one */
+    bool has_pass;      /* for its next step */
+    bool is_excused;    /* its present call has drawn on the ration */
+    bool is_attended;   /* its present call has been announced to the governor */
     int64_t step_start_us;
     int64_t unpaid_us; /* what a stranger has used since it last had a pass */
     bool is_admitted;  /* a stranger that has had one */
@@ -64,6 +65,9 @@ void payer_end_step(Payer *payer);
 /* False puts it in line, and `wake` is made active when it may ask again. */
 bool payer_may_work(Payer *payer, Urgency urgency);
 bool payer_is_waiting(const Payer *payer);
+
+/* Whether it has stood in line of late, and so is likely to again. */
+bool payer_has_waited(const Payer *payer);
 
 /* A call is taken up, or is about to be answered. Its pool may keep a core for what comes next. */
 void payer_attend(Payer *payer);
