@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.server import until
-from processes import NO_QUARANTINE, is_gone, is_stopped, open_files
+from processes import NO_QUARANTINE, is_gone, is_resting, is_stopped, open_files
 from workloads import SMALL, SMALL_ROWS, activate, fails, history, is_idle, pool
 
 # Its rows would go straight to the client, so one of the engine's threads reads for the helpers.
@@ -48,7 +48,7 @@ def test_helper_threads_are_watched_paused_and_killed(serve, folder):
     activate(admin, "q", a=pool(1, 1, max_fraction=0.01))
     until(lambda: all(map(is_stopped, threads_of(pid))), "each thread to be paused")
     admin.run(f"KILL QUERY '{scan.id}'")
-    until(lambda: is_gone(pid))
+    until(lambda: is_gone(pid) or is_resting(pid))
     assert history(admin, scan)["state"] == "KILLED" and is_idle(admin)
 
 

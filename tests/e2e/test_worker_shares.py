@@ -1,9 +1,10 @@
 """Analyzers and readers are shared out by pool, and SELECT 1 needs no slot."""
 
 from harness.server import until
-from processes import ONE_CORE
-from workloads import (ENDLESS_ON_SYS, SMALL, SMALL_ROWS, activate, await_rows, fails, history,
-                       is_idle, places, pool)
+from processes import ONE_CORE, is_gone, start_on_new_executor
+from web import scrape
+from workloads import (ENDLESS, ENDLESS_ON_SYS, SMALL, SMALL_ROWS, activate, await_rows, fails,
+                       history, is_idle, places, pool)
 
 # Its rows are too many for a query with no slot.
 MANY_ROWS = "SELECT posexplode(split(space(99999), ' '))"
@@ -71,3 +72,28 @@ def test_heavy_queries_on_sys_views_leave_a_reader_free(serve):
     assert listed(admin, "b") == 12 and len(server.children("reader")) <= 12
     admin.run("KILL QUERIES IN POOL b")
     until(lambda: is_idle(admin))
+
+
+def test_a_pool_pays_for_the_process_that_its_cancel_costs(serve, tmp_path):
+    (tmp_path / "warehouse").mkdir()
+    server, admin = serve(warm_executors=0, warehouse_dir=tmp_path / "warehouse")
+    activate(admin, "p", a=pool(1, 1))
+    write, pid = start_on_new_executor(server, server.connect("a"), f"CREATE TABLE t AS {ENDLESS}")
+    write.cancel()
+    until(lambda: is_gone(pid))
+    own_ms = history(admin, write)["cpu_ms"]
+    until(lambda: 1000 * scrape(server)["pool_cpu_seconds_total", "a"] > own_ms + 8)
+
+
+def test_an_analysis_sees_the_catalog_at_one_moment(serve, tmp_path):
+    (tmp_path / "warehouse").mkdir()
+    server, admin = serve(warehouse_dir=tmp_path / "warehouse")
+    admin.run("CREATE TABLE t (n INT)")
+    # Its long text is parsed between the two look-ups of t.
+    admin.run(f"CREATE VIEW v AS SELECT n FROM t WHERE n IN ({','.join(map(str, range(5000)))})")
+    writer = server.connect()
+    for n in range(6):
+        writer.send("ExecuteStatement", {1: writer.session, 2: "INSERT INTO t VALUES (1)"})
+        difference = f"SELECT (SELECT count(*) FROM t) - (SELECT count(*) FROM v) -- {n}"
+        assert admin.value(difference) == 0
+        writer.receive()
