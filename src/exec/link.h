@@ -61,6 +61,7 @@ typedef struct {
     _Atomic bool spent; /* it asks to be replaced after this job */
     _Atomic bool cancelled;
     _Atomic bool took_request;
+    _Atomic bool dozes; /* its first thread has no work, and wakes only to look for some */
     _Atomic int64_t metrics[METRIC_COUNT];
     char remote_id[LINK_MAX_REMOTE_ID]; /* the cluster's name for the query, before that can run */
 } CounterPage;

@@ -260,7 +260,7 @@ int process_runnable_threads(Process *process)
     int runnable = 0;
     note_new_threads(process);
     CPU_ZERO(&process->last_cpus);
-    for (guint i = 0; i < process->threads->len; i++) {
+    for (guint i = process->page->dozes ? 1 : 0; i < process->threads->len; i++) {
         char text[PROC_PREFIX];
         read_prefix(g_array_index(process->threads, Thread, i).stat_fd, text);
         const char *running = strstr(text, ") R ");

@@ -110,7 +110,7 @@ bool duck_start(duckdb_prepared_statement statement, duckdb_result *result, GErr
         state = duckdb_pending_execute_task(pending);
         int64_t now = g_get_monotonic_time();
         if (state == DUCKDB_PENDING_NO_TASKS_AVAILABLE)
-            g_usleep(CLAMP((now - worked_at) / WAIT_PER_PAUSE, MIN_PAUSE_US, MAX_PAUSE_US));
+            uplink_doze(CLAMP((now - worked_at) / WAIT_PER_PAUSE, MIN_PAUSE_US, MAX_PAUSE_US));
         else
             worked_at = now;
     }

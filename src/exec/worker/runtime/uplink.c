@@ -137,6 +137,13 @@ void uplink_hold(void)
         uplink_release();
 }
 
+void uplink_doze(int64_t microseconds)
+{
+    page->dozes = true;
+    g_usleep((gulong)microseconds);
+    page->dozes = false;
+}
+
 bool uplink_is_cancelled(void)
 {
     return page && page->cancelled;

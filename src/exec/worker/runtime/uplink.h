@@ -42,3 +42,6 @@ void uplink_name_remote(const char *id);
 /* Safe from any thread, and before uplink_open. */
 void uplink_count(Metric metric, int64_t amount);
 int64_t uplink_metric(Metric metric);
+
+/* Sleeps on the first thread, which is not counted as wanting a core until it has had one again. */
+void uplink_doze(int64_t microseconds);
