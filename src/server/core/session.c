@@ -188,14 +188,16 @@ static void find_groups(void *data)
     lookup->groups = groups_of_user(lookup->session->user);
 }
 
+static bool check_database(void *data, Store *store, GError **error)
+{
+    const char *name = ((const Session *)data)->database;
+    return catalog_has_database(store, name) || catalog_no_such_database(name, error);
+}
+
 static void find_database(void *data)
 {
     Lookup *lookup = data;
-    Store *store = clerk_store(lookup->clerk);
-    store_begin(store);
-    bool exists = catalog_has_database(store, lookup->session->database);
-    if (store_end(store, &lookup->error) && !exists)
-        catalog_no_such_database(lookup->session->database, &lookup->error);
+    clerk_read(lookup->clerk, check_database, lookup->session, &lookup->error);
 }
 
 /* Whether the session could take what it has counted already. */
@@ -344,7 +346,7 @@ Session *session_open(Server *server, Seat *seat, const char *user, const Openin
 
     background_run(server->lookups, find_groups, on_looked_up, lookup_new(server, session));
     if (!g_str_equal(session->database, DEFAULT_DATABASE))
-        clerk_run(server->clerk, find_database, on_looked_up, lookup_new(server, session));
+        background_run(server->lookups, find_database, on_looked_up, lookup_new(server, session));
     return session;
 }
 
