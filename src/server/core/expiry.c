@@ -1,5 +1,8 @@
 #include "server/core/expiry.h"
 
+#define CLOSES_PER_STEP 32
+#define STEP_PAUSE_US 1000
+
 typedef struct {
     int64_t now;
     int64_t next; /* the earliest deadline that has not passed */
@@ -33,10 +36,35 @@ static void review_operation(Review *review, Session *session, Operation *operat
     }
 }
 
+static bool is_abandoned(Review *review, const Session *session)
+{
+    return !session->connections && is_due(review, session->left_at,
+                                           session->server->settings->disconnected_session_timeout);
+}
+
+/* Results that a client never closed come due by the thousand. Returns whether it stopped short. */
+static bool close_some_results(Review *review, Session *session)
+{
+    int64_t timeout_ms = session->server->settings->idle_operation_timeout;
+    for (int closed = 0; closed < CLOSES_PER_STEP; closed++) {
+        Operation *oldest = g_queue_peek_head(&session->operations);
+        if (!oldest || !operation_has_ended(oldest) ||
+            !(is_abandoned(review, session) ||
+              is_due(review, last_asked(review, oldest), timeout_ms)))
+            return false;
+        session_close_operation(session->server->sessions, oldest, "it was idle");
+    }
+    return true;
+}
+
 void expiry_review(Session *session)
 {
     const Settings *settings = session->server->settings;
     Review review = {g_get_monotonic_time(), INT64_MAX};
+    if (close_some_results(&review, session)) {
+        evtimer_add(session->timer, &(struct timeval){.tv_usec = STEP_PAUSE_US});
+        return;
+    }
     int64_t active_at = session->used_at;
     for (const GList *link = session->operations.tail, *before; link; link = before) {
         before = link->prev;
@@ -51,8 +79,7 @@ void expiry_review(Session *session)
     const char *reason = NULL;
     if (is_due(&review, active_at, settings->idle_session_timeout))
         reason = "its session passed the idle_session_timeout";
-    if (!session->connections &&
-        is_due(&review, session->left_at, settings->disconnected_session_timeout))
+    if (is_abandoned(&review, session))
         reason = "its client disconnected, and the disconnected_session_timeout passed";
     if (reason) {
         session_close(session->server->sessions, session, reason);

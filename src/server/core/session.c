@@ -173,7 +173,7 @@ static void session_clear(void *data)
     g_free(session->address);
     g_strfreev(session->groups);
     g_free(session->database);
-    variables_free(session->variables);
+    variables_discard(session->variables, session->server->disk);
     g_clear_error(&session->open_error);
 }
 

@@ -12,6 +12,7 @@
 #define MAX_VARIABLES 10000
 /* About what the table and the allocator spend on an entry. */
 #define ENTRY_BYTES 64
+#define FEW_VARIABLES 1000
 
 /* Copies share the table until one of them changes. */
 struct Variables {
@@ -49,6 +50,18 @@ void variables_free(Variables *variables)
         g_free(variables->sharers);
     }
     g_free(variables);
+}
+
+static void let_be(void *variables G_GNUC_UNUSED)
+{
+}
+
+void variables_discard(Variables *variables, Background *thread)
+{
+    if (g_hash_table_size(variables->values) <= FEW_VARIABLES)
+        variables_free(variables);
+    else
+        background_run(thread, (BackgroundStep)variables_free, let_be, variables);
 }
 
 static void copy_entry(void *name, void *value, void *into)

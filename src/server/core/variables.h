@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
+
+#include "base/background.h"
 
 #define HIVEVAR_PREFIX "hivevar:"
 #define HIVECONF_PREFIX "hiveconf:"
@@ -25,6 +25,9 @@ Variables *variables_new(void);
 Variables *variables_copy(const Variables *variables);
 void variables_free(Variables *variables);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variables, variables_free)
+
+/* For the loop: it leaves the freeing of many to `thread`. */
+void variables_discard(Variables *variables, Background *thread);
 
 int64_t variables_memory(const Variables *variables);
 

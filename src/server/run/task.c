@@ -63,7 +63,8 @@ void task_free(Task *task)
     g_clear_error(&task->error);
     g_free(task->state);
     g_free(task->session_database);
-    g_clear_pointer(&task->overlaid, variables_free);
+    if (task->overlaid)
+        variables_discard(task->overlaid, task->server->disk);
     g_clear_pointer(&task->table, table_free);
     errand_clear(&task->errand);
     job_reply_unref(task->analyzed);
