@@ -221,5 +221,5 @@ def test_the_walkthrough_in_beeline_puts_tableau_in_bi_pool(server, admin, beeli
     assert beeline.run(server.url + "#wmapp=Tableau", statements) == 0
     assert beeline.lines()[-1] == "1000000"
     assert until(lambda: admin.run(
-        "SELECT user_name, application, pool_path FROM sys.wm_query_history WHERE kind = 'QUERY'")) == [
-            ("ann", "Tableau", "bi_pool")]
+        "SELECT user_name, application, pool_path FROM sys.wm_query_history "
+        "WHERE kind = 'QUERY'")) == [("ann", "Tableau", "bi_pool")]

@@ -62,7 +62,8 @@ def test_a_session_chooses_and_history_tells(remote):
     assert admin.run("SELECT n FROM numbers WHERE n < 3 ORDER BY n") == SMALL_ROWS
     admin.run("SET hive.execution.engine=tez")
     assert "Engine: trino" in explained(admin, "SELECT 1")
-    history = "SELECT engine, state FROM sys.wm_query_history WHERE kind = 'QUERY' ORDER BY end_time"
+    history = ("SELECT engine, state FROM sys.wm_query_history WHERE kind = 'QUERY' "
+               "ORDER BY end_time")
     until(lambda: admin.run(history) == [("trino", "FAILED"), ("duckdb", "FINISHED")])
 
 

@@ -50,9 +50,9 @@ def test_a_query_that_fails_analysis_is_recorded_and_brief_sys_queries_are_not(a
     admin.run("SELECT * FROM sys.wm_pools")
     with fails("missing"):
         admin.run("SELECT * FROM missing")
-    assert until(lambda: admin.run("""SELECT state, pool_path, slots, statement FROM sys.wm_query_history
-                                      WHERE kind = 'QUERY' OR execution_ms < 100""")
-                 ) == [("FAILED", "<unmanaged>", 0, "SELECT * FROM missing")]
+    sql = """SELECT state, pool_path, slots, statement FROM sys.wm_query_history
+             WHERE kind = 'QUERY' OR execution_ms < 100"""
+    assert until(lambda: admin.run(sql)) == [("FAILED", "<unmanaged>", 0, "SELECT * FROM missing")]
 
 
 def test_records_older_than_the_retention_are_deleted(serve, tmp_path):
