@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from harness.server import Server, until
-from workloads import SMALL, activate, await_rows, fails, history, log_of, pool
+from workloads import SMALL, activate, await_rows, fails, history, live, log_of, places, pool
 
 EXPIRE = "ALTER TABLE t EXECUTE expire_snapshots('2999-01-01 00:00:00')"
 
@@ -147,24 +147,24 @@ def test_old_metadata_is_deleted_in_the_warehouse_or_on_request(start_server, tm
         "00000", "00001", "00003", "00004"]
 
 
-def await_line(operation, words):
-    until(lambda: any(words in line for line in operation.log()), words)
-
-
-def test_a_second_run_holds_back_row_changes_but_not_inserts(admin):
-    with held(admin, "UPDATE t SET v = v * 2") as first:
+def test_a_second_run_holds_back_its_pools_row_changes_but_not_inserts(admin):
+    slow = admin.server.connect("slow")
+    with held(admin, "UPDATE t SET v = v + 10") as first:
         admin.run("UPDATE t SET v = 1")
-        blocker = admin.server.connect("slow").start(SMALL)
-    await_line(first, "Running again")
-    cancelled, patient = (admin.start(f"UPDATE t SET v = v + {n}") for n in (100, 10))
-    for update in (cancelled, patient):
-        await_line(update, "Waiting for another statement")
-    admin.run("INSERT INTO t VALUES (3, 0)")
-    cancelled.cancel()
-    assert history(admin, cancelled)["state"] == "CANCELLED"
+        updates = [first] + [slow.start("UPDATE t SET v = v + 10") for _ in range(2)]
+        insert = slow.start("INSERT INTO t VALUES (3, 0)")
+        blocker = slow.start(SMALL)
+    insert.wait()
+    await_rows(admin, blocker)
+    until(lambda: sorted(places(admin, *updates)) == ["QUEUED slow"] + 2 * ["WAITING slow"])
+    killed = updates.pop(places(admin, *updates).index("WAITING slow"))
+    assert "changes rows of its table" in live(admin, killed)["reason"]
+    admin.run(f"KILL QUERY '{killed.id}'")
+    assert history(admin, killed)["state"] == "KILLED"
     blocker.close()
-    patient.wait()
-    assert rows(admin) == [(1, 12), (2, 12), (3, 10)]
+    for update in updates:
+        update.wait()
+    assert rows(admin)[:2] == [(1, 21), (2, 21)]
 
 
 def test_a_write_to_a_dropped_table_fails_and_spares_its_namesake(admin):

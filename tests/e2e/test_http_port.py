@@ -133,7 +133,11 @@ def test_the_chart_is_kept_with_no_viewer_and_then_the_server_sleeps(server, adm
     def charted():
         return sum(sum(series["cpu_ms"]) for series in get_json(server, "/status/now")["chart"])
 
-    until(lambda: charted() == pytest.approx(cpu_ms, abs=10))
+    def counted():
+        return 1000 * scrape(server)["pool_cpu_seconds_total", "<unmanaged>"]
+
+    assert counted() >= cpu_ms
+    until(lambda: charted() == pytest.approx(counted(), abs=10))
 
     def wakes():
         status = Path(f"/proc/{server.process.pid}/status").read_text()

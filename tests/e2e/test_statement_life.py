@@ -126,24 +126,3 @@ def test_an_update_that_runs_again_holds_up_only_its_own_pool(serve_gated):
     update.wait()
     assert admin.run("SELECT v FROM t") == [(111,)]
     assert history(admin, update)["state"] == "FINISHED"
-
-
-def test_a_statement_that_waits_for_a_turn_is_listed_and_can_be_killed(serve_gated):
-    server, admin = serve_gated()
-    activate(admin, "p", etl=pool(1, 1))
-    admin.script("CREATE TABLE t (v INT); INSERT INTO t VALUES (0)")
-    etl = server.connect("etl")
-    before = etl.start(SMALL)
-    await_rows(admin, before)
-    first, second = etl.start("UPDATE t SET v = v + 1"), etl.start("UPDATE t SET v = v + 10")
-    after = etl.start(SMALL)
-    admin.run("UPDATE t SET v = v + 100")
-    before.close()
-    until(lambda: places(admin, first, second) == ["QUEUED etl", "WAITING etl"], "its wait")
-    assert "changes rows of its table" in live(admin, second)["reason"]
-    admin.run(f"KILL QUERY '{second.id}'")
-    with fails("Query killed"):
-        second.wait()
-    after.close()
-    first.wait()
-    assert admin.run("SELECT v FROM t") == [(101,)]

@@ -86,8 +86,7 @@ static void tell_client(Task *task, const GError *error)
     operation_end(task->operation, error);
 }
 
-/* A client that is told of a stop must find nothing changed, so a write that has begun ends first.
- */
+/* A client that hears of a stop must find nothing changed, so a write under way ends first. */
 static void stop(Task *task, const GError *error)
 {
     Course *course = task->course;
@@ -250,8 +249,10 @@ static void end_stage(Task *task)
     if (atomic_exchange(&course->write, WRITE_NONE) == WRITE_BEGUN && !task->error &&
         task->type->scope == SCOPE_CONTROL)
         course->committed = true;
-    if (course->committed && !query_has_ended(admission_query(task)))
+    if (course->stop && course->committed && !query_has_ended(admission_query(task))) {
         g_clear_error(&course->stop);
+        set_pressed(task, true);
+    }
 }
 
 void stages_resume(void *data)
