@@ -76,10 +76,12 @@ static void apply_settings(Server *server)
     const Settings *settings = server->settings;
     quotas_configure(&server->quotas, settings, engine_cores(server->engine));
     Capacity capacity = capacity_of(server);
+    int64_t reserve =
+        *settings->admins ? quota_reserve(&(Quota){.total = capacity.max_executors}) : 0;
     EngineSettings engine = {
         .data_dirs = storage_roots(server->data_dirs),
         .warehouse_dir = warehouse_folder(server->warehouse),
-        .max_executors = capacity.max_executors,
+        .max_executors = capacity.max_executors + reserve,
         .warm_executors = settings->warm_executors,
         .idle_priority = g_str_equal(settings->executor_priority, "idle"),
         .reserved_timeout_ms = settings->system_query_timeout,

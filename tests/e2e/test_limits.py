@@ -262,6 +262,17 @@ def test_kill_session_ends_all_that_it_has_and_tells_its_client(serve):
             ("ann", str(victim))]
 
 
+def test_all_that_killed_sessions_held_is_free_when_the_kill_answers(start_server):
+    server = start_server(max_operations=400, admins="admin")
+    for client in [server.connect("ann"), server.connect("ann")]:
+        held = [client.start("SET x") for _ in range(180)]
+    server.connect().run("KILL SESSIONS FOR USER 'ann'")
+    with fails("Invalid OperationHandle: the session was killed by admin"):
+        held[0].rows()
+    ann = server.connect("ann")
+    assert len(until_refused(lambda: ann.start("SET x"), "max_operations")) == 360
+
+
 def test_a_session_kills_itself_only_by_its_id(start_server):
     server = start_server(admins="admin")
     ann, leaked = server.connect("ann"), server.connect("ANN")

@@ -13,6 +13,7 @@
 #include "store/clerk.h"
 
 #define SESSION_ID_BYTES 6
+#define CLOSES_PER_TURN 64
 /* No database has so long a name, and the refusal repeats it. */
 #define MAX_DATABASE_BYTES 4096
 
@@ -22,6 +23,8 @@ struct Sessions {
     GQueue orphans; /* those with no connection, the longest first */
     GQueue all;     /* the newest first */
     Tombstones *killed;
+    GQueue closing;       /* closed ones that still have operations */
+    struct event *closer; /* NULL until it is needed */
 };
 
 /* The session's name and database do not change while one of these runs. */
@@ -31,6 +34,45 @@ typedef struct {
     char **groups;
     GError *error;
 } Lookup;
+
+/* Newest first, or each running query that ends would let a waiting one start in vain. */
+static void close_newest_operation(Sessions *sessions, const Session *session)
+{
+    g_autoptr(Operation) operation = operation_ref(session->operations.tail->data);
+    if (session->was_killed)
+        tombstones_add(sessions->killed, &operation->handle, session->end_reason);
+    if (session->was_killed && !operation_has_ended(operation)) {
+        g_autoptr(GError) error = NULL;
+        error_set(&error, ERR_KILLED, "Query killed: %s", session->end_reason);
+        operation_abort(operation, error);
+    }
+    session_close_operation(sessions, operation, session->end_reason);
+}
+
+static void finish_closing(Session *session)
+{
+    temporaries_end(session);
+    session_unref(session);
+}
+
+static void close_some(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+{
+    Sessions *sessions = data;
+    for (int i = 0; i < CLOSES_PER_TURN && sessions->closing.length; i++) {
+        const Session *session = g_queue_peek_head(&sessions->closing);
+        if (session->operations.length)
+            close_newest_operation(sessions, session);
+        else
+            finish_closing(g_queue_pop_head(&sessions->closing));
+    }
+    if (sessions->closing.length)
+        evtimer_add(sessions->closer, &(struct timeval){0});
+}
+
+bool sessions_are_closing(const Sessions *sessions)
+{
+    return sessions->closing.length > 0;
+}
 
 Sessions *sessions_new(void)
 {
@@ -43,6 +85,9 @@ void sessions_free(Sessions *sessions)
 {
     while (sessions->orphans.length)
         session_close(sessions, g_queue_peek_head(&sessions->orphans), "the server is stopping");
+    while (sessions->closing.length)
+        close_some(-1, 0, sessions);
+    g_clear_pointer(&sessions->closer, event_free);
     g_hash_table_unref(sessions->sessions);
     g_hash_table_unref(sessions->operations);
     tombstones_free(sessions->killed);
@@ -83,9 +128,11 @@ Operation *sessions_find_operation(const Sessions *sessions, const Handle *handl
                                    GError **error)
 {
     Operation *operation = g_hash_table_lookup(sessions->operations, handle);
-    if (operation && belongs_to(operation->session, user))
+    const Session *session =
+        operation && belongs_to(operation->session, user) ? operation->session : NULL;
+    if (session && session->timer)
         return operation;
-    const char *reason = tombstones_find(sessions->killed, handle);
+    const char *reason = tombstones_find(sessions->killed, session ? &session->handle : handle);
     error_set(error, ERR_NOT_FOUND, "Invalid OperationHandle: %s",
               reason ? reason : "the operation is closed, timed out or unknown");
     return NULL;
@@ -172,6 +219,7 @@ static void session_clear(void *data)
     g_free(session->folded_user);
     g_free(session->address);
     g_strfreev(session->groups);
+    g_free(session->end_reason);
     g_free(session->database);
     variables_discard(session->variables, session->server->disk);
     g_clear_error(&session->open_error);
@@ -354,10 +402,7 @@ void session_close(Sessions *sessions, Session *session, const char *reason)
 {
     if (!session->timer)
         return;
-    /* Newest first, or each running query that ends would let a waiting one start in vain. */
-    while (session->operations.length)
-        session_close_operation(sessions, g_queue_peek_tail(&session->operations), reason);
-    temporaries_end(session);
+    session->end_reason = g_strdup(reason);
     g_hash_table_remove(sessions->sessions, &session->handle);
     while (session->connections)
         leave(session, session->connections->data);
@@ -367,20 +412,21 @@ void session_close(Sessions *sessions, Session *session, const char *reason)
     quota_add(&quotas->sessions, session->folded_user, -1);
     quota_add(&quotas->variables, session->folded_user, -session->variable_bytes);
     g_clear_pointer(&session->timer, event_free);
-    session_unref(session);
+    if (session->was_killed || session->operations.length > CLOSES_PER_TURN) {
+        g_queue_push_tail(&sessions->closing, session);
+        if (!sessions->closer)
+            sessions->closer = evtimer_new(session->server->loop, close_some, sessions);
+        evtimer_add(sessions->closer, &(struct timeval){0});
+        return;
+    }
+    while (session->operations.length)
+        close_newest_operation(sessions, session);
+    finish_closing(session);
 }
 
 void session_kill(Sessions *sessions, Session *session, const char *reason)
 {
-    g_autoptr(GError) error = NULL;
-    error_set(&error, ERR_KILLED, "Query killed: %s", reason);
-    for (Operation *newest; (newest = g_queue_peek_tail(&session->operations));) {
-        g_autoptr(Operation) operation = operation_ref(newest);
-        tombstones_add(sessions->killed, &operation->handle, reason);
-        if (!operation_has_ended(operation))
-            operation_abort(operation, error);
-        session_close_operation(sessions, operation, reason);
-    }
+    session->was_killed = true;
     tombstones_add(sessions->killed, &session->handle, reason);
     session_close(sessions, session, reason);
 }

@@ -30,6 +30,8 @@ typedef struct Session {
     int64_t used_at;
     int64_t left_at;     /* when its last connection went */
     struct event *timer; /* NULL once it is closed */
+    char *end_reason;
+    bool was_killed;
 
     /* While it is being opened. */
     int pending_lookups;
@@ -62,6 +64,9 @@ GPtrArray *sessions_list(const Sessions *sessions);
 /* The open operations of them all. */
 GList *sessions_list_operations(const Sessions *sessions);
 
+/* Whether closed sessions still have operations. */
+bool sessions_are_closing(const Sessions *sessions);
+
 /* Applies new timeouts. */
 void sessions_review(const Sessions *sessions);
 
@@ -81,10 +86,13 @@ void opening_free(Opening *opening);
 Session *session_open(Server *server, Seat *seat, const char *user, const Opening *opening,
                       GError **error);
 
-/* Also closes its operations. `reason` is what their queries' history will say. */
+/*
+ * Also closes its operations: a few at once, and many over the loop's next turns. `reason` is what
+ * their queries' history will say.
+ */
 void session_close(Sessions *sessions, Session *session, const char *reason);
 
-/* Closes it, and ends its statements as killed. Its client's later calls are told the `reason`. */
+/* The same, but its statements end as killed, none at once, and its client is told the reason. */
 void session_kill(Sessions *sessions, Session *session, const char *reason);
 
 /* What views show. It is from the handle's name and never its secret, and a double can hold it. */

@@ -58,7 +58,33 @@ static bool kill_sessions(Task *task, GError **error)
     return true;
 }
 
+static void look_again(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+{
+    Task *task = data;
+    if (sessions_are_closing(task->server->sessions))
+        evtimer_add(*(struct event **)task->stage_state, &(struct timeval){0});
+    else
+        stages_resume(task);
+}
+
+/* When it answers, all that they held is free. */
+static bool wait_for_operations(Task *task)
+{
+    struct event **timer = task->stage_state;
+    *timer = evtimer_new(task->server->loop, look_again, task);
+    return evtimer_add(*timer, &(struct timeval){0}) == 0;
+}
+
+static void stop_waiting(Task *task)
+{
+    event_free(*(struct event **)task->stage_state);
+}
+
 const StatementType sessions_kill = {
-    .stages = (const Stage[]){{.on_loop = kill_sessions}, {0}},
+    .stages = (const Stage[]){{.on_loop = kill_sessions},
+                              {.waits = wait_for_operations,
+                               .state_size = sizeof(struct event *),
+                               .leave = stop_waiting},
+                              {0}},
     .scope = SCOPE_CONTROL,
 };

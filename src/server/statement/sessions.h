@@ -1,4 +1,4 @@
-/* KILL SESSION and KILL SESSIONS. They wait for nothing, so they work when all is full. */
+/* KILL SESSION and KILL SESSIONS. They need no slot, so they work when all is full. */
 #pragma once
 
 #include "server/run/stages.h"
