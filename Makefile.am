@@ -38,6 +38,7 @@ libpenstock_a_SOURCES = \
 	src/base/quota.c src/base/quota.h \
 	src/base/reader.h \
 	src/base/settings.c src/base/settings.h \
+	src/base/sponsor.h \
 	src/base/text.c src/base/text.h \
 	src/base/tzfile.c src/base/tzfile.h \
 	src/base/units.c src/base/units.h \

@@ -20,14 +20,12 @@
 #include "server/run/memo.h"
 #include "server/run/schedule/timetable.h"
 #include "server/run/task.h"
-#include "server/statement/whatif/whatif.h"
 #include "server/web/web.h"
 #include "server/wire/listener.h"
 #include "store/clerk.h"
 #include "warehouse/warehouse.h"
 #include "wm/plan/validate.h"
 
-#define TABLE_FILE_THREADS 4
 #define MOST_PACED_THREADS 128
 #define LOOKUP_THREADS 2
 #define DEFAULT_MEMORY_PERCENT 80
@@ -101,7 +99,7 @@ static void apply_settings(Server *server)
 static bool open_warehouse(Server *server, GError **error)
 {
     WarehouseSetup setup = {server->settings->warehouse_dir, server->state_dir, server->data_dirs,
-                            server->clerk, server->table_files};
+                            server->clerk, server->lane};
     server->warehouse = warehouse_open(&setup, error);
     return server->warehouse != NULL;
 }
@@ -167,7 +165,6 @@ Server *server_start(struct event_base *loop, const char *state_dir, Settings *s
         .settings = settings,
         .disk = background_new(loop, 1),
         .lookups = background_new(loop, LOOKUP_THREADS),
-        .table_files = background_new(loop, TABLE_FILE_THREADS),
         .lane =
             lane_new(loop, MOST_PACED_THREADS, g_str_equal(settings->executor_priority, "idle")),
         .sessions = sessions_new(),
@@ -202,17 +199,6 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     return true;
 }
 
-/* As one stage completes, the next may give work to any of these. */
-static void settle_statements(Server *server)
-{
-    do {
-        if (server->warehouse)
-            warehouse_settle(server->warehouse);
-        if (server->clerk)
-            clerk_settle(server->clerk);
-    } while (lane_settle(server->lane));
-}
-
 /* Each part goes before those that it uses. A start that failed has only some of them. */
 void server_stop(Server *server)
 {
@@ -229,11 +215,10 @@ void server_stop(Server *server)
     g_clear_pointer(&server->tokens, tokens_free);
     g_clear_pointer(&server->tls, tls_free);
     sessions_free(server->sessions);
-    whatif_stop(server);
     background_free(server->lookups);
-    settle_statements(server);
+    if (server->warehouse)
+        warehouse_settle(server->warehouse);
     lane_free(server->lane);
-    background_free(server->table_files);
     if (server->history)
         history_close(server->history);
     /* Its processes read the sys database, and only the last to close that can fold its log in. */

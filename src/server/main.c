@@ -1,5 +1,6 @@
 /* penstockd: the command line, signals and the event loop. */
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,6 +99,9 @@ static void prepare_process(void)
     signal(SIGXFSZ, SIG_IGN);
     /* A parent that ignores this would leave us children that cannot be waited for. */
     signal(SIGCHLD, SIG_DFL);
+    /* With fast bins, one free() may merge all that a large listing has left, with no checkpoint.
+     */
+    mallopt(M_MXFAST, 0);
     pace_watch_json();
     priority_set(0, SERVER_SLICE_US, false);
     /* The server keeps a file open for each thread of each executor. */

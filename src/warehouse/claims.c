@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "storage/folder.h"
 #include "storage/path.h"
 #include "table/iceberg/reach.h"
@@ -45,9 +46,10 @@ static gboolean is_same_file(const void *first, const void *second)
 Claims *claims_new(const Storage *data_dirs)
 {
     Claims *claims = g_new(Claims, 1);
-    *claims = (Claims){data_dirs, g_hash_table_new_full(hash_claim, is_same_file, g_free, NULL),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       g_string_chunk_new(PATH_MAX)};
+    *claims =
+        (Claims){data_dirs, g_hash_table_new_full(hash_claim, is_same_file, pace_free_memory, NULL),
+                 g_hash_table_new_full(g_str_hash, g_str_equal, pace_free_memory, NULL),
+                 g_string_chunk_new(PATH_MAX)};
     return claims;
 }
 

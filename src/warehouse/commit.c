@@ -46,11 +46,12 @@ static Stray own_files(const Commit *commit)
                    .tag = commit->attempt.owns_folder ? "" : commit->attempt.tag};
 }
 
-Commit *commit_new(Warehouse *warehouse)
+Commit *commit_new(Warehouse *warehouse, Sponsor *sponsor)
 {
     Commit *commit = g_new(Commit, 1);
     *commit = (Commit){
         .warehouse = warehouse,
+        .sponsor = sponsor,
         .data_dirs = storage_ref(warehouse_data_dirs(warehouse)),
         .doomed = strays_new(),
         .strays = strays_new(),
@@ -82,8 +83,6 @@ static void end_attempt(Commit *commit)
     if (attempt->staging)
         strays_append(commit->strays, attempt->staging, "", NULL);
     commit_give_up_turn(commit, TURN_TO_COMMIT);
-    g_clear_pointer(&commit->metadata, iceberg_metadata_free);
-    g_clear_pointer(&commit->freed, g_ptr_array_unref);
     g_clear_pointer(&commit->folder, g_free);
     g_clear_pointer(&commit->storage, storage_unref);
     g_free(attempt->tag);
@@ -94,7 +93,7 @@ static void end_attempt(Commit *commit)
 void commit_start_over(Commit *commit)
 {
     end_attempt(commit);
-    warehouse_discard(commit->warehouse, commit->strays, NULL, NULL, NULL);
+    warehouse_discard(commit->warehouse, commit->sponsor, commit->strays, NULL, NULL, NULL);
     commit->strays = strays_new();
 }
 
@@ -102,7 +101,20 @@ void commit_end(Commit *commit, GPtrArray *notices, BackgroundStep done, void *o
 {
     end_attempt(commit);
     commit_give_up_turn(commit, TURN_TO_REWRITE);
-    warehouse_discard(commit->warehouse, commit->strays, notices, done, owner);
+    g_autoptr(Sponsor) sponsor = g_steal_pointer(&commit->sponsor);
+    warehouse_discard(commit->warehouse, sponsor, g_steal_pointer(&commit->strays), notices, done,
+                      owner);
+}
+
+static void forget_edits(Commit *commit)
+{
+    g_clear_pointer(&commit->metadata, iceberg_metadata_free);
+    g_clear_pointer(&commit->freed, g_ptr_array_unref);
+}
+
+void commit_free(Commit *commit)
+{
+    forget_edits(commit);
     g_ptr_array_unref(commit->doomed);
     g_clear_pointer(&commit->data_dirs, storage_unref);
     g_free(commit);
@@ -158,6 +170,7 @@ static bool place(Commit *commit, char *folder)
     if (!folder)
         return false;
     move(commit, COMMIT_IDLE, COMMIT_PLACED);
+    forget_edits(commit);
     commit->folder = folder;
     commit->storage = storage_with(commit->data_dirs, folder);
     commit->freed = g_ptr_array_new_with_free_func(g_free);

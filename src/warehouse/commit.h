@@ -42,6 +42,7 @@ typedef struct Commit {
 
     /* Only commit.c writes the rest. */
     Warehouse *warehouse;
+    Sponsor *sponsor;
     Storage *data_dirs;
     Attempt attempt;
     Turn *turns[TURN_KINDS];
@@ -51,7 +52,8 @@ typedef struct Commit {
 
 /* On the event loop. */
 
-Commit *commit_new(Warehouse *warehouse);
+/* Takes over the sponsor, who pays for deleting its strays. */
+Commit *commit_new(Warehouse *warehouse, Sponsor *sponsor);
 
 /* True if it has the turn. Otherwise `on_turn` is called when that comes. */
 bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, const char *group,
@@ -62,10 +64,13 @@ void commit_give_up_turn(Commit *commit, TurnKind kind);
  */
 void commit_start_over(Commit *commit);
 
-/* Gives up its turns, frees it, and goes on as warehouse_discard. Release the lease first. */
+/* Gives up its turns, and goes on as warehouse_discard. Release the lease first. */
 void commit_end(Commit *commit, GPtrArray *notices, BackgroundStep done, void *owner);
 
 /* On a thread that may wait for files. */
+
+/* After commit_end. */
+void commit_free(Commit *commit);
 
 /* Refuses now what the commit of a snapshot would, to spare the query before it. */
 bool commit_check_ahead(const Commit *commit, const Table *table, bool adds_deletes,

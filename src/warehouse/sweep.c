@@ -74,11 +74,10 @@ bool sweep_needs_tables(const Sweep *sweep)
     return has_committed(sweep, false, NULL) || has_committed(sweep, true, sweep->data_dirs);
 }
 
-bool sweep_list_tables(Sweep *sweep, Store *store, GError **error)
+bool sweep_list_tables(void *sweep, Store *store, GError **error G_GNUC_UNUSED)
 {
-    store_begin(store);
-    sweep->tables = catalog_list_places(store);
-    return store_end(store, error);
+    ((Sweep *)sweep)->tables = catalog_list_places(store);
+    return true;
 }
 
 static bool has_freed_files(const Sweep *sweep, const Table *table)
@@ -198,6 +197,7 @@ static bool sweep_one(Sweep *sweep, const Claims *claims, const Stray *stray, GE
 void sweep_run(Sweep *sweep)
 {
     g_autoptr(Claims) claims = gather_claims(sweep);
+    g_clear_pointer(&sweep->tables, g_ptr_array_unref);
     for (guint i = sweep->strays->len; i-- > 0;) {
         g_autoptr(GError) error = NULL;
         const Stray *stray = sweep->strays->pdata[i];

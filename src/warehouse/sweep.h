@@ -25,7 +25,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 bool sweep_add_staged(Sweep *sweep, const char *staging, GError **error);
 
 bool sweep_needs_tables(const Sweep *sweep);
-bool sweep_list_tables(Sweep *sweep, Store *store, GError **error);
+
+/* A StoreWork. */
+bool sweep_list_tables(void *sweep, Store *store, GError **error);
 
 /* Leaves in `strays` those that are done with. The others stay in the journal, for the next start.
  */

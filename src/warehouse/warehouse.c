@@ -15,7 +15,7 @@ struct Warehouse {
     char *folder;
     Storage *data_dirs;
     Clerk *clerk;
-    Background *table_files;
+    Lane *lane;
     FolderLock *lock;
     Turns *turns;
     Leases *leases;
@@ -23,7 +23,9 @@ struct Warehouse {
 
 typedef struct {
     Warehouse *warehouse;
+    Sponsor *sponsor;
     Sweep sweep;
+    bool drops_table;
     LeaseWait wait;      /* the strays own its locations */
     BackgroundStep done; /* NULL once the owner has gone on */
     void *owner;
@@ -40,8 +42,8 @@ static bool recover(const Warehouse *warehouse, GError **error)
         return false;
     store_begin(store);
     g_auto(Sweep) sweep = sweep_of(strays_list(store), warehouse->folder, warehouse->data_dirs);
-    if (!store_end(store, error) || !sweep_add_staged(&sweep, staging, error) ||
-        !sweep_list_tables(&sweep, store, error))
+    sweep_list_tables(&sweep, store, NULL);
+    if (!store_end(store, error) || !sweep_add_staged(&sweep, staging, error))
         return false;
     sweep_run(&sweep);
     sweep_strike_out(&sweep, store);
@@ -94,7 +96,7 @@ Warehouse *warehouse_open(const WarehouseSetup *setup, GError **error)
     *warehouse = (Warehouse){
         .folder = g_steal_pointer(&folder),
         .clerk = setup->clerk,
-        .table_files = setup->table_files,
+        .lane = setup->lane,
         .lock = lock,
         .turns = turns_new(),
         .leases = leases_new(),
@@ -110,7 +112,7 @@ void warehouse_settle(Warehouse *warehouse)
 {
     do
         clerk_settle(warehouse->clerk);
-    while (background_settle(warehouse->table_files));
+    while (lane_settle(warehouse->lane));
 }
 
 void warehouse_free(Warehouse *warehouse)
@@ -153,19 +155,7 @@ static void work_in_journal(void *data)
 {
     const Discard *discard = data;
     sweep_strike_out(&discard->sweep, clerk_store(discard->warehouse->clerk));
-}
-
-static void discard_free(void *data)
-{
-    Discard *discard = data;
-    g_hash_table_unref(discard->wait.tables);
-    sweep_clear(&discard->sweep);
-    g_free(discard);
-}
-
-static void work_on_files(void *discard)
-{
-    sweep_run(&((Discard *)discard)->sweep);
+    g_ptr_array_set_size(discard->sweep.strays, 0);
 }
 
 static void release_owner(void *data)
@@ -177,39 +167,47 @@ static void release_owner(void *data)
         done(discard->owner);
 }
 
+static void on_struck_out(void *data)
+{
+    g_autofree Discard *discard = data;
+    g_hash_table_unref(discard->wait.tables);
+    sweep_clear(&discard->sweep);
+    sponsor_unref(discard->sponsor);
+    release_owner(discard);
+}
+
+/* The tables are listed only now, as one may have been laid over the files while they waited. */
+static void work_on_files(void *data)
+{
+    Discard *discard = data;
+    Sweep *sweep = &discard->sweep;
+    g_autoptr(GError) error = NULL;
+    if (!sweep_needs_tables(sweep) ||
+        clerk_read(discard->warehouse->clerk, sweep_list_tables, sweep, &error)) {
+        sweep_run(sweep);
+        return;
+    }
+    log_warning("Files that no table needs stay until the next start: %s", error->message);
+    g_ptr_array_set_size(sweep->strays, 0);
+}
+
+/* No table can be registered in a folder that the journal lists, so a DROP waits for that too. */
 static void on_removed(void *data)
 {
     Discard *discard = data;
     if (discard->done && discard->notices)
         g_ptr_array_extend_and_steal(discard->notices, g_steal_pointer(&discard->sweep.notices));
-    clerk_run(discard->warehouse->clerk, work_in_journal, discard_free, discard);
-    release_owner(discard);
+    discard->sponsor->run(discard->sponsor, clerk_lane(discard->warehouse->clerk), work_in_journal,
+                          on_struck_out, discard);
+    if (!discard->drops_table)
+        release_owner(discard);
 }
 
-static void remove_files(void *data)
-{
-    Discard *discard = data;
-    background_run(discard->warehouse->table_files, work_on_files, on_removed, discard);
-}
-
-static void work_in_catalog(void *data)
-{
-    Discard *discard = data;
-    g_autoptr(GError) error = NULL;
-    if (sweep_list_tables(&discard->sweep, clerk_store(discard->warehouse->clerk), &error))
-        return;
-    log_warning("Files that no table needs stay until the next start: %s", error->message);
-    g_ptr_array_set_size(discard->sweep.strays, 0);
-}
-
-/* The tables are listed only now, as one may have been laid over the files while they waited. */
 static void begin_removal(void *data)
 {
     Discard *discard = data;
-    if (sweep_needs_tables(&discard->sweep))
-        clerk_run(discard->warehouse->clerk, work_in_catalog, remove_files, discard);
-    else
-        remove_files(discard);
+    discard->sponsor->run(discard->sponsor, discard->warehouse->lane, work_on_files, on_removed,
+                          discard);
 }
 
 /* Its folder is wanted again by the next statement, so DROP waits until it knows of a reader. */
@@ -218,8 +216,8 @@ static bool frees_location(const Discard *discard, const Stray *stray)
     return stray->pointer && !path_lies_in(stray->path, discard->sweep.warehouse_dir);
 }
 
-void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notices,
-                       BackgroundStep done, void *owner)
+void warehouse_discard(Warehouse *warehouse, Sponsor *sponsor, GPtrArray *strays,
+                       GPtrArray *notices, BackgroundStep done, void *owner)
 {
     if (!strays->len) {
         g_ptr_array_unref(strays);
@@ -229,6 +227,7 @@ void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notic
     }
     Discard *discard = g_new(Discard, 1);
     *discard = (Discard){.warehouse = warehouse,
+                         .sponsor = sponsor_ref(sponsor),
                          .sweep = sweep_of(strays, warehouse->folder, warehouse->data_dirs),
                          .wait = {g_hash_table_new(g_str_hash, g_str_equal), release_owner,
                                   begin_removal, discard, 0},
@@ -240,6 +239,7 @@ void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notic
         const Stray *stray = strays->pdata[i];
         if (stray->table)
             g_hash_table_add(discard->wait.tables, stray->table);
+        discard->drops_table |= stray->pointer != NULL;
         owner_waits |= frees_location(discard, stray);
     }
     Held held = leases_await(warehouse->leases, &discard->wait);

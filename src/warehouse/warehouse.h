@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/sponsor.h"
 #include "storage/storage.h"
 #include "store/clerk.h"
 #include "store/strays.h"
@@ -17,7 +18,7 @@ typedef struct {
     const char *state_dir; /* this and the next are real paths */
     Storage *data_dirs;
     Clerk *clerk; /* this and the next must last until warehouse_settle */
-    Background *table_files;
+    Lane *lane;
 } WarehouseSetup;
 
 /* Removes what a crash left, and mends what a restore did. The clerk must have no work yet. */
@@ -43,5 +44,5 @@ Lease *warehouse_lease(Warehouse *warehouse);
  * It is called when they are gone, or as soon as there are none or they must wait for a reader.
  * In the first case `notices`, which may be NULL too, gains lines about files that stay.
  */
-void warehouse_discard(Warehouse *warehouse, GPtrArray *strays, GPtrArray *notices,
-                       BackgroundStep done, void *owner);
+void warehouse_discard(Warehouse *warehouse, Sponsor *sponsor, GPtrArray *strays,
+                       GPtrArray *notices, BackgroundStep done, void *owner);

@@ -17,7 +17,7 @@ static const Viewer root = {.admin = true};
 
 static const char *state_dir;
 static struct event_base *loop;
-static Background *table_files;
+static Lane *lane;
 static Clerk *clerk;
 static Store *store;
 static Warehouse *warehouse;
@@ -25,13 +25,13 @@ static Warehouse *warehouse;
 static Warehouse *open_warehouse(GError **error)
 {
     g_autoptr(Storage) no_dirs = storage_new((char *[]){NULL});
-    return warehouse_open(&(WarehouseSetup){"", state_dir, no_dirs, clerk, table_files}, error);
+    return warehouse_open(&(WarehouseSetup){"", state_dir, no_dirs, clerk, lane}, error);
 }
 
 static void start(void)
 {
     loop = event_base_new();
-    table_files = background_new(loop, 1);
+    lane = lane_new(loop, 1, false);
     ck_assert(clerk = clerk_new(loop, state_dir, NULL));
     store = clerk_store(clerk);
     ck_assert(warehouse = open_warehouse(NULL));
@@ -41,9 +41,21 @@ static void stop(void)
 {
     warehouse_settle(warehouse);
     warehouse_free(warehouse);
-    background_free(table_files);
+    lane_free(lane);
     clerk_free(clerk);
     event_base_free(loop);
+}
+
+/* It grants nothing, so a sweep takes place when the test settles the warehouse. */
+static void run_chore(const Sponsor *sponsor G_GNUC_UNUSED, Lane *on, BackgroundStep work,
+                      BackgroundStep done, void *job)
+{
+    pace_run(until_test_ends(pace_new("root"), (GDestroyNotify)pace_free), on, work, done, job);
+}
+
+static Commit *new_commit(void)
+{
+    return commit_new(warehouse, g_rc_box_dup(sizeof(Sponsor), &(Sponsor){.run = run_chore}));
 }
 
 typedef struct {
@@ -73,7 +85,7 @@ static IcebergMetadata *current_metadata(void)
 /* It has read the table as it is now, and will add one file. */
 static Writer new_writer(const char *operation)
 {
-    return (Writer){commit_new(warehouse), find_table(),
+    return (Writer){new_commit(), find_table(),
                     .change = {.operation = operation,
                                .base_id = iceberg_metadata_current_id(current_metadata()),
                                .replaces = g_str_equal(operation, "append")
@@ -85,6 +97,7 @@ static Writer new_writer(const char *operation)
 static void end(Writer *writer)
 {
     commit_end(writer->commit, NULL, NULL, NULL);
+    commit_free(writer->commit);
     warehouse_settle(warehouse);
     table_free(writer->table);
     g_clear_pointer(&writer->change.added, g_ptr_array_unref);
@@ -164,7 +177,7 @@ static void write_rows(const char *operation)
 /* All but the transaction that adds it. */
 static Writer draft_table(void)
 {
-    Writer writer = {commit_new(warehouse), .table = table_new(DEFAULT_DATABASE, "t")};
+    Writer writer = {new_commit(), .table = table_new(DEFAULT_DATABASE, "t")};
     Table *table = writer.table;
     table->format = FORMAT_ICEBERG;
     table->managed = true;
@@ -258,7 +271,7 @@ static void count_call(void *calls)
 /* Returns the folder that it had. */
 static const char *drop_table(bool transaction_fails, int *done)
 {
-    Writer writer = {commit_new(warehouse), .table = find_table()};
+    Writer writer = {new_commit(), .table = find_table()};
     const char *folder = format("%s", writer.table->location);
     store_begin(store);
     ck_assert(commit_doom_table(writer.commit, store, writer.table));
@@ -267,6 +280,7 @@ static const char *drop_table(bool transaction_fails, int *done)
         store_reject_row(store, "tables");
     ck_assert(end_transaction(&writer, true) != transaction_fails);
     commit_end(writer.commit, NULL, count_call, done);
+    commit_free(writer.commit);
     warehouse_settle(warehouse);
     table_free(writer.table);
     g_clear_error(&writer.error);

@@ -21,7 +21,6 @@ typedef struct Timetable Timetable;
 typedef struct Tokens Tokens;
 typedef struct Warehouse Warehouse;
 typedef struct Web Web;
-typedef struct WhatIf WhatIf;
 
 typedef struct {
     struct event_base *loop;
@@ -30,10 +29,9 @@ typedef struct {
     char *scratch_dir;
     Storage *data_dirs;
 
-    Background *disk;        /* spill and backup files */
-    Background *lookups;     /* users' groups */
-    Background *table_files; /* listing and deleting the files of tables */
-    Lane *lane;              /* the paced threads */
+    Background *disk;    /* spill and backup files */
+    Background *lookups; /* users' groups */
+    Lane *lane;          /* the paced threads */
     Clerk *clerk;
     History *history;
     Engine *engine;
@@ -51,7 +49,7 @@ typedef struct {
     Listener *listener;
     Lobby lobby; /* of SQL clients */
     Web *web;
-    WhatIf *whatif;            /* NULL until the first replay */
+    int studies;               /* the SIMULATE and ADVISE statements under way */
     int64_t failed_switches;   /* by schedules, since the start */
     int64_t failing_schedules; /* those whose last switch failed */
     bool schedules_stalled;    /* the sys database failed their last round */

@@ -18,6 +18,7 @@ typedef struct Session {
     Variables *variables; /* only session.c changes them */
     GQueue operations;
     int64_t temporaries; /* marks its temporary tables; 0 until it makes one */
+    struct Sponsor *temporaries_sponsor;
 
     Server *server;
     int protocol;           /* the version that its client speaks */

@@ -8,15 +8,18 @@
 
 typedef struct {
     Server *server;
+    Sponsor *sponsor;
     int64_t mark;
     GPtrArray *strays;
 } Ending;
 
-int64_t temporaries_mark(Session *session)
+int64_t temporaries_mark(Session *session, Sponsor *sponsor)
 {
     static int64_t last_mark;
-    if (!session->temporaries)
+    if (!session->temporaries) {
         session->temporaries = ++last_mark;
+        session->temporaries_sponsor = sponsor_ref(sponsor);
+    }
     return session->temporaries;
 }
 
@@ -47,18 +50,21 @@ static void work(void *data)
 static void on_dropped(void *data)
 {
     Ending *ending = data;
-    warehouse_discard(ending->server->warehouse, ending->strays, NULL, NULL, NULL);
+    warehouse_discard(ending->server->warehouse, ending->sponsor, ending->strays, NULL, NULL, NULL);
+    sponsor_unref(ending->sponsor);
     g_free(ending);
 }
 
-/* The clerk works in order, so this follows any CREATE of the session that could still commit. */
-void temporaries_end(const Session *session)
+/* A CREATE of the session that could still commit has the clerk already, so this follows it. */
+void temporaries_end(Session *session)
 {
     if (!session->temporaries)
         return;
     Ending *ending = g_new(Ending, 1);
-    *ending = (Ending){session->server, session->temporaries, strays_new()};
-    clerk_run(session->server->clerk, work, on_dropped, ending);
+    *ending = (Ending){session->server, g_steal_pointer(&session->temporaries_sponsor),
+                       session->temporaries, strays_new()};
+    ending->sponsor->run(ending->sponsor, clerk_lane(session->server->clerk), work, on_dropped,
+                         ending);
 }
 
 bool temporaries_clear(const Server *server, GError **error)

@@ -39,6 +39,22 @@ void governed_init(Governed *governed, const char *id, Identity identity,
                            .link.data = governed};
 }
 
+/* A pool that has had little of its share goes first in a line for threads. */
+static double rank_of(const Query *query)
+{
+    int64_t now = g_get_monotonic_time();
+    if (query_is_on_allowance(query, now))
+        return -1;
+    return livepool_recent_cores(query->pool, now) /
+           MAX(query->pool->own_share, FRACTION_TOLERANCE);
+}
+
+void governed_pace(const Governed *governed, Pace *pace)
+{
+    pace_set_rank(pace, rank_of(governed->query));
+    pace_set_cores(pace, governed->query->cores);
+}
+
 static QueryState state_for(const GError *error)
 {
     ErrorCode code = error_code(error);

@@ -1,6 +1,7 @@
 /* Drives the scheduler with the clock and the work's counters, and carries out its decisions. */
 #pragma once
 
+#include "base/pace.h"
 #include "exec/engine.h"
 #include "wm/run/profile.h"
 #include "wm/run/scheduler.h"
@@ -35,6 +36,9 @@ typedef struct {
 /* Takes over the strings of `identity`, and borrows `id`. The caller must unref the query. */
 void governed_init(Governed *governed, const char *id, Identity identity,
                    const GovernedEvents *events, void *owner);
+
+/* Before a piece of work on a thread: gives the pace the query's cores and its place in line. */
+void governed_pace(const Governed *governed, Pace *pace);
 
 Governor *governor_new(struct event_base *loop, Capacity capacity);
 

@@ -6,12 +6,15 @@
 #include "server/core/audit.h"
 #include "server/core/tuning.h"
 #include "server/run/admission.h"
+#include "server/run/chore.h"
 #include "server/run/turns.h"
 #include "server/run/views.h"
 #include "store/clerk.h"
 #include "warehouse/commit.h"
 
 #define MAX_NESTING 8
+/* What took less CPU than this to make is freed on the loop. */
+#define SLIGHT_WORK_US 1000
 
 #define BIT(phase) (1U << (phase))
 #define ANY_STAGE                                                                                  \
@@ -152,6 +155,11 @@ void stages_press(Task *task)
     set_pressed(task, true);
     if (admission_query(task)->state == QUERY_WORKING)
         governor_work(task->server->governor, &task->admission->governed, WORK_PRESSING);
+}
+
+Sponsor *stages_sponsor(const Task *task)
+{
+    return chore_sponsor(task->server, &admission_query(task)->identity, ALLOWANCE_NONE);
 }
 
 TaskPhase stages_phase(const Task *task)
@@ -316,23 +324,11 @@ static TaskPhase phase_of(const Stage *stage)
     return stage->in_catalog ? TASK_IN_TRANSACTION : TASK_ON_THREAD;
 }
 
-/* A pool that has had little of its share goes first in a line for threads. */
-static double rank_of(const Query *query)
-{
-    int64_t now = g_get_monotonic_time();
-    if (query_is_on_allowance(query, now))
-        return -1;
-    return livepool_recent_cores(query->pool, now) /
-           MAX(query->pool->own_share, FRACTION_TOLERANCE);
-}
-
 static void begin_on_thread(Task *task, const Stage *stage)
 {
-    const Query *query = admission_query(task);
     if (stage->in_catalog || (stage->on_clerk && task->type->scope == SCOPE_CONTROL))
         task->course->write = WRITE_DUE;
-    pace_set_rank(task->pace, rank_of(query));
-    pace_set_cores(task->pace, query->cores);
+    governed_pace(&task->admission->governed, task->pace);
     pace_run(task->pace,
              stage->in_catalog || stage->on_clerk ? clerk_lane(task->clerk) : task->server->lane,
              work_off_loop, stages_resume, task);
@@ -423,6 +419,11 @@ static void give_answer(Task *task)
     }
 }
 
+static void free_task(void *task)
+{
+    task_free(task);
+}
+
 /* The one place where a task ends. */
 static void finish(void *data)
 {
@@ -431,10 +432,16 @@ static void finish(void *data)
     give_answer(task);
     audit_if_denied(task->server, task->session->user, task->error, task->text);
     tell_client(task, task->error);
+    bool is_large = pace_cpu_us(task->pace) > SLIGHT_WORK_US;
+    g_autoptr(Sponsor) sponsor = is_large ? stages_sponsor(task) : NULL;
     admission_free(task);
     g_clear_error(&task->course->stop);
     g_free(task->course);
-    task_free(task);
+    task_detach(task);
+    if (is_large)
+        sponsor->run(sponsor, task->server->lane, free_task, NULL, task);
+    else
+        task_free(task);
 }
 
 /* The slot goes back first, as the triggers' last look may yet stop the task. */
@@ -454,7 +461,7 @@ static void clean_up(Task *task)
         task->type->end(task);
     g_clear_pointer(&task->lease, lease_release);
     if (task->commit)
-        commit_end(g_steal_pointer(&task->commit), task->notices, finish, task);
+        commit_end(task->commit, task->notices, finish, task);
     else
         finish(task);
 }
@@ -514,7 +521,7 @@ static void take_up_type(Task *task)
     stages_jump(task, type->stages);
     if (type->scope == SCOPE_TABLES) {
         task->lease = warehouse_lease(task->server->warehouse);
-        task->commit = commit_new(task->server->warehouse);
+        task->commit = commit_new(task->server->warehouse, stages_sponsor(task));
         apply_timeouts(task);
     }
     task_hold_text(task);

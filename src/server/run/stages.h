@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/sponsor.h"
 #include "server/run/task.h"
 
 /* The kind of stage that a task is in, and so where its time goes. */
@@ -83,6 +84,9 @@ void stages_set_cores(void *task, int cores);
 
 /* Others have begun to wait for it, so it is not to be paused. */
 void stages_press(Task *task);
+
+/* A new one, for work that its pool is to pay for. */
+Sponsor *stages_sponsor(const Task *task);
 
 TaskPhase stages_phase(const Task *task);
 

@@ -8,6 +8,7 @@
 #include "server/core/audit.h"
 #include "server/core/clock.h"
 #include "server/run/governor.h"
+#include "warehouse/commit.h"
 #include "warehouse/warehouse.h"
 
 /* Rows are packed as they come, so that the loop has only the last few to copy. */
@@ -45,11 +46,21 @@ Task *task_new(Server *server, Operation *operation, const StatementType *type,
     return task;
 }
 
-void task_free(Task *task)
+void task_detach(Task *task)
 {
     session_unref(task->session);
     operation_release(task->operation, task->held_bytes);
     operation_unref(task->operation);
+    if (task->overlaid)
+        variables_discard(task->overlaid, task->server->disk);
+    errand_clear(&task->errand);
+}
+
+void task_free(Task *task)
+{
+    if (task->type->clear)
+        task->type->clear(task);
+    g_clear_pointer(&task->commit, commit_free);
     if (task->statement)
         statement_free((Statement *)task->statement);
     g_free(task->text);
@@ -63,10 +74,7 @@ void task_free(Task *task)
     g_clear_error(&task->error);
     g_free(task->state);
     g_free(task->session_database);
-    if (task->overlaid)
-        variables_discard(task->overlaid, task->server->disk);
     g_clear_pointer(&task->table, table_free);
-    errand_clear(&task->errand);
     job_reply_unref(task->analyzed);
     job_reply_unref(task->reply);
     g_clear_pointer(&task->fetched, batch_free);

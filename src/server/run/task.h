@@ -34,9 +34,10 @@ typedef enum {
 typedef struct {
     const Stage *stages;
     StatementScope scope;
-    const char *admin_only;  /* completes "only an administrator may ...", or NULL */
-    size_t state_size;       /* of task->state, which starts as zeros */
-    void (*end)(Task *task); /* on the loop, however it ended; it clears the state */
+    const char *admin_only;    /* completes "only an administrator may ...", or NULL */
+    size_t state_size;         /* of task->state, which starts as zeros */
+    void (*end)(Task *task);   /* on the loop, however it ended */
+    void (*clear)(Task *task); /* afterwards, on any thread, for a state that can be large */
 } StatementType;
 
 struct Task {
@@ -93,6 +94,9 @@ struct Task {
 /* Takes over the statement. */
 Task *task_new(Server *server, Operation *operation, const StatementType *type,
                Statement *statement, const char *text);
+
+/* Lets go of all that belongs to the loop. After that, any thread may free it. */
+void task_detach(Task *task);
 void task_free(Task *task);
 
 /* Counts its text and variables as they are now, or sets task->error. */

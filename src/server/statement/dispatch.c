@@ -25,14 +25,11 @@
 #define MAX_SHORT_TEXT 16384
 #define MAX_SHORT_REFERENCES 64
 
-static void end_on_tables(Task *task)
-{
-    writing_end(task);
-    findings_clear(task);
-}
-
 #define ON_TABLES(list)                                                                            \
-    (&(const StatementType){.stages = (list), .state_size = sizeof(Findings), .end = end_on_tables})
+    (&(const StatementType){.stages = (list),                                                      \
+                            .state_size = sizeof(Findings),                                        \
+                            .end = writing_end,                                                    \
+                            .clear = findings_clear})
 
 static const StatementType empty_statement = {.stages = (const Stage[]){{0}},
                                               .scope = SCOPE_CONTROL};

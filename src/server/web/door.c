@@ -10,6 +10,7 @@
 #include "server/core/auth/gate.h"
 #include "server/core/auth/tokens.h"
 #include "server/core/groups.h"
+#include "server/run/chore.h"
 
 #define BEARER "Bearer "
 #define MAX_WAITING 256
@@ -122,6 +123,13 @@ static void let_in(Entry *entry, const Visit *visit)
     if (entry->needs != NEEDS_USER)
         request->viewer = access_viewer(&(Session){.user = request->user, .groups = visit->groups},
                                         request->server->settings);
+    Identity identity;
+    identity_init(&identity, request->user, visit->groups, NULL, NULL);
+    /* Metrics and the status page are part of the way out of an incident. */
+    request->sponsor =
+        chore_sponsor(request->server, &identity,
+                      entry->needs == NEEDS_ENGINE ? ALLOWANCE_NONE : ALLOWANCE_SMALL);
+    identity_clear(&identity);
     RequestHandler handler = entry->handler;
     handler(leave(entry));
 }

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "server/core/audit.h"
 #include "server/web/iceberg_resources.h"
-#include "server/web/web.h"
 #include "warehouse/warehouse.h"
 
 #define VERSION_ROOT REST_ROOT "v1/"
@@ -28,7 +27,7 @@ static const Endpoint endpoints[] = {
     {"namespaces/" NAMESPACE "/tables/" TABLE, resource_table, resource_table_pointer},
 };
 
-/* A request on its way through the reader's thread. */
+/* A request on its way through a thread. */
 typedef struct {
     Request *request;
     Resource resource;
@@ -36,6 +35,7 @@ typedef struct {
     Lookup lookup;
     Lease *lease; /* keeps the metadata file that the catalog named until it has been read */
     char *body;
+    size_t length;
     GError *error;
 } Errand;
 
@@ -167,11 +167,9 @@ static void errand_free(Errand *errand)
 static void run_errand(void *data)
 {
     Errand *errand = data;
-    Store *store = web_store(errand->request->server, &errand->error);
-    g_autoptr(json_t) document =
-        store ? errand->resource(store, &errand->lookup, &errand->error) : NULL;
-    if (document)
-        errand->body = json_dumps(document, JSON_COMPACT);
+    g_autoptr(json_t) document = errand->resource(&errand->lookup, &errand->error);
+    errand->body = document ? json_dumps(document, JSON_COMPACT) : NULL;
+    errand->length = errand->body ? strlen(errand->body) : 0;
 }
 
 static void on_errand_run(void *data)
@@ -188,7 +186,7 @@ static void on_errand_run(void *data)
                 g_strjoin(".", errand->lookup.database, errand->lookup.table, NULL);
             audit_record(request->server, request->user, "READ", table, "Iceberg REST catalog");
         }
-        request_reply(request, HTTP_OK, JSON_TYPE, errand->body, strlen(errand->body));
+        request_send(request, HTTP_OK, JSON_TYPE, g_steal_pointer(&errand->body), errand->length);
     }
     errand_free(errand);
 }
@@ -198,13 +196,14 @@ static void send_errand(Request *request, const Endpoint *endpoint, char *const 
 {
     bool is_probe = endpoint->probe && evhttp_request_get_command(request->http) == EVHTTP_REQ_HEAD;
     Errand *errand = g_new(Errand, 1);
-    *errand = (Errand){
-        request, is_probe ? endpoint->probe : endpoint->read, is_probe,
-        .lookup = {request->viewer, storage_with(request->server->data_dirs,
-                                                 warehouse_folder(request->server->warehouse))},
-        .lease = warehouse_lease(request->server->warehouse)};
+    *errand = (Errand){request, is_probe ? endpoint->probe : endpoint->read, is_probe,
+                       .lookup = {request->server->clerk, request->viewer,
+                                  storage_with(request->server->data_dirs,
+                                               warehouse_folder(request->server->warehouse))},
+                       .lease = warehouse_lease(request->server->warehouse)};
     if (read_parent(request, &errand->lookup) && read_names(segments, pattern, &errand->lookup)) {
-        background_run(request->server->web->reader, run_errand, on_errand_run, errand);
+        request->sponsor->run(request->sponsor, request->server->lane, run_errand, on_errand_run,
+                              errand);
         return;
     }
     errand_free(errand);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "catalog/catalog.h"
 #include "storage/path.h"
 #include "table/iceberg/metadata.h"
@@ -16,16 +17,27 @@ void lookup_clear(Lookup *lookup)
     g_free(lookup->table);
 }
 
-static json_t *transact(Store *store, Resource read, const Lookup *lookup, GError **error)
+typedef json_t *(*Finder)(Store *store, const Lookup *lookup, GError **error);
+
+typedef struct {
+    Finder find;
+    const Lookup *lookup;
+    json_t *document;
+} Reading;
+
+static bool find_document(void *data, Store *store, GError **error)
 {
-    g_autoptr(GError) refusal = NULL;
-    store_begin(store);
-    g_autoptr(json_t) document = read(store, lookup, &refusal);
-    if (!store_end(store, error))
-        return NULL;
-    if (refusal)
-        g_propagate_error(error, g_steal_pointer(&refusal));
-    return g_steal_pointer(&document);
+    Reading *reading = data;
+    reading->document = reading->find(store, reading->lookup, error);
+    return reading->document != NULL;
+}
+
+static json_t *read_catalog(Finder find, const Lookup *lookup, GError **error)
+{
+    Reading reading = {find, lookup, NULL};
+    if (!clerk_read(lookup->clerk, find_document, &reading, error))
+        g_clear_pointer(&reading.document, json_decref);
+    return reading.document;
 }
 
 /* Java asks for db.t.snapshots in the namespace db.t, and tries the table db.t only after a 404. */
@@ -56,9 +68,9 @@ static json_t *list_namespaces(Store *store, const Lookup *lookup, GError **erro
     return json_pack("{so}", "namespaces", namespaces);
 }
 
-json_t *resource_namespaces(Store *store, const Lookup *lookup, GError **error)
+json_t *resource_namespaces(const Lookup *lookup, GError **error)
 {
-    return transact(store, list_namespaces, lookup, error);
+    return read_catalog(list_namespaces, lookup, error);
 }
 
 static json_t *describe_namespace(Store *store, const Lookup *lookup, GError **error)
@@ -75,9 +87,9 @@ static json_t *describe_namespace(Store *store, const Lookup *lookup, GError **e
     return json_pack("{s[s] so}", "namespace", database->name, "properties", properties);
 }
 
-json_t *resource_namespace(Store *store, const Lookup *lookup, GError **error)
+json_t *resource_namespace(const Lookup *lookup, GError **error)
 {
-    return transact(store, describe_namespace, lookup, error);
+    return read_catalog(describe_namespace, lookup, error);
 }
 
 static json_t *list_tables(Store *store, const Lookup *lookup, GError **error)
@@ -87,7 +99,7 @@ static json_t *list_tables(Store *store, const Lookup *lookup, GError **error)
     g_autoptr(GPtrArray) names =
         catalog_list_tables(store, lookup->viewer, PRIVILEGE_ALL, lookup->database, LIST_ALL);
     json_t *identifiers = json_array();
-    for (guint i = 0; i < names->len; i++) {
+    for (guint i = 0; i < names->len && store_renew(store); i++) {
         g_autoptr(Table) table = catalog_open(store, lookup->viewer, PRIVILEGE_ALL,
                                               lookup->database, names->pdata[i], NULL);
         if (table && table->format == FORMAT_ICEBERG)
@@ -97,9 +109,9 @@ static json_t *list_tables(Store *store, const Lookup *lookup, GError **error)
     return json_pack("{so}", "identifiers", identifiers);
 }
 
-json_t *resource_tables(Store *store, const Lookup *lookup, GError **error)
+json_t *resource_tables(const Lookup *lookup, GError **error)
 {
-    return transact(store, list_tables, lookup, error);
+    return read_catalog(list_tables, lookup, error);
 }
 
 static json_t *find_pointer(Store *store, const Lookup *lookup, GError **error)
@@ -119,14 +131,14 @@ static json_t *find_pointer(Store *store, const Lookup *lookup, GError **error)
     return json_pack("{ss}", "metadata-location", location);
 }
 
-json_t *resource_table_pointer(Store *store, const Lookup *lookup, GError **error)
+json_t *resource_table_pointer(const Lookup *lookup, GError **error)
 {
-    return transact(store, find_pointer, lookup, error);
+    return read_catalog(find_pointer, lookup, error);
 }
 
-json_t *resource_table(Store *store, const Lookup *lookup, GError **error)
+json_t *resource_table(const Lookup *lookup, GError **error)
 {
-    g_autoptr(json_t) pointer = resource_table_pointer(store, lookup, error);
+    g_autoptr(json_t) pointer = resource_table_pointer(lookup, error);
     if (!pointer)
         return NULL;
     const char *location = json_text_of(pointer, "metadata-location");

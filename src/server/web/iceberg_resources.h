@@ -3,10 +3,11 @@
 
 #include "base/viewer.h"
 #include "storage/storage.h"
-#include "store/store.h"
+#include "store/clerk.h"
 
-/* Owns its parts, but for the viewer. Names are folded, and NULL if the request has none. */
+/* Owns its parts, but for the first two. Names are folded, and NULL if the request has none. */
 typedef struct {
+    const Clerk *clerk;
     const Viewer *viewer;
     Storage *storage; /* where metadata may lie */
     char *database;
@@ -16,13 +17,13 @@ typedef struct {
 void lookup_clear(Lookup *lookup);
 
 /* Gives a reply's body. ERR_NOT_FOUND means a database, and ERR_TABLE_NOT_FOUND a table. */
-typedef json_t *(*Resource)(Store *store, const Lookup *lookup, GError **error);
+typedef json_t *(*Resource)(const Lookup *lookup, GError **error);
 
 /* With a database, those inside it: none. */
-json_t *resource_namespaces(Store *store, const Lookup *lookup, GError **error);
-json_t *resource_namespace(Store *store, const Lookup *lookup, GError **error);
-json_t *resource_tables(Store *store, const Lookup *lookup, GError **error);
+json_t *resource_namespaces(const Lookup *lookup, GError **error);
+json_t *resource_namespace(const Lookup *lookup, GError **error);
+json_t *resource_tables(const Lookup *lookup, GError **error);
 
 /* The location of the table's metadata, and then also the metadata itself. */
-json_t *resource_table_pointer(Store *store, const Lookup *lookup, GError **error);
-json_t *resource_table(Store *store, const Lookup *lookup, GError **error);
+json_t *resource_table_pointer(const Lookup *lookup, GError **error);
+json_t *resource_table(const Lookup *lookup, GError **error);

@@ -244,5 +244,5 @@ void metrics_serve(Request *request)
     Scrape *scrape = g_new(Scrape, 1);
     scrape->snapshot = ledger_snapshot(web->ledger);
     scrape->server_metrics = read_server(request->server, &scrape->snapshot);
-    request_compose(request, web->composer, METRICS_TYPE, compose, scrape, scrape_free);
+    request_compose(request, METRICS_TYPE, compose, scrape, scrape_free);
 }

@@ -43,7 +43,12 @@ void request_add_header(Request *request, const char *name, const char *value)
     evhttp_add_header(evhttp_request_get_output_headers(request->http), name, value);
 }
 
-void request_reply(Request *request, int status, const char *type, const char *body, size_t length)
+static void free_body(const void *bytes G_GNUC_UNUSED, size_t length G_GNUC_UNUSED, void *body)
+{
+    g_free(body);
+}
+
+void request_send(Request *request, int status, const char *type, char *body, size_t length)
 {
     g_autoptr(GError) error = NULL;
     if (!visitors_hold_reply(request->server->web->visitors, request->http,
@@ -56,14 +61,23 @@ void request_reply(Request *request, int status, const char *type, const char *b
     request_add_header(request, "X-Content-Type-Options", "nosniff");
     request_add_header(request, "Cross-Origin-Resource-Policy", "same-origin");
     request_add_header(request, "Cache-Control", "no-store");
-    if (evhttp_request_get_command(request->http) != EVHTTP_REQ_HEAD)
-        evbuffer_add(evhttp_request_get_output_buffer(request->http), body, length);
+    if (length && evhttp_request_get_command(request->http) != EVHTTP_REQ_HEAD)
+        evbuffer_add_reference(evhttp_request_get_output_buffer(request->http), body, length,
+                               free_body, body);
+    else
+        g_free(body);
     /* If the client has gone, this only frees libevent's part. */
     evhttp_send_reply(request->http, status, NULL, NULL);
     g_clear_pointer(&request->viewer, viewer_free);
+    g_clear_pointer(&request->sponsor, sponsor_unref);
     g_free(request->address);
     g_free(request->user);
     g_free(request);
+}
+
+void request_reply(Request *request, int status, const char *type, const char *body, size_t length)
+{
+    request_send(request, status, type, g_memdup2(body, length), length);
 }
 
 void request_say(Request *request, int status, const char *text)
@@ -86,21 +100,20 @@ static void on_composed(void *data)
 {
     Composition *job = data;
     if (job->body) {
-        request_reply(job->request, HTTP_OK, job->type, job->body, strlen(job->body));
+        request_send(job->request, HTTP_OK, job->type, job->body, strlen(job->body));
     } else {
         log_error("Cannot answer %s: %s", job->request->path, job->error->message);
         request_say(job->request, HTTP_INTERNAL, job->error->message);
     }
     job->free_data(job->data);
     g_clear_error(&job->error);
-    g_free(job->body);
     g_free(job);
 }
 
-void request_compose(Request *request, Background *thread, const char *type, Composer compose,
-                     void *data, GDestroyNotify free_data)
+void request_compose(Request *request, const char *type, Composer compose, void *data,
+                     GDestroyNotify free_data)
 {
     Composition *job = g_new(Composition, 1);
     *job = (Composition){request, type, compose, data, .free_data = free_data};
-    background_run(thread, run_composer, on_composed, job);
+    request->sponsor->run(request->sponsor, request->server->lane, run_composer, on_composed, job);
 }

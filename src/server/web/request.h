@@ -5,6 +5,7 @@
 #include <event2/http.h>
 
 #include "base/json.h"
+#include "base/sponsor.h"
 #include "base/viewer.h"
 #include "server/core/server.h"
 
@@ -25,10 +26,11 @@ struct Request {
     struct evhttp_request *http;
     const char *path;
     char *address;
-    char *user;     /* folded; NULL until it has logged in, and on a route that is open to all */
-    bool is_named;  /* false if it is `anonymous` for want of a name */
-    Viewer *viewer; /* NULL unless its route needs one */
-    Refuser refuse; /* NULL unless its route has a form of its own for errors */
+    char *user;       /* folded; NULL until it has logged in, and on a route that is open to all */
+    bool is_named;    /* false if it is `anonymous` for want of a name */
+    Viewer *viewer;   /* NULL unless its route needs one */
+    Sponsor *sponsor; /* of the work on its answer, once it has a user */
+    Refuser refuse;   /* NULL unless its route has a form of its own for errors */
 };
 
 Request *request_new(Server *server, struct evhttp_request *http);
@@ -39,12 +41,16 @@ bool request_only_reads(const Request *request);
 void request_add_header(Request *request, const char *name, const char *value);
 void request_reply(Request *request, int status, const char *type, const char *body, size_t length);
 
+/* The same with a text that may be long, which it takes over. */
+void request_send(Request *request, int status, const char *type, char *body, size_t length);
+
 /* Replies with a line of plain text, or in the route's form for errors. */
 void request_say(Request *request, int status, const char *text);
 
 /* Gives the body of a reply, to be freed with g_free, or NULL with an error. */
 typedef char *(*Composer)(void *data, GError **error);
 
-/* Runs `compose` on a thread, replies with what it gives, and then frees `data`. */
-void request_compose(Request *request, Background *thread, const char *type, Composer compose,
-                     void *data, GDestroyNotify free_data);
+/* Runs `compose` on a thread, as its user's work, replies with what it gives, and then frees
+ * `data`. */
+void request_compose(Request *request, const char *type, Composer compose, void *data,
+                     GDestroyNotify free_data);

@@ -7,6 +7,7 @@
 #include "server/run/admission.h"
 #include "server/run/views.h"
 #include "server/web/web.h"
+#include "store/clerk.h"
 #include "store/recent.h"
 
 #define MAX_LISTED 100
@@ -20,8 +21,9 @@ typedef struct {
 } Present;
 
 typedef struct {
-    Server *server;
+    const Clerk *clerk;
     const char *owner;
+    char *text;
 } Past;
 
 typedef struct {
@@ -168,26 +170,30 @@ void status_serve_now(Request *request)
         "keeps_history", server->settings->history_retention != 0, "user", request->user,
         "is_named", request->is_named, "is_admin", request->viewer->admin, "running",
         list_queries(queries, owner, false), "waiting", list_queries(queries, owner, true));
-    request_compose(request, server->web->composer, JSON_TYPE, compose_present, present,
-                    present_free);
+    request_compose(request, JSON_TYPE, compose_present, present, present_free);
+}
+
+static bool read_past(void *data, Store *store, GError **error G_GNUC_UNUSED)
+{
+    Past *past = data;
+    g_autoptr(json_t) document = json_pack(
+        "{so so}", "queries", shorten_statements(recent_queries(store, past->owner, MAX_LISTED)),
+        "firings", recent_firings(store, past->owner, MAX_LISTED));
+    past->text = dump(document);
+    return true;
 }
 
 static char *compose_past(void *data, GError **error)
 {
-    const Past *past = data;
-    Store *store = web_store(past->server, error);
-    if (!store)
-        return NULL;
-    store_begin(store);
-    g_autoptr(json_t) document = json_pack(
-        "{so so}", "queries", shorten_statements(recent_queries(store, past->owner, MAX_LISTED)),
-        "firings", recent_firings(store, past->owner, MAX_LISTED));
-    return store_end(store, error) ? dump(document) : NULL;
+    Past *past = data;
+    if (!clerk_read(past->clerk, read_past, past, error))
+        g_clear_pointer(&past->text, g_free);
+    return past->text;
 }
 
 void status_serve_recent(Request *request)
 {
     Past *past = g_new(Past, 1);
-    *past = (Past){request->server, owner_for(request->viewer)};
-    request_compose(request, request->server->web->reader, JSON_TYPE, compose_past, past, g_free);
+    *past = (Past){.clerk = request->server->clerk, .owner = owner_for(request->viewer)};
+    request_compose(request, JSON_TYPE, compose_past, past, g_free);
 }

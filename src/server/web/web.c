@@ -62,8 +62,6 @@ bool web_start(Server *server, GError **error)
         .visitors = visitors_new(server, port),
         .door = door_new(server),
         .ledger = ledger_new(server),
-        .composer = background_new(server->loop, 1),
-        .reader = background_new(server->loop, 1),
     };
     /* An engine that tries to write gets as far as a refusal that it can show to its user. */
     evhttp_set_allowed_methods(server->web->http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD |
@@ -77,26 +75,16 @@ bool web_start(Server *server, GError **error)
     return true;
 }
 
-Store *web_store(Server *server, GError **error)
-{
-    Web *web = server->web;
-    if (!web->store)
-        web->store = store_open_reader(server->state_dir, error);
-    return web->store;
-}
-
 void web_stop(Server *server)
 {
     Web *web = server->web;
     if (!web)
         return;
-    /* These three reply to the requests that they hold, which evhttp_free would free. */
+    /* These two reply to the requests that are under way, which evhttp_free would free. */
     door_free(web->door);
-    background_free(web->composer);
-    background_free(web->reader);
+    lane_settle(server->lane);
     evhttp_free(web->http);
     visitors_free(web->visitors);
     ledger_free(web->ledger);
-    g_clear_pointer(&web->store, store_close);
     g_clear_pointer(&server->web, g_free);
 }

@@ -5,7 +5,6 @@
 #include "server/web/door.h"
 #include "server/web/ledger.h"
 #include "server/web/visitors.h"
-#include "store/store.h"
 
 struct Web {
     struct evhttp *http;
@@ -13,14 +12,8 @@ struct Web {
     Visitors *visitors;
     Door *door;
     Ledger *ledger;
-    Background *composer; /* turns snapshots into text */
-    Background *reader;   /* apart from the composer, so that a slow disk holds up no scrape */
-    Store *store;         /* the reader's; NULL until it is needed */
 };
 
 /* Sets server->web. If only the default port is taken, it warns and leaves that NULL. */
 bool web_start(Server *server, GError **error);
 void web_stop(Server *server);
-
-/* For the reader's thread. */
-Store *web_store(Server *server, GError **error);

@@ -32,8 +32,10 @@ Table *draft_of(const Task *task)
 
 bool draft_mark_session(Task *task, GError **error G_GNUC_UNUSED)
 {
-    if (task->statement->temporary)
-        task->viewer->session = temporaries_mark(task->session);
+    if (!task->statement->temporary)
+        return true;
+    g_autoptr(Sponsor) sponsor = stages_sponsor(task);
+    task->viewer->session = temporaries_mark(task->session, sponsor);
     return true;
 }
 

@@ -27,5 +27,5 @@ typedef struct {
 
 Findings *findings_of(const Task *task);
 
-/* The `end` of a StatementType with this state. */
+/* The `clear` of a StatementType with this state. */
 void findings_clear(Task *task);

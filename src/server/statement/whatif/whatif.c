@@ -9,19 +9,13 @@
 /* Each holds its history in memory. */
 #define MAX_STUDIES 16
 
-struct WhatIf {
-    int studies;
-};
-
 static bool take_place(Server *server, GError **error)
 {
-    if (!server->whatif)
-        server->whatif = g_new0(WhatIf, 1);
-    if (server->whatif->studies == MAX_STUDIES)
+    if (server->studies == MAX_STUDIES)
         return error_set(error, ERR_LIMIT,
                          "At most %d SIMULATE and ADVISE statements may be under way at once",
                          MAX_STUDIES);
-    server->whatif->studies++;
+    server->studies++;
     return true;
 }
 
@@ -79,8 +73,8 @@ static bool replay(Task *task, GError **error)
 static void end(Task *task)
 {
     Study *study = task->state;
-    if (study->has_place && task->server->whatif)
-        task->server->whatif->studies--;
+    if (study->has_place)
+        task->server->studies--;
     g_clear_pointer(&study->question.goals, g_array_unref);
     g_clear_pointer(&study->history_written, g_async_queue_unref);
     g_clear_pointer(&study->workload, workload_free);
@@ -100,10 +94,3 @@ const StatementType whatif_statement = {
     .state_size = sizeof(Study),
     .end = end,
 };
-
-void whatif_stop(Server *server)
-{
-    if (!server->whatif)
-        return;
-    g_clear_pointer(&server->whatif, g_free);
-}

@@ -4,6 +4,3 @@
 #include "server/run/stages.h"
 
 extern const StatementType whatif_statement;
-
-/* Waits for the replays under way, whose operations have all ended. */
-void whatif_stop(Server *server);
