@@ -210,7 +210,7 @@ LAYOUT(AnalyzeRequest, NULL,
 LAYOUT(ExecuteRequest, execute_is_coherent,
     PART(ExecuteRequest, analysis, Analysis, APART),
     PART(ExecuteRequest, limits, Limits),
-    PLAIN(ExecuteRequest, on_trial),
+    PLAIN(ExecuteRequest, is_light),
     PART(ExecuteRequest, order, WriteOrder, OR_NULL));
 
 LAYOUT(InspectRequest, inspect_is_coherent,
@@ -297,8 +297,7 @@ static void restore_bulk(json_t *message, RequestKind kind, const char *bulk, si
 
 Role job_request_role(const JobRequest *request)
 {
-    if (request->kind == REQUEST_EXECUTE &&
-        (request->execute.on_trial || request->execute.analysis->venue == VENUE_READER))
+    if (request->kind == REQUEST_EXECUTE && request->execute.is_light)
         return ROLE_READER;
     return requests[request->kind].role;
 }

@@ -114,7 +114,7 @@ typedef struct {
     Limits limits;
     const WriteOrder *order; /* NULL unless the analysis writes */
     Supply *supply; /* only in the server, where the job takes it over; NULL with no SYS view */
-    bool on_trial;  /* it has no slot, so a reader runs it */
+    bool is_light;  /* it starts with no slot, so a reader runs it */
 } ExecuteRequest;
 
 /* For the columns of a file, or of the first file in a folder. */

@@ -140,6 +140,13 @@ def test_all_of_a_long_history_is_joined_to_a_table(long_history):
                      "WHERE user_name LIKE 'user%'") == [(MANY, MANY - 1)]
 
 
+def test_a_query_that_is_too_large_for_a_reader_gets_its_pools_memory(serve):
+    _, admin = serve(memory_limit="4GB")
+    assert admin.value("""SELECT size(collect_list(repeat(concat(name, n), 600))) FROM sys.dbs
+                          LATERAL VIEW posexplode(split(space(49999), ' ')) s AS n, blank
+                          WHERE name = 'sys'""") == 50000
+
+
 def test_a_scan_that_waits_holds_no_snapshot(serve):
     server, admin = serve(spool_total_memory="1MB", spool_total_disk="1MB")
     insert_many(server, range(MANY), time() - MANY, 1)

@@ -292,7 +292,7 @@ TEST(a_request_decides_its_process_and_its_reply)
     JobRequest request = request_of(REQUEST_EXECUTE);
     ck_assert_int_eq(job_request_role(&request), ROLE_EXECUTOR);
     ck_assert_int_eq(job_request_reply(&request), REPLY_CHANGE);
-    request.execute = (ExecuteRequest){.analysis = analysis_for(VENUE_READER)};
+    request.execute = (ExecuteRequest){.analysis = analysis_for(VENUE_READER), .is_light = true};
     ck_assert_int_eq(job_request_role(&request), ROLE_READER);
     ck_assert_int_eq(job_request_reply(&request), REPLY_ROWS_SENT);
 }

@@ -168,11 +168,12 @@ void admission_identify(Identity *identity, const Session *session, const Variab
 /* The value of a SET may be a secret, and so may whatever follows its name by mistake. */
 void admission_describe(Task *task)
 {
-    g_free(task->admission->statement);
-    task->admission->statement =
+    g_autofree char *text =
         task->statement && task->statement->kind == STATEMENT_SET
             ? g_strdup("SET")
             : text_shorten(task->text ? task->text : "Metadata call", MAX_RECORDED_STATEMENT);
+    json_decref(task->admission->statement);
+    task->admission->statement = json_string(text);
 }
 
 void admission_open(Task *task)
@@ -226,7 +227,7 @@ void admission_free(Task *task)
     g_clear_pointer(&task->pace, pace_free);
     query_unref(admission->governed.query);
     g_free(admission->application);
-    g_free(admission->statement);
+    json_decref(admission->statement);
     cluster_unref(admission->cluster);
     g_free(admission->limits.memory_name);
     g_clear_pointer(&task->admission, g_free);
@@ -245,7 +246,7 @@ bool admission_begin_errand(Task *task, GError **error)
     Admission *admission = task->admission;
     Query *query = admission_query(task);
     admission->is_query |= !task->errand.analysis_only;
-    admission->on_trial = false;
+    admission->on_trial = admission->has_outgrown = false;
     g_clear_pointer(&admission->cluster, cluster_unref);
     query->engine = task->errand.may_be_remote ? engine_asked_for(task) : ENGINE_LOCAL;
     return query->engine == ENGINE_LOCAL ||
@@ -259,8 +260,9 @@ bool admission_begin_trial(Task *task, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-bool admission_end_trial(Task *task, GError **error G_GNUC_UNUSED)
+bool admission_outgrow(Task *task, GError **error G_GNUC_UNUSED)
 {
+    task->admission->has_outgrown = true;
     task->admission->on_trial = false;
     return true;
 }
@@ -270,7 +272,8 @@ static void take_venue(Admission *admission, Venue venue)
     Query *query = admission->governed.query;
     if (!query->slots)
         admission->analysis_us = g_get_monotonic_time() - query->submitted_at;
-    admission->is_light = venue == VENUE_READER || admission->on_trial;
+    admission->is_light =
+        (venue == VENUE_READER && !admission->has_outgrown) || admission->on_trial;
     if (venue != VENUE_CLUSTER) {
         g_clear_pointer(&admission->cluster, cluster_unref);
         query->engine = ENGINE_LOCAL;

@@ -8,7 +8,7 @@
 struct Admission {
     Governed governed; /* the governor's, with the task as its owner */
     char *application; /* as the client gave it */
-    char *statement;   /* shortened */
+    json_t *statement; /* its shortened text, which never changes, so that rows can share it */
     int64_t submit_time;
     int64_t analysis_us;
     int64_t jobs_cpu_us; /* of those that are over */
@@ -16,10 +16,11 @@ struct Admission {
     bool is_closed;
 
     /* Of the present errand. */
-    Cluster *cluster; /* where it is to run, or NULL for here */
-    bool is_light;    /* it needs no slot while it is small */
-    bool on_trial;    /* if it is not small, it starts again with one */
-    Limits limits;    /* once it is admitted */
+    Cluster *cluster;  /* where it is to run, or NULL for here */
+    bool is_light;     /* it needs no slot while it is small */
+    bool on_trial;     /* if it is not small, it starts again with one */
+    bool has_outgrown; /* a reader, so it starts again in an executor */
+    Limits limits;     /* once it is admitted */
 };
 
 void admission_identify(Identity *identity, const Session *session, const Variables *variables);
@@ -45,7 +46,7 @@ bool admission_begin_errand(Task *task, GError **error);
 
 /* Stages on the loop, before and after an errand's run with no slot. */
 bool admission_begin_trial(Task *task, GError **error);
-bool admission_end_trial(Task *task, GError **error);
+bool admission_outgrow(Task *task, GError **error);
 
 /* An errand's second stage. It waits until the query of task->analysis may start. */
 extern const Stage admission_wait[];

@@ -8,14 +8,15 @@ static const Stage with_slot[] = {{.include = admission_wait}, {.include = execu
 
 static const Stage *again_if_outgrown(const Task *task)
 {
-    static const Stage again[] = {{.on_loop = admission_end_trial},
+    static const Stage again[] = {{.on_loop = admission_outgrow},
                                   {.include = admission_wait},
                                   {.include = execute_stage},
                                   {0}};
     return task->reply ? NULL : again;
 }
 
-/* A query that reads no table is first tried with no slot, in case it is small. */
+/* A query that reads no table, or only SYS views, is first tried in a reader, in case it is small.
+ */
 static const Stage *choose_run(const Task *task)
 {
     static const Stage on_trial[] = {
@@ -25,7 +26,14 @@ static const Stage *choose_run(const Task *task)
         {.choose = again_if_outgrown},
         {0},
     };
+    static const Stage light[] = {
+        {.include = with_slot},
+        {.choose = again_if_outgrown},
+        {0},
+    };
     const Analysis *analysis = task->analysis;
+    if (analysis && analysis->venue == VENUE_READER)
+        return light;
     bool is_tableless =
         analysis && analysis->venue == VENUE_EXECUTOR && !analysis->scans->len && !analysis->write;
     return is_tableless ? on_trial : with_slot;

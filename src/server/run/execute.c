@@ -20,6 +20,7 @@ typedef struct {
     int64_t held_bytes;
 
     struct event *idle_timer;
+    bool gave_rows;
 } Executing;
 
 static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -82,6 +83,7 @@ static void on_rows(void *data, GBytes *packed)
             stages_resume(task);
         return;
     }
+    executing->gave_rows = true;
     pass_on_rows(task, packed);
     if (!task->fetched)
         on_spool_change(task);
@@ -122,8 +124,10 @@ static void on_executed(void *data, JobReply *reply, const GError *error)
     const GPtrArray *held = ((Executing *)task->stage_state)->held;
     for (guint i = 0; reply && held && i < held->len; i++)
         pass_on_rows(task, held->pdata[i]);
-    /* The limits that a trial runs into are not those of its pool. */
-    if (error && !(held && (error_code(error) == ERR_KILLED || error_code(error) == ERR_LIMIT)))
+    /* The limits that it runs into in a reader are not those of its pool. */
+    bool can_repeat = task->admission->is_light && !((Executing *)task->stage_state)->gave_rows;
+    if (error &&
+        !(can_repeat && (error_code(error) == ERR_KILLED || error_code(error) == ERR_LIMIT)))
         stages_fail(task, error);
     else
         stages_resume(task);
@@ -165,7 +169,7 @@ static Job *start_query(Task *task)
         .kind = REQUEST_EXECUTE,
         .time_zone = in_utc ? NULL : zone_name(task->zone),
         .execute = {analysis, task->admission->limits, task->errand.order, supplier_new(task),
-                    task->admission->on_trial},
+                    task->admission->is_light},
         .bulk = task->analyzed->bulk,
     };
     return start_here(task, &request);
@@ -200,7 +204,7 @@ static bool begin(Task *task)
         return true;
     }
     /* No later stage reads it, and it may be large. */
-    if (task->errand.for_client) {
+    if (task->errand.for_client && !task->admission->is_light) {
         task->analysis = NULL;
         g_clear_pointer(&task->analyzed, job_reply_unref);
     }

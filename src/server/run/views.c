@@ -24,7 +24,7 @@ static json_t *query_row(const Task *task, const char *reason)
     const Query *query = admission_query(task);
     bool routed = query->rulebook != NULL;
     json_t *row = json_pack(
-        "{ss ss ss? ss? ss ss? ss sI}", "query_id", task->operation->query_id, "user_name",
+        "{ss ss ss? ss? ss ss? sO sI}", "query_id", task->operation->query_id, "user_name",
         task->session->user, "application", task->admission->application, "pool_path",
         routed ? shown_path(query->pool_path) : NULL, "state", query_state_names[query->state],
         "reason", reason, "statement", task->admission->statement, "submit_time",
