@@ -27,6 +27,7 @@ void spec_free(PartitionSpec *spec)
 
 bool spec_bind(PartitionSpec *spec, const Table *table, GError **error)
 {
+    pace_point();
     for (guint i = 0; i < spec->terms->len; i++) {
         SpecTerm *term = &g_array_index(spec->terms, SpecTerm, i);
         int key = table_find_column(table, term->column) - (int)table_data_columns(table);
@@ -43,6 +44,7 @@ bool spec_bind(PartitionSpec *spec, const Table *table, GError **error)
 
 char *spec_name(const PartitionSpec *spec, const Table *table, GError **error)
 {
+    pace_point();
     g_autofree const char **values = g_new0(const char *, table->partition_keys);
     guint given = 0;
     for (guint i = 0; i < spec->terms->len; i++) {
