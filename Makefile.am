@@ -112,6 +112,8 @@ libpenstock_a_SOURCES = \
 	src/wm/run/scheduler.c src/wm/run/scheduler.h \
 	src/wm/run/share.c src/wm/run/share.h \
 	src/wm/run/slotless.c src/wm/run/slotless.h \
+	src/wm/run/shortage.c src/wm/run/shortage.h \
+	src/wm/run/traffic.c src/wm/run/traffic.h \
 	src/wm/run/state.c src/wm/run/state.h \
 	src/wm/run/watch.c src/wm/run/watch.h
 

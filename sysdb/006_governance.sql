@@ -13,3 +13,5 @@ ALTER TABLE query_history ADD COLUMN io_written_bytes BIGINT;
 
 ALTER TABLE query_history ADD COLUMN kind TEXT NOT NULL DEFAULT 'QUERY';
 ALTER TABLE query_history ADD COLUMN slots INT;
+ALTER TABLE query_history ADD COLUMN preparation_cpu_us BIGINT;
+ALTER TABLE query_history ADD COLUMN engine_cpu_us BIGINT;

@@ -34,6 +34,8 @@ struct Pace {
     BackgroundStep done;
     void *job;
 
+    _Atomic int64_t bytes[IO_DIRECTIONS];
+
     /* Shared, under the lock. */
     GMutex lock;
     GCond may_go_on;
@@ -405,4 +407,15 @@ void pace_free_memory(void *memory)
 void pace_watch_json(void)
 {
     json_set_alloc_funcs(allocate_at_pace, pace_free_memory);
+}
+
+void pace_count_bytes(IoDirection direction, int64_t bytes)
+{
+    if (current)
+        current->bytes[direction] += bytes;
+}
+
+int64_t pace_bytes(const Pace *pace, IoDirection direction)
+{
+    return pace->bytes[direction];
 }

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/background.h"
+#include "base/metric.h"
 
 typedef struct Pace Pace;
 
@@ -50,6 +51,7 @@ void pace_stop(Pace *pace, const GError *error);
 
 /* Over all its pieces, up to this moment. */
 int64_t pace_cpu_us(Pace *pace);
+int64_t pace_bytes(const Pace *pace, IoDirection direction);
 
 /* False if it has no work, or waits for something else, such as the disk or a thread. */
 bool pace_wants_core(Pace *pace);
@@ -66,6 +68,9 @@ void pace_hurry(Pace *pace);
 /* For the work. On a thread that has no Pace, the checkpoints do nothing. */
 
 Pace *pace_current(void);
+
+/* All that the work reads from files or writes to them is counted here, for its pool's rates. */
+void pace_count_bytes(IoDirection direction, int64_t bytes);
 
 /* The checkpoints' own. */
 enum { PACE_PAUSE = 1, PACE_STOP = 2 };

@@ -50,6 +50,13 @@ void valve_set_ceiling(Valve *valve, int64_t ceiling)
     wake(valve);
 }
 
+void valve_reset(Valve *valve, int64_t ceiling)
+{
+    valve->moved = 0;
+    valve->is_shut = false;
+    valve_set_ceiling(valve, ceiling);
+}
+
 void valve_shut(Valve *valve)
 {
     valve->is_shut = true;

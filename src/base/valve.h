@@ -25,7 +25,8 @@ size_t valve_take(Valve *valve, size_t wanted);
 /* Gives back what was taken and not moved. */
 void valve_return(Valve *valve, size_t unused);
 
-/* `ceiling` bounds all that has been moved since it was zeros. */
+/* For new work. `ceiling` bounds all that is moved from now on, until it is set again. */
+void valve_reset(Valve *valve, int64_t ceiling);
 void valve_set_ceiling(Valve *valve, int64_t ceiling);
 
 /* For work that is cancelled: it waits no longer, and moves no more. */

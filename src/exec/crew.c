@@ -349,6 +349,8 @@ void crew_release(Worker *worker, Release how, char *pool)
         tidy(worker);
     } else {
         process->page->cancelled = true;
+        for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+            valve_shut(&process->page->valves[direction]);
         crew_set_cores(worker, worker->crew->engine->cores);
         executor_set_reading(worker->executor, true);
         set_state(worker, WORKER_ABORTING);

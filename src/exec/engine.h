@@ -59,6 +59,7 @@ typedef struct {
     int threads;      /* those that were runnable; likewise */
     double shortfall; /* see demand.h */
     int64_t metrics[METRIC_COUNT];
+    bool is_stalled[IO_DIRECTIONS]; /* it is waiting at a ceiling */
 } Usage;
 
 /* `disk` runs the removal of spill files. It starts no process until it is configured. */
@@ -102,6 +103,9 @@ void job_cancel(Job *job, const char *reason);
 
 /* 0 pauses it, unless it is on a cluster. */
 void job_set_cores(Job *job, int cores);
+
+/* Its reads or writes wait once it has moved this many bytes. At first it has NO_CEILING. */
+void job_set_ceiling(Job *job, IoDirection direction, int64_t ceiling);
 
 /* While it is held no events come, and it blocks on its next rows. */
 void job_hold_rows(Job *job, bool held);

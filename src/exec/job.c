@@ -29,6 +29,7 @@ struct Job {
     char *token;
 
     int cores;
+    int64_t ceilings[IO_DIRECTIONS];
     bool abortable;   /* nothing depends on its process's being dead once it is cancelled */
     bool gave_rows;   /* so it cannot start again */
     int64_t ran_us;   /* on its worker, and not paused */
@@ -216,6 +217,7 @@ Job *engine_start(Engine *engine, const JobRequest *request, int cores, const Jo
         .supply = request->kind == REQUEST_EXECUTE ? request->execute.supply : NULL,
         .events = events,
         .owner = owner,
+        .ceilings = {NO_CEILING, NO_CEILING},
         .created_at = g_get_monotonic_time(),
         .watch = event_new(engine->loop, -1, EV_PERSIST, on_watch, job),
     };
@@ -251,6 +253,8 @@ void job_assign(Job *job, Worker *worker)
     crew_set_cores(worker, job->cores);
     if (job->supply)
         supply_connect(job->supply, process_of(job));
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+        valve_reset(&process_of(job)->page->valves[direction], job->ceilings[direction]);
     executor_send_request(worker->executor, job->head, job->bulk);
     keep_watch(job);
 }
@@ -379,6 +383,13 @@ void job_set_cores(Job *job, int cores)
     }
 }
 
+void job_set_ceiling(Job *job, IoDirection direction, int64_t ceiling)
+{
+    job->ceilings[direction] = ceiling;
+    if (job->worker)
+        valve_set_ceiling(&process_of(job)->page->valves[direction], ceiling);
+}
+
 void job_hold_rows(Job *job, bool held)
 {
     if (!job->worker)
@@ -407,6 +418,11 @@ static void read_metrics(Job *job)
 {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         job->usage.metrics[metric] = process_of(job)->page->metrics[metric];
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++) {
+        const Valve *valve = &process_of(job)->page->valves[direction];
+        job->usage.metrics[metric_of_io(direction)] = valve->moved;
+        job->usage.is_stalled[direction] = valve->waiters > 0;
+    }
 }
 
 /* A cluster reports only the peak of a query's memory. */

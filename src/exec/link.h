@@ -17,6 +17,7 @@
 #include <stdint.h>
 
 #include "base/metric.h"
+#include "base/valve.h"
 
 #define LINK_SOCKET_FD 0
 #define LINK_PAGE_FD 3
@@ -63,6 +64,7 @@ typedef struct {
     _Atomic bool took_request;
     _Atomic bool dozes; /* its first thread has no work, and wakes only to look for some */
     _Atomic int64_t metrics[METRIC_COUNT];
+    Valve valves[IO_DIRECTIONS];
     char remote_id[LINK_MAX_REMOTE_ID]; /* the cluster's name for the query, before that can run */
 } CounterPage;
 

@@ -22,6 +22,7 @@
 #include "server/run/task.h"
 #include "server/web/web.h"
 #include "server/wire/listener.h"
+#include "storage/headroom.h"
 #include "store/clerk.h"
 #include "warehouse/warehouse.h"
 #include "wm/plan/validate.h"
@@ -29,7 +30,6 @@
 #define MOST_PACED_THREADS 128
 #define LOOKUP_THREADS 2
 #define DEFAULT_MEMORY_PERCENT 80
-#define MIN_DEFAULT_SPILL (64 * MIB)
 /* A reserved process may use this part of memory_limit, within bounds. */
 #define RESERVED_MEMORY_DIVISOR 16
 #define MIN_RESERVED_MEMORY (256 * MIB)
@@ -51,10 +51,6 @@ static Capacity capacity_of(const Server *server)
     };
     if (!capacity.memory_limit)
         capacity.memory_limit = machine_memory() / 100 * DEFAULT_MEMORY_PERCENT;
-    if (!capacity.spill_limit) {
-        int64_t half_of_free = machine_free_disk(server->scratch_dir) / 2;
-        capacity.spill_limit = MAX(half_of_free, MIN_DEFAULT_SPILL);
-    }
     return capacity;
 }
 
@@ -90,6 +86,7 @@ static void apply_settings(Server *server)
     engine_configure(server->engine, &engine);
     warehouse_set_data_dirs(server->warehouse, server->data_dirs);
     governor_set_capacity(server->governor, capacity);
+    governor_follow_disk(server->governor, settings->spill_limit ? NULL : server->scratch_dir);
     warn_if_invalid(scheduler_plan(governor_scheduler(server->governor)), task_plan_host(server));
     history_configure(server->history, settings);
     sessions_review(server->sessions);
@@ -101,7 +98,11 @@ static bool open_warehouse(Server *server, GError **error)
     WarehouseSetup setup = {server->settings->warehouse_dir, server->state_dir, server->data_dirs,
                             server->clerk, server->lane};
     server->warehouse = warehouse_open(&setup, error);
-    return server->warehouse != NULL;
+    if (!server->warehouse)
+        return false;
+    server->headroom = headroom_new(
+        (const char *[]){server->state_dir, warehouse_folder(server->warehouse), NULL});
+    return true;
 }
 
 static bool open_state(Server *server, const char *state_dir, GError **error)
@@ -229,6 +230,7 @@ void server_stop(Server *server)
     g_clear_pointer(&server->governor, governor_free);
     g_clear_pointer(&server->history, history_free);
     g_clear_pointer(&server->warehouse, warehouse_free);
+    g_clear_pointer(&server->headroom, headroom_free);
     memo_free(server->memo);
     cluster_unref(server->cluster);
     background_free(server->disk);

@@ -127,6 +127,7 @@ int64_t file_read(const FileReader *reader, void *buffer, size_t length, int64_t
         }
         if (count == 0)
             break;
+        pace_count_bytes(IO_READ, count);
         done += (size_t)count;
     }
     return (int64_t)done;
@@ -145,6 +146,7 @@ static bool write_all(int descriptor, const char *data, size_t length)
             TEMP_FAILURE_RETRY(write(descriptor, data + done, MIN(length - done, STEP_BYTES)));
         if (count < 0)
             return false;
+        pace_count_bytes(IO_WRITE, count);
         done += (size_t)count;
     }
     return true;
@@ -173,8 +175,11 @@ static bool copy(int source, const char *path, GError **error)
     if (target < 0)
         return fault_cannot("create", path, error);
     ssize_t sent = 0;
-    while ((sent = sendfile(target, source, NULL, STEP_BYTES)) > 0)
+    while ((sent = sendfile(target, source, NULL, STEP_BYTES)) > 0) {
+        pace_count_bytes(IO_READ, sent);
+        pace_count_bytes(IO_WRITE, sent);
         pace_point();
+    }
     bool copied = (sent == 0 && fsync(target) == 0) || fault_cannot("write", path, error);
     close(target);
     return copied;

@@ -1,5 +1,11 @@
 #include "store/recorded.h"
 
+/* Less CPU than this, before or after a query's run, is replayed as a mere delay. */
+#define MIN_CHORE_US 2000
+/* Time with no slot that went on no CPU is taken to be the disk's up to this, and the plan's
+ * beyond. */
+#define MAX_CHORE_STALL_US 50000
+
 /* In the order of the SELECT. */
 enum {
     USER,
@@ -20,14 +26,19 @@ enum {
     STALL,
     THREADS,
     CORES,
+    SLOTS,
+    PREPARATION_CPU,
+    ENGINE_CPU,
+    EXECUTION,
     FIRST_METRIC,
 };
 
-static const Metric metrics[] = {METRIC_PEAK_MEMORY,   METRIC_BYTES_READ,
-                                 METRIC_SPILLED_BYTES, METRIC_ROWS_RETURNED,
-                                 METRIC_INPUT_FILES,   METRIC_INPUT_DIRECTORIES};
+static const Metric metrics[] = {METRIC_PEAK_MEMORY,   METRIC_BYTES_READ,  METRIC_SPILLED_BYTES,
+                                 METRIC_ROWS_RETURNED, METRIC_INPUT_FILES, METRIC_INPUT_DIRECTORIES,
+                                 METRIC_IO_READ,       METRIC_IO_WRITTEN};
 
-/* CPU_MS was rounded down, hence the half that is added. */
+/* CPU_MS was rounded down, hence the half that is added. A statement that took no slot and hardly
+ * any CPU, or a little and failed, was no load. */
 static const char select_sql[] =
     "SELECT user_name, user_groups, application, requested_pool, session_id, statement,"
     " submit_time, analysis_us, state,"
@@ -35,10 +46,13 @@ static const char select_sql[] =
     " OR reason GLOB 'Query timed out*',"
     " moves, max(end_time - submit_time, 0), queue_ms * 1000,"
     " cpu_ms * 1000 + iif(busy_us > 0, 500, 0), busy_us, stall_us, peak_threads, machine_cores,"
-    " peak_memory_bytes, bytes_read, spilled_bytes, rows_returned, input_files, input_directories "
-    "FROM query_history WHERE submit_time >= ?1 AND submit_time < ?2"
-    " AND engine = 'duckdb' AND (coalesce(slots, pool_path IS NOT NULL) OR state = 'REJECTED')"
-    " LIMIT ?3";
+    " slots, preparation_cpu_us, engine_cpu_us, execution_ms * 1000,"
+    " peak_memory_bytes, bytes_read, spilled_bytes, rows_returned, input_files, input_directories,"
+    " coalesce(io_read_bytes, bytes_read + spilled_bytes),"
+    " coalesce(io_written_bytes, spilled_bytes) "
+    "FROM query_history WHERE submit_time >= ?1 AND submit_time < ?2 AND engine = 'duckdb'"
+    " AND (state = 'REJECTED' OR pool_path IS NOT NULL"
+    " AND (slots IS NOT 0 OR cpu_ms >= iif(state = 'FAILED', 100, 20))) LIMIT ?3";
 
 static Ending ending_of(Rows *row)
 {
@@ -50,6 +64,39 @@ static Ending ending_of(Rows *row)
     if (g_str_equal(state, query_state_names[QUERY_CANCELLED]) || store_integer(row, GIVEN_UP) == 1)
         return ENDING_ABANDONED;
     return g_str_equal(state, query_state_names[QUERY_KILLED]) ? ENDING_KILLED : ENDING_FAILED;
+}
+
+static Chore chore_of(int64_t cpu_us, int64_t lasted_us)
+{
+    return (Chore){cpu_us, CLAMP(lasted_us - cpu_us, 0, MAX_CHORE_STALL_US)};
+}
+
+static void take_as_slotless(Recorded *query)
+{
+    Chore all = chore_of(query->needs.cpu_us, query->outcome.latency_us);
+    query->analysis_us = 0;
+    query->needs.is_slotless = true;
+    query->needs.busy_us = all.cpu_us;
+    query->needs.stall_us = all.stall_us;
+    query->needs.threads = 1;
+}
+
+static void split_off_chores(Recorded *query, Rows *row)
+{
+    Needs *needs = &query->needs;
+    int64_t engine_us = store_integer(row, ENGINE_CPU);
+    Chore before = chore_of(store_integer(row, PREPARATION_CPU), query->analysis_us);
+    Chore after = chore_of(MAX(needs->cpu_us - before.cpu_us - engine_us, 0),
+                           query->outcome.latency_us - query->analysis_us -
+                               query->outcome.queue_us - store_integer(row, EXECUTION));
+    needs->cpu_us = engine_us;
+    query->analysis_us = before.stall_us;
+    if (before.cpu_us >= MIN_CHORE_US)
+        needs->before.cpu_us = before.cpu_us;
+    else
+        query->analysis_us += before.cpu_us;
+    if (after.cpu_us >= MIN_CHORE_US)
+        needs->after = after;
 }
 
 static void add_row(Workload *workload, Rows *row)
@@ -72,6 +119,10 @@ static void add_row(Workload *workload, Rows *row)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
         query.needs.metrics[metrics[i]] = store_integer(row, FIRST_METRIC + (int)i);
+    if (store_integer(row, SLOTS) == 0 && query.outcome.ending != ENDING_REJECTED)
+        take_as_slotless(&query);
+    else if (store_integer(row, ENGINE_CPU) != UNSET)
+        split_off_chores(&query, row);
     g_array_append_val(workload->recorded, query);
 }
 

@@ -11,7 +11,7 @@ import pytest
 
 from harness.client import ServerError
 from harness.server import until
-from workloads import NUMBERS, SMALL, SMALL_ROWS, await_rows, create_plan, log_of, pool
+from workloads import ENDLESS, NUMBERS, SMALL, SMALL_ROWS, await_rows, create_plan, log_of, pool
 
 # Most of these change many rows. Each leaves a different state, and the last one the first.
 CYCLE = [
@@ -77,6 +77,10 @@ class FileSizeLimit:
     def empty(self):
         self.limit(resource.RLIM_INFINITY)
 
+    def beyond_headroom(self, statements):
+        """Those that fail even with the space that the server holds back."""
+        return statements
+
 
 class SmallDisk:
     """A tmpfs on the state folder, which only the server's own mount namespace has."""
@@ -88,10 +92,14 @@ class SmallDisk:
 
     def fill(self):
         with pytest.raises(OSError, match="No space left"):
-            self.ballast.write_bytes(bytes(4 << 20))
+            with self.ballast.open("ab") as ballast:
+                ballast.write(bytes(4 << 20))
 
     def empty(self):
         self.ballast.unlink()
+
+    def beyond_headroom(self, statements):
+        return []
 
 
 @pytest.fixture(params=[FileSizeLimit, SmallDisk])
@@ -115,8 +123,9 @@ def test_a_full_disk_fails_the_statement_and_memory_agrees_with_the_disk(serve_o
     admin.run("ALTER RESOURCE PLAN day ACTIVATE")
     before = snapshot(admin)
     disk.fill()
-    for sql in ["ALTER RESOURCE PLAN night ACTIVATE", "CREATE RESOURCE PLAN copy LIKE day",
-                "REPLACE ACTIVE RESOURCE PLAN WITH night", "DROP TABLE numbers"]:
+    for sql in ["CREATE DATABASE d", *disk.beyond_headroom([
+            "ALTER RESOURCE PLAN night ACTIVATE", "CREATE RESOURCE PLAN copy LIKE day",
+            "REPLACE ACTIVE RESOURCE PLAN WITH night", "DROP TABLE numbers"])]:
         with pytest.raises(ServerError, match="disk"):
             admin.run(sql)
         assert snapshot(admin) == before
@@ -157,10 +166,29 @@ def test_a_write_to_a_full_disk_changes_nothing_and_leaves_no_files(serve_on_dis
     before = set(warehouse.rglob("*"))
     disk.fill()
     for sql in ["INSERT OVERWRITE t SELECT * FROM numbers WHERE n < 9", "DELETE FROM t",
-                "TRUNCATE t", "CREATE TABLE u AS SELECT * FROM t", "DROP TABLE t"]:
+                "CREATE TABLE u AS SELECT * FROM t",
+                *disk.beyond_headroom(["TRUNCATE t", "DROP TABLE t"])]:
         with pytest.raises(ServerError, match="disk|No space"):
             admin.run(sql)
         assert set(warehouse.rglob("*")) == before
     disk.empty()
     admin.run("INSERT INTO t VALUES (3, '')")
     assert admin.run("SELECT n FROM t ORDER BY n") == [*SMALL_ROWS, (3,)]
+
+
+@pytest.mark.parametrize("serve_on_disk", [SmallDisk], indirect=True)
+def test_what_makes_room_works_on_a_full_disk_time_after_time(serve_on_disk):
+    _, admin, disk = serve_on_disk()
+    create_plan(admin, "night", a=pool(1, 1))
+    for name in "tu":
+        admin.run(f"CREATE TABLE {name} AS SELECT * FROM numbers WHERE n < 3")
+    query = admin.start(ENDLESS)
+    for sql in ["TRUNCATE t", "ALTER TABLE t EXECUTE expire_snapshots('2100-01-01 00:00:00')",
+                "DROP TABLE u", "ALTER RESOURCE PLAN night ACTIVATE", f"KILL QUERY '{query.id}'"]:
+        disk.fill()
+        with pytest.raises(ServerError, match="disk|No space"):
+            admin.run("CREATE TABLE v AS SELECT * FROM numbers WHERE n < 10000")
+        admin.run(sql)
+    assert admin.run("SELECT count(*) FROM t") == [(0,)]
+    assert len(admin.run("DESCRIBE HISTORY t")) == 1
+    assert admin.run("SHOW TABLES") == [("numbers",), ("t",)]

@@ -4,7 +4,8 @@ import pytest
 
 from harness import thrift
 from harness.client import PROTOCOL_V10
-from workloads import ENDLESS, SMALL_ROWS, fails, log_of
+from harness.server import until
+from workloads import ENDLESS, SMALL, SMALL_ROWS, await_rows, fails, history, live, log_of
 
 
 def test_variables_keep_to_their_session(server, admin):
@@ -61,3 +62,17 @@ def test_the_shortest_time_limit_is_honoured(admin, setting):
         admin.start(ENDLESS, timeout=1000).wait()
     with fails("soon"):
         admin.run("SET exec_time_limit_s=soon")
+
+
+def test_exec_time_limit_leaves_out_the_wait_for_a_slot(serve_gated):
+    server, admin = serve_gated(unmanaged_parallelism=1)
+    first = admin.start(SMALL)
+    await_rows(admin, first)
+    user = server.connect("a")
+    user.run("SET EXEC_TIME_LIMIT_S=1")
+    second = user.start(ENDLESS)
+    until(lambda: (live(admin, second) or {}).get("queue_ms", 0) > 1200)
+    first.rows()
+    with fails("1 seconds of running, its EXEC_TIME_LIMIT_S"):
+        second.wait()
+    assert history(admin, second)["execution_ms"] >= 1000

@@ -53,7 +53,7 @@ static void expect(const char *events)
 /* With one slot, which a has while b waits. The third asks for none. */
 static void begin(void)
 {
-    static const GovernedEvents events = {sample, start, set_cores, tell, stop};
+    static const GovernedEvents events = {sample, start, set_cores, tell, stop, NULL};
     static const char *const ids[QUERIES] = {"a", "b", "c"};
     loop = event_base_new();
     heard = g_string_new(NULL);

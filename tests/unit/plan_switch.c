@@ -89,11 +89,11 @@ TEST(a_switch_rejects_nobody)
     const Query *long_waiting = submit(NULL);
     pass_ms(5000);
     draft_trigger("t", "QUEUE_TIME > 1s DO KILL", "RESOURCE PLAN");
-    activate_one_pool("b", 1, "MAX_QUEUED=0, QUEUE_TIMEOUT=1s");
+    activate_one_pool("b", 1, "MAX_QUEUED=0, QUEUE_TIMEOUT=6s");
     pass_ms(999);
     assert_where(asked_for_a, "QUEUED in b");
     assert_where(long_waiting, "QUEUED in b");
-    /* The new pool's timeout counts from the switch. */
+    /* The new pool's timeout counts from the start of the wait. */
     pass_ms(1);
     assert_where(long_waiting, "REJECTED");
 }
@@ -156,4 +156,27 @@ TEST(a_switch_changes_the_share_of_running_queries)
     measure_shares();
     assert_share(in_a, 0.1);
     assert_share(in_b, 0.9);
+}
+
+TEST(a_guarantee_follows_a_query_through_a_switch)
+{
+    const Query *dashboard = submit("bi");
+    const Query *child = submit("bi.x");
+    const Query *batch = submit("etl");
+    draft_pool("bi", 0.5, 1, "MEMORY_LIMIT=700MB");
+    draft_pool("bi.x", 0.5, 1, "");
+    draft_pool("etl", 0.5, 1, "");
+    activate_draft();
+    job(dashboard)->reading.memory_bytes = 400 * MIB;
+    job(child)->reading.memory_bytes = 299 * MIB;
+    job(batch)->reading.memory_bytes = 200 * MIB;
+    rig.capacity.memory_limit = 800 * MIB;
+    apply_capacity();
+    pass_ms(20);
+    assert_contains(batch->end_reason, "the largest that no pool's MEMORY_LIMIT guarantees");
+    rig.capacity.memory_limit = 500 * MIB;
+    apply_capacity();
+    pass_ms(20);
+    assert_where(child, "KILLED");
+    assert_where(dashboard, "RUNNING in bi");
 }

@@ -100,6 +100,39 @@ TEST(young_rivals_lose_a_little_of_the_machine_to_the_server)
     assert_ends(outcomes[outcomes[1].latency_us > outcomes[0].latency_us], ENDING_FINISHED, 2000);
 }
 
+TEST(a_parents_rate_is_divided_among_its_children_after_a_burst)
+{
+    draft_pool("a", 1, 1, "MAX_READ_RATE='10MB/s'");
+    draft_pool("a.x", 0.75, 1, "");
+    draft_pool("a.y", 0.25, 1, "MAX_WRITE_RATE=1MB");
+    Workload *workload = new_workload();
+    record(workload, "a.x", 0, 1000, 1)->needs.metrics[METRIC_IO_READ] = 150 * MIB;
+    record(workload, "a.y", 1, 1000, 1)->needs.metrics[METRIC_IO_READ] = 150 * MIB;
+    record(workload, "a.x", 60000, 20, 1)->needs.metrics[METRIC_IO_READ] = 2 * MIB;
+    record(workload, "a.y", 70000, 20, 1)->needs.metrics[METRIC_IO_WRITTEN] = 2 * MIB;
+    const Outcome *outcomes = replay(workload);
+    assert_ends(outcomes[0], ENDING_FINISHED, 19800);
+    assert_ends(outcomes[1], ENDING_FINISHED, 29750);
+    assert_ends(outcomes[2], ENDING_FINISHED, 20);
+    assert_ends(outcomes[3], ENDING_FINISHED, 1750);
+}
+
+TEST(work_with_no_slot_passes_the_queue_and_is_held_to_the_cap)
+{
+    draft_pool("a", 1, 1, "MAX_FRACTION=0.125");
+    Workload *workload = new_workload();
+    Recorded *sleeper = record(workload, "a", 0, 0, 1);
+    sleeper->needs.stall_us = 100000 * MS;
+    record(workload, "a", 1, 10000, 1)->needs.is_slotless = true;
+    Recorded *insert = record(workload, "a", 90000, 1000, 1);
+    insert->needs.before.cpu_us = 4000 * MS;
+    insert->needs.after.cpu_us = 3000 * MS;
+    const Outcome *outcomes = replay(workload);
+    assert_ends(outcomes[1], ENDING_FINISHED, 20000);
+    assert_ends(outcomes[2], ENDING_FINISHED, 18000);
+    ck_assert_double_eq_tol((double)outcomes[2].queue_us / MS, 2000, 200);
+}
+
 TEST(a_cap_holds_on_an_idle_machine)
 {
     draft_pool("a", 1, 1, "MAX_FRACTION=0.25");

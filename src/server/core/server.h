@@ -12,6 +12,7 @@
 typedef struct Clerk Clerk;
 typedef struct Gate Gate;
 typedef struct Governor Governor;
+typedef struct Headroom Headroom;
 typedef struct History History;
 typedef struct Lane Lane;
 typedef struct Listener Listener;
@@ -40,6 +41,7 @@ typedef struct {
     Cluster *cluster; /* NULL if there is none */
     Memo *memo;
     Warehouse *warehouse;
+    Headroom *headroom; /* any thread may use it */
     SpoolSpace *spool_space;
     Quotas quotas;
     Sessions *sessions;

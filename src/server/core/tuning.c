@@ -10,8 +10,6 @@
 #define FLAGS "true|false|1|0"
 #define JAVA_ZONE "-Duser.timezone"
 
-const char *const tuning_timeouts[] = {"exec_time_limit_s", "hive.query.timeout.seconds", NULL};
-
 /* Impala's scripts put values between quotes. */
 static char *bare_word(const char *value)
 {
@@ -104,8 +102,8 @@ typedef struct {
 } HonouredSetting;
 
 static const HonouredSetting honoured[] = {
-    {"exec_time_limit_s", check_seconds, NULL},
-    {"hive.query.timeout.seconds", check_seconds, NULL},
+    {RUNNING_LIMIT_SETTING, check_seconds, NULL},
+    {TIMEOUT_SETTING, check_seconds, NULL},
     {ZONE_SETTING, clock_check, NULL},
     {UNIX_ZONE_SETTING, NULL, FLAGS},
     {PROGRESS_SETTING, NULL, FLAGS},

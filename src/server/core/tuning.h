@@ -30,8 +30,9 @@ Tuning tuning_of(const char *name);
  * here. */
 bool tuning_check(const char *name, const char *value, GError **error);
 
-/* The settings that limit a query's time. It ends with NULL. */
-extern const char *const tuning_timeouts[];
+/* The first counts the time for which a query runs, and the second all since it was sent. */
+#define RUNNING_LIMIT_SETTING "exec_time_limit_s"
+#define TIMEOUT_SETTING "hive.query.timeout.seconds"
 
 /* The value of one of those, which has passed tuning_check. 0 is no limit. */
 int64_t tuning_seconds(const char *value);

@@ -35,6 +35,27 @@ static void add_job(const Task *task, bool count_threads, Usage *total)
         total->threads = 0;
 }
 
+static int64_t moved_outside_job(const Task *task, IoDirection direction)
+{
+    return task->admission->bytes_moved[direction] + pace_bytes(task->pace, direction);
+}
+
+void admission_limit_job(void *data)
+{
+    const Task *task = data;
+    for (IoDirection direction = 0; task->job && direction < IO_DIRECTIONS; direction++)
+        job_set_ceiling(
+            task->job, direction,
+            MAX(admission_query(task)->ceilings[direction] - moved_outside_job(task, direction),
+                0));
+}
+
+void admission_count_spooled(Task *task, int64_t bytes)
+{
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+        task->admission->bytes_moved[direction] += bytes;
+}
+
 static Usage sample(void *data, bool count_threads)
 {
     const Task *task = data;
@@ -47,13 +68,18 @@ static Usage sample(void *data, bool count_threads)
     else if (count_threads && admission_query(task)->cores &&
              (phase == TASK_ON_THREAD || phase == TASK_IN_TRANSACTION))
         usage.demand = pace_wants_core(task->pace);
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+        usage.metrics[metric_of_io(direction)] += moved_outside_job(task, direction);
     return usage;
 }
 
 Job *admission_end_job(Task *task)
 {
     governor_sample(task->server->governor, &task->admission->governed);
-    task->admission->jobs_cpu_us += job_measure(task->job, false)->cpu_us;
+    const Usage *usage = job_measure(task->job, false);
+    task->admission->jobs_cpu_us += usage->cpu_us;
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+        task->admission->bytes_moved[direction] += usage->metrics[metric_of_io(direction)];
     return g_steal_pointer(&task->job);
 }
 
@@ -178,7 +204,8 @@ void admission_describe(Task *task)
 
 void admission_open(Task *task)
 {
-    static const GovernedEvents events = {sample, start, stages_set_cores, tell, stages_stop};
+    static const GovernedEvents events = {sample, start,       stages_set_cores,
+                                          tell,   stages_stop, admission_limit_job};
     const Variables *variables = task_variables(task);
     Identity identity;
     admission_identify(&identity, task->session, variables);
@@ -270,8 +297,10 @@ bool admission_outgrow(Task *task, GError **error G_GNUC_UNUSED)
 static void take_venue(Admission *admission, Venue venue)
 {
     Query *query = admission->governed.query;
-    if (!query->slots)
+    if (!query->slots) {
         admission->analysis_us = g_get_monotonic_time() - query->submitted_at;
+        admission->cpu_before_slot_us = query->cpu_us;
+    }
     admission->is_light =
         (venue == VENUE_READER && !admission->has_outgrown) || admission->on_trial;
     if (venue != VENUE_CLUSTER) {

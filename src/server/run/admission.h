@@ -11,7 +11,9 @@ struct Admission {
     json_t *statement; /* its shortened text, which never changes, so that rows can share it */
     int64_t submit_time;
     int64_t analysis_us;
-    int64_t jobs_cpu_us; /* of those that are over */
+    int64_t jobs_cpu_us;                /* of those that are over */
+    int64_t bytes_moved[IO_DIRECTIONS]; /* by those jobs, and for the spool */
+    int64_t cpu_before_slot_us;
     bool is_query; /* it has asked an engine for more than SYS views, so it is always recorded */
     bool is_closed;
 
@@ -37,6 +39,12 @@ Query *admission_query(const Task *task);
 
 /* Whether SYS.WM_QUERIES has it. Any statement that it has had goes into history. */
 bool admission_is_listed(const Task *task, int64_t now);
+
+/* Holds task->job, if there is one, to what its pool's rates leave it. */
+void admission_limit_job(void *task);
+
+/* Rows that go to the spool's file are written once and read once. */
+void admission_count_spooled(Task *task, int64_t bytes);
 
 /* Takes the last reading of task->job, and lets go of it. Returns the job. */
 Job *admission_end_job(Task *task);

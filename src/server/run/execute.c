@@ -85,8 +85,11 @@ static void on_rows(void *data, GBytes *packed)
     }
     executing->gave_rows = true;
     pass_on_rows(task, packed);
-    if (!task->fetched)
-        on_spool_change(task);
+    if (task->fetched)
+        return;
+    if (task->operation->spool && spool_has_outgrown_memory(task->operation->spool))
+        admission_count_spooled(task, (int64_t)g_bytes_get_size(packed));
+    on_spool_change(task);
 }
 
 /* A trial that ends with neither a reply nor an error has outgrown its allowance. */
@@ -208,6 +211,7 @@ static bool begin(Task *task)
         task->analysis = NULL;
         g_clear_pointer(&task->analyzed, job_reply_unref);
     }
+    admission_limit_job(task);
     operation_set_state(task->operation, OPERATION_RUNNING);
     return true;
 }

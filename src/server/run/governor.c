@@ -6,9 +6,13 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "exec/machine.h"
 
 /* However many others run, a query without a limit of its own may plan on this much. */
 #define MIN_MEMORY_PART (256 * MIB)
+
+/* A limit that follows the disk goes in these steps, as each change is a setting of the engine. */
+#define SPILL_STEP (64 * MIB)
 
 #define STOPPING "Query killed: the server is stopping"
 
@@ -27,6 +31,7 @@ struct Governor {
     int64_t timer_due;
     bool crowded; /* at the last tick, more threads wanted a core than there are cores */
     bool closed;
+    const char *followed_folder;
 };
 
 void governed_init(Governed *governed, const char *id, Identity identity,
@@ -86,6 +91,9 @@ static void sample(Governor *governor, Governed *governed, bool with_demand, int
         .shortfall = usage.shortfall,
     };
     memcpy(reading.metrics, usage.metrics, sizeof reading.metrics);
+    memcpy(reading.is_stalled, usage.is_stalled, sizeof reading.is_stalled);
+    if (usage.is_stalled[IO_READ] || usage.is_stalled[IO_WRITE])
+        profile_note_hold(&governed->profile);
     int64_t used_us = MAX(usage.cpu_us - query->sampled_us, 0);
     scheduler_sample(query, &reading, now);
     if (query_has_ended(query))
@@ -144,6 +152,37 @@ static void note_cores(const Governor *governor, Governed *governed)
                           scheduler_capacity(governor->scheduler)->cores, g_get_monotonic_time());
 }
 
+static int64_t spilled_bytes(const Governor *governor)
+{
+    int64_t bytes = 0;
+    for (const GList *link = scheduler_started(governor->scheduler)->head; link;
+         link = link->next) {
+        const Query *query = link->data;
+        bytes += query_is_local(query) ? query->metrics[METRIC_SPILLED_BYTES] : 0;
+    }
+    return bytes;
+}
+
+/* Half of what would be free with no spills. */
+static int64_t spill_limit(const Governor *governor)
+{
+    if (!governor->followed_folder)
+        return scheduler_capacity(governor->scheduler)->spill_limit;
+    int64_t half = (machine_free_disk(governor->followed_folder) + spilled_bytes(governor)) / 2;
+    return MAX(half - half % SPILL_STEP, SPILL_STEP);
+}
+
+static void review_spill_limit(const Governor *governor)
+{
+    scheduler_set_spill_limit(governor->scheduler, spill_limit(governor));
+}
+
+void governor_follow_disk(Governor *governor, const char *folder)
+{
+    governor->followed_folder = folder;
+    review_spill_limit(governor);
+}
+
 static void start(const Governor *governor, Governed *governed)
 {
     const Query *query = governed->query;
@@ -157,6 +196,7 @@ static void start(const Governor *governor, Governed *governed)
         source = "the server's memory_limit";
     }
     char *name = g_strdup_printf("the %" PRId64 "MB that %s gave it", memory / MIB, source);
+    review_spill_limit(governor);
     note_cores(governor, governed);
     governed->events->start(governed->owner, (Limits){memory, name, capacity->spill_limit});
 }
@@ -186,6 +226,9 @@ static void carry_out(Governor *governor, const Decision *decision)
         break;
     case DECIDE_CORES:
         g_queue_push_tail(&governor->recored, query_ref(decision->query));
+        break;
+    case DECIDE_CEILINGS:
+        governed->events->set_ceilings(governed->owner);
         break;
     case DECIDE_END:
         stop_as_decided(governed);
@@ -239,6 +282,8 @@ static void on_tick(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
     governor->timer_due = NEVER;
     if (now >= scheduler_next_tick(governor->scheduler)) {
         sample_all(governor, now);
+        if (spilled_bytes(governor))
+            review_spill_limit(governor);
         scheduler_tick(governor->scheduler, now);
     }
     settle(governor);

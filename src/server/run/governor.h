@@ -20,6 +20,8 @@ typedef struct {
     void (*tell)(void *owner, const Decision *decision);
     /* It is to call governor_end, now or soon. False if it is too late to stop it. */
     bool (*stop)(void *owner, const GError *error);
+    /* The query's ceilings have changed. */
+    void (*set_ceilings)(void *owner);
 } GovernedEvents;
 
 /* A query's `owner`, until governor_end. Others read these fields; only the governor writes them.
@@ -44,6 +46,9 @@ Governor *governor_new(struct event_base *loop, Capacity capacity);
 
 /* No query may be left. */
 void governor_free(Governor *governor);
+
+/* With a folder, the capacity's spill_limit follows its free space. It is borrowed, or NULL. */
+void governor_follow_disk(Governor *governor, const char *folder);
 
 void governor_set_capacity(Governor *governor, Capacity capacity);
 

@@ -7,8 +7,10 @@
 #include "server/core/tuning.h"
 #include "server/run/admission.h"
 #include "server/run/chore.h"
+#include "server/run/time_limit.h"
 #include "server/run/turns.h"
 #include "server/run/views.h"
+#include "storage/headroom.h"
 #include "store/clerk.h"
 #include "warehouse/commit.h"
 
@@ -51,6 +53,7 @@ struct Course {
     bool committed;
     GError *stop; /* the first cancel, timeout or kill */
     bool is_pressed;
+    TimeLimit *time_limit;
 };
 
 static void advance(Task *task);
@@ -209,6 +212,37 @@ static bool read_catalog(void *data, Store *store, GError **error)
     return task->course->pending->reads_catalog(task, store, error);
 }
 
+/* The statements that free disk space or switch plans, and have to write in order to. */
+static bool may_use_headroom(const Task *task)
+{
+    switch (task->statement ? task->statement->kind : STATEMENT_EMPTY) {
+    case STATEMENT_DROP_DATABASE:
+    case STATEMENT_DROP_TABLE:
+    case STATEMENT_DROP_VIEW:
+    case STATEMENT_DROP_PARTITIONS:
+    case STATEMENT_TRUNCATE:
+    case STATEMENT_EXPIRE:
+    case STATEMENT_REMOVE_ORPHANS:
+        return true;
+    case STATEMENT_PLAN:
+    case STATEMENT_APPLY:
+    case STATEMENT_ROLLBACK:
+        return task->viewer->admin;
+    default:
+        return false;
+    }
+}
+
+static void do_work(Task *task, const Stage *stage)
+{
+    if (stage->in_catalog)
+        work_in_catalog(task);
+    else if (stage->reads_catalog)
+        clerk_read(task->clerk, read_catalog, task, &task->error);
+    else
+        (stage->on_clerk ? stage->on_clerk : stage->on_thread)(task, &task->error);
+}
+
 static void work_off_loop(void *data)
 {
     Task *task = data;
@@ -217,14 +251,12 @@ static void work_off_loop(void *data)
     atomic_compare_exchange_strong(&task->course->write, &write, WRITE_BEGUN);
     if (write == WRITE_CALLED_OFF)
         return;
-    if (stage->in_catalog) {
-        work_in_catalog(task);
-        return;
-    }
-    if (stage->reads_catalog)
-        clerk_read(task->clerk, read_catalog, task, &task->error);
-    else
-        (stage->on_clerk ? stage->on_clerk : stage->on_thread)(task, &task->error);
+    bool borrows = !stage->reads_catalog && may_use_headroom(task);
+    if (borrows)
+        headroom_lend(task->server->headroom);
+    do_work(task, stage);
+    if (borrows)
+        headroom_reclaim(task->server->headroom);
 }
 
 static void announce_change(Task *task, const char *event)
@@ -457,6 +489,7 @@ static void clean_up(Task *task)
     if (task->error)
         admission_close(task, task->error);
     enter(task, TASK_CLEANING);
+    g_clear_pointer(&course->time_limit, time_limit_free);
     if (task->type->end)
         task->type->end(task);
     g_clear_pointer(&task->lease, lease_release);
@@ -506,13 +539,12 @@ static void hold_operation(Task *task)
     task->operation->work = task;
 }
 
-static void apply_timeouts(const Task *task)
+static void apply_timeouts(Task *task)
 {
-    for (const char *const *name = tuning_timeouts; *name; name++) {
-        const char *value = variables_get(task_variables(task), *name);
-        if (value)
-            operation_set_timeout(task->operation, task->server->loop, tuning_seconds(value));
-    }
+    const char *value = variables_get(task_variables(task), TIMEOUT_SETTING);
+    if (value)
+        operation_set_timeout(task->operation, task->server->loop, tuning_seconds(value));
+    task->course->time_limit = time_limit_new(task);
 }
 
 static void take_up_type(Task *task)

@@ -42,6 +42,9 @@ static char *waiting_for(const Scheduler *scheduler, const Task *task)
 {
     if (query_is_waiting(admission_query(task)))
         return scheduler_wait_reason(scheduler, admission_query(task));
+    char *rate = scheduler_rate_reason(admission_query(task));
+    if (rate)
+        return rate;
     if (stages_waits_for(task))
         return g_strdup(stages_waits_for(task));
     const char *limit = spool_limit_reached(task->operation->spool);
@@ -119,12 +122,15 @@ static json_t *replay_columns(const Task *task)
     const Query *query = admission_query(task);
     const Profile *profile = &task->admission->governed.profile;
     g_autofree char *groups = groups_text(query->identity.groups);
-    return json_pack(
-        "{sI ss ss? si sI sI sI si si}", "session_id", (json_int_t)session_shown_id(task->session),
-        "user_groups", groups, "requested_pool", query->identity.requested_pool, "moves",
-        query->moves, "analysis_us", (json_int_t)task->admission->analysis_us, "busy_us",
-        (json_int_t)profile_busy_us(profile), "stall_us", (json_int_t)profile_stall_us(profile),
-        "peak_threads", profile->peak_threads, "machine_cores", engine_cores(task->server->engine));
+    return json_pack("{sI ss ss? si sI sI sI si si sI sI}", "session_id",
+                     (json_int_t)session_shown_id(task->session), "user_groups", groups,
+                     "requested_pool", query->identity.requested_pool, "moves", query->moves,
+                     "analysis_us", (json_int_t)task->admission->analysis_us, "busy_us",
+                     (json_int_t)profile_busy_us(profile), "stall_us",
+                     (json_int_t)profile_stall_us(profile), "peak_threads", profile->peak_threads,
+                     "machine_cores", engine_cores(task->server->engine), "preparation_cpu_us",
+                     (json_int_t)task->admission->cpu_before_slot_us, "engine_cpu_us",
+                     (json_int_t)profile->cpu_us);
 }
 
 json_t *views_history_row(const Task *task)

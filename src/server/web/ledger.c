@@ -134,7 +134,7 @@ static void gauge_query(Gauges *now, const Query *query, int64_t time)
     now->memory_used += (double)query->memory_in_use;
     if (query_is_waiting(query))
         now->longest_wait_seconds =
-            MAX(now->longest_wait_seconds, (double)(time - query->state_since) / G_USEC_PER_SEC);
+            MAX(now->longest_wait_seconds, (double)(time - query->waiting_since) / G_USEC_PER_SEC);
 }
 
 static void read_gauges(Ledger *ledger, const Snapshot *snapshot)

@@ -7,7 +7,7 @@
 /* Centuries, and still far from overflow. */
 #define MAX_WAIT_US 1e16
 
-void effort_init(Effort *effort, const Needs *needs, int cores)
+void effort_init(Effort *effort, const Needs *needs, int cores, int64_t earlier_cpu_us)
 {
     double cpu = (double)needs->cpu_us;
     double busy = fmax(fmin((double)needs->busy_us, cpu), 1);
@@ -20,6 +20,7 @@ void effort_init(Effort *effort, const Needs *needs, int cores)
     bool filled = width == needs->machine_cores;
     *effort = (Effort){
         .needs = needs,
+        .earlier_cpu_us = earlier_cpu_us,
         .stall_left_us = (double)(needs->stall_us + MAX(needs->busy_us - needs->cpu_us, 0)),
         .serial_us = CLAMP(serial, 0, cpu),
         .width = filled ? cores : (int)fmin(width, cores),
@@ -36,6 +37,12 @@ int effort_demand(const Effort *effort)
     if (effort->stall_left_us > 0)
         return 0;
     return is_serial(effort) ? 1 : effort->width;
+}
+
+double effort_bytes_per_cpu_us(const Effort *effort, IoDirection direction)
+{
+    return (double)effort->needs->metrics[metric_of_io(direction)] /
+           (double)MAX(effort->needs->cpu_us, 1);
 }
 
 static bool has_used_its_cpu(const Effort *effort)
@@ -63,9 +70,12 @@ void effort_advance(Effort *effort, Query *query, double cores, int64_t time_us,
         return;
 
     double progress = has_used_its_cpu(effort) ? 1 : effort->cpu_us / (double)effort->needs->cpu_us;
-    Sample sample = {.cpu_us = (int64_t)(effort->cpu_us + DUST_US), .demand = -1};
+    Sample sample = {.cpu_us = effort->earlier_cpu_us + (int64_t)(effort->cpu_us + DUST_US),
+                     .demand = -1};
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         sample.metrics[metric] = (int64_t)((double)effort->needs->metrics[metric] * progress);
+    /* The throttle holds the rates. The scheduler would take the bytes of a leap for a debt. */
+    sample.metrics[METRIC_IO_READ] = sample.metrics[METRIC_IO_WRITTEN] = 0;
     sample.memory_bytes = sample.metrics[METRIC_PEAK_MEMORY];
     scheduler_sample(query, &sample, now);
 }
@@ -79,7 +89,7 @@ static int64_t after(int64_t now, double wait_us)
 static double cpu_at(const Effort *effort, Metric metric, double value)
 {
     if (metric == METRIC_CPU_MS)
-        return value * 1000;
+        return value * 1000 - (double)effort->earlier_cpu_us;
     double total = (double)effort->needs->metrics[metric];
     return value <= total ? (double)effort->needs->cpu_us * value / total + DUST_US : INFINITY;
 }
@@ -106,7 +116,7 @@ static void plan_next_look(Effort *effort, const Query *query, int64_t now)
     effort->look_cpu_us = query->memory_limit == UNSET
                               ? INFINITY
                               : cpu_at(effort, METRIC_PEAK_MEMORY, (double)query->memory_limit + 1);
-    for (guint i = 0; i < query->triggers->len; i++) {
+    for (guint i = 0; !query_is_slotless(query) && i < query->triggers->len; i++) {
         const Condition *terms = ((const Trigger *)query->triggers->pdata[i])->condition;
         for (guint k = 0; k < terms->len; k++)
             if (g_array_index(terms, Term, k).counter)

@@ -13,6 +13,7 @@ typedef struct {
     double serial_us;
     double cpu_us; /* used so far */
     int width;
+    int64_t earlier_cpu_us; /* of the query's efforts before this one */
 
     /* When a trigger or its memory limit could next fire, by the clock and by its CPU time. */
     int64_t look_at;
@@ -20,10 +21,11 @@ typedef struct {
     int moves_at_look;
 } Effort;
 
-void effort_init(Effort *effort, const Needs *needs, int cores);
+void effort_init(Effort *effort, const Needs *needs, int cores, int64_t earlier_cpu_us);
 
 /* The cores that it could use now. */
 int effort_demand(const Effort *effort);
+double effort_bytes_per_cpu_us(const Effort *effort, IoDirection direction);
 bool effort_is_done(const Effort *effort);
 
 /* Lets it run for a time on `cores`, and gives the scheduler its counters. */

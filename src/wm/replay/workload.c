@@ -116,7 +116,7 @@ static void estimate(Needs *needs, const Recorded *twin, const Recorded *neighbo
     int64_t memory = needs->metrics[METRIC_PEAK_MEMORY];
     if (twin && twin->needs.cpu_us >= needs->cpu_us)
         *needs = twin->needs;
-    else if (neighbour && !needs->cpu_us && !needs->stall_us)
+    else if (neighbour && !needs->is_slotless && !needs->cpu_us && !needs->stall_us)
         *needs = neighbour->needs;
     else
         extrapolate(needs);
@@ -133,7 +133,8 @@ static void estimate_unfinished(Workload *workload)
             Recorded *query = recorded_at(workload, i);
             if (query->outcome.ending == ENDING_FINISHED) {
                 g_hash_table_insert(by_statement, &query->statement, query);
-                g_hash_table_insert(by_sender, (void *)query->identity, query);
+                if (!query->needs.is_slotless)
+                    g_hash_table_insert(by_sender, (void *)query->identity, query);
             } else if (pass && query->outcome.ending != ENDING_FAILED) {
                 estimate(&query->needs, g_hash_table_lookup(by_statement, &query->statement),
                          g_hash_table_lookup(by_sender, query->identity));

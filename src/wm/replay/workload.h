@@ -5,6 +5,12 @@
 
 #define MAX_REPLAYED_QUERIES 1000000
 
+/* Work with no slot, before a query's run or after it. It has one thread. */
+typedef struct {
+    int64_t cpu_us;
+    int64_t stall_us;
+} Chore;
+
 /* What a query needs, whatever the plan. */
 typedef struct {
     int64_t cpu_us;
@@ -13,6 +19,9 @@ typedef struct {
     int threads;      /* the most that wanted a core at once */
     int machine_cores;
     int64_t metrics[METRIC_COUNT]; /* the counters at its end, but for times and CPU */
+    bool is_slotless;              /* all of the above is done with no slot */
+    Chore before;
+    Chore after;
 } Needs;
 
 typedef enum {
@@ -35,7 +44,7 @@ typedef struct {
     int64_t session;          /* UNSET if unknown */
     uint64_t statement;       /* from workload_statement_key */
     int64_t submitted_at;
-    int64_t analysis_us;
+    int64_t analysis_us; /* in which it wants no core of a pool's */
     Needs needs;
     Outcome outcome;
 } Recorded;

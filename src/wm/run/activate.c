@@ -1,6 +1,7 @@
 #include "wm/run/activate.h"
 
 #include "wm/run/admit.h"
+#include "wm/run/traffic.h"
 
 static LivePool *add_pool(Scheduler *scheduler, const Pool *config, LivePool *parent)
 {
@@ -12,6 +13,8 @@ static LivePool *add_pool(Scheduler *scheduler, const Pool *config, LivePool *pa
                             &pool->subtree, config->path);
         ration_open_account(ration, &pool->own_accounts[engine], subtree, &pool->own, config->path);
     }
+    pool->parent = parent;
+    traffic_add_pool(scheduler, pool, parent);
     g_ptr_array_add(scheduler->pools, pool);
     return pool;
 }
@@ -108,7 +111,7 @@ void activate_plan(Scheduler *scheduler, Plan *plan, int64_t now)
 {
     /* Queries leave the old pools one by one, so those and their plan live until the end. */
     G_GNUC_UNUSED g_autoptr(Plan) old_plan = scheduler->plan;
-    G_GNUC_UNUSED g_autoptr(GPtrArray) old_pools = scheduler->pools;
+    g_autoptr(GPtrArray) old_pools = scheduler->pools;
     claims_drop(&scheduler->claims);
     scheduler->plan = plan_ref(plan);
     rulebook_unref(scheduler->rulebook);
@@ -119,6 +122,12 @@ void activate_plan(Scheduler *scheduler, Plan *plan, int64_t now)
     carry_over_all(scheduler, &scheduler->started, now);
     carry_over_slotless(scheduler, now);
     carry_over_all(scheduler, &scheduler->queued, now);
+    for (guint i = 0; old_pools && i < old_pools->len; i++) {
+        const LivePool *old = old_pools->pdata[i];
+        LivePool *heir = old->config->path ? admit_find_pool(scheduler, old->config->path) : NULL;
+        if (heir)
+            traffic_inherit(heir, old);
+    }
     for (int engine = LOCAL_ENGINE + 1; engine < MAX_ENGINES; engine++)
         ration_forget_idle(&scheduler->rations[engine]);
     /* This also takes the old pools, now empty, out of the contenders. */

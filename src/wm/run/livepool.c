@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "wm/run/traffic.h"
+
 #define WINDOW_US G_USEC_PER_SEC
 
 typedef struct {
@@ -108,8 +110,10 @@ void livepool_add(LivePool *pool, Query *query, int cores)
         pool->running++;
         query->memory_reserved = memory_needed(pool, query);
         pool->memory_reserved += query->memory_reserved;
-        if (query_is_local(query))
+        if (query_is_local(query)) {
             share_join(&query->share, &pool->own, cores, query->state_since);
+            traffic_join(query);
+        }
     } else {
         ++*(query->state == QUERY_PAUSED ? &pool->paused : &pool->queued);
         line->waiting++;
@@ -126,8 +130,10 @@ void livepool_remove(LivePool *pool, Query *query)
         pool->running--;
         pool->memory_reserved -= query->memory_reserved;
         query->memory_reserved = 0;
-        if (query_is_local(query))
+        if (query_is_local(query)) {
             share_leave(&query->share);
+            traffic_leave(query);
+        }
     } else {
         --*(query->state == QUERY_PAUSED ? &pool->paused : &pool->queued);
         line->waiting--;

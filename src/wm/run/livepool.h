@@ -20,7 +20,8 @@ typedef struct {
 
 struct LivePool {
     const Pool *config; /* its path is NULL for the unmanaged queries */
-    double own_share;   /* of the machine, less what the children take */
+    const LivePool *parent;
+    double own_share; /* of the machine, less what the children take */
     ShareNode subtree;
     ShareNode own; /* the parent of its queries */
     Claim claim;
@@ -28,6 +29,10 @@ struct LivePool {
     /* The same two, on each remote engine. */
     Account subtree_accounts[MAX_ENGINES];
     Account own_accounts[MAX_ENGINES];
+
+    /* And in each tree of rates. */
+    RateNode subtree_rates[IO_DIRECTIONS];
+    RateNode own_rates[IO_DIRECTIONS];
 
     int64_t running;
     int64_t queued;

@@ -42,18 +42,25 @@ void profile_read(Profile *profile, int64_t cpu_us, int threads, int64_t now)
     profile->counted_at = now;
 }
 
+void profile_note_hold(Profile *profile)
+{
+    profile->held = true;
+}
+
 void profile_account(Profile *profile, bool crowded, int64_t now)
 {
     extend_spell(profile, now);
     /* Where it had to share, the clock says little. Alone, each thread would have had a core. */
-    if (profile->threads && (crowded || profile->confined))
+    if (profile->held)
+        profile->alone_us += (double)profile->spell_cpu_us / MAX(profile->peak_threads, 1);
+    else if (profile->threads && (crowded || profile->confined))
         profile->alone_us += (double)profile->spell_cpu_us / profile->threads;
     else
         profile->alone_us += (double)profile->spell_us;
-    if (!profile->threads)
+    if (!profile->threads && !profile->held)
         profile->stall_us += (double)MAX(profile->spell_us - profile->spell_cpu_us, 0);
     profile->spell_us = profile->spell_cpu_us = 0;
-    profile->confined = false;
+    profile->confined = profile->held = false;
 }
 
 int64_t profile_busy_us(const Profile *profile)

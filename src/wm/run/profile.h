@@ -25,6 +25,7 @@ typedef struct {
     int64_t spell_us; /* less the time for which it was paused */
     int64_t spell_cpu_us;
     bool confined;
+    bool held;
 } Profile;
 
 void profile_set_cores(Profile *profile, int cores, int machine_cores, int64_t now);
@@ -34,6 +35,9 @@ bool profile_wants_count(const Profile *profile, int64_t now);
 
 /* `threads` are those that want a core, or negative if they were not counted. */
 void profile_read(Profile *profile, int64_t cpu_us, int threads, int64_t now);
+
+/* The present spell says nothing of its own speed, as it waited on a pool's rate. */
+void profile_note_hold(Profile *profile);
 
 /* Ends a spell, after a reading. If it was `crowded`, queries' threads outnumbered the cores. */
 void profile_account(Profile *profile, bool crowded, int64_t now);

@@ -32,6 +32,7 @@ Query *query_new(Identity identity, int64_t submitted_at, void *owner)
     query->spent = g_ptr_array_new();
     query->memory_limit = UNSET;
     query->share.cap = UNSET;
+    query->ceilings[IO_READ] = query->ceilings[IO_WRITE] = NO_CEILING;
     return query;
 }
 

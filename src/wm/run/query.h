@@ -1,7 +1,9 @@
 /* A query as the scheduler sees it. Others read these fields; only src/wm/ writes them. */
 #pragma once
 
+#include "base/valve.h"
 #include "wm/run/allowance.h"
+#include "wm/run/rate.h"
 #include "wm/run/ration.h"
 #include "wm/run/rulebook.h"
 #include "wm/run/share.h"
@@ -61,6 +63,7 @@ typedef struct {
 
     int64_t submitted_at;
     int64_t state_since;
+    int64_t waiting_since; /* for a slot, in whatever pools and under whatever plans */
     int64_t waited_us;
     int64_t ran_us;
     int64_t alarm_at;
@@ -80,6 +83,9 @@ typedef struct {
     ShareNode share;    /* its use starts anew as the query takes or gives back a slot */
     int cores;          /* as last decided */
     Tab tab;            /* on a remote engine */
+
+    RateNode rates[IO_DIRECTIONS];
+    int64_t ceilings[IO_DIRECTIONS]; /* on the bytes that it moves in its life, as last decided */
 } Query;
 
 /* Takes over the strings of `identity`. `submitted_at` is when the statement reached the server. */

@@ -4,8 +4,6 @@
 
 #include "base/valve.h"
 
-/* A pool may save up what it earns in this long, which is 5% of what it moves in five seconds. */
-#define BURST_US 250000.0
 /* The rest is kept for queries that begin before the next deal. */
 #define DEALT_PART 0.5
 #define MIN_EAGERNESS (1.0 / 64)
@@ -39,14 +37,19 @@ void rate_inherit(RateNode *node, const RateNode *predecessor)
     node->refilled_at = predecessor->refilled_at;
 }
 
-static bool is_leaf(const RateNode *node)
+bool rate_is_leaf(const RateNode *node)
 {
     return !node->terms;
 }
 
+double rate_weight(const RateNode *inner)
+{
+    return MAX(inner->terms->fraction, FLOOR);
+}
+
 static double burst_of(const RateNode *node)
 {
-    return (double)node->rate * BURST_US / G_USEC_PER_SEC;
+    return (double)node->rate * RATE_BURST_US / G_USEC_PER_SEC;
 }
 
 static void refill(RateNode *node, int64_t now)
@@ -114,7 +117,7 @@ void rate_recall(RateNode *root)
 {
     for (const GList *link = root->active.head; link; link = link->next) {
         RateNode *child = link->data;
-        if (!is_leaf(child)) {
+        if (!rate_is_leaf(child)) {
             rate_recall(child);
             continue;
         }
@@ -126,7 +129,7 @@ void rate_recall(RateNode *root)
 /* Works out how much each node could take, and how strong its claim is. */
 static void survey(RateNode *node, int64_t now)
 {
-    if (is_leaf(node)) {
+    if (rate_is_leaf(node)) {
         node->room = node->credit ? 0 : INFINITY;
         node->weight = node->eagerness;
         return;
@@ -139,7 +142,7 @@ static void survey(RateNode *node, int64_t now)
         node->room += child->room;
         node->eagerness = MAX(node->eagerness, child->eagerness);
     }
-    node->weight = MAX(node->terms->fraction, FLOOR) * node->eagerness;
+    node->weight = rate_weight(node) * node->eagerness;
     if (node->rate != UNSET) {
         refill(node, now);
         node->room = MIN(node->room, MAX(node->balance, 0) * DEALT_PART);
@@ -150,33 +153,35 @@ static int by_room_for_weight(const void *a, const void *b, void *data G_GNUC_UN
 {
     const RateNode *left = a;
     const RateNode *right = b;
-    double difference = left->room * right->weight - right->room * left->weight;
-    return (difference > 0) - (difference < 0);
+    double ours = left->room / left->weight;
+    double theirs = right->room / right->weight;
+    return (ours > theirs) - (ours < theirs);
 }
 
-static void grant(RateNode *leaf, int64_t bytes)
+static void grant(RateNode *leaf, double part)
 {
+    int64_t bytes = (int64_t)part;
     leaf->credit += bytes;
     leaf->is_overdrawn &= !bytes;
     debit(leaf->parent, bytes);
 }
 
 /* Children with little room go first, so that what they leave is shared by the others. */
-static void pour(RateNode *node, double bytes)
+void rate_pour(RateNode *node, double amount, void (*give)(RateNode *leaf, double part))
 {
-    if (is_leaf(node)) {
-        grant(node, (int64_t)bytes);
+    if (rate_is_leaf(node)) {
+        give(node, amount);
         return;
     }
     g_queue_sort(&node->active, by_room_for_weight, NULL);
     double weights = 0;
     for (const GList *link = node->active.head; link; link = link->next)
         weights += ((RateNode *)link->data)->weight;
-    for (const GList *link = node->active.head; link && bytes >= 1; link = link->next) {
+    for (const GList *link = node->active.head; link; link = link->next) {
         RateNode *child = link->data;
-        double part = MIN(child->room, link->next ? bytes * child->weight / weights : bytes);
-        pour(child, part);
-        bytes -= part;
+        double part = MIN(child->room, amount * MIN(child->weight / weights, 1));
+        rate_pour(child, part, give);
+        amount -= part;
         weights -= child->weight;
     }
 }
@@ -186,7 +191,7 @@ void rate_deal(RateNode *root, int64_t now)
     for (const GList *link = root->active.head; link; link = link->next) {
         RateNode *top = link->data;
         survey(top, now);
-        pour(top, top->room);
+        rate_pour(top, top->room, grant);
     }
 }
 
@@ -195,10 +200,8 @@ int64_t rate_ceiling(const RateNode *leaf)
     return leaf->parent ? leaf->moved + leaf->credit : NO_CEILING;
 }
 
-const RateNode *rate_holder(const RateNode *leaf)
+const RateNode *rate_poorest(const RateNode *leaf)
 {
-    if (!leaf->is_stalled && !leaf->is_overdrawn)
-        return NULL;
     const RateNode *poorest = NULL;
     for (const RateNode *node = leaf->parent; node; node = node->parent)
         if (node->rate != UNSET && (!poorest || node->balance < poorest->balance))

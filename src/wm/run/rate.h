@@ -31,7 +31,15 @@ struct RateNode {
     int64_t credit;
     bool is_stalled;   /* at the last reading, it was waiting for credit */
     bool is_overdrawn; /* it moved more than its credit, and has had none since */
+
+    /* For a replay, in bytes a microsecond: what a leaf could move, and what a node does. */
+    double appetite;
+    double flow;
+    double spent; /* of an inner node's burst */
 };
+
+/* A pool may save up what it earns in this long, which is 5% of what it moves in five seconds. */
+#define RATE_BURST_US 250000.0
 
 void rate_init_root(RateNode *root);
 
@@ -55,8 +63,15 @@ void rate_recall(RateNode *root);
 /* Gives credit to the leaves that have none. */
 void rate_deal(RateNode *root, int64_t now);
 
+/* Divides an amount by the `weight` of each node beneath this one, and gives none over its `room`.
+ */
+void rate_pour(RateNode *node, double amount, void (*give)(RateNode *leaf, double part));
+
+bool rate_is_leaf(const RateNode *node);
+double rate_weight(const RateNode *inner);
+
 /* What a leaf may have moved in its life before it must wait, or NO_CEILING. */
 int64_t rate_ceiling(const RateNode *leaf);
 
-/* The pool whose rate a leaf is waiting on, or NULL. */
-const RateNode *rate_holder(const RateNode *leaf);
+/* Of the pools with a rate above a leaf, the one that has the least left. NULL if there is none. */
+const RateNode *rate_poorest(const RateNode *leaf);

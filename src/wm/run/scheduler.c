@@ -4,6 +4,7 @@
 #include "wm/run/activate.h"
 #include "wm/run/admit.h"
 #include "wm/run/slotless.h"
+#include "wm/run/traffic.h"
 #include "wm/run/watch.h"
 
 /* Between decisions while there are shares, caps or triggers to enforce. */
@@ -34,6 +35,8 @@ Scheduler *scheduler_new(Capacity capacity)
     Scheduler *scheduler = g_new0(Scheduler, 1);
     take_capacity(scheduler, capacity);
     share_init_inner(&scheduler->root, NULL, 1);
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+        rate_init_root(&scheduler->rates[direction]);
     scheduler->pools_by_path = g_hash_table_new(g_str_hash, g_str_equal);
     scheduler->alarms = g_sequence_new(NULL);
     scheduler->contenders = g_ptr_array_new();
@@ -109,7 +112,7 @@ static int64_t watch_interval(const Query *query, bool shares)
 {
     if (!query_is_local(query))
         return query->triggers->len ? SLOW_TICK_US : REMOTE_TICK_US;
-    if (query->triggers->len || query->memory_limit != UNSET ||
+    if (query->triggers->len || query->memory_limit != UNSET || traffic_is_limited(query) ||
         (shares && share_is_capped(&query->share)))
         return TICK_US;
     return SLOW_TICK_US;
@@ -141,6 +144,7 @@ static void settle(Scheduler *scheduler, int64_t now)
 {
     admit_waiting(scheduler, now);
     claims_settle(&scheduler->claims, now);
+    traffic_deal(scheduler, now);
     hand_out_cores(scheduler, now);
     int64_t due = now + tick_interval(scheduler, now);
     /* With nothing started, a pool is still a contender only if it is held. */
@@ -155,6 +159,11 @@ void scheduler_set_capacity(Scheduler *scheduler, Capacity capacity, int64_t now
     scheduler->unmanaged_config.parallelism = capacity.unmanaged_parallelism;
     state_contend(scheduler, scheduler->unmanaged);
     settle(scheduler, now);
+}
+
+void scheduler_set_spill_limit(Scheduler *scheduler, int64_t limit)
+{
+    scheduler->capacity.spill_limit = limit;
 }
 
 void scheduler_activate(Scheduler *scheduler, Plan *plan, int64_t now)
@@ -320,6 +329,7 @@ void scheduler_sample(Query *query, const Sample *sample, int64_t now)
 
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         query->metrics[metric] = MAX(query->metrics[metric], sample->metrics[metric]);
+    traffic_charge(query, sample, now);
     query->memory_in_use = sample->memory_bytes;
     query->metrics[METRIC_PEAK_MEMORY] =
         MAX(query->metrics[METRIC_PEAK_MEMORY], sample->memory_bytes);
@@ -337,6 +347,7 @@ void scheduler_claim(Scheduler *scheduler, const char *path, int64_t spell_us, i
 void scheduler_tick(Scheduler *scheduler, int64_t now)
 {
     scheduler->next_sample_at = NEVER;
+    traffic_recall(scheduler);
     watch_all(scheduler, now);
     settle(scheduler, now);
 }
@@ -411,6 +422,11 @@ const GPtrArray *scheduler_pools(const Scheduler *scheduler)
 ShareNode *scheduler_shares(Scheduler *scheduler)
 {
     return &scheduler->root;
+}
+
+RateNode *scheduler_rates(Scheduler *scheduler, IoDirection direction)
+{
+    return &scheduler->rates[direction];
 }
 
 const GQueue *scheduler_started(const Scheduler *scheduler)

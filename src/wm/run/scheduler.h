@@ -26,18 +26,20 @@ typedef struct {
 typedef struct {
     int64_t cpu_us;
     int64_t memory_bytes;
-    double demand;                 /* cores that it could use; negative if not measured */
-    double shortfall;              /* the part of a core that it asks for and other programs get */
-    int64_t metrics[METRIC_COUNT]; /* the scheduler fills in the times, CPU and peak memory */
+    double demand;                  /* cores that it could use; negative if not measured */
+    double shortfall;               /* the part of a core that it asks for and other programs get */
+    int64_t metrics[METRIC_COUNT];  /* the scheduler fills in the times, CPU and peak memory */
+    bool is_stalled[IO_DIRECTIONS]; /* it is waiting at its ceiling */
 } Sample;
 
 typedef enum {
-    DECIDE_WAIT,    /* it has to wait; `text` says why */
-    DECIDE_START,   /* give it an executor */
-    DECIDE_CORES,   /* run it on query->cores cores */
-    DECIDE_MOVED,   /* it is in another pool; `text` says which and why */
-    DECIDE_TRIGGER, /* a trigger fired; its effects follow as decisions of their own */
-    DECIDE_END,     /* it was killed or rejected; stop it */
+    DECIDE_WAIT,     /* it has to wait; `text` says why */
+    DECIDE_START,    /* give it an executor */
+    DECIDE_CORES,    /* run it on query->cores cores */
+    DECIDE_CEILINGS, /* hold its reads and writes to query->ceilings */
+    DECIDE_MOVED,    /* it is in another pool; `text` says which and why */
+    DECIDE_TRIGGER,  /* a trigger fired; its effects follow as decisions of their own */
+    DECIDE_END,      /* it was killed or rejected; stop it */
 } DecisionKind;
 
 /* The query may have moved on since, so check its state before acting. */
@@ -59,6 +61,9 @@ Scheduler *scheduler_new(Capacity capacity);
 void scheduler_free(Scheduler *scheduler);
 
 void scheduler_set_capacity(Scheduler *scheduler, Capacity capacity, int64_t now);
+
+/* It holds from the next tick. */
+void scheduler_set_spill_limit(Scheduler *scheduler, int64_t limit);
 
 /* Puts a plan in force, or none with NULL. The plan must not change afterwards. Ends no query. */
 void scheduler_activate(Scheduler *scheduler, Plan *plan, int64_t now);
@@ -122,14 +127,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decision, decision_free)
 /* The limit that a waiting query waits on. */
 char *scheduler_wait_reason(const Scheduler *scheduler, const Query *query);
 
+/* The rate that a query waits on, or NULL. */
+char *scheduler_rate_reason(const Query *query);
+
 const Capacity *scheduler_capacity(const Scheduler *scheduler);
 const Plan *scheduler_plan(const Scheduler *scheduler);
 
 /* The LivePool elements, parents first and the unmanaged one last. */
 const GPtrArray *scheduler_pools(const Scheduler *scheduler);
 
-/* The root of the tree of shares. */
+/* The roots of the tree of shares and of the trees of rates. */
 ShareNode *scheduler_shares(Scheduler *scheduler);
+RateNode *scheduler_rates(Scheduler *scheduler, IoDirection direction);
 
 /* The Query elements that hold an executor. */
 const GQueue *scheduler_started(const Scheduler *scheduler);

@@ -350,7 +350,7 @@ static bool within_cap(ShareNode *node, const Allocation *allocation)
 static void serve_leaf(ShareNode *leaf, Allocation *allocation, bool allowed)
 {
     double demand = MIN(leaf->demand, allocation->cores);
-    if (!allowed || allocation->unclaimed < 0.5) {
+    if (!allowed || leaf->is_held || allocation->unclaimed < 0.5) {
         leaf->granted = 0;
         if (!leaf->used_us)
             leaf->demand = MIN(leaf->demand, LATE_FIRST_GUESS);

@@ -41,6 +41,7 @@ struct ShareNode {
     double shortfall; /* the part of a core that it asks for and other programs get */
     int64_t used_us;
     int granted;    /* 0 pauses it; all the cores leaves it alone */
+    bool is_held;   /* something other than CPU keeps it from running */
     bool is_denied; /* it was last weighed, and granted none */
     bool is_slotless;
 

@@ -1,4 +1,5 @@
 #include "wm/run/slotless.h"
+#include "wm/run/traffic.h"
 
 /* Each leaf costs every tick something, so a pool's other working queries stand in a line. */
 #define MAX_WORKING 64
@@ -20,6 +21,7 @@ static void take_place(Scheduler *scheduler, Query *query, int64_t now)
     query->share.demand = 1;
     query->share.demand_at = now;
     share_join(&query->share, &query->pool->own, scheduler->capacity.cores, now);
+    traffic_join(query);
     g_queue_push_tail_link(&scheduler->working, &query->roster_link);
 }
 
@@ -46,6 +48,7 @@ void slotless_remove(Scheduler *scheduler, Query *query)
     if (query->share.parent) {
         places_of(query)->taken--;
         share_leave(&query->share);
+        traffic_leave(query);
         g_queue_unlink(&scheduler->working, &query->roster_link);
         return;
     }

@@ -66,6 +66,8 @@ void state_change(Scheduler *scheduler, Query *query, QueryState state, LivePool
     bool was_held = query->pool != NULL;
     bool was_slotless = query_is_slotless(query);
     leave_state(scheduler, query, now);
+    if (!query_is_waiting(query))
+        query->waiting_since = now;
     query->state = state;
     if (pool && was_slotless != query_is_slotless(query))
         query->share.used_us = 0;
@@ -110,9 +112,9 @@ int64_t state_queue_deadline(const Query *query)
 {
     int64_t timeout_ms = query->pool->config->limits[LIMIT_QUEUE_TIMEOUT];
     if (query->state != QUERY_QUEUED || timeout_ms == UNSET ||
-        timeout_ms >= (NEVER - query->state_since) / 1000)
+        timeout_ms >= (NEVER - query->waiting_since) / 1000)
         return NEVER;
-    return query->state_since + timeout_ms * 1000;
+    return query->waiting_since + timeout_ms * 1000;
 }
 
 void state_contend(Scheduler *scheduler, LivePool *pool)

@@ -10,6 +10,7 @@ struct Scheduler {
     Rulebook *rulebook;
 
     ShareNode root;
+    RateNode rates[IO_DIRECTIONS];
     GQueue claims;
     Ration rations[MAX_ENGINES]; /* of the remote engines */
     GPtrArray *pools;

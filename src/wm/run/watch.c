@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "wm/run/admit.h"
+#include "wm/run/shortage.h"
 
 /* Records the firing, and returns its description, which the decision owns. */
 static const char *fire(Scheduler *scheduler, Query *query, const Trigger *trigger)
@@ -98,38 +99,6 @@ void watch_query(Scheduler *scheduler, Query *query, bool finishing, int64_t now
     state_set_alarm(scheduler, query, MIN(trigger_time, deadline));
 }
 
-static int64_t memory_of(const Query *query)
-{
-    return query_is_local(query) ? query->memory_in_use : 0;
-}
-
-static int64_t spill_of(const Query *query)
-{
-    return query_is_local(query) ? query->metrics[METRIC_SPILLED_BYTES] : 0;
-}
-
-/* Kills the largest user of something that all local queries draw on, until the rest fit. */
-static void hold_total(Scheduler *scheduler, int64_t (*amount)(const Query *), int64_t limit,
-                       const char *setting, int64_t now)
-{
-    for (;;) {
-        int64_t total = 0;
-        Query *largest = NULL;
-        for (const GList *link = scheduler->started.head; link; link = link->next) {
-            total += amount(link->data);
-            if (!largest || amount(link->data) > amount(largest))
-                largest = link->data;
-        }
-        if (!largest || total <= limit)
-            return;
-        state_end(scheduler, largest, QUERY_KILLED,
-                  g_strdup_printf("Query killed: running queries passed the server's %s of "
-                                  "%" PRId64 "MB, and this one was the largest, with %" PRId64 "MB",
-                                  setting, limit / MIB, amount(largest) / MIB),
-                  now);
-    }
-}
-
 static Query *first_outgrown(const Scheduler *scheduler)
 {
     for (const GList *link = scheduler->working.head; link; link = link->next) {
@@ -152,8 +121,7 @@ void watch_all(Scheduler *scheduler, int64_t now)
     for (guint i = 0; i < started->len; i++)
         if (query_holds_executor(started->pdata[i]))
             watch_query(scheduler, started->pdata[i], false, now);
-    hold_total(scheduler, memory_of, scheduler->capacity.memory_limit, "memory_limit", now);
-    hold_total(scheduler, spill_of, scheduler->capacity.spill_limit, "spill_limit", now);
+    shortage_relieve(scheduler, now);
 
     /* A query whose slot has just come free starts, rather than timing out. */
     admit_waiting(scheduler, now);

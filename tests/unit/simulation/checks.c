@@ -6,6 +6,8 @@
 
 /* A waiting query's alarm is set in whole milliseconds. */
 #define ALARM_SLACK_MS 2
+/* How far ahead of its rate a pool may ever be: its burst, and credit that is not yet used. */
+#define MAX_LEAD_SECONDS 0.3
 
 /* The live queries of one pool. */
 typedef struct {
@@ -19,7 +21,8 @@ typedef struct {
 void world_fail(const World *world, const char *rule)
 {
     static const char *const names[EVENT_KINDS] = {"submit", "counters", "finish", "cancel",
-                                                   "crash",  "move",     "switch", "capacity"};
+                                                   "crash",  "move",     "switch", "capacity",
+                                                   "arrive", "work"};
     ck_abort_msg("seed %u, event %d (%s): %s", world->seed, world->event_number,
                  names[world->event], rule);
 }
@@ -27,6 +30,28 @@ void world_fail(const World *world, const char *rule)
 static bool same_user(const Client *a, const Client *b)
 {
     return strcmp(a->query->identity.user, b->query->identity.user) == 0;
+}
+
+int world_executors(const World *world, const Client *of_user)
+{
+    int count = 0;
+    FOR_EACH_CLIENT (client, world)
+        count += client->started && !client->ended && client->query->work != WORK_LIGHT &&
+                 (!of_user || same_user(client, of_user));
+    return count;
+}
+
+/* The part of a total that one user may not take. */
+static int64_t kept_of(const World *world, int64_t total)
+{
+    return total > 1 ? (total * world->capacity.reserved_percent + 99) / 100 : 0;
+}
+
+static bool may_lack_executor(const World *world, const Client *client)
+{
+    int64_t most = world->capacity.max_executors;
+    bool yields = client->query->pool->running && world_executors(world, client);
+    return world_executors(world, NULL) >= most - (yields ? kept_of(world, most) : 0);
 }
 
 static int running_for_user(const Census *census, const Client *client)
@@ -116,9 +141,10 @@ static void check_order(const World *world, const Census *census, const Client *
         const Client *other = census->members[i];
         if (!query_is_waiting(other->query) || other->moved)
             continue;
-        bool passed_over = !same_user(other, admitted) &&
-                           (limit_may_have_held || exceeds(census, LIMIT_USER_PARALLELISM,
-                                                           running_for_user(census, other) + 1));
+        bool passed_over =
+            !same_user(other, admitted) &&
+            (limit_may_have_held || world->capacity.reserved_percent ||
+             exceeds(census, LIMIT_USER_PARALLELISM, running_for_user(census, other) + 1));
         REQUIRE(world, passed_over || !is_ahead(other, other->query->state, admitted, waited_as),
                 "a query started out of turn");
     }
@@ -139,8 +165,7 @@ static void check_nobody_waits_in_vain(const World *world, const Census *census)
             !next || running >= census->pool->config->parallelism ||
                 (running &&
                  exceeds(census, LIMIT_MEMORY, census->reserved + memory_wanted(next->query))) ||
-                (!next->started &&
-                 scheduler_started(world->scheduler)->length >= world->capacity.max_executors),
+                (!next->started && may_lack_executor(world, next)),
             "a query waits although nothing blocks it");
 }
 
@@ -154,7 +179,7 @@ static int check_pool(const World *world, const LivePool *pool, int starts)
             check_limits(world, &census, client);
             check_order(world, &census, client);
         }
-        if (client->state_before == QUERY_NEW && client->query->state == QUERY_QUEUED)
+        if (client->asked_now && client->query->state == QUERY_QUEUED)
             REQUIRE(world, !exceeds(&census, LIMIT_MAX_QUEUED, census.in_state[QUERY_QUEUED]),
                     "MAX_QUEUED was passed");
     }
@@ -167,7 +192,10 @@ static void check_deadlines(const World *world, const Client *client)
     const Query *query = client->query;
     int64_t timeout_ms = query->pool->config->limits[LIMIT_QUEUE_TIMEOUT];
     int64_t waited_us = world->now - client->entered_pool_at;
-    REQUIRE(world, timeout_ms == UNSET || waited_us <= timeout_ms * 1000,
+    REQUIRE(world, query->waiting_since == client->queued_at, "a wait began anew");
+    REQUIRE(world,
+            timeout_ms == UNSET || !waited_us ||
+                world->now - client->queued_at <= timeout_ms * 1000,
             "QUEUE_TIMEOUT was missed");
     if (waited_us / 1000 <= ALARM_SLACK_MS)
         return;
@@ -181,6 +209,25 @@ static void check_deadlines(const World *world, const Client *client)
     }
 }
 
+static void check_slotless(const World *world, const Query *query)
+{
+    bool is_exempt = query->work == WORK_PRESSING || query_is_on_allowance(query, world->now);
+    REQUIRE(world, !query->memory_reserved, "a query with no slot reserves memory");
+    if (query->state == QUERY_WAITING) {
+        REQUIRE(world, !query->cores, "a query that wants no CPU has cores");
+        return;
+    }
+    REQUIRE(world, scheduler_next_tick(world->scheduler) != NEVER, "work goes unwatched");
+    if (world->event != EVENT_COUNTERS)
+        return;
+    REQUIRE(world, !is_exempt || query->cores, "pressing work or an allowance was paused");
+    REQUIRE(world,
+            is_exempt || !world->capacity.can_pause || !query->share.is_held || !query->cores,
+            "work goes on while its pool owes bytes");
+    REQUIRE(world, query->work != WORK_LIGHT || query->cpu_us < STATEMENT_ALLOWANCE_US,
+            "a query is past its allowance with no slot");
+}
+
 static void check_client(const World *world, const Client *client)
 {
     const Query *query = client->query;
@@ -191,6 +238,10 @@ static void check_client(const World *world, const Client *client)
     }
     REQUIRE(world, client->started == query_holds_executor(query),
             "a query started without a word");
+    if (query_is_slotless(query)) {
+        check_slotless(world, query);
+        return;
+    }
     REQUIRE(world, client->started || client->told_to_wait, "a query waits without a word");
     REQUIRE(world, !client->started || client->cores == query->cores,
             "cores changed without a word");
@@ -210,15 +261,88 @@ static void check_cores(const World *world)
     double busy = 0;
     FOR_EACH_CLIENT (client, world) {
         const ShareNode *share = &client->query->share;
-        if (client->query->state != QUERY_RUNNING)
+        bool works = enforced && client->query->state == QUERY_WORKING;
+        if (client->query->state != QUERY_RUNNING && !works)
             continue;
+        /* What runs beyond its grant is paid for later. */
+        int granted = works ? share->granted : client->cores;
         REQUIRE(world, enforced ? client->cores <= cores : client->cores == cores,
                 "a query has a wrong number of cores");
-        busy += MIN(share->demand, client->cores);
-        wanted |= client->cores < MIN(share->demand, cores) && !share_is_capped(share);
+        busy += MIN(share->demand, granted);
+        wanted |= granted < MIN(share->demand, cores) && !share->is_held && !share_is_capped(share);
     }
     REQUIRE(world, !wanted || busy >= cores - 0.501, "a core idles while a query could use it");
     REQUIRE(world, !enforced || busy <= cores + 0.501, "more cores were given than there are");
+}
+
+static bool has_pool_limit(const Client *client)
+{
+    return client->query->pool->config->limits[LIMIT_MEMORY] != UNSET;
+}
+
+bool world_is_guaranteed(const World *world, const Client *client)
+{
+    const LivePool *pool = client->query->pool;
+    int64_t used = 0;
+    FOR_EACH_CLIENT (other, world)
+        used += other->query->pool == pool ? other->reading.memory_bytes : 0;
+    return has_pool_limit(client) && used <= pool->config->limits[LIMIT_MEMORY];
+}
+
+static void check_guarantees(const World *world)
+{
+    bool took_guaranteed = false;
+    bool spared_unlimited = false;
+    FOR_EACH_CLIENT (client, world) {
+        if (client->moved)
+            return;
+        if (client->ended)
+            took_guaranteed |= client->was_guaranteed &&
+                               strstr(client->query->end_reason, "server's memory_limit");
+        else
+            spared_unlimited |= client->reading.memory_bytes && !has_pool_limit(client);
+    }
+    REQUIRE(world, !took_guaranteed || !spared_unlimited, "a guarantee of memory was broken");
+}
+
+void world_pass_time(World *world, double span_us)
+{
+    const GPtrArray *pools = scheduler_pools(world->scheduler);
+    for (guint i = 0; i < pools->len; i++) {
+        for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++) {
+            int64_t rate =
+                ((LivePool *)pools->pdata[i])->config->limits[plan_rate_limit(direction)];
+            double *allowed = &world->allowed_bytes[i][direction];
+            *allowed = MIN(*allowed, 0) + (double)rate * span_us / G_USEC_PER_SEC;
+        }
+    }
+}
+
+void world_count_bytes(World *world, const Client *client, IoDirection direction, int64_t bytes)
+{
+    const GPtrArray *pools = scheduler_pools(world->scheduler);
+    for (guint i = 0; client->query->pool_path && i < pools->len; i++) {
+        const Pool *pool = ((LivePool *)pools->pdata[i])->config;
+        int64_t rate = pool->limits[plan_rate_limit(direction)];
+        if (rate == UNSET || !path_is_within(client->query->pool_path, pool->path))
+            continue;
+        world->allowed_bytes[i][direction] -= (double)bytes;
+        REQUIRE(world, world->allowed_bytes[i][direction] >= -(double)rate * MAX_LEAD_SECONDS,
+                "a rate was passed");
+    }
+}
+
+static void check_queue_places(const World *world, const Client *newcomer)
+{
+    int64_t most = world->capacity.max_queued_queries;
+    int64_t queued = 0;
+    int64_t of_user = 0;
+    FOR_EACH_CLIENT (client, world) {
+        queued += client->query->state == QUERY_QUEUED;
+        of_user += client->query->state == QUERY_QUEUED && same_user(client, newcomer);
+    }
+    REQUIRE(world, queued <= most, "max_queued_queries was passed");
+    REQUIRE(world, of_user <= most - kept_of(world, most), "one user took the last queue places");
 }
 
 static void check_memory_in_use(const World *world)
@@ -238,20 +362,18 @@ void world_check(const World *world)
     int live = 0;
     int executors = 0;
     int starts = 0;
-    bool newly_queued = false;
     FOR_EACH_CLIENT (client, world) {
         check_client(world, client);
         live += !client->ended;
         executors += client->started && !client->ended;
         starts += client->started_now;
-        newly_queued |= client->state_before == QUERY_NEW && client->query->state == QUERY_QUEUED;
+        if (client->asked_now && client->query->state == QUERY_QUEUED)
+            check_queue_places(world, client);
     }
     REQUIRE(world, (int)scheduler_started(world->scheduler)->length == executors,
             "the executors differ from a recount");
-    REQUIRE(world, !starts || executors <= world->capacity.max_executors,
+    REQUIRE(world, !starts || world_executors(world, NULL) <= world->capacity.max_executors,
             "max_executors was passed");
-    REQUIRE(world, !newly_queued || live - executors <= world->capacity.max_queued_queries,
-            "max_queued_queries was passed");
     REQUIRE(world, !executors || scheduler_next_tick(world->scheduler) != NEVER,
             "running queries go unwatched");
     REQUIRE(world, live || scheduler_next_tick(world->scheduler) == NEVER, "an idle server wakes");
@@ -261,6 +383,8 @@ void world_check(const World *world)
         live -= check_pool(world, pools->pdata[i], starts);
     REQUIRE(world, live == 0, "a query is in no pool of the plan");
     check_cores(world);
-    if (world->event == EVENT_COUNTERS)
+    if (world->event == EVENT_COUNTERS) {
         check_memory_in_use(world);
+        check_guarantees(world);
+    }
 }

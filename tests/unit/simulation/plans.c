@@ -33,6 +33,8 @@ static const char *random_options(GRand *random)
         format("MAX_QUEUED=%d", random_between(random, 0, 6)),
         format("QUEUE_TIMEOUT=%d", random_between(random, 1, 150)),
         format("USER_PARALLELISM=%d", random_between(random, 1, 2)),
+        format("MAX_READ_RATE=%dKB", random_between(random, 200, 4000)),
+        format("MAX_WRITE_RATE=%dKB", random_between(random, 200, 4000)),
     };
     const char *chosen = format("SCHEDULING_POLICY='%s'", RANDOM_OF(random, policies));
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)

@@ -24,6 +24,10 @@ typedef enum {
     SEEN_TRIGGER,
     SEEN_KILL,
     SEEN_REJECTION,
+    SEEN_OUTGROWN,
+    SEEN_STALL,
+    SEEN_DEBT,
+    SEEN_ALLOWANCE,
     SEEN_KINDS
 } Sight;
 
@@ -57,22 +61,65 @@ static void choose_capacity(World *world)
     world->capacity.spill_limit = random_between(random, 1, 50) * MIB;
 }
 
-static bool submit(World *world)
+static Client *arrive(World *world)
 {
     Client *client = world->clients;
     while (client->query)
         if (++client == world->clients + MAX_LIVE_QUERIES)
-            return false;
-    int64_t arrival = world->sequence++;
+            return NULL;
     *client = (Client){
         .query = query_new(world_random_identity(world->random), world->now, client),
-        .arrival = arrival,
-        .place = arrival,
-        .entered_pool_at = world->now,
+        .arrival = world->sequence++,
         .threads = g_rand_double_range(world->random, 0.1, 1.5 * world->capacity.cores),
+        .ceilings = {NO_CEILING, NO_CEILING},
     };
+    client->query->allowance = (Allowance)random_between(world->random, 0, ALLOWANCE_URGENT);
+    scheduler_arrive(world->scheduler, client->query, world->now);
+    return client;
+}
+
+static bool submit(World *world)
+{
+    Client *client = random_client(world, false);
+    if ((!client || !query_is_slotless(client->query)) && !(client = arrive(world)))
+        return false;
+    client->place = world->sequence++;
+    client->entered_pool_at = client->queued_at = world->now;
+    client->asked_now = true;
+    client->told_to_wait = false;
+    client->cores = 0;
     scheduler_submit(world->scheduler, client->query, world->now);
     return true;
+}
+
+/* Its next stage needs no slot, so it gives back any that it has. */
+static bool work(World *world, Client *client)
+{
+    if (!client || client->query->state == QUERY_QUEUED)
+        return false;
+    client->started = false;
+    client->reading.memory_bytes = 0;
+    if (random_one_in(world->random, 5))
+        scheduler_rest(world->scheduler, client->query, world->now);
+    else
+        scheduler_work(world->scheduler, client->query,
+                       (WorkKind)random_between(world->random, 0, WORK_LIGHT), world->now);
+    return true;
+}
+
+/* An executor keeps to its ceilings, and the server's threads pay afterwards. */
+static void move_bytes(Simulation *simulation, Client *client, IoDirection direction)
+{
+    World *world = &simulation->world;
+    int64_t *moved = &client->reading.metrics[metric_of_io(direction)];
+    int64_t wanted = random_between(world->random, 0, client->started ? 400 : 30) * KIB;
+    int64_t bytes = client->started ? MIN(wanted, client->ceilings[direction] - *moved) : wanted;
+    REQUIRE(world, bytes >= 0, "a ceiling is below what has been moved");
+    *moved += bytes;
+    client->reading.is_stalled[direction] = bytes < wanted;
+    simulation->sights[SEEN_STALL] += bytes < wanted;
+    if (client->started)
+        world_count_bytes(world, client, direction, bytes);
 }
 
 static void count_and_tick(Simulation *simulation)
@@ -83,12 +130,15 @@ static void count_and_tick(Simulation *simulation)
     world->now = due == NEVER ? world->now : MAX(due, world->now);
     double span_us = (double)(world->now - simulation->counted_at);
     simulation->counted_at = world->now;
+    world_pass_time(world, span_us);
     FOR_EACH_CLIENT (client, world) {
-        if (!client->started)
+        if (!client->started && client->query->state != QUERY_WORKING)
             continue;
         Sample *reading = &client->reading;
-        if (client->cores) {
-            reading->cpu_us += (int64_t)(MIN(client->threads, client->cores) * span_us);
+        reading->cpu_us += (int64_t)(MIN(client->threads, client->cores) * span_us);
+        for (IoDirection direction = 0; client->cores && direction < IO_DIRECTIONS; direction++)
+            move_bytes(simulation, client, direction);
+        if (client->cores && client->started) {
             reading->memory_bytes =
                 random_between(random, 1, random_one_in(random, 50) ? 300 : 40) * MIB;
             reading->metrics[METRIC_BYTES_READ] += random_between(random, 0, 20) * KIB;
@@ -97,6 +147,8 @@ static void count_and_tick(Simulation *simulation)
         reading->demand = client->cores ? client->threads : -1;
         scheduler_sample(client->query, reading, world->now);
     }
+    FOR_EACH_CLIENT (client, world)
+        client->was_guaranteed = world_is_guaranteed(world, client);
     scheduler_tick(world->scheduler, world->now);
 }
 
@@ -126,6 +178,7 @@ static void switch_plan(Simulation *simulation)
         client->entered_pool_at = world->now;
         client->place = client->started ? client->place : client->arrival;
     }
+    memset(world->allowed_bytes, 0, sizeof world->allowed_bytes);
     Plan *plan = RANDOM_OF(world->random, simulation->plans);
     scheduler_activate(world->scheduler, random_one_in(world->random, 8) ? NULL : plan, world->now);
 }
@@ -148,6 +201,12 @@ static bool perform(Simulation *simulation)
         return end_query(world, random_client(world, true), QUERY_FAILED);
     case EVENT_MOVE:
         return move_by_hand(world);
+    case EVENT_ARRIVE: {
+        Client *client = arrive(world);
+        return work(world, client);
+    }
+    case EVENT_WORK:
+        return work(world, random_client(world, false));
     case EVENT_SWITCH:
         switch_plan(simulation);
         return true;
@@ -162,12 +221,14 @@ static void take_end(Simulation *simulation, Client *client)
 {
     const World *world = &simulation->world;
     bool rejected = client->query->state == QUERY_REJECTED;
-    REQUIRE(world, world->event == EVENT_SUBMIT || world->event == EVENT_COUNTERS || client->ended,
+    REQUIRE(world,
+            world->event == EVENT_SUBMIT || world->event == EVENT_COUNTERS ||
+                world->event == EVENT_WORK || client->ended,
             "an event ended a query that it must spare");
     REQUIRE(world, !rejected || !client->started, "a query was rejected after it had started");
     REQUIRE(world, client->query->end_reason, "a query ended without a reason");
     if (strstr(client->query->end_reason, "QUEUE_TIMEOUT"))
-        REQUIRE(world, world->now > client->entered_pool_at, "a query timed out on arrival");
+        REQUIRE(world, world->now > client->queued_at, "a query timed out on arrival");
     client->ended = true;
     simulation->sights[rejected ? SEEN_REJECTION : SEEN_KILL]++;
 }
@@ -190,6 +251,9 @@ static void take_decision(Simulation *simulation, const Decision *decision)
         client->cores = decision->query->cores;
         simulation->sights[SEEN_CONFINED] += client->cores && client->cores < world->capacity.cores;
         break;
+    case DECIDE_CEILINGS:
+        memcpy(client->ceilings, decision->query->ceilings, sizeof client->ceilings);
+        break;
     case DECIDE_MOVED:
         if (world->event != EVENT_SWITCH) {
             client->moved = true;
@@ -206,6 +270,34 @@ static void take_decision(Simulation *simulation, const Decision *decision)
     }
 }
 
+/* No decision starts a query that outgrows its allowance, as it is at work already. */
+static void follow_slotless(Simulation *simulation)
+{
+    World *world = &simulation->world;
+    FOR_EACH_CLIENT (client, world) {
+        const Query *query = client->query;
+        bool outgrew = world->event == EVENT_COUNTERS && client->state_before == QUERY_WORKING &&
+                       query_holds_executor(query);
+        client->started |= outgrew;
+        client->moved |= outgrew;
+        if (query_is_slotless(query))
+            client->cores = query->cores;
+        simulation->sights[SEEN_OUTGROWN] += outgrew;
+        simulation->sights[SEEN_DEBT] += query->state == QUERY_WORKING && query->share.is_held;
+        simulation->sights[SEEN_ALLOWANCE] +=
+            query->state == QUERY_WORKING && query->share.is_denied && query->cores;
+    }
+    /* Among those that one tick pauses, any order will do. */
+    FOR_EACH_CLIENT (client, world) {
+        if (!client->moved || client->query->state != QUERY_PAUSED)
+            continue;
+        client->place = world->sequence;
+        FOR_EACH_CLIENT (other, world)
+            client->place += other->query->ticket < client->query->ticket;
+    }
+    world->sequence += MAX_LIVE_QUERIES;
+}
+
 /* Checks what an event led to, and makes ready for the next. */
 static void conclude_event(Simulation *simulation)
 {
@@ -214,12 +306,13 @@ static void conclude_event(Simulation *simulation)
         take_decision(simulation, decision);
         decision_free(decision);
     }
+    follow_slotless(simulation);
     world_check(world);
     world->event_number++;
-    world->executors_before = (int)scheduler_started(world->scheduler)->length;
+    world->executors_before = world_executors(world, NULL);
     FOR_EACH_CLIENT (client, world) {
         client->state_before = client->query->state;
-        client->moved = client->started_now = false;
+        client->moved = client->started_now = client->asked_now = false;
         if (client->ended)
             g_clear_pointer(&client->query, query_unref);
     }
@@ -237,6 +330,8 @@ static EventKind choose_event(const World *world)
         [EVENT_MOVE] = 8,
         [EVENT_SWITCH] = 1,
         [EVENT_CAPACITY] = 1,
+        [EVENT_ARRIVE] = 8,
+        [EVENT_WORK] = 8,
     };
     int total = 0;
     for (EventKind kind = 0; kind < EVENT_KINDS; kind++)
@@ -274,7 +369,9 @@ static void drain(Simulation *simulation)
         conclude_event(simulation);
         world->event = EVENT_FINISH;
         FOR_EACH_CLIENT (client, world)
-            if (client->reading.cpu_us >= done_at_us[client - world->clients] &&
+            if ((client->query->state == QUERY_WAITING ||
+                 (client->query->state != QUERY_QUEUED &&
+                  client->reading.cpu_us >= done_at_us[client - world->clients])) &&
                 end_query(world, client, QUERY_FINISHED))
                 conclude_event(simulation);
     }
@@ -288,6 +385,7 @@ static void simulate(guint32 seed, int sights[SEEN_KINDS])
     for (int i = 0; i < PLANS_PER_SEED; i++)
         simulation.plans[i] = world_random_plan(random);
     world->capacity.can_pause = !random_one_in(random, 8);
+    world->capacity.reserved_percent = random_one_in(random, 2) ? 20 : 0;
     choose_capacity(world);
     world->scheduler = scheduler_new(world->capacity);
 

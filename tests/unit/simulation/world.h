@@ -6,6 +6,7 @@
 #include "wm/run/scheduler.h"
 
 #define MAX_LIVE_QUERIES 24
+#define MAX_WORLD_POOLS 16
 
 typedef enum {
     EVENT_SUBMIT,
@@ -16,6 +17,8 @@ typedef enum {
     EVENT_MOVE,
     EVENT_SWITCH,
     EVENT_CAPACITY,
+    EVENT_ARRIVE,
+    EVENT_WORK,
     EVENT_KINDS
 } EventKind;
 
@@ -25,17 +28,21 @@ typedef struct {
     int64_t arrival;
     int64_t place; /* in its pool's queue, among queries in the same state */
     int64_t entered_pool_at;
+    int64_t queued_at;
     bool started;
     bool ended;
     bool told_to_wait;
     int cores;
     double threads;
+    int64_t ceilings[IO_DIRECTIONS];
     Sample reading;
 
     /* During the latest event. */
     QueryState state_before;
     bool moved;
     bool started_now;
+    bool asked_now;
+    bool was_guaranteed;
 } Client;
 
 typedef struct {
@@ -49,6 +56,7 @@ typedef struct {
     int64_t now;
     int64_t sequence;
     int executors_before;
+    double allowed_bytes[MAX_WORLD_POOLS][IO_DIRECTIONS]; /* by each pool's rate, less its burst */
     Client clients[MAX_LIVE_QUERIES]; /* a place is free when its query is NULL */
 } World;
 
@@ -63,6 +71,14 @@ void world_fail(const World *world, const char *rule);
 
 /* Everything that must be true after an event, once its decisions have been taken in. */
 void world_check(const World *world);
+
+/* Those that started queries hold. One that began with no slot has none. */
+int world_executors(const World *world, const Client *of_user);
+bool world_is_guaranteed(const World *world, const Client *client);
+
+/* Fails if the bytes that a client moved under its ceilings take a pool past its rate. */
+void world_pass_time(World *world, double span_us);
+void world_count_bytes(World *world, const Client *client, IoDirection direction, int64_t bytes);
 
 /* A valid plan over a few fixed pool names, users and applications. */
 Plan *world_random_plan(GRand *random);

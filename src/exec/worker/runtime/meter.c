@@ -4,6 +4,7 @@
 
 #include "exec/worker/runtime/meter.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -17,7 +18,8 @@
 
 #define RESET_PEAK "5"
 
-static char *spill_prefix; /* NULL in a process that measures nothing */
+static atomic_bool is_measuring; /* a query is under way */
+static char *spill_prefix;
 static char *staging_prefix;
 static int status_fd = -1;
 static int clear_refs_fd = -1;
@@ -45,47 +47,72 @@ static bool is_spill_file(int fd)
 }
 
 /*
- * The engine does its file I/O with these calls, and a program's own definitions come before
- * the C library's. The kernel's totals would count a spill that is read back as input.
+ * Makes one of the four calls below in as many pieces as the pool's rate needs, and counts each
+ * towards `metric`, which may be METRIC_NONE. The calls that take no offset ignore it.
+ */
+static ssize_t transfer(long call, int fd, const char *buffer, size_t size, off_t offset,
+                        Metric metric)
+{
+    Valve *valve = uplink_valve(call == SYS_read || call == SYS_pread64 ? IO_READ : IO_WRITE);
+    size_t done = 0;
+    while (done < size) {
+        size_t piece = valve_take(valve, size - done);
+        if (!piece) {
+            errno = ECANCELED;
+            return -1;
+        }
+        ssize_t count = syscall(call, fd, buffer + done, piece, offset + (off_t)done);
+        valve_return(valve, piece - (size_t)MAX(count, 0));
+        if (count < 0 && !done)
+            return -1;
+        if (count > 0 && metric != METRIC_NONE)
+            uplink_count(metric, count);
+        done += (size_t)MAX(count, 0);
+        if (count < (ssize_t)piece)
+            break;
+    }
+    return (ssize_t)done;
+}
+
+/* A spill that is read back is no input. */
+static Metric metric_of_reading(int fd)
+{
+    return uplink_metric(METRIC_SPILLED_BYTES) && is_spill_file(fd) ? METRIC_NONE
+                                                                    : METRIC_BYTES_READ;
+}
+
+/* The engine does its file I/O with these calls, and a program's own come before the C library's.
  */
 ssize_t pread(int fd, void *buffer, size_t size, off_t offset)
 {
-    ssize_t count = syscall(SYS_pread64, fd, buffer, size, offset);
-    if (count > 0 && spill_prefix && !(uplink_metric(METRIC_SPILLED_BYTES) && is_spill_file(fd)))
-        uplink_count(METRIC_BYTES_READ, count);
-    return count;
+    return is_measuring ? transfer(SYS_pread64, fd, buffer, size, offset, metric_of_reading(fd))
+                        : syscall(SYS_pread64, fd, buffer, size, offset);
 }
 
 /* Text is read in sequence. Sockets and the files of /proc have no size. */
 ssize_t read(int fd, void *buffer, size_t size)
 {
-    ssize_t count = syscall(SYS_read, fd, buffer, size);
     struct stat status;
-    if (count > 0 && spill_prefix && fstat(fd, &status) == 0 && status.st_size > 0 &&
-        !(uplink_metric(METRIC_SPILLED_BYTES) && is_spill_file(fd)))
-        uplink_count(METRIC_BYTES_READ, count);
-    return count;
+    return is_measuring && fstat(fd, &status) == 0 && status.st_size > 0
+               ? transfer(SYS_read, fd, buffer, size, 0, metric_of_reading(fd))
+               : syscall(SYS_read, fd, buffer, size);
 }
 
 ssize_t pwrite(int fd, const void *buffer, size_t size, off_t offset)
 {
-    ssize_t count = syscall(SYS_pwrite64, fd, buffer, size, offset);
-    if (count > 0 && spill_prefix && is_spill_file(fd))
-        uplink_count(METRIC_SPILLED_BYTES, count);
-    return count;
+    return is_measuring ? transfer(SYS_pwrite64, fd, buffer, size, offset,
+                                   is_spill_file(fd) ? METRIC_SPILLED_BYTES : METRIC_NONE)
+                        : syscall(SYS_pwrite64, fd, buffer, size, offset);
 }
 
 /* Parquet is written in sequence, so a file is counted at its first bytes. */
 ssize_t write(int fd, const void *buffer, size_t size)
 {
-    ssize_t count = syscall(SYS_write, fd, buffer, size);
-    if (count > 0 && staging_prefix && fd > LINK_PAGE_FD && fd != clear_refs_fd &&
-        lies_under(fd, staging_prefix)) {
-        uplink_count(METRIC_BYTES_WRITTEN, count);
-        if (lseek(fd, 0, SEEK_CUR) == count)
-            uplink_count(METRIC_CREATED_FILES, 1);
-    }
-    return count;
+    if (!is_measuring || !staging_prefix || fd <= LINK_PAGE_FD || !lies_under(fd, staging_prefix))
+        return syscall(SYS_write, fd, buffer, size);
+    if (size && lseek(fd, 0, SEEK_CUR) == 0)
+        uplink_count(METRIC_CREATED_FILES, 1);
+    return transfer(SYS_write, fd, buffer, size, 0, METRIC_BYTES_WRITTEN);
 }
 
 static int64_t field_bytes(const char *status, const char *name)
@@ -112,11 +139,13 @@ void meter_begin_query(void)
 {
     if (clear_refs_fd >= 0 && write(clear_refs_fd, RESET_PEAK, strlen(RESET_PEAK)) < 0)
         clear_refs_fd = -1;
+    is_measuring = spill_prefix != NULL;
 }
 
 /* The server's samples can miss the peak. Where it cannot be reset, they are all there is. */
 void meter_end_query(void)
 {
+    is_measuring = false;
     if (clear_refs_fd >= 0)
         uplink_count(METRIC_PEAK_MEMORY, private_part("VmHWM:"));
 }

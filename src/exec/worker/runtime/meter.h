@@ -1,4 +1,7 @@
-/* Measures a query from inside its executor: bytes read, written and spilled, and peak memory. */
+/*
+ * Measures a query from inside its executor: bytes read, written and spilled, and peak memory. Its
+ * reads and writes wait here when its pool is at a rate.
+ */
 #pragma once
 
 #include <stdint.h>

@@ -169,3 +169,8 @@ int64_t uplink_metric(Metric metric)
 {
     return page->metrics[metric];
 }
+
+Valve *uplink_valve(IoDirection direction)
+{
+    return &page->valves[direction];
+}

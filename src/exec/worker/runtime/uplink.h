@@ -45,3 +45,6 @@ int64_t uplink_metric(Metric metric);
 
 /* Sleeps on the first thread, which is not counted as wanting a core until it has had one again. */
 void uplink_doze(int64_t microseconds);
+
+/* All that a job reads or writes, here or elsewhere, must pass through these. */
+Valve *uplink_valve(IoDirection direction);

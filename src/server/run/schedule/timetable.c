@@ -10,6 +10,7 @@
 #include "server/run/governor.h"
 #include "server/run/schedule/round.h"
 #include "server/run/task.h"
+#include "storage/headroom.h"
 #include "store/clerk.h"
 
 #define RETRY_AFTER G_TIME_SPAN_MINUTE
@@ -52,10 +53,14 @@ static void run_round(void *data)
     Store *store = clerk_store(review->clerk);
     g_auto(Edit) edit = {0};
     edit_init(&edit, plans, review->host);
+    Headroom *headroom = review->timetable->server->headroom;
+    headroom_lend(headroom);
     store_begin(store);
     review->next_time = round_run(store, &edit, g_get_real_time(), review->switches);
     review->failing = round_count_failing(store);
-    if (!store_end(store, &review->error)) {
+    bool is_stored = store_end(store, &review->error);
+    headroom_reclaim(headroom);
+    if (!is_stored) {
         clerk_forget_plans(review->clerk);
     } else if (edit.active_changed) {
         review->active_changed = true;
