@@ -12,11 +12,12 @@ import chart
 from harness.peer import PEERS
 from kernel import CORES, total
 from scenarios import (churn, cluster, dialect, history, iceberg, isolation, neighbours, overhead,
-                       peers, scale, shares, throughput, triggers, whatif)
+                       peers, rates, scale, shares, throughput, triggers, whatif)
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     neighbours.neighbours,
     isolation.dashboard, isolation.short_first, isolation.analysts, shares.shares, shares.caps,
+    rates.rates,
     throughput.throughput, triggers.triggers, overhead.overhead, overhead.footprint, overhead.start,
     scale.scale, scale.scheduler, churn.churn, whatif.prediction, whatif.replay, peers.peers,
     dialect.tpch, dialect.translation, iceberg.ctas, iceberg.scan, iceberg.pruning,
