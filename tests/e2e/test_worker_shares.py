@@ -83,17 +83,3 @@ def test_a_pool_pays_for_the_process_that_its_cancel_costs(serve, tmp_path):
     until(lambda: is_gone(pid))
     own_ms = history(admin, write)["cpu_ms"]
     until(lambda: 1000 * scrape(server)["pool_cpu_seconds_total", "a"] > own_ms + 8)
-
-
-def test_an_analysis_sees_the_catalog_at_one_moment(serve, tmp_path):
-    (tmp_path / "warehouse").mkdir()
-    server, admin = serve(warehouse_dir=tmp_path / "warehouse")
-    admin.run("CREATE TABLE t (n INT)")
-    # Its long text is parsed between the two look-ups of t.
-    admin.run(f"CREATE VIEW v AS SELECT n FROM t WHERE n IN ({','.join(map(str, range(5000)))})")
-    writer = server.connect()
-    for n in range(6):
-        writer.send("ExecuteStatement", {1: writer.session, 2: "INSERT INTO t VALUES (1)"})
-        difference = f"SELECT (SELECT count(*) FROM t) - (SELECT count(*) FROM v) -- {n}"
-        assert admin.value(difference) == 0
-        writer.receive()

@@ -107,13 +107,14 @@ static void add_test(GArray *tests, const IcebergField *field, const ScanFilter 
 
 /* A constant that the column cannot hold leaves the test to the query. Nothing equals NULL. */
 static void add_tests(GArray *tests, const IcebergField *field, const ScanFilter *filter,
-                      void *const *evaluated, IcebergValue *values)
+                      const GPtrArray *evaluated, size_t first, IcebergValue *values)
 {
     size_t count = 0;
     IcebergBuffer unused;
     for (size_t i = 0; i < count_values(filter); i++) {
         char *given = filter->texts->len ? filter->texts->pdata[i] : NULL;
-        const GString *text = given ? &(GString){given, strlen(given), 0} : evaluated[i];
+        const GString *text =
+            given ? &(GString){given, strlen(given), 0} : evaluated->pdata[first + i];
         if (!text && g_str_equal(filter->op, "IN"))
             continue;
         if (!text ||
@@ -143,8 +144,7 @@ static bool plan_by_tests(const Reading *reading, const IcebergSnapshot *snapsho
         if (!field)
             continue;
         g_ptr_array_add(values, g_new0(IcebergValue, count_values(filter) + 1));
-        add_tests(tests, field, filter, texts->len ? texts->pdata + used : NULL,
-                  values->pdata[values->len - 1]);
+        add_tests(tests, field, filter, texts, used, values->pdata[values->len - 1]);
         used += filter->texts->len ? 0 : count_values(filter);
     }
     return iceberg_plan_scan(reading->metadata, snapshot, tests, reading->storage, plan, error);
