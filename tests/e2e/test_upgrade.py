@@ -58,6 +58,10 @@ TABLES = ["sales", "spread", "outside", "registered", "log", "words", "southern"
           "worked_out"]
 VIEWS = ["wm_resourceplans", "wm_pools", "wm_triggers", "wm_pools_to_triggers", "wm_mappings",
          "wm_plan_versions", "wm_schedules"]
+HISTORY_COLUMNS = """query_id, user_name, application, pool_path, state, reason, queue_ms,
+    execution_ms, cpu_ms, peak_memory_bytes, bytes_read, statement, spilled_bytes, rows_returned,
+    submit_time, end_time, session_id, user_groups, requested_pool, moves, analysis_us, busy_us,
+    stall_us, peak_threads, machine_cores, input_files, input_directories, engine"""
 QUESTIONS = [
     *(f"{verb} shop.{name}" for name in TABLES for verb in ["SELECT * FROM", "DESCRIBE"]),
     *(f"SELECT * FROM sys.{name}" for name in VIEWS),
@@ -65,7 +69,7 @@ QUESTIONS = [
     "SHOW CREATE VIEW shop.southern", "SHOW PARTITIONS shop.log", "SHOW TABLE STATS shop.log",
     "SHOW COLUMN STATS shop.log", "SHOW FILES IN shop.sales", "DESCRIBE HISTORY shop.sales",
     "SHOW GRANT", "SHOW ROLE GRANT USER ann",
-    "SELECT * FROM sys.wm_query_history WHERE user_name = 'bi'",
+    f"SELECT {HISTORY_COLUMNS} FROM sys.wm_query_history WHERE user_name = 'bi' ORDER BY 1",
     "SELECT * FROM sys.wm_trigger_events",
     "SELECT * FROM sys.audit_log WHERE event LIKE 'CREATE%'"]
 
