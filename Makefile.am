@@ -26,6 +26,7 @@ libpenstock_a_SOURCES = \
 	src/base/cache.c src/base/cache.h \
 	src/base/calendar.c src/base/calendar.h \
 	src/base/column.c src/base/column.h \
+	src/base/cpu.h \
 	src/base/decimal.c src/base/decimal.h \
 	src/base/error.c src/base/error.h \
 	src/base/http.c src/base/http.h \
@@ -75,6 +76,7 @@ libpenstock_a_SOURCES = \
 	src/store/databases.c src/store/databases.h \
 	src/store/embedded.h \
 	src/store/grants.c src/store/grants.h \
+	src/store/logs.c src/store/logs.h \
 	src/store/plans.c src/store/plans.h \
 	src/store/readers.c src/store/readers.h \
 	src/store/records.c src/store/records.h \

@@ -191,8 +191,10 @@ static void on_watch(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
 {
     Job *job = data;
     GError *error = NULL;
+    /* It may have got a slot with no change in its cores. */
+    note_patron(job);
     keep_watch(job);
-    if (!check_reserved_limits(job, &error)) {
+    if (evtimer_pending(job->watch, NULL) && !check_reserved_limits(job, &error)) {
         fail(job, error);
     } else if (!job->ticket.heavy && job_measure(job, false)->cpu_us > HEAVY_CPU_US) {
         job->ticket.heavy = true;

@@ -92,8 +92,9 @@ def test_of_a_burst_only_what_fits_the_pools_memory_runs(serve_gated):
 
 
 @pytest.mark.alone
-def test_a_query_on_sys_views_is_bounded_too(serve):
+def test_a_query_on_sys_views_outlasts_the_system_query_timeout_once_it_has_a_slot(serve):
     _, admin = serve(system_query_timeout="2s")
-    with fails("at most the system_query_timeout of 2s"):
-        admin.run(ENDLESS_ON_SYS)
-    assert is_idle(admin)
+    query = admin.start(ENDLESS_ON_SYS)
+    until(lambda: admin.run("SELECT 1 FROM sys.wm_queries WHERE execution_ms > 2500"))
+    query.cancel()
+    until(lambda: is_idle(admin))

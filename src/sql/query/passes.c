@@ -37,7 +37,9 @@ bool passes_run(Binder *binder, QueryNode *root, const char *source)
         return build_check(build);
     }
 
-    latest_find(root, result->scans);
+    g_autofree Latest *latest = latest_find(root, result->scans->len);
+    for (guint i = 0; i < result->scans->len; i++)
+        ((Scan *)result->scans->pdata[i])->latest = latest[i];
     barriers_after_limits(build, root);
     g_autoptr(GPtrArray) barriers =
         binder->translator->guards_views ? barriers_around_views(build, root) : g_ptr_array_new();

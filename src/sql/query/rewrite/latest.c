@@ -1,7 +1,5 @@
 #include "sql/query/rewrite/latest.h"
 
-#include "sql/query/bind/translation.h"
-
 /* 0 if there is none, and negative if it is not a plain number of modest size. */
 static int64_t count_of(const Expr *expr)
 {
@@ -35,7 +33,7 @@ static bool passes_rows_on(const Select *select)
            !select->generator && !select->distinct;
 }
 
-static void visit(QueryNode *query, void *scans)
+static void visit(QueryNode *query, void *found)
 {
     if (query->kind != QUERY_SELECT || !query->order.count || !query->order.at[0].descends ||
         !passes_rows_on(&query->select))
@@ -46,13 +44,14 @@ static void visit(QueryNode *query, void *scans)
     if (from->kind != SOURCE_SCAN || from->scan.table->location || limit <= 0 || offset < 0 ||
         time->type.kind != TYPE_TIMESTAMP || !only_cuts_off_earlier(query->select.where, time))
         return;
-    Scan *scan = ((GPtrArray *)scans)->pdata[from->scan.index];
     for (guint i = 0; i < from->scan.table->columns->len; i++)
         if (from->columns.at[i] == time)
-            scan->latest = (Latest){limit + offset, (int)i};
+            ((Latest *)found)[from->scan.index] = (Latest){limit + offset, (int)i};
 }
 
-void latest_find(QueryNode *root, GPtrArray *scans)
+Latest *latest_find(QueryNode *root, guint scans)
 {
-    query_walk(root, &(Visitor){.query = visit, .data = scans});
+    Latest *found = g_new0(Latest, scans);
+    query_walk(root, &(Visitor){.query = visit, .data = found});
+    return found;
 }

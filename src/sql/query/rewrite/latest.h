@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sql/query/tree/query.h"
+#include "table/filter.h"
 
-/* Sets `latest` in those of `scans`, an array of Scan. */
-void latest_find(QueryNode *root, GPtrArray *scans);
+/* A new array, with an element for each scan. */
+Latest *latest_find(QueryNode *root, guint scans);
