@@ -49,7 +49,7 @@ static Shelter shelter_for_memory(const Scheduler *scheduler, const Query *query
         own_use += other->pool == guarantor ? memory_of(other) : 0;
         family_use += guarantor_of(other->pool) == guarantor ? memory_of(other) : 0;
     }
-    if (guarantor == query->pool && own_use <= limit_of(guarantor))
+    if (guarantor && guarantor == query->pool && own_use <= limit_of(guarantor))
         return SHELTER_POOL_LIMIT;
     return query->memory_limit != UNSET || (guarantor && family_use <= limit_of(guarantor))
                ? SHELTER_OWN_LIMIT
@@ -88,6 +88,7 @@ static void kill_one(Scheduler *scheduler, const Resource *resource, int64_t lim
             least = shelter;
         }
     }
+    g_assert(victim);
     state_end(scheduler, victim, QUERY_KILLED,
               g_strdup_printf("Query killed: running queries passed the server's %s of %" PRId64
                               "MB, and this one was the largest%s, with %" PRId64 "MB",
