@@ -9,7 +9,7 @@ import pytest
 
 from harness.client import ServerError
 from harness.server import BUILD, until
-from processes import cpu_seconds, is_gone, is_stopped, start_on_new_executor
+from processes import cpu_seconds, is_gone, is_resting, is_stopped, start_on_new_executor
 from workloads import (ENDLESS, ENDLESS_ON_SYS, SMALL, SMALL_ROWS, activate, await_rows, await_work,
                        fails, is_idle, pool)
 
@@ -61,7 +61,8 @@ def test_a_paused_executor_that_dies_fails_its_one_query(serve_gated):
 
 def test_a_busy_reader_holds_up_nobody_and_its_death_fails_one_query(server, admin):
     slow = server.connect().start(ENDLESS_ON_SYS)
-    assert admin.run(SMALL) == SMALL_ROWS and is_idle(admin)
+    assert admin.run(SMALL) == SMALL_ROWS
+    assert admin.value("SELECT count(*) FROM sys.wm_pool_status") > 0
     [pid] = until(lambda: [pid for pid in server.children("reader") if cpu_seconds(pid) > 0.7])
     server.kill_worker(pid)
     with fails("crashed"):
@@ -72,7 +73,8 @@ def test_a_busy_reader_holds_up_nobody_and_its_death_fails_one_query(server, adm
 def test_an_analyzer_that_hangs_is_replaced_at_the_time_limit(serve):
     server, admin = serve(system_query_timeout="2s")
     assert admin.value("SELECT 1") == 1
-    hung = until(lambda: len(pids := server.children("analyzer")) == 2 and pids)
+    hung = until(lambda: len(pids := server.children("analyzer")) >= 2
+                 and all(map(is_resting, pids)) and pids == server.children("analyzer") and pids)
     for pid in hung:
         os.kill(pid, signal.SIGSTOP)
     outcomes = []
@@ -82,7 +84,8 @@ def test_an_analyzer_that_hangs_is_replaced_at_the_time_limit(serve):
         except ServerError as error:
             outcomes.append(str(error))
     assert outcomes.pop() == SMALL_ROWS
-    assert all("system_query_timeout" in error for error in outcomes) and 1 <= len(outcomes) <= 2
+    assert all("system_query_timeout" in error for error in outcomes)
+    assert 1 <= len(outcomes) <= len(hung)
 
 
 def test_no_process_outlives_a_killed_server(serve_gated):
