@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from harness.server import until
-from workloads import await_work
+from workloads import live
 
 MB = 1 << 20
 # Launchers. AddressSanitizer otherwise keeps freed memory, and resident sizes mean little.
@@ -68,5 +68,6 @@ def start_on_new_executor(server, client, sql):
     known = set(server.children("executor"))
     operation = client.start(sql)
     [pid] = until(lambda: set(server.children("executor")) - known, "a new executor")
-    await_work(client, operation, cpu_ms=1)
+    # Its CPU counts from the analysis, but its memory only from the process.
+    until(lambda: live(client, operation)["peak_memory_bytes"], "the executor to take the query")
     return operation, pid
