@@ -3,6 +3,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/cpu.h"
+
 struct Background {
     GThreadPool *threads;
     GAsyncQueue *finished;
@@ -22,6 +24,7 @@ static void run_task(void *data, void *owner)
     Task *task = data;
     Background *background = owner;
     task->work(task->job);
+    cpu_count_overhead();
     g_async_queue_push(background->finished, task);
     eventfd_write(background->wake_fd, 1);
 }

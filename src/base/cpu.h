@@ -1,4 +1,4 @@
-/* The CPU time that the calling thread has used. */
+/* The CPU time that threads use, and the part of it that no pool has paid for. */
 #pragma once
 
 #include <glib.h>
@@ -11,3 +11,10 @@ static inline int64_t thread_cpu_us(void)
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
 }
+
+/* What the calling thread has used since it last counted, and has not noted as paid, is overhead. */
+void cpu_note_paid(int64_t cpu_us);
+void cpu_count_overhead(void);
+
+/* That of all threads, since the last call. */
+int64_t cpu_take_overhead_us(void);

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/cpu.h"
 #include "base/priority.h"
 
 /* A user may hold this many times the threads that are left. A pool may hold as many as are. */
@@ -96,7 +97,8 @@ static void do_piece(void *data)
     g_mutex_lock(&pace->lock);
     pace->thread = gettid();
     pthread_getcpuclockid(pthread_self(), &pace->clock);
-    pace->cpu_us -= read_clock(pace->clock);
+    int64_t began_us = read_clock(pace->clock);
+    pace->cpu_us -= began_us;
     g_mutex_unlock(&pace->lock);
 
     current = pace;
@@ -107,9 +109,11 @@ static void do_piece(void *data)
     current = NULL;
 
     g_mutex_lock(&pace->lock);
-    pace->cpu_us += read_clock(pace->clock);
+    int64_t ended_us = read_clock(pace->clock);
+    pace->cpu_us += ended_us;
     pace->thread = 0;
     g_mutex_unlock(&pace->lock);
+    cpu_note_paid(ended_us - began_us);
 }
 
 static void move_to(Pace *pace, GQueue *queue)

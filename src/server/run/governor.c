@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/cpu.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "exec/machine.h"
@@ -13,6 +13,10 @@
 
 /* A limit that follows the disk goes in these steps, as each change is a setting of the engine. */
 #define SPILL_STEP (64 * MIB)
+
+/* Work pays at most this many times its own CPU in overhead, and old overhead is forgotten. */
+#define MAX_SURCHARGE 3
+#define MAX_OVERHEAD_US 20000
 
 #define STOPPING "Query killed: the server is stopping"
 
@@ -24,7 +28,8 @@ struct Governor {
     bool is_telling;
     Query *on_loop;           /* whose work the event loop is doing, or NULL */
     int64_t on_loop_since_us; /* by the loop's CPU clock */
-    int64_t loop_cpu_us;
+    int64_t overhead_us;      /* the server's CPU that no pool has paid for yet */
+    int64_t step_began_at;    /* put forward by what statements have paid for since */
     CpuObserver observer;
     void *observer_data;
     struct event *timer;
@@ -68,10 +73,43 @@ static QueryState state_for(const GError *error)
                                  : QUERY_FAILED;
 }
 
-static void observe(const Governor *governor, const char *path, int engine, int64_t cpu_us)
+/*
+ * Waking the loop and its threads, ticks and history belong to no one statement. Whoever is charged
+ * next pays for them, which is mostly who caused them. Work that is paused pays nothing, or the
+ * cost of watching it could keep it in debt for ever.
+ */
+static int64_t pass_on_overhead(Governor *governor, const char *path, int64_t own_us)
 {
-    if (governor->observer && cpu_us > 0)
+    int64_t due_us = MIN(governor->overhead_us + cpu_take_overhead_us(), MAX_OVERHEAD_US);
+    int64_t paid_us = MIN(due_us, own_us * MAX_SURCHARGE);
+    governor->overhead_us = due_us - paid_us;
+    if (paid_us)
+        scheduler_charge_pool(governor->scheduler, path, paid_us, g_get_monotonic_time());
+    return paid_us;
+}
+
+/* Follows every charge to a pool. */
+static void account(Governor *governor, const char *path, int engine, int64_t cpu_us)
+{
+    if (cpu_us <= 0)
+        return;
+    if (engine == LOCAL_ENGINE)
+        cpu_us += pass_on_overhead(governor, path, cpu_us);
+    if (governor->observer)
         governor->observer(governor->observer_data, path, engine, cpu_us);
+}
+
+static void charge_loop(Governor *governor)
+{
+    int64_t cpu_us = thread_cpu_us() - governor->on_loop_since_us;
+    governor->on_loop_since_us += cpu_us;
+    if (!governor->on_loop) {
+        governor->overhead_us += cpu_us;
+        return;
+    }
+    governor->step_began_at += cpu_us;
+    scheduler_charge(governor->scheduler, governor->on_loop, cpu_us, g_get_monotonic_time());
+    account(governor, governor->on_loop->pool_path, LOCAL_ENGINE, cpu_us);
 }
 
 static bool is_on_engine(const Query *query)
@@ -99,7 +137,7 @@ static void sample(Governor *governor, Governed *governed, bool with_demand, int
     if (query_has_ended(query))
         governor_charge_pool(governor, query->pool_path, used_us);
     else
-        observe(governor, query->pool_path, query_is_local(query) ? LOCAL_ENGINE : query->engine,
+        account(governor, query->pool_path, query_is_local(query) ? LOCAL_ENGINE : query->engine,
                 used_us);
     if (is_on_engine(query))
         profile_read(&governed->profile, governed->profile.cpu_us + used_us, usage.threads, now);
@@ -281,26 +319,13 @@ static void on_tick(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
     int64_t now = g_get_monotonic_time();
     governor->timer_due = NEVER;
     if (now >= scheduler_next_tick(governor->scheduler)) {
+        charge_loop(governor);
         sample_all(governor, now);
         if (spilled_bytes(governor))
             review_spill_limit(governor);
         scheduler_tick(governor->scheduler, now);
     }
     settle(governor);
-}
-
-static void charge_loop(Governor *governor)
-{
-    struct timespec used = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    int64_t used_us = used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
-    int64_t cpu_us = used_us - governor->on_loop_since_us;
-    governor->on_loop_since_us = used_us;
-    if (!governor->on_loop)
-        return;
-    governor->loop_cpu_us += cpu_us;
-    scheduler_charge(governor->scheduler, governor->on_loop, cpu_us, g_get_monotonic_time());
-    observe(governor, governor->on_loop->pool_path, LOCAL_ENGINE, cpu_us);
 }
 
 Query *governor_enter(Governor *governor, Query *query)
@@ -322,9 +347,19 @@ void governor_leave(Governor *governor, Query *outer)
     governor->on_loop = outer;
 }
 
-int64_t governor_loop_cpu_us(const Governor *governor)
+void governor_begin_step(Governor *governor)
 {
-    return governor->loop_cpu_us;
+    governor->step_began_at = g_get_monotonic_time();
+}
+
+/* A step's time is its CPU unless it lost its core. Reading the CPU takes a system call. */
+int64_t governor_end_step(Governor *governor)
+{
+    charge_loop(governor);
+    int64_t took_us = g_get_monotonic_time() - governor->step_began_at;
+    int64_t cpu_us = CLAMP(took_us, 0, governor->overhead_us);
+    governor->overhead_us -= cpu_us;
+    return cpu_us;
 }
 
 Governor *governor_new(struct event_base *loop, Capacity capacity)
@@ -335,6 +370,7 @@ Governor *governor_new(struct event_base *loop, Capacity capacity)
         .queries = g_hash_table_new(g_str_hash, g_str_equal),
         .timer = evtimer_new(loop, on_tick, governor),
         .timer_due = NEVER,
+        .on_loop_since_us = thread_cpu_us(),
     };
     return governor;
 }
@@ -448,13 +484,6 @@ void governor_end(Governor *governor, Governed *governed, const GError *error)
     settle(governor);
 }
 
-static const char *pool_of(const Governor *governor, const Identity *identity)
-{
-    Route route;
-    route_query(scheduler_plan(governor->scheduler), identity, &route);
-    return route.pool;
-}
-
 void governor_attend(Governor *governor, const char *pool_path, Caller *caller)
 {
     int64_t now = g_get_monotonic_time();
@@ -472,22 +501,12 @@ void governor_expect(Governor *governor, const char *pool_path, Caller *caller)
 void governor_charge_pool(Governor *governor, const char *path, int64_t cpu_us)
 {
     scheduler_charge_pool(governor->scheduler, path, cpu_us, g_get_monotonic_time());
-    observe(governor, path, LOCAL_ENGINE, cpu_us);
-}
-
-void governor_charge(Governor *governor, const Identity *identity, int64_t cpu_us)
-{
-    governor_charge_pool(governor, pool_of(governor, identity), cpu_us);
+    account(governor, path, LOCAL_ENGINE, cpu_us);
 }
 
 int64_t governor_pool_delay(Governor *governor, const char *path)
 {
     return scheduler_pool_delay(governor->scheduler, path, g_get_monotonic_time());
-}
-
-int64_t governor_cpu_delay(Governor *governor, const Identity *identity)
-{
-    return governor_pool_delay(governor, pool_of(governor, identity));
 }
 
 void governor_observe_cpu(Governor *governor, CpuObserver observer, void *data)

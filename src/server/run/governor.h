@@ -71,8 +71,9 @@ void governor_sample(Governor *governor, Governed *governed);
 Query *governor_enter(Governor *governor, Query *query);
 void governor_leave(Governor *governor, Query *outer);
 
-/* How much of the loop's CPU has been charged in that way. */
-int64_t governor_loop_cpu_us(const Governor *governor);
+/* Around a connection's step. The second gives the CPU of it that no statement has paid for. */
+void governor_begin_step(Governor *governor);
+int64_t governor_end_step(Governor *governor);
 
 /* As the scheduler's functions of these names. Any but the first can stop the query, or others. */
 void governor_arrive(Governor *governor, Governed *governed);
@@ -89,11 +90,9 @@ void governor_check_request(Governor *governor, Governed *governed);
 void governor_end(Governor *governor, Governed *governed, const GError *error);
 
 /* CPU that a pool owes with no query. A `path` of NULL, or of no pool, is for unmanaged work. */
-void governor_charge(Governor *governor, const Identity *identity, int64_t cpu_us);
 void governor_charge_pool(Governor *governor, const char *path, int64_t cpu_us);
 
 /* 0 if the pool may have CPU now, and otherwise the microseconds after which to ask again. */
-int64_t governor_cpu_delay(Governor *governor, const Identity *identity);
 int64_t governor_pool_delay(Governor *governor, const char *path);
 
 /* Sees all CPU as it is charged. There is one, or NULL. */

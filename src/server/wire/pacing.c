@@ -1,7 +1,5 @@
 #include "server/wire/pacing.h"
 
-#include <time.h>
-
 #include "server/run/admission.h"
 #include "server/run/governor.h"
 
@@ -38,7 +36,6 @@ struct Pacing {
     int64_t strangers_full_at;
     GHashTable *excuses; /* a ration for each user */
     guint sweep_at;
-    int64_t stepped_cpu_us; /* the loop's, at the end of the last step */
 };
 
 static Governor *governor_of(const Pacing *pacing)
@@ -235,29 +232,15 @@ void payer_follow(Payer *payer, const Session *session, const Operation *operati
     }
 }
 
-/* A clock that stands still for the loop's CPU that the governor charges to statements. */
-static int64_t read_own(const Pacing *pacing, clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000 -
-           governor_loop_cpu_us(governor_of(pacing));
-}
-
 void payer_begin_step(Payer *payer)
 {
-    payer->step_start_us = read_own(payer->pacing, CLOCK_MONOTONIC);
+    governor_begin_step(governor_of(payer->pacing));
 }
 
-/* A step's time is its CPU unless it lost its core. Reading the CPU takes a system call. */
 void payer_end_step(Payer *payer)
 {
-    Pacing *pacing = payer->pacing;
-    int64_t took_us = read_own(pacing, CLOCK_MONOTONIC) - payer->step_start_us;
-    int64_t cpu_us = read_own(pacing, CLOCK_THREAD_CPUTIME_ID);
     payer->has_pass = false;
-    charge(payer, MAX(MIN(took_us, cpu_us - pacing->stepped_cpu_us), 0));
-    pacing->stepped_cpu_us = cpu_us;
+    charge(payer, governor_end_step(governor_of(payer->pacing)));
 }
 
 static gboolean is_full(void *user G_GNUC_UNUSED, void *full_at, void *now)
