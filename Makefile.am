@@ -26,7 +26,7 @@ libpenstock_a_SOURCES = \
 	src/base/cache.c src/base/cache.h \
 	src/base/calendar.c src/base/calendar.h \
 	src/base/column.c src/base/column.h \
-	src/base/cpu.h \
+	src/base/cpu.c src/base/cpu.h \
 	src/base/decimal.c src/base/decimal.h \
 	src/base/error.c src/base/error.h \
 	src/base/http.c src/base/http.h \

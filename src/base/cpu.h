@@ -12,7 +12,8 @@ static inline int64_t thread_cpu_us(void)
     return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
 }
 
-/* What the calling thread has used since it last counted, and has not noted as paid, is overhead. */
+/* What the calling thread has used since it last counted, and has not noted as paid, is overhead.
+ */
 void cpu_note_paid(int64_t cpu_us);
 void cpu_count_overhead(void);
 

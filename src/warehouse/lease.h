@@ -9,8 +9,12 @@ typedef struct Leases Leases;
 Leases *leases_new(void);
 void leases_free(Leases *leases);
 
-/* It holds every table, until it is narrowed. */
+/* It holds every table until it is narrowed, but an urgent wait takes any that it has not named. */
 Lease *leases_take(Leases *leases);
+
+/* Names the tables at these locations. False if one was taken from it since it last named any. */
+bool lease_name(Lease *lease, const GPtrArray *locations);
+bool lease_is_narrowed(const Lease *lease);
 
 /* From now on it holds only the tables at these locations. NULL stands for none. */
 void lease_narrow(Lease *lease, const GPtrArray *locations);
@@ -18,18 +22,12 @@ void lease_release(Lease *lease);
 
 /* Its owner keeps it until on_free. */
 typedef struct {
-    GHashTable *tables;       /* locations */
-    BackgroundStep on_reader; /* each time that a lease is narrowed, and still holds one */
+    GHashTable *tables; /* locations */
+    bool is_urgent;
     BackgroundStep on_free;
     void *owner;
     guint leases; /* those that it still waits for */
 } LeaseWait;
 
-typedef enum {
-    HELD_BY_NONE,
-    HELD_PERHAPS, /* only by leases that are not yet narrowed */
-    HELD_BY_READER,
-} Held;
-
-/* Waits for the leases that hold the tables now, and no later one. With none, it calls nothing. */
-Held leases_await(Leases *leases, LeaseWait *wait);
+/* Waits for the leases that hold the tables now, and no later one. With none, it is false. */
+bool leases_await(Leases *leases, LeaseWait *wait);

@@ -210,7 +210,7 @@ static void begin_removal(void *data)
                           discard);
 }
 
-/* Its folder is wanted again by the next statement, so DROP waits until it knows of a reader. */
+/* Its folder is wanted again by the next statement, whatever bystander is paused. */
 static bool frees_location(const Discard *discard, const Stray *stray)
 {
     return stray->pointer && !path_lies_in(stray->path, discard->sweep.warehouse_dir);
@@ -229,22 +229,20 @@ void warehouse_discard(Warehouse *warehouse, Sponsor *sponsor, GPtrArray *strays
     *discard = (Discard){.warehouse = warehouse,
                          .sponsor = sponsor_ref(sponsor),
                          .sweep = sweep_of(strays, warehouse->folder, warehouse->data_dirs),
-                         .wait = {g_hash_table_new(g_str_hash, g_str_equal), release_owner,
-                                  begin_removal, discard, 0},
+                         .wait = {g_hash_table_new(g_str_hash, g_str_equal),
+                                  .on_free = begin_removal, .owner = discard},
                          .done = done,
                          .owner = owner,
                          .notices = notices};
-    bool owner_waits = false;
     for (guint i = 0; i < strays->len; i++) {
         const Stray *stray = strays->pdata[i];
         if (stray->table)
             g_hash_table_add(discard->wait.tables, stray->table);
         discard->drops_table |= stray->pointer != NULL;
-        owner_waits |= frees_location(discard, stray);
+        discard->wait.is_urgent |= frees_location(discard, stray);
     }
-    Held held = leases_await(warehouse->leases, &discard->wait);
-    if (held == HELD_BY_NONE)
-        begin_removal(discard);
-    else if (held == HELD_BY_READER || !owner_waits)
+    if (leases_await(warehouse->leases, &discard->wait))
         release_owner(discard);
+    else
+        begin_removal(discard);
 }

@@ -1,11 +1,14 @@
 """Every statement is its pool's work, with or without a slot: listed, recorded and killable."""
 
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from harness.server import until
-from web import scrape
+from processes import cpu_seconds
+from web import get_json, scrape
 from workloads import (ENDLESS_ON_SYS, SMALL, activate, await_rows, fails, history,
                        live, log_of, places, pool, records, trigger)
 
@@ -69,6 +72,41 @@ def test_a_move_or_a_plan_switch_frees_it_and_no_trigger_sees_it(server, admin, 
     assert [recorded(admin, row) for row in rows] == [[("FINISHED", "b")], [("FINISHED", "c")]]
 
 
+def test_a_paused_statement_does_not_hold_up_a_drop_and_is_shown_as_waiting(serve, tmp_path,
+                                                                            data_dir, threads):
+    (lake := tmp_path / "lake").mkdir()
+    server, admin = serve(data_dirs=f"{lake},{data_dir}")
+    create = f"CREATE TABLE t (n INT) LOCATION '{lake}/t'"
+    admin.run(create)
+    activate(admin, "p", a=STARVED, b=pool(0.5, 1))
+    user = server.connect("a")
+    run_into_debt(admin, user)
+    outcome = threads.submit(user.run, "DESCRIBE t")
+    row = listed(admin, "DESCRIBE t")
+    [shown] = get_json(server, "/status/now", "admin")["waiting"]["rows"]
+    assert shown["query_id"] == row["query_id"]
+    admin.script(f"DROP TABLE t; {create.replace('n INT', 'm INT')}")
+    assert not outcome.done()
+    admin.run(f"MOVE QUERY '{row['query_id']}' TO b")
+    assert outcome.result()[0][0] == "m"
+
+
+def test_a_kill_calls_off_a_transaction_that_waits_for_the_clerk(server, admin, threads):
+    with closing(sqlite3.connect(server.state_dir / "sys.db")) as outsider:
+        users = [server.connect("a"), server.connect("b")]
+        outsider.execute("BEGIN IMMEDIATE")
+        first = threads.submit(users[0].run, "CREATE DATABASE first")
+        listed(admin, "CREATE DATABASE first")
+        second = threads.submit(users[1].run, "CREATE DATABASE second")
+        row = listed(admin, "CREATE DATABASE second")
+        assert log_of(admin, f"KILL QUERY '{row['query_id']}'") == ["Killed 1 query"]
+        with fails("Query killed by admin"):
+            second.result()
+    first.result()
+    assert recorded(admin, row) == [("KILLED", "<unmanaged>")]
+    assert admin.run("SHOW DATABASES LIKE 'first|second'") == [("first",)]
+
+
 def test_small_statements_run_in_a_pool_in_debt(server, admin):
     activate(admin, "p", a=STARVED, b=pool(0.5, 1))
     user = server.connect("a")
@@ -107,6 +145,22 @@ def test_cpu_outside_an_executor_counts_for_the_pool(server, admin):
     server.connect("a").run("SHOW FUNCTIONS")
     figures = scrape(server)
     assert figures["pool_cpu_seconds_total", "a"] > 0 == figures["pool_cpu_seconds_total", "b"]
+
+
+@pytest.mark.parametrize("sql", ["SHOW TABLES", "SET hivevar:x=1"])
+def test_the_pools_cpu_adds_up_to_the_kernels_count(server, admin, sql):
+    def counts():
+        figures = scrape(server)
+        return (cpu_seconds(server.process.pid),
+                sum(figures["pool_cpu_seconds_total", path] for path in ("a", "<unmanaged>")))
+
+    activate(admin, "p", a=pool(1, 1))
+    user = server.connect("a")
+    used, charged = counts()
+    while cpu_seconds(server.process.pid) < used + 0.5:
+        user.script(f"{sql};" * 100)
+    used_after, charged_after = counts()
+    assert charged_after - charged > 0.9 * (used_after - used)
 
 
 def test_an_update_that_runs_again_holds_up_only_its_own_pool(serve_gated):

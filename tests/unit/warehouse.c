@@ -450,32 +450,25 @@ TEST(a_lease_holds_a_dropped_table_back_and_the_drop_does_not_wait)
     stop();
 }
 
-static void ignore_call(void *unused G_GNUC_UNUSED)
-{
-}
-
-TEST(a_wait_knows_whether_a_lease_is_sure_to_read_its_table)
+TEST(an_urgent_wait_takes_a_table_from_the_leases_that_have_not_named_it)
 {
     Leases *leases = leases_new();
     g_autoptr(GPtrArray) locations = g_ptr_array_new();
     g_autoptr(GHashTable) tables = g_hash_table_new(g_str_hash, g_str_equal);
     g_ptr_array_add(locations, "/t");
     g_hash_table_add(tables, "/t");
-    int readers = 0;
     int freed = 0;
-    LeaseWait early = {tables, count_call, ignore_call, &readers, 0};
-    LeaseWait late = {tables, ignore_call, count_call, &freed, 0};
-    ck_assert_int_eq(leases_await(leases, &early), HELD_BY_NONE);
+    LeaseWait wait = {tables, true, count_call, &freed, 0};
     Lease *reader = leases_take(leases);
-    Lease *undecided = leases_take(leases);
-    ck_assert_int_eq(leases_await(leases, &early), HELD_PERHAPS);
-    lease_narrow(reader, locations);
-    ck_assert_int_eq(readers, 1);
-    ck_assert_int_eq(leases_await(leases, &late), HELD_BY_READER);
+    Lease *late_reader = leases_take(leases);
+    Lease *latest_reader = leases_take(leases);
+    ck_assert(lease_name(reader, locations) && leases_await(leases, &wait));
+    ck_assert(!lease_name(late_reader, locations));
+    ck_assert(lease_name(latest_reader, NULL) && lease_name(latest_reader, locations));
     lease_release(reader);
-    ck_assert_int_eq(freed, 0);
-    lease_release(undecided);
-    ck_assert(readers == 1 && freed == 1);
+    ck_assert_int_eq(freed, 1);
+    lease_release(late_reader);
+    lease_release(latest_reader);
     leases_free(leases);
 }
 

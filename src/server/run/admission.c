@@ -319,10 +319,9 @@ static void declare_columns(Task *task)
         task->fetched = batch_new(task->analysis->columns);
 }
 
-/* The engine may take long, and other tables' files should not wait for it. */
-static void narrow_lease(const Task *task)
+static GPtrArray *known_locations(const Task *task)
 {
-    g_autoptr(GPtrArray) locations = g_ptr_array_new();
+    GPtrArray *locations = g_ptr_array_new();
     if (task->table && task->table->location)
         g_ptr_array_add(locations, task->table->location);
     for (guint i = 0; task->analysis && i < task->analysis->scans->len; i++) {
@@ -330,6 +329,23 @@ static void narrow_lease(const Task *task)
         if (scan->source == SCAN_FILES)
             g_ptr_array_add(locations, scan->table->location);
     }
+    return locations;
+}
+
+bool admission_name_tables(const Task *task, GError **error)
+{
+    if (!task->lease || lease_is_narrowed(task->lease))
+        return true;
+    g_autoptr(GPtrArray) locations = known_locations(task);
+    return lease_name(task->lease, locations) ||
+           error_set(error, ERR_NOT_FOUND,
+                     "A table was dropped while the statement was being prepared");
+}
+
+/* The engine may take long, and other tables' files should not wait for it. */
+static void narrow_lease(const Task *task)
+{
+    g_autoptr(GPtrArray) locations = known_locations(task);
     lease_narrow(task->lease, locations);
 }
 

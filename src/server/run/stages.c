@@ -502,6 +502,8 @@ static void clean_up(Task *task)
 static void advance(Task *task)
 {
     for (const Stage *stage; goes_on(task) && (stage = next_stage(task));) {
+        if (!task->course->committed && !admission_name_tables(task, &task->error))
+            break;
         bool is_granted = ask_for_cores(task, stage);
         if (!goes_on(task))
             break;

@@ -57,6 +57,11 @@ static json_t *shorten_statements(json_t *rows)
 }
 
 /* The oldest of those that wait, or of those that governed, and how many there are. */
+static bool is_held_back(const Query *query)
+{
+    return query_is_slotless(query) ? !query->cores : query_is_waiting(query);
+}
+
 static json_t *list_queries(const GPtrArray *queries, const char *owner, bool waiting)
 {
     json_t *rows = json_array();
@@ -65,7 +70,7 @@ static json_t *list_queries(const GPtrArray *queries, const char *owner, bool wa
     for (guint i = 0; i < queries->len; i++) {
         const Governed *governed = queries->pdata[i];
         if (!admission_is_listed(governed->owner, now) ||
-            query_is_waiting(governed->query) != waiting ||
+            is_held_back(governed->query) != waiting ||
             (owner && !g_str_equal(owner, governed->query->identity.user)))
             continue;
         if (count++ < MAX_LISTED)

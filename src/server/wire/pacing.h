@@ -35,8 +35,8 @@ typedef struct {
     bool has_pass;      /* for its next step */
     bool is_excused;    /* its present call has drawn on the ration */
     bool is_attended;   /* its present call has been announced to the governor */
-    int64_t unpaid_us; /* what a stranger has used since it last had a pass */
-    bool is_admitted;  /* a stranger that has had one */
+    int64_t unpaid_us;  /* what a stranger has used since it last had a pass */
+    bool is_admitted;   /* a stranger that has had one */
 
     /* Its work on a thread. */
     Pace *pace;

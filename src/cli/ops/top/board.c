@@ -10,6 +10,7 @@
 /* History grows without bound, so reading it may take only one part in this many of the time. */
 #define HISTORY_REST 10
 /* This bounds the search for the rows of a user who has few. */
+#define IS_AT_WORK "(state = 'RUNNING' OR state = 'WORKING' AND reason IS NULL)"
 #define A_DAY_AGO "current_timestamp - INTERVAL 1 DAY"
 
 /* clang-format off */
@@ -70,9 +71,9 @@ static const struct {
 } specs[PANEL_COUNT] = {
     [PANEL_POOLS] = {"Pools", pool_fields, "rp_name", "wm_pool_status"},
     [PANEL_RUNNING] = {"Running", running_fields, "count(*) OVER ()",
-                       "wm_queries WHERE state = 'RUNNING' ORDER BY submit_time"},
+                       "wm_queries WHERE " IS_AT_WORK " ORDER BY submit_time"},
     [PANEL_WAITING] = {"Waiting", waiting_fields, "count(*) OVER ()",
-                       "wm_queries WHERE state <> 'RUNNING' ORDER BY submit_time"},
+                       "wm_queries WHERE NOT " IS_AT_WORK " ORDER BY submit_time"},
     [PANEL_HISTORY] = {"Recent queries", history_fields, "0",
                        "wm_query_history WHERE end_time > " A_DAY_AGO " ORDER BY end_time DESC"},
     [PANEL_FIRINGS] = {"Trigger firings", firing_fields, "0",

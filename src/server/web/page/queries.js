@@ -5,7 +5,8 @@ import { bytes, clock, count, duration } from "./format.js";
 import { poolLabel } from "./pools.js";
 
 const TONES = {
-  RUNNING: "good", QUEUED: "warn", PAUSED: "warn", FAILED: "bad", KILLED: "bad", REJECTED: "bad",
+  RUNNING: "good", WORKING: "good", QUEUED: "warn", PAUSED: "warn", WAITING: "warn",
+  FAILED: "bad", KILLED: "bad", REJECTED: "bad",
   KILL: "bad", MOVE: "warn",
 };
 const opened = new Set();
