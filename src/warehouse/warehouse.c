@@ -210,7 +210,7 @@ static void begin_removal(void *data)
                           discard);
 }
 
-/* Its folder is wanted again by the next statement, whatever bystander is paused. */
+/* The next statement may want the folder again, so only a known reader may keep it. */
 static bool frees_location(const Discard *discard, const Stray *stray)
 {
     return stray->pointer && !path_lies_in(stray->path, discard->sweep.warehouse_dir);

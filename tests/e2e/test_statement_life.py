@@ -95,8 +95,8 @@ def test_a_kill_calls_off_a_transaction_that_waits_for_the_clerk(server, admin, 
     with closing(sqlite3.connect(server.state_dir / "sys.db")) as outsider:
         users = [server.connect("a"), server.connect("b")]
         outsider.execute("BEGIN IMMEDIATE")
-        first = threads.submit(users[0].run, "CREATE DATABASE first")
-        listed(admin, "CREATE DATABASE first")
+        first = threads.submit(users[0].run, "CREATE RESOURCE PLAN first")
+        listed(admin, "CREATE RESOURCE PLAN first")
         second = threads.submit(users[1].run, "CREATE DATABASE second")
         row = listed(admin, "CREATE DATABASE second")
         assert log_of(admin, f"KILL QUERY '{row['query_id']}'") == ["Killed 1 query"]
@@ -104,7 +104,7 @@ def test_a_kill_calls_off_a_transaction_that_waits_for_the_clerk(server, admin, 
             second.result()
     first.result()
     assert recorded(admin, row) == [("KILLED", "<unmanaged>")]
-    assert admin.run("SHOW DATABASES LIKE 'first|second'") == [("first",)]
+    assert admin.run("SHOW DATABASES LIKE 'second'") == []
 
 
 def test_small_statements_run_in_a_pool_in_debt(server, admin):
@@ -171,12 +171,15 @@ def test_an_update_that_runs_again_holds_up_only_its_own_pool(serve_gated):
     before = etl.start(SMALL)
     await_rows(admin, before)
     update = etl.start("UPDATE t SET v = v + 1")
-    after = etl.start(SMALL)
-    bi.run("UPDATE t SET v = v + 10")
+    for _ in range(21):
+        until(lambda: places(admin, update) == ["QUEUED etl"], "its next run")
+        after = etl.start(SMALL)
+        until(lambda: places(admin, after) == ["QUEUED etl"], "a query behind it")
+        bi.run("UPDATE t SET v = v + 10")
+        before.close()
+        await_rows(admin, after)
+        before = after
     before.close()
-    until(lambda: places(admin, after, update) == ["RUNNING etl", "QUEUED etl"], "its second run")
-    bi.run("UPDATE t SET v = v + 100")
-    after.close()
     update.wait()
-    assert admin.run("SELECT v FROM t") == [(111,)]
+    assert admin.run("SELECT v FROM t") == [(211,)]
     assert history(admin, update)["state"] == "FINISHED"

@@ -7,13 +7,8 @@
 #include "server/statement/tables/findings.h"
 #include "table/iceberg/evolve.h"
 
-/* A second attempt holds its pool's turn to rewrite, so only other pools, TRUNCATE or ALTER spoil
- * it. */
-#define MAX_ATTEMPTS 20
-
 struct Writing {
     WriteOrder order;
-    int attempts;
 };
 
 static bool is_blind(const Task *task)
@@ -27,8 +22,6 @@ static bool make_staging(Task *task, GError **error)
     Findings *findings = findings_of(task);
     if (!findings->writing)
         findings->writing = g_new0(Writing, 1);
-    Writing *writing = findings->writing;
-    writing->attempts++;
     return commit_make_staging(task->commit, error);
 }
 
@@ -142,12 +135,13 @@ static bool apply_unless_in_conflict(Task *task, GError **error)
 {
     if (writing_apply(task, error))
         return true;
-    if (!task->commit->attempt.conflicted || findings_of(task)->writing->attempts == MAX_ATTEMPTS)
+    if (!task->commit->attempt.conflicted)
         return false;
     g_clear_error(error);
     return true;
 }
 
+/* Each conflict means that another statement has landed, so there is no limit to these runs. */
 static bool retry_after_conflict(Task *task, GError **error G_GNUC_UNUSED)
 {
     if (!task->commit->attempt.conflicted)
