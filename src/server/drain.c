@@ -1,6 +1,7 @@
 #include "server/drain.h"
 
-#include "server/run/admission.h"
+#include "server/run/governor.h"
+#include "server/run/task.h"
 
 #define CHECK_US 10000
 /* Clients poll at least once a second, so one that is silent for longer is not reading. */
@@ -44,8 +45,7 @@ Drain *drain_start(Server *server)
     g_autoptr(GPtrArray) queries = governor_queries(server->governor);
     for (guint i = 0; i < queries->len; i++) {
         const Task *task = ((Governed *)queries->pdata[i])->owner;
-        if (task->admission->is_query)
-            g_ptr_array_add(drain->operations, operation_ref(task->operation));
+        g_ptr_array_add(drain->operations, operation_ref(task->operation));
     }
     struct timeval interval = timeval_from_us(CHECK_US);
     event_add(drain->timer, &interval);

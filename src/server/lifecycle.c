@@ -68,7 +68,6 @@ static void warn_if_invalid(const Plan *active, PlanHost host)
 static void apply_settings(Server *server)
 {
     const Settings *settings = server->settings;
-    quotas_configure(&server->quotas, settings, engine_cores(server->engine));
     Capacity capacity = capacity_of(server);
     int64_t reserve =
         *settings->admins ? quota_reserve(&(Quota){.total = capacity.max_executors}) : 0;
@@ -145,11 +144,13 @@ static bool start_parts(Server *server, GError **error)
     server->spool_space = spool_space_new(server->loop, server->scratch_dir,
                                           (SpoolPools){share_of_pool, charge_pool, server});
     server->history = history_new(server->loop, server->clerk);
+    quotas_configure(&server->quotas, server->settings, engine_cores(server->engine));
     server->governor = governor_new(server->loop, capacity_of(server));
     engine_on_cost(server->engine, charge_pool, server);
     g_autoptr(Plan) active = clerk_copy_active_plan(server->clerk);
     if (active)
         governor_activate(server->governor, active);
+    /* It uses the store on this thread, so it comes before history gives the clerk any work. */
     if (!(server->timetable = timetable_new(server, error)))
         return false;
     apply_settings(server);
@@ -196,6 +197,7 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     server->data_dirs = data_dirs;
     cluster_unref(server->cluster);
     server->cluster = g_steal_pointer(&cluster);
+    quotas_configure(&server->quotas, settings, engine_cores(server->engine));
     apply_settings(server);
     return true;
 }
