@@ -56,6 +56,19 @@ def test_a_statement_of_a_pool_in_debt_is_listed_and_can_be_killed(server, admin
     assert admin.run("SHOW TABLES") == [("numbers",)]
 
 
+def test_a_write_and_a_metadata_call_are_recorded_as_such_if_killed_at_once(server, admin, threads):
+    activate(admin, "p", a=STARVED, b=pool(0.5, 1))
+    users = [server.connect("a"), server.connect("a")]
+    run_into_debt(admin, users[0])
+    outcomes = [threads.submit(users[0].run, "DELETE FROM numbers"),
+                threads.submit(users[1].call, "GetTables", {1: users[1].session})]
+    rows = [listed(admin, "DELETE"), listed(admin, "GetTables")]
+    admin.run("KILL QUERIES IN POOL a")
+    assert all("killed" in str(outcome.exception()) for outcome in outcomes)
+    kind_of = "SELECT kind FROM sys.wm_query_history WHERE query_id = '{query_id}'"
+    assert [admin.value(kind_of.format(**row)) for row in rows] == ["QUERY", "OTHER"]
+
+
 def test_a_move_or_a_plan_switch_frees_it_and_no_trigger_sees_it(server, admin, threads):
     activate(admin, "p", trigger("p.slow", "ELAPSED_TIME > 50 DO KILL", "POOL b"),
              a=STARVED, b=pool(0.5, 1))

@@ -194,12 +194,13 @@ void admission_identify(Identity *identity, const Session *session, const Variab
 /* The value of a SET may be a secret, and so may whatever follows its name by mistake. */
 void admission_describe(Task *task)
 {
-    g_autofree char *text =
-        task->statement && task->statement->kind == STATEMENT_SET
-            ? g_strdup("SET")
-            : text_shorten(task->text ? task->text : "Metadata call", MAX_RECORDED_STATEMENT);
+    g_autofree char *text = task->statement && task->statement->kind == STATEMENT_SET
+                                ? g_strdup("SET")
+                                : text_shorten(task->text, MAX_RECORDED_STATEMENT);
     json_decref(task->admission->statement);
     task->admission->statement = json_string(text);
+    StatementKind kind = task->statement ? task->statement->kind : STATEMENT_EMPTY;
+    task->admission->is_query = kind == STATEMENT_QUERY || kind == STATEMENT_WRITE;
 }
 
 void admission_open(Task *task)

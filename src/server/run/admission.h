@@ -14,7 +14,7 @@ struct Admission {
     int64_t jobs_cpu_us;                /* of those that are over */
     int64_t bytes_moved[IO_DIRECTIONS]; /* by those jobs, and for the spool */
     int64_t cpu_before_slot_us;
-    bool is_query; /* it has asked an engine for more than SYS views, so it is always recorded */
+    bool is_query; /* a query or write that is not known to read only SYS views: always recorded */
     bool is_closed;
 
     /* Of the present errand. */

@@ -195,7 +195,18 @@ static const StatementType metadata_call = {
 
 void metadata_answer(Server *server, Operation *operation, Inquiry *inquiry)
 {
-    Task *task = task_new(server, operation, &metadata_call, NULL, NULL);
+    static const char *const names[] = {
+        [INQUIRY_CATALOGS] = "GetCatalogs",
+        [INQUIRY_SCHEMAS] = "GetSchemas",
+        [INQUIRY_TABLE_TYPES] = "GetTableTypes",
+        [INQUIRY_TABLES] = "GetTables",
+        [INQUIRY_COLUMNS] = "GetColumns",
+        [INQUIRY_TYPES] = "GetTypeInfo",
+        [INQUIRY_FUNCTIONS] = "GetFunctions",
+        [INQUIRY_PRIMARY_KEYS] = "GetPrimaryKeys",
+        [INQUIRY_CROSS_REFERENCE] = "GetCrossReference",
+    };
+    Task *task = task_new(server, operation, &metadata_call, NULL, names[inquiry->kind]);
     *(Inquiry **)task->state = inquiry;
     stages_run(task);
 }
