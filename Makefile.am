@@ -105,6 +105,7 @@ libpenstock_a_SOURCES = \
 	src/wm/run/admit.c src/wm/run/admit.h \
 	src/wm/run/allowance.c src/wm/run/allowance.h \
 	src/wm/run/claim.c src/wm/run/claim.h \
+	src/wm/run/courtesy.c src/wm/run/courtesy.h \
 	src/wm/run/livepool.c src/wm/run/livepool.h \
 	src/wm/run/query.c src/wm/run/query.h \
 	src/wm/run/rate.c src/wm/run/rate.h \

@@ -97,6 +97,36 @@ TEST(a_storm_uses_up_its_users_allowance_and_nobody_elses)
     end(urgent);
 }
 
+TEST(an_allowance_lets_a_short_query_finish_but_does_not_wait_long)
+{
+    plan_on_one_core("");
+    Query *dashboard = submit("bi");
+    scheduler_charge_pool(rig.scheduler, "etl", 1000000, rig.now);
+    Query *small = work("bob", "etl", ALLOWANCE_URGENT);
+    ck_assert_int_eq(small->cores, 0);
+    ck_assert_int_gt(scheduler_allowance_delay(rig.scheduler, "etl", rig.now), 0);
+    ck_assert_int_eq(scheduler_allowance_delay(rig.scheduler, "bi", rig.now), 0);
+    for (int i = 0; i < 1400; i++)
+        pass_brief_time(dashboard);
+    ck_assert_int_eq(small->cores, 0);
+    for (int i = 0; i < 200; i++)
+        pass_brief_time(dashboard);
+    ck_assert_int_eq(small->cores, 1);
+    end(small);
+}
+
+TEST(an_allowance_does_not_wait_for_a_pool_that_has_had_its_share)
+{
+    plan_on_one_core("MAX_FRACTION=0.001");
+    submit("bi");
+    pass_ms(3000);
+    scheduler_charge_pool(rig.scheduler, "etl", 100000, rig.now);
+    Query *small = work("bob", "etl", ALLOWANCE_SMALL);
+    ck_assert_int_eq(small->cores, 1);
+    ck_assert_int_eq(scheduler_allowance_delay(rig.scheduler, "etl", rig.now), 0);
+    end(small);
+}
+
 TEST(cpu_with_no_query_delays_its_pool_alone)
 {
     plan_on_one_core("MAX_FRACTION=0.1");

@@ -273,6 +273,21 @@ static bool may_pass_line(Payer *payer, Urgency urgency)
     return urgency == URGENCY_AT_ONCE || (urgency == URGENCY_SMALL && payer->is_excused);
 }
 
+/* An excused call still lets another pool's short query finish, for as long as a line would stand.
+ */
+static bool stands_aside(Payer *payer)
+{
+    int64_t now = g_get_monotonic_time();
+    int64_t delay =
+        scheduler_allowance_delay(governor_scheduler(governor_of(payer->pacing)), payer->pool, now);
+    if (delay && !payer->aside_until)
+        payer->aside_until = now + LONGEST_STANDSTILL_US;
+    delay = MIN(delay, payer->aside_until - now);
+    if (delay > 0)
+        set_timer(payer->wake, delay);
+    return delay > 0;
+}
+
 bool payer_may_work(Payer *payer, Urgency urgency)
 {
     if (!payer->has_pass) {
@@ -281,7 +296,7 @@ bool payer_may_work(Payer *payer, Urgency urgency)
         if (delay || (line && line->payers.length)) {
             if (may_pass_line(payer, urgency)) {
                 leave_line(payer);
-                return true;
+                return urgency != URGENCY_SMALL || is_stranger(payer) || !stands_aside(payer);
             }
             if (!payer->line)
                 join_line(payer, line, delay);
@@ -317,6 +332,7 @@ void payer_reply(Payer *payer)
     if (!is_stranger(payer))
         governor_expect(governor_of(payer->pacing), payer->pool, &payer->caller);
     payer->is_attended = payer->is_excused = false;
+    payer->aside_until = 0;
 }
 
 static void charge_thread(Payer *payer)

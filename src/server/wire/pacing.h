@@ -31,12 +31,13 @@ typedef struct {
 
     Line *line; /* in which it waits */
     GList link;
-    int64_t wary_until; /* a while after it last joined one */
-    bool has_pass;      /* for its next step */
-    bool is_excused;    /* its present call has drawn on the ration */
-    bool is_attended;   /* its present call has been announced to the governor */
-    int64_t unpaid_us;  /* what a stranger has used since it last had a pass */
-    bool is_admitted;   /* a stranger that has had one */
+    int64_t wary_until;  /* a while after it last joined one */
+    bool has_pass;       /* for its next step */
+    bool is_excused;     /* its present call has drawn on the ration */
+    int64_t aside_until; /* the latest until which that call gives way; 0 if it has not */
+    bool is_attended;    /* its present call has been announced to the governor */
+    int64_t unpaid_us;   /* what a stranger has used since it last had a pass */
+    bool is_admitted;    /* a stranger that has had one */
 
     /* Its work on a thread. */
     Pace *pace;

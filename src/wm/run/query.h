@@ -46,6 +46,9 @@ typedef struct {
     int engine;          /* the caller sets it before it submits the query */
     Allowance allowance; /* the caller sets it; it ends when the query asks for a slot */
     Purse *purse;
+    bool gives_way; /* in spite of its allowance: see courtesy.h */
+    int64_t gave_way_at;
+    bool is_impatient;
     bool has_reserve; /* the caller sets it, for an administrator */
     Identity identity;
     QueryState state;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "wm/run/activate.h"
 #include "wm/run/admit.h"
+#include "wm/run/courtesy.h"
 #include "wm/run/slotless.h"
 #include "wm/run/traffic.h"
 #include "wm/run/watch.h"
@@ -16,8 +17,6 @@
 #define SLOW_TICK_US 20000
 /* When there are only a remote engine's reports to take in, and its holds to lift. */
 #define REMOTE_TICK_US 100000
-/* Calls keep the server and their clients at work together. */
-#define CALL_CORES 2
 
 static void take_capacity(Scheduler *scheduler, Capacity capacity)
 {
@@ -80,7 +79,7 @@ static int cores_for(const Scheduler *scheduler, const Query *query, int64_t now
         return query->cores;
     if (query->state == QUERY_PAUSED)
         return 0;
-    return enforces_shares(scheduler) && !slotless_is_exempt(query, now)
+    return enforces_shares(scheduler) && (query->gives_way || !slotless_is_exempt(query, now))
                ? query->share.granted
                : scheduler->capacity.cores;
 }
@@ -99,8 +98,10 @@ static void change_cores(Scheduler *scheduler, const GQueue *roster, bool giving
 
 static void hand_out_cores(Scheduler *scheduler, int64_t now)
 {
-    if (enforces_shares(scheduler))
+    if (enforces_shares(scheduler)) {
         share_allocate(&scheduler->root, scheduler->capacity.cores, now);
+        courtesy_review(scheduler, now);
+    }
     /* Cores are taken back before they are given, so that two queries never fight over them. */
     for (int giving = 0; giving <= 1; giving++) {
         change_cores(scheduler, &scheduler->started, giving, now);
@@ -261,56 +262,25 @@ void scheduler_charge(Scheduler *scheduler, Query *query, int64_t cpu_us, int64_
     count_cpu(query, cpu_us, now);
 }
 
-/* What the pools at work leave to the calls of one of them. */
-typedef struct {
-    const LivePool *caller;
-    int cores;
-    int64_t now;
-    double busy_cores;
-    bool is_wanted; /* by a larger pool that has had less than its share of late */
-} Room;
-
-static void note_work(Room *room, const LivePool *pool, double cores)
-{
-    room->busy_cores += cores;
-    room->is_wanted |= cores > 0 && pool->own_share > room->caller->own_share &&
-                       livepool_recent_cores(pool, room->now) < pool->own_share * room->cores;
-}
-
-static void note_queries(Room *room, const GQueue *queries)
-{
-    for (const GList *link = queries->head; link; link = link->next) {
-        const Query *query = link->data;
-        if (query_is_local(query))
-            note_work(room, query->pool, MIN(MAX(query->share.demand, 1), query->cores));
-    }
-}
-
-/*
- * A call costs a client on this machine many times what it costs the server, and no pool is charged
- * for that. So a storm of calls would never seem to have had its share.
- */
-static bool gives_way(const Scheduler *scheduler, const LivePool *pool, int64_t now)
-{
-    Room room = {.caller = pool, .cores = scheduler->capacity.cores, .now = now};
-    note_queries(&room, scheduler_started(scheduler));
-    note_queries(&room, scheduler_working(scheduler));
-    for (const GList *link = scheduler->claims.head; link; link = link->next) {
-        const ShareNode *own = ((const Claim *)link->data)->node;
-        note_work(&room, (const LivePool *)((const char *)own - offsetof(LivePool, own)),
-                  own->held);
-    }
-    return room.is_wanted && room.cores - room.busy_cores < CALL_CORES;
-}
-
 int64_t scheduler_pool_delay(Scheduler *scheduler, const char *path, int64_t now)
 {
     if (!enforces_shares(scheduler))
         return 0;
     LivePool *pool = pool_or_unmanaged(scheduler, path);
     int64_t delay = share_cap_delay(&pool->own, scheduler->capacity.cores, now);
-    bool waits = share_is_outranked(&pool->own) || gives_way(scheduler, pool, now);
+    Courtesy courtesy = courtesy_survey(scheduler, now);
+    bool waits = share_is_outranked(&pool->own) || courtesy_holds_calls(&courtesy, scheduler, pool);
     return waits ? MAX(delay, FAST_TICK_US) : delay;
+}
+
+int64_t scheduler_allowance_delay(const Scheduler *scheduler, const char *path, int64_t now)
+{
+    if (!enforces_shares(scheduler))
+        return 0;
+    Courtesy courtesy = courtesy_survey(scheduler, now);
+    return courtesy_holds_allowances(&courtesy, scheduler, pool_or_unmanaged(scheduler, path))
+               ? FAST_TICK_US
+               : 0;
 }
 
 void scheduler_sample(Query *query, const Sample *sample, int64_t now)

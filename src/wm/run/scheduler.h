@@ -96,6 +96,9 @@ void scheduler_charge_pool(Scheduler *scheduler, const char *path, int64_t cpu_u
 /* 0 if the pool may have CPU now, and otherwise the time after which to ask again. */
 int64_t scheduler_pool_delay(Scheduler *scheduler, const char *path, int64_t now);
 
+/* The same for a call on an allowance, which waits only for other pools, and must not for long. */
+int64_t scheduler_allowance_delay(const Scheduler *scheduler, const char *path, int64_t now);
+
 /* The pool's next step is due within the spell: see claim.h. 0 or an unknown path does nothing. */
 void scheduler_claim(Scheduler *scheduler, const char *path, int64_t spell_us, int64_t now);
 

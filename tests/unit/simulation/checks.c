@@ -220,7 +220,8 @@ static void check_slotless(const World *world, const Query *query)
     REQUIRE(world, scheduler_next_tick(world->scheduler) != NEVER, "work goes unwatched");
     if (world->event != EVENT_COUNTERS)
         return;
-    REQUIRE(world, !is_exempt || query->cores, "pressing work or an allowance was paused");
+    REQUIRE(world, !is_exempt || query->cores || (query->gives_way && query->work != WORK_PRESSING),
+            "pressing work or an allowance was paused");
     REQUIRE(world,
             is_exempt || !world->capacity.can_pause || !query->share.is_held || !query->cores,
             "work goes on while its pool owes bytes");
