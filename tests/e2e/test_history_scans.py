@@ -96,6 +96,24 @@ def test_skipping_never_changes_an_answer(start_server, seed, user, zone):
         assert client.run(shape.format(HISTORY)) == client.run(shape.format(UNSKIPPED)), shape
 
 
+def test_what_one_use_of_a_view_skips_another_still_sees(serve):
+    server, admin = serve(admins="admin")
+    insert_many(server, range(100), time() - 100, 1)
+    refuse_records(server)
+    for shape in [
+            "SELECT count(*) FROM {0} WHERE cpu_ms > (SELECT cpu_ms FROM {0} WHERE moves = 7)",
+            "SELECT count(*) FROM {0} WHERE user_name IN (SELECT user_name FROM {0} "
+            "WHERE moves < 3)",
+            "SELECT moves, (SELECT count(*) FROM {0}) FROM {0} ORDER BY end_time DESC LIMIT 3",
+            "SELECT count(*) FROM (SELECT moves FROM {0} WHERE user_name = 'user1' "
+            "UNION ALL SELECT moves FROM {0} WHERE user_name = 'user2') AS two",
+            "SELECT count(*), count(one.moves) FROM {0} LEFT JOIN (SELECT moves FROM {0}) AS one "
+            "ON one.moves = cpu_ms AND one.moves = 5"]:
+        assert admin.run(shape.format(HISTORY)) == admin.run(shape.format(UNSKIPPED)), shape
+    assert admin.run("SELECT a.name, b.name FROM sys.dbs a, sys.dbs b "
+                     "WHERE a.name = 'sys' AND b.name = 'default'") == [("sys", "default")]
+
+
 def bytes_read(server):
     return int(Path(f"/proc/{server.process.pid}/io").read_text().split()[1])
 

@@ -32,15 +32,9 @@ static Relation *use_entry(Binder *binder, WithEntry *entry)
     return binder_source(binder, source, fields);
 }
 
-/* A SYS view is copied for the query, so all its uses share one scan. */
 static guint add_scan(Binder *binder, const Table *table)
 {
     GPtrArray *scans = binder->result->scans;
-    for (guint i = 0; !table->location && i < scans->len; i++) {
-        const Table *other = ((Scan *)scans->pdata[i])->table;
-        if (g_str_equal(other->database, table->database) && g_str_equal(other->name, table->name))
-            return i;
-    }
     Scan *scan = g_new(Scan, 1);
     *scan = (Scan){.table = table, .filters = scan_filters_new()};
     g_ptr_array_add(scans, scan);
