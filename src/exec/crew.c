@@ -109,12 +109,21 @@ static void replace_stale(Worker *worker)
     crew_outdate(worker->crew);
 }
 
+/* Jobs wait for a worker that will soon be ready, so one that hangs must not count for ever. */
+static void await_readiness(Worker *worker)
+{
+    struct timeval patience = timeval_from_us(worker->crew->engine->reserved_timeout_ms * 1000);
+    evtimer_add(worker->timer, &patience);
+}
+
 static void tidy(Worker *worker)
 {
-    if (executor_process(worker->executor)->page->spent)
+    if (executor_process(worker->executor)->page->spent) {
         write_off(worker);
-    else
+    } else {
         set_state(worker, WORKER_TIDYING);
+        await_readiness(worker);
+    }
     crew_dispatch(worker->crew);
 }
 
@@ -170,6 +179,8 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
     Worker *worker = data;
     if (worker->state == WORKER_ABORTING) {
         watch_abort(worker);
+    } else if (worker->state == WORKER_TIDYING) {
+        write_off(worker);
     } else {
         retire(worker);
         fail_to_start(worker->crew, "it was not ready within the system_query_timeout",
@@ -255,8 +266,7 @@ static void start_worker(Crew *crew)
         .started_at = g_get_monotonic_time(),
         .timer = evtimer_new(engine->loop, on_timer, worker),
     };
-    struct timeval patience = timeval_from_us(engine->reserved_timeout_ms * 1000);
-    evtimer_add(worker->timer, &patience);
+    await_readiness(worker);
     worker->spill_dir = g_strdup_printf("%s/" SCRATCH_PREFIX "spill-%" PRIu64, engine->scratch_dir,
                                         engine->workers_started++);
     g_queue_push_tail_link(&crew->workers[WORKER_STARTING], &worker->link);

@@ -26,7 +26,7 @@ typedef struct {
     GList link;
     int64_t started_at;
     int64_t state_since;
-    struct event *timer; /* bounds its start, or its abort */
+    struct event *timer; /* bounds its start, its abort or its tidying */
     bool outdated;       /* it was started with other folders */
     char *spill_dir;
     Job *job;
