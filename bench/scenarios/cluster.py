@@ -124,7 +124,7 @@ def overhead(server: Server, remote: trino.Cluster) -> None:
             first = timed(partial(bare, sql))
             pairs.append((timed(partial(ours, sql)), first))
 
-    ours("SELECT 1")
+    ours("SELECT 2")
     before = own_cpu(server)
     latencies(take_turns, OVERHEAD_SECONDS)
     daemon, workers = (1000 * (now - then) / len(pairs)
@@ -141,7 +141,7 @@ def streaming(server: Server, _: trino.Cluster) -> None:
     sql = (f"SELECT a * 10000 + b AS n FROM UNNEST(sequence(1, {STREAMED_ROWS // 10000})) x(a), "
            "UNNEST(sequence(1, 10000)) y(b)")
     rows, peaks = 0, [0.0] * 10
-    session(server, "bi").run("SELECT 1")
+    session(server, "bi").run("SELECT 2")
     before, start = own_cpu(server), time.monotonic()
     with subprocess.Popen([BUILD / "penstock", "-u", server.url, "-n", "bi", "--silent",
                            "--outputformat=tsv2", "--showHeader=false", "--hiveconf",

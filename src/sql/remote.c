@@ -263,3 +263,15 @@ bool remote_calls(const char *query, const char *function)
             return true;
     return false;
 }
+
+bool remote_is_connection_check(const char *query)
+{
+    g_autoptr(Lexer) lexer = lexer_new(query);
+    if (!token_is(lexer_next(lexer), "select"))
+        return false;
+    Token value = lexer_next(lexer);
+    Token end = lexer_next(lexer);
+    if (token_is(end, ";"))
+        end = lexer_next(lexer);
+    return value.length == 1 && value.text[0] == '1' && end.kind == TOKEN_END;
+}

@@ -22,3 +22,6 @@ char *remote_respell(const char *query, GError **error);
 GArray *remote_find_tables(const char *query);
 
 bool remote_calls(const char *query, const char *function);
+
+/* Whether it is the SELECT 1 with which clients test a connection. */
+bool remote_is_connection_check(const char *query);

@@ -61,7 +61,7 @@ def test_a_session_chooses_and_history_tells(remote):
     admin.run("SET hive.execution.engine=duckdb")
     assert admin.run("SELECT n FROM numbers WHERE n < 3 ORDER BY n") == SMALL_ROWS
     admin.run("SET hive.execution.engine=tez")
-    assert "Engine: trino" in explained(admin, "SELECT 1")
+    assert "Engine: trino" in explained(admin, "SELECT 1 + 1")
     history = ("SELECT engine, state FROM sys.wm_query_history WHERE kind = 'QUERY' "
                "ORDER BY end_time")
     until(lambda: admin.run(history) == [("trino", "FAILED"), ("duckdb", "FINISHED")])
@@ -70,6 +70,7 @@ def test_a_session_chooses_and_history_tells(remote):
 def test_what_clients_ask_for_themselves_needs_no_cluster(remote):
     _, admin = remote
     assert admin.value("SELECT current_database()") == "default"
+    assert admin.value("/* ping */ select 1;") == 1
     assert admin.run("SHOW TABLES") == [("numbers",)]
     admin.run("USE information_schema")
     assert admin.run("WITH d AS (SELECT * FROM schemata) SELECT * FROM d, sys.wm_pools") == []

@@ -26,8 +26,9 @@ bool forward_is_needless(const AnalyzeRequest *request)
     for (guint i = 0; i < names->len; i++)
         if (!is_system(&g_array_index(names, RemoteName, i), request))
             return false;
-    /* JDBC's getSchema asks for this, which Trino does not have. */
-    return names->len > 0 || remote_calls(text, "current_database");
+    /* JDBC's getSchema asks for current_database(), which Trino does not have. */
+    return names->len > 0 || remote_calls(text, "current_database") ||
+           remote_is_connection_check(text);
 }
 
 static bool refuse(const char *database, const char *name, const char *what, GError **error)

@@ -5,7 +5,7 @@
 #include "exec/protocol.h"
 #include "exec/worker/survey.h"
 
-/* Whether it reads SYS views alone, or only asks for the session's database, and so stays here. */
+/* Whether it reads SYS views alone, or only asks after its own session, and so stays here. */
 bool forward_is_needless(const AnalyzeRequest *request);
 
 /* Its scans are the tables of ours that the query names. */
