@@ -16,15 +16,14 @@ static const CatalogWriter *writer_of(Store *store, const Table *table)
     return writer;
 }
 
-static const CatalogWriter *begin_change(Store *store, const Table *table)
-{
-    store_note_change(store);
-    return writer_of(store, table);
-}
-
-guint catalog_edition(const Clerk *clerk)
+int64_t catalog_edition(const Clerk *clerk)
 {
     return store_edition(clerk_store(clerk));
+}
+
+int64_t catalog_table_edition(const Clerk *clerk, const char *database, const char *name)
+{
+    return store_table_edition(clerk_store(clerk), database, name);
 }
 
 void catalog_refresh(Store *store)
@@ -39,7 +38,6 @@ bool catalog_holds_type(DataType type)
 
 void catalog_add_table(Store *store, const Viewer *creator, const Table *table)
 {
-    store_note_change(store);
     tables_add(store, table);
     rights_grant_to_creator(store, creator, table);
 }
@@ -68,35 +66,35 @@ json_t *catalog_find_partition(Store *store, const Table *table, const char *nam
 
 void catalog_update_table(Store *store, const Table *table)
 {
-    const CatalogWriter *writer = begin_change(store, table);
+    const CatalogWriter *writer = writer_of(store, table);
     if (writer)
         writer->update(store, table);
 }
 
 void catalog_drop_table(Store *store, const Table *table)
 {
-    const CatalogWriter *writer = begin_change(store, table);
+    const CatalogWriter *writer = writer_of(store, table);
     if (writer)
         writer->drop(store, table);
 }
 
 void catalog_put_partition(Store *store, const Table *table, const char *name, const char *location)
 {
-    const CatalogWriter *writer = begin_change(store, table);
+    const CatalogWriter *writer = writer_of(store, table);
     if (writer)
         writer->put_partition(store, table, name, location);
 }
 
 void catalog_forget_partition(Store *store, const Table *table, const char *name)
 {
-    const CatalogWriter *writer = begin_change(store, table);
+    const CatalogWriter *writer = writer_of(store, table);
     if (writer)
         writer->forget_partition(store, table, name);
 }
 
 void catalog_unmark_partition(Store *store, const Table *table, const char *name)
 {
-    const CatalogWriter *writer = begin_change(store, table);
+    const CatalogWriter *writer = writer_of(store, table);
     if (writer)
         writer->unmark_partition(store, table, name);
 }

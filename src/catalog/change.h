@@ -11,7 +11,10 @@
  * What was learned from the catalog holds while this stays the same. Each change to a table, a
  * database or a grant advances it, before the change is acknowledged. Any thread may ask.
  */
-guint catalog_edition(const Clerk *clerk);
+int64_t catalog_edition(const Clerk *clerk);
+
+/* No later edition has changed what the name stands for, or who may use it. */
+int64_t catalog_table_edition(const Clerk *clerk, const char *database, const char *name);
 
 /* Advances the edition, for a change that was made behind the server's back. */
 void catalog_refresh(Store *store);

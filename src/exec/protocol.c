@@ -130,9 +130,9 @@ LAYOUT(ScanSpec, scan_is_coherent,
     PLAIN(ScanSpec, largest_first),
     PLAIN(ScanSpec, row_ids));
 
-LAYOUT(ViewName, NULL,
-    PLAIN(ViewName, database),
-    PLAIN(ViewName, name));
+LAYOUT(FullName, NULL,
+    PLAIN(FullName, database),
+    PLAIN(FullName, name));
 
 LAYOUT(Barrier, NULL,
     PLAIN(Barrier, view),
@@ -153,7 +153,8 @@ LAYOUT(Analysis, NULL,
     PLAIN(Analysis, marker),
     LIST(Analysis, columns, MEMBER_COLUMNS),
     PARTS(Analysis, scans, ScanSpec),
-    PARTS(Analysis, views, ViewName),
+    PARTS(Analysis, views, FullName),
+    PARTS(Analysis, sought, FullName),
     PARTS(Analysis, barriers, Barrier, BULKY),
     PLAIN(Analysis, used_now),
     PART(Analysis, write, WriteSpec, OR_NULL),

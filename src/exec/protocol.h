@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     const char *database;
     const char *name;
-} ViewName;
+} FullName;
 
 /* Who runs a query. */
 typedef enum { VENUE_EXECUTOR, VENUE_READER, VENUE_CLUSTER, VENUES } Venue;
@@ -55,7 +55,8 @@ typedef struct {
     const char *marker;       /* starts the placeholder of each scan in it */
     const GPtrArray *columns; /* none for a write, or from a cluster, which tells them later */
     const GPtrArray *scans;   /* of ScanSpec */
-    const GPtrArray *views;   /* of ViewName */
+    const GPtrArray *views;   /* of FullName */
+    const GPtrArray *sought;  /* of FullName: each look-up in the catalog, even one in vain */
     const GPtrArray *barriers;
     bool used_now;          /* the SQL holds the time, so it cannot be used again */
     const WriteSpec *write; /* NULL for a query */

@@ -50,9 +50,17 @@ bool grants_remove_member(Store *store, const Membership *membership)
         membership->role);
 }
 
+static void note_change(Store *store, const Grant *grant)
+{
+    if (*grant->table)
+        store_note_table_change(store, grant->database, grant->table);
+    else
+        store_note_change(store);
+}
+
 void grants_add(Store *store, const Grant *grant)
 {
-    store_note_change(store);
+    note_change(store, grant);
     store_run(store, "INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
               "tttttti", principal_kind_name(grant->principal.kind), grant->principal.name,
               grant->database, grant->table, grant->privilege, grant->grantor, grant->time);
@@ -60,7 +68,7 @@ void grants_add(Store *store, const Grant *grant)
 
 bool grants_remove(Store *store, const Grant *grant)
 {
-    store_note_change(store);
+    note_change(store, grant);
     return store_run(store,
                      "DELETE FROM grants WHERE kind = ? AND name = ? AND db = ? "
                      "AND table_name = ? AND privilege = ? RETURNING 1",

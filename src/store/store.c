@@ -27,6 +27,8 @@
 #define USUAL_LOG_PAGES 1000
 #define LONG_LOG_PAGES 4000
 #define RESTART_TIMEOUT_MS 50
+/* Names that share one only seem to change more often than they do. */
+#define NAME_BUCKETS 4093
 
 struct Rows {
     sqlite3_stmt *statement;
@@ -38,7 +40,9 @@ struct Store {
     bool accepted;          /* it was opened for writing, and not refused */
     GHashTable *statements; /* SQL -> Rows */
     GError *failure;
-    guint edition; /* atomic */
+    _Atomic int64_t edition;
+    _Atomic int64_t edition_of_all; /* this and the next: the last that changed them */
+    _Atomic int64_t edition_of_names[NAME_BUCKETS];
     bool changed;
     bool in_doubt;
     bool was_restored;
@@ -324,20 +328,43 @@ bool store_end(Store *store, GError **error)
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     if (store->changed)
-        g_atomic_int_inc(&store->edition);
+        store->edition++;
     store->changed = false;
     return report(store, error);
 }
 
-void store_note_change(Store *store)
+static int64_t next_edition(Store *store)
 {
     g_assert(store->accepted);
     store->changed = true;
+    return store->edition + 1;
 }
 
-guint store_edition(const Store *store)
+static guint bucket_of(const char *database, const char *name)
 {
-    return g_atomic_int_get(&store->edition);
+    return (g_str_hash(database) * 31 + g_str_hash(name)) % NAME_BUCKETS;
+}
+
+void store_note_change(Store *store)
+{
+    store->edition_of_all = next_edition(store);
+}
+
+void store_note_table_change(Store *store, const char *database, const char *name)
+{
+    store->edition_of_names[bucket_of(database, name)] = next_edition(store);
+}
+
+int64_t store_edition(const Store *store)
+{
+    return store->edition;
+}
+
+int64_t store_table_edition(const Store *store, const char *database, const char *name)
+{
+    int64_t of_all = store->edition_of_all;
+    int64_t of_name = store->edition_of_names[bucket_of(database, name)];
+    return MAX(of_all, of_name);
 }
 
 bool store_was_restored(const Store *store)

@@ -48,10 +48,16 @@ bool store_end(Store *store, GError **error);
  * failure. */
 bool store_renew(Store *store);
 
-/* The edition advances as a transaction ends that has noted a change to the catalog or to grants.
+/*
+ * The edition advances as a transaction ends that has noted a change to the catalog or to grants:
+ * one that may bear on any table, or one that bears only on those of one name.
  */
 void store_note_change(Store *store);
-guint store_edition(const Store *store); /* for any thread */
+void store_note_table_change(Store *store, const char *database, const char *name);
+
+/* For any thread. No edition after the second has changed what that name stands for. */
+int64_t store_edition(const Store *store);
+int64_t store_table_edition(const Store *store, const char *database, const char *name);
 
 /* Whether the last transaction failed only in its sync, so that a crash may yet bring it back. */
 bool store_is_in_doubt(const Store *store);

@@ -191,9 +191,18 @@ static void write_columns(Store *store, int64_t id, const Table *table)
     }
 }
 
+/* The table may be stored under another name than the caller knows it by. */
+static void note_change(Store *store, const Table *table)
+{
+    Rows *rows = store_query(store, "SELECT db, name FROM tables WHERE id = ?", "i", table->id);
+    while (store_next(store, rows))
+        store_note_table_change(store, store_text(rows, 0), store_text(rows, 1));
+}
+
 /* `sql` takes TABLE_FIELDS and the id, and returns the id. */
 static void write_table(Store *store, const char *sql, const Table *table, int64_t id)
 {
+    store_note_table_change(store, table->database, table->name);
     Rows *written = store_query(
         store, sql, "ttttttijjttjjtbiI", table->database, table->name, formats[table->format].name,
         table->location, table->comment, table->owner, table->create_time, table->properties,
@@ -213,6 +222,7 @@ void tables_add(Store *store, const Table *table)
 
 void tables_update(Store *store, const Table *table)
 {
+    note_change(store, table);
     store_run(store,
               "UPDATE grants SET db = ?, table_name = ? "
               "WHERE (db, table_name) = (SELECT db, name FROM tables WHERE id = ? AND NOT session)",
@@ -226,23 +236,27 @@ void tables_update(Store *store, const Table *table)
 
 void tables_put_partition(Store *store, const Table *table, const char *name, const char *location)
 {
+    note_change(store, table);
     store_run(store, "REPLACE INTO partitions VALUES (?, ?, ?)", "itt", table->id, name, location);
 }
 
 void tables_forget_partition(Store *store, const Table *table, const char *name)
 {
+    note_change(store, table);
     store_run(store, "DELETE FROM partitions WHERE table_id = ? AND name = ?", "it", table->id,
               name);
 }
 
 void tables_unmark_partition(Store *store, const Table *table, const char *name)
 {
+    note_change(store, table);
     store_run(store, "DELETE FROM partitions WHERE table_id = ? AND name = ? AND location IS NULL",
               "it", table->id, name);
 }
 
 void tables_drop(Store *store, const Table *table)
 {
+    note_change(store, table);
     if (!table->session)
         store_run(store, "DELETE FROM grants WHERE db = ? AND table_name = ?", "tt",
                   table->database, table->name);

@@ -170,7 +170,7 @@ TEST(a_change_to_a_read_only_catalog_fails_its_whole_transaction)
 
 static bool ends_in_new_edition(Store *store)
 {
-    guint before = store_edition(store);
+    int64_t before = store_edition(store);
     ck_assert(store_end(store, NULL));
     store_begin(store);
     return store_edition(store) != before;

@@ -53,7 +53,8 @@ static Analysis *analysis_for(Venue venue)
         .marker = "p_",
         .columns = scan.table->columns,
         .scans = list_of(&scan, sizeof scan),
-        .views = list_of(&(ViewName){"sales", "mine"}, sizeof(ViewName)),
+        .views = list_of(&(FullName){"sales", "mine"}, sizeof(FullName)),
+        .sought = list_of(&(FullName){"sales", "gone"}, sizeof(FullName)),
         .barriers = barriers,
         .database = venue == VENUE_CLUSTER ? "sales" : NULL,
     };

@@ -125,7 +125,7 @@ static GPtrArray *list_views(const Translation *translation)
     GPtrArray *views = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < translation->tables->len; i++) {
         const Table *table = translation->tables->pdata[i];
-        ViewName name = {table->database, table->name};
+        FullName name = {table->database, table->name};
         if (table->format == FORMAT_VIEW)
             g_ptr_array_add(views, g_memdup2(&name, sizeof name));
     }
@@ -201,8 +201,10 @@ JobReply *analyze_query(Duck *duck, Store *store, const AnalyzeRequest *request,
     /* If the catalog could not be read, that is the cause of whatever else went wrong. */
     if (!survey_check(survey, error))
         return NULL;
-    if (reply)
+    if (reply) {
         reply->in_full = request->in_full;
+        reply->analysis.sought = survey_list_names(survey, reply);
+    }
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
     return g_steal_pointer(&reply);

@@ -173,6 +173,18 @@ bool survey_must_repeat(Survey *survey)
     return differs && !survey->failure;
 }
 
+const GPtrArray *survey_list_names(const Survey *survey, JobReply *reply)
+{
+    GPtrArray *names = job_reply_own_list(reply, g_ptr_array_new_with_free_func(g_free));
+    for (guint i = 0; i < survey->questions->len; i++) {
+        const Question *question = survey->questions->pdata[i];
+        FullName name = {job_reply_own(reply, g_strdup(question->database), g_free),
+                         job_reply_own(reply, g_strdup(question->name), g_free)};
+        g_ptr_array_add(names, g_memdup2(&name, sizeof name));
+    }
+    return names;
+}
+
 bool survey_check(Survey *survey, GError **error)
 {
     if (!survey->failure)

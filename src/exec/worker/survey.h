@@ -6,6 +6,7 @@
 #pragma once
 
 #include "catalog/catalog.h"
+#include "exec/protocol.h"
 
 typedef struct Survey Survey;
 
@@ -23,6 +24,9 @@ void survey_end_reading(Survey *survey);
 
 /* Whether the answers were never all true at once. Asked again, it gives ones that were. */
 bool survey_must_repeat(Survey *survey);
+
+/* The FullName of each look-up, in a list that the reply owns. */
+const GPtrArray *survey_list_names(const Survey *survey, JobReply *reply);
 
 /* False if the catalog could not be read. */
 bool survey_check(Survey *survey, GError **error);

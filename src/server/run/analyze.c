@@ -11,7 +11,7 @@
 
 typedef struct {
     char *memo_key; /* NULL if its text is too long to be remembered */
-    guint edition;
+    int64_t edition;
 } Analyzing;
 
 /* Takes over the reply, which may be NULL. */
@@ -62,7 +62,7 @@ static void ask(Task *task)
     };
     Analyzing *analyzing = task->stage_state;
     *analyzing = (Analyzing){memo_key(request), catalog_edition(server->clerk)};
-    JobReply *known = memo_find(server->memo, analyzing->edition, analyzing->memo_key);
+    JobReply *known = memo_find(server->memo, server->clerk, analyzing->memo_key);
     if (known)
         take_analysis(task, known);
     else

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "catalog/change.h"
 
 #define MAX_BYTES (16 * MIB)
 #define MAX_ENTRY_BYTES (MAX_BYTES / 16)
@@ -20,6 +21,7 @@ typedef struct {
     JobReply *reply;
     int64_t bytes;
     Shelf *shelf;
+    int64_t edition; /* of the catalog, at which it is known to hold */
     GList link;
 } Entry;
 
@@ -27,7 +29,6 @@ struct Memo {
     GHashTable *entries; /* by key */
     GHashTable *shelves; /* by pool; none is empty */
     int64_t bytes;
-    guint edition;
 };
 
 static void entry_free(void *data)
@@ -64,17 +65,42 @@ char *memo_key(JobRequest request)
     return g_strdup_printf("%s%.*s", head, (int)length, length ? text : "");
 }
 
-JobReply *memo_find(Memo *memo, guint edition, const char *key)
+static void forget(Memo *memo, Entry *entry)
 {
-    if (edition != memo->edition) {
-        g_hash_table_remove_all(memo->entries);
-        g_hash_table_remove_all(memo->shelves);
-        memo->bytes = 0;
+    Shelf *shelf = entry->shelf;
+    g_queue_unlink(&shelf->entries, &entry->link);
+    shelf->bytes -= entry->bytes;
+    memo->bytes -= entry->bytes;
+    g_hash_table_remove(memo->entries, entry->key);
+    if (!shelf->entries.length)
+        g_hash_table_remove(memo->shelves, shelf->pool);
+}
+
+static bool is_outdated(const Entry *entry, const Clerk *clerk)
+{
+    const Analysis *analysis = &entry->reply->analysis;
+    /* It lists every table that its user may read. */
+    if (analysis->readable)
+        return true;
+    for (guint i = 0; i < analysis->sought->len; i++) {
+        const FullName *name = analysis->sought->pdata[i];
+        if (catalog_table_edition(clerk, name->database, name->name) > entry->edition)
+            return true;
     }
-    memo->edition = edition;
+    return false;
+}
+
+JobReply *memo_find(Memo *memo, const Clerk *clerk, const char *key)
+{
     Entry *entry = key ? g_hash_table_lookup(memo->entries, key) : NULL;
     if (!entry)
         return NULL;
+    int64_t edition = catalog_edition(clerk);
+    if (edition != entry->edition && is_outdated(entry, clerk)) {
+        forget(memo, entry);
+        return NULL;
+    }
+    entry->edition = edition;
     g_queue_unlink(&entry->shelf->entries, &entry->link);
     g_queue_push_tail_link(&entry->shelf->entries, &entry->link);
     return job_reply_ref(entry->reply);
@@ -89,12 +115,7 @@ static void forget_one(Memo *memo)
         if (!fullest || ((Shelf *)shelf)->bytes > fullest->bytes)
             fullest = shelf;
     g_assert(fullest);
-    Entry *entry = g_queue_pop_head_link(&fullest->entries)->data;
-    fullest->bytes -= entry->bytes;
-    memo->bytes -= entry->bytes;
-    g_hash_table_remove(memo->entries, entry->key);
-    if (!fullest->entries.length)
-        g_hash_table_remove(memo->shelves, fullest->pool);
+    forget(memo, g_queue_peek_head(&fullest->entries));
 }
 
 static Shelf *shelf_of(Memo *memo, const char *pool)
@@ -108,16 +129,19 @@ static Shelf *shelf_of(Memo *memo, const char *pool)
     return shelf;
 }
 
-void memo_keep(Memo *memo, guint edition, const char *key, const char *pool, JobReply *reply)
+void memo_keep(Memo *memo, int64_t edition, const char *key, const char *pool, JobReply *reply)
 {
     /* A write's own commit would make it stale. */
-    if (!key || edition != memo->edition || reply->footprint > MAX_ENTRY_BYTES ||
-        reply->analysis.write || reply->analysis.used_now ||
-        g_hash_table_contains(memo->entries, key))
+    if (!key || reply->footprint > MAX_ENTRY_BYTES || reply->analysis.write ||
+        reply->analysis.used_now || g_hash_table_contains(memo->entries, key))
         return;
     Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){g_strdup(key), job_reply_ref(reply), reply->footprint + (int64_t)strlen(key),
-                     shelf_of(memo, pool ? pool : ""), .link.data = entry};
+    *entry = (Entry){g_strdup(key),
+                     job_reply_ref(reply),
+                     reply->footprint + (int64_t)strlen(key),
+                     shelf_of(memo, pool ? pool : ""),
+                     edition,
+                     .link.data = entry};
     g_hash_table_insert(memo->entries, entry->key, entry);
     g_queue_push_tail_link(&entry->shelf->entries, &entry->link);
     entry->shelf->bytes += entry->bytes;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "exec/protocol.h"
+#include "store/clerk.h"
 
 typedef struct Memo Memo;
 
@@ -14,8 +15,8 @@ void memo_free(Memo *memo);
 /* What a REQUEST_ANALYZE is remembered by: all of it but the time. NULL if its text is too long. */
 char *memo_key(JobRequest request);
 
-/* A new reference to a REPLY_ANALYSIS, or NULL. With a new edition, all are forgotten. */
-JobReply *memo_find(Memo *memo, guint edition, const char *key);
+/* A new reference to a REPLY_ANALYSIS that no change to the catalog has outdated, or NULL. */
+JobReply *memo_find(Memo *memo, const Clerk *clerk, const char *key);
 
-/* Keeps one, if it holds at other times and the memo is still at `edition`. `pool` may be NULL. */
-void memo_keep(Memo *memo, guint edition, const char *key, const char *pool, JobReply *reply);
+/* Keeps one, if it holds at other times. It was asked for at `edition`. `pool` may be NULL. */
+void memo_keep(Memo *memo, int64_t edition, const char *key, const char *pool, JobReply *reply);

@@ -126,7 +126,7 @@ const Stage create_table[] = {
 static bool reads_itself(const Task *task)
 {
     for (guint i = 0; i < task->analysis->views->len; i++) {
-        const ViewName *view = task->analysis->views->pdata[i];
+        const FullName *view = task->analysis->views->pdata[i];
         if (g_str_equal(view->database, task->database) &&
             g_str_equal(view->name, task->statement->name))
             return true;

@@ -62,7 +62,7 @@ static void say_sources(Task *task)
         return;
     }
     for (guint i = 0; i < analysis->views->len; i++) {
-        const ViewName *view = analysis->views->pdata[i];
+        const FullName *view = analysis->views->pdata[i];
         task_say(task, "View: %s.%s", view->database, view->name);
     }
     for (guint i = 0; i < analysis->scans->len; i++)

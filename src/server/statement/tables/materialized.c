@@ -44,7 +44,7 @@ bool materialized_note_tables(Task *task, GError **error)
         json_object_set_new(source, "schema", json_integer(metadata->schema->id));
     }
     for (guint i = 0; i < task->analysis->views->len; i++) {
-        const ViewName *view = task->analysis->views->pdata[i];
+        const FullName *view = task->analysis->views->pdata[i];
         json_object_set_new(add_source(findings->sources, view->database, view->name, 0), "query",
                             json_null());
     }
