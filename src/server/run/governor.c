@@ -80,7 +80,8 @@ static QueryState state_for(const GError *error)
  */
 static int64_t pass_on_overhead(Governor *governor, const char *path, int64_t own_us)
 {
-    int64_t due_us = MIN(governor->overhead_us + cpu_take_overhead_us(), MAX_OVERHEAD_US);
+    governor->overhead_us += cpu_take_overhead_us();
+    int64_t due_us = MIN(governor->overhead_us, MAX_OVERHEAD_US);
     int64_t paid_us = MIN(due_us, own_us * MAX_SURCHARGE);
     governor->overhead_us = due_us - paid_us;
     if (paid_us)
