@@ -155,6 +155,17 @@ TEST(under_short_first_no_old_query_cuts_in_on_a_short_one)
     }
 }
 
+TEST(short_queries_with_short_pauses_keep_their_credit_against_a_batch_that_starts)
+{
+    activate_bi_and_etl(0.75, "");
+    for (int i = 0; i < 100; i++) {
+        latency_of("bi", 25);
+        pass_ms(60);
+    }
+    submit("etl");
+    ck_assert_int_eq(latency_of("bi", 25), 25);
+}
+
 TEST(a_long_idle_pool_cannot_save_up_its_share)
 {
     activate_bi_and_etl(0.5, "");

@@ -117,14 +117,25 @@ static void restart_clock(ShareNode *node)
 }
 
 /*
- * Where nobody has wanted CPU for a while, all start anew. A shorter lull changes nothing, or a
- * stream of brief statements would come back each time with a pool's full credit.
+ * Where nobody has wanted CPU for a while, all start anew. A shorter lull earns credit only for its
+ * length, or a stream of brief statements would come back each time with a pool's full credit.
  */
-static void end_lull(ShareNode *node, int64_t now)
+static void end_lull(ShareNode *node, int cores, int64_t now)
 {
-    if (!node->active->len && (double)(now - node->busy_at) >= CREDIT_US)
-        restart_clock(node);
+    double lull_us = (double)(now - node->busy_at);
     node->busy_at = now;
+    if (node->active->len)
+        return;
+    node->forgiven += node->clock + MIN(lull_us, CREDIT_US) * cores;
+    node->clock = 0;
+    if (lull_us >= CREDIT_US)
+        restart_clock(node);
+}
+
+/* A node that is not active has yet to take in the lulls since it was. */
+static double present_vtime(const ShareNode *node)
+{
+    return node->vtime - (node->parent->forgiven - node->forgiven_seen);
 }
 
 /* Gives a node that is not active its virtual time among its siblings. */
@@ -132,7 +143,7 @@ static void catch_up(ShareNode *node, int cores, int64_t now)
 {
     ShareNode *parent = node->parent;
     double credit = credit_of(node, cores);
-    end_lull(parent, now);
+    end_lull(parent, cores, now);
     if (parent->active->len)
         rein_in_clock(parent, cores);
     if (!node->active)
@@ -140,7 +151,8 @@ static void catch_up(ShareNode *node, int cores, int64_t now)
     else if (node->joined < parent->joins_at_restart)
         node->vtime = parent->clock - credit;
     else
-        node->vtime = MAX(node->vtime, parent->clock - credit);
+        node->vtime = MAX(present_vtime(node), parent->clock - credit);
+    node->forgiven_seen = parent->forgiven;
     node->joined = parent->joins++;
 }
 
@@ -268,7 +280,7 @@ static bool has_sibling_ahead(const ShareNode *node)
     if (!is_active(node) && node->joined < parent->joins_at_restart)
         return false;
     for (guint i = 0; i < parent->active->len; i++)
-        if (child_at(parent, i)->is_served && child_at(parent, i)->vtime < node->vtime)
+        if (child_at(parent, i)->is_served && child_at(parent, i)->vtime < present_vtime(node))
             return true;
     return false;
 }

@@ -16,13 +16,15 @@ struct ShareNode {
     double fraction; /* of the parent; 0 gets only the floor */
     double weight;   /* the fraction as it counts among the siblings that are active now */
     double vtime;
-    double rank;     /* among its siblings, the lowest is served first */
-    uint64_t joined; /* order of becoming active under the parent */
+    double forgiven_seen; /* the parent's `forgiven`, when this was last active */
+    double rank;          /* among its siblings, the lowest is served first */
+    uint64_t joined;      /* order of becoming active under the parent */
 
     /* An inner node. */
     GPtrArray *active; /* the children that have a running query */
     double active_weight;
-    double clock; /* the virtual time at which children are being served */
+    double clock;    /* the virtual time at which children are being served */
+    double forgiven; /* the virtual time that lulls have taken off all children */
     uint64_t joins;
     uint64_t joins_at_restart; /* children that joined before then bring back no debt */
     Policy policy;
