@@ -157,3 +157,27 @@ def test_a_literal_of_another_type_still_lets_the_scan_skip(start_server, tmp_pa
 def test_an_expression_may_be_as_deep_as_the_manual_says(admin, step):
     [(value,)] = admin.run(f"SELECT c {' '.join([step] * 390)} FROM (SELECT 7 c) t")
     assert float(value) == pytest.approx({"+ 1Y": 397, "+ 0.5": 202}.get(step, 7))
+
+
+@pytest.mark.parametrize("kind", INTEGERS)
+def test_the_mean_of_integers_is_that_of_their_doubles(start_server, tmp_path, kind):
+    """The file has a dictionary for `few` and none for `many`. The last group is all NULL."""
+    path = tmp_path / "data/0.parquet"
+    limit = 2 ** min(INTEGERS[kind] - 1, 35)
+    write_parquet(path, f"""
+        SELECT range AS id, range % 5 AS g,
+            (CASE WHEN g < 4 AND id % 7 > 0 THEN id % 23 - 15 END)::{kind} few,
+            (CASE WHEN g < 4 THEN id * 7654321 % {2 * limit} - {limit} END)::{kind} many
+        FROM range(10000)""")
+    client = start_server(data_dirs=path.parent).connect()
+    client.run(f"CREATE EXTERNAL TABLE t (id BIGINT, g BIGINT, few {kind}, many {kind}) "
+               f"STORED AS PARQUET LOCATION '{path.parent}'")
+    for query in ["SELECT avg({0}), avg(DISTINCT {0}) FROM t",
+                  "SELECT avg({0}) FROM t WHERE id < 0",
+                  "SELECT avg({0}), avg({0}) FILTER (WHERE id > 99) FROM t GROUP BY g ORDER BY g",
+                  "SELECT avg({0}) FROM t WHERE id % 3 = 0 GROUP BY g ORDER BY g",
+                  "SELECT avg({0}) OVER (PARTITION BY g), avg({0}) OVER (ORDER BY id ROWS 40 "
+                  "PRECEDING) FROM t ORDER BY id LIMIT 200"]:
+        for value in ["few", "many", f"CAST(-3 AS {kind})"]:
+            assert client.run(query.format(value)) == client.run(
+                query.format(f"CAST({value} AS DOUBLE)")), query.format(value)

@@ -168,11 +168,9 @@ bool stream_query(Duck *duck, const char *sql, const GPtrArray *columns, Sent *s
 {
     sent->made = sent->made_sum = 0;
     g_autoptr(Batch) batch = batch_new(columns);
-    g_auto(duckdb_prepared_statement) statement = NULL;
     g_auto(duckdb_result) result = {0};
     g_autofree char *shaped = shape_for_stream(sql, columns->len);
-    if (!duck_prepare(duck, shaped, &statement, error) || !duck_start(statement, &result, error) ||
-        !check_types(&result, columns, batch, error))
+    if (!duck_execute(duck, shaped, &result, error) || !check_types(&result, columns, batch, error))
         return false;
     for (;;) {
         g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(result);

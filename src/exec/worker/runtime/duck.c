@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "exec/worker/runtime/pending.h"
 #include "exec/worker/runtime/uplink.h"
 
 #define MAX_MESSAGE 2000
@@ -73,14 +74,6 @@ bool duck_run(Duck *duck, const char *sql, GError **error)
            duck_fail(duckdb_result_error(&result), error);
 }
 
-bool duck_prepare(Duck *duck, const char *sql, duckdb_prepared_statement *statement, GError **error)
-{
-    if (!duck->functions->register_needed(duck, sql, error))
-        return false;
-    return duckdb_prepare(duck->connection, sql, statement) == DuckDBSuccess ||
-           duck_fail(duckdb_prepare_error(*statement), error);
-}
-
 bool duck_goes_on(GError **error)
 {
     return !uplink_is_cancelled() || error_set(error, ERR_CANCELLED, "Query was cancelled");
@@ -93,16 +86,9 @@ void duck_drop_query(Duck *duck)
     duck_run(duck, "SELECT 1", NULL);
 }
 
-bool duck_start(duckdb_prepared_statement statement, duckdb_result *result, GError **error)
+static bool run_to_first_rows(duckdb_pending_result pending, GError **error)
 {
-    g_auto(duckdb_pending_result) pending = NULL;
-    if (duckdb_nparams(statement))
-        duckdb_bind_boolean(statement, 1, false); /* LATE_FALSE */
-    /* This call is marked deprecated, but no other gives a result that streams. */
-    duckdb_pending_state state =
-        duckdb_pending_prepared_streaming(statement, &pending) == DuckDBSuccess
-            ? DUCKDB_PENDING_RESULT_NOT_READY
-            : DUCKDB_PENDING_ERROR;
+    duckdb_pending_state state = DUCKDB_PENDING_RESULT_NOT_READY;
     int64_t worked_at = g_get_monotonic_time();
     while (state != DUCKDB_PENDING_RESULT_READY && state != DUCKDB_PENDING_ERROR) {
         if (!duck_goes_on(error))
@@ -114,18 +100,21 @@ bool duck_start(duckdb_prepared_statement statement, duckdb_result *result, GErr
         else
             worked_at = now;
     }
-    if (state == DUCKDB_PENDING_ERROR)
-        return duck_fail(duckdb_pending_error(pending), error);
-    return duckdb_execute_pending(pending, result) == DuckDBSuccess ||
-           duck_fail(duckdb_result_error(result), error);
+    return state != DUCKDB_PENDING_ERROR || duck_fail(duckdb_pending_error(pending), error);
 }
 
 bool duck_execute(Duck *duck, const char *sql, duckdb_result *result, GError **error)
 {
-    g_auto(duckdb_prepared_statement) statement = NULL;
+    if (!duck->functions->register_needed(duck, sql, error))
+        return false;
+    g_auto(duckdb_pending_result) pending = NULL;
+    if (!pending_start(duck->connection, sql, &pending))
+        return duck_fail(duckdb_pending_error(pending), error);
     g_auto(duckdb_result) unwanted = {0};
-    return duck_prepare(duck, sql, &statement, error) &&
-           duck_start(statement, result ? result : &unwanted, error);
+    duckdb_result *rows = result ? result : &unwanted;
+    return run_to_first_rows(pending, error) &&
+           (duckdb_execute_pending(pending, rows) == DuckDBSuccess ||
+            duck_fail(duckdb_result_error(rows), error));
 }
 
 void duck_replace_error(const GError *fault, GError **error)
@@ -206,7 +195,8 @@ static char *first_text(duckdb_result result)
 static char *call(Duck *duck, duckdb_prepared_statement *statement, const char *sql,
                   const char *argument, GError **error)
 {
-    if (!*statement && !duck_prepare(duck, sql, statement, error)) {
+    if (!*statement && duckdb_prepare(duck->connection, sql, statement) != DuckDBSuccess) {
+        duck_fail(duckdb_prepare_error(*statement), error);
         duckdb_destroy_prepare(statement);
         return NULL;
     }

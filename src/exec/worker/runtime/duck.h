@@ -6,12 +6,6 @@
 #include "base/cache.h"
 #include "sql/query/text/parsed.h"
 
-/*
- * False, as a parameter. The engine plans a query on files when it is prepared and again when it is
- * run; an option that is not known yet spares it the first time.
- */
-#define LATE_FALSE "$1"
-
 typedef struct Duck Duck;
 
 /* What is added to the engine: at its start, and before a statement that calls for more. */
@@ -40,18 +34,14 @@ bool duck_run(Duck *duck, const char *sql, GError **error);
 /* Runs a query of our own, which gives one string that is not NULL. */
 char *duck_value(Duck *duck, const char *sql, GError **error);
 
-/* The caller destroys *statement, whatever the result. */
-bool duck_prepare(Duck *duck, const char *sql, duckdb_prepared_statement *statement,
-                  GError **error);
-
 /* False once the job is cancelled. The engine's threads go on until duck_drop_query. */
 bool duck_goes_on(GError **error);
 void duck_drop_query(Duck *duck);
 
-/* Runs a statement up to its first rows, which stream. The caller destroys *result in any case. */
-bool duck_start(duckdb_prepared_statement statement, duckdb_result *result, GError **error);
-
-/* Both at once, for a long statement or one with LATE_FALSE. `result` may be NULL. */
+/*
+ * Runs a statement up to its first rows, which stream. The caller destroys *result in any case,
+ * unless it is NULL.
+ */
 bool duck_execute(Duck *duck, const char *sql, duckdb_result *result, GError **error);
 
 /* Sets an error from one of the engine's. Running out of memory is ERR_KILLED. Returns false. */
@@ -68,7 +58,6 @@ bool duck_add_scan(Duck *duck, const char *name, duckdb_table_function_bind_t bi
 
 EngineSyntax duck_syntax(Duck *duck);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_prepared_statement, duckdb_destroy_prepare)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_result, duckdb_destroy_result)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_data_chunk, duckdb_destroy_data_chunk)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(duckdb_logical_type, duckdb_destroy_logical_type)

@@ -512,6 +512,7 @@ static const Function aggregates[] = {
     {"sum", "integer", "bigint", LIKEWISE, BY_SQL(aggregate_sum_integer, "sum{$1}")},
     {"sum", "decimal", "decimal(p+10,s)", LIKEWISE, BY(aggregate_sum_decimal)},
     {"avg", "double", "double", "The mean.", SQL("avg{$1}")},
+    {"avg", "integer", "double", LIKEWISE, SQL("hive_avg{$1}")},
     {"avg", "decimal", "decimal(p+4,s+4)", LIKEWISE, BY(aggregate_avg_decimal)},
     {"min", "any", "same", "The smallest.", SQL("min{$1}")},
     {"max", "any", "same", "The largest.", FORM(form_max, "max{$1}")},

@@ -2,12 +2,9 @@
 
 bool chunks_visit(Duck *duck, const char *sql, ChunkVisitor *visit, void *data, GError **error)
 {
-    g_auto(duckdb_prepared_statement) statement = NULL;
     g_auto(duckdb_result) result = {0};
-    if (!duck_prepare(duck, sql, &statement, error))
+    if (!duck_execute(duck, sql, &result, error))
         return false;
-    if (duckdb_execute_prepared_streaming(statement, &result) != DuckDBSuccess)
-        return duck_fail(duckdb_result_error(&result), error);
     for (;;) {
         g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(result);
         if (!chunk)

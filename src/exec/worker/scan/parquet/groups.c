@@ -78,7 +78,7 @@ void group_append_scan(GString *sql, const FileGroup *group)
 {
     scan_append_paths(g_string_append(sql, " FROM read_parquet("), group->paths, group->paths->len);
     g_string_append_printf(
-        sql, "%s, explicit_cardinality = %" PRId64 ", hive_partitioning = " LATE_FALSE ") scan",
+        sql, "%s, explicit_cardinality = %" PRId64 ", hive_partitioning = false) scan",
         group->projection->options, group->rows);
 }
 
