@@ -1,7 +1,9 @@
 #include "server/core/expiry.h"
 
-#define CLOSES_PER_STEP 32
+#define ENDS_PER_STEP 32
 #define STEP_PAUSE_US 1000
+/* A review looks at each operation, so a session that has many is reviewed less often. */
+#define PAUSE_PER_OPERATION_US 20
 
 typedef struct {
     int64_t now;
@@ -22,69 +24,78 @@ static int64_t last_asked(const Review *review, const Operation *operation)
     return operation->watchers ? review->now : operation->asked_at;
 }
 
-static void review_operation(Review *review, Session *session, Operation *operation)
-{
-    const Settings *settings = session->server->settings;
-    int64_t asked_at = last_asked(review, operation);
-    if (operation_has_ended(operation)) {
-        if (is_due(review, asked_at, settings->idle_operation_timeout))
-            session_close_operation(session->server->sessions, operation, "it was idle");
-    } else if (!session->connections && operation->producer &&
-               is_due(review, MAX(asked_at, session->left_at), settings->abandoned_query_timeout)) {
-        operation_cancel(operation, "its client disconnected, and nobody asked about it within "
-                                    "the abandoned_query_timeout");
-    }
-}
+/* These two may find thousands due at once, and return whether they stopped short. */
 
-static bool is_abandoned(Review *review, const Session *session)
-{
-    return !session->connections && is_due(review, session->left_at,
-                                           session->server->settings->disconnected_session_timeout);
-}
-
-/* Results that a client never closed come due by the thousand. Returns whether it stopped short. */
-static bool close_some_results(Review *review, Session *session)
+static bool close_idle_results(Review *review, Session *session)
 {
     int64_t timeout_ms = session->server->settings->idle_operation_timeout;
-    for (int closed = 0; closed < CLOSES_PER_STEP; closed++) {
-        Operation *oldest = g_queue_peek_head(&session->operations);
-        if (!oldest || !operation_has_ended(oldest) ||
-            !(is_abandoned(review, session) ||
-              is_due(review, last_asked(review, oldest), timeout_ms)))
-            return false;
-        session_close_operation(session->server->sessions, oldest, "it was idle");
+    int closed = 0;
+    for (const GList *link = session->operations.head, *after; link; link = after) {
+        after = link->next;
+        Operation *operation = link->data;
+        if (!operation_has_ended(operation) ||
+            !is_due(review, last_asked(review, operation), timeout_ms))
+            continue;
+        session_close_operation(session->server->sessions, operation, "it was idle");
+        if (++closed == ENDS_PER_STEP)
+            return true;
     }
-    return true;
+    return false;
+}
+
+/* Newest first, or each running query that ends would let a waiting one start in vain. */
+static bool cancel_abandoned_queries(Review *review, const Session *session)
+{
+    int64_t timeout_ms = session->server->settings->abandoned_query_timeout;
+    int cancelled = 0;
+    for (const GList *link = session->operations.tail; link; link = link->prev) {
+        Operation *operation = link->data;
+        if (!operation->producer ||
+            !is_due(review, MAX(last_asked(review, operation), session->left_at), timeout_ms))
+            continue;
+        operation_cancel(operation, "its client disconnected, and nobody asked about it within "
+                                    "the abandoned_query_timeout");
+        cancelled += operation_has_ended(operation);
+        if (cancelled == ENDS_PER_STEP)
+            return true;
+    }
+    return false;
+}
+
+static int64_t last_active(const Review *review, const Session *session)
+{
+    int64_t active_at = session->used_at;
+    for (const GList *link = session->operations.head; link; link = link->next) {
+        if (!operation_has_ended(link->data))
+            return review->now;
+        active_at = MAX(active_at, last_asked(review, link->data));
+    }
+    return active_at;
 }
 
 void expiry_review(Session *session)
 {
     const Settings *settings = session->server->settings;
     Review review = {g_get_monotonic_time(), INT64_MAX};
-    if (close_some_results(&review, session)) {
+    if (close_idle_results(&review, session) ||
+        (!session->connections && cancel_abandoned_queries(&review, session))) {
         evtimer_add(session->timer, &(struct timeval){.tv_usec = STEP_PAUSE_US});
         return;
-    }
-    int64_t active_at = session->used_at;
-    for (const GList *link = session->operations.tail, *before; link; link = before) {
-        before = link->prev;
-        Operation *operation = link->data;
-        active_at = MAX(active_at, operation_has_ended(operation) ? last_asked(&review, operation)
-                                                                  : review.now);
-        review_operation(&review, session, operation);
     }
     /* An operation that begins or ends later is due no sooner than this. */
     is_due(&review, review.now, settings->idle_operation_timeout);
 
     const char *reason = NULL;
-    if (is_due(&review, active_at, settings->idle_session_timeout))
+    if (is_due(&review, last_active(&review, session), settings->idle_session_timeout))
         reason = "its session passed the idle_session_timeout";
-    if (is_abandoned(&review, session))
+    if (!session->connections &&
+        is_due(&review, session->left_at, settings->disconnected_session_timeout))
         reason = "its client disconnected, and the disconnected_session_timeout passed";
     if (reason) {
         session_close(session->server->sessions, session, reason);
     } else if (review.next != INT64_MAX) {
-        struct timeval delay = timeval_from_us(review.next - review.now);
+        int64_t pause_us = (int64_t)session->operations.length * PAUSE_PER_OPERATION_US;
+        struct timeval delay = timeval_from_us(MAX(review.next - review.now, pause_us));
         evtimer_add(session->timer, &delay);
     }
 }
