@@ -104,6 +104,13 @@ def python_client(peers, library, transport):
     return connect
 
 
+def test_python_clients_go_on_after_fetches_that_are_cut_short(serve, python_client):
+    server, _ = serve(call_memory="1MB")
+    with python_client(server) as client:
+        rows = client.run("SELECT n, repeat(digest, 10) FROM numbers WHERE n < 2000 ORDER BY n")
+    assert [n for n, _ in rows] == list(range(2000))
+
+
 def test_python_clients_fetch_typed_rows_and_see_errors(server, admin, python_client, library):
     activate(admin, "p", RUNAWAY, ann=pool(1, 1))
     with python_client(server) as client:

@@ -1,5 +1,6 @@
 """No user locks out another, and all that clients can make the server hold has a total."""
 
+import resource
 import signal
 import socket
 from contextlib import ExitStack, suppress
@@ -133,9 +134,53 @@ def test_the_texts_of_waiting_statements(serve_gated):
     ann.start(long)
 
 
-def test_answers_that_the_server_makes_itself_keep_to_the_spool_and_their_memory_goes_back(
-        start_server):
-    server = start_server(launcher=NO_QUARANTINE, spool_total_memory="4MB", spool_total_disk="4MB")
+@pytest.mark.parametrize("definition", [
+    f"VIEW large AS {ALL} WHERE digest <> '{'x' * 100000}'",
+    "TABLE large (n INT" + "".join(f", c{i} INT" for i in range(400)) + ")"], ids=["view", "wide"])
+def test_the_analyses_of_short_statements_that_wait(serve_gated, definition):
+    server, admin = serve_gated(statements_total_memory="2MB", unmanaged_parallelism=1)
+    admin.run(f"CREATE {definition}")
+    ann = server.connect("ann")
+    ann.start(ALL)
+    held = until_refused(lambda: ann.start("SELECT * FROM large"), "statements_total_memory of 2MB")
+    assert 2 <= len(held) <= 20
+    held[-1].close()
+    ann.start("SELECT * FROM large")
+
+
+def test_a_queue_that_its_client_abandons_is_cancelled_whole(serve_gated):
+    server, admin = serve_gated(unmanaged_parallelism=1, abandoned_query_timeout="1ms")
+    ann = server.connect("ann")
+    for _ in range(100):
+        ann.start(ALL)
+    ann.disconnect()
+    until(lambda: admin.value("SELECT count(*) FROM sys.wm_query_history WHERE user_name = 'ann' "
+                              "AND state = 'CANCELLED'") == 100)
+
+
+def test_idle_results_are_closed_behind_a_query_that_still_runs(serve_gated):
+    server, admin = serve_gated(idle_operation_timeout="2s")
+    ann = server.connect("ann")
+    ann.start(ALL)
+    for _ in range(100):
+        ann.start("SET x")
+    until(lambda: admin.value(
+        "SELECT open_operations FROM sys.wm_sessions WHERE user_name = 'ann'") == 1)
+
+
+def test_a_disk_that_takes_no_rows_loses_none(serve):
+    server, admin = serve(spool_query_memory="256KB", history_retention=0)
+    ann = server.connect("ann")
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (MB, resource.RLIM_INFINITY))
+    query = ann.start(ALL)
+    until(lambda: "a disk that takes no more" in (live(admin, query)["reason"] or ""))
+    answers = [ann.start("SELECT repeat('x', 2000000)", wait=True) for _ in range(3)]
+    assert [answer.rows() for answer in answers] == [[(BIG * 2,)]] * 3
+    assert len(query.rows()) == NUMBERS
+
+
+def test_answers_that_the_server_makes_itself_keep_to_the_spool(start_server):
+    server = start_server(spool_total_memory="4MB", spool_total_disk="4MB")
     ann, bob = server.connect("ann", v=BIG), server.connect("bob", v=BIG)
     held = until_refused(lambda: ann.start("SET hivevar:v", wait=True),
                          "spool_total_memory of 4MB and the spool_total_disk of 4MB")

@@ -259,8 +259,11 @@ void operation_add_rows(Operation *operation, GBytes *packed)
 static void count_columns(Operation *operation)
 {
     int64_t bytes = 0;
-    for (guint i = 0; operation->columns && i < operation->columns->len; i++)
-        bytes += (int64_t)strlen(((Column *)operation->columns->pdata[i])->name) + ITEM_BYTES;
+    for (guint i = 0; operation->columns && i < operation->columns->len; i++) {
+        const Column *column = operation->columns->pdata[i];
+        const char *spelling = column->type.spelling ? column->type.spelling : "";
+        bytes += (int64_t)(strlen(column->name) + strlen(spelling)) + ITEM_BYTES;
+    }
     count(operation, bytes);
 }
 

@@ -17,9 +17,7 @@ typedef struct {
 /* Takes over the reply, which may be NULL. */
 static void take_analysis(Task *task, JobReply *reply)
 {
-    job_reply_unref(task->analyzed);
-    task->analyzed = reply;
-    task->analysis = reply ? &reply->analysis : NULL;
+    task_set_analysis(task, reply);
     stages_resume(task);
 }
 

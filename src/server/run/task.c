@@ -16,6 +16,8 @@
 
 /* Beside a text there are its parse or analysis, and the start of it that views show. */
 #define COPIES_OF_TEXT 3
+/* An ordinary query's analysis is within this, and max_queued_queries bounds those. */
+#define UNCOUNTED_ANALYSIS_BYTES (64 * KIB)
 
 Task *task_new(Server *server, Operation *operation, const StatementType *type,
                Statement *statement, const char *text)
@@ -49,7 +51,7 @@ Task *task_new(Server *server, Operation *operation, const StatementType *type,
 void task_detach(Task *task)
 {
     session_unref(task->session);
-    operation_release(task->operation, task->held_bytes);
+    operation_release(task->operation, task->held_bytes + task->analysis_bytes);
     operation_unref(task->operation);
     if (task->overlaid)
         variables_discard(task->overlaid, task->server->disk);
@@ -88,6 +90,20 @@ void task_hold_text(Task *task)
     if (bytes > task->held_bytes &&
         operation_hold(task->operation, bytes - task->held_bytes, &task->error))
         task->held_bytes = bytes;
+}
+
+void task_set_analysis(Task *task, JobReply *reply)
+{
+    operation_release(task->operation, task->analysis_bytes);
+    task->analysis_bytes = 0;
+    job_reply_unref(task->analyzed);
+    task->analyzed = reply;
+    task->analysis = reply ? &reply->analysis : NULL;
+
+    /* Views, columns and partitions can make it far larger than what its text has paid for. */
+    int64_t bytes = reply ? reply->footprint - MAX(task->held_bytes, UNCOUNTED_ANALYSIS_BYTES) : 0;
+    if (bytes > 0 && operation_hold(task->operation, bytes, &task->error))
+        task->analysis_bytes = bytes;
 }
 
 const Variables *task_variables(const Task *task)

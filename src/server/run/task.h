@@ -79,6 +79,7 @@ struct Task {
     Job *job;                 /* the present stage's; the machine cancels one that outlasts it */
     const Analysis *analysis; /* of its last query, or NULL */
     JobReply *analyzed;       /* which holds that */
+    int64_t analysis_bytes;   /* of statements_total_memory */
     JobReply *reply;          /* what came of the execution */
     Batch *fetched;           /* with all its rows, if they are not for the client */
 
@@ -101,6 +102,9 @@ void task_free(Task *task);
 
 /* Counts its text and variables as they are now, or sets task->error. */
 void task_hold_text(Task *task);
+
+/* Takes over the reply, which may be NULL, and counts it or sets task->error. */
+void task_set_analysis(Task *task, JobReply *reply);
 
 const Variables *task_variables(const Task *task);
 
