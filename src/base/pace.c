@@ -35,13 +35,13 @@ struct Pace {
     BackgroundStep done;
     void *job;
 
-    _Atomic int64_t bytes[IO_DIRECTIONS];
-
     /* Shared, under the lock. */
     GMutex lock;
     GCond may_go_on;
-    atomic_uint asked; /* what follows from the next four, for reading with no lock */
+    atomic_uint asked; /* what follows from the next six, for reading with no lock */
     int cores;
+    _Atomic int64_t bytes[IO_DIRECTIONS];
+    int64_t ceilings[IO_DIRECTIONS];
     int holds;
     bool is_hurried;
     GError *stop;
@@ -66,10 +66,16 @@ static bool is_asked(const Pace *pace, unsigned what)
     return atomic_load(&pace->asked) & what;
 }
 
+static bool is_past_ceiling(const Pace *pace, IoDirection direction)
+{
+    return pace->bytes[direction] > pace->ceilings[direction];
+}
+
 /* Ends every change to what is shared. */
 static void publish_and_unlock(Pace *pace)
 {
-    bool pauses = !pace->cores && !pace->holds && !pace->is_hurried;
+    bool waits = !pace->cores || is_past_ceiling(pace, IO_READ) || is_past_ceiling(pace, IO_WRITE);
+    bool pauses = waits && !pace->holds && !pace->is_hurried;
     atomic_store(&pace->asked, pace->stop ? PACE_STOP : pauses ? PACE_PAUSE : 0);
     if (pace->is_parked && !is_asked(pace, PACE_PAUSE))
         g_cond_signal(&pace->may_go_on);
@@ -243,6 +249,8 @@ Pace *pace_new(const char *user)
     g_mutex_init(&pace->lock);
     g_cond_init(&pace->may_go_on);
     atomic_init(&pace->asked, PACE_PAUSE);
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+        pace->ceilings[direction] = INT64_MAX;
     return pace;
 }
 
@@ -287,6 +295,14 @@ void pace_set_cores(Pace *pace, int cores)
 {
     g_mutex_lock(&pace->lock);
     pace->cores = cores;
+    publish_and_unlock(pace);
+    start_if_due(pace);
+}
+
+void pace_set_ceiling(Pace *pace, IoDirection direction, int64_t ceiling)
+{
+    g_mutex_lock(&pace->lock);
+    pace->ceilings[direction] = ceiling;
     publish_and_unlock(pace);
     start_if_due(pace);
 }
@@ -415,8 +431,11 @@ void pace_watch_json(void)
 
 void pace_count_bytes(IoDirection direction, int64_t bytes)
 {
-    if (current)
-        current->bytes[direction] += bytes;
+    if (!current)
+        return;
+    g_mutex_lock(&current->lock);
+    current->bytes[direction] += bytes;
+    publish_and_unlock(current);
 }
 
 int64_t pace_bytes(const Pace *pace, IoDirection direction)

@@ -46,6 +46,9 @@ void pace_run(Pace *pace, Lane *lane, BackgroundStep work, BackgroundStep done, 
 /* 0 pauses. It holds for later pieces too. */
 void pace_set_cores(Pace *pace, int cores);
 
+/* It is also paused while the bytes of all its pieces are more than this. */
+void pace_set_ceiling(Pace *pace, IoDirection direction, int64_t ceiling);
+
 /* The piece under way is paused no more, and fails its next pace_check. One in line is skipped. */
 void pace_stop(Pace *pace, const GError *error);
 

@@ -178,9 +178,11 @@ static bool copy(int source, const char *path, GError **error)
     while ((sent = sendfile(target, source, NULL, STEP_BYTES)) > 0) {
         pace_count_bytes(IO_READ, sent);
         pace_count_bytes(IO_WRITE, sent);
-        pace_point();
+        if (!pace_check(error))
+            break;
     }
-    bool copied = (sent == 0 && fsync(target) == 0) || fault_cannot("write", path, error);
+    bool copied =
+        sent <= 0 && ((sent == 0 && fsync(target) == 0) || fault_cannot("write", path, error));
     close(target);
     return copied;
 }

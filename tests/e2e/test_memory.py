@@ -5,8 +5,8 @@ import pytest
 from harness.client import Operation
 from harness.server import until
 from processes import MB, NO_QUARANTINE, ONE_CORE, scratch_files
-from workloads import (ENDLESS_ON_SYS, NO_SPOOL, NUMBERS, SMALL, SMALL_ROWS, activate, fails,
-                       history, is_idle, places, pool, pool_status, trigger)
+from workloads import (ENDLESS_ON_SYS, NO_SPOOL, NUMBERS, SMALL, SMALL_ROWS, activate, await_rows,
+                       fails, history, is_idle, live, places, pool, pool_status, records, trigger)
 
 # The engine can put a sort or a grouping on disk, but not the making of one long string.
 SPILLING = """SELECT max(place), length(max(d)) FROM (SELECT repeat(digest, 8) AS d,
@@ -56,6 +56,21 @@ def test_a_query_past_its_limit_is_killed_alone(serve_small, settings, limits, n
     assert history(admin, greedy)["state"] == "KILLED"
     assert bystander.rows() == user.run(SMALL) == SMALL_ROWS
     assert is_idle(admin)
+
+
+def test_a_query_inside_its_pools_limit_outlives_smaller_ones_under_none(serve_small):
+    server, admin = serve_small(**NO_SPOOL, memory_limit="640MB")
+    activate(admin, "p", bi=pool(0.5, 1, memory_limit="600MB"), etl=pool(0.5, 12))
+    holding = "SELECT repeat(digest, 4) FROM numbers WHERE n < {} ORDER BY digest"
+    dashboard = server.connect("bi").start(holding.format(NUMBERS))
+    await_rows(admin, dashboard)
+    etl = server.connect("etl")
+    for _ in range(12):
+        etl.start(holding.format(NUMBERS // 3))
+    victim, *_ = until(lambda: records(admin, """SELECT * FROM sys.wm_query_history
+                                                 WHERE reason LIKE '%MEMORY_LIMIT guarantees%'"""))
+    assert victim["pool_path"] == "etl"
+    assert victim["peak_memory_bytes"] < live(admin, dashboard)["peak_memory_bytes"]
 
 
 def test_spilling_past_spill_limit_kills_the_query_and_leaves_no_file(serve_small):

@@ -1,5 +1,6 @@
 """/metrics, against the SYS views, the manual and promtool."""
 
+import itertools
 import re
 import subprocess
 
@@ -7,8 +8,8 @@ import pytest
 
 from harness.server import SOURCE, until
 from web import get, scrape
-from workloads import (ENDLESS, SMALL, activate, await_rows, await_work, fails, history, pool,
-                       trigger)
+from workloads import (ENDLESS, SMALL, activate, await_rows, await_work, create_plan, fails,
+                       history, live, places, pool, trigger)
 
 MANUAL = (SOURCE / "docs/monitoring.md").read_text()
 
@@ -49,6 +50,26 @@ def test_the_manual_lists_every_metric_and_its_examples_are_valid(server, promto
     (tmp_path / "rules.yml").write_text(rules)
     promtool("config", "--syntax-only", tmp_path / "config.yml")
     promtool("rules", tmp_path / "rules.yml")
+
+
+def test_a_wait_goes_on_through_plan_switches(serve_gated):
+    server, admin = serve_gated()
+    for name in "q", "r":
+        create_plan(admin, name, etl=pool(1, 1, queue_timeout="1s"))
+    activate(admin, "p", etl=pool(1, 1))
+    etl = server.connect("etl")
+    running, waiting = etl.start(SMALL), etl.start(SMALL)
+    until(lambda: scrape(server)["pool_longest_wait_seconds", "etl"] > 1)
+    activate(admin, "o", etl=pool(1, 1))
+    assert scrape(server)["pool_longest_wait_seconds", "etl"] > 1
+
+    plans = itertools.cycle("qr")
+    until(lambda: admin.run(f"ALTER RESOURCE PLAN {next(plans)} ACTIVATE")
+          or not live(admin, waiting))
+    with fails("QUEUE_TIMEOUT of 1s"):
+        waiting.wait()
+    assert history(admin, waiting)["queue_ms"] >= 2000
+    assert places(admin, running) == ["RUNNING etl"]
 
 
 def test_gauges_and_counters_follow_the_queries(serve_gated):

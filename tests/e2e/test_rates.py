@@ -77,11 +77,11 @@ def test_what_the_server_writes_for_a_statement_is_owed_by_its_pool(serve):
     activate(admin, "q", a=pool(1, 1, max_write_rate="'1KB/s'"))
     padded = f"ALTER TABLE t SET TBLPROPERTIES ('padding' = '{'x' * 200_000}')"
     user.send("ExecuteStatement", {1: user.session, 2: padded, 4: True})
-    until(lambda: ("padding",) in [row[:1] for row in admin.run("SHOW TBLPROPERTIES t")])
-    later = server.connect("a")
-    later.send("ExecuteStatement", {1: later.session, 2: "SHOW TABLES", 4: True})
-    until(lambda: admin.run("SELECT reason FROM sys.wm_queries WHERE statement = 'SHOW TABLES'")
+    until(lambda: admin.run("SELECT reason FROM sys.wm_queries WHERE statement LIKE 'ALTER%'")
           == [("pool a is at its MAX_WRITE_RATE of 1KB/s",)])
+    other = server.connect("a")
+    assert other.run("SHOW TABLES") == [("numbers",), ("t",)]
+    assert other.run("SELECT 1") == [(1,)]
+    assert other.run("SELECT count(*) FROM sys.wm_queries WHERE statement LIKE 'ALTER%'") == [(1,)]
     admin.run("DISABLE WORKLOAD MANAGEMENT")
-    for client in user, later:
-        Operation(client, client.receive()[2]).wait()
+    Operation(user, user.receive()[2]).wait()

@@ -100,7 +100,7 @@ def test_log_records_once_and_changes_nothing(server, admin):
 
 def test_a_move_to_a_full_pool_pauses_and_frees_the_old_slot(serve_gated):
     server, admin = serve_gated(warm_executors=0)
-    activate(admin, "p", trigger("p.t", "CPU_MILLISECONDS > 50 DO MOVE TO b", "POOL a"),
+    activate(admin, "p", trigger("p.t", "BYTES_READ > 0 DO MOVE TO b", "POOL a"),
              a=pool(0.5, 1), b=pool(0.5, 1, max_queued=1))
     other = server.connect("b")
     blocker, _ = start_on_new_executor(server, other, SMALL)

@@ -28,4 +28,5 @@ ALTER RESOURCE PLAN p ENABLE;
 ALTER POOL p.etl2 SET ALLOC_FRACTION=0.2, QUERY_PARALLELISM=1;
 ALTER RESOURCE PLAN p ENABLE ACTIVATE;
 SHOW RESOURCE PLAN p;
-SELECT * FROM sys.wm_pool_status ORDER BY pool_path;
+SELECT rp_name, pool_path, running, queued, paused, query_parallelism, configured_share,
+    memory_reserved_bytes, memory_used_bytes, memory_limit FROM sys.wm_pool_status ORDER BY pool_path;

@@ -98,6 +98,21 @@ TEST(a_switch_rejects_nobody)
     assert_where(long_waiting, "REJECTED");
 }
 
+TEST(a_timeout_that_a_wait_has_passed_counts_from_the_first_switch_to_it)
+{
+    activate_one_pool("a", 1, "");
+    submit(NULL);
+    const Query *waiting = submit(NULL);
+    pass_ms(5000);
+    for (int switches = 0; switches < 3; switches++) {
+        activate_one_pool("b", 1, "QUEUE_TIMEOUT=1s");
+        pass_ms(333);
+    }
+    assert_where(waiting, "QUEUED in b");
+    pass_ms(1);
+    assert_where(waiting, "REJECTED");
+}
+
 TEST(a_running_query_keeps_the_triggers_and_memory_limit_that_it_had)
 {
     draft_trigger("night", "BYTES_READ > 100 DO KILL", "RESOURCE PLAN");

@@ -40,14 +40,18 @@ static int64_t moved_outside_job(const Task *task, IoDirection direction)
     return task->admission->bytes_moved[direction] + pace_bytes(task->pace, direction);
 }
 
-void admission_limit_job(void *data)
+/* A worker that has no slot is one of a few that all pools share, and so never waits on a rate. */
+void admission_apply_ceilings(void *data)
 {
     const Task *task = data;
-    for (IoDirection direction = 0; task->job && direction < IO_DIRECTIONS; direction++)
-        job_set_ceiling(
-            task->job, direction,
-            MAX(admission_query(task)->ceilings[direction] - moved_outside_job(task, direction),
-                0));
+    const Query *query = admission_query(task);
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++) {
+        int64_t ceiling = query->ceilings[direction];
+        int64_t room = MAX(ceiling - moved_outside_job(task, direction), 0);
+        if (task->job)
+            job_set_ceiling(task->job, direction, query_is_slotless(query) ? NO_CEILING : room);
+        pace_set_ceiling(task->pace, direction, ceiling - task->admission->bytes_moved[direction]);
+    }
 }
 
 void admission_count_spooled(Task *task, int64_t bytes)
@@ -206,7 +210,7 @@ void admission_describe(Task *task)
 void admission_open(Task *task)
 {
     static const GovernedEvents events = {sample, start,       stages_set_cores,
-                                          tell,   stages_stop, admission_limit_job};
+                                          tell,   stages_stop, admission_apply_ceilings};
     const Variables *variables = task_variables(task);
     Identity identity;
     admission_identify(&identity, task->session, variables);

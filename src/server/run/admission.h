@@ -40,8 +40,8 @@ Query *admission_query(const Task *task);
 /* Whether SYS.WM_QUERIES has it. Any statement that it has had goes into history. */
 bool admission_is_listed(const Task *task, int64_t now);
 
-/* Holds task->job, if there is one, to what its pool's rates leave it. */
-void admission_limit_job(void *task);
+/* Holds its job and its thread to what its pool's rates leave it. */
+void admission_apply_ceilings(void *task);
 
 /* Rows that go to the spool's file are written once and read once. */
 void admission_count_spooled(Task *task, int64_t bytes);

@@ -30,7 +30,16 @@ static Usage sample(void *data, bool count_threads)
     Usage usage = {.cpu_us = pace_cpu_us(chore->pace), .demand = -1, .threads = -1};
     if (count_threads && chore->governed.query->cores)
         usage.demand = pace_wants_core(chore->pace);
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+        usage.metrics[metric_of_io(direction)] = pace_bytes(chore->pace, direction);
     return usage;
+}
+
+static void set_ceilings(void *data)
+{
+    const Chore *chore = data;
+    for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++)
+        pace_set_ceiling(chore->pace, direction, chore->governed.query->ceilings[direction]);
 }
 
 static void set_cores(void *chore, int cores)
@@ -70,8 +79,11 @@ static void on_done(void *data)
 static void run(const Sponsor *sponsor, Lane *lane, BackgroundStep work, BackgroundStep done,
                 void *job)
 {
-    static const GovernedEvents events = {
-        .sample = sample, .set_cores = set_cores, .tell = tell, .stop = stop};
+    static const GovernedEvents events = {.sample = sample,
+                                          .set_cores = set_cores,
+                                          .tell = tell,
+                                          .stop = stop,
+                                          .set_ceilings = set_ceilings};
     const Backer *backer = (const Backer *)sponsor;
     Chore *chore = g_new(Chore, 1);
     *chore = (Chore){backer->governor, .pace = pace_new(backer->identity.user), work, done, job};

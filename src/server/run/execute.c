@@ -211,7 +211,7 @@ static bool begin(Task *task)
         task->analysis = NULL;
         g_clear_pointer(&task->analyzed, job_reply_unref);
     }
-    admission_limit_job(task);
+    admission_apply_ceilings(task);
     operation_set_state(task->operation, OPERATION_RUNNING);
     return true;
 }

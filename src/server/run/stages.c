@@ -360,6 +360,7 @@ static void begin_on_thread(Task *task, const Stage *stage)
 {
     if (stage->in_catalog || (stage->on_clerk && task->type->scope == SCOPE_CONTROL))
         task->course->write = WRITE_DUE;
+    admission_apply_ceilings(task);
     governed_pace(&task->admission->governed, task->pace);
     pace_run(task->pace,
              stage->in_catalog || stage->on_clerk ? clerk_lane(task->clerk) : task->server->lane,

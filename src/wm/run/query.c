@@ -31,6 +31,7 @@ Query *query_new(Identity identity, int64_t submitted_at, void *owner)
     query->queue_link.data = query->roster_link.data = query;
     query->spent = g_ptr_array_new();
     query->memory_limit = UNSET;
+    query->queue_deadline = NEVER;
     query->share.cap = UNSET;
     query->ceilings[IO_READ] = query->ceilings[IO_WRITE] = NO_CEILING;
     return query;

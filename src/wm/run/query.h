@@ -66,7 +66,8 @@ typedef struct {
 
     int64_t submitted_at;
     int64_t state_since;
-    int64_t waiting_since; /* for a slot, in whatever pools and under whatever plans */
+    int64_t waiting_since;  /* for a slot, in whatever pools and under whatever plans */
+    int64_t queue_deadline; /* when QUEUE_TIMEOUT ends that wait, or NEVER */
     int64_t waited_us;
     int64_t ran_us;
     int64_t alarm_at;

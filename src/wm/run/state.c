@@ -40,9 +40,23 @@ static void leave_state(Scheduler *scheduler, Query *query, int64_t now)
     state_set_alarm(scheduler, query, NEVER);
 }
 
+/*
+ * A switch or a move rejects nobody, so a timeout that the wait has already passed counts from now.
+ * The deadline that it had still holds then, or one switch after another would put it off for ever.
+ */
+static int64_t queue_deadline(const Query *query, int64_t now)
+{
+    int64_t timeout_ms = query->pool->config->limits[LIMIT_QUEUE_TIMEOUT];
+    if (query->state != QUERY_QUEUED || timeout_ms == UNSET || timeout_ms >= (NEVER - now) / 1000)
+        return NEVER;
+    int64_t deadline = query->waiting_since + timeout_ms * 1000;
+    return deadline > now ? deadline : MIN(query->queue_deadline, now + timeout_ms * 1000);
+}
+
 static void enter_pool(Scheduler *scheduler, Query *query, int64_t now)
 {
     plan_set_text(&query->pool_path, query->pool->config->path);
+    query->queue_deadline = queue_deadline(query, now);
     if (query_is_slotless(query)) {
         slotless_add(scheduler, query, now);
         return;
@@ -55,7 +69,7 @@ static void enter_pool(Scheduler *scheduler, Query *query, int64_t now)
                     query->state == QUERY_RUNNING, query->share.used_us, now);
     g_queue_push_tail_link(roster_of(scheduler, query), &query->roster_link);
     if (query_is_waiting(query)) {
-        state_set_alarm(scheduler, query, query->triggers->len ? now : state_queue_deadline(query));
+        state_set_alarm(scheduler, query, query->triggers->len ? now : query->queue_deadline);
         state_contend(scheduler, query->pool);
     }
 }
@@ -106,15 +120,6 @@ void state_set_alarm(Scheduler *scheduler, Query *query, int64_t at)
     query->alarm_at = at;
     if (at != NEVER)
         query->alarm = g_sequence_insert_sorted(scheduler->alarms, query, by_alarm, NULL);
-}
-
-int64_t state_queue_deadline(const Query *query)
-{
-    int64_t timeout_ms = query->pool->config->limits[LIMIT_QUEUE_TIMEOUT];
-    if (query->state != QUERY_QUEUED || timeout_ms == UNSET ||
-        timeout_ms >= (NEVER - query->waiting_since) / 1000)
-        return NEVER;
-    return query->waiting_since + timeout_ms * 1000;
 }
 
 void state_contend(Scheduler *scheduler, LivePool *pool)

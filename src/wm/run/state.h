@@ -43,9 +43,6 @@ void state_end(Scheduler *scheduler, Query *query, QueryState state, char *reaso
 /* Sets when a waiting query is next looked at. */
 void state_set_alarm(Scheduler *scheduler, Query *query, int64_t at);
 
-/* When a queued query's QUEUE_TIMEOUT passes, or NEVER. */
-int64_t state_queue_deadline(const Query *query);
-
 void state_contend(Scheduler *scheduler, LivePool *pool);
 
 /* Queues a decision and takes over `text`, which may be NULL. */

@@ -53,30 +53,29 @@ bool traffic_is_limited(const Query *query)
 }
 
 /*
- * An executor's own reads and writes wait for credit. What the server moves for a statement cannot,
- * as it may hold a table's turn by then, so such work is kept from the cores during a debt.
+ * An executor's own reads and writes wait for credit. What the server moves for a statement can
+ * pass its ceiling, as others may wait for it meanwhile. It then has no cores until that is paid.
  */
 static bool waits_out_debt(const Query *query, IoDirection direction)
 {
     const RateNode *leaf = &query->rates[direction];
-    return leaf->parent && (leaf->is_overdrawn || query_is_slotless(query)) &&
-           rate_poorest(leaf)->balance < 0;
+    return leaf->parent && leaf->is_overdrawn && rate_poorest(leaf)->balance < 0;
 }
 
 static void apply_deal(Scheduler *scheduler, const GQueue *roster, int64_t now)
 {
     for (const GList *link = roster->head; link; link = link->next) {
         Query *query = link->data;
+        bool is_exempt = slotless_is_exempt(query, now);
         bool changed = false;
         bool waits = false;
         for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++) {
-            int64_t ceiling =
-                query_is_slotless(query) ? NO_CEILING : rate_ceiling(&query->rates[direction]);
+            int64_t ceiling = is_exempt ? NO_CEILING : rate_ceiling(&query->rates[direction]);
             changed |= ceiling != query->ceilings[direction];
             query->ceilings[direction] = ceiling;
             waits |= waits_out_debt(query, direction);
         }
-        query->share.is_held = waits && !slotless_is_exempt(query, now);
+        query->share.is_held = waits && !is_exempt;
         if (changed)
             state_decide(scheduler, DECIDE_CEILINGS, query, NULL);
     }

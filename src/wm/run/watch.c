@@ -68,7 +68,7 @@ static char *over_own_memory_limit(const Query *query)
 
 static char *queue_timeout(const Query *query, int64_t now)
 {
-    if (now < state_queue_deadline(query))
+    if (now < query->queue_deadline)
         return NULL;
     g_autofree char *limit =
         units_format(UNIT_TIME, query->pool->config->limits[LIMIT_QUEUE_TIMEOUT]);
@@ -95,8 +95,7 @@ void watch_query(Scheduler *scheduler, Query *query, bool finishing, int64_t now
         return;
     }
     int64_t trigger_time = query_next_trigger_time(query, now);
-    int64_t deadline = state_queue_deadline(query);
-    state_set_alarm(scheduler, query, MIN(trigger_time, deadline));
+    state_set_alarm(scheduler, query, MIN(trigger_time, query->queue_deadline));
 }
 
 static Query *first_outgrown(const Scheduler *scheduler)

@@ -193,9 +193,11 @@ static void check_deadlines(const World *world, const Client *client)
     int64_t timeout_ms = query->pool->config->limits[LIMIT_QUEUE_TIMEOUT];
     int64_t waited_us = world->now - client->entered_pool_at;
     REQUIRE(world, query->waiting_since == client->queued_at, "a wait began anew");
+    bool came_overdue = client->entered_pool_at - client->queued_at >= timeout_ms * 1000;
     REQUIRE(world,
-            timeout_ms == UNSET || !waited_us ||
-                world->now - client->queued_at <= timeout_ms * 1000,
+            timeout_ms == UNSET ||
+                world->now - (came_overdue ? client->entered_pool_at : client->queued_at) <=
+                    timeout_ms * 1000,
             "QUEUE_TIMEOUT was missed");
     if (waited_us / 1000 <= ALARM_SLACK_MS)
         return;
