@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
@@ -216,3 +217,22 @@ def test_a_long_queue_is_listed_whole_and_each_user_sees_their_own(serve_gated):
     queued = "SELECT count(*), count(DISTINCT query_id), max(statement) FROM sys.wm_queries"
     until(lambda: admin.run(queued + " WHERE user_name <> 'admin'") == [(200, 200, text)])
     assert clients[0].run(queued) == [(100, 100, text)]
+
+
+def test_a_queue_that_changes_while_it_is_listed_loses_none_that_stay(serve_gated):
+    server, admin = serve_gated(admins="admin")
+    activate(admin, "p", default=pool(1, 1))
+    stayer, leavers = server.connect("stayer"), [server.connect(f"u{n}") for n in range(6)]
+    queries = []
+    for _ in range(80):
+        stayer.start(SMALL)
+        queries += [client.start(SMALL) for client in leavers]
+    random.Random(1).shuffle(queries)
+    listed = "SELECT count(*), count(DISTINCT query_id) FROM sys.wm_queries WHERE user_name "
+    until(lambda: admin.run(listed + "= 'stayer'") == [(80, 80)])
+    with ThreadPoolExecutor() as threads:
+        cancels = threads.submit(lambda: [query.cancel() for query in queries])
+        while not cancels.done():
+            assert admin.run(listed + "= 'stayer'") == [(80, 80)]
+        cancels.result()
+    until(lambda: admin.run(listed + "LIKE 'u%'") == [(0, 0)])

@@ -20,10 +20,17 @@
 
 #define STOPPING "Query killed: the server is stopping"
 
+struct GovernorWalk {
+    Governor *governor;
+    const GList *next; /* NULL once it is past `last` */
+    const GList *last;
+};
+
 struct Governor {
     Scheduler *scheduler;
     GHashTable *queries; /* query id -> Governed */
     GQueue arrived;      /* the same, oldest first */
+    GList *walks;        /* over those */
     GQueue recored;      /* of Query: those whose owners have yet to be told of their cores */
     bool is_telling;
     Query *on_loop;           /* whose work the event loop is doing, or NULL */
@@ -418,6 +425,38 @@ GPtrArray *governor_queries(const Governor *governor)
     return queries;
 }
 
+GovernorWalk *governor_walk_new(Governor *governor)
+{
+    GovernorWalk *walk = g_new(GovernorWalk, 1);
+    *walk = (GovernorWalk){governor, governor->arrived.head, governor->arrived.tail};
+    governor->walks = g_list_prepend(governor->walks, walk);
+    return walk;
+}
+
+Governed *governor_walk_next(GovernorWalk *walk)
+{
+    const GList *link = walk->next;
+    if (!link)
+        return NULL;
+    walk->next = link == walk->last ? NULL : link->next;
+    return link->data;
+}
+
+void governor_walk_free(GovernorWalk *walk)
+{
+    walk->governor->walks = g_list_remove(walk->governor->walks, walk);
+    g_free(walk);
+}
+
+static void walk_around(void *data, void *leaving)
+{
+    GovernorWalk *walk = data;
+    if (walk->next == leaving)
+        governor_walk_next(walk);
+    if (walk->last == leaving)
+        walk->last = walk->last->prev;
+}
+
 void governor_arrive(Governor *governor, Governed *governed)
 {
     if (governed->id) {
@@ -472,6 +511,7 @@ void governor_end(Governor *governor, Governed *governed, const GError *error)
         charge_loop(governor);
     if (governed->id) {
         g_hash_table_remove(governor->queries, governed->id);
+        g_list_foreach(governor->walks, walk_around, &governed->link);
         g_queue_unlink(&governor->arrived, &governed->link);
     }
     query->owner = NULL;

@@ -61,6 +61,12 @@ const Scheduler *governor_scheduler(const Governor *governor);
 Governed *governor_find(const Governor *governor, const char *query_id);
 GPtrArray *governor_queries(const Governor *governor);
 
+/* The same over many turns of the loop: those that were there at the start, less any that end. */
+typedef struct GovernorWalk GovernorWalk;
+GovernorWalk *governor_walk_new(Governor *governor);
+Governed *governor_walk_next(GovernorWalk *walk); /* NULL after the last */
+void governor_walk_free(GovernorWalk *walk);
+
 /* Gives the scheduler the query's present counters. After its end, its pool gets the CPU. */
 void governor_sample(Governor *governor, Governed *governed);
 

@@ -13,11 +13,11 @@
 
 struct LiveCapture {
     Query *asker;
+    const char *owner;
     GAsyncQueue *result;
-    json_t *rows;        /* NULL once they are pushed */
-    GPtrArray *subjects; /* the queries or sessions that there were at the start */
-    json_t *(*row_of)(const void *subject, int64_t now); /* NULL for one that has gone since */
-    guint next;
+    json_t *rows; /* NULL once they are pushed */
+    GovernorWalk *queries;
+    GQueue sessions; /* those that are left */
     struct event *timer;
     int64_t cpu_us;
 };
@@ -26,22 +26,50 @@ static void deliver(LiveCapture *capture)
 {
     if (capture->rows)
         g_async_queue_push(capture->result, g_steal_pointer(&capture->rows));
-    g_ptr_array_set_size(capture->subjects, 0);
+    g_clear_pointer(&capture->queries, governor_walk_free);
+    g_queue_clear_full(&capture->sessions, (GDestroyNotify)session_unref);
+}
+
+static bool may_see(const LiveCapture *capture, const char *user)
+{
+    return !capture->owner || g_str_equal(capture->owner, user);
+}
+
+/* This and the next are false if none is left. */
+static bool take_query(LiveCapture *capture, int64_t now)
+{
+    const Governed *governed = governor_walk_next(capture->queries);
+    if (!governed)
+        return false;
+    const Task *task = governed->owner;
+    bool is_a_glance = governed->query == capture->asker && task->admission->is_light;
+    if (admission_is_listed(task, now) && !is_a_glance &&
+        may_see(capture, governed->query->identity.user))
+        json_array_append_new(capture->rows, views_live_row(task, now));
+    return true;
+}
+
+static bool take_session(LiveCapture *capture, int64_t now)
+{
+    Session *session = g_queue_pop_head(&capture->sessions);
+    if (!session)
+        return false;
+    if (session->timer && may_see(capture, session->folded_user))
+        json_array_append_new(capture->rows, session_view_row(session, now));
+    session_unref(session);
+    return true;
 }
 
 static void take_slice(LiveCapture *capture)
 {
     int64_t now = g_get_monotonic_time();
-    guint end = MIN(capture->next + ROWS_PER_SLICE, capture->subjects->len);
-    for (; capture->next < end; capture->next++) {
-        json_t *row = capture->row_of(capture->subjects->pdata[capture->next], now);
-        if (row)
-            json_array_append_new(capture->rows, row);
+    for (int i = 0; i < ROWS_PER_SLICE; i++) {
+        if (!(capture->queries ? take_query(capture, now) : take_session(capture, now))) {
+            deliver(capture);
+            return;
+        }
     }
-    if (end < capture->subjects->len)
-        evtimer_add(capture->timer, &(struct timeval){0});
-    else
-        deliver(capture);
+    evtimer_add(capture->timer, &(struct timeval){0});
 }
 
 static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -55,42 +83,11 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
     capture->cpu_us += thread_cpu_us() - before;
 }
 
-static json_t *row_of_session(const void *data, int64_t now)
+static void list_sessions(LiveCapture *capture, const Sessions *sessions)
 {
-    const Session *session = data;
-    return session->timer ? session_view_row(session, now) : NULL;
-}
-
-static void list_sessions(LiveCapture *capture, const Task *asker, const char *owner)
-{
-    capture->row_of = row_of_session;
-    g_ptr_array_set_free_func(capture->subjects, (GDestroyNotify)session_unref);
-    g_autoptr(GPtrArray) all = sessions_list(asker->server->sessions);
+    g_autoptr(GPtrArray) all = sessions_list(sessions);
     for (guint i = 0; i < all->len; i++)
-        if (!owner || g_str_equal(owner, ((Session *)all->pdata[i])->folded_user))
-            g_ptr_array_add(capture->subjects, session_ref(all->pdata[i]));
-}
-
-static json_t *row_of_query(const void *data, int64_t now)
-{
-    const Query *query = data;
-    return query_has_ended(query) ? NULL : views_live_row(((Governed *)query->owner)->owner, now);
-}
-
-static void list_queries(LiveCapture *capture, const Task *asker, const char *owner)
-{
-    capture->row_of = row_of_query;
-    g_ptr_array_set_free_func(capture->subjects, (GDestroyNotify)query_unref);
-    g_autoptr(GPtrArray) all = governor_queries(asker->server->governor);
-    int64_t now = g_get_monotonic_time();
-    for (guint i = 0; i < all->len; i++) {
-        const Task *task = ((Governed *)all->pdata[i])->owner;
-        Query *query = admission_query(task);
-        if (!admission_is_listed(task, now) || (task == asker && asker->admission->is_light))
-            continue;
-        if (!owner || g_str_equal(owner, query->identity.user))
-            g_ptr_array_add(capture->subjects, query_ref(query));
-    }
+        g_queue_push_tail(&capture->sessions, session_ref(all->pdata[i]));
 }
 
 LiveCapture *live_capture(const Task *asker, const char *view, const char *owner,
@@ -103,15 +100,14 @@ LiveCapture *live_capture(const Task *asker, const char *view, const char *owner
     LiveCapture *capture = g_new(LiveCapture, 1);
     *capture = (LiveCapture){
         .asker = query_ref(admission_query(asker)),
+        .owner = owner,
         .result = g_async_queue_ref(result),
         .rows = is_of_queries || is_of_sessions ? json_array() : views_pool_rows(server->governor),
-        .subjects = g_ptr_array_new(),
+        .queries = is_of_queries ? governor_walk_new(server->governor) : NULL,
         .timer = evtimer_new(server->loop, on_timer, capture),
     };
-    if (is_of_queries)
-        list_queries(capture, asker, owner);
-    else if (is_of_sessions)
-        list_sessions(capture, asker, owner);
+    if (is_of_sessions)
+        list_sessions(capture, server->sessions);
     take_slice(capture);
     capture->cpu_us = thread_cpu_us() - before;
     return capture;
@@ -126,7 +122,6 @@ void live_capture_free(LiveCapture *capture)
 {
     deliver(capture);
     event_free(capture->timer);
-    g_ptr_array_unref(capture->subjects);
     g_async_queue_unref(capture->result);
     query_unref(capture->asker);
     g_free(capture);

@@ -9,9 +9,9 @@
 typedef struct LiveCapture LiveCapture;
 
 /*
- * Pushes one JSON array to `result`, for any thread to keep. `owner` is a folded name, or NULL for
- * anyone. A query is shown as it is when its slice is taken, and not at all if it has ended by
- * then.
+ * Pushes one JSON array to `result`, for any thread to keep. `owner` is a borrowed, folded name, or
+ * NULL for anyone. A query is shown as it is when its slice is taken, and not at all if it has
+ * ended by then.
  */
 LiveCapture *live_capture(const Task *asker, const char *view, const char *owner,
                           GAsyncQueue *result);

@@ -127,29 +127,29 @@ static void gauge_pool(PoolFigures *pool, const LivePool *live, const Snapshot *
     now->measured_share += livepool_recent_cores(live, snapshot->taken_at) / snapshot->cores;
     now->memory_reserved += (double)live->memory_reserved;
     now->memory_limit += (double)MAX(live->config->limits[LIMIT_MEMORY], 0);
+    double wait = (double)livepool_longest_wait_us(live, snapshot->taken_at) / G_USEC_PER_SEC;
+    now->longest_wait_seconds = MAX(now->longest_wait_seconds, wait);
 }
 
-static void gauge_query(Gauges *now, const Query *query, int64_t time)
+static void gauge_memory(Ledger *ledger, const GQueue *queries)
 {
-    now->memory_used += (double)query->memory_in_use;
-    if (query_is_waiting(query))
-        now->longest_wait_seconds =
-            MAX(now->longest_wait_seconds, (double)(time - query->waiting_since) / G_USEC_PER_SEC);
+    for (const GList *link = queries->head; link; link = link->next) {
+        const Query *query = link->data;
+        pool_at(ledger, query->pool_path)->now.memory_used += (double)query->memory_in_use;
+    }
 }
 
 static void read_gauges(Ledger *ledger, const Snapshot *snapshot)
 {
     g_hash_table_foreach(ledger->pools, reset_gauges, NULL);
-    const GPtrArray *pools = scheduler_pools(governor_scheduler(ledger->server->governor));
+    const Scheduler *scheduler = governor_scheduler(ledger->server->governor);
+    const GPtrArray *pools = scheduler_pools(scheduler);
     for (guint i = 0; i < pools->len; i++) {
         const LivePool *live = pools->pdata[i];
         gauge_pool(pool_at(ledger, live->config->path), live, snapshot);
     }
-    g_autoptr(GPtrArray) queries = governor_queries(ledger->server->governor);
-    for (guint i = 0; i < queries->len; i++) {
-        const Query *query = ((Governed *)queries->pdata[i])->query;
-        gauge_query(&pool_at(ledger, query->pool_path)->now, query, snapshot->taken_at);
-    }
+    gauge_memory(ledger, scheduler_started(scheduler));
+    gauge_memory(ledger, scheduler_working(scheduler));
 }
 
 static GArray *copy_pools(const Ledger *ledger)

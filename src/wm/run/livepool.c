@@ -29,6 +29,7 @@ LivePool *livepool_new(const Pool *config, ShareNode *parent)
     pool->users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (int engine = 0; engine < MAX_ENGINES; engine++)
         pool->ready[engine] = g_sequence_new(NULL);
+    pool->waits = g_sequence_new(NULL);
     return pool;
 }
 
@@ -39,6 +40,7 @@ void livepool_free(LivePool *pool)
     g_hash_table_unref(pool->users);
     for (int engine = 0; engine < MAX_ENGINES; engine++)
         g_sequence_free(pool->ready[engine]);
+    g_sequence_free(pool->waits);
     g_free(pool);
 }
 
@@ -52,6 +54,15 @@ static int by_first_ticket(const void *a, const void *b, void *data G_GNUC_UNUSE
     int64_t left = first_of(a)->ticket;
     int64_t right = first_of(b)->ticket;
     return (left > right) - (left < right);
+}
+
+static int by_start_of_wait(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+    const Query *left = a;
+    const Query *right = b;
+    if (left->waiting_since != right->waiting_since)
+        return left->waiting_since < right->waiting_since ? -1 : 1;
+    return (left->ticket > right->ticket) - (left->ticket < right->ticket);
 }
 
 static bool user_is_at_limit(const LivePool *pool, const UserLine *line)
@@ -117,6 +128,7 @@ void livepool_add(LivePool *pool, Query *query, int cores)
     } else {
         ++*(query->state == QUERY_PAUSED ? &pool->paused : &pool->queued);
         line->waiting++;
+        g_sequence_insert_sorted(pool->waits, query, by_start_of_wait, NULL);
         insert_by_ticket(&line->lanes[query->engine], query);
     }
     close_line(pool, line, query);
@@ -137,6 +149,7 @@ void livepool_remove(LivePool *pool, Query *query)
     } else {
         --*(query->state == QUERY_PAUSED ? &pool->paused : &pool->queued);
         line->waiting--;
+        g_sequence_remove(g_sequence_lookup(pool->waits, query, by_start_of_wait, NULL));
         g_queue_unlink(&line->lanes[query->engine].waiting, &query->queue_link);
     }
     close_line(pool, line, query);
@@ -163,6 +176,14 @@ Query *livepool_next_that(const LivePool *pool, bool (*may_start)(const Query *,
 Query *livepool_next(const LivePool *pool)
 {
     return livepool_next_that(pool, NULL, NULL);
+}
+
+int64_t livepool_longest_wait_us(const LivePool *pool, int64_t now)
+{
+    if (g_sequence_is_empty(pool->waits))
+        return 0;
+    const Query *first = g_sequence_get(g_sequence_get_begin_iter(pool->waits));
+    return now - first->waiting_since;
 }
 
 bool livepool_is_held(const LivePool *pool)

@@ -47,6 +47,7 @@ struct LivePool {
 
     /* For each engine, the users whose next query is within USER_PARALLELISM, by its ticket. */
     GSequence *ready[MAX_ENGINES];
+    GSequence *waits; /* the waiting queries, longest first */
 
     int64_t window_start;
     int64_t window_cpu_us[2]; /* the previous window and the present one */
@@ -71,6 +72,9 @@ Query *livepool_next_that(const LivePool *pool, bool (*may_start)(const Query *,
                           const void *data);
 bool livepool_is_held(const LivePool *pool);
 Blocker livepool_blocker(const LivePool *pool, const Query *query);
+
+/* Of the queries that wait now; 0 if none does. */
+int64_t livepool_longest_wait_us(const LivePool *pool, int64_t now);
 
 /* Names the limit and the pool. */
 char *livepool_describe_blocker(const LivePool *pool, Blocker blocker, const Query *query);
