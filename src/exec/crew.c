@@ -19,6 +19,8 @@
 #define ABORT_CPU_US 20000
 #define ABORT_TIME_US G_USEC_PER_SEC
 #define ABORT_WATCH_US 10000
+/* A pool may have no further job, so its start or abort gives way to others only this long. */
+#define MAX_PAUSE_US 500000
 #define WASTE_MEMORY_US (10 * (int64_t)G_USEC_PER_SEC)
 
 static void set_state(Worker *worker, WorkerState state)
@@ -40,6 +42,66 @@ static void retire(Worker *worker)
 static int64_t count(const Crew *crew, WorkerState state)
 {
     return crew->workers[state].length;
+}
+
+static void set_pool(char **place, char *pool)
+{
+    g_autoptr(GRefString) old = *place;
+    *place = pool ? g_ref_string_acquire(pool) : NULL;
+}
+
+static void set_paused(Worker *worker, bool paused)
+{
+    Process *process = executor_process(worker->executor);
+    if (paused != process->paused)
+        process_set_cores(process, paused ? 0 : worker->crew->engine->cores, NULL);
+}
+
+/* Whether other pools' jobs have cores, and none of this one's has. */
+static bool is_passed_over(const Engine *engine, const char *pool)
+{
+    bool others_run = false;
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        for (const GList *link = engine->crews[role].rota.seated.head; link; link = link->next) {
+            Ticket *ticket = link->data;
+            if (!job_has_cores(job_of(ticket)))
+                continue;
+            if (ticket->pool == pool)
+                return false;
+            others_run = true;
+        }
+    }
+    return others_run;
+}
+
+/* A job that waits for a process has been granted cores, and lends them. */
+static void pause_unless_granted(Worker *worker, const char *pool)
+{
+    Crew *crew = worker->crew;
+    int64_t left = worker->state_since + MAX_PAUSE_US - g_get_monotonic_time();
+    bool pauses =
+        pool && left > 0 && is_passed_over(crew->engine, pool) && !rota_wanted(&crew->rota);
+    set_paused(worker, pauses);
+    struct timeval delay = timeval_from_us(MAX(left, 0));
+    if (pauses && !evtimer_pending(crew->pausing, NULL))
+        evtimer_add(crew->pausing, &delay);
+}
+
+void crews_follow_grants(Engine *engine)
+{
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        const GQueue *workers = engine->crews[role].workers;
+        for (const GList *link = workers[WORKER_STARTING].head; link; link = link->next)
+            if (((Worker *)link->data)->executor)
+                pause_unless_granted(link->data, ((Worker *)link->data)->hirer);
+        for (const GList *link = workers[WORKER_ABORTING].head; link; link = link->next)
+            pause_unless_granted(link->data, ((Worker *)link->data)->payer);
+    }
+}
+
+static void on_pausing(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *crew)
+{
+    crews_follow_grants(((Crew *)crew)->engine);
 }
 
 static void on_retirement(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -79,6 +141,7 @@ static void write_off(Worker *worker)
     if (worker->payer && !crew_is_wasted_by(crew, worker->payer))
         g_hash_table_add(crew->wasters, g_ref_string_acquire(worker->payer));
     crew->wasted_at = g_get_monotonic_time();
+    set_pool(&crew->hirer, worker->payer);
     retire(worker);
 }
 
@@ -86,6 +149,7 @@ static void become_ready(Worker *worker)
 {
     Process *process = executor_process(worker->executor);
     if (worker->state == WORKER_STARTING) {
+        set_paused(worker, false);
         worker->crew->failing = false;
         worker->start_cpu_us = process_cpu_us(process);
         process_survey(process);
@@ -112,7 +176,8 @@ static void replace_stale(Worker *worker)
 /* Jobs wait for a worker that will soon be ready, so one that hangs must not count for ever. */
 static void await_readiness(Worker *worker)
 {
-    struct timeval patience = timeval_from_us(worker->crew->engine->reserved_timeout_ms * 1000);
+    struct timeval patience =
+        timeval_from_us(worker->crew->engine->reserved_timeout_ms * 1000 + MAX_PAUSE_US);
     evtimer_add(worker->timer, &patience);
 }
 
@@ -121,6 +186,7 @@ static void tidy(Worker *worker)
     if (executor_process(worker->executor)->page->spent) {
         write_off(worker);
     } else {
+        set_paused(worker, false);
         set_state(worker, WORKER_TIDYING);
         await_readiness(worker);
     }
@@ -161,7 +227,8 @@ static void worker_free(Worker *worker)
     g_queue_unlink(&worker->crew->workers[worker->state], &worker->link);
     background_run(worker->crew->engine->disk, remove_folder, g_free, worker->spill_dir);
     event_free(worker->timer);
-    g_clear_pointer(&worker->payer, g_ref_string_release);
+    set_pool(&worker->hirer, NULL);
+    set_pool(&worker->payer, NULL);
     g_free(worker);
 }
 
@@ -247,6 +314,7 @@ static void on_spawned(void *data)
         worker->executor = executor_new(crew->engine->loop, spawning->process, &events, worker);
         if (worker->state == WORKER_DYING)
             executor_kill(worker->executor);
+        crews_follow_grants(crew->engine);
         return;
     }
     int64_t started_at = worker->started_at;
@@ -264,8 +332,10 @@ static void start_worker(Crew *crew)
         .state = WORKER_STARTING,
         .link.data = worker,
         .started_at = g_get_monotonic_time(),
+        .state_since = g_get_monotonic_time(),
         .timer = evtimer_new(engine->loop, on_timer, worker),
     };
+    set_pool(&worker->hirer, crew->hirer);
     await_readiness(worker);
     worker->spill_dir = g_strdup_printf("%s/" SCRATCH_PREFIX "spill-%" PRIu64, engine->scratch_dir,
                                         engine->workers_started++);
@@ -309,6 +379,7 @@ static void assign(Crew *crew)
             retire(worker);
             continue;
         }
+        set_pool(&crew->hirer, ticket->pool);
         set_state(worker, WORKER_BUSY);
         worker->job = job_of(ticket);
         job_assign(worker->job, worker);
@@ -318,6 +389,7 @@ static void assign(Crew *crew)
 void crew_dispatch(Crew *crew)
 {
     assign(crew);
+    crews_follow_grants(crew->engine);
     static const struct timeval now = {0};
     static const struct timeval later = {.tv_usec = TOP_UP_DELAY_US};
     bool can_wait = count(crew, WORKER_IDLE) > 0 && !rota_wanted(&crew->rota);
@@ -349,7 +421,7 @@ void crew_release(Worker *worker, Release how, char *pool)
 {
     Process *process = executor_process(worker->executor);
     worker->job = NULL;
-    worker->payer = pool ? g_ref_string_acquire(pool) : NULL;
+    set_pool(&worker->payer, pool);
     worker->paid_us = process_cpu_us(process);
     if (how == RELEASE_KILL || worker->state == WORKER_DYING ||
         (how == RELEASE_ABORT && process_memory(process) > MAX_IDLE_MEMORY)) {
@@ -386,6 +458,7 @@ void crew_init(Crew *crew, Engine *engine, Role role)
         .wasters = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)g_ref_string_release, NULL),
         .staffing = evtimer_new(engine->loop, on_staffing, crew),
         .retirement = evtimer_new(engine->loop, on_retirement, crew),
+        .pausing = evtimer_new(engine->loop, on_pausing, crew),
     };
 }
 
@@ -400,4 +473,6 @@ void crew_clear(Crew *crew)
     g_hash_table_unref(crew->wasters);
     event_free(crew->staffing);
     event_free(crew->retirement);
+    event_free(crew->pausing);
+    set_pool(&crew->hirer, NULL);
 }

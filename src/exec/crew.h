@@ -31,6 +31,7 @@ typedef struct {
     char *spill_dir;
     Job *job;
     int64_t start_cpu_us;
+    char *hirer;     /* the pool whose job made its start necessary, or NULL */
     char *payer;     /* the pool of the job that has just left, or NULL */
     int64_t paid_us; /* the process's CPU time at that moment */
 } Worker;
@@ -44,9 +45,11 @@ struct Crew {
     Rota rota;
     GHashTable *wasters; /* the pools whose jobs have lately cost a process */
     int64_t wasted_at;
+    char *hirer;  /* the pool of the last job to take or cost a process, or NULL */
     bool failing; /* the last process did not start, so none is started but for a job */
     struct event *staffing;
     struct event *retirement;
+    struct event *pausing;
 };
 
 struct Engine {
@@ -81,6 +84,9 @@ void crew_outdate(Crew *crew);
 
 /* 0 pauses it, and fewer than all confines it. */
 void crew_set_cores(Worker *worker, int cores);
+
+/* Call when a job has been paused or resumed, as starts and aborts follow their pools' jobs. */
+void crews_follow_grants(Engine *engine);
 
 /* Whether the pool's jobs should leave the last warm process to others. */
 bool crew_is_wasted_by(Crew *crew, const char *pool);

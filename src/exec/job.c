@@ -70,6 +70,11 @@ int64_t job_created_at(const Job *job)
     return job->created_at;
 }
 
+bool job_has_cores(const Job *job)
+{
+    return job->cores > 0 && !job->cluster;
+}
+
 static void set_name(char **name, const char *text)
 {
     if (g_strcmp0(*name, text) == 0)
@@ -377,6 +382,7 @@ void job_set_cores(Job *job, int cores)
         pace_set_cores(job->decoding, cores);
     } else if (job->worker) {
         crew_set_cores(job->worker, cores);
+        crews_follow_grants(job->crew->engine);
         keep_watch(job);
     } else if (was_paused != !cores) {
         (cores ? g_queue_push_tail_link : g_queue_unlink)(&job->crew->rota.waiting,

@@ -5,6 +5,7 @@
 
 Job *job_of(Ticket *ticket);
 int64_t job_created_at(const Job *job);
+bool job_has_cores(const Job *job);
 
 void job_assign(Job *job, Worker *worker);
 void job_receive(Job *job, FrameType type, GBytes *payload);

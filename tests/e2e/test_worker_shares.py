@@ -1,10 +1,12 @@
 """Analyzers and readers are shared out by pool, and SELECT 1 needs no slot."""
 
+import time
+
 from harness.server import until
-from processes import ONE_CORE, is_gone, start_on_new_executor
+from processes import ONE_CORE, is_gone, is_resting, is_stopped, start_on_new_executor
 from web import scrape
-from workloads import (ENDLESS, ENDLESS_ON_SYS, SMALL, SMALL_ROWS, activate, await_rows, fails,
-                       history, is_idle, places, pool)
+from workloads import (ENDLESS, ENDLESS_ON_SYS, SMALL, SMALL_ROWS, activate, await_rows,
+                       await_work, fails, history, is_idle, places, pool)
 
 # Its rows are too many for a query with no slot.
 MANY_ROWS = "SELECT posexplode(split(space(99999), ' '))"
@@ -83,3 +85,21 @@ def test_a_pool_pays_for_the_process_that_its_cancel_costs(serve, tmp_path):
     until(lambda: is_gone(pid))
     own_ms = history(admin, write)["cpu_ms"]
     until(lambda: 1000 * scrape(server)["pool_cpu_seconds_total", "a"] > own_ms + 8)
+
+
+def test_a_start_gives_way_to_other_pools_but_not_for_ever(serve):
+    server, admin = serve(warm_executors=1)
+    activate(admin, "p", a=pool(0.5, 1), b=pool(0.5, 1))
+    await_work(admin, server.connect("a").start(ENDLESS))
+    neighbour = server.connect("b")
+
+    def paused_replacements():
+        assert neighbour.run(SMALL) == SMALL_ROWS
+        known = set(server.children("executor"))
+        for pid in filter(is_resting, known):
+            server.kill_worker(pid)
+        time.sleep(0.1)
+        return [pid for pid in set(server.children("executor")) - known if is_stopped(pid)]
+
+    for pid in until(paused_replacements):
+        until(lambda: not is_stopped(pid))

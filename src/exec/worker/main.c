@@ -64,8 +64,10 @@ static bool set_up_reserved(Runner *runner, Role role, char **argv, GError **err
 {
     char **folders = argv + ARG_WAREHOUSE;
     lookup_set_up(**folders ? *folders : NULL, storage_new(argv + ARG_DATA));
-    return (runner->store = store_open_reader(argv[ARG_STATE], error)) &&
-           sandbox_enter(folders, NULL, NULL, error) &&
+    uplink_hold();
+    runner->store = store_open_reader(argv[ARG_STATE], error);
+    uplink_release();
+    return runner->store && sandbox_enter(folders, NULL, NULL, error) &&
            (runner->duck = duck_open(1, NULL, NULL, &builtins, error)) &&
            (role != ROLE_ANALYZER || analyze_set_up(runner->duck, error));
 }
