@@ -1,5 +1,6 @@
 """What is left after the server is killed, or its disk fills."""
 
+import os
 import random
 import resource
 import signal
@@ -11,7 +12,9 @@ import pytest
 
 from harness.client import ServerError
 from harness.server import until
-from workloads import ENDLESS, NUMBERS, SMALL, SMALL_ROWS, await_rows, create_plan, log_of, pool
+from processes import MB, NO_QUARANTINE, ONE_CORE
+from workloads import (ENDLESS, NUMBERS, SMALL, SMALL_ROWS, await_rows, create_plan, history,
+                       log_of, pool)
 
 # Most of these change many rows. Each leaves a different state, and the last one the first.
 CYCLE = [
@@ -82,10 +85,14 @@ class FileSizeLimit:
         return statements
 
 
+def on_tmpfs(size):
+    return ["unshare", "--map-root-user", "--mount", "sh", "-c",
+            f'mkdir -p "$2" && mount -t tmpfs -o size={size} tmpfs "$2" && exec "$0" "$@"']
+
+
 class SmallDisk:
     """A tmpfs on the state folder, which only the server's own mount namespace has."""
-    launcher = ["unshare", "--map-root-user", "--mount", "sh", "-c",
-                'mkdir -p "$2" && mount -t tmpfs -o size=4m tmpfs "$2" && exec "$0" "$@"']
+    launcher = on_tmpfs("4m")
 
     def __init__(self, server):
         self.ballast = Path(f"/proc/{server.process.pid}/root{server.state_dir}/ballast")
@@ -100,6 +107,15 @@ class SmallDisk:
 
     def beyond_headroom(self, statements):
         return []
+
+
+class DiskForSpills(SmallDisk):
+    launcher = [*NO_QUARANTINE, *ONE_CORE, *on_tmpfs("1g")]
+
+    def fill(self):
+        disk = os.statvfs(self.ballast.parent)
+        with self.ballast.open("wb") as ballast:
+            os.posix_fallocate(ballast.fileno(), 0, disk.f_bavail * disk.f_frsize - MB)
 
 
 @pytest.fixture(params=[FileSizeLimit, SmallDisk])
@@ -192,3 +208,15 @@ def test_what_makes_room_works_on_a_full_disk_time_after_time(serve_on_disk):
     assert admin.run("SELECT count(*) FROM t") == [(0,)]
     assert len(admin.run("DESCRIBE HISTORY t")) == 1
     assert admin.run("SHOW TABLES") == [("numbers",), ("t",)]
+
+
+@pytest.mark.parametrize("serve_on_disk", [DiskForSpills], indirect=True)
+def test_a_reload_on_a_full_disk_does_not_lower_the_spill_limit_for_good(serve_on_disk):
+    server, admin, disk = serve_on_disk(memory_limit="256MB")
+    disk.fill()
+    server.reload()
+    disk.empty()
+    query = admin.start("""SELECT max(place) FROM (SELECT row_number()
+                           OVER (ORDER BY repeat(digest, 2)) AS place FROM numbers) t""")
+    assert query.rows() == [(NUMBERS,)]
+    assert history(admin, query)["spilled_bytes"] > 64 * MB

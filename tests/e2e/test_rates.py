@@ -85,3 +85,18 @@ def test_what_the_server_writes_for_a_statement_is_owed_by_its_pool(serve):
     assert other.run("SELECT count(*) FROM sys.wm_queries WHERE statement LIKE 'ALTER%'") == [(1,)]
     admin.run("DISABLE WORKLOAD MANAGEMENT")
     Operation(user, user.receive()[2]).wait()
+
+
+def test_a_commit_keeps_to_the_rate_as_it_writes_and_can_be_killed(server, admin):
+    admin.run("CREATE TABLE t (n INT)")
+    activate(admin, "p", a=pool(1, 1, max_write_rate="'1KB/s'"))
+    user = server.connect("a")
+    padded = f"ALTER TABLE t SET TBLPROPERTIES ('padding' = '{'x' * 250_000}')"
+    user.send("ExecuteStatement", {1: user.session, 2: padded, 4: True})
+    [(written,)] = until(lambda: admin.run(
+        "SELECT io_written_bytes FROM sys.wm_queries WHERE reason LIKE '%MAX_WRITE_RATE%'"))
+    assert 0 < written < 200_000
+    admin.run("KILL QUERIES FOR USER 'a'")
+    with fails("killed"):
+        Operation(user, user.receive()[2]).wait()
+    assert "padding" not in dict(admin.run("SHOW TBLPROPERTIES t"))

@@ -42,13 +42,16 @@ def rivals(server, admin):
 
 
 def test_real_queries_are_replayed_under_a_plan_in_any_state(server, admin):
+    def replay():
+        """Which of the administrator's own statements count depends on the machine's speed."""
+        return {path: row for path, row in simulate(admin, "p").items() if path != "upkeep"}
+
     for user in "bi", "bi", "etl", "other":
         server.connect(user).run(SCAN)
-    with fails("nothing"):
-        admin.run("SELECT * FROM nothing")
-    create_plan(admin, "p", trigger("p.big", "BYTES_READ > 1 DO KILL", "POOL etl"),
-                bi=pool(0.5, 1), etl=pool(0.5, 1))
-    enabled = simulate(admin, "p")
+    create_plan(admin, "p", trigger("p.big", "BYTES_READ > 1 DO KILL", "POOL etl")
+                + "CREATE USER MAPPING 'admin' IN p TO upkeep",
+                bi=pool(0.4, 1), etl=pool(0.4, 1), upkeep=pool(0.2, 1))
+    enabled = replay()
     assert list(enabled["bi"]) == ["pool_path", *FIGURES, *(f"recorded_{name}" for name in FIGURES)]
     assert {path: (row["queries"], row["kills"], row["recorded_kills"], row["p95_ms"] is None)
             for path, row in enabled.items()} == {
@@ -56,11 +59,11 @@ def test_real_queries_are_replayed_under_a_plan_in_any_state(server, admin):
     for change in "DISABLE", "ENABLE ACTIVATE":
         admin.run(f"ALTER RESOURCE PLAN p {change}")
         before = definitions(admin)
-        assert simulate(admin, "p") == enabled
+        assert replay() == enabled
         assert definitions(admin) == before
     with fails("big"):
         server.connect("etl").run(SCAN)
-    row = simulate(admin, "p")["etl"]
+    row = replay()["etl"]
     assert (row["kills"], row["recorded_kills"]) == (2, 1)
 
 

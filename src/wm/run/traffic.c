@@ -62,20 +62,29 @@ static bool waits_out_debt(const Query *query, IoDirection direction)
     return leaf->parent && leaf->is_overdrawn && rate_poorest(leaf)->balance < 0;
 }
 
+/* A thread that has stopped past its ceiling is to stay there while the query is held. */
+static int64_t ceiling_of(const Query *query, IoDirection direction, int64_t now)
+{
+    if (slotless_is_exempt(query, now))
+        return NO_CEILING;
+    return query->share.is_held && query_is_slotless(query)
+               ? query->ceilings[direction]
+               : rate_ceiling(&query->rates[direction]);
+}
+
 static void apply_deal(Scheduler *scheduler, const GQueue *roster, int64_t now)
 {
     for (const GList *link = roster->head; link; link = link->next) {
         Query *query = link->data;
-        bool is_exempt = slotless_is_exempt(query, now);
+        query->share.is_held =
+            (waits_out_debt(query, IO_READ) || waits_out_debt(query, IO_WRITE)) &&
+            !slotless_is_exempt(query, now);
         bool changed = false;
-        bool waits = false;
         for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++) {
-            int64_t ceiling = is_exempt ? NO_CEILING : rate_ceiling(&query->rates[direction]);
+            int64_t ceiling = ceiling_of(query, direction, now);
             changed |= ceiling != query->ceilings[direction];
             query->ceilings[direction] = ceiling;
-            waits |= waits_out_debt(query, direction);
         }
-        query->share.is_held = waits && !is_exempt;
         if (changed)
             state_decide(scheduler, DECIDE_CEILINGS, query, NULL);
     }
