@@ -198,6 +198,7 @@ typedef struct {
     GBytes *bulk;      /* of an analysis that was received: all of it, for an executor */
     int64_t footprint; /* about how much memory one that was received takes */
     Belongings *belongings;
+    bool skips_trial; /* the event loop's note on an analysis, whose query outgrew one */
 } JobReply;
 
 /* The process that serves the request, and its reply if all goes well. */

@@ -3,7 +3,8 @@
 import time
 
 from harness.server import until
-from processes import ONE_CORE, is_gone, is_resting, is_stopped, start_on_new_executor
+from processes import (ONE_CORE, cpu_seconds, is_gone, is_resting, is_stopped,
+                       start_on_new_executor)
 from web import scrape
 from workloads import (ENDLESS, ENDLESS_ON_SYS, SMALL, SMALL_ROWS, activate, await_rows,
                        await_work, fails, history, is_idle, places, pool)
@@ -103,3 +104,13 @@ def test_a_start_gives_way_to_other_pools_but_not_for_ever(serve):
 
     for pid in until(paused_replacements):
         until(lambda: not is_stopped(pid))
+
+
+def test_a_query_that_outgrew_its_trial_is_not_tried_again(server, admin):
+    heavy = ("SELECT count(DISTINCT md5(concat(p, v))) FROM (SELECT 1) t "
+             "LATERAL VIEW posexplode(split(space(499999), ' ')) e AS p, v")
+    assert admin.value(heavy) == 500000
+    readers = until(lambda: all(map(is_resting, pids := server.children("reader"))) and pids)
+    before = list(map(cpu_seconds, readers))
+    assert admin.value(heavy) == 500000
+    assert list(map(cpu_seconds, readers)) == before

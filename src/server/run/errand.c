@@ -36,7 +36,7 @@ static const Stage *choose_run(const Task *task)
         return light;
     bool is_tableless =
         analysis && analysis->venue == VENUE_EXECUTOR && !analysis->scans->len && !analysis->write;
-    return is_tableless ? on_trial : with_slot;
+    return is_tableless && !task->analyzed->skips_trial ? on_trial : with_slot;
 }
 
 const Stage *errand_stages(const Errand *errand)

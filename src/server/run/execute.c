@@ -97,8 +97,11 @@ static void on_trial_watch(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_U
 {
     Task *task = data;
     const Usage *usage = job_measure(task->job, false);
-    if (usage->cpu_us > TRIAL_CPU_US || usage->memory_bytes > TRIAL_MEMORY)
-        stages_resume(task);
+    if (usage->cpu_us <= TRIAL_CPU_US && usage->memory_bytes <= TRIAL_MEMORY)
+        return;
+    /* If it has hardly run, the memory may be what the process kept from an earlier query. */
+    task->analyzed->skips_trial |= usage->cpu_us > TRIAL_WATCH_US;
+    stages_resume(task);
 }
 
 static void begin_trial(Task *task)
