@@ -7,43 +7,38 @@ typedef struct {
     GRefString *reason;
 } Tombstone;
 
+/* They lie in one block. Scattered among what a kill frees, each would keep a page in memory. */
 struct Tombstones {
     GHashTable *by_handle;
-    GQueue by_age;
+    guint next; /* the oldest, once the ring is full */
+    Tombstone ring[MAX_TOMBSTONES];
 };
-
-static void tombstone_free(void *data)
-{
-    Tombstone *tombstone = data;
-    g_ref_string_release(tombstone->reason);
-    g_free(tombstone);
-}
 
 Tombstones *tombstones_new(void)
 {
-    Tombstones *tombstones = g_new(Tombstones, 1);
-    *tombstones = (Tombstones){handle_table_new(), G_QUEUE_INIT};
+    Tombstones *tombstones = g_new0(Tombstones, 1);
+    tombstones->by_handle = handle_table_new();
     return tombstones;
 }
 
 void tombstones_free(Tombstones *tombstones)
 {
     g_hash_table_unref(tombstones->by_handle);
-    g_queue_clear_full(&tombstones->by_age, tombstone_free);
+    for (guint i = 0; i < MAX_TOMBSTONES && tombstones->ring[i].reason; i++)
+        g_ref_string_release(tombstones->ring[i].reason);
     g_free(tombstones);
 }
 
 void tombstones_add(Tombstones *tombstones, const Handle *handle, const char *reason)
 {
-    if (tombstones->by_age.length == MAX_TOMBSTONES) {
-        Tombstone *oldest = g_queue_pop_head(&tombstones->by_age);
-        g_hash_table_remove(tombstones->by_handle, &oldest->handle);
-        tombstone_free(oldest);
+    Tombstone *tombstone = &tombstones->ring[tombstones->next];
+    tombstones->next = (tombstones->next + 1) % MAX_TOMBSTONES;
+    if (tombstone->reason) {
+        g_hash_table_remove(tombstones->by_handle, &tombstone->handle);
+        g_ref_string_release(tombstone->reason);
     }
-    Tombstone *tombstone = g_new(Tombstone, 1);
     *tombstone = (Tombstone){*handle, g_ref_string_new_intern(reason)};
     g_hash_table_insert(tombstones->by_handle, &tombstone->handle, tombstone);
-    g_queue_push_tail(&tombstones->by_age, tombstone);
 }
 
 const char *tombstones_find(const Tombstones *tombstones, const Handle *handle)
