@@ -53,6 +53,7 @@ void request_send(Request *request, int status, const char *type, char *body, si
     g_autoptr(GError) error = NULL;
     if (!visitors_hold_reply(request->server->web->visitors, request->http,
                              request->user ? request->user : request->address, length, &error)) {
+        g_free(body);
         request_say(request, HTTP_SERVUNAVAIL, error->message);
         return;
     }
