@@ -17,6 +17,9 @@ Background *background_new(struct event_base *loop, int threads);
 /* Runs `work` on a thread, then `done` on the event loop. `done` owns the job. */
 void background_run(Background *background, BackgroundStep work, BackgroundStep done, void *job);
 
+/* Of threads on demand: the present ones end with their jobs, and later jobs get others. */
+void background_retire_threads(Background *background);
+
 /* Waits for every job, those that `done` steps add included, and completes it. False for none. */
 bool background_settle(Background *background);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <jansson.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,6 +14,10 @@
 /* A user may hold this many times the threads that are left. A pool may hold as many as are. */
 #define USER_THREAD_RATIO 3
 
+/* The CPU that a piece may use during pauses without coming to a checkpoint. */
+#define MAX_OVERRUN_US 30000
+#define WATCH_US 10000
+
 struct Lane {
     Background *threads;
     bool is_borrowed;
@@ -21,6 +26,7 @@ struct Lane {
     GQueue line;
     GQueue running;
     bool is_settling;
+    struct event *watch; /* for overruns; NULL if the thread is borrowed */
 };
 
 struct Pace {
@@ -34,21 +40,24 @@ struct Pace {
     BackgroundStep work;
     BackgroundStep done;
     void *job;
+    bool is_demoted;
 
     /* Shared, under the lock. */
     GMutex lock;
     GCond may_go_on;
-    atomic_uint asked; /* what follows from the next six, for reading with no lock */
+    atomic_uint asked; /* what follows from the next seven, for reading with no lock */
     int cores;
     _Atomic int64_t bytes[IO_DIRECTIONS];
     int64_t ceilings[IO_DIRECTIONS];
     int holds;
     bool is_hurried;
+    bool is_awaited;
     GError *stop;
     bool is_parked;
     pid_t thread; /* 0 unless one is at work */
     clockid_t clock;
-    int64_t cpu_us; /* less what `clock` read at the start, while there is a thread */
+    int64_t cpu_us;     /* less what `clock` read at the start, while there is a thread */
+    int64_t overrun_us; /* since it last parked; less what `clock` read as a present pause began */
 };
 
 _Thread_local const atomic_uint *pace_asked;
@@ -75,7 +84,9 @@ static bool is_past_ceiling(const Pace *pace, IoDirection direction)
 static void publish_and_unlock(Pace *pace)
 {
     bool waits = !pace->cores || is_past_ceiling(pace, IO_READ) || is_past_ceiling(pace, IO_WRITE);
-    bool pauses = waits && !pace->holds && !pace->is_hurried;
+    bool pauses = waits && !pace->holds && !pace->is_hurried && !pace->is_awaited && !pace->stop;
+    if (pace->thread && !pace->is_parked && pauses != is_asked(pace, PACE_PAUSE))
+        pace->overrun_us += (pauses ? -1 : 1) * read_clock(pace->clock);
     atomic_store(&pace->asked, pace->stop ? PACE_STOP : pauses ? PACE_PAUSE : 0);
     if (pace->is_parked && !is_asked(pace, PACE_PAUSE))
         g_cond_signal(&pace->may_go_on);
@@ -105,6 +116,7 @@ static void do_piece(void *data)
     pthread_getcpuclockid(pthread_self(), &pace->clock);
     int64_t began_us = read_clock(pace->clock);
     pace->cpu_us -= began_us;
+    pace->overrun_us = is_asked(pace, PACE_PAUSE) ? -began_us : 0;
     g_mutex_unlock(&pace->lock);
 
     current = pace;
@@ -164,16 +176,33 @@ static void end_piece(void *data);
 
 static void start(Pace *pace)
 {
-    if (pace->lane->is_borrowed)
-        pace_hurry(pace);
     move_to(pace, &pace->lane->running);
     background_run(pace->lane->threads, do_piece, end_piece, pace);
 }
 
+/* Work that has cores and waits for a borrowed thread lends them to the piece that has it. */
+static void lend_cores(Lane *lane)
+{
+    if (!lane->is_borrowed || !lane->running.head)
+        return;
+    bool is_awaited = lane->running.length > 1;
+    for (const GList *link = lane->line.head; link && !is_awaited; link = link->next)
+        is_awaited = !is_asked(link->data, PACE_PAUSE);
+    for (const GList *link = lane->running.head; link; link = link->next) {
+        Pace *pace = link->data;
+        g_mutex_lock(&pace->lock);
+        pace->is_awaited = is_awaited;
+        publish_and_unlock(pace);
+    }
+}
+
 static void start_if_due(Pace *pace)
 {
-    if (pace->lane && pace->queue == &pace->lane->line && may_start(pace))
+    if (!pace->lane)
+        return;
+    if (pace->queue == &pace->lane->line && may_start(pace))
         start(pace);
+    lend_cores(pace->lane);
 }
 
 static bool start_first_in_line(Lane *lane)
@@ -196,11 +225,44 @@ static void end_piece(void *data)
     move_to(pace, NULL);
     g_mutex_lock(&pace->lock);
     pace->is_hurried = false;
+    pace->is_awaited = false;
+    pace->is_demoted = false;
     g_clear_error(&pace->stop);
     publish_and_unlock(pace);
     while (start_first_in_line(lane))
         continue;
+    lend_cores(lane);
     pace->done(pace->job);
+}
+
+static void watch(const Pace *pace)
+{
+    Lane *lane = pace->lane;
+    if (!lane || !lane->watch || pace->queue != &lane->running || pace->is_demoted ||
+        evtimer_pending(lane->watch, NULL))
+        return;
+    struct timeval delay = timeval_from_us(WATCH_US);
+    evtimer_add(lane->watch, &delay);
+}
+
+/* Only privilege could raise the thread's priority again, so it must get no other work. */
+static void demote_if_overrun(Pace *pace)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pace->lock);
+    if (!pace->thread || pace->is_parked || pace->is_demoted || !is_asked(pace, PACE_PAUSE))
+        return;
+    if (pace->overrun_us + read_clock(pace->clock) > MAX_OVERRUN_US) {
+        background_retire_threads(pace->lane->threads);
+        sched_setscheduler(pace->thread, SCHED_IDLE, &(struct sched_param){0});
+        pace->is_demoted = true;
+    }
+    watch(pace);
+}
+
+static void on_watch(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *lane)
+{
+    for (GList *link = ((Lane *)lane)->running.head; link; link = link->next)
+        demote_if_overrun(link->data);
 }
 
 Lane *lane_new(struct event_base *loop, int most_threads, bool idle_priority)
@@ -208,7 +270,8 @@ Lane *lane_new(struct event_base *loop, int most_threads, bool idle_priority)
     Lane *lane = g_new(Lane, 1);
     *lane = (Lane){.threads = background_new(loop, BACKGROUND_ON_DEMAND),
                    .idle_priority = idle_priority,
-                   .most_threads = most_threads};
+                   .most_threads = most_threads,
+                   .watch = evtimer_new(loop, on_watch, lane)};
     return lane;
 }
 
@@ -219,11 +282,16 @@ Lane *lane_onto(Background *thread)
     return lane;
 }
 
+void lane_hurry(Lane *lane)
+{
+    for (GList *link = lane->running.head; link; link = link->next)
+        pace_hurry(link->data);
+}
+
 bool lane_settle(Lane *lane)
 {
     lane->is_settling = true;
-    for (GList *link = lane->running.head; link; link = link->next)
-        pace_hurry(link->data);
+    lane_hurry(lane);
     for (GList *link = lane->line.head; link; link = link->next)
         pace_hurry(link->data);
     while (start_first_in_line(lane))
@@ -236,8 +304,10 @@ bool lane_settle(Lane *lane)
 void lane_free(Lane *lane)
 {
     lane_settle(lane);
-    if (!lane->is_borrowed)
+    if (!lane->is_borrowed) {
         background_free(lane->threads);
+        event_free(lane->watch);
+    }
     g_free(lane);
 }
 
@@ -297,6 +367,8 @@ void pace_set_cores(Pace *pace, int cores)
     pace->cores = cores;
     publish_and_unlock(pace);
     start_if_due(pace);
+    if (!cores)
+        watch(pace);
 }
 
 void pace_set_ceiling(Pace *pace, IoDirection direction, int64_t ceiling)
@@ -388,6 +460,7 @@ void pace_park(void)
     while (is_asked(pace, PACE_PAUSE))
         g_cond_wait(&pace->may_go_on, &pace->lock);
     pace->is_parked = false;
+    pace->overrun_us = 0;
     g_mutex_unlock(&pace->lock);
 }
 

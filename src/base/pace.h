@@ -18,12 +18,16 @@ typedef struct Lane Lane;
 
 /*
  * Threads at the executors' priority, which start on demand and leave when idle. A pool gets at
- * most half of those that others leave, and a user three quarters.
+ * most half of those that others leave, and a user three quarters. Work that runs on through its
+ * pauses, as it meets no checkpoint, is left only the CPU that nothing else wants.
  */
 Lane *lane_new(struct event_base *loop, int most_threads, bool idle_priority);
 
-/* A way onto one thread that others need too. Work waits to be granted, and is then not paused. */
+/* A way onto one thread that others need too. Its work is not paused while granted work waits. */
 Lane *lane_onto(Background *thread);
+
+/* The pieces under way are paused no more. */
+void lane_hurry(Lane *lane);
 
 /* As background_settle and background_free. Meanwhile nothing is paused. */
 bool lane_settle(Lane *lane);

@@ -44,6 +44,7 @@ void clerk_free(Clerk *clerk)
 
 void clerk_run(Clerk *clerk, BackgroundStep work, BackgroundStep done, void *job)
 {
+    lane_hurry(clerk->lane);
     background_run(clerk->thread, work, done, job);
 }
 

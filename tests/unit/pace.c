@@ -1,6 +1,8 @@
 /* Paced threads and read connections. The test is the loop, and gates order the steps. */
 #include "base/pace.h"
 
+#include <sched.h>
+
 #include "catalog/catalog.h"
 #include "storage/folder.h"
 #include "store/clerk.h"
@@ -132,6 +134,33 @@ TEST(a_hold_or_the_end_of_the_lane_lifts_a_pause)
     ck_assert(other->has_worked && other->done_as);
 }
 
+static void spin_until_idle(Piece *piece G_GNUC_UNUSED)
+{
+    while (sched_getscheduler(0) != SCHED_IDLE)
+        continue;
+}
+
+static void fail_if_idle(Piece *piece)
+{
+    if (sched_getscheduler(0) == SCHED_IDLE)
+        error_set(&piece->error, ERR_INTERNAL, "It has the thread that was demoted");
+}
+
+TEST(work_that_ignores_a_pause_is_demoted_and_its_thread_is_not_used_again)
+{
+    Lane *lane = new_lane(4);
+    Piece *runaway = give(lane, "ann", "a", 1);
+    runaway->work = spin_until_idle;
+    pause_inside(runaway);
+    await_done(runaway);
+    Piece *next = give(lane, "ann", "a", 1);
+    next->work = fail_if_idle;
+    open_gate(next);
+    await_done(next);
+    assert_no_error(next->error);
+    lane_free(lane);
+}
+
 static void remove_folder(Piece *piece)
 {
     folder_remove(folder, NULL, NULL, &piece->error);
@@ -189,7 +218,7 @@ static Lane *start_clerk(void)
     return lane;
 }
 
-TEST(the_clerk_takes_granted_work_by_rank_and_does_not_pause_it)
+TEST(the_clerk_takes_granted_work_by_rank)
 {
     lane_free(start_clerk());
     static const double ranks[] = {0, 2, 1, -1, -2};
@@ -205,6 +234,24 @@ TEST(the_clerk_takes_granted_work_by_rank_and_does_not_pause_it)
     await_done(pieces[1]);
     for (size_t i = 0; i < G_N_ELEMENTS(ranks); i++)
         ck_assert_int_eq(pieces[i]->done_as, places[i]);
+    clerk_free(clerk);
+}
+
+static void do_nothing(void *job G_GNUC_UNUSED)
+{
+}
+
+TEST(work_on_the_clerk_stays_paused_until_granted_work_or_a_job_waits)
+{
+    lane_free(start_clerk());
+    Piece *first = give(clerk_lane(clerk), "ann", "a", 1);
+    Piece *second = give(clerk_lane(clerk), "bob", "b", 0);
+    pause_inside(first);
+    pace_set_cores(second->pace, 1);
+    await_done(first);
+    pause_inside(second);
+    clerk_run(clerk, do_nothing, do_nothing, NULL);
+    await_done(second);
     clerk_free(clerk);
 }
 

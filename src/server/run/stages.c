@@ -100,6 +100,8 @@ static void stop(Task *task, const GError *error)
     course->stop = g_error_copy(error);
     WriteProgress write = WRITE_DUE;
     atomic_compare_exchange_strong(&course->write, &write, WRITE_CALLED_OFF);
+    if (write == WRITE_BEGUN)
+        pace_hurry(task->pace);
     if (!stage || write == WRITE_BEGUN)
         return;
     if (!is_on_thread(stage)) {
