@@ -12,6 +12,8 @@
 #define EXPIRED_ROWS 100
 /* While there is more to delete, it rests this many times as long as a batch took. */
 #define REST_PER_WORK 19
+/* A batch with nothing to add is a sign that no short statement is there to be held up. */
+#define IDLE_REST_PER_WORK 1
 #define MIN_SWEEP_US ((int64_t)G_USEC_PER_SEC)
 #define MAX_SWEEP_US (60 * (int64_t)G_USEC_PER_SEC)
 /* If the disk hangs, records are dropped rather than heaped up in memory. */
@@ -134,9 +136,10 @@ static void on_written(void *data)
     history->settled += bundle->records->len;
     report_losses(history, bundle);
     tell_waiters(history, history->settled);
+    int64_t rest_us = bundle->took_us * (bundle->records->len ? REST_PER_WORK : IDLE_REST_PER_WORK);
     bool goes_on = bundle->has_more_expired && !bundle->error;
-    set_timer(history->expiry_timer, goes_on ? MIN(bundle->took_us * REST_PER_WORK, MIN_SWEEP_US)
-                                             : sweep_interval(history));
+    set_timer(history->expiry_timer,
+              goes_on ? MIN(rest_us, MIN_SWEEP_US) : sweep_interval(history));
     g_ptr_array_unref(bundle->records);
     g_clear_error(&bundle->error);
     g_free(bundle);
