@@ -1,6 +1,7 @@
 """An analysis rests on the catalog at one moment, and is used again until its own part changes."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, takewhile
 from pathlib import Path
 
 import pytest
@@ -65,13 +66,14 @@ def test_a_repeated_query_sees_each_change_to_what_it_names(server, admin):
 
 
 def test_an_analysis_sees_no_commit_without_the_one_before(server, admin):
-    admin.script("CREATE TABLE earlier (n INT); CREATE TABLE later (n INT)")
-    # It is bound between the look-ups of the two tables.
-    slow = f"SELECT count(*) FROM (SELECT 1) x WHERE 0 NOT IN ({'0, ' * 20000} 0)"
-    lead = f"SELECT (SELECT count(*) FROM earlier) - ({slow}) - (SELECT count(*) FROM later)"
+    admin.script("CREATE VIEW earlier AS SELECT 0 AS n; CREATE VIEW later AS SELECT 0 AS n")
+    # Its text is parsed between the look-ups of the other two.
+    admin.run(f"CREATE VIEW slow AS WITH w AS (SELECT 0 IN ({'0, ' * 20000} 0)) SELECT 0")
+    lead = "SELECT earlier.n - later.n FROM earlier, slow, later"
     reader = server.connect()
     with ThreadPoolExecutor() as threads:
         leads = threads.submit(lambda: {reader.value(lead) for _ in range(3)})
-        while not leads.done():
-            admin.script("INSERT INTO earlier VALUES (1); INSERT INTO later VALUES (1)")
+        for n in takewhile(lambda _: not leads.done(), count(1)):
+            for view in ["earlier", "later"]:
+                admin.run(f"ALTER VIEW {view} AS SELECT {n} AS n")
     assert leads.result() <= {0, 1}
