@@ -13,6 +13,7 @@
 
 #define PAGES_PER_STEP 32
 #define CHUNK_BYTES (256 * KIB)
+#define BYTES_FREED_AT_ONCE (2 * MIB)
 
 typedef struct {
     sqlite3 *source;
@@ -161,6 +162,10 @@ GBytes *store_dump_read(StoreDump *dump, GError **error)
 void store_dump_free(StoreDump *dump)
 {
     unlink(dump->path);
+    /* The kernel would free all of its pages in one call, which cannot be paused. */
+    off_t size = lseek(dump->fd, 0, SEEK_END);
+    while ((size -= BYTES_FREED_AT_ONCE) > 0 && ftruncate(dump->fd, size) == 0)
+        pace_point();
     close(dump->fd);
     g_free(dump->path);
     g_free(dump);

@@ -11,7 +11,7 @@
 
 typedef struct {
     StoreDump *dump;
-    GBytes *chunk;            /* empty at the end of the file */
+    GBytes *packed;           /* a row with the next chunk; NULL at the end of the file */
     struct event *idle_timer; /* NULL unless it is sending */
 } Backup;
 
@@ -28,17 +28,18 @@ static bool copy(Task *task, Store *store G_GNUC_UNUSED, GError **error)
 static bool read_chunk(Task *task, GError **error)
 {
     Backup *backup = task->state;
-    backup->chunk = store_dump_read(backup->dump, error);
-    return backup->chunk != NULL;
+    g_autoptr(GBytes) chunk = store_dump_read(backup->dump, error);
+    if (chunk && g_bytes_get_size(chunk)) {
+        batch_add_bytes(&task->rows->columns[0], g_bytes_get_data(chunk, NULL),
+                        g_bytes_get_size(chunk));
+        backup->packed = batch_pack(task->rows);
+    }
+    return chunk != NULL;
 }
 
 static void remove_dump(void *dump)
 {
     store_dump_free(dump);
-}
-
-static void on_removed(void *dump G_GNUC_UNUSED)
-{
 }
 
 static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -104,12 +105,9 @@ static const Stage each_step[] = {
 static bool send_chunk(Task *task, GError **error G_GNUC_UNUSED)
 {
     Backup *backup = task->state;
-    g_autoptr(GBytes) chunk = g_steal_pointer(&backup->chunk);
-    if (!g_bytes_get_size(chunk))
+    g_autoptr(GBytes) packed = g_steal_pointer(&backup->packed);
+    if (!packed)
         return true;
-    batch_add_bytes(&task->rows->columns[0], g_bytes_get_data(chunk, NULL),
-                    g_bytes_get_size(chunk));
-    g_autoptr(GBytes) packed = batch_pack(task->rows);
     operation_add_rows(task->operation, packed);
     stages_jump(task, each_step);
     return true;
@@ -119,9 +117,11 @@ static void end(Task *task)
 {
     Backup *backup = task->state;
     stop_sending(task, task->operation->error ? task->operation->error : task->error);
-    g_clear_pointer(&backup->chunk, g_bytes_unref);
-    if (backup->dump)
-        background_run(task->server->disk, remove_dump, on_removed, backup->dump);
+    g_clear_pointer(&backup->packed, g_bytes_unref);
+    if (!backup->dump)
+        return;
+    g_autoptr(Sponsor) sponsor = stages_sponsor(task);
+    sponsor->run(sponsor, task->server->lane, remove_dump, NULL, backup->dump);
 }
 
 const StatementType backup_statement = {
