@@ -5,28 +5,50 @@
 #include "base/error.h"
 #include "server/core/tuning.h"
 
-static void show(Task *task, const char *name)
+typedef struct {
+    Variables *variables; /* a copy, if all are to be listed */
+} Listing;
+
+static void show(Task *task, const Variables *variables, const char *name)
 {
     g_autofree char *key = variables_canonical_name(name);
-    const char *value = g_str_equal(key, ZONE_SETTING)
-                            ? zone_name(task->zone)
-                            : variables_get(task->session->variables, key);
+    const char *value =
+        g_str_equal(key, ZONE_SETTING) ? zone_name(task->zone) : variables_get(variables, key);
     g_autofree char *line =
         value ? g_strconcat(name, "=", value, NULL) : g_strconcat(name, " is undefined", NULL);
-    batch_add_text(&task->rows->columns[0], line);
+    task_add_row(task, "t", line);
 }
 
 /* Hive's word for all is -v. */
 static void list(Task *task, const char *name)
 {
     task_set_columns(task, "set string");
-    if (name && !g_str_equal(name, "-v") && !g_str_equal(name, "all")) {
-        show(task, name);
-        return;
-    }
-    g_autoptr(GPtrArray) names = variables_names(task->session->variables);
+    if (name && !g_str_equal(name, "-v") && !g_str_equal(name, "all"))
+        show(task, task->session->variables, name);
+    else
+        ((Listing *)task->state)->variables = variables_copy(task->session->variables);
+}
+
+static bool show_all(Task *task, GError **error G_GNUC_UNUSED)
+{
+    const Listing *listing = task->state;
+    g_autoptr(GPtrArray) names = variables_names(listing->variables);
     for (guint i = 0; i < names->len; i++)
-        show(task, names->pdata[i]);
+        show(task, listing->variables, names->pdata[i]);
+    return true;
+}
+
+static const Stage *show_all_if_asked(const Task *task)
+{
+    static const Stage stages[] = {{.on_thread = show_all}, {0}};
+    return ((Listing *)task->state)->variables ? stages : NULL;
+}
+
+static void end_listing(Task *task)
+{
+    const Listing *listing = task->state;
+    if (listing->variables)
+        variables_discard(listing->variables, task->server->disk);
 }
 
 /* A script that lacks a semicolon would otherwise lose its next statement without a word. */
@@ -90,8 +112,10 @@ static bool set(Task *task, GError **error)
 }
 
 const StatementType set_statement = {
-    .stages = (const Stage[]){{.on_loop = set}, {0}},
+    .stages = (const Stage[]){{.on_loop = set}, {.choose = show_all_if_asked}, {0}},
     .scope = SCOPE_CONTROL,
+    .state_size = sizeof(Listing),
+    .end = end_listing,
 };
 
 /* As in Hive, resetting all leaves the Hive variables, and so the application and the pool. */
