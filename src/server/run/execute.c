@@ -210,10 +210,8 @@ static bool begin(Task *task)
         return true;
     }
     /* No later stage reads it, and it may be large. */
-    if (task->errand.for_client && !task->admission->is_light) {
-        task->analysis = NULL;
-        g_clear_pointer(&task->analyzed, job_reply_unref);
-    }
+    if (task->errand.for_client && !task->admission->is_light)
+        task_set_analysis(task, NULL);
     admission_apply_ceilings(task);
     operation_set_state(task->operation, OPERATION_RUNNING);
     return true;
