@@ -1,5 +1,6 @@
 """Arithmetic against Python's exact numbers, and how literals are converted."""
 
+import functools
 import math
 import operator
 import random
@@ -166,7 +167,7 @@ def test_the_mean_of_integers_is_that_of_their_doubles(start_server, tmp_path, k
     limit = 2 ** min(INTEGERS[kind] - 1, 35)
     write_parquet(path, f"""
         SELECT range AS id, range % 5 AS g,
-            (CASE WHEN g < 4 AND id % 7 > 0 THEN id % 23 - 15 END)::{kind} few,
+            (CASE WHEN g < 4 AND id % 7 > 0 THEN id % 151 - 100 END)::{kind} few,
             (CASE WHEN g < 4 THEN id * 7654321 % {2 * limit} - {limit} END)::{kind} many
         FROM range(10000)""")
     client = start_server(data_dirs=path.parent).connect()
@@ -181,3 +182,15 @@ def test_the_mean_of_integers_is_that_of_their_doubles(start_server, tmp_path, k
         for value in ["few", "many", f"CAST(-3 AS {kind})"]:
             assert client.run(query.format(value)) == client.run(
                 query.format(f"CAST({value} AS DOUBLE)")), query.format(value)
+
+
+def test_the_mean_of_large_integers_rounds_at_each_step(admin):
+    choose = random.Random(1)
+    lists = [[2 ** 53, 1, 1], [-2 ** 53, -1, -1], [2 ** 53 + 1, -2 ** 53], [-3, 2 ** 53 + 1]]
+    lists += [[draw(choose, 2 ** choose.choice([8, 53, 55, 63])) for _ in range(6)]
+              for _ in range(ROWS)]
+    for values in lists:
+        total = functools.reduce(operator.add, map(float, values))
+        array = ", ".join(f"{value}L" for value in values)
+        assert admin.run(f"SELECT avg(v) FROM (SELECT explode(array({array})) v) t") == [
+            (total / len(values),)], values

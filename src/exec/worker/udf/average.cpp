@@ -1,5 +1,5 @@
 /*
- * A cast before the engine's avg costs twice what the sum does, so this converts as it adds. It is
+ * A cast before the engine's avg costs more than the sum does, so this converts as it adds. It is
  * in C++ because the C interface would first copy each vector that has a dictionary.
  */
 #include "exec/worker/udf/average.h"
@@ -65,27 +65,45 @@ struct Mean {
     }
 };
 
-/* Parquet's integers mostly come with a dictionary, for which the engine has only a general loop.
- */
+bool has_plain_dictionary(Vector &column)
+{
+    return column.GetVectorType() == VectorType::DICTIONARY_VECTOR &&
+           DictionaryVector::DictionarySize(column).IsValid() &&
+           DictionaryVector::SelVector(column).IsSet() &&
+           DictionaryVector::Child(column).GetVectorType() == VectorType::FLAT_VECTOR;
+}
+
+/* No entry before this one is NULL. Parquet's reader puts its NULL last. */
+idx_t valid_prefix(const ValidityMask &validity, idx_t size)
+{
+    constexpr idx_t step = ValidityMask::BITS_PER_VALUE;
+    idx_t end = 0;
+    while (end + step <= size && ValidityMask::AllValid(validity.GetValidityEntry(end / step)))
+        end += step;
+    while (end < size && validity.RowIsValid(end))
+        end++;
+    return end;
+}
+
+/* Parquet's integers mostly have a dictionary, for which the engine has only a general loop. */
 template <class INTEGER>
 void add_to_groups(Vector inputs[], AggregateInputData &data, idx_t input_count, Vector &groups,
                    idx_t count)
 {
-    if (inputs->GetVectorType() != VectorType::DICTIONARY_VECTOR ||
-        groups.GetVectorType() != VectorType::FLAT_VECTOR) {
+    if (!has_plain_dictionary(*inputs) || groups.GetVectorType() != VectorType::FLAT_VECTOR) {
         AggregateFunction::UnaryScatterUpdate<Total, INTEGER, Mean>(inputs, data, input_count,
                                                                     groups, count);
         return;
     }
-    UnifiedVectorFormat column;
-    inputs->ToUnifiedFormat(count, column);
-    const auto *values = UnifiedVectorFormat::GetData<INTEGER>(column);
-    const sel_t *entries = column.sel->data();
-    const validity_t *validity = column.validity.GetData();
+    Vector &dictionary = DictionaryVector::Child(*inputs);
+    const INTEGER *values = FlatVector::GetData<INTEGER>(dictionary);
+    const ValidityMask &validity = FlatVector::Validity(dictionary);
+    idx_t valid = valid_prefix(validity, DictionaryVector::DictionarySize(*inputs).GetIndex());
+    const sel_t *entries = DictionaryVector::SelVector(*inputs).data();
     Total *const *totals = FlatVector::GetData<Total *>(groups);
     for (idx_t row = 0; row < count; row++) {
-        idx_t entry = entries ? entries[row] : row;
-        if (!validity || (validity[entry / 64] >> (entry % 64) & 1))
+        idx_t entry = entries[row];
+        if (G_LIKELY(entry < valid) || validity.RowIsValid(entry))
             totals[row]->Add(static_cast<double>(values[entry]), 1);
     }
 }
