@@ -19,7 +19,8 @@
 #define ABORT_CPU_US 20000
 #define ABORT_TIME_US G_USEC_PER_SEC
 #define ABORT_WATCH_US 10000
-/* A pool may have no further job, so its start or abort gives way to others only this long. */
+/* A pool may have no further job, so its start, abort or tidying gives way to others only this
+ * long. */
 #define MAX_PAUSE_US 500000
 #define WASTE_MEMORY_US (10 * (int64_t)G_USEC_PER_SEC)
 
@@ -96,6 +97,9 @@ void crews_follow_grants(Engine *engine)
                 pause_unless_granted(link->data, ((Worker *)link->data)->hirer);
         for (const GList *link = workers[WORKER_ABORTING].head; link; link = link->next)
             pause_unless_granted(link->data, ((Worker *)link->data)->payer);
+        for (const GList *link = workers[WORKER_TIDYING].head; link; link = link->next)
+            if (((Worker *)link->data)->is_bloated)
+                pause_unless_granted(link->data, ((Worker *)link->data)->payer);
     }
 }
 
@@ -148,8 +152,8 @@ static void write_off(Worker *worker)
 static void become_ready(Worker *worker)
 {
     Process *process = executor_process(worker->executor);
+    set_paused(worker, false);
     if (worker->state == WORKER_STARTING) {
-        set_paused(worker, false);
         worker->crew->failing = false;
         worker->start_cpu_us = process_cpu_us(process);
         process_survey(process);
@@ -187,6 +191,7 @@ static void tidy(Worker *worker)
         write_off(worker);
     } else {
         set_paused(worker, false);
+        worker->is_bloated = process_memory(executor_process(worker->executor)) > MAX_IDLE_MEMORY;
         set_state(worker, WORKER_TIDYING);
         await_readiness(worker);
     }

@@ -27,6 +27,7 @@ typedef struct {
     int64_t started_at;
     int64_t state_since;
     struct event *timer; /* bounds its start, its abort or its tidying */
+    bool is_bloated;     /* its tidying has much memory to give back */
     bool outdated;       /* it was started with other folders */
     char *spill_dir;
     Job *job;

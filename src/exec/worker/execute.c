@@ -193,9 +193,10 @@ void execute_tidy(Runner *runner)
     scanners_end_query(runner->duck);
     facts_forget();
     system_end_query(runner->duck);
+    if (meter_memory() <= KEPT_MEMORY)
+        return;
     /* Setting its limit is what makes the engine return memory to the system. */
-    if (runner->limits && meter_memory() > KEPT_MEMORY) {
+    if (runner->limits)
         duck_run(runner->duck, runner->limits, NULL);
-        malloc_trim(0);
-    }
+    malloc_trim(0);
 }
