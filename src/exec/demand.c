@@ -8,6 +8,8 @@
 #define LEAST_RUNNABLE 0.3
 /* Several times as long as a thread waits for its turn on a crowded core. */
 #define MEMORY_US 200000.0
+/* A process that is found asleep this often will mostly be so again before the next reading. */
+#define FITFUL 0.3
 
 static void average(double *mean, double value, int64_t spell_us)
 {
@@ -33,6 +35,9 @@ void demand_observe(Demand *demand, ThreadTimes times)
     average(&demand->recent_idleness, 1 - asked, spell_us);
     average(&demand->recent_lack, 1 - got, spell_us);
     demand->shortfall = MAX(demand->recent_lack - MAX(demand->recent_idleness, 0), 0);
+    average(&demand->recent_sleep, !times.runnable_threads, spell_us);
+    if (demand->recent_sleep > FITFUL)
+        demand->cores = MIN(demand->cores, last.runnable_threads);
     if (spell_us >= TELLING_SPELL_US)
         demand->cores =
             MIN(demand->cores, MAX(asked, 1 - demand->recent_idleness) / LEAST_RUNNABLE);

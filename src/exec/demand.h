@@ -18,6 +18,7 @@ typedef struct {
     ThreadTimes last;
     double recent_idleness; /* 1 less the cores that it asked for, on average */
     double recent_lack;     /* 1 less those that it got */
+    double recent_sleep;    /* how often no thread was runnable */
 } Demand;
 
 void demand_observe(Demand *demand, ThreadTimes times);

@@ -97,6 +97,24 @@ TEST(calls_do_not_wait_while_there_are_cores_for_them)
     ck_assert(!calls_wait("etl"));
 }
 
+TEST(calls_do_not_wait_for_a_query_that_waits_for_its_client)
+{
+    finish(hog_beside_bi(2, ""));
+    job(submit("bi"))->threads = 0.05;
+    pass_ms(100);
+    ck_assert(!calls_wait("etl"));
+}
+
+TEST(calls_take_the_core_that_a_long_serial_query_leaves)
+{
+    finish(hog_beside_bi(2, ""));
+    job(submit("bi"))->threads = 1;
+    pass_ms(200);
+    ck_assert(calls_wait("etl"));
+    pass_ms(400);
+    ck_assert(!calls_wait("etl"));
+}
+
 TEST(a_pool_past_its_cap_gets_nothing_by_a_claim)
 {
     const Query *hog = hog_beside_bi(2, "MAX_FRACTION=0.01");

@@ -98,3 +98,20 @@ TEST(a_query_that_is_caught_awake_but_mostly_sleeps_wants_little)
     ck_assert_double_lt(demand.cores, 0.25);
     ck_assert_double_lt(demand.shortfall, 0.05);
 }
+
+static void observe_threads(Demand *demand, int threads)
+{
+    int64_t at = demand->last.at + 5000;
+    demand_observe(demand, (ThreadTimes){.at = at, .runnable_threads = threads, .ran_us = at / 4});
+}
+
+TEST(a_query_that_sleeps_by_fits_is_believed_at_its_second_reading)
+{
+    Demand demand = {0};
+    for (int tick = 0; tick < 100; tick++)
+        observe_threads(&demand, tick % 4 == 0);
+    observe_threads(&demand, 2);
+    ck_assert_double_eq(demand.cores, 0);
+    observe_threads(&demand, 2);
+    ck_assert_double_eq(demand.cores, 2);
+}

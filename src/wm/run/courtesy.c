@@ -2,6 +2,10 @@
 
 /* Calls keep the server and their clients at work together. */
 #define CALL_CORES 2
+/* For a query that is older than this, no core is kept idle: it is enough that calls have one. */
+#define SHORT_US 500000
+/* A query that wants less than this waits for its client or a disk, and is not at work. */
+#define LEAST_DEMAND 0.25
 /* A pool whose batch jobs fill its share is always a little below it. */
 #define WELL_BELOW 0.8
 #define PATIENCE_US 150000
@@ -14,12 +18,13 @@ static double service(const Scheduler *scheduler, const LivePool *pool, int64_t 
 }
 
 static void note_work(Courtesy *courtesy, const Scheduler *scheduler, const LivePool *pool,
-                      double cores)
+                      double cores, bool is_short)
 {
     courtesy->spare_cores -= cores;
     double served = service(scheduler, pool, courtesy->now);
     if (cores <= 0 || served >= 1 || pool->own_share < FRACTION_TOLERANCE)
         return;
+    courtesy->has_short_work |= is_short;
     if (!courtesy->largest || pool->own_share > courtesy->largest->own_share)
         courtesy->largest = pool;
     if (!courtesy->least_served ||
@@ -31,9 +36,11 @@ static void note_queries(Courtesy *courtesy, const Scheduler *scheduler, const G
 {
     for (const GList *link = queries->head; link; link = link->next) {
         const Query *query = link->data;
-        if (query_is_local(query) && query->state != QUERY_PAUSED)
+        bool is_short = courtesy->now - query->state_since < SHORT_US;
+        if (query_is_local(query) && query->state != QUERY_PAUSED &&
+            query->share.demand >= LEAST_DEMAND)
             note_work(courtesy, scheduler, query->pool,
-                      MIN(MAX(query->share.demand, 1), query->share.granted));
+                      MIN(MAX(query->share.demand, 1), query->share.granted), is_short);
     }
 }
 
@@ -45,7 +52,7 @@ Courtesy courtesy_survey(const Scheduler *scheduler, int64_t now)
     for (const GList *link = scheduler->claims.head; link; link = link->next) {
         const ShareNode *own = ((const Claim *)link->data)->node;
         note_work(&courtesy, scheduler,
-                  (const LivePool *)((const char *)own - offsetof(LivePool, own)), own->held);
+                  (const LivePool *)((const char *)own - offsetof(LivePool, own)), own->held, true);
     }
     return courtesy;
 }
@@ -58,7 +65,7 @@ Courtesy courtesy_survey(const Scheduler *scheduler, int64_t now)
 static bool holds(const Courtesy *courtesy, const Scheduler *scheduler, const LivePool *pool,
                   double below)
 {
-    if (!courtesy->largest || courtesy->spare_cores >= CALL_CORES)
+    if (!courtesy->largest || courtesy->spare_cores >= (courtesy->has_short_work ? CALL_CORES : 1))
         return false;
     if (courtesy->largest->own_share > pool->own_share &&
         service(scheduler, courtesy->largest, courtesy->now) < below)

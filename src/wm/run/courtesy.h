@@ -12,6 +12,7 @@ typedef struct {
     /* Of the pools at work that are below their share, or NULL. */
     const LivePool *largest;
     const LivePool *least_served;
+    bool has_short_work; /* in any such pool */
     int64_t now;
 } Courtesy;
 
