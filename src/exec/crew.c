@@ -391,13 +391,22 @@ static void assign(Crew *crew)
     }
 }
 
+/* Whether a further start would only make a warm worker, and slow those that are awaited. */
+static bool can_wait_to_top_up(const Crew *crew)
+{
+    int64_t wanted = rota_wanted(&crew->rota);
+    int64_t starting = count(crew, WORKER_STARTING);
+    return wanted ? starting >= wanted && !count(crew, WORKER_BUSY)
+                  : starting + count(crew, WORKER_IDLE) > 0;
+}
+
 void crew_dispatch(Crew *crew)
 {
     assign(crew);
     crews_follow_grants(crew->engine);
     static const struct timeval now = {0};
     static const struct timeval later = {.tv_usec = TOP_UP_DELAY_US};
-    bool can_wait = count(crew, WORKER_IDLE) > 0 && !rota_wanted(&crew->rota);
+    bool can_wait = can_wait_to_top_up(crew);
     if (!is_short_staffed(crew))
         evtimer_del(crew->staffing);
     else if (!can_wait || !evtimer_pending(crew->staffing, NULL))
