@@ -46,8 +46,10 @@ def overhead() -> None:
                 served.append(through_server(sql.replace("FROM flights", "FROM sized")))
                 time.sleep(0.01)
                 direct.append(in_bare(sql, system.data / "sized.parquet"))
-            ours, theirs = statistics.median(served), statistics.median(direct)
-            at_most(what, ours / theirs, 1.05, f"{1000 * ours:.1f} ms over {1000 * theirs:.1f} ms")
+            # The two runs of a pair share the machine's speed of the moment.
+            ratio = statistics.median(ours / theirs for ours, theirs in zip(served, direct))
+            at_most(what, ratio, 1.05, f"{1000 * statistics.median(served):.1f} ms over "
+                                       f"{1000 * statistics.median(direct):.1f} ms")
 
 
 def footprint() -> None:

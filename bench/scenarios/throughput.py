@@ -11,7 +11,7 @@ from measure import at_least, timed
 from systems import Session
 from systems.penstock import Penstock, penstock
 
-ROUNDS = 5
+ROUNDS = 9
 BATCH_USERS = 3
 FETCH_PAUSE_SECONDS = 0.01
 
