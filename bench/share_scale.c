@@ -110,7 +110,8 @@ static void step(Machine *machine, double pool_cpu_us[BUSY_POOLS])
 
     gint64 start = g_get_monotonic_time();
     for (const Job *job = machine->jobs; job < machine->jobs + machine->count; job++) {
-        Sample sample = {(int64_t)job->cpu_us, 0, job->query->cores ? job->threads : -1, {0}};
+        Sample sample = {.cpu_us = (int64_t)job->cpu_us,
+                         .demand = job->query->cores ? job->threads : -1};
         scheduler_sample(job->query, &sample, machine->now);
     }
     scheduler_tick(machine->scheduler, machine->now);
