@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness.server import BUILD, until
+from harness.server import BUILD
 from workloads import SMALL, SMALL_ROWS, activate, await_rows, is_idle, places, pool
 
 

@@ -70,8 +70,8 @@ static void check_plans(GHashTable *plans)
 /* Any numbers that the language lets in must be safe for the scheduler's arithmetic. */
 static void run_queries_under(Plan *plan)
 {
-    Scheduler *scheduler =
-        scheduler_new((Capacity){4, true, HOST, 1, QUERIES, GIB, GIB, {0}});
+    Scheduler *scheduler = scheduler_new((Capacity){4, true, HOST.max_executors, 1, QUERIES,
+                                                    .memory_limit = GIB, .spill_limit = GIB});
     int64_t now = G_USEC_PER_SEC;
     scheduler_activate(scheduler, plan, now);
     Query *queries[QUERIES];

@@ -32,8 +32,8 @@ static void pass_brief_time(Query *hog)
 {
     rig.now += BRIEF_US;
     if (hog)
-        scheduler_sample(hog, &(Sample){hog->sampled_us + hog->cores * BRIEF_US, .demand = 1},
-                         rig.now);
+        scheduler_sample(
+            hog, &(Sample){hog->sampled_us + (int64_t)hog->cores * BRIEF_US, .demand = 1}, rig.now);
     if (scheduler_next_tick(rig.scheduler) <= rig.now)
         scheduler_tick(rig.scheduler, rig.now);
     drop_decisions();

@@ -43,6 +43,7 @@ static void ask(Task *task)
     Errand *errand = &task->errand;
     const Admission *admission = task->admission;
     g_autoptr(Viewer) viewer = access_viewer(task->session, server->settings);
+    g_assert(errand->query);
     size_t length = strlen(errand->query);
     g_autoptr(GBytes) text = g_bytes_new_take(g_steal_pointer(&errand->query), length);
     JobRequest request = {
