@@ -1,9 +1,11 @@
 // CPU by pool, as stacked areas. The legend gives the newest second, or the one under the pointer.
 
 import { byId, html, show, svg } from "./dom.js";
-import { clock, percent, sum } from "./format.js";
+import { clock, percent } from "./format.js";
 import { colourOf, inTreeOrder, poolLabel } from "./pools.js";
 
+// Serving this page is work of a pool too, and stays below this in a second.
+const LEAST_SHOWN_MS = 20;
 const MARGIN = { left: 50, right: 16, top: 8, bottom: 24 };
 const box = byId("chart");
 let status = null;
@@ -56,8 +58,8 @@ function draw() {
   if (!status || !box.clientWidth) return;
   const toShare = (ms) => ms / 1000 / status.cores;
   const series = status.chart
+    .filter(({ cpu_ms }) => cpu_ms.slice(-span).some((ms) => ms >= LEAST_SHOWN_MS))
     .map(({ path, cpu_ms }) => ({ path, shares: cpu_ms.slice(-span).map(toShare) }))
-    .filter(({ shares }) => sum(shares, (share) => share) > 0)
     .sort(inTreeOrder);
   const position = pointer === null ? 1 : (pointer - MARGIN.left) / (right() - MARGIN.left);
   const second = Math.round(Math.min(Math.max(position, 0), 1) * (span - 1));
