@@ -1,11 +1,13 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
 	$(BASE_CFLAGS) $(SQLITE_CFLAGS) $(EVENT_CFLAGS) $(WIRE_CFLAGS) $(EDIT_CFLAGS) $(TLS_CFLAGS) \
-	$(PAM_CFLAGS) $(CURL_CFLAGS) $(DUCKDB_CFLAGS)
+	$(PAM_CFLAGS) $(CURL_CFLAGS) $(DUCKDB_CFLAGS) $(ORC_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2
+AM_CXXFLAGS = -std=gnu++17 -Wall -Wextra -Wshadow
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 if WERROR
 AM_CFLAGS += -Werror
+AM_CXXFLAGS += -Werror
 endif
 
 bin_PROGRAMS =
@@ -19,7 +21,7 @@ CLEANFILES = $(EXTRA_PROGRAMS) $(BUILT_SOURCES)
 # The layers that the programs share. Each program links only the objects that it uses.
 # The first comes twice because the generated grammar calls back into it.
 LDADD = libpenstock.a libgenerated.a libpenstock.a \
-	$(BASE_LIBS) $(SQLITE_LIBS) $(EVENT_LIBS) $(WIRE_LIBS) -lm
+	$(BASE_LIBS) $(SQLITE_LIBS) $(EVENT_LIBS) $(WIRE_LIBS) $(CURL_LIBS) $(CODEC_LIBS) -lbz2 -lm
 libpenstock_a_SOURCES = \
 	src/base/background.c src/base/background.h \
 	src/base/bytes.c src/base/bytes.h \
@@ -127,7 +129,8 @@ nodist_libgenerated_a_SOURCES = gen/embedded.c gen/grammar.c gen/grammar.h gen/l
 	gen/hs_tcli_types.c gen/hs_tcli_types.h
 libgenerated_a_CFLAGS = -w
 EXTRA_DIST += src/sql/grammar.y src/sql/lexer.l src/hs2/tcli.thrift
-MIGRATIONS = $(srcdir)/sysdb/005_initial.sql $(srcdir)/sysdb/006_governance.sql
+MIGRATIONS = $(srcdir)/sysdb/005_initial.sql $(srcdir)/sysdb/006_governance.sql \
+	$(srcdir)/sysdb/007_stores.sql
 
 gen/embedded.c: $(srcdir)/scripts/embed-sql $(srcdir)/sysdb/views.sql $(MIGRATIONS)
 	$(AM_V_GEN)$(MKDIR_P) gen && \
@@ -158,6 +161,7 @@ include $(srcdir)/src/sql/query/sources.am
 include $(srcdir)/src/sql/write/sources.am
 include $(srcdir)/src/storage/sources.am
 include $(srcdir)/src/catalog/sources.am
+include $(srcdir)/src/metastore/sources.am
 include $(srcdir)/src/table/sources.am
 include $(srcdir)/src/table/iceberg/format.am
 include $(srcdir)/src/table/iceberg/commit.am

@@ -20,7 +20,7 @@ PENSTOCK_NEED_PROGRAM([BISON], [bison])
 PENSTOCK_NEED_PROGRAM([FLEX], [flex])
 PENSTOCK_NEED_PROGRAM([THRIFT], [thrift])
 
-PKG_CHECK_MODULES([BASE], [glib-2.0 >= 2.74 jansson zlib avro-c])
+PKG_CHECK_MODULES([BASE], [glib-2.0 >= 2.74 jansson zlib avro-c libxxhash >= 0.8])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.35])
 PKG_CHECK_MODULES([EVENT], [libevent >= 2.1])
 PKG_CHECK_MODULES([TLS], [libevent_openssl openssl >= 3])
@@ -28,8 +28,7 @@ PKG_CHECK_MODULES([PAM], [pam libcrypt])
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
 PKG_CHECK_MODULES([WIRE], [thrift_c_glib])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.85])
-PKG_CHECK_MODULES([ZSTD], [libzstd])
-PKG_CHECK_MODULES([SNAPPY], [snappy])
+PKG_CHECK_MODULES([CODEC], [libzstd snappy liblzma])
 AC_CHECK_HEADER([bzlib.h], [], [AC_MSG_ERROR([libbz2 is missing; scripts/build installs what is needed])])
 PKG_CHECK_MODULES([EDIT], [libedit])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs the Check library])])
@@ -56,6 +55,27 @@ AC_SUBST([DUCKDB_DIR], [$duckdb_dir])
 AC_SUBST([DUCKDB_CFLAGS])
 AC_SUBST([DUCKDB_LIBRARY])
 AM_CONDITIONAL([PRIVATE_DUCKDB], [test -n "$DUCKDB_LIBRARY"])
+
+AC_ARG_WITH([orc],
+    [AS_HELP_STRING([--with-orc=DIR],
+        [the folder that has lib/ and include/ of Apache ORC C++ 2.1 or later; --without-orc leaves
+         out the module that reads ORC (default: the system's copy, or else one that scripts/fetch
+         downloads, or else none)])])
+AS_CASE([$with_orc], [no], [], [""|yes], [
+    AC_LANG_PUSH([C++])
+    AC_CHECK_HEADER([orc/orc-config.hh], [has_orc=yes],
+        [orc_dir=$("$srcdir/scripts/fetch" orc) && has_orc=yes])
+    AC_LANG_POP([C++])
+    AS_IF([test -n "$has_orc"], [], [test "$with_orc" = yes], [AC_MSG_ERROR([cannot fetch ORC])],
+        [AC_MSG_WARN([this build will not read ORC files; give a copy with --with-orc=DIR])])], [
+    orc_dir=$(cd "$with_orc" && test -f lib/liborc.so && test -d include/orc && pwd) ||
+        AC_MSG_ERROR([$with_orc lacks lib/liborc.so or include/orc])
+    has_orc=yes])
+AS_IF([test -n "$orc_dir"], [ORC_CFLAGS="-isystem $orc_dir/include"])
+AC_SUBST([ORC_DIR], [$orc_dir])
+AC_SUBST([ORC_CFLAGS])
+AM_CONDITIONAL([ORC], [test -n "$has_orc"])
+AM_CONDITIONAL([PRIVATE_ORC], [test -n "$orc_dir"])
 
 AC_ARG_WITH([systemdsystemunitdir],
     [AS_HELP_STRING([--with-systemdsystemunitdir=DIR],

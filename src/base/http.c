@@ -9,6 +9,8 @@ struct Http {
     CURLM *driver; /* it keeps the connections */
     CURL *curl;
     struct curl_slist *headers;
+    struct curl_slist *request_headers; /* with those */
+    bool has_signed;
     size_t max_answer_bytes;
     void (*tune_socket)(int fd);
     HttpRequest request;
@@ -79,14 +81,17 @@ Http *http_new(const HttpOptions *options)
     CURL *curl = curl_easy_init();
     *http = (Http){.driver = curl_multi_init(),
                    .curl = curl,
-                   .headers = curl_slist_append(NULL, "Expect:"),
                    .max_answer_bytes = options->max_answer_bytes,
                    .tune_socket = options->tune_socket};
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* A request that is given up does not wait for the name server. */
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
+#endif
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "penstock");
-    curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)options->max_answer_bytes);
+    curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, http->cause);
     curl_easy_setopt(curl, CURLOPT_SOCKOPTFUNCTION, on_socket);
     curl_easy_setopt(curl, CURLOPT_SOCKOPTDATA, http);
@@ -112,6 +117,7 @@ void http_free(Http *http)
     curl_easy_cleanup(http->curl);
     curl_multi_cleanup(http->driver);
     curl_slist_free_all(http->headers);
+    curl_slist_free_all(http->request_headers);
     g_free(http->exchange.status_text);
     g_free(http);
 }
@@ -120,6 +126,30 @@ void http_add_header(Http *http, const char *name, const char *value)
 {
     g_autofree char *line = g_strconcat(name, ": ", value, NULL);
     http->headers = curl_slist_append(http->headers, line);
+}
+
+/* libcurl would sign an Expect that it is told to leave out. */
+static void set_headers(Http *http, const HttpRequest *request)
+{
+    struct curl_slist *all = request->signing ? NULL : curl_slist_append(NULL, "Expect:");
+    for (const struct curl_slist *header = http->headers; header; header = header->next)
+        all = curl_slist_append(all, header->data);
+    for (const char *const *header = request->headers; header && *header; header++)
+        all = curl_slist_append(all, *header);
+    curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, all);
+    curl_slist_free_all(http->request_headers);
+    http->request_headers = all;
+}
+
+static void set_signing(Http *http, const HttpSigning *signing)
+{
+    if (!signing && !http->has_signed)
+        return;
+    http->has_signed = signing;
+    g_autofree char *form = signing ? g_strdup_printf("aws:amz:%s:s3", signing->region) : NULL;
+    curl_easy_setopt(http->curl, CURLOPT_AWS_SIGV4, form);
+    curl_easy_setopt(http->curl, CURLOPT_USERNAME, signing ? signing->key_id : NULL);
+    curl_easy_setopt(http->curl, CURLOPT_PASSWORD, signing ? signing->secret : NULL);
 }
 
 const HttpExchange *http_start(Http *http, const HttpRequest *request)
@@ -131,17 +161,23 @@ const HttpExchange *http_start(Http *http, const HttpRequest *request)
     http->request = *request;
     http->room = http->max_answer_bytes;
     http->cause[0] = '\0';
+    bool is_head = g_strcmp0(request->method, "HEAD") == 0;
+    curl_easy_setopt(curl, CURLOPT_NOBODY, 0L);
     if (request->body) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_length);
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
     } else {
-        curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)0);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, NULL);
+        curl_easy_setopt(curl, is_head ? CURLOPT_NOBODY : CURLOPT_HTTPGET, 1L);
     }
+    curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)(is_head ? 0 : http->room));
     /* A URL that it refuses must not leave the last one in place. */
     curl_easy_setopt(curl, CURLOPT_URL, NULL);
     curl_easy_setopt(curl, CURLOPT_URL, request->url);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, http->headers);
+    set_headers(http, request);
+    set_signing(http, request->signing);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)request->timeout_ms);
     curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT,
                      (long)(request->sending == SEND_ONCE_ON_NEW_CONNECTION));
@@ -162,6 +198,8 @@ static HttpFault fault_of(CURLcode outcome)
     case CURLE_HTTP2_STREAM:
     case CURLE_ABORTED_BY_CALLBACK:
         return FAULT_BROKEN;
+    case CURLE_COULDNT_RESOLVE_HOST:
+        return FAULT_NO_HOST;
     case CURLE_OPERATION_TIMEDOUT:
         return FAULT_TIMEOUT;
     case CURLE_WRITE_ERROR:
@@ -209,6 +247,18 @@ void http_advance(Http *http, int wait_ms)
     const CURLMsg *end = curl_multi_info_read(http->driver, &count);
     if (end || !is_driven)
         finish(http, end ? end->data.result : CURLE_OUT_OF_MEMORY);
+}
+
+void http_give_up(Http *http)
+{
+    finish(http, CURLE_OPERATION_TIMEDOUT);
+    curl_multi_remove_handle(http->driver, http->curl);
+}
+
+const char *http_header(const Http *http, const char *name)
+{
+    struct curl_header *header = NULL;
+    return curl_easy_header(http->curl, name, 0, CURLH_HEADER, -1, &header) ? NULL : header->value;
 }
 
 const HttpExchange *http_call(Http *http, const HttpRequest *request)

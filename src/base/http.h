@@ -8,12 +8,16 @@
 enum {
     STATUS_OK = 200,
     STATUS_ACCEPTED = 202,
+    STATUS_MOVED = 300, /* the first that is no success */
+    STATUS_REDIRECT = 307,
     STATUS_UNAUTHORIZED = 401,
     STATUS_FORBIDDEN = 403,
     STATUS_NOT_FOUND = 404,
     STATUS_CONFLICT = 409,
     STATUS_GONE = 410,
+    STATUS_BAD_RANGE = 416,
     STATUS_TOO_MANY = 429,
+    STATUS_SERVER_ERROR = 500,
     STATUS_BAD_GATEWAY = 502,
     STATUS_UNAVAILABLE = 503,
     STATUS_GATEWAY_TIMEOUT = 504,
@@ -39,21 +43,31 @@ typedef enum {
     SEND_ONCE_ON_NEW_CONNECTION,
 } HttpSending;
 
+/* For S3's signature. The URL must have its query sorted, and all in it escaped. */
+typedef struct {
+    const char *region;
+    const char *key_id;
+    const char *secret;
+} HttpSigning;
+
 typedef struct {
     const char *method;
     const char *url;
     const void *body; /* or NULL; borrowed until the exchange is over */
     size_t body_length;
     HttpSending sending;
-    int64_t timeout_ms; /* for the whole exchange, or 0 */
-    GByteArray *answer; /* takes the answer's body at its end */
+    int64_t timeout_ms;         /* for the whole exchange, or 0 */
+    GByteArray *answer;         /* takes the answer's body at its end */
+    const char *const *headers; /* whole lines, to a NULL; may be NULL */
+    const HttpSigning *signing; /* may be NULL */
 } HttpRequest;
 
 typedef enum { EXCHANGE_CONNECTING, EXCHANGE_ASKING, EXCHANGE_ANSWERING, EXCHANGE_OVER } HttpStage;
 
 typedef enum {
     FAULT_NONE,
-    FAULT_BROKEN, /* the connection was refused, reset or closed */
+    FAULT_BROKEN,  /* the connection was refused, reset or closed */
+    FAULT_NO_HOST, /* its name does not resolve */
     FAULT_TIMEOUT,
     FAULT_TOO_LARGE,
     FAULT_NOT_HTTP,
@@ -91,5 +105,11 @@ const HttpExchange *http_start(Http *http, const HttpRequest *request);
 /* Does what can be done within `wait_ms`, or until a signal. */
 void http_advance(Http *http, int wait_ms);
 
-/* Both, to the end. */
+/* Ends the request with FAULT_TIMEOUT. */
+void http_give_up(Http *http);
+
+/* Of the last answer, or NULL. It lasts until the next call. */
+const char *http_header(const Http *http, const char *name);
+
+/* Starts a request, and advances it to its end. */
 const HttpExchange *http_call(Http *http, const HttpRequest *request);

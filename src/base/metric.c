@@ -23,6 +23,12 @@ MetricShown metric_shown(Metric metric)
     return metrics[metric].shown;
 }
 
+Metric metric_in_force(Metric metric, const int64_t readings[METRIC_COUNT])
+{
+    bool is_of_store = metric == METRIC_S3_READ || metric == METRIC_HDFS_READ;
+    return is_of_store && !readings[METRIC_HAS_STORES] ? METRIC_BYTES_READ : metric;
+}
+
 bool metric_is_remote(Metric metric)
 {
     return metric != METRIC_NONE && metrics[metric].is_remote;

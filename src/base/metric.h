@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Which rows of the SYS views have a metric. */
 typedef enum { SHOWN_NOWHERE, SHOWN_IN_HISTORY, SHOWN_LIVE_TOO } MetricShown;
@@ -24,6 +25,10 @@ typedef enum { SHOWN_NOWHERE, SHOWN_IN_HISTORY, SHOWN_LIVE_TOO } MetricShown;
     METRIC(INPUT_DIRECTORIES,  "input_directories",  SHOWN_IN_HISTORY, false) \
     METRIC(IO_READ,            "io_read_bytes",      SHOWN_LIVE_TOO,   false) \
     METRIC(IO_WRITTEN,         "io_written_bytes",   SHOWN_LIVE_TOO,   false) \
+    METRIC(S3_READ,            "s3_bytes_read",      SHOWN_IN_HISTORY, false) \
+    METRIC(HDFS_READ,          "hdfs_bytes_read",    SHOWN_IN_HISTORY, false) \
+    METRIC(CACHE_HIT,          "cache_hit_bytes",    SHOWN_IN_HISTORY, false) \
+    METRIC(HAS_STORES,         "has_stores",         SHOWN_NOWHERE,    false) \
     METRIC(BYTES_WRITTEN,      "bytes_written",      SHOWN_NOWHERE,    false) \
     METRIC(CREATED_FILES,      "created_files",      SHOWN_NOWHERE,    false) \
     METRIC(CREATED_PARTITIONS, "created_partitions", SHOWN_NOWHERE,    false) \
@@ -46,6 +51,12 @@ Metric metric_of_io(IoDirection direction);
 
 const char *metric_column(Metric metric);
 MetricShown metric_shown(Metric metric);
+
+/*
+ * What a trigger on the metric looks at. Where the server has no remote store, a plan that was
+ * written for S3 or HDFS governs the reads of local tables.
+ */
+Metric metric_in_force(Metric metric, const int64_t readings[METRIC_COUNT]);
 
 /* Such a metric is unknown while it is 0. False for METRIC_NONE. */
 bool metric_is_remote(Metric metric);

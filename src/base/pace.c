@@ -62,6 +62,8 @@ struct Pace {
 
 _Thread_local const atomic_uint *pace_asked;
 static _Thread_local Pace *current;
+static _Thread_local bool has_failed;
+static _Thread_local GHashTable *notes;
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -125,6 +127,8 @@ static void do_piece(void *data)
         pace->work(pace->job);
     pace_asked = NULL;
     current = NULL;
+    has_failed = false;
+    g_clear_pointer(&notes, g_hash_table_unref);
 
     g_mutex_lock(&pace->lock);
     int64_t ended_us = read_clock(pace->clock);
@@ -472,6 +476,31 @@ bool pace_give_up(GError **error)
     /* It does not change until the piece is over. */
     g_propagate_error(error, g_error_copy(current->stop));
     return false;
+}
+
+void pace_fail(const GError *error)
+{
+    if (!current)
+        return;
+    g_mutex_lock(&current->lock);
+    has_failed |= !current->stop;
+    if (!current->stop)
+        current->stop = g_error_copy(error);
+    publish_and_unlock(current);
+}
+
+bool pace_has_failed(GError **error)
+{
+    if (has_failed) {
+        g_clear_error(error);
+        pace_check(error);
+    }
+    return has_failed;
+}
+
+GHashTable **pace_notes(void)
+{
+    return &notes;
 }
 
 static int compare_at_pace(gconstpointer a, gconstpointer b, gpointer compare)

@@ -76,6 +76,15 @@ void pace_hurry(Pace *pace);
 
 Pace *pace_current(void);
 
+/* Stops the present piece as pace_stop does, for a fault that it must not get past. */
+void pace_fail(const GError *error);
+
+/* Replaces *error with that fault, if there was one, and is then true. */
+bool pace_has_failed(GError **error);
+
+/* A place for a table that lasts as long as the present piece, of which there is one. */
+GHashTable **pace_notes(void);
+
 /* All that the work reads from files or writes to them is counted here, for its pool's rates. */
 void pace_count_bytes(IoDirection direction, int64_t bytes);
 

@@ -24,6 +24,17 @@ typedef struct {
     char **admins;
     char **data_dirs;
     char *warehouse_dir;
+    char *s3_endpoint;
+    char *s3_region;
+    char *s3_credentials_file;
+    char **webhdfs_url;
+    char *webhdfs_user;
+    char *storage_ca_file;
+    int64_t storage_timeout;
+    char *data_cache_dir;
+    int64_t data_cache_size;
+    char **metastore_uri;
+    int64_t metastore_timeout;
     int64_t max_connections;
     int64_t max_sessions;
     int64_t max_sessions_per_user;

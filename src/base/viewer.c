@@ -12,7 +12,7 @@ Viewer *viewer_new(const char *user, char *const *groups, bool admin, bool autho
     }
     Viewer *viewer = g_new(Viewer, 1);
     *viewer = (Viewer){text_fold(user), json_dumps(names, JSON_COMPACT), admin,
-                       authorization && !admin, 0};
+                       .guarded = authorization && !admin};
     return viewer;
 }
 

@@ -10,8 +10,9 @@ typedef struct {
     char *user;   /* folded */
     char *groups; /* a JSON array of folded names, which SQLite can join with */
     bool admin;
-    bool guarded;    /* authorization is on, and the user is no administrator */
-    int64_t session; /* whose temporary tables it sees, or 0 */
+    bool guarded;         /* authorization is on, and the user is no administrator */
+    int64_t session;      /* whose temporary tables it sees, or 0 */
+    bool skips_metastore; /* it sees only what is the server's own */
 } Viewer;
 
 Viewer *viewer_new(const char *user, char *const *groups, bool admin, bool authorization);

@@ -4,11 +4,20 @@
 #include "base/text.h"
 #include "catalog/driver.h"
 #include "catalog/rights.h"
+#include "metastore/names.h"
+#include "metastore/settings.h"
+#include "store/grants.h"
 #include "store/tables.h"
 
-static Table *find_lasting(Store *store, const char *database, const char *name)
+/* The catalogs before this one are those that the viewer sees. */
+static CatalogKind end_for(const Viewer *viewer)
 {
-    for (CatalogKind i = 0; i < CATALOG_COUNT; i++) {
+    return viewer->skips_metastore ? CATALOG_METASTORE : CATALOG_COUNT;
+}
+
+static Table *find_lasting(Store *store, CatalogKind end, const char *database, const char *name)
+{
+    for (CatalogKind i = 0; i < end; i++) {
         Table *table = catalog_drivers[i]->find_table(store, database, name);
         if (table) {
             table->catalog = i;
@@ -16,6 +25,16 @@ static Table *find_lasting(Store *store, const char *database, const char *name)
         }
     }
     return NULL;
+}
+
+static bool has_namesake(Store *store, CatalogKind first, CatalogKind end, const char *database,
+                         const char *name)
+{
+    for (CatalogKind i = first; i < end; i++)
+        if (catalog_drivers[i]->has_namesake &&
+            catalog_drivers[i]->has_namesake(store, database, name))
+            return true;
+    return false;
 }
 
 /* In the words by which Hive's clients know it. */
@@ -32,8 +51,14 @@ Table *catalog_open(Store *store, const Viewer *viewer, Privileges wanted, const
     Table *table = viewer->session ? tables_find(store, viewer->session, database, name) : NULL;
     if (table || !rights_check(store, viewer, wanted, database, name, error))
         return table;
-    if (!(table = find_lasting(store, database, name)))
+    if (!(table = find_lasting(store, end_for(viewer), database, name))) {
         no_such_table(database, name, error);
+    } else if (has_namesake(store, table->catalog + 1, end_for(viewer), database, name)) {
+        error_set(error, ERR_WRONG_STATE, "Both Penstock and the metastore have a table %s.%s",
+                  database, name);
+        error_hint(error, "ALTER TABLE ... RENAME TO gives Penstock's another name.");
+        g_clear_pointer(&table, table_free);
+    }
     return table;
 }
 
@@ -43,14 +68,39 @@ Table *catalog_open_source(Store *store, const Table *view, const char *database
 {
     g_assert(view->view_text);
     const Viewer author = {.user = view->owner, .guarded = false};
-    return catalog_open(store, &author, PRIVILEGE_SELECT, database, name, error);
+    g_autoptr(Table) table = catalog_open(store, &author, PRIVILEGE_SELECT, database, name, error);
+    /* Whoever may define a view in Hive would otherwise have the right to read our tables. */
+    if (table && view->catalog == CATALOG_METASTORE && table->catalog != CATALOG_METASTORE) {
+        error_set(error, ERR_DENIED,
+                  "A view of the metastore cannot read %s.%s, which is Penstock's", database, name);
+        return NULL;
+    }
+    return g_steal_pointer(&table);
+}
+
+static void note_grant(const Grant *grant G_GNUC_UNUSED, void *has_grants)
+{
+    *(bool *)has_grants = true;
+}
+
+/* A new table ends the grants on its name, so where there are any the metastore must answer. */
+static bool is_in_metastore(Store *store, const char *database, const char *name)
+{
+    bool has_grants = false;
+    if (metastore_is_configured())
+        grants_scan(store, database, name, note_grant, &has_grants);
+    g_autoptr(Table) table = has_grants ? metastore_driver.find_table(store, database, name) : NULL;
+    return has_grants ? table != NULL : metastore_driver.has_namesake(store, database, name);
 }
 
 bool catalog_check_free(Store *store, int64_t session, const char *database, const char *name,
                         GError **error)
 {
-    g_autoptr(Table) namesake =
-        session ? tables_find(store, session, database, name) : find_lasting(store, database, name);
+    g_autoptr(Table) namesake = session ? tables_find(store, session, database, name)
+                                        : find_lasting(store, CATALOG_METASTORE, database, name);
+    if (!namesake && !session && is_in_metastore(store, database, name))
+        return error_set(error, ERR_EXISTS, "Table %s.%s already exists, in the metastore",
+                         database, name);
     return !namesake || error_set(error, ERR_EXISTS, "%s %s.%s already exists",
                                   table_is_view(namesake) ? "View" : "Table", database, name);
 }
@@ -80,7 +130,7 @@ GPtrArray *catalog_list_tables(Store *store, const Viewer *viewer, Privileges wa
                                const char *database, TableListing listing)
 {
     g_autoptr(GHashTable) names = names_new();
-    for (CatalogKind i = 0; i < CATALOG_COUNT; i++)
+    for (CatalogKind i = 0; i < end_for(viewer); i++)
         take_names(names, catalog_drivers[i]->list_tables(store, database, listing));
     rights_keep_allowed(store, viewer, wanted, database, names);
     if (viewer->session && listing == LIST_ALL)
@@ -91,7 +141,7 @@ GPtrArray *catalog_list_tables(Store *store, const Viewer *viewer, Privileges wa
 GPtrArray *catalog_list_databases(Store *store, const Viewer *viewer)
 {
     g_autoptr(GHashTable) names = names_new();
-    for (CatalogKind i = 0; i < CATALOG_COUNT; i++)
+    for (CatalogKind i = 0; i < end_for(viewer); i++)
         if (catalog_drivers[i]->list_databases)
             take_names(names, catalog_drivers[i]->list_databases(store));
     GPtrArray *sorted = sort_names(names);
@@ -101,9 +151,9 @@ GPtrArray *catalog_list_databases(Store *store, const Viewer *viewer)
     return sorted;
 }
 
-static const CatalogDriver *driver_with_database(Store *store, const char *name)
+static const CatalogDriver *driver_with_database(Store *store, CatalogKind end, const char *name)
 {
-    for (CatalogKind i = 0; i < CATALOG_COUNT; i++)
+    for (CatalogKind i = 0; i < end; i++)
         if (catalog_drivers[i]->has_database && catalog_drivers[i]->has_database(store, name))
             return catalog_drivers[i];
     return NULL;
@@ -111,13 +161,28 @@ static const CatalogDriver *driver_with_database(Store *store, const char *name)
 
 bool catalog_has_database(Store *store, const char *name)
 {
-    return driver_with_database(store, name) != NULL;
+    return driver_with_database(store, CATALOG_METASTORE, name) != NULL;
+}
+
+bool catalog_has_metastore(void)
+{
+    return metastore_is_configured();
+}
+
+bool catalog_glance_at_metastore(const char *name, bool *has_database)
+{
+    g_autoptr(Database) database = NULL;
+    bool is_told = !metastore_is_configured() || database_is_system(name) ||
+                   metastore_find_database(name, ASK_IN_PASSING, &database, NULL);
+    *has_database = database != NULL;
+    return is_told;
 }
 
 bool catalog_check_database(Store *store, const Viewer *viewer, const char *name, GError **error)
 {
     return rights_check_database(store, viewer, name, error) &&
-           (catalog_has_database(store, name) || catalog_no_such_database(name, error));
+           (driver_with_database(store, end_for(viewer), name) ||
+            catalog_no_such_database(name, error));
 }
 
 Database *catalog_open_database(Store *store, const Viewer *viewer, const char *name,
@@ -125,7 +190,7 @@ Database *catalog_open_database(Store *store, const Viewer *viewer, const char *
 {
     if (!rights_check_database(store, viewer, name, error))
         return NULL;
-    const CatalogDriver *driver = driver_with_database(store, name);
+    const CatalogDriver *driver = driver_with_database(store, end_for(viewer), name);
     Database *database = driver ? driver->find_database(store, name) : NULL;
     if (!database)
         catalog_no_such_database(name, error);

@@ -1,7 +1,7 @@
 /*
  * Databases and tables by name, from every catalog, as far as a viewer may see them. Call all of
  * src/catalog/ inside a transaction of the store, which has the grants. If a catalog cannot be
- * read or changed, that fails the transaction.
+ * read or changed, that fails the transaction. One that writes does not see the metastore.
  */
 #pragma once
 
@@ -44,8 +44,13 @@ bool catalog_check_database(Store *store, const Viewer *viewer, const char *name
 Database *catalog_open_database(Store *store, const Viewer *viewer, const char *name,
                                 GError **error);
 
-/* Whether the name is taken, whoever asks. */
+/* Whether the server has a database of its own by that name, whoever asks. */
 bool catalog_has_database(Store *store, const char *name);
+
+bool catalog_has_metastore(void);
+
+/* Asks the metastore, if there is one, about a database. False unless it soon answers. */
+bool catalog_glance_at_metastore(const char *name, bool *has_database);
 
 /* Sets the error for a missing database, and returns false. */
 bool catalog_no_such_database(const char *name, GError **error);

@@ -6,13 +6,18 @@
 #include "store/databases.h"
 #include "store/tables.h"
 
+/* A change that is made there must be seen within 5 s. */
+#define METASTORE_SHELF_LIFE_US (3 * G_TIME_SPAN_SECOND)
+
 /* NULL, and the transaction fails, if the table's catalog is read-only. */
 static const CatalogWriter *writer_of(Store *store, const Table *table)
 {
     const CatalogWriter *writer = catalog_drivers[table->catalog]->writer;
-    if (!writer)
-        store_fail(store, g_error_new(PENSTOCK_ERROR, ERR_DENIED, "%s.%s is read-only",
-                                      table->database, table->name));
+    GError *error = NULL;
+    if (!writer && table_check_own(table, &error))
+        error_set(&error, ERR_DENIED, "%s.%s is read-only", table->database, table->name);
+    if (error)
+        store_fail(store, error);
     return writer;
 }
 
@@ -29,6 +34,16 @@ int64_t catalog_table_edition(const Clerk *clerk, const char *database, const ch
 void catalog_refresh(Store *store)
 {
     store_note_change(store);
+}
+
+void catalog_refresh_table(Store *store, const Table *table)
+{
+    store_note_table_change(store, table->database, table->name);
+}
+
+int64_t catalog_shelf_life_us(void)
+{
+    return catalog_has_metastore() ? METASTORE_SHELF_LIFE_US : INT64_MAX;
 }
 
 bool catalog_holds_type(DataType type)

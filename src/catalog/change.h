@@ -18,6 +18,10 @@ int64_t catalog_table_edition(const Clerk *clerk, const char *database, const ch
 
 /* Advances the edition, for a change that was made behind the server's back. */
 void catalog_refresh(Store *store);
+void catalog_refresh_table(Store *store, const Table *table);
+
+/* How long what was learned holds at most, as the metastore tells of no changes. */
+int64_t catalog_shelf_life_us(void);
 
 /* Whether a column of this type can be stored and read back. */
 bool catalog_holds_type(DataType type);

@@ -25,6 +25,9 @@ typedef struct {
     Table *(*find_table)(Store *store, const char *database, const char *name);
     GPtrArray *(*list_tables)(Store *store, const char *database, TableListing listing);
 
+    /* NULL unless names can appear in it unasked. It waits briefly, and never fails. */
+    bool (*has_namesake)(Store *store, const char *database, const char *name);
+
     /* NULL if it brings no databases. Those of one name merge. */
     bool (*has_database)(Store *store, const char *name);
     Database *(*find_database)(Store *store, const char *name);
@@ -39,5 +42,6 @@ typedef struct {
 
 extern const CatalogDriver native_driver;
 extern const CatalogDriver system_driver;
+extern const CatalogDriver metastore_driver;
 
 extern const CatalogDriver *const catalog_drivers[CATALOG_COUNT];

@@ -287,9 +287,9 @@ static char **command_line(const Crew *crew, const char *spill_dir)
     bool reads_tables = crew->role == ROLE_EXECUTOR || crew->role == ROLE_ANALYZER;
     g_strv_builder_add_many(words, engine->program, role_names[crew->role],
                             engine->idle_priority ? "idle" : "low", threads, spill_dir,
-                            engine->state_dir, reads_tables ? engine->warehouse_dir : "", NULL);
+                            engine->state_dir, NULL);
     if (reads_tables)
-        g_strv_builder_addv(words, (const char **)engine->data_dirs);
+        g_strv_builder_addv(words, (const char **)engine->places);
     return g_strv_builder_end(words);
 }
 

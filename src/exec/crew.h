@@ -63,8 +63,7 @@ struct Engine {
     char *program;
     char *state_dir;
     char *scratch_dir;
-    char **data_dirs;
-    char *warehouse_dir; /* empty if there is none */
+    char **places; /* the end of the command line of a worker that reads tables */
     int cores;
     bool idle_priority;
     int64_t reserved_timeout_ms;

@@ -51,7 +51,7 @@ Engine *engine_new(struct event_base *loop, Background *disk, const char *state_
         .program = program,
         .state_dir = g_strdup(state_dir),
         .scratch_dir = g_strdup(scratch_dir),
-        .data_dirs = g_new0(char *, 1),
+        .places = g_new0(char *, 1),
         .cores = machine_cores(),
     };
     for (Role role = 0; role < ROLE_COUNT; role++)
@@ -87,8 +87,7 @@ void engine_free(Engine *engine)
     g_free(engine->program);
     g_free(engine->state_dir);
     g_free(engine->scratch_dir);
-    g_strfreev(engine->data_dirs);
-    g_free(engine->warehouse_dir);
+    g_strfreev(engine->places);
     g_free(engine);
 }
 
@@ -108,14 +107,14 @@ static void set_seats(Crew *crew, int64_t warm, guint heavy_seats, int64_t slots
 
 void engine_configure(Engine *engine, const EngineSettings *settings)
 {
-    const char *warehouse_dir = settings->warehouse_dir ? settings->warehouse_dir : "";
-    if (g_strcmp0(engine->warehouse_dir, warehouse_dir) != 0 ||
-        !g_strv_equal((const char *const *)engine->data_dirs,
-                      (const char *const *)settings->data_dirs)) {
-        g_free(engine->warehouse_dir);
-        engine->warehouse_dir = g_strdup(warehouse_dir);
-        g_strfreev(engine->data_dirs);
-        engine->data_dirs = g_strdupv((char **)settings->data_dirs);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, settings->stores, settings->metastore, settings->staging_dir,
+                            settings->warehouse_dir, NULL);
+    g_strv_builder_addv(words, (const char **)settings->data_dirs);
+    g_auto(GStrv) places = g_strv_builder_end(words);
+    if (!g_strv_equal((const char *const *)engine->places, (const char *const *)places)) {
+        g_strfreev(engine->places);
+        engine->places = g_steal_pointer(&places);
         crew_outdate(&engine->crews[ROLE_EXECUTOR]);
         crew_outdate(&engine->crews[ROLE_ANALYZER]);
     }

@@ -18,7 +18,10 @@ extern const char *const engine_names[ENGINE_KINDS];
 /* The engine copies it. */
 typedef struct {
     char *const *data_dirs;    /* real paths */
-    const char *warehouse_dir; /* a real path, with a STAGING_FOLDER that stays; may be NULL */
+    const char *warehouse_dir; /* likewise */
+    const char *staging_dir;   /* likewise, of a folder that stays */
+    const char *stores;        /* from stores_describe */
+    const char *metastore;     /* from metastore_describe */
     int64_t max_executors;
     int64_t warm_executors;
     bool idle_priority;

@@ -10,9 +10,10 @@
 
 #define MAX_START_FAILURES 2
 #define RESERVED_WATCH_US 20000
-/* A job with no slot is heavy if it brings this much, or once it has used this much. */
+/* A job with no slot is heavy if it brings this much, or once it has used or lasted this much. */
 #define HEAVY_BULK (32 * KIB)
 #define HEAVY_CPU_US 100000
+#define HEAVY_WAIT_US 1000000
 
 struct Job {
     Ticket ticket; /* it waits in the rota while it has cores, no worker and no reply */
@@ -192,6 +193,13 @@ static void give_up_seat(Job *job)
     crew_dispatch(job->crew);
 }
 
+/* An analysis that waits for a store or the metastore uses no CPU, but has a seat all the same. */
+static bool has_turned_heavy(Job *job)
+{
+    return job_measure(job, false)->cpu_us > HEAVY_CPU_US ||
+           (job->expected == REPLY_ANALYSIS && job->ran_us > HEAVY_WAIT_US);
+}
+
 static void on_watch(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
     Job *job = data;
@@ -201,7 +209,7 @@ static void on_watch(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
     keep_watch(job);
     if (evtimer_pending(job->watch, NULL) && !check_reserved_limits(job, &error)) {
         fail(job, error);
-    } else if (!job->ticket.heavy && job_measure(job, false)->cpu_us > HEAVY_CPU_US) {
+    } else if (!job->ticket.heavy && has_turned_heavy(job)) {
         job->ticket.heavy = true;
         if (job->gave_rows || rota_admits(&job->crew->rota, &job->ticket))
             crew_dispatch(job->crew);

@@ -212,6 +212,7 @@ LAYOUT(ExecuteRequest, execute_is_coherent,
     PART(ExecuteRequest, analysis, Analysis, APART),
     PART(ExecuteRequest, limits, Limits),
     PLAIN(ExecuteRequest, is_light),
+    PLAIN(ExecuteRequest, pool, OR_NULL),
     PART(ExecuteRequest, order, WriteOrder, OR_NULL));
 
 LAYOUT(InspectRequest, inspect_is_coherent,

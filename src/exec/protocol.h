@@ -114,8 +114,9 @@ typedef struct {
     const Analysis *analysis;
     Limits limits;
     const WriteOrder *order; /* NULL unless the analysis writes */
-    Supply *supply; /* only in the server, where the job takes it over; NULL with no SYS view */
-    bool is_light;  /* it starts with no slot, so a reader runs it */
+    Supply *supply;   /* only in the server, where the job takes it over; NULL with no SYS view */
+    bool is_light;    /* it starts with no slot, so a reader runs it */
+    const char *pool; /* for its part in the data cache; may be NULL */
 } ExecuteRequest;
 
 /* For the columns of a file, or of the first file in a folder. */
@@ -194,10 +195,10 @@ typedef struct {
         const GPtrArray *columns;
         int killed; /* how many queries */
     };
-    bool in_full;      /* an analysis to be sent, as its request asked */
     GBytes *bulk;      /* of an analysis that was received: all of it, for an executor */
     int64_t footprint; /* about how much memory one that was received takes */
     Belongings *belongings;
+    bool in_full;     /* an analysis to be sent, as its request asked */
     bool skips_trial; /* the event loop's note on an analysis, whose query outgrew one */
 } JobReply;
 

@@ -9,6 +9,7 @@
 #include "exec/cluster.h"
 #include "exec/machine.h"
 #include "exec/scratch.h"
+#include "metastore/settings.h"
 #include "server/core/auth/gate.h"
 #include "server/core/auth/secrets.h"
 #include "server/core/auth/tls.h"
@@ -23,6 +24,7 @@
 #include "server/web/web.h"
 #include "server/wire/listener.h"
 #include "storage/headroom.h"
+#include "storage/remote/stores.h"
 #include "store/clerk.h"
 #include "warehouse/warehouse.h"
 #include "wm/plan/validate.h"
@@ -74,6 +76,9 @@ static void apply_settings(Server *server)
     EngineSettings engine = {
         .data_dirs = storage_roots(server->data_dirs),
         .warehouse_dir = warehouse_folder(server->warehouse),
+        .staging_dir = warehouse_staging(server->warehouse),
+        .stores = server->stores,
+        .metastore = server->metastore,
         .max_executors = capacity.max_executors + reserve,
         .warm_executors = settings->warm_executors,
         .idle_priority = g_str_equal(settings->executor_priority, "idle"),
@@ -82,6 +87,7 @@ static void apply_settings(Server *server)
                                  MIN_RESERVED_MEMORY, MAX_RESERVED_MEMORY),
         .cluster = server->cluster,
     };
+    metastore_configure(server->metastore, server->data_dirs);
     engine_configure(server->engine, &engine);
     warehouse_set_data_dirs(server->warehouse, server->data_dirs);
     governor_set_capacity(server->governor, capacity);
@@ -100,7 +106,7 @@ static bool open_warehouse(Server *server, GError **error)
     if (!server->warehouse)
         return false;
     server->headroom = headroom_new(
-        (const char *[]){server->state_dir, warehouse_folder(server->warehouse), NULL});
+        (const char *[]){server->state_dir, warehouse_staging(server->warehouse), NULL});
     return true;
 }
 
@@ -110,6 +116,10 @@ static bool open_state(Server *server, const char *state_dir, GError **error)
         !(server->state_dir = realpath(state_dir, NULL)))
         return error_set(error, ERR_STORAGE, "Cannot create the state folder %s: %s", state_dir,
                          g_strerror(errno));
+    if (!(server->stores = stores_describe(server->settings, server->state_dir, error)) ||
+        !(server->metastore = metastore_describe(server->settings, error)))
+        return false;
+    stores_configure(server->stores);
     /* The clerk takes the folder's lock, so it must come before anything there is cleared. */
     return (server->data_dirs =
                 storage_of_data_dirs(server->settings->data_dirs, server->state_dir, error)) &&
@@ -181,7 +191,10 @@ Server *server_start(struct event_base *loop, const char *state_dir, Settings *s
 bool server_reload(Server *server, Settings *settings, GError **error)
 {
     g_autoptr(GPtrArray) fixed = settings_keep_fixed(settings, server->settings);
-    Storage *data_dirs = storage_of_data_dirs(settings->data_dirs, server->state_dir, error);
+    g_autofree char *stores = stores_describe(settings, server->state_dir, error);
+    g_autofree char *metastore = stores ? metastore_describe(settings, error) : NULL;
+    Storage *data_dirs =
+        metastore ? storage_of_data_dirs(settings->data_dirs, server->state_dir, error) : NULL;
     g_autoptr(Cluster) cluster = NULL;
     if (!data_dirs || !cluster_load(settings, &cluster, error) ||
         !secrets_load(server, settings, data_dirs, error)) {
@@ -195,6 +208,15 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     server->settings = settings;
     g_clear_pointer(&server->data_dirs, storage_unref);
     server->data_dirs = data_dirs;
+    g_free(server->stores);
+    server->stores = g_steal_pointer(&stores);
+    stores_configure(server->stores);
+    if (!g_str_equal(metastore, server->metastore)) {
+        memo_free(server->memo);
+        server->memo = memo_new();
+    }
+    g_free(server->metastore);
+    server->metastore = g_steal_pointer(&metastore);
     cluster_unref(server->cluster);
     server->cluster = g_steal_pointer(&cluster);
     quotas_configure(&server->quotas, settings, engine_cores(server->engine));
@@ -240,6 +262,9 @@ void server_stop(Server *server)
     settings_free(server->settings);
     g_free(server->state_dir);
     g_free(server->scratch_dir);
+    metastore_configure("", NULL);
+    g_free(server->metastore);
+    g_free(server->stores);
     g_clear_pointer(&server->data_dirs, storage_unref);
     g_free(server);
 }

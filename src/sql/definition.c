@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "sql/iceberg.h"
+#include "table/avro/declared.h"
 #include "table/format.h"
 
 #define MAX_PROPERTY_NAME_BYTES 256
@@ -63,7 +64,8 @@ bool definition_like_file(Parse *parse, Phrase format, Phrase path)
     const Format *found = format_with_schema(format.text);
     if (!found)
         return error_set_at(&parse->error, ERR_UNSUPPORTED, parse->source, format.offset,
-                            "LIKE %s is not supported; only LIKE PARQUET is", format.text);
+                            "LIKE %s is not supported; only LIKE PARQUET, ORC and AVRO are",
+                            format.text);
     parse->statement->like_file = path.text;
     parse->statement->like_format = (TableFormat)(found - formats);
     return true;
@@ -73,10 +75,11 @@ static bool refuse_format(Parse *parse, const char *noun, Phrase name)
 {
     error_set_at(&parse->error, ERR_UNSUPPORTED, parse->source, name.offset,
                  "the %s %s is not supported", noun, name.text);
-    return error_hint(&parse->error,
-                      "Tables are PARQUET, JSONFILE, or TEXTFILE with ROW FORMAT DELIMITED or "
-                      "SERDE '%s'.",
-                      formats[FORMAT_CSV].serde);
+    return error_hint(
+        &parse->error,
+        "Tables are PARQUET, ORC, AVRO, JSONFILE, or TEXTFILE with ROW FORMAT DELIMITED or "
+        "SERDE '%s'.",
+        formats[FORMAT_CSV].serde);
 }
 
 bool definition_stored_as(Parse *parse, Phrase name)
@@ -142,7 +145,7 @@ bool definition_finish(Parse *parse)
         return error_set(&parse->error, ERR_INVALID,
                          "%s needs STORED BY ICEBERG in an external table",
                          statement->query_offset ? "AS SELECT" : "A partition key with no type");
-    if (!statement->other_name && !statement->like_file &&
+    if (!statement->other_name && !statement->like_file && !avro_schema_property(draft) &&
         draft->columns->len == draft->partition_keys)
         return error_set(&parse->error, ERR_INVALID,
                          "A table needs a list of columns, LIKE a table, or LIKE PARQUET 'file'");

@@ -9,13 +9,16 @@
 
 #include "base/pace.h"
 #include "base/units.h"
+#include "storage/far.h"
 #include "storage/fault.h"
+#include "storage/path.h"
 
 /* The most that is read or written between two checkpoints. */
 #define STEP_BYTES ((size_t)(128 * KIB))
 
 struct FileReader {
     int descriptor;
+    FarReader *far; /* in place of that */
     FileInfo info;
 };
 
@@ -35,24 +38,41 @@ static bool describe(int result, const struct stat *status, FileInfo *info, GErr
         *info = (FileInfo){.kind = errno == ENOENT ? FILE_MISSING : FILE_UNKNOWN};
         return fault_cause(error);
     }
-    *info = (FileInfo){kind_of(status->st_mode),
-                       {status->st_dev, status->st_ino},
-                       status->st_size,
-                       status->st_mtim,
-                       status->st_ctim};
+    *info = (FileInfo){kind_of(status->st_mode), {status->st_dev, status->st_ino},
+                       status->st_size,          status->st_mtim,
+                       status->st_ctim,          0};
     return true;
 }
 
 bool file_stat(const char *path, FileInfo *info, GError **error)
 {
+    if (path_is_remote(path))
+        return far_stat(path, info, error);
     struct stat status;
     return describe(stat(path, &status), &status, info, error);
 }
 
 bool file_stat_link(const char *path, FileInfo *info, GError **error)
 {
+    if (path_is_remote(path))
+        return far_stat(path, info, error);
     struct stat status;
     return describe(lstat(path, &status), &status, info, error);
+}
+
+bool file_identify(const char *path, bool follows_links, FileInfo *info)
+{
+    if (!path_is_remote(path))
+        return (follows_links ? file_stat : file_stat_link)(path, info, NULL);
+    *info = (FileInfo){.kind = FILE_UNKNOWN, .id = far_identify(path)};
+    return true;
+}
+
+bool file_is_unchanged(const FileInfo *now, const FileInfo *before)
+{
+    return now->id.inode == before->id.inode && now->bytes == before->bytes &&
+           now->version == before->version && now->changed.tv_sec == before->changed.tv_sec &&
+           now->changed.tv_nsec == before->changed.tv_nsec;
 }
 
 FileKind file_kind(const char *path)
@@ -71,6 +91,8 @@ bool file_exists(const char *path)
 char *file_real_path(const char *path, GError **error)
 {
     pace_point();
+    if (path_is_remote(path))
+        return far_stat(path, &(FileInfo){0}, error) ? path_tidy(path) : NULL;
     char *real = realpath(path, NULL);
     if (!real)
         fault_cause(error);
@@ -86,13 +108,18 @@ FileReader *file_open(const char *path, GError **error)
 {
     if (!pace_check(error))
         return NULL;
+    if (path_is_remote(path)) {
+        FileReader reader = {.descriptor = -1};
+        reader.far = far_open(path, &reader.info, error);
+        return reader.far ? g_memdup2(&reader, sizeof reader) : NULL;
+    }
     /* Opening a named pipe would otherwise wait for its writer. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (descriptor < 0) {
         fault_cause(error);
         return NULL;
     }
-    g_autoptr(FileReader) reader = g_new(FileReader, 1);
+    g_autoptr(FileReader) reader = g_new0(FileReader, 1);
     reader->descriptor = descriptor;
     struct stat status;
     return describe(fstat(descriptor, &status), &status, &reader->info, error)
@@ -102,8 +129,18 @@ FileReader *file_open(const char *path, GError **error)
 
 void file_close(FileReader *reader)
 {
-    close(reader->descriptor);
+    if (reader->far)
+        far_close(reader->far);
+    else
+        close(reader->descriptor);
     g_free(reader);
+}
+
+/* The kernel sees to a local one. */
+void file_read_ahead(const FileReader *reader)
+{
+    if (reader->far)
+        far_read_ahead(reader->far);
 }
 
 const FileInfo *file_info(const FileReader *reader)
@@ -114,6 +151,8 @@ const FileInfo *file_info(const FileReader *reader)
 int64_t file_read(const FileReader *reader, void *buffer, size_t length, int64_t offset,
                   GError **error)
 {
+    if (reader->far)
+        return far_read(reader->far, buffer, length, offset, error);
     size_t done = 0;
     while (done < length) {
         if (!pace_check(error))
@@ -156,6 +195,8 @@ bool file_create(const char *path, const void *data, size_t length, GError **err
 {
     if (!pace_check(error))
         return false;
+    if (path_is_remote(path))
+        return far_create(path, data, length, error);
     int target = open_new(path);
     if (target < 0)
         return fault_cannot("write", path, error);
@@ -191,6 +232,8 @@ bool file_put(const char *staged, const char *path, GError **error)
 {
     if (!pace_check(error))
         return false;
+    if (path_is_remote(path))
+        return far_put(staged, path, error);
     if (rename(staged, path) == 0)
         return true;
     int source = errno == EXDEV ? open(staged, O_RDONLY | O_CLOEXEC) : -1;
@@ -203,6 +246,8 @@ bool file_put(const char *staged, const char *path, GError **error)
 
 bool file_sync(const char *path, GError **error)
 {
+    if (path_is_remote(path))
+        return true;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return fault_cannot("sync", path, error);
@@ -223,6 +268,8 @@ void file_start_sync(const char *path)
 
 bool file_remove(const char *path, GError **error)
 {
+    if (path_is_remote(path))
+        return far_remove(path, false, error);
     return pace_check(error) &&
            (unlink(path) == 0 || errno == ENOENT || fault_cannot("delete", path, error));
 }

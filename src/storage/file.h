@@ -4,7 +4,7 @@
  *
  * They are checkpoints of base/pace.h, as are those of folder.h. Work that is stopped can no longer
  * read, list, write or delete, so nothing is deleted on the strength of a listing that was cut
- * short.
+ * short. A store that fails stops the work in the same way: see remote/work.h.
  */
 #pragma once
 
@@ -33,6 +33,7 @@ typedef struct {
     int64_t bytes;
     struct timespec modified;
     struct timespec changed; /* unlike `modified`, nobody can set it back */
+    uint64_t version;        /* of a remote file, whose times are coarse */
 } FileInfo;
 
 /* Looking and reading. An error gives only the cause, as callers have their own names for files. */
@@ -42,6 +43,12 @@ bool file_stat(const char *path, FileInfo *info, GError **error);
 
 /* The same, but of a link itself. */
 bool file_stat_link(const char *path, FileInfo *info, GError **error);
+
+/* Either of those, but it asks no store: a remote path gets only its id, as if it were there. */
+bool file_identify(const char *path, bool follows_links, FileInfo *info);
+
+/* Whether two looks saw the same file with the same contents. */
+bool file_is_unchanged(const FileInfo *now, const FileInfo *before);
 
 /* These two follow links. */
 FileKind file_kind(const char *path);
@@ -61,6 +68,9 @@ FileReader *file_open(const char *path, GError **error);
 void file_close(FileReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileReader, file_close)
 
+/* For one thread that will read it in sequence. */
+void file_read_ahead(const FileReader *reader);
+
 /* As it was when opened. */
 const FileInfo *file_info(const FileReader *reader);
 
@@ -76,7 +86,7 @@ bool file_create(const char *path, const void *data, size_t length, GError **err
 /* Puts a local file that is synced into its place. The caller syncs that folder afterwards. */
 bool file_put(const char *staged, const char *path, GError **error);
 
-/* Syncs a file or a folder. */
+/* Syncs a file or a folder, if it is local. */
 bool file_sync(const char *path, GError **error);
 
 /* Lets the disk begin, so that file_sync will wait less. */

@@ -12,7 +12,10 @@ typedef struct {
 /* Of FolderEntry, in no order. An error gives only the cause. */
 GPtrArray *folder_list(const char *path, GError **error);
 
-/* Makes a folder and its parents, unless it is there, to outlast a crash. It refuses a link. */
+/*
+ * Makes a folder and its parents, unless it is there, to outlast a crash. It refuses a link. A
+ * remote one is left to come with its first file.
+ */
 bool folder_make(const char *path, GError **error);
 
 /* As mkdir -p: it follows links and syncs nothing. An error gives only the cause. */
@@ -38,6 +41,9 @@ bool folder_remove(const char *path, FateJudge judge, void *data, GError **error
 
 /* The same for scratch files: it removes all that it can. */
 void folder_discard(const char *path);
+
+/* Gives up the uploads that file_put began from a local folder, and could not end. */
+bool folder_abandon_puts(const char *path, GError **error);
 
 /* Keeps other servers out of a folder until it is released, or the process ends. */
 typedef struct FolderLock FolderLock;

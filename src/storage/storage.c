@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "storage/file.h"
 #include "storage/path.h"
+#include "storage/remote/stores.h"
+
+#define OUTSIDE "%s lies outside the table's folder and data_dirs"
 
 struct Storage {
     char **roots;
@@ -52,6 +55,12 @@ Storage *storage_of_data_dirs(char *const *data_dirs, const char *state_dir, GEr
     g_autofree char *real_state_dir = file_real_path(state_dir, NULL);
     g_autoptr(GStrvBuilder) roots = g_strv_builder_new();
     for (; *data_dirs; data_dirs++) {
+        /* A store is not asked until a statement needs it. */
+        if (path_is_remote(*data_dirs)) {
+            g_autofree char *tidy = path_tidy(*data_dirs);
+            g_strv_builder_add(roots, tidy);
+            continue;
+        }
         g_autoptr(GError) fault = NULL;
         g_autofree char *root =
             find_data_dir(*data_dirs, real_state_dir ? real_state_dir : state_dir, &fault);
@@ -103,6 +112,8 @@ const char *storage_root_in(const Storage *storage, const char *folder)
 /* Judged by the nearest parent that exists. */
 static bool would_hold(const Storage *storage, const char *path)
 {
+    if (path_is_remote(path))
+        return true;
     g_autofree char *parent = g_strdup(path);
     for (char *slash = strrchr(parent, '/'); slash; slash = strrchr(parent, '/')) {
         *slash = '\0';
@@ -113,14 +124,28 @@ static bool would_hold(const Storage *storage, const char *path)
     return storage_holds(storage, "/");
 }
 
+/* With no links there, this needs no look, and so none is taken outside. */
+static bool holds_remote(const Storage *storage, const char *path, GError **error)
+{
+    g_auto(Address) address = {0};
+    if (!address_parse(path, &address, error))
+        return false;
+    g_autoptr(Stores) stores = stores_current();
+    g_autofree char *real = address_path(&address);
+    return (storage_holds(storage, real) && stores_reach(stores, &address) != REACH_OUTSIDE) ||
+           error_set(error, ERR_DENIED, OUTSIDE, path);
+}
+
 char *storage_resolve(const Storage *storage, const char *location, GError **error)
 {
     const char *path = path_of_location(location);
     if (!path) {
-        error_set(error, ERR_UNSUPPORTED, "Only local files are supported, and %s is not one",
+        error_set(error, ERR_UNSUPPORTED, "%s is not a local file, nor one in S3 or HDFS",
                   location);
         return NULL;
     }
+    if (path_is_remote(path) && !holds_remote(storage, path, error))
+        return NULL;
     g_autoptr(GError) cause = NULL;
     g_autofree char *real = file_real_path(path, &cause);
     if (real && storage_holds(storage, real))
@@ -128,6 +153,6 @@ char *storage_resolve(const Storage *storage, const char *location, GError **err
     if (!real && would_hold(storage, path))
         error_set(error, ERR_STORAGE, "Cannot read %s: %s", path, cause->message);
     else
-        error_set(error, ERR_DENIED, "%s lies outside the table's folder and data_dirs", path);
+        error_set(error, ERR_DENIED, OUTSIDE, path);
     return NULL;
 }

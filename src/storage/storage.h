@@ -16,7 +16,7 @@ Storage *storage_new(char *const *roots);
 /* Reaches the real `folder`, and what `others` does. That may be NULL. */
 Storage *storage_with(const Storage *others, const char *folder);
 
-/* From the data_dirs setting. Each must be a folder clear of `state_dir`. It blocks. */
+/* From the data_dirs setting. Each local one must be a folder clear of `state_dir`. It blocks. */
 Storage *storage_of_data_dirs(char *const *data_dirs, const char *state_dir, GError **error);
 
 Storage *storage_ref(Storage *storage);

@@ -35,7 +35,8 @@ enum {
 
 static const Metric metrics[] = {METRIC_PEAK_MEMORY,   METRIC_BYTES_READ,  METRIC_SPILLED_BYTES,
                                  METRIC_ROWS_RETURNED, METRIC_INPUT_FILES, METRIC_INPUT_DIRECTORIES,
-                                 METRIC_IO_READ,       METRIC_IO_WRITTEN};
+                                 METRIC_IO_READ,       METRIC_IO_WRITTEN,  METRIC_S3_READ,
+                                 METRIC_HDFS_READ,     METRIC_CACHE_HIT,   METRIC_HAS_STORES};
 
 /* CPU_MS was rounded down, hence the half that is added. A statement that took no slot and hardly
  * any CPU, or a little and failed, was no load. */
@@ -49,7 +50,9 @@ static const char select_sql[] =
     " slots, preparation_cpu_us, engine_cpu_us, execution_ms * 1000,"
     " peak_memory_bytes, bytes_read, spilled_bytes, rows_returned, input_files, input_directories,"
     " coalesce(io_read_bytes, bytes_read + spilled_bytes),"
-    " coalesce(io_written_bytes, spilled_bytes) "
+    " coalesce(io_written_bytes, spilled_bytes),"
+    " coalesce(s3_bytes_read, 0), coalesce(hdfs_bytes_read, 0), coalesce(cache_hit_bytes, 0),"
+    " coalesce(s3_bytes_read + hdfs_bytes_read + cache_hit_bytes, 0) > 0 "
     "FROM query_history WHERE submit_time >= ?1 AND submit_time < ?2 AND engine = 'duckdb'"
     " AND (state = 'REJECTED' OR pool_path IS NOT NULL"
     " AND (slots IS NOT 0 OR cpu_ms >= iif(state = 'FAILED', 100, 20))) LIMIT ?3";

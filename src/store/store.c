@@ -377,6 +377,11 @@ bool store_is_in_doubt(const Store *store)
     return store->in_doubt;
 }
 
+bool store_is_writable(const Store *store)
+{
+    return store->accepted;
+}
+
 bool store_has_failed(const Store *store)
 {
     return store->failure != NULL;

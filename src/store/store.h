@@ -62,6 +62,9 @@ int64_t store_table_edition(const Store *store, const char *database, const char
 /* Whether the last transaction failed only in its sync, so that a crash may yet bring it back. */
 bool store_is_in_doubt(const Store *store);
 
+/* False for a reader. */
+bool store_is_writable(const Store *store);
+
 bool store_has_failed(const Store *store);
 
 /* Fails the transaction, unless it has failed already. Takes over the error. */

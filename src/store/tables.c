@@ -212,8 +212,19 @@ static void write_table(Store *store, const char *sql, const Table *table, int64
         write_columns(store, store_integer(written, 0), table);
 }
 
+/* Grants on a table of the metastore outlast it, and are not for the next one of its name. */
+static void clear_name(Store *store, const Table *table)
+{
+    if (!table->session)
+        store_run(store,
+                  "DELETE FROM grants WHERE db = ?1 AND table_name = ?2 AND NOT EXISTS "
+                  "(SELECT 1 FROM tables WHERE db = ?1 AND name = ?2 AND session = 0)",
+                  "tt", table->database, table->name);
+}
+
 void tables_add(Store *store, const Table *table)
 {
+    clear_name(store, table);
     write_table(store,
                 "INSERT INTO tables (" TABLE_FIELDS ", id) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
@@ -223,6 +234,7 @@ void tables_add(Store *store, const Table *table)
 void tables_update(Store *store, const Table *table)
 {
     note_change(store, table);
+    clear_name(store, table);
     store_run(store,
               "UPDATE grants SET db = ?, table_name = ? "
               "WHERE (db, table_name) = (SELECT db, name FROM tables WHERE id = ? AND NOT session)",

@@ -1,5 +1,7 @@
 #include "table/format.h"
 
+#include <string.h>
+
 #define HIVE "org.apache.hadoop.hive."
 #define ICEBERG "org.apache.iceberg.mr.hive.HiveIceberg"
 #define TEXT_CLASSES                                                                               \
@@ -9,6 +11,11 @@ const Format formats[FORMAT_COUNT] = {
     [FORMAT_PARQUET] = {"PARQUET", "PARQUET", HIVE "ql.io.parquet.serde.ParquetHiveSerDe",
                         HIVE "ql.io.parquet.MapredParquetInputFormat",
                         HIVE "ql.io.parquet.MapredParquetOutputFormat", .has_schema = true},
+    [FORMAT_ORC] = {"ORC", "ORC", HIVE "ql.io.orc.OrcSerde", HIVE "ql.io.orc.OrcInputFormat",
+                    HIVE "ql.io.orc.OrcOutputFormat", .has_schema = true},
+    [FORMAT_AVRO] = {"AVRO", "AVRO", HIVE "serde2.avro.AvroSerDe",
+                     HIVE "ql.io.avro.AvroContainerInputFormat",
+                     HIVE "ql.io.avro.AvroContainerOutputFormat", .has_schema = true},
     [FORMAT_TEXT] = {"TEXT", "TEXTFILE", HIVE "serde2.lazy.LazySimpleSerDe", TEXT_CLASSES,
                      .is_text = true},
     [FORMAT_CSV] = {"CSV", "TEXTFILE", HIVE "serde2.OpenCSVSerde", TEXT_CLASSES, .is_text = true},
@@ -16,6 +23,7 @@ const Format formats[FORMAT_COUNT] = {
     [FORMAT_VIEW] = {.name = "VIEW"},
     [FORMAT_ICEBERG] = {"ICEBERG", "ICEBERG", ICEBERG "SerDe", ICEBERG "InputFormat",
                         ICEBERG "OutputFormat", .is_text = false},
+    [FORMAT_OTHER] = {.name = "OTHER"},
 };
 
 const Format *format_by_name(const char *stored_as)
@@ -23,7 +31,10 @@ const Format *format_by_name(const char *stored_as)
     for (const Format *format = formats; format < formats + FORMAT_COUNT; format++)
         if (g_strcmp0(format->stored_as, stored_as) == 0)
             return format;
-    return g_str_equal(stored_as, "PARQUETFILE") ? &formats[FORMAT_PARQUET] : NULL;
+    size_t length = strlen(stored_as);
+    g_autofree char *stem =
+        g_str_has_suffix(stored_as, "FILE") ? g_strndup(stored_as, length - strlen("FILE")) : NULL;
+    return stem ? format_with_schema(stem) : NULL;
 }
 
 const Format *format_by_serde(const char *class_name)

@@ -13,7 +13,7 @@ typedef struct {
     bool has_schema; /* each file describes its own columns */
 } Format;
 
-/* A view's entry has only a name. */
+/* The entries of a view and of FORMAT_OTHER have only a name. */
 extern const Format formats[FORMAT_COUNT];
 
 /* Each gives NULL for what Penstock cannot read. `stored_as` is in upper case. */
@@ -21,5 +21,5 @@ const Format *format_by_name(const char *stored_as);
 const Format *format_by_serde(const char *class_name);
 const Format *format_by_input_class(const char *class_name);
 
-/* For CREATE TABLE LIKE a file: only one that has a schema. `name` is folded. */
+/* Only one that has a schema. `name` is in any case. */
 const Format *format_with_schema(const char *name);

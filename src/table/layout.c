@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/pace.h"
+#include "storage/path.h"
+#include "storage/remote/address.h"
 
 typedef struct {
     const Table *table;
@@ -13,13 +15,14 @@ typedef struct {
     bool skips_misfits;
 } Search;
 
-static Partition *partition_new(const char *name, const char *location)
+Partition *layout_add(GPtrArray *partitions, const char *name, const char *location)
 {
     pace_point();
     Partition *partition = g_new(Partition, 1);
     *partition = (Partition){.name = g_strdup(name),
                              .values = partition_name_values(name),
                              .location = g_strdup(location)};
+    g_ptr_array_add(partitions, partition);
     return partition;
 }
 
@@ -30,8 +33,14 @@ static void partition_free(void *data)
     g_free(partition->name);
     g_strfreev(partition->values);
     g_free(partition->location);
+    g_clear_pointer(&partition->stored_as, table_free);
     file_list_clear(&partition->files);
     g_free(partition);
+}
+
+GPtrArray *layout_partitions_new(void)
+{
+    return g_ptr_array_new_with_free_func(partition_free);
 }
 
 static int compare_partitions(const void *a, const void *b)
@@ -40,6 +49,11 @@ static int compare_partitions(const void *a, const void *b)
     const Partition *right = *(Partition *const *)b;
     int order = strcmp(left->name, right->name);
     return order ? order : strcmp(left->location, right->location);
+}
+
+void layout_sort(GPtrArray *partitions)
+{
+    pace_sort(partitions, compare_partitions);
 }
 
 static bool names_key(const char *entry, const char *equals, const Column *key)
@@ -68,7 +82,8 @@ static bool add_folder(const Search *search, const Partition *parent, const char
     const Column *key = partition_key(search->table, level);
     const char *equals = strchr(entry, '=');
     g_autofree char *path = g_build_filename(parent->location, entry, NULL);
-    if (!equals || g_hash_table_contains(search->added_folders, path))
+    g_autofree char *tidy = g_hash_table_size(search->added_folders) ? path_tidy(path) : NULL;
+    if (!equals || (tidy && g_hash_table_contains(search->added_folders, tidy)))
         return true;
     if (!names_key(entry, equals, key))
         return location_is_hidden(entry) || g_hash_table_size(search->added_folders) ||
@@ -85,31 +100,41 @@ static bool add_folder(const Search *search, const Partition *parent, const char
     g_autoptr(GString) name = g_string_new(parent->name);
     partition_name_append(name, key, value);
     if (!is_overruled(search->table, name->str, path))
-        g_ptr_array_add(found, partition_new(name->str, path));
+        layout_add(found, name->str, path);
     return true;
+}
+
+/* A prefix in S3 goes with its last object. */
+static bool is_emptied(const char *location, const GError *fault)
+{
+    return address_kind(location) == STORE_S3 && error_code(fault) == ERR_NOT_FOUND;
 }
 
 static GPtrArray *descend(const Search *search, const GPtrArray *parents, GError **error)
 {
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(partition_free);
+    g_autoptr(GPtrArray) found = layout_partitions_new();
     for (guint i = 0; i < parents->len; i++) {
         const Partition *parent = parents->pdata[i];
+        g_autoptr(GError) fault = NULL;
         g_autoptr(GPtrArray) entries =
-            location_list_folders(parent->location, search->data_dirs, error);
-        if (!entries)
+            location_list_folders(parent->location, search->data_dirs, &fault);
+        if (!entries && !is_emptied(parent->location, fault)) {
+            g_propagate_error(error, g_steal_pointer(&fault));
             return NULL;
-        for (guint j = 0; j < entries->len; j++)
+        }
+        for (guint j = 0; entries && j < entries->len; j++) {
             if (!pace_check(error))
                 return NULL;
-            else if (search->skips_misfits)
+            if (search->skips_misfits)
                 add_folder(search, parent, entries->pdata[j], found, NULL);
             else if (!add_folder(search, parent, entries->pdata[j], found, error))
                 return NULL;
+        }
     }
     return g_steal_pointer(&found);
 }
 
-static bool keep_chosen(GPtrArray *partitions, guint known_keys, PartitionChooser choose,
+bool layout_keep_chosen(GPtrArray *partitions, guint known_keys, PartitionChooser choose,
                         void *data, GError **error)
 {
     if (!choose || !partitions->len)
@@ -126,14 +151,14 @@ static bool keep_chosen(GPtrArray *partitions, guint known_keys, PartitionChoose
 
 static GPtrArray *added_partitions(const Search *search)
 {
-    GPtrArray *added = g_ptr_array_new_with_free_func(partition_free);
+    GPtrArray *added = layout_partitions_new();
     json_t *changes = search->table->partitions;
     for (void *at = json_object_iter(changes); at; at = json_object_iter_next(changes, at)) {
         const char *location = json_string_value(json_object_iter_value(at));
         if (!location)
             continue;
-        g_ptr_array_add(added, partition_new(json_object_iter_key(at), location));
-        g_hash_table_add(search->added_folders, g_canonicalize_filename(location, "/"));
+        layout_add(added, json_object_iter_key(at), location);
+        g_hash_table_add(search->added_folders, path_tidy(location));
     }
     return added;
 }
@@ -144,18 +169,18 @@ static GPtrArray *find(Search search, PartitionChooser choose, void *data, GErro
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     search.added_folders = folders;
     g_autoptr(GPtrArray) added = added_partitions(&search);
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(partition_free);
-    g_ptr_array_add(found, partition_new("", table->location));
+    g_autoptr(GPtrArray) found = layout_partitions_new();
+    layout_add(found, "", table->location);
     for (guint known = 1; known <= table->partition_keys; known++) {
         g_autoptr(GPtrArray) parents = g_steal_pointer(&found);
         if (!(found = descend(&search, parents, error)))
             return NULL;
         if (known == table->partition_keys)
             g_ptr_array_extend_and_steal(found, g_steal_pointer(&added));
-        if (!keep_chosen(found, known, choose, data, error))
+        if (!layout_keep_chosen(found, known, choose, data, error))
             return NULL;
     }
-    pace_sort(found, compare_partitions);
+    layout_sort(found);
     return g_steal_pointer(&found);
 }
 
@@ -180,8 +205,10 @@ bool layout_list_files(const Table *table, GPtrArray *partitions, const Storage 
         if (location_list_files(partition->location, data_dirs, &partition->files, &fault))
             continue;
         bool not_made_yet = error_code(fault) == ERR_NOT_FOUND && !partition->files.directories &&
-                            json_text_of(table->partitions, partition->name);
-        if (!not_made_yet) {
+                            (table->catalog == CATALOG_METASTORE ||
+                             json_text_of(table->partitions, partition->name));
+        if (!not_made_yet &&
+            (partition->files.directories || !is_emptied(partition->location, fault))) {
             g_propagate_error(error, g_steal_pointer(&fault));
             return false;
         }

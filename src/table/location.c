@@ -7,6 +7,7 @@
 #include "base/pace.h"
 #include "base/text.h"
 #include "storage/folder.h"
+#include "storage/path.h"
 
 #define MAX_FOLDER_DEPTH 32
 
@@ -23,6 +24,10 @@ static char *resolve(const char *path, const Storage *data_dirs, GError **error)
     char *real = storage_resolve(data_dirs, path, &fault);
     if (real)
         return real;
+    if (error_code(fault) == ERR_INVALID) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return NULL;
+    }
     if (error_code(fault) == ERR_STORAGE && !strstr(path, "/..")) {
         error_set(error, ERR_NOT_FOUND, "%s", fault->message);
         return NULL;
@@ -34,12 +39,15 @@ static char *resolve(const char *path, const Storage *data_dirs, GError **error)
 }
 
 /* Hadoop's file: URIs are not percent-encoded. */
-static const char *local_path(const char *location, GError **error)
+static const char *given_path(const char *location, GError **error)
 {
     const char *scheme = g_uri_peek_scheme(location);
     const char *path = location;
-    if (scheme && strcmp(scheme, "file") != 0) {
-        error_set(error, ERR_UNSUPPORTED, "%s:// locations are not supported; give a local path",
+    if (path_is_remote(location) && strlen(location) < PATH_MAX)
+        return location;
+    if (scheme && strcmp(scheme, "file") != 0 && !path_is_remote(location)) {
+        error_set(error, ERR_UNSUPPORTED,
+                  "%s:// locations are not supported; give a local path, or one in S3 or HDFS",
                   scheme);
         return NULL;
     }
@@ -55,14 +63,14 @@ static const char *local_path(const char *location, GError **error)
 
 char *location_check(const char *location, const Storage *data_dirs, GError **error)
 {
-    const char *path = local_path(location, error);
+    const char *path = given_path(location, error);
     g_autofree char *real = path ? resolve(path, data_dirs, error) : NULL;
     return real ? g_strdup(path) : NULL;
 }
 
 char *location_check_new(const char *location, const Storage *data_dirs, GError **error)
 {
-    const char *path = local_path(location, error);
+    const char *path = given_path(location, error);
     g_autoptr(GError) fault = NULL;
     g_autofree char *real = path ? resolve(path, data_dirs, &fault) : NULL;
     if (!fault || error_code(fault) == ERR_NOT_FOUND)
@@ -104,12 +112,18 @@ static bool cannot_read(const char *path, GError **error)
     return false;
 }
 
-GPtrArray *location_list_folders(const char *path, const Storage *data_dirs, GError **error)
+GPtrArray *location_list_entries(const char *path, const Storage *data_dirs, GError **error)
 {
     g_autofree char *real = resolve(path, data_dirs, error);
-    g_autoptr(GPtrArray) entries = real ? folder_list(real, error) : NULL;
+    GPtrArray *entries = real ? folder_list(real, error) : NULL;
     if (real && !entries)
         cannot_read(path, error);
+    return entries;
+}
+
+GPtrArray *location_list_folders(const char *path, const Storage *data_dirs, GError **error)
+{
+    g_autoptr(GPtrArray) entries = location_list_entries(path, data_dirs, error);
     if (!entries)
         return NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(pace_free_memory);
@@ -117,7 +131,7 @@ GPtrArray *location_list_folders(const char *path, const Storage *data_dirs, GEr
         const FolderEntry *entry = entries->pdata[i];
         if (!leads_to_folder(entry))
             continue;
-        if (!check_not_transactional(real, entry->name, error))
+        if (!check_not_transactional(path, entry->name, error))
             return NULL;
         g_ptr_array_add(names, g_strdup(entry->name));
     }
@@ -180,27 +194,39 @@ static bool walk_path(Walk *walk, const char *path, bool is_real, int depth, GEr
         return walk_folder(walk, real, depth, error);
     if (info.kind != FILE_REGULAR || info.bytes == 0)
         return true;
-    /* The engine takes a backslash for a folder separator. */
-    if (!g_utf8_validate(real, -1, NULL) || strchr(real, '\\'))
+    /* The engine takes a local path's backslash for a folder separator. */
+    if (!g_utf8_validate(real, -1, NULL) || (strchr(real, '\\') && !path_is_remote(real)))
         return error_set(error, ERR_UNSUPPORTED,
                          "Cannot read %s: file names must be UTF-8, without backslashes", path);
     int64_t facts[] = {info.bytes, info.changed.tv_sec, info.changed.tv_nsec};
     g_checksum_update(walk->files->fingerprint, (const guchar *)real, (gssize)strlen(real) + 1);
     g_checksum_update(walk->files->fingerprint, (const guchar *)facts, sizeof facts);
+    if (info.version)
+        g_checksum_update(walk->files->fingerprint, (guchar *)&info.version, sizeof info.version);
     walk->files->bytes += info.bytes;
     walk->files->modified = MAX(walk->files->modified, info.modified.tv_sec);
     g_ptr_array_add(walk->files->paths, g_steal_pointer(&real));
     return true;
 }
 
+FileList file_list_new(void)
+{
+    return (FileList){.paths = g_ptr_array_new_with_free_func(pace_free_memory),
+                      .fingerprint = g_checksum_new(G_CHECKSUM_SHA256)};
+}
+
+bool location_add_files(const char *path, const Storage *data_dirs, FileList *files, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Walk walk = {data_dirs, files, seen};
+    return walk_path(&walk, path, false, 0, error);
+}
+
 bool location_list_files(const char *path, const Storage *data_dirs, FileList *files,
                          GError **error)
 {
-    *files = (FileList){.paths = g_ptr_array_new_with_free_func(pace_free_memory),
-                        .fingerprint = g_checksum_new(G_CHECKSUM_SHA256)};
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Walk walk = {data_dirs, files, seen};
-    if (!walk_path(&walk, path, false, 0, error))
+    *files = file_list_new();
+    if (!location_add_files(path, data_dirs, files, error))
         return false;
     pace_sort(files->paths, text_compare_indirect);
     return true;

@@ -7,9 +7,6 @@
 
 #include "storage/storage.h"
 
-/* The folder of the warehouse in which executors write the files that wait for a commit. */
-#define STAGING_FOLDER ".staging"
-
 /* The path that a LOCATION names, once it is known to exist under one of the `data_dirs`. */
 char *location_check(const char *location, const Storage *data_dirs, GError **error);
 
@@ -18,6 +15,9 @@ char *location_check_new(const char *location, const Storage *data_dirs, GError 
 
 /* Hive takes names that start _ or . for no part of a table. */
 bool location_is_hidden(const char *name);
+
+/* The FolderEntries of a table's folder, with real paths. */
+GPtrArray *location_list_entries(const char *path, const Storage *data_dirs, GError **error);
 
 /* The names of the folders in a table's folder, hidden ones too, in no order. */
 GPtrArray *location_list_folders(const char *path, const Storage *data_dirs, GError **error);
@@ -40,5 +40,11 @@ typedef struct {
 /* Lists a table's data files. It skips what Hive does: empty files and hidden names. */
 bool location_list_files(const char *path, const Storage *data_dirs, FileList *files,
                          GError **error);
+
+/* The same in two steps, for files in several places. */
+FileList file_list_new(void);
+bool location_add_files(const char *path, const Storage *data_dirs, FileList *files,
+                        GError **error);
+
 void file_list_clear(FileList *files);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FileList, file_list_clear)

@@ -34,6 +34,7 @@ void table_free(Table *table)
     json_decref(table->view_fields);
     json_decref(table->view_sources);
     g_free(table->metadata_location);
+    g_free(table->refusal);
     g_free(table);
 }
 
@@ -56,6 +57,7 @@ Table *table_copy(const Table *table)
         .managed = table->managed,
         .on_branch = table->on_branch,
         .session = table->session,
+        .refusal = g_strdup(table->refusal),
     };
     return copy;
 }
@@ -85,6 +87,19 @@ guint table_data_columns(const Table *table)
     return table->columns->len - table->partition_keys;
 }
 
+void table_take_stored_columns(Table *table, const GPtrArray *columns)
+{
+    g_ptr_array_remove_range(table->columns, 0, table_data_columns(table));
+    GPtrArray *all = columns_new();
+    for (guint i = 0; i < columns->len; i++) {
+        const Column *column = columns->pdata[i];
+        if (table_find_column(table, column->name) < 0)
+            columns_add(all, column->name, column->type, column->comment);
+    }
+    g_ptr_array_extend_and_steal(all, table->columns);
+    table->columns = all;
+}
+
 int table_find_column(const Table *table, const char *name)
 {
     for (guint i = 0; i < table->columns->len; i++)
@@ -99,6 +114,22 @@ bool table_is_purged(const Table *table)
     if (table->format == FORMAT_ICEBERG && !properties_allow_collection(table->properties))
         return false;
     return purge ? g_ascii_strcasecmp(purge, "true") == 0 : table->managed;
+}
+
+bool table_check_readable(const Table *table, GError **error)
+{
+    return !table->refusal || error_set(error, ERR_UNSUPPORTED, "Cannot read %s.%s: %s",
+                                        table->database, table->name, table->refusal);
+}
+
+bool table_check_own(const Table *table, GError **error)
+{
+    if (table->catalog != CATALOG_METASTORE)
+        return true;
+    error_set(error, ERR_UNSUPPORTED,
+              "%s.%s is the metastore's, where only INSERT into an Iceberg table is supported",
+              table->database, table->name);
+    return error_hint(error, "Run this statement in Hive.");
 }
 
 bool table_check_columns(const GPtrArray *columns, GError **error)

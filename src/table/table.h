@@ -12,16 +12,19 @@
 
 typedef enum {
     FORMAT_PARQUET,
+    FORMAT_ORC,
+    FORMAT_AVRO,
     FORMAT_TEXT, /* ROW FORMAT DELIMITED */
     FORMAT_CSV,  /* the OpenCSV SerDe */
     FORMAT_JSON,
     FORMAT_VIEW,
     FORMAT_ICEBERG,
+    FORMAT_OTHER, /* one of the metastore's, which is listed and not read */
     FORMAT_COUNT
 } TableFormat;
 
 /* In the order in which they are asked for a name. New and temporary tables are native. */
-typedef enum { CATALOG_NATIVE, CATALOG_SYSTEM, CATALOG_COUNT } CatalogKind;
+typedef enum { CATALOG_NATIVE, CATALOG_SYSTEM, CATALOG_METASTORE, CATALOG_COUNT } CatalogKind;
 
 /* Owns its parts; names are folded. */
 typedef struct {
@@ -51,6 +54,7 @@ typedef struct {
     char *view_database;     /* where its unqualified names are looked up */
     json_t *view_fields;     /* for each of its columns, the name that the query gave it */
     json_t *view_sources;    /* of a materialized view: the state of each table that it last read */
+    char *refusal;           /* why it cannot be read, or NULL */
 } Table;
 
 Table *table_new(const char *database, const char *name);
@@ -73,11 +77,21 @@ bool table_is_materialized(const Table *table);
 /* How many columns its files hold, which is also the place of the first partition key. */
 guint table_data_columns(const Table *table);
 
+/* Replaces the columns that are no partition keys by copies of these, less any with a key's name.
+ */
+void table_take_stored_columns(Table *table, const GPtrArray *columns);
+
 /* The place of a column, or -1. */
 int table_find_column(const Table *table, const char *name);
 
 /* Whether dropping it, or one of its partitions, deletes the files. */
 bool table_is_purged(const Table *table);
+
+/* That it has no `refusal`. */
+bool table_check_readable(const Table *table, GError **error);
+
+/* That it is not the metastore's, for a statement that would change it. */
+bool table_check_own(const Table *table, GError **error);
 
 /* Checks the number of columns, and that their names differ. */
 bool table_check_columns(const GPtrArray *columns, GError **error);

@@ -85,10 +85,10 @@ static Claim *stake(Claims *claims, const FileInfo *file, const char *owner, boo
 static void claim_way(Claims *claims, const char *path, const char *owner)
 {
     FileInfo file;
-    if (!g_hash_table_add(claims->steps, g_strdup(path)) || !file_stat_link(path, &file, NULL))
+    if (!g_hash_table_add(claims->steps, g_strdup(path)) || !file_identify(path, false, &file))
         return;
     stake(claims, &file, owner, false);
-    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *parent = path_above(path);
     claim_way(claims, parent, owner);
     g_autofree char *target = file.kind == FILE_LINK ? file_link_target(path) : NULL;
     if (!target)
@@ -101,7 +101,7 @@ static void claim_way(Claims *claims, const char *path, const char *owner)
 static Claim *claim_path(Claims *claims, const char *path, const char *owner)
 {
     FileInfo file;
-    if (!file_stat(path, &file, NULL))
+    if (!file_identify(path, true, &file))
         return NULL;
     claim_way(claims, path, owner);
     return stake(claims, &file, owner, true);
@@ -129,7 +129,7 @@ static void search_folder(Claims *claims, const char *folder, const char *owner)
 void claims_add_tree(Claims *claims, const char *path, const char *owner)
 {
     Claim *claim = claim_path(claims, path, owner);
-    if (!claim || claim->is_searched)
+    if (!claim || claim->is_searched || path_is_remote(path))
         return;
     claim->is_searched = true;
     search_folder(claims, path, owner);
@@ -211,9 +211,9 @@ static Fate judge(const char *path, const FileInfo *file, void *data)
 
 static const Claim *find_above(const Claims *claims, const char *path)
 {
-    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *parent = path_above(path);
     FileInfo file;
-    const Claim *claim = file_stat(parent, &file, NULL) ? find(claims, &file) : NULL;
+    const Claim *claim = file_identify(parent, true, &file) ? find(claims, &file) : NULL;
     if (claim && claim->is_whole)
         return claim;
     return g_str_equal(parent, path) ? NULL : find_above(claims, parent);

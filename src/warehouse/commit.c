@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "catalog/change.h"
+#include "metastore/definition.h"
+#include "metastore/swap.h"
 #include "storage/file.h"
 #include "storage/folder.h"
 #include "storage/path.h"
@@ -35,7 +37,7 @@ static const char *home(const Commit *commit)
 static bool is_in_warehouse(const Commit *commit, const char *location)
 {
     const char *path = path_of_location(location);
-    g_autofree char *parent = path ? g_path_get_dirname(path) : NULL;
+    g_autofree char *parent = path ? path_above(path) : NULL;
     return g_strcmp0(parent, home(commit)) == 0;
 }
 
@@ -123,6 +125,8 @@ void commit_free(Commit *commit)
 static bool check_not_overtaken(const Commit *commit, const Table *table, const char *folder,
                                 const IcebergMetadata *metadata, GError **error)
 {
+    if (table->catalog == CATALOG_METASTORE)
+        return true;
     g_autofree char *foreign =
         lineage_find_foreign(folder, metadata->path, metadata->document, home(commit), false);
     if (!foreign)
@@ -134,9 +138,17 @@ static bool check_not_overtaken(const Commit *commit, const Table *table, const 
                              "register it again. To give it up, delete that file.");
 }
 
+static bool say_dropped(const Table *table, GError **error)
+{
+    return error_set(error, ERR_WRONG_STATE, "%s.%s was dropped while the statement ran",
+                     table->database, table->name);
+}
+
 static bool check_ours(const Commit *commit, const Table *table, const char *folder,
                        const IcebergMetadata *metadata, GError **error)
 {
+    if (table->catalog == CATALOG_METASTORE)
+        return definition_id(table, metadata) == table->id || say_dropped(table, error);
     return lineage_check_owned(table, metadata, home(commit), error) &&
            check_not_overtaken(commit, table, folder, metadata, error);
 }
@@ -156,7 +168,7 @@ bool commit_make_staging(Commit *commit, GError **error)
 {
     g_assert(!commit->attempt.staging);
     g_autofree char *id = g_uuid_string_random();
-    char *staging = g_build_filename(home(commit), STAGING_FOLDER, id, NULL);
+    char *staging = g_build_filename(warehouse_staging(commit->warehouse), id, NULL);
     commit->attempt.staging = staging;
     if (folder_make_private(staging, error))
         return true;
@@ -191,7 +203,8 @@ static char *name_folder(const Commit *commit, const Table *table)
     g_autofree char *name = g_strdup_printf("%.*s.%.*s", MAX_NAME_IN_FOLDER, table->database,
                                             MAX_NAME_IN_FOLDER, table->name);
     g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS "._", '_');
-    return g_strdup_printf("%s/%s-%s", home(commit), name, commit->attempt.tag);
+    g_autofree char *tagged = g_strjoin("-", name, commit->attempt.tag, NULL);
+    return g_build_filename(home(commit), tagged, NULL);
 }
 
 bool commit_create(Commit *commit, Table *table, GError **error)
@@ -248,7 +261,7 @@ static bool move_in(const Commit *commit, GPtrArray *files, GError **error)
         if (!from || !file_put(from, to, error))
             return false;
         g_free(file->path);
-        file->path = path_to_location(to);
+        file->path = path_to_location(to, commit->metadata->location);
     }
     return file_sync(folder, error) &&
            sweep_uncommitted(&(Stray){.path = attempt->staging, .tag = ""}, error);
@@ -303,7 +316,8 @@ bool commit_save(Commit *commit, Table *table, GError **error)
     if (!iceberg_check_settings(metadata, ICEBERG_WRITES_METADATA, error) ||
         (!is_new && !check_not_overtaken(commit, table, commit->folder, metadata, error)))
         return false;
-    lineage_sign(metadata, home(commit));
+    /* To a table of our own in that folder, this is another catalog's commit. */
+    lineage_sign(metadata, table->catalog == CATALOG_METASTORE ? "metastore" : home(commit));
     g_autofree char *path =
         iceberg_metadata_next_path(metadata, commit->folder, commit->attempt.tag);
     if (!iceberg_metadata_save(metadata, path, g_get_real_time() / 1000,
@@ -315,12 +329,34 @@ bool commit_save(Commit *commit, Table *table, GError **error)
     return true;
 }
 
+bool commit_catch_up(Table *table, GError **error)
+{
+    char *pointer = metastore_pointer(table, error);
+    if (!pointer)
+        return false;
+    g_free(table->metadata_location);
+    table->metadata_location = pointer;
+    return true;
+}
+
+bool commit_publish(Commit *commit, const Table *table, SwapConsent consent, GError **error)
+{
+    g_autofree char *next =
+        path_to_location(path_of_location(commit->metadata->path), commit->metadata->location);
+    SwapOutcome outcome = metastore_swap(table, next, consent, error);
+    if (outcome == SWAP_LANDED || outcome == SWAP_IN_DOUBT)
+        move(commit, COMMIT_JOURNALLED, COMMIT_LANDED);
+    for (guint i = 0; outcome == SWAP_LANDED && i < commit->freed->len; i++)
+        strays_append(commit->strays, commit->freed->pdata[i], "", table->location);
+    commit->attempt.conflicted = outcome == SWAP_OVERTAKEN;
+    return outcome == SWAP_LANDED || outcome == SWAP_OVERTAKEN;
+}
+
 bool commit_reread(Store *store, Table **table, GError **error)
 {
     Table *now = catalog_reread(store, *table);
     if (!now)
-        return error_set(error, ERR_WRONG_STATE, "%s.%s was dropped while the statement ran",
-                         (*table)->database, (*table)->name);
+        return say_dropped(*table, error);
     table_free(*table);
     *table = now;
     return true;
@@ -333,11 +369,16 @@ void commit_journal(Commit *commit, Store *store)
     strays_add(store, &own);
 }
 
+void commit_entrust(Commit *commit, Store *store)
+{
+    Stray own = own_files(commit);
+    strays_forget(store, &own);
+}
+
 void commit_record(Commit *commit, Store *store, Table *table)
 {
     move(commit, COMMIT_JOURNALLED, COMMIT_LANDING);
-    Stray own = own_files(commit);
-    strays_forget(store, &own);
+    commit_entrust(commit, store);
     for (guint i = 0; i < commit->freed->len; i++)
         strays_add(store,
                    strays_append(commit->doomed, commit->freed->pdata[i], "", table->location));

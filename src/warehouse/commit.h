@@ -4,12 +4,14 @@
  * it wrote is removed if it does not land: by commit_end, or after a crash by the next start.
  *
  *   a change:    open, take the turn, reread, journal, load, edits, save, swap
+ *   in the metastore: open, take the turn, catch up, journal, load, edits, save, entrust, publish
  *   a new table: create, journal, make folders, edits, save, record
  *
  * It has no thread of its own. Its owner takes one step at a time, each where its heading says.
  */
 #pragma once
 
+#include "metastore/swap.h"
 #include "storage/storage.h"
 #include "table/iceberg/commit.h"
 #include "table/table.h"
@@ -101,6 +103,12 @@ bool commit_apply(Commit *commit, const Table *table, const IcebergChange *chang
 /* Writes the metadata and syncs it. A new table may be saved again, once it has rows. */
 bool commit_save(Commit *commit, Table *table, GError **error);
 
+/* Gives a table of the metastore the pointer that it has there now. */
+bool commit_catch_up(Table *table, GError **error);
+
+/* Swaps the pointer there. If another writer came first, it sets attempt.conflicted instead. */
+bool commit_publish(Commit *commit, const Table *table, SwapConsent consent, GError **error);
+
 /* In a transaction, which commit_after_transaction must follow. */
 
 /* Replaces *table with what the catalog has now. */
@@ -116,6 +124,9 @@ bool commit_swap(Commit *commit, Store *store, Table **table, GError **error);
 
 /* Gives `table` the pointer and keeps the files, for a caller that stores the table itself. */
 void commit_record(Commit *commit, Store *store, Table *table);
+
+/* Before commit_publish. After a crash nothing would tell whether it landed, so its files stay. */
+void commit_entrust(Commit *commit, Store *store);
 
 /*
  * For a table that is being dropped: its folder is deleted once no query can be reading it. For one

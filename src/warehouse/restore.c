@@ -4,6 +4,8 @@
 #include "catalog/change.h"
 #include "catalog/survey.h"
 #include "storage/folder.h"
+#include "storage/path.h"
+#include "storage/remote/work.h"
 #include "store/statistics.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/mirror.h"
@@ -30,6 +32,13 @@ static void case_clear(Case *it)
     iceberg_metadata_free(it->known);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, case_clear)
+
+/* What could not be looked at is not lost. */
+static bool is_out_of_reach(const Case *it)
+{
+    return path_is_remote(it->table->location) &&
+           (!work_goes_on(NULL) || file_kind(it->table->metadata_location) == FILE_UNKNOWN);
+}
 
 static GPtrArray *list_later(const Table *table)
 {
@@ -110,12 +119,19 @@ static bool mend(const Case *it, bool may_forget, GError **error)
         has_remains |= is_same || !other;
         if (!is_same || !iceberg_reach_is_whole(other, it->storage))
             continue;
+        if (is_out_of_reach(it))
+            return true;
         if (i > 0)
             keep_unknown(it);
         return move_pointer(it, other, error);
     }
-    g_autofree char *parent = g_path_get_dirname(it->table->location);
-    if (may_forget && !has_remains && file_kind(parent) == FILE_FOLDER)
+    g_autofree char *parent = path_above(it->table->location);
+    /* An empty prefix in a store does not show whether its files are yet to be copied back. */
+    bool is_dropped =
+        may_forget && !has_remains && !path_is_remote(parent) && file_kind(parent) == FILE_FOLDER;
+    if (is_out_of_reach(it))
+        return true;
+    if (is_dropped)
         return forget_dropped(it, error);
     if (file_kind(it->table->location) == FILE_FOLDER)
         keep_unknown(it);

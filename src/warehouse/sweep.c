@@ -6,6 +6,7 @@
 #include "catalog/survey.h"
 #include "storage/folder.h"
 #include "storage/path.h"
+#include "storage/remote/work.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/versions.h"
 #include "warehouse/claims.h"
@@ -145,7 +146,7 @@ static bool is_real(const char *path)
 
 static bool remove_tree(const char *path, const Claims *claims, const char **owner, GError **error)
 {
-    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *parent = path_above(path);
     if (!is_real(parent))
         return true;
     for (int attempt = 1; attempt < REMOVAL_ATTEMPTS; attempt++)
@@ -171,7 +172,8 @@ static bool remove_tagged(const Stray *stray, const char *part, GError **error)
 bool sweep_uncommitted(const Stray *stray, GError **error)
 {
     if (!*stray->tag)
-        return remove_tree(stray->path, NULL, NULL, error);
+        return folder_abandon_puts(stray->path, error) &&
+               remove_tree(stray->path, NULL, NULL, error);
     return remove_tagged(stray, DATA_FOLDER, error) && remove_tagged(stray, METADATA_FOLDER, error);
 }
 
@@ -179,6 +181,9 @@ static bool sweep_one(Sweep *sweep, const Claims *claims, const Stray *stray, GE
 {
     if (!was_committed(stray))
         return sweep_uncommitted(stray, error);
+    /* Some claims may be lacking. */
+    if (!work_goes_on(error))
+        return false;
     if (has_unknown_commits(sweep, stray)) {
         char *line = g_strdup_printf(
             "The files in %s stay: it has commits that the dropped table did not know",
@@ -201,7 +206,9 @@ void sweep_run(Sweep *sweep)
     for (guint i = sweep->strays->len; i-- > 0;) {
         g_autoptr(GError) error = NULL;
         const Stray *stray = sweep->strays->pdata[i];
-        if (sweep_one(sweep, claims, stray, &error))
+        /* To a store that has failed, everything seems to be gone. */
+        if (sweep_one(sweep, claims, stray, &error) &&
+            (!path_is_remote(stray->path) || work_goes_on(&error)))
             continue;
         log_warning("A file that no table needs is left: %s", error->message);
         if (was_committed(stray))

@@ -5,7 +5,7 @@
 #include "storage/file.h"
 #include "storage/folder.h"
 #include "storage/path.h"
-#include "table/location.h"
+#include "storage/remote/work.h"
 #include "warehouse/restore.h"
 #include "warehouse/sweep.h"
 
@@ -13,6 +13,7 @@
 
 struct Warehouse {
     char *folder;
+    char *staging;
     Storage *data_dirs;
     Clerk *clerk;
     Lane *lane;
@@ -36,7 +37,7 @@ typedef struct {
 static bool recover(const Warehouse *warehouse, GError **error)
 {
     Store *store = clerk_store(warehouse->clerk);
-    g_autofree char *staging = g_build_filename(warehouse->folder, STAGING_FOLDER, NULL);
+    const char *staging = warehouse->staging;
     bool is_in_use = file_kind(staging) == FILE_FOLDER;
     if (!folder_make(staging, error))
         return false;
@@ -45,9 +46,17 @@ static bool recover(const Warehouse *warehouse, GError **error)
     sweep_list_tables(&sweep, store, NULL);
     if (!store_end(store, error) || !sweep_add_staged(&sweep, staging, error))
         return false;
+    static const RemoteJob job = {0};
+    remote_begin_job(&job);
     sweep_run(&sweep);
     sweep_strike_out(&sweep, store);
-    return restore_reconcile(store, warehouse->folder, warehouse->data_dirs, is_in_use, error);
+    bool is_sound =
+        restore_reconcile(store, warehouse->folder, warehouse->data_dirs, is_in_use, error);
+    g_autoptr(GError) fault = NULL;
+    if (remote_job_fault(&fault))
+        log_warning("Remote tables are not checked or tidied at this start: %s", fault->message);
+    remote_end_job();
+    return is_sound;
 }
 
 /* An error gives only the cause. */
@@ -67,6 +76,8 @@ static char *make_folder(const char *path, const char *state_dir, GError **error
 
 static char *find_folder(const WarehouseSetup *setup, GError **error)
 {
+    if (path_is_remote(setup->folder))
+        return path_tidy(setup->folder);
     g_autofree char *path = *setup->folder
                                 ? g_strdup(setup->folder)
                                 : g_build_filename(setup->state_dir, DEFAULT_FOLDER, NULL);
@@ -89,12 +100,15 @@ static FolderLock *lock_folder(const char *folder, GError **error)
 Warehouse *warehouse_open(const WarehouseSetup *setup, GError **error)
 {
     g_autofree char *folder = find_folder(setup, error);
-    FolderLock *lock = folder ? lock_folder(folder, error) : NULL;
-    if (!lock)
+    bool is_remote = folder && path_is_remote(folder);
+    FolderLock *lock = folder && !is_remote ? lock_folder(folder, error) : NULL;
+    if (!lock && !is_remote)
         return NULL;
+    char *staging = g_build_filename(is_remote ? setup->state_dir : folder, STAGING_FOLDER, NULL);
     Warehouse *warehouse = g_new(Warehouse, 1);
     *warehouse = (Warehouse){
         .folder = g_steal_pointer(&folder),
+        .staging = staging,
         .clerk = setup->clerk,
         .lane = setup->lane,
         .lock = lock,
@@ -119,15 +133,21 @@ void warehouse_free(Warehouse *warehouse)
 {
     turns_free(warehouse->turns);
     leases_free(warehouse->leases);
-    folder_unlock(warehouse->lock);
+    g_clear_pointer(&warehouse->lock, folder_unlock);
     g_clear_pointer(&warehouse->data_dirs, storage_unref);
     g_free(warehouse->folder);
+    g_free(warehouse->staging);
     g_free(warehouse);
 }
 
 const char *warehouse_folder(const Warehouse *warehouse)
 {
     return warehouse->folder;
+}
+
+const char *warehouse_staging(const Warehouse *warehouse)
+{
+    return warehouse->staging;
 }
 
 Storage *warehouse_data_dirs(const Warehouse *warehouse)

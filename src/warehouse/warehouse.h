@@ -11,6 +11,9 @@
 #include "warehouse/lease.h"
 #include "warehouse/turn.h"
 
+/* In the warehouse, or in the state folder if that is remote. */
+#define STAGING_FOLDER ".staging"
+
 typedef struct Warehouse Warehouse;
 
 typedef struct {
@@ -28,8 +31,11 @@ Warehouse *warehouse_open(const WarehouseSetup *setup, GError **error);
 void warehouse_settle(Warehouse *warehouse);
 void warehouse_free(Warehouse *warehouse);
 
-/* A real path, which never changes. Any thread may ask. */
+/* Real paths, which never change. Any thread may ask. */
 const char *warehouse_folder(const Warehouse *warehouse);
+
+/* The local folder in which executors write the files that wait for a commit. */
+const char *warehouse_staging(const Warehouse *warehouse);
 
 Storage *warehouse_data_dirs(const Warehouse *warehouse);
 void warehouse_set_data_dirs(Warehouse *warehouse, Storage *data_dirs);

@@ -73,7 +73,7 @@ def test_a_database_is_made_changed_and_dropped(client):
         ("DROP DATABASE default", "cannot be dropped"), ("DROP DATABASE none", "does not exist"),
         ("DROP DATABASE information_schema CASCADE", "read-only"),
         ("DESCRIBE DATABASE none", "does not exist"), ("SELECT * FROM t", "Table not found"),
-        ("CREATE DATABASE d LOCATION 's3a://bucket/d'", "s3a:// locations are not supported")])
+        ("CREATE DATABASE d LOCATION 'gs://bucket/d'", "gs:// locations are not supported")])
     client.script("DROP DATABASE shop CASCADE; DROP DATABASE IF EXISTS shop; CREATE DATABASE shop")
     assert client.run("SHOW TABLES IN shop") == []
 
@@ -117,7 +117,7 @@ def test_what_cannot_be_read_is_refused_by_name(client, folder):
     at = f"LOCATION '{folder}'"
     refuses(client, [(f"CREATE EXTERNAL TABLE u {clauses}", message) for clauses, message in [
         *[(f"(a INT) STORED AS {name} {at}", f"format {name} is not supported")
-          for name in ["ORC", "AVRO", "RCFILE", "SEQUENCEFILE"]],
+          for name in ["RCFILE", "SEQUENCEFILE"]],
         (f"(a INT) ROW FORMAT SERDE 'x.RegexSerDe' {at}", "SerDe x.RegexSerDe is not supported"),
         (f"(a INT) STORED AS INPUTFORMAT 'x.Orc' OUTPUTFORMAT 'y' {at}", "format x.Orc is not"),
         (f"(a INT) ROW FORMAT SERDE '{HIVE}serde2.JsonSerDe' STORED AS PARQUET {at}",
@@ -172,7 +172,7 @@ def test_alter_table_changes_what_queries_read(client, folder):
         ("ADD COLUMNS (F INT)", "Duplicate column name: f"), ("DROP COLUMN z", "no column z"),
         ("CHANGE f f INT AFTER f", "no column f"), ("RENAME TO t", "already exists"),
         ("RENAME TO sys.t", "read-only"), ("RENAME TO none.t", "does not exist"),
-        ("UNSET TBLPROPERTIES ('z')", "z is not set"), ("SET FILEFORMAT ORC", "ORC is not"),
+        ("UNSET TBLPROPERTIES ('z')", "z is not set"), ("SET FILEFORMAT RCFILE", "RCFILE is not"),
         ("SET TBLPROPERTIES ('EXTERNAL'='FALSE')", "not EXTERNAL"),
         ("SET TBLPROPERTIES ('skip.header.line.count'='x')", "must be a number")]])
     assert definition(client, "t") == before

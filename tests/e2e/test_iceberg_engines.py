@@ -344,17 +344,22 @@ def test_trino_reads_after_changes(trino, histories):
         assert sorted(trino(f"SELECT * FROM {name}")) == rows, name
 
 
-@pytest.mark.parametrize("transform", TRINO_SPECS)
-def test_we_read_what_trino_wrote(trino, admin, lake, transform):
-    name, spec = f"trino_{transform}", TRINO_SPECS[transform]
+@pytest.mark.parametrize("transform, format", [*((name, "PARQUET") for name in TRINO_SPECS),
+                                               ("bucket", "ORC"), ("month", "AVRO")])
+def test_we_read_what_trino_wrote(trino, admin, lake, transform, format):
+    name, spec = f"trino_{transform}_{format.lower()}", TRINO_SPECS[transform]
     specimens.create(admin, f"for_{name}", [])
     partitioning = ", ".join(f"'{column}'" if kind == "identity"
                              else f"'{kind}({column}, {width})'" if width
                              else f"'{kind}({column})'" for kind, width, column in spec)
     trino(f"CREATE TABLE iceberg.own.{name} WITH (location = 'file://{lake}/{name}', "
-          f"partitioning = ARRAY[{partitioning}]) AS SELECT * FROM for_{name}")
+          f"format = '{format}', partitioning = ARRAY[{partitioning}]) AS SELECT * FROM for_{name}")
     trino(f"DELETE FROM iceberg.own.{name} WHERE id = 1")
     trino(f"UPDATE iceberg.own.{name} SET id = 7 WHERE id = 2")
     register(admin, name, lake / name)
-    assert settled(admin.run(f"SELECT * FROM {name}")) == settled(CHANGED)
-    check_filters(admin, name, spec, CHANGED)
+    found = settled(admin.run(f"SELECT * FROM {name}"))
+    assert found == settled(trino(f"SELECT * FROM iceberg.own.{name}"))
+    # ORC stores the last second of 1969 as the first of 1970.
+    if format != "ORC":
+        assert found == settled(CHANGED)
+        check_filters(admin, name, spec, CHANGED)

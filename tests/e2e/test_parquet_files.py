@@ -58,5 +58,5 @@ def test_like_parquet_gives_hives_types(client, folder):
     with fails("column i: Hive has no type"):
         client.run(f"CREATE EXTERNAL TABLE u {like}")
     (folder / "f").write_text("a,b\n" * 10)
-    with fails("Parquet file.*/f"):
+    with fails("/f. is not a Parquet file"):
         client.run(f"CREATE EXTERNAL TABLE u {like}")

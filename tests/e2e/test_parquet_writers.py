@@ -174,7 +174,7 @@ def test_a_page_that_fails_its_checksum_fails_the_query(client, folder, declare)
         assert column(client) == ["first", "second", "third"]
         damage(folder / "f", text)
         assert column(client, "n") == [1, 2, 3]
-        with fails("/f' is damaged: the page that ends at byte [0-9]+ fails its checksum"):
+        with fails("/f' is damaged: a page that ends by byte [0-9]+ fails its checksum"):
             column(client)
 
 

@@ -3,10 +3,8 @@
 PENSTOCK_SEEDS=100 tries more tables than an ordinary run, and PENSTOCK_CONDITIONS=50 more on each.
 """
 
-import json
 import os
 import random
-import subprocess
 from dataclasses import replace
 from urllib.parse import quote
 
@@ -15,8 +13,9 @@ import pytest
 from edges import COLUMNS, cast, condition, draw
 from harness.duckdb import connection
 from harness.footer import deprecate_statistics
-from harness.server import SOURCE, Server
+from harness.server import Server
 from workloads import history
+from writers import java_orc_writer, python_writer
 
 SEEDS = range(int(os.environ.get("PENSTOCK_SEEDS", 3)))
 ROWS = 4  # in a file
@@ -56,12 +55,14 @@ def duckdb():
 
 @pytest.fixture(scope="module")
 def rewrite(peers):
-    with subprocess.Popen([peers / "python", SOURCE / "tests/clients/rewrite.py"], text=True,
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        def call(*words):
-            print(json.dumps(words, default=str), file=process.stdin, flush=True)
-            assert process.stdout.readline()
+    with python_writer(peers) as call:
         yield call
+
+
+@pytest.fixture(scope="module")
+def write_orc(peers):
+    with java_orc_writer(peers) as write:
+        yield write
 
 
 def choose_columns(rng, seed):
@@ -119,7 +120,7 @@ def write_file(duckdb, rng, path, first_id, columns, held):
     duckdb(f"COPY (SELECT {', '.join(lists)}) TO '{path}' (FORMAT parquet)")
 
 
-def check_files(client, duckdb, folder, seed, alter):
+def check_files(client, duckdb, folder, seed, alter, format="PARQUET"):
     rng = random.Random(f"{folder.name} {seed}")
     columns = [replace(column, name=column.name + rng.choice(["", "", FIELD]))
                for column in choose_columns(rng, seed)]
@@ -129,7 +130,7 @@ def check_files(client, duckdb, folder, seed, alter):
     for number in range(rng.choice([1, 2, 5])):
         write_file(duckdb, rng, folder / table / str(number), number * ROWS, columns, held)
         alter(rng, folder / table / str(number))
-    client.run(f"CREATE EXTERNAL TABLE {table} (id INT, {declare(columns)}) STORED AS PARQUET "
+    client.run(f"CREATE EXTERNAL TABLE {table} (id INT, {declare(columns)}) STORED AS {format} "
                f"LOCATION '{folder / table}'")
     check_conditions(client, rng, table, columns, held)
 
@@ -148,6 +149,24 @@ def test_files_with_deprecated_statistics(client, duckdb, data, seed):
 def test_files_of_pyarrow(client, duckdb, rewrite, data, seed):
     check_files(client, duckdb, data / "arrow", seed,
                 lambda rng, path: rewrite("parquet", path, rng.choice(PYARROW_OPTIONS)))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_orc_files_of_both_libraries(client, duckdb, rewrite, write_orc, data, seed):
+    def alter(rng, path):
+        rewrite("orc", path, rng.choice([{}, {"row_index_stride": 2}, {"file_version": "0.11"},
+                                         {"bloom_filter_columns": list(range(1, 7))}]))
+        if rng.random() < 0.5:
+            write_orc(path.with_name("_copy"), copy=path, options={
+                "orc.bloom.filter.columns": "*", "orc.proleptic.gregorian": rng.random() < 0.5})
+            path.with_name("_copy").rename(path)
+    check_files(client, duckdb, data / "orc", seed, alter, "ORC")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_avro_files(client, duckdb, rewrite, data, seed):
+    check_files(client, duckdb, data / "avro", seed,
+                lambda rng, path: rewrite("avro", path, rng.choice(["null", "deflate"])), "AVRO")
 
 
 def fits_a_folder(text):

@@ -128,8 +128,8 @@ def test_limits_on_writes_are_honoured(shared):
 def test_an_external_table_takes_the_default_format(shared, data_dir):
     client = shared.connect()
     create = f"CREATE TEMPORARY EXTERNAL TABLE t (n BIGINT) LOCATION '{data_dir}/numbers'"
-    client.script("SET hive.default.fileformat=ORC; CREATE TEMPORARY TABLE written (n INT)")
-    with fails("cannot take its format from hive.default.fileformat=ORC"):
+    client.script("SET hive.default.fileformat=RCFile; CREATE TEMPORARY TABLE written (n INT)")
+    with fails("cannot take its format from hive.default.fileformat=RCFile"):
         client.run(create)
     client.script(f"SET hive.default.fileformat=Parquet; {create}")
     assert client.run("SELECT n FROM t WHERE n < 3 ORDER BY n") == SMALL_ROWS

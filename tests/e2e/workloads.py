@@ -1,5 +1,6 @@
 """Queries on the table `numbers`, and ways to follow them in the SYS views."""
 
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -49,7 +50,7 @@ def trigger(name, rule, scope):
 
 @contextmanager
 def fails(pattern):
-    with pytest.raises(ServerError, match=pattern) as caught:
+    with pytest.raises(ServerError, match=re.compile(pattern, re.DOTALL)) as caught:
         yield caught
 
 

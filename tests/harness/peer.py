@@ -7,7 +7,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Callable, Iterator, Sequence
 
 PEERS = Path(os.environ["PENSTOCK_PEERS"]) / "bin" if os.environ.get("PENSTOCK_PEERS") else None
 PATIENCE = 120
@@ -20,14 +20,14 @@ def free_port() -> int:
 
 @contextmanager
 def peer(program: str, configure: Callable[[Path], dict[str, str]],
-         probe: Callable[[int], object]) -> Iterator[int]:
+         probe: Callable[[int], object], launcher: Sequence[str] = ()) -> Iterator[int]:
     """`configure` fills the state folder and gives variables. Yields a port that answers."""
     assert PEERS
     with tempfile.TemporaryDirectory(prefix="penstock-peer-") as name:
         folder, port = Path(name), free_port()
         with (folder / "log").open("wb") as log:
-            process = subprocess.Popen([PEERS / program, folder, str(port)], stdout=log, stderr=log,
-                                       env={**os.environ, **configure(folder)})
+            process = subprocess.Popen([*launcher, PEERS / program, folder, str(port)], stdout=log,
+                                       stderr=log, env={**os.environ, **configure(folder)})
         try:
             deadline = time.monotonic() + PATIENCE
             while True:

@@ -34,10 +34,10 @@ def server(tmp_path):
         assert server.stop() == 0 and "Bad system call" not in server.log(), server.log()
 
 
-def shell(server, user, *arguments):
+def shell(server, user, *arguments, **options):
     return subprocess.check_output(
         [PREFIX / "bin/penstock", "-u", server.url, "-n", user, "-p", "x", "--silent",
-         "--outputformat=csv2", "--showHeader=false", *arguments], text=True, cwd="/")
+         "--outputformat=csv2", "--showHeader=false", *arguments], text=True, cwd="/", **options)
 
 
 def test_a_plan_governs_real_queries(server):
@@ -78,3 +78,13 @@ def test_man_finds_each_page_and_has_no_warning(page):
     shown = subprocess.run(["man", "--warnings", "-M", PREFIX / "share/man", number, name],
                            capture_output=True, text=True, check=True)
     assert "SEE ALSO" in shown.stdout and not shown.stderr
+
+
+def test_the_orc_module_loads(server, tmp_path):
+    """It takes the module to tell that a file is not ORC."""
+    if not (PREFIX / "libexec/penstock/penstock-orc.so").exists():
+        pytest.skip("this build has no ORC module")
+    with pytest.raises(subprocess.CalledProcessError) as refusal:
+        shell(server, "admin", "-e", f"CREATE EXTERNAL TABLE o LIKE ORC '{tmp_path}/data' "
+              f"STORED AS ORC LOCATION '{tmp_path}/data'", stderr=subprocess.STDOUT)
+    assert "it is not an ORC file" in refusal.value.output

@@ -160,7 +160,7 @@ TEST(no_file_outside_the_roots_is_read)
     ck_assert_ptr_null(iceberg_file_read(format("%s/missing", root), storage, &error));
     assert_error(&error, ERR_STORAGE, "No such file");
     ck_assert_ptr_null(iceberg_file_read("s3://bucket/key", storage, &error));
-    assert_error(&error, ERR_UNSUPPORTED, "Only local files");
+    assert_error(&error, ERR_DENIED, "lies outside");
 }
 END_TEST
 

@@ -85,7 +85,8 @@ static const struct {
     {"data/t", ERR_INVALID, "absolute path"},
     {"", ERR_INVALID, "absolute path"},
     {"file://host$/data", ERR_INVALID, "absolute path"},
-    {"hdfs://$/data", ERR_UNSUPPORTED, "hdfs:// locations are not supported"},
+    {"gs://$/data", ERR_UNSUPPORTED, "gs:// locations are not supported"},
+    {"hdfs://$/data", ERR_DENIED, "not under the server's data_dirs"},
 };
 
 TEST_EACH(any_other_location_is_refused, refused)

@@ -116,8 +116,8 @@ static const struct {
     {TABLE "LIKE FILE JSON '/a'", ERR_UNSUPPORTED, "LIKE json is not supported; only LIKE PARQUET"},
     {TABLE "(a DECIMAL(5,6))", ERR_INVALID, "Invalid type DECIMAL(5,6)"},
     {TABLE "(a INT) PARTITIONED BY (b INT) STORED AS TEXTFILE", ERR_INVALID, "needs a LOCATION"},
-    {TABLE "(a INT) STORED AS ORC LOCATION '/a'", ERR_UNSUPPORTED,
-     "the format ORC is not supported"},
+    {TABLE "(a INT) STORED AS RCFILE LOCATION '/a'", ERR_UNSUPPORTED,
+     "the format RCFILE is not supported"},
     {TABLE "(a INT) STORED AS PARQUET LOCATION '/a\\0b'", ERR_INVALID, "NUL"},
 };
 

@@ -92,7 +92,7 @@ TEST(a_location_that_is_missing_or_not_local_says_so)
     ck_assert_ptr_null(storage_resolve(storage, at("data/no/such"), &error));
     assert_error(&error, ERR_STORAGE, "No such file");
     ck_assert_ptr_null(storage_resolve(storage, "data/t", &error));
-    assert_error(&error, ERR_UNSUPPORTED, "Only local files");
+    assert_error(&error, ERR_UNSUPPORTED, "is not a local file");
 }
 
 TEST(a_wider_storage_leaves_the_first_as_it_was)

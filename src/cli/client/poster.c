@@ -75,7 +75,7 @@ static bool reach(Poster *poster, HttpStage stage, GError **error)
 
 bool poster_send(Poster *poster, GByteArray *call, GByteArray *reply, GError **error)
 {
-    HttpRequest request = {"POST", poster->url, call->data, call->len, SEND_ONCE, 0, reply};
+    HttpRequest request = {"POST", poster->url, call->data, call->len, SEND_ONCE, .answer = reply};
     poster->exchange = http_start(poster->http, &request);
     g_clear_pointer(&poster->call, g_byte_array_unref);
     poster->call = g_byte_array_ref(call);

@@ -25,7 +25,9 @@ static Table *find_table(void *data, const char *database, const char *name, con
                          GError **error)
 {
     const Catalog *catalog = data;
-    return survey_open(catalog->survey, view, PRIVILEGE_SELECT, database, name, error);
+    g_autoptr(Table) table =
+        survey_open(catalog->survey, view, PRIVILEGE_SELECT, database, name, error);
+    return table && table_check_readable(table, error) ? g_steal_pointer(&table) : NULL;
 }
 
 static Table *find_target(void *data, const char *database, const char *name, Privileges needed,

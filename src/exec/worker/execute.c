@@ -12,12 +12,15 @@
 #include "exec/worker/scan/iceberg/iceberg.h"
 #include "exec/worker/scan/relation.h"
 #include "exec/worker/scan/scanners.h"
+#include "exec/worker/scan/shared/constants.h"
 #include "exec/worker/scan/system/system.h"
 #include "exec/worker/stream.h"
 #include "exec/worker/udf/udf.h"
 #include "exec/worker/write/write.h"
 #include "sql/query/blame.h"
 #include "sql/query/translate.h"
+#include "storage/path.h"
+#include "storage/remote/work.h"
 #include "table/format.h"
 
 /* The engine's own count misses much of what it holds, so it must spill well before the limit. */
@@ -42,15 +45,49 @@ static bool set_limits(Runner *runner, const ExecuteRequest *request, GError **e
     return true;
 }
 
-static char *bind_table(Runner *runner, const ScanSpec *scan, guint index, GError **error)
+/* Puts a store's fault, if there was one, in place of what came of it. */
+static bool blame_store(const Table *table, GError **error)
+{
+    if (!remote_job_fault(error))
+        return false;
+    if (table)
+        g_prefix_error(error, "%s.%s: ", table->database, table->name);
+    return true;
+}
+
+/* NULL if it lies in no table's own folder. */
+static const Table *table_at(const Analysis *analysis, const char *path)
+{
+    for (guint i = 0; path && i <= analysis->scans->len; i++) {
+        const Table *table = i < analysis->scans->len
+                                 ? ((ScanSpec *)analysis->scans->pdata[i])->table
+                             : analysis->write ? analysis->write->table
+                                               : NULL;
+        g_autofree char *folder = table && table->location ? path_tidy(table->location) : NULL;
+        if (folder && path_lies_in(path, folder))
+            return table;
+    }
+    return NULL;
+}
+
+static char *find_rows(Runner *runner, const ScanSpec *scan, guint index, GError **error)
 {
     const Table *table = scan->table;
     if (scan->source != SCAN_FILES)
         return system_relation(runner->duck, scan, index, error);
+    if (table->catalog == CATALOG_METASTORE || table->format == FORMAT_ORC ||
+        table->format == FORMAT_ICEBERG)
+        constants_spell(runner->duck, table, scan->filters);
     if (table->format != FORMAT_ICEBERG)
         return relation_of_files(runner->duck, scan, runner->data_dirs, error);
     g_autoptr(Storage) storage = iceberg_storage(table, runner->warehouse_dir, runner->data_dirs);
     return iceberg_relation(runner->duck, scan, storage, error);
+}
+
+static char *bind_table(Runner *runner, const ScanSpec *scan, guint index, GError **error)
+{
+    g_autofree char *relation = find_rows(runner, scan, index, error);
+    return blame_store(scan->table, error) ? NULL : g_steal_pointer(&relation);
 }
 
 static char *bind_scan(Runner *runner, const ScanSpec *scan, guint index, GError **error)
@@ -142,6 +179,8 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
     g_autoptr(GError) fault = NULL;
     g_autoptr(JobReply) reply = job_reply_new(request->order ? REPLY_CHANGE : REPLY_ROWS_SENT);
     meter_begin_query();
+    g_autoptr(Stores) stores = stores_current();
+    uplink_count(METRIC_HAS_STORES, stores != NULL);
     scanners_begin_query(request->analysis->sql);
     runner->hides_scans = false;
     udf_take_failure();
@@ -162,6 +201,7 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
     if (fault && relations) {
         scanners_explain(&fault);
         system_explain(&fault);
+        blame_store(table_at(request->analysis, remote_job_fault(NULL)), &fault);
         hidden_screen(runner->duck, request->analysis, relations, &fault);
     }
     meter_end_query();

@@ -28,6 +28,8 @@ typedef struct {
     Settings *settings;
     char *state_dir; /* this and the next two are real paths */
     char *scratch_dir;
+    char *stores;    /* from stores_describe */
+    char *metastore; /* from metastore_describe */
     Storage *data_dirs;
 
     Background *disk;    /* spill and backup files */

@@ -239,7 +239,10 @@ static void find_groups(void *data)
 static bool check_database(void *data, Store *store, GError **error)
 {
     const char *name = ((const Session *)data)->database;
-    return catalog_has_database(store, name) || catalog_no_such_database(name, error);
+    bool exists = catalog_has_database(store, name);
+    /* If the metastore is slow to tell, the session's first statement will. */
+    return exists || !catalog_glance_at_metastore(name, &exists) || exists ||
+           catalog_no_such_database(name, error);
 }
 
 static void find_database(void *data)

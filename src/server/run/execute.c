@@ -175,7 +175,7 @@ static Job *start_query(Task *task)
         .kind = REQUEST_EXECUTE,
         .time_zone = in_utc ? NULL : zone_name(task->zone),
         .execute = {analysis, task->admission->limits, task->errand.order, supplier_new(task),
-                    task->admission->is_light},
+                    task->admission->is_light, admission_query(task)->pool_path},
         .bulk = task->analyzed->bulk,
     };
     return start_here(task, &request);

@@ -22,6 +22,7 @@ typedef struct {
     int64_t bytes;
     Shelf *shelf;
     int64_t edition; /* of the catalog, at which it is known to hold */
+    int64_t kept_us;
     GList link;
 } Entry;
 
@@ -96,7 +97,9 @@ JobReply *memo_find(Memo *memo, const Clerk *clerk, const char *key)
     if (!entry)
         return NULL;
     int64_t edition = catalog_edition(clerk);
-    if (edition != entry->edition && is_outdated(entry, clerk)) {
+    bool is_old = entry->reply->analysis.sought->len &&
+                  g_get_monotonic_time() - entry->kept_us > catalog_shelf_life_us();
+    if (is_old || (edition != entry->edition && is_outdated(entry, clerk))) {
         forget(memo, entry);
         return NULL;
     }
@@ -141,6 +144,7 @@ void memo_keep(Memo *memo, int64_t edition, const char *key, const char *pool, J
                      reply->footprint + (int64_t)strlen(key),
                      shelf_of(memo, pool ? pool : ""),
                      edition,
+                     g_get_monotonic_time(),
                      .link.data = entry};
     g_hash_table_insert(memo->entries, entry->key, entry);
     g_queue_push_tail_link(&entry->shelf->entries, &entry->link);

@@ -245,18 +245,25 @@ static void do_work(Task *task, const Stage *stage)
         (stage->on_clerk ? stage->on_clerk : stage->on_thread)(task, &task->error);
 }
 
+bool stages_begin_commit(void *task)
+{
+    WriteProgress write = WRITE_DUE;
+    atomic_compare_exchange_strong(&((Task *)task)->course->write, &write, WRITE_BEGUN);
+    return write != WRITE_CALLED_OFF;
+}
+
 static void work_off_loop(void *data)
 {
     Task *task = data;
     const Stage *stage = task->course->pending;
-    WriteProgress write = WRITE_DUE;
-    atomic_compare_exchange_strong(&task->course->write, &write, WRITE_BEGUN);
-    if (write == WRITE_CALLED_OFF)
+    if (!stage->commits && !stages_begin_commit(task))
         return;
     bool borrows = !stage->reads_catalog && may_use_headroom(task);
     if (borrows)
         headroom_lend(task->server->headroom);
     do_work(task, stage);
+    if (pace_has_failed(&task->error) && task->table)
+        g_prefix_error(&task->error, "%s.%s: ", task->table->database, task->table->name);
     if (borrows)
         headroom_reclaim(task->server->headroom);
 }
@@ -360,7 +367,8 @@ static TaskPhase phase_of(const Stage *stage)
 
 static void begin_on_thread(Task *task, const Stage *stage)
 {
-    if (stage->in_catalog || (stage->on_clerk && task->type->scope == SCOPE_CONTROL))
+    if (stage->in_catalog || stage->commits ||
+        (stage->on_clerk && task->type->scope == SCOPE_CONTROL))
         task->course->write = WRITE_DUE;
     admission_apply_ceilings(task);
     governed_pace(&task->admission->governed, task->pace);
@@ -598,6 +606,6 @@ void stages_become(Task *task, const StatementType *type, Statement *statement)
 
 void stages_note_change(Task *task, const char *event)
 {
-    g_assert(task->course->phase == TASK_IN_TRANSACTION);
+    g_assert(task->course->phase == TASK_IN_TRANSACTION || pending_stage(task)->commits);
     task->course->change = event;
 }

@@ -56,6 +56,7 @@ struct Stage {
     const Stage *(*choose)(const Task *task);
 
     /* The rest goes with a stage on a thread or with `waits`, and runs on the loop. */
+    bool commits;          /* outside the sys database, after stages_begin_commit */
     TaskPhase phase;       /* of a wait */
     size_t state_size;     /* of task->stage_state, which starts as zeros */
     const char *waits_for; /* as SYS.WM_QUERIES gives the reason, or NULL */
@@ -101,6 +102,9 @@ void stages_jump(Task *task, const Stage *stages);
 
 /* For a stage on the loop: the next is the first again, and may read any table. */
 void stages_start_over(Task *task);
+
+/* False if it has been stopped. Otherwise a stop now waits for the end of the stage. */
+bool stages_begin_commit(void *task);
 
 /* Once the transaction commits, the audit log gets this event. */
 void stages_note_change(Task *task, const char *event);

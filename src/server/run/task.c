@@ -77,6 +77,7 @@ void task_free(Task *task)
     g_free(task->state);
     g_free(task->session_database);
     g_clear_pointer(&task->table, table_free);
+    g_clear_pointer(&task->adopted, database_free);
     job_reply_unref(task->analyzed);
     job_reply_unref(task->reply);
     g_clear_pointer(&task->fetched, batch_free);

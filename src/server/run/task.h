@@ -9,6 +9,7 @@
 #include "sql/statement.h"
 #include "storage/storage.h"
 #include "store/store.h"
+#include "table/database.h"
 #include "wm/plan/validate.h"
 
 /* History keeps this much of a statement's text. */
@@ -86,6 +87,7 @@ struct Task {
     /* What stages hand to each other. */
     bool settled; /* nothing is left to do */
     Table *table;
+    Database *adopted; /* the metastore's, of which it will make a twin */
 
     /* Its hold on the warehouse, which the machine takes and gives up. */
     Lease *lease;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
+#include "server/statement/tables/subject.h"
 #include "store/grants.h"
 
 static Principal principal_at(const Task *task, guint index)
@@ -95,19 +96,33 @@ static bool change_members(Task *task, Store *store, GError **error)
     return true;
 }
 
-static bool check_object(const Task *task, Store *store, GError **error)
+static bool check_object(Task *task, Store *store, GError **error)
 {
     const char *name = task->statement->name;
     if (database_is_system(task->database))
         return error_set(error, ERR_INVALID,
                          "The %s database takes no grants: everyone may read it", task->database);
-    if (!name)
-        return catalog_has_database(store, task->database) ||
-               catalog_no_such_database(task->database, error);
+    /* What was granted on may have left the metastore since. */
+    if (task->statement->kind == STATEMENT_REVOKE && catalog_has_metastore())
+        return true;
+    subject_adopt_database(task, store, task->database);
+    if (!name || task->table)
+        return catalog_check_database(store, task->viewer, task->database, error);
     const Viewer viewer = viewer_without_session(task->viewer);
     g_autoptr(Table) table =
         catalog_open(store, &viewer, PRIVILEGE_ALL, task->database, name, error);
-    return table != NULL;
+    if (!table)
+        return false;
+    if (table->catalog == CATALOG_METASTORE)
+        task->table = g_steal_pointer(&table);
+    return true;
+}
+
+/* The transaction does not see the metastore. */
+static const Stage *look_ahead(const Task *task)
+{
+    static const Stage stages[] = {{.reads_catalog = check_object}, {0}};
+    return task->statement->kind == STATEMENT_GRANT && catalog_has_metastore() ? stages : NULL;
 }
 
 static void change_privileges_of(Task *task, Store *store, Principal principal)
@@ -184,7 +199,9 @@ static bool put_in_force(Task *task, GError **error G_GNUC_UNUSED)
 }
 
 const StatementType grants_statement = {
-    .stages = (const Stage[]){{.in_catalog = change}, {.on_loop = put_in_force}, {0}},
+    .stages =
+        (const Stage[]){
+            {.choose = look_ahead}, {.in_catalog = change}, {.on_loop = put_in_force}, {0}},
     .scope = SCOPE_CONTROL,
     .admin_only = "change roles and grants",
 };

@@ -22,6 +22,9 @@ void figures_count_query(PoolFigures *pool, const json_t *row)
     for (QueryState state = QUERY_FINISHED; state < QUERY_STATE_COUNT; state++)
         pool->ended[state] += json_text_is(row, "state", query_state_names[state]);
     pool->sums.bytes_read += (double)json_integer_of(row, "bytes_read");
+    pool->sums.s3_bytes_read += (double)json_integer_of(row, "s3_bytes_read");
+    pool->sums.hdfs_bytes_read += (double)json_integer_of(row, "hdfs_bytes_read");
+    pool->sums.cache_hit_bytes += (double)json_integer_of(row, "cache_hit_bytes");
     pool->sums.spilled_bytes += (double)json_integer_of(row, "spilled_bytes");
     pool->sums.rows_returned += (double)json_integer_of(row, "rows_returned");
     int64_t queue_ms = json_integer_of(row, "queue_ms");

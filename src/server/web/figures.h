@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
     double cpu_seconds, bytes_read, spilled_bytes, rows_returned;
+    double s3_bytes_read, hdfs_bytes_read, cache_hit_bytes;
 } Sums;
 
 typedef struct {

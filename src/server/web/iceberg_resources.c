@@ -34,7 +34,12 @@ static bool find_document(void *data, Store *store, GError **error)
 
 static json_t *read_catalog(Finder find, const Lookup *lookup, GError **error)
 {
-    Reading reading = {find, lookup, NULL};
+    /* Other engines have the metastore's tables from the metastore. */
+    Viewer viewer = *lookup->viewer;
+    viewer.skips_metastore = true;
+    Lookup own = *lookup;
+    own.viewer = &viewer;
+    Reading reading = {find, &own, NULL};
     if (!clerk_read(lookup->clerk, find_document, &reading, error))
         g_clear_pointer(&reading.document, json_decref);
     return reading.document;
@@ -127,7 +132,7 @@ static json_t *find_pointer(Store *store, const Lookup *lookup, GError **error)
                   table->name);
         return NULL;
     }
-    g_autofree char *location = path_to_location(path_of_location(table->metadata_location));
+    g_autofree char *location = path_to_location(path_of_location(table->metadata_location), NULL);
     return json_pack("{ss}", "metadata-location", location);
 }
 

@@ -30,7 +30,12 @@ bool target_read_alias(Write *write, const char *followers)
 static bool check_writable(const Write *write, const Table *table)
 {
     GError **error = write->binder->build.error;
-    if (table->format == FORMAT_ICEBERG && !table_is_materialized(table))
+    bool is_iceberg = table->format == FORMAT_ICEBERG;
+    if (!table_check_readable(table, error) ||
+        (!(is_iceberg && g_str_equal(write->statement, "INSERT")) &&
+         !table_check_own(table, error)))
+        return false;
+    if (is_iceberg && !table_is_materialized(table))
         return true;
     const char *what = table_is_view(table) ? "a view"
                        : table->view_text   ? "a materialized view"

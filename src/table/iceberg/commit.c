@@ -224,7 +224,7 @@ bool iceberg_commit(IcebergMetadata *metadata, const IcebergChange *change,
 
     g_autofree char *path =
         g_strdup_printf("%s/snap-%" PRId64 "-%s.avro", place->folder, builder.draft.id, place->tag);
-    g_autofree char *location = path_to_location(path);
+    g_autofree char *location = path_to_location(path, metadata->location);
     g_autoptr(json_t) summary = iceberg_summary_new(
         change->operation, &builder.added, &builder.removed, builder.manifests, metadata->current);
     builder.draft.manifest_list = location;

@@ -1,8 +1,9 @@
-/* A Parquet file of rows or of position deletes, as an entry of a manifest describes it. */
+/* A file of rows or of position deletes, as an entry of a manifest describes it. */
 #pragma once
 
 #include "base/json.h"
 #include "table/iceberg/value.h"
+#include "table/table.h"
 
 /* The field ids of the two columns of a position delete file, file_path and pos. */
 #define ICEBERG_DELETE_PATH_ID 2147483546
@@ -27,8 +28,9 @@ typedef struct {
 
 typedef struct {
     IcebergContent content;
-    bool by_equality; /* a delete file that holds values, which we neither read nor write */
-    char *path;       /* its location as recorded, which is also how delete files name it */
+    TableFormat format; /* one that has a schema */
+    bool by_equality;   /* a delete file that holds values, which we neither read nor write */
+    char *path;         /* its location as recorded, which is also how delete files name it */
     int64_t rows;
     int64_t bytes;
     int spec_id;
@@ -43,7 +45,8 @@ typedef struct {
     GStringChunk *arena; /* for the partition's values and the bounds */
 } IcebergFile;
 
-/* An ADDED file with no partition values and no stats, whose last three numbers are unknown. */
+/* An ADDED Parquet file with no partition values and no stats, whose last three numbers are
+ * unknown. */
 IcebergFile *iceberg_file_new(IcebergContent content, const char *path, int spec_id);
 void iceberg_file_free(IcebergFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IcebergFile, iceberg_file_free)

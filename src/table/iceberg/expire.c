@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "storage/folder.h"
+#include "storage/path.h"
 #include "table/iceberg/reach.h"
 #include "table/iceberg/retention.h"
 #include "table/iceberg/versions.h"
@@ -56,8 +57,8 @@ static void add_unnamed(const char *folder, GHashTable *named, int64_t time_ms, 
         const FolderEntry *entry = entries->pdata[i];
         const char *path = entry->path;
         FileInfo info;
-        if (g_hash_table_contains(named, path) || g_str_equal(entry->name, VERSION_HINT) ||
-            !file_stat_link(path, &info, NULL))
+        if (g_hash_table_contains(named, path) || g_hash_table_contains(named, entry->name) ||
+            g_str_equal(entry->name, VERSION_HINT) || !file_stat_link(path, &info, NULL))
             continue;
         int64_t written_ms = info.modified.tv_sec * 1000 + info.modified.tv_nsec / 1000000;
         if (info.kind == FILE_FOLDER && !iceberg_is_table_folder(path))
@@ -65,6 +66,16 @@ static void add_unnamed(const char *folder, GHashTable *named, int64_t time_ms, 
         else if (info.kind == FILE_REGULAR && written_ms < time_ms)
             g_ptr_array_add(orphans, g_strdup(path));
     }
+}
+
+/* Other engines may know a store by a name that we do not, so there a file's own name spares it. */
+static void add_remote_names(GHashTable *locations, GHashTable *named)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, locations);
+    for (void *location = NULL; g_hash_table_iter_next(&each, &location, NULL);)
+        if (!path_of_location(location) || path_is_remote(location))
+            g_hash_table_add(named, g_path_get_basename(location));
 }
 
 bool iceberg_find_orphans(const IcebergMetadata *metadata, const char *folder, int64_t time_ms,
@@ -75,6 +86,7 @@ bool iceberg_find_orphans(const IcebergMetadata *metadata, const char *folder, i
         !iceberg_reach_table(metadata, storage, locations, error))
         return false;
     g_autoptr(GHashTable) named = iceberg_reach_resolve(locations, storage);
+    add_remote_names(locations, named);
     add_unnamed(folder, named, time_ms, orphans);
     return true;
 }

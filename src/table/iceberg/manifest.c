@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "table/avro/avro_in.h"
+#include "table/format.h"
 #include "table/iceberg/files.h"
 #include "table/iceberg/manifest_ids.h"
 
@@ -61,10 +62,10 @@ static bool read_value(AvroCursor *cursor, const AvroShape *shape, IcebergType t
     if (is_real != iceberg_type_is_real(type))
         return false;
     if (!is_real && !iceberg_type_has_bytes(type) && type.kind != ICEBERG_DECIMAL) {
-        *value = (IcebergValue){.integer = avro_in_integer(cursor, shape, 0)};
+        *value = (IcebergValue){.integer = avro_integer(cursor, shape, 0)};
         return true;
     }
-    Bytes bytes = avro_in_bytes(cursor, shape);
+    Bytes bytes = avro_take_bytes(cursor, shape);
     /* Some writers give a uuid as text, as Avro itself does. */
     return iceberg_value_decode(type, bytes, value) ||
            (type.kind == ICEBERG_UUID && bytes.data &&
@@ -83,15 +84,15 @@ static guint place_in_spec(const IcebergSpec *spec, int id, guint otherwise)
 static void read_partition(AvroCursor *cursor, const AvroShape *shape, const IcebergSpec *spec,
                            IcebergFile *file)
 {
-    const AvroShape *record = avro_in_expect(cursor, shape, SHAPE_RECORD);
+    const AvroShape *record = avro_expect(cursor, shape, SHAPE_RECORD);
     if ((record ? record->count : 0) != spec->count || file->partition->len) {
-        avro_in_break(cursor);
+        avro_break(cursor);
         return;
     }
     for (guint i = 0; i < spec->count; i++)
         iceberg_file_add_partition(file, spec->fields[i].type, NULL);
     for (guint i = 0; record && i < record->count; i++) {
-        const AvroShape *chosen = avro_in_choose(cursor, record->members[i].shape);
+        const AvroShape *chosen = avro_choose(cursor, record->members[i].shape);
         guint place = place_in_spec(spec, record->members[i].id, i);
         IcebergType type = spec->fields[place].type;
         IcebergBuffer buffer;
@@ -100,7 +101,7 @@ static void read_partition(AvroCursor *cursor, const AvroShape *shape, const Ice
             g_array_index(file->partition, Bytes, place) =
                 iceberg_file_keep(file, iceberg_value_encode(type, value, &buffer));
         else if (chosen)
-            avro_in_break(cursor);
+            avro_break(cursor);
     }
 }
 
@@ -117,38 +118,38 @@ static void read_stat(AvroCursor *cursor, const AvroShape *shape, int map, int f
 {
     IcebergStats *stats = iceberg_file_edit_stats(file, field_id);
     if (map == FILE_LOWER_BOUNDS)
-        stats->lower = iceberg_file_keep(file, avro_in_bytes(cursor, shape));
+        stats->lower = iceberg_file_keep(file, avro_take_bytes(cursor, shape));
     else if (map == FILE_UPPER_BOUNDS)
-        stats->upper = iceberg_file_keep(file, avro_in_bytes(cursor, shape));
+        stats->upper = iceberg_file_keep(file, avro_take_bytes(cursor, shape));
     else if (map == FILE_COLUMN_BYTES)
-        stats->bytes = avro_in_integer(cursor, shape, ICEBERG_UNKNOWN);
+        stats->bytes = avro_integer(cursor, shape, ICEBERG_UNKNOWN);
     else if (map == FILE_VALUE_COUNTS)
-        stats->values = avro_in_integer(cursor, shape, ICEBERG_UNKNOWN);
+        stats->values = avro_integer(cursor, shape, ICEBERG_UNKNOWN);
     else if (map == FILE_NULL_COUNTS)
-        stats->nulls = avro_in_integer(cursor, shape, ICEBERG_UNKNOWN);
+        stats->nulls = avro_integer(cursor, shape, ICEBERG_UNKNOWN);
     else
-        stats->nans = avro_in_integer(cursor, shape, ICEBERG_UNKNOWN);
+        stats->nans = avro_integer(cursor, shape, ICEBERG_UNKNOWN);
 }
 
 /* A map by field id is an array of pairs. */
 static void read_stats(AvroCursor *cursor, AvroMember map, const GArray *wanted, IcebergFile *file)
 {
-    const AvroShape *array = avro_in_expect(cursor, map.shape, SHAPE_ARRAY);
+    const AvroShape *array = avro_expect(cursor, map.shape, SHAPE_ARRAY);
     if (!array)
         return;
     const AvroShape *pair = array->members[0].shape;
     if (pair->kind != SHAPE_RECORD || pair->count != 2) {
-        avro_in_break(cursor);
+        avro_break(cursor);
         return;
     }
-    for (int64_t left = 0; avro_in_next_item(cursor, &left);) {
-        int field_id = (int)avro_in_integer(cursor, pair->members[0].shape, -1);
+    for (int64_t left = 0; avro_next_item(cursor, &left);) {
+        int field_id = (int)avro_integer(cursor, pair->members[0].shape, -1);
         if (field_id < 0)
-            avro_in_break(cursor);
+            avro_break(cursor);
         else if (is_wanted(wanted, field_id))
             read_stat(cursor, pair->members[1].shape, map.id, field_id, file);
         else
-            avro_in_skip(cursor, pair->members[1].shape);
+            avro_pass_over(cursor, pair->members[1].shape);
     }
 }
 
@@ -158,23 +159,23 @@ static void read_file_member(AvroCursor *cursor, AvroMember member, const Readin
     IcebergFile *file = entry->file;
     switch (member.id) {
     case FILE_CONTENT:
-        entry->content = avro_in_integer(cursor, member.shape, ICEBERG_DATA);
+        entry->content = avro_integer(cursor, member.shape, ICEBERG_DATA);
         break;
     case FILE_PATH:
         g_free(file->path);
-        file->path = avro_in_text(cursor, member.shape);
+        file->path = avro_text(cursor, member.shape);
         break;
     case FILE_FORMAT:
-        entry->format = avro_in_bytes(cursor, member.shape);
+        entry->format = avro_take_bytes(cursor, member.shape);
         break;
     case FILE_PARTITION:
         read_partition(cursor, member.shape, reading->spec, file);
         break;
     case FILE_ROWS:
-        file->rows = avro_in_integer(cursor, member.shape, ICEBERG_UNKNOWN);
+        file->rows = avro_integer(cursor, member.shape, ICEBERG_UNKNOWN);
         break;
     case FILE_BYTES:
-        file->bytes = avro_in_integer(cursor, member.shape, ICEBERG_UNKNOWN);
+        file->bytes = avro_integer(cursor, member.shape, ICEBERG_UNKNOWN);
         break;
     case FILE_COLUMN_BYTES:
     case FILE_VALUE_COUNTS:
@@ -185,10 +186,10 @@ static void read_file_member(AvroCursor *cursor, AvroMember member, const Readin
         read_stats(cursor, member, reading->wanted, file);
         break;
     case FILE_ENCRYPTION_KEY:
-        entry->is_encrypted = avro_in_bytes(cursor, member.shape).length > 0;
+        entry->is_encrypted = avro_take_bytes(cursor, member.shape).length > 0;
         break;
     default:
-        avro_in_skip(cursor, member.shape);
+        avro_pass_over(cursor, member.shape);
     }
 }
 
@@ -197,19 +198,19 @@ static void read_entry_member(AvroCursor *cursor, AvroMember member, const Readi
 {
     IcebergFile *file = entry->file;
     if (member.id == ENTRY_STATUS) {
-        entry->status = avro_in_integer(cursor, member.shape, ICEBERG_UNKNOWN);
+        entry->status = avro_integer(cursor, member.shape, ICEBERG_UNKNOWN);
     } else if (member.id == ENTRY_SNAPSHOT_ID) {
-        file->snapshot_id = avro_in_integer(cursor, member.shape, ICEBERG_UNKNOWN);
+        file->snapshot_id = avro_integer(cursor, member.shape, ICEBERG_UNKNOWN);
     } else if (member.id == ENTRY_SEQUENCE_NUMBER) {
-        file->sequence_number = avro_in_integer(cursor, member.shape, ICEBERG_UNKNOWN);
+        file->sequence_number = avro_integer(cursor, member.shape, ICEBERG_UNKNOWN);
     } else if (member.id == ENTRY_FILE_SEQUENCE_NUMBER) {
-        file->file_sequence_number = avro_in_integer(cursor, member.shape, ICEBERG_UNKNOWN);
+        file->file_sequence_number = avro_integer(cursor, member.shape, ICEBERG_UNKNOWN);
     } else if (member.id == ENTRY_FILE) {
-        const AvroShape *record = avro_in_expect(cursor, member.shape, SHAPE_RECORD);
+        const AvroShape *record = avro_expect(cursor, member.shape, SHAPE_RECORD);
         for (guint i = 0; record && i < record->count; i++)
             read_file_member(cursor, record->members[i], reading, entry);
     } else {
-        avro_in_skip(cursor, member.shape);
+        avro_pass_over(cursor, member.shape);
     }
 }
 
@@ -228,19 +229,19 @@ static void inherit(IcebergFile *file, const IcebergManifest *manifest)
 
 static bool check_live_entry(const Entry *entry, const Reading *reading, GError **error)
 {
-    const IcebergFile *file = entry->file;
-    const char *format = (const char *)entry->format.data;
+    IcebergFile *file = entry->file;
     if (file->by_equality)
         return (file->content != ICEBERG_DATA && file->sequence_number >= 0) ||
                iceberg_refuse_equality_deletes(error);
     if (entry->is_encrypted)
         return error_set(error, ERR_UNSUPPORTED, "Encrypted files are not supported");
-    if (entry->format.length != strlen("parquet") ||
-        g_ascii_strncasecmp(format, "parquet", entry->format.length) != 0) {
-        g_autofree char *name = g_utf8_make_valid(format, (gssize)MIN(entry->format.length, 20));
-        return error_set(error, ERR_UNSUPPORTED,
-                         "Iceberg files in the %s format are not supported, only Parquet", name);
-    }
+    g_autofree char *name =
+        g_utf8_make_valid((const char *)entry->format.data, (gssize)MIN(entry->format.length, 20));
+    const Format *format = format_with_schema(name);
+    if (!format)
+        return error_set(error, ERR_UNSUPPORTED, "Iceberg files in the %s format are not supported",
+                         name);
+    file->format = (TableFormat)(format - formats);
     if (entry->content != reading->manifest->content || file->sequence_number < 0)
         return error_set(error, ERR_DATA, "Its entry for %s does not fit the manifest", file->path);
     return true;
@@ -288,7 +289,7 @@ static bool read_entries(const IcebergMetadata *metadata, Reading *reading, cons
         return false;
     /* A file that is cut between two blocks looks whole. */
     if ((int64_t)avro_in_size(in) < manifest->bytes)
-        return error_set(error, ERR_DATA, "Cannot read %s: It is cut short", manifest->path);
+        return error_set(error, ERR_DATA, "Cannot read %s: it is cut short", manifest->path);
     return avro_in_each(in, read_entry, reading, error);
 }
 

@@ -43,7 +43,7 @@ GPtrArray *iceberg_manifest_list_read(const IcebergMetadata *metadata,
 /*
  * Appends a manifest's live files, those not DELETED, to `files`, with inherited numbers filled in.
  * Stats are kept for the field ids (int) in `wanted`, or for all if that is NULL; those of delete
- * files always are. Formats other than Parquet are refused by name.
+ * files always are. Formats that we cannot read are refused by name.
  */
 bool iceberg_manifest_read(const IcebergMetadata *metadata, const IcebergManifest *manifest,
                            const GArray *wanted, const Storage *storage, GPtrArray *files,

@@ -43,29 +43,29 @@ static void read_summary(AvroCursor *cursor, const AvroShape *record, IcebergMan
         const AvroShape *shape = record->members[i].shape;
         int id = record->members[i].id;
         if (id == SUMMARY_HAS_NULL)
-            summary.has_null = avro_in_integer(cursor, shape, true);
+            summary.has_null = avro_integer(cursor, shape, true);
         else if (id == SUMMARY_HAS_NAN)
-            summary.has_nan = avro_in_integer(cursor, shape, true);
+            summary.has_nan = avro_integer(cursor, shape, true);
         else if (id == SUMMARY_LOWER)
-            summary.lower = iceberg_bytes_keep(manifest->arena, avro_in_bytes(cursor, shape));
+            summary.lower = iceberg_bytes_keep(manifest->arena, avro_take_bytes(cursor, shape));
         else if (id == SUMMARY_UPPER)
-            summary.upper = iceberg_bytes_keep(manifest->arena, avro_in_bytes(cursor, shape));
+            summary.upper = iceberg_bytes_keep(manifest->arena, avro_take_bytes(cursor, shape));
         else
-            avro_in_skip(cursor, shape);
+            avro_pass_over(cursor, shape);
     }
     g_array_append_val(manifest->summaries, summary);
 }
 
 static void read_summaries(AvroCursor *cursor, const AvroShape *shape, IcebergManifest *manifest)
 {
-    const AvroShape *array = avro_in_expect(cursor, shape, SHAPE_ARRAY);
-    for (int64_t left = 0; array && avro_in_next_item(cursor, &left);) {
+    const AvroShape *array = avro_expect(cursor, shape, SHAPE_ARRAY);
+    for (int64_t left = 0; array && avro_next_item(cursor, &left);) {
         const uint8_t *start = cursor->at;
-        const AvroShape *record = avro_in_expect(cursor, array->members[0].shape, SHAPE_RECORD);
+        const AvroShape *record = avro_expect(cursor, array->members[0].shape, SHAPE_RECORD);
         if (record)
             read_summary(cursor, record, manifest);
         if (!record || cursor->at == start)
-            avro_in_break(cursor);
+            avro_break(cursor);
     }
 }
 
@@ -97,19 +97,19 @@ static bool read_manifest(AvroCursor *cursor, const AvroShape *record, void *man
         int id = record->members[i].id;
         int64_t *number = number_for(manifest, id);
         if (number)
-            *number = avro_in_integer(cursor, shape, *number);
+            *number = avro_integer(cursor, shape, *number);
         else if (id == LIST_PATH && !manifest->path)
-            manifest->path = avro_in_text(cursor, shape);
+            manifest->path = avro_text(cursor, shape);
         else if (id == LIST_SPEC_ID)
-            manifest->spec_id = (int)avro_in_integer(cursor, shape, 0);
+            manifest->spec_id = (int)avro_integer(cursor, shape, 0);
         else if (id == LIST_CONTENT)
-            content = avro_in_integer(cursor, shape, ICEBERG_DATA);
+            content = avro_integer(cursor, shape, ICEBERG_DATA);
         else if (id == LIST_SUMMARIES)
             read_summaries(cursor, shape, manifest);
         else if (id == LIST_ENCRYPTION_KEY)
-            is_encrypted = avro_in_bytes(cursor, shape).length > 0;
+            is_encrypted = avro_take_bytes(cursor, shape).length > 0;
         else
-            avro_in_skip(cursor, shape);
+            avro_pass_over(cursor, shape);
     }
     if (!manifest->path || (content != ICEBERG_DATA && content != ICEBERG_POSITION_DELETES))
         return error_set(error, ERR_DATA, "It is not a valid manifest list");

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "storage/path.h"
+#include "table/format.h"
 #include "table/iceberg/avro_out.h"
 #include "table/iceberg/manifest_ids.h"
 
@@ -184,7 +185,7 @@ static void put_file(AvroRecord *entry, int version, const IcebergSpec *spec,
     if (version > 1)
         avro_out_integer(&record, file->content);
     avro_out_text(&record, file->path);
-    avro_out_text(&record, "PARQUET");
+    avro_out_text(&record, formats[file->format].name);
     AvroRecord partition = avro_out_enter(&record);
     for (guint i = 0; i < spec->count; i++)
         put_partition_value(&partition, spec->fields[i].type,
@@ -304,7 +305,7 @@ IcebergManifest *iceberg_manifest_write(const IcebergMetadata *metadata,
     g_autoptr(AvroOut) out = avro_out_new(schema, header, error);
     if (!out)
         return NULL;
-    g_autofree char *location = path_to_location(path);
+    g_autofree char *location = path_to_location(path, metadata->location);
     g_autoptr(IcebergManifest) manifest = iceberg_manifest_new(location);
     manifest->spec_id = spec->id;
     manifest->content = first->content;

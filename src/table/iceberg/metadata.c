@@ -230,7 +230,7 @@ IcebergMetadata *iceberg_metadata_new(const char *folder, const GPtrArray *colum
     if (!checked)
         return NULL;
     g_autofree char *uuid = g_uuid_string_random();
-    g_autofree char *location = path_to_location(folder);
+    g_autofree char *location = path_to_location(folder, NULL);
     json_t *document =
         json_pack("{si ss ss si si si s[o] si s[{si s[]}]}", "format-version", format_version,
                   "table-uuid", uuid, "location", location, "last-updated-ms", 0, "last-column-id",
@@ -268,7 +268,7 @@ int64_t iceberg_metadata_count_property(const IcebergMetadata *metadata, const c
 static void log_previous_file(IcebergMetadata *metadata, GPtrArray *dropped)
 {
     json_t *log = json_object_get(metadata->document, "metadata-log");
-    g_autofree char *location = path_to_location(metadata->path);
+    g_autofree char *location = path_to_location(metadata->path, metadata->location);
     json_int_t updated = json_integer_of(metadata->document, "last-updated-ms");
     json_array_append_new(log,
                           json_pack("{sI ss}", "timestamp-ms", updated, "metadata-file", location));

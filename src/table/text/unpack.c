@@ -43,6 +43,7 @@ Unpacker *unpacker_open(const char *path, GError **error)
     FileReader *file = file_open(path, error);
     if (!file)
         return NULL;
+    file_read_ahead(file);
     Unpacker *unpacker = g_new(Unpacker, 1);
     unpacker->file = file;
     unpacker->offset = 0;

@@ -43,7 +43,7 @@ static Truth compare(const Term *term, const int64_t metrics[METRIC_COUNT])
 {
     if (term->counter->metric == METRIC_NONE)
         return TRUTH_UNKNOWN;
-    int64_t value = metrics[term->counter->metric];
+    int64_t value = metrics[metric_in_force(term->counter->metric, metrics)];
     if (!value && metric_is_remote(term->counter->metric))
         return TRUTH_UNKNOWN;
     bool holds = false;
@@ -113,7 +113,7 @@ const Counter *condition_remote_counter(const Condition *condition)
 int64_t condition_witness(const Condition *condition, const int64_t metrics[METRIC_COUNT])
 {
     Metric metric = term_at(condition, evaluate(condition, metrics).witness)->counter->metric;
-    return metric == METRIC_NONE ? -1 : metrics[metric];
+    return metric == METRIC_NONE ? -1 : metrics[metric_in_force(metric, metrics)];
 }
 
 int64_t condition_slack(const Condition *condition, Metric metric, int64_t value)

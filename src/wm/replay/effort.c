@@ -76,6 +76,7 @@ void effort_advance(Effort *effort, Query *query, double cores, int64_t time_us,
         sample.metrics[metric] = (int64_t)((double)effort->needs->metrics[metric] * progress);
     /* The throttle holds the rates. The scheduler would take the bytes of a leap for a debt. */
     sample.metrics[METRIC_IO_READ] = sample.metrics[METRIC_IO_WRITTEN] = 0;
+    sample.metrics[METRIC_HAS_STORES] = effort->needs->metrics[METRIC_HAS_STORES];
     sample.memory_bytes = sample.metrics[METRIC_PEAK_MEMORY];
     scheduler_sample(query, &sample, now);
 }
@@ -96,7 +97,7 @@ static double cpu_at(const Effort *effort, Metric metric, double value)
 
 static void look_for(Effort *effort, const Query *query, const Term *term, int64_t now)
 {
-    Metric metric = term->counter->metric;
+    Metric metric = metric_in_force(term->counter->metric, effort->needs->metrics);
     if (metric == METRIC_NONE || metric == METRIC_QUEUE_MS || query->metrics[metric] > term->limit)
         return;
     /* A comparison can change as the counter reaches its limit, and as it passes it. */

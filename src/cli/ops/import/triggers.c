@@ -29,6 +29,10 @@ static const Family families[] = {
     {"ROWS_RETURNED", UNIT_COUNT, ONLY_HERE},
     {"CPU_MILLISECONDS", UNIT_TIME, "is the CPU time of another engine, so review the limit"},
     {"(DAG_)?INPUT_(FILES|DIRECTORIES)", UNIT_COUNT, NULL},
+    {"(HDFS|S3A)_BYTES_READ", UNIT_BYTES,
+     "counts the bytes fetched from that store here, or those of local tables if the server has no "
+     "remote ones, and no spill or shuffle"},
+    {"CACHE_HIT_BYTES", UNIT_BYTES, ONLY_HERE},
     {TABLE_STORAGE "BYTES_READ", UNIT_BYTES,
      "counts the bytes read from tables' files here, on any file system, and no spill or shuffle"},
     {"FILE_BYTES_WRITTEN", UNIT_BYTES, TABLES_WRITTEN ". To watch spill, use SPILLED_BYTES"},

@@ -8,9 +8,10 @@
 
 json_t *remote_readable_tables(Store *store, const Viewer *viewer)
 {
-    const Viewer lasting = viewer_without_session(viewer);
+    Viewer lasting = viewer_without_session(viewer);
+    lasting.skips_metastore = true;
     json_t *readable = json_object();
-    g_autoptr(GPtrArray) databases = catalog_list_databases(store, viewer);
+    g_autoptr(GPtrArray) databases = catalog_list_databases(store, &lasting);
     for (guint i = 0; i < databases->len; i++) {
         const char *database = databases->pdata[i];
         /* Ours show each user only their own part. Trino's information_schema shows everything. */

@@ -74,6 +74,16 @@ static ssize_t transfer(long call, int fd, const char *buffer, size_t size, off_
     return (ssize_t)done;
 }
 
+bool meter_admit_read(size_t bytes)
+{
+    for (size_t piece = 0; is_measuring && bytes; bytes -= piece) {
+        if (!(piece = valve_take(uplink_valve(IO_READ), bytes)))
+            return false;
+        uplink_count(METRIC_BYTES_READ, (int64_t)piece);
+    }
+    return true;
+}
+
 /* A spill that is read back is no input. */
 static Metric metric_of_reading(int fd)
 {

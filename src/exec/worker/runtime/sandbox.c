@@ -29,6 +29,7 @@ typedef struct {
 } Root;
 
 static GArray *roots;
+static GSList *admitted[2]; /* paths to read, and paths to write too */
 
 /* The engine reads its own limits from these when it opens. */
 static const char *const system_folders[] = {"/proc/self", "/sys/fs/cgroup", "/sys/devices/system"};
@@ -54,14 +55,19 @@ static void allow(int ruleset, const char *folder, __u64 rights)
     close(rule.parent_fd);
 }
 
-/* iconv loads each encoding from a folder beside the C library. */
-static void allow_encodings(int ruleset)
+void sandbox_admit(const char *path, bool is_writable)
+{
+    if (*path)
+        admitted[is_writable] = g_slist_prepend(admitted[is_writable], g_strdup(path));
+}
+
+/* Modules need the system's libraries, and iconv loads each encoding from among them. */
+static void allow_libraries(int ruleset)
 {
     Dl_info library;
     if (!dladdr(dlsym(RTLD_NEXT, "gnu_get_libc_version"), &library))
         return;
-    g_autofree char *parent = g_path_get_dirname(library.dli_fname);
-    g_autofree char *folder = g_build_filename(parent, "gconv", NULL);
+    g_autofree char *folder = g_path_get_dirname(library.dli_fname);
     allow(ruleset, folder, READ);
 }
 
@@ -106,10 +112,16 @@ bool sandbox_enter(char *const *readable, const char *spill_dir, const char *sta
     for (size_t i = 0; i < G_N_ELEMENTS(network_files); i++)
         allow(ruleset, network_files[i], LANDLOCK_ACCESS_FS_READ_FILE);
     allow(ruleset, TZFILE_FOLDER, LANDLOCK_ACCESS_FS_READ_FILE);
-    allow_encodings(ruleset);
+    allow(ruleset, "/etc/localtime", LANDLOCK_ACCESS_FS_READ_FILE);
+    allow_libraries(ruleset);
     roots = g_array_new(FALSE, FALSE, sizeof(Root));
     for (; readable && *readable; readable++)
-        allow_root(ruleset, *readable, READ);
+        if (**readable == '/')
+            allow_root(ruleset, *readable, READ);
+    for (const GSList *path = admitted[false]; path; path = path->next)
+        allow_root(ruleset, path->data, LANDLOCK_ACCESS_FS_READ_FILE);
+    for (const GSList *path = admitted[true]; path; path = path->next)
+        allow_root(ruleset, path->data, READ | WRITE | truncating);
     if (spill_dir)
         allow(ruleset, spill_dir, READ | WRITE | truncating);
     if (staging_dir)

@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Has a later sandbox_enter leave one more file or folder open. An empty path is none. */
+void sandbox_admit(const char *path, bool is_writable);
+
 /*
  * From now on the process, and each thread that it starts, opens files only under these folders,
  * and writes only in the last two. Any may be NULL. Files that are already open stay usable.

@@ -1,15 +1,17 @@
 #include "exec/worker/scan/scanners.h"
 
 #include "base/error.h"
+#include "exec/worker/scan/avro/avro.h"
+#include "exec/worker/scan/orc/orc.h"
 #include "exec/worker/scan/parquet/parquet.h"
+#include "exec/worker/scan/stored/format.h"
 #include "exec/worker/scan/text/text.h"
 #include "table/format.h"
 
 static const Scanner *const scanners[FORMAT_COUNT] = {
-    [FORMAT_PARQUET] = &parquet_scanner,
-    [FORMAT_TEXT] = &text_scanner,
-    [FORMAT_CSV] = &text_scanner,
-    [FORMAT_JSON] = &text_scanner,
+    [FORMAT_PARQUET] = &parquet_scanner, [FORMAT_ORC] = &orc_scanner,
+    [FORMAT_AVRO] = &avro_scanner,       [FORMAT_TEXT] = &text_scanner,
+    [FORMAT_CSV] = &text_scanner,        [FORMAT_JSON] = &text_scanner,
 };
 
 const Scanner *scanner_of(TableFormat format)
@@ -21,13 +23,18 @@ GPtrArray *scanners_infer_columns(TableFormat format, const char *location,
                                   const Storage *data_dirs, GError **error)
 {
     g_assert(formats[format].has_schema);
-    const Scanner *scanner = scanners[format];
+    const FileFormat *reader = scanners[format]->files;
     g_auto(FileList) files = {0};
     if (!location_list_files(location, data_dirs, &files, error))
         return NULL;
-    if (files.paths->len)
-        return scanner->infer_columns(files.paths->pdata[0], error);
-    error_set(error, ERR_NOT_FOUND, "There is no %s file at %s", scanner->name, location);
+    if (!files.paths->len) {
+        error_set(error, ERR_NOT_FOUND, "There is no %s file at %s", reader->name, location);
+        return NULL;
+    }
+    StoredFile file;
+    if (reader->open(files.paths->pdata[0], &(ReadOptions){0}, &file, error))
+        return stored_columns(file.root, error);
+    g_prefix_error(error, "Cannot take columns from a file: ");
     return NULL;
 }
 

@@ -22,6 +22,15 @@ static bool check_hidden(const char *setting, const char *path, const Storage *d
     return true;
 }
 
+/* The folder may be yet to come. */
+static bool check_cache_hidden(const Settings *settings, const Storage *data_dirs, GError **error)
+{
+    const char *path = settings->data_cache_dir;
+    g_autofree char *parent = g_path_get_dirname(path);
+    return !*path || (check_hidden("data_cache_dir", path, data_dirs, error) &&
+                      check_hidden("data_cache_dir", parent, data_dirs, error));
+}
+
 static bool check_settings(const Settings *settings, GError **error)
 {
     const char *mode = settings->authentication;
@@ -54,6 +63,8 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
         !check_hidden("password_file", settings->password_file, data_dirs, error) ||
         !check_hidden("token_file", settings->token_file, data_dirs, error) ||
         !check_hidden("trino_password_file", settings->trino_password_file, data_dirs, error) ||
+        !check_hidden("s3_credentials_file", settings->s3_credentials_file, data_dirs, error) ||
+        !check_cache_hidden(settings, data_dirs, error) ||
         !check_hidden("tls_key", settings->tls_key, data_dirs, error))
         return false;
     g_autoptr(Passwords) passwords = NULL;

@@ -6,9 +6,11 @@
 #include "catalog/rights.h"
 #include "server/core/tuning.h"
 #include "server/statement/tables/draft.h"
+#include "server/statement/tables/findings.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "store/statistics.h"
+#include "table/avro/declared.h"
 #include "table/location.h"
 #include "table/properties.h"
 
@@ -18,14 +20,20 @@ static void replace_text(char **place, const char *text)
     *place = g_strdup(text);
 }
 
+static const char *new_database(const Task *task)
+{
+    return task->statement->other_database ? task->statement->other_database
+                                           : task->session_database;
+}
+
 static bool rename_table(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
-    const char *database =
-        statement->other_database ? statement->other_database : task->session_database;
+    const char *database = new_database(task);
     if (!g_str_equal(database, task->database) &&
         !rights_check_move(store, task->viewer, task->table, database, error))
         return false;
+    subject_adopt_database(task, store, database);
     if (!catalog_has_database(store, database))
         return catalog_no_such_database(database, error);
     if (!subject_check_writable(database, error) ||
@@ -199,6 +207,8 @@ static bool check_types(const Table *old, const Table *table, GError **error)
 static bool store_change(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
+    if (findings_of(task)->schema_columns)
+        table_take_stored_columns(task->table, findings_of(task)->schema_columns);
     if (!subject_settle_definition(task->table, error))
         return false;
     catalog_update_table(store, task->table);
@@ -230,11 +240,62 @@ static bool check_location(Task *task, GError **error)
     return !given || (draft->location = location_check(given, task->data_dirs, error));
 }
 
+static bool changes_columns(Alteration alteration)
+{
+    return alteration == ALTER_REPLACE_COLUMNS || alteration == ALTER_ADD_COLUMNS ||
+           alteration == ALTER_CHANGE_COLUMN || alteration == ALTER_DROP_COLUMN;
+}
+
+/* An Avro table that declares a schema has the columns of that. */
+static bool read_avro_schema(Task *task, GError **error)
+{
+    const Statement *statement = task->statement;
+    const char *property = avro_schema_property(task->table);
+    if (property && changes_columns(statement->alteration)) {
+        error_set(error, ERR_INVALID, "The columns of %s come from its %s", task->table->name,
+                  property);
+        return error_hint(error, "Set that to another schema.");
+    }
+    g_autoptr(Table) altered = table_copy(task->table);
+    json_t **sets[] = {&altered->properties, &altered->serde_properties};
+    const json_t *changes[] = {statement->draft->properties, statement->draft->serde_properties};
+    bool bears_on_schema = statement->alteration == ALTER_FORMAT;
+    if (bears_on_schema)
+        altered->format = statement->draft->format;
+    for (size_t i = 0; i < G_N_ELEMENTS(sets); i++) {
+        g_autoptr(json_t) shared = *sets[i];
+        *sets[i] = json_copy(shared);
+        json_object_update(*sets[i], (json_t *)changes[i]);
+        bears_on_schema |= avro_names_schema(changes[i]);
+    }
+    return !bears_on_schema || !avro_schema_property(altered) ||
+           (findings_of(task)->schema_columns =
+                avro_declared_columns(altered, task->data_dirs, error));
+}
+
+/* It is how a table of ours gets out of the way of one that the metastore has. */
+static bool find_to_rename(Task *task, Store *store, GError **error)
+{
+    task->viewer->skips_metastore = true;
+    bool is_ours = subject_find_for(task, store, PRIVILEGE_ALTER, NULL);
+    task->viewer->skips_metastore = false;
+    if (!is_ours)
+        return subject_find_for(task, store, PRIVILEGE_ALTER, error);
+    const char *database = new_database(task);
+    bool may_move = g_str_equal(database, task->database) ||
+                    rights_check_move(store, task->viewer, task->table, database, error);
+    subject_adopt_database(task, store, database);
+    return may_move && catalog_check_free(store, task->table->session, database,
+                                          task->statement->other_name, error);
+}
+
 static bool find(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
+    bool renames = statement->alteration == ALTER_NAME && catalog_has_metastore();
     if (!subject_check_writable(task->database, error) ||
-        !subject_find_for(task, store, PRIVILEGE_ALTER, error))
+        !(renames ? find_to_rename(task, store, error)
+                  : subject_find_for(task, store, PRIVILEGE_ALTER, error)))
         return false;
     /* Only its query gives a materialized view columns and rows. */
     bool shapes = statement->alteration >= ALTER_LOCATION;
@@ -261,9 +322,11 @@ static bool guard(Task *task, GError **error)
 static const Stage *stages_for_format(const Task *task)
 {
     static const Stage in_catalog_alone[] = {
-        {.on_thread = check_location}, {.in_catalog = alter}, {0}};
-    static const Stage compatibly[] = {
-        {.on_thread = check_location}, {.in_catalog = alter_compatibly}, {0}};
+        {.on_thread = check_location}, {.on_thread = read_avro_schema}, {.in_catalog = alter}, {0}};
+    static const Stage compatibly[] = {{.on_thread = check_location},
+                                       {.on_thread = read_avro_schema},
+                                       {.in_catalog = alter_compatibly},
+                                       {0}};
     Alteration alteration = task->statement->alteration;
     if (task->table->format == FORMAT_ICEBERG && alteration != ALTER_NAME &&
         alteration != ALTER_OWNER)

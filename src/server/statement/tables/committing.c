@@ -18,6 +18,18 @@ static bool reread_and_journal(Task *task, Store *store, GError **error)
     return commit_reread(store, &task->table, error) && journal(task, store, error);
 }
 
+static bool catch_up(Task *task, GError **error)
+{
+    return commit_catch_up(task->table, error);
+}
+
+static const Stage *reread(const Task *task)
+{
+    static const Stage own[] = {{.in_catalog = reread_and_journal}, {0}};
+    static const Stage in_metastore[] = {{.on_thread = catch_up}, {.in_catalog = journal}, {0}};
+    return task->table->catalog == CATALOG_METASTORE ? in_metastore : own;
+}
+
 static bool load(Task *task, GError **error)
 {
     return commit_load(task->commit, task->table, error);
@@ -26,7 +38,7 @@ static bool load(Task *task, GError **error)
 const Stage committing_open[] = {
     {.on_thread = find_folder},
     {.waits = turns_wait_to_commit, .waits_for = "another statement commits to its table"},
-    {.in_catalog = reread_and_journal},
+    {.choose = reread},
     {.on_thread = load},
     {0},
 };

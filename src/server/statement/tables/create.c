@@ -9,6 +9,8 @@
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "table/avro/declared.h"
+#include "table/format.h"
 #include "table/location.h"
 
 /* Sets task->table to the view that is to be replaced, if there is one. */
@@ -26,7 +28,8 @@ static bool check_place(Task *task, Store *store, GError **error)
     const Viewer viewer = viewer_without_session(task->viewer);
     task->table =
         catalog_open(store, &viewer, PRIVILEGE_ALTER, task->database, statement->name, error);
-    return task->table && subject_check_kind(task->table, true, error);
+    return task->table && table_check_own(task->table, error) &&
+           subject_check_kind(task->table, true, error);
 }
 
 /* Another statement may have taken the name since it was checked. */
@@ -86,8 +89,9 @@ static bool take_default_format(Task *task, GError **error)
         if (!value || has_format(task) || statement->other_name)
             continue;
         findings_of(task)->has_default_format = true;
-        if (tuning_is(value, "parquet")) {
-            draft_of(task)->format = FORMAT_PARQUET;
+        const Format *format = format_with_schema(value);
+        if (format) {
+            draft_of(task)->format = (TableFormat)(format - formats);
         } else if (!tuning_is(value, "textfile|text")) {
             error_set(error, ERR_UNSUPPORTED, "An external table cannot take its format from %s=%s",
                       settings[i], value);
@@ -116,11 +120,28 @@ static bool check_location(Task *task, GError **error)
     return (draft->location = location_check(given, task->data_dirs, error));
 }
 
+/* As in Hive, the schema overrules a list of columns. */
+static bool take_avro_schema(Task *task, GError **error)
+{
+    Table *draft = draft_of(task);
+    if (!avro_schema_property(draft))
+        return true;
+    g_autoptr(GPtrArray) columns = avro_declared_columns(draft, task->data_dirs, error);
+    if (columns)
+        table_take_stored_columns(draft, columns);
+    return columns != NULL;
+}
+
 const Stage create_table[] = {
-    {.on_loop = subject_require_admin}, {.on_loop = draft_mark_session},
-    {.on_loop = take_default_format},   {.reads_catalog = begin_table},
-    {.on_thread = check_location},      {.include = draft_read_file},
-    {.in_catalog = store_draft},        {0},
+    {.on_loop = subject_require_admin},
+    {.on_loop = draft_mark_session},
+    {.on_loop = take_default_format},
+    {.reads_catalog = begin_table},
+    {.on_thread = check_location},
+    {.include = draft_read_file},
+    {.on_thread = take_avro_schema},
+    {.in_catalog = store_draft},
+    {0},
 };
 
 static bool reads_itself(const Task *task)

@@ -16,6 +16,23 @@ static bool check_location(Task *task, GError **error)
     return !given || (draft->location = location_check_new(given, task->data_dirs, error));
 }
 
+/* If it does not answer, only what is ours can change anyway. */
+static bool check_not_in_metastore(Task *task, GError **error)
+{
+    const Statement *statement = task->statement;
+    bool is_there = false;
+    catalog_glance_at_metastore(task->database, &is_there);
+    if (!is_there)
+        return true;
+    if (statement->kind == STATEMENT_CREATE_DATABASE)
+        return (task->settled = statement->tolerant) ||
+               error_set(error, ERR_EXISTS, "Database %s already exists, in the metastore",
+                         task->database);
+    error_set(error, ERR_UNSUPPORTED, "The database %s is the metastore's, and cannot be %s here",
+              task->database, statement->kind == STATEMENT_DROP_DATABASE ? "dropped" : "altered");
+    return error_hint(error, "Run this statement in Hive.");
+}
+
 static bool create(Task *task, Store *store, GError **error)
 {
     const Table *draft = draft_of(task);
@@ -31,8 +48,11 @@ static bool create(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage databases_create[] = {
-    {.on_loop = subject_require_admin}, {.on_thread = check_location}, {.in_catalog = create}, {0}};
+const Stage databases_create[] = {{.on_loop = subject_require_admin},
+                                  {.on_thread = check_location},
+                                  {.on_thread = check_not_in_metastore},
+                                  {.in_catalog = create},
+                                  {0}};
 
 static bool alter(Task *task, Store *store, GError **error)
 {
@@ -54,7 +74,10 @@ static bool alter(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage databases_alter[] = {{.on_loop = subject_require_admin}, {.in_catalog = alter}, {0}};
+const Stage databases_alter[] = {{.on_loop = subject_require_admin},
+                                 {.on_thread = check_not_in_metastore},
+                                 {.in_catalog = alter},
+                                 {0}};
 
 static bool drop(Task *task, Store *store, GError **error)
 {
@@ -85,8 +108,11 @@ static bool drop(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage databases_remove[] = {
-    {.on_loop = subject_require_admin}, {.in_catalog = drop}, {.choose = subject_purge}, {0}};
+const Stage databases_remove[] = {{.on_loop = subject_require_admin},
+                                  {.on_thread = check_not_in_metastore},
+                                  {.in_catalog = drop},
+                                  {.choose = subject_purge},
+                                  {0}};
 
 static bool enter(Task *task, GError **error G_GNUC_UNUSED)
 {

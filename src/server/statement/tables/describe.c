@@ -139,7 +139,7 @@ static void add_details(Task *task)
         add_heading(task, "# View Information");
         add_fact(task, "Original Query:", table->view_text);
         add_fact(task, "Default Database:", table->view_database);
-    } else if (table->location) {
+    } else if (table->location && table->format != FORMAT_OTHER) {
         add_heading(task, "# Storage Information");
         add_fact(task, "SerDe Library:", formats[table->format].serde);
         add_fact(task, "InputFormat:", formats[table->format].input_class);
@@ -244,7 +244,7 @@ const Stage describe_table[] = {{.reads_catalog = describe_unless_files_count},
 static bool show_definition(Task *task, GError **error)
 {
     Findings *findings = findings_of(task);
-    if (!contents_load(task, error))
+    if (!table_check_readable(task->table, error) || !contents_load(task, error))
         return false;
     const Table *table = task->table;
     if (table_is_system(table))

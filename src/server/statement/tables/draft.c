@@ -41,6 +41,7 @@ bool draft_mark_session(Task *task, GError **error G_GNUC_UNUSED)
 
 bool draft_check_name(Task *task, Store *store, GError **error)
 {
+    subject_adopt_database(task, store, task->database);
     return subject_check_database(task, store, error) &&
            subject_check_writable(task->database, error) &&
            subject_check_new_name(task->statement->name, error);
@@ -79,8 +80,10 @@ Table *draft_copy_other(Task *task, Store *store, GError **error)
         statement->other_database ? statement->other_database : task->session_database;
     Table *other =
         catalog_open(store, task->viewer, PRIVILEGE_SELECT, database, statement->other_name, error);
-    if (!other)
+    if (!other || !table_check_readable(other, error)) {
+        g_clear_pointer(&other, table_free);
         return NULL;
+    }
     for (guint i = 0; i < other->columns->len; i++)
         copy_column(draft_of(task)->columns, other->columns->pdata[i]);
     draft_of(task)->partition_keys = other->partition_keys;
@@ -98,22 +101,15 @@ static void ask_for_file_columns(Task *task, Errand *errand)
     errand->inspect = (InspectRequest){findings_of(task)->like_file, task->statement->like_format};
 }
 
-/* So far the draft has only its partition keys, which the files may hold too. */
 static bool take_file_columns(Task *task, GError **error)
 {
-    Table *draft = draft_of(task);
     const char *file = findings_of(task)->like_file;
     if (!file)
         return true;
     const GPtrArray *in_file = task->reply->columns;
     if (!in_file->len)
         return error_set(error, ERR_DATA, "%s has no columns", file);
-    GPtrArray *columns = columns_new();
-    for (guint i = 0; i < in_file->len; i++)
-        if (table_find_column(draft, ((Column *)in_file->pdata[i])->name) < 0)
-            copy_column(columns, in_file->pdata[i]);
-    g_ptr_array_extend_and_steal(columns, draft->columns);
-    draft->columns = columns;
+    table_take_stored_columns(draft_of(task), in_file);
     return true;
 }
 

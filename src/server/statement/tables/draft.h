@@ -21,7 +21,7 @@ void draft_stamp(Task *task);
 /* For LIKE: gives the draft the columns and keys of the other table, which it returns. */
 Table *draft_copy_other(Task *task, Store *store, GError **error);
 
-/* Stages for LIKE PARQUET, which do nothing for another statement. */
+/* Stages for LIKE a file, which do nothing for another statement. */
 extern const Stage draft_read_file[];
 
 /* A stage: analyses the query that ends the statement. */

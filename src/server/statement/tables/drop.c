@@ -39,5 +39,20 @@ static bool drop(Task *task, Store *store, GError **error)
     return true;
 }
 
+/* The transaction does not see the metastore. */
+static bool check_own(Task *task, Store *store, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(Table) table = catalog_has_metastore()
+                                 ? catalog_open(store, task->viewer, PRIVILEGE_DROP, task->database,
+                                                task->statement->name, &fault)
+                                 : NULL;
+    if (!fault || error_code(fault) == ERR_TABLE_NOT_FOUND)
+        return !table || table_check_own(table, error);
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
+}
+
 /* The files go last, so that a crash leaves stray files and never half a table. */
-const Stage drop_table[] = {{.in_catalog = drop}, {.choose = subject_purge}, {0}};
+const Stage drop_table[] = {
+    {.reads_catalog = check_own}, {.in_catalog = drop}, {.choose = subject_purge}, {0}};

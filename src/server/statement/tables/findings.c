@@ -12,6 +12,7 @@ void findings_clear(Task *task)
     g_assert(!findings->writing);
     g_clear_pointer(&findings->draft, table_free);
     g_clear_pointer(&findings->like_file, g_free);
+    g_clear_pointer(&findings->schema_columns, g_ptr_array_unref);
     g_clear_pointer(&findings->partitioning, g_array_unref);
     g_clear_pointer(&findings->metadata, iceberg_metadata_free);
     g_clear_pointer(&findings->holdings, g_ptr_array_unref);

@@ -10,6 +10,7 @@ typedef struct Writing Writing;
 typedef struct {
     Table *draft;              /* draft.c: the statement's, as it is filled in */
     char *like_file;           /* draft.c: the statement's, once it is checked */
+    GPtrArray *schema_columns; /* alter.c: those of the Avro schema that the statement sets */
     bool has_default_format;   /* create.c: a setting gave the draft its format */
     GArray *partitioning;      /* create_iceberg.c: PartitionClauses, for LIKE */
     int64_t moments_ms[2];     /* moment.c: the statement's moments, since 1970 */

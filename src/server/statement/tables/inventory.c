@@ -4,6 +4,7 @@
 
 #include "base/pace.h"
 #include "base/units.h"
+#include "catalog/holdings.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
 #include "store/statistics.h"
@@ -24,7 +25,7 @@ static bool choose(void *data, const GPtrArray *partitions, guint known_keys, bo
 
 GPtrArray *inventory_find(const Task *task, GError **error)
 {
-    return layout_find_partitions(task->table, task->data_dirs, choose, (void *)task, error);
+    return catalog_find_partitions(task->table, task->data_dirs, NULL, choose, (void *)task, error);
 }
 
 static void holding_free(void *data)
@@ -105,7 +106,7 @@ bool inventory_take(Task *task, GError **error)
     if (task->table->format == FORMAT_ICEBERG)
         return take_from_manifests(task, error);
     g_autoptr(GPtrArray) partitions = inventory_find(task, error);
-    if (!partitions || !layout_list_files(task->table, partitions, task->data_dirs, error))
+    if (!partitions || !catalog_list_files(task->table, partitions, task->data_dirs, error))
         return false;
     findings->holdings = g_ptr_array_new_with_free_func(holding_free);
     for (guint i = 0; i < partitions->len; i++) {

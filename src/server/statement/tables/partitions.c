@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/pace.h"
 #include "catalog/change.h"
+#include "catalog/holdings.h"
 #include "server/core/tuning.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
@@ -92,9 +93,14 @@ static bool record_new(Task *task, Store *store, GError **error)
     return true;
 }
 
+static bool find_to_change(Task *task, Store *store, GError **error)
+{
+    return subject_find_partitioned(task, store, error) && table_check_own(task->table, error);
+}
+
 const Stage partitions_add[] = {
     {.on_loop = subject_require_admin},
-    {.reads_catalog = subject_find_partitioned},
+    {.reads_catalog = find_to_change},
     {.on_thread = place_new},
     {.in_catalog = record_new},
     {0},
@@ -183,7 +189,7 @@ static bool unmark_purged(Task *task, Store *store, GError **error G_GNUC_UNUSED
 }
 
 const Stage partitions_drop[] = {
-    {.on_loop = subject_require_admin},   {.reads_catalog = subject_find_partitioned},
+    {.on_loop = subject_require_admin},   {.reads_catalog = find_to_change},
     {.on_thread = find_doomed},           {.in_catalog = mark_dropped},
     {.reads_catalog = purge_note_tables}, {.on_thread = purge_dropped},
     {.in_catalog = unmark_purged},        {0},
@@ -278,9 +284,14 @@ static bool forget_exceptions(Task *task, Store *store, GError **error)
     return true;
 }
 
+static bool find_to_repair(Task *task, Store *store, GError **error)
+{
+    return subject_find_table(task, store, error) && table_check_own(task->table, error);
+}
+
 const Stage partitions_repair[] = {
     {.on_loop = subject_require_admin},
-    {.reads_catalog = subject_find_table},
+    {.reads_catalog = find_to_repair},
     {.choose = comparison},
     {.in_catalog = forget_exceptions},
     {0},
@@ -289,7 +300,7 @@ const Stage partitions_repair[] = {
 /* Queries list the files for themselves. This tells a job at once if they could not. */
 static bool check_files(Task *task, GError **error)
 {
-    return table_is_view(task->table) || inventory_take(task, error);
+    return table_is_view(task->table) || task->table->refusal || inventory_take(task, error);
 }
 
 static bool refresh(Task *task G_GNUC_UNUSED, Store *store, GError **error G_GNUC_UNUSED)
@@ -370,7 +381,7 @@ static bool show_files(Task *task, GError **error)
     if (task->table->format == FORMAT_ICEBERG)
         return show_iceberg_files(task, error);
     g_autoptr(GPtrArray) partitions = inventory_find(task, error);
-    if (!partitions || !layout_list_files(task->table, partitions, task->data_dirs, error))
+    if (!partitions || !catalog_list_files(task->table, partitions, task->data_dirs, error))
         return false;
     task_set_columns(task, FILE_COLUMNS);
     for (guint i = 0; i < partitions->len; i++) {

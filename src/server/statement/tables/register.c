@@ -43,7 +43,7 @@ static bool check_own_folder(const char *folder, const Storage *storage, GError 
 
 static bool is_empty_folder(const char *path)
 {
-    g_autoptr(GPtrArray) entries = folder_list(path, NULL);
+    g_autoptr(GPtrArray) entries = file_kind(path) == FILE_FOLDER ? folder_list(path, NULL) : NULL;
     return entries && !entries->len;
 }
 
@@ -54,7 +54,23 @@ static bool is_vacant(const char *folder)
     for (guint i = 0; entries && i < entries->len; i++)
         if (!is_empty_folder(((FolderEntry *)entries->pdata[i])->path))
             return false;
-    return true;
+    return entries || !file_exists(folder);
+}
+
+/* Only its last step need not exist. */
+static char *find_real(char *path, GError **error)
+{
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *real_parent = file_real_path(parent, NULL);
+    if (!real_parent) {
+        error_set(error, ERR_NOT_FOUND, "The folder %s does not exist", parent);
+        return NULL;
+    }
+    char *real = file_real_path(path, NULL);
+    return real ? real : g_build_filename(real_parent, name, NULL);
 }
 
 /* All that is in the folder goes with a table that is dropped. */
@@ -63,17 +79,9 @@ static bool place_new(Task *task, GError **error)
     Table *draft = draft_of(task);
     g_autofree char *given = g_steal_pointer(&draft->location);
     g_autofree char *path = location_check_new(given, task->data_dirs, error);
-    if (!path)
+    if (!path ||
+        !(draft->location = path_is_remote(path) ? path_tidy(path) : find_real(path, error)))
         return false;
-    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
-        path[--length] = '\0';
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *real_parent = file_real_path(parent, NULL);
-    if (!real_parent)
-        return error_set(error, ERR_NOT_FOUND, "The folder %s does not exist", parent);
-    if (!(draft->location = file_real_path(path, NULL)))
-        draft->location = g_build_filename(real_parent, name, NULL);
     if (!is_vacant(draft->location))
         return error_set(
             error, ERR_INVALID,
@@ -148,8 +156,8 @@ static bool adopt(const Task *task, const IcebergMetadata *metadata, GError **er
 static bool holds_table(const char *path)
 {
     g_autofree char *folder = g_build_filename(path, METADATA_FOLDER, NULL);
-    return (file_kind(folder) == FILE_FOLDER && !is_vacant(folder)) ||
-           file_kind(path) == FILE_REGULAR;
+    return file_kind(path) == FILE_REGULAR ||
+           (file_kind(folder) == FILE_FOLDER && !is_vacant(folder));
 }
 
 bool register_examine(Task *task, GError **error)

@@ -26,6 +26,16 @@ bool subject_check_database(Task *task, Store *store, GError **error)
     return catalog_check_database(store, task->viewer, task->database, error);
 }
 
+void subject_adopt_database(Task *task, Store *store, const char *name)
+{
+    if (!catalog_has_metastore() || catalog_has_database(store, name))
+        return;
+    if (!store_is_writable(store) && !task->adopted)
+        task->adopted = catalog_open_database(store, task->viewer, name, NULL);
+    else if (store_is_writable(store) && task->adopted)
+        catalog_put_database(store, task->adopted);
+}
+
 bool subject_check_writable(const char *database, GError **error)
 {
     return !database_is_system(database) ||
@@ -42,7 +52,7 @@ bool subject_find_for(Task *task, Store *store, Privileges wanted, GError **erro
 {
     const Statement *statement = task->statement;
     task->table = catalog_open(store, task->viewer, wanted, task->database, statement->name, error);
-    if (!task->table)
+    if (!task->table || (wanted != PRIVILEGE_SELECT && !table_check_own(task->table, error)))
         return false;
     if (statement->partitions->len &&
         !subject_check_folders(task->table, "A PARTITION clause", error))

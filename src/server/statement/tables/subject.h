@@ -11,6 +11,13 @@ bool subject_require_admin(Task *task, GError **error);
 
 /* That the statement's database exists, and that the user may see it. */
 bool subject_check_database(Task *task, Store *store, GError **error);
+
+/*
+ * Our tables and grants need a database of our own. Call it in a stage that reads and again in the
+ * one that writes, and a database that only the metastore has gets a twin.
+ */
+void subject_adopt_database(Task *task, Store *store, const char *name);
+
 bool subject_check_writable(const char *database, GError **error);
 bool subject_check_new_name(const char *name, GError **error);
 

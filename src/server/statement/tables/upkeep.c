@@ -16,9 +16,10 @@ static bool find_table(Task *task, Store *store, Privileges wanted, GError **err
     task->table =
         catalog_open(store, task->viewer, wanted, task->database, statement->name, &fault);
     if (task->table)
-        return task->table->format == FORMAT_ICEBERG ||
-               error_set(error, ERR_UNSUPPORTED, "%s.%s is read-only: it is not an Iceberg table",
-                         task->database, statement->name);
+        return table_check_own(task->table, error) &&
+               (task->table->format == FORMAT_ICEBERG ||
+                error_set(error, ERR_UNSUPPORTED, "%s.%s is read-only: it is not an Iceberg table",
+                          task->database, statement->name));
     task->settled = statement->tolerant && error_code(fault) == ERR_TABLE_NOT_FOUND;
     if (!task->settled)
         g_propagate_error(error, g_steal_pointer(&fault));

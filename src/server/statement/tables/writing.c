@@ -1,6 +1,7 @@
 #include "server/statement/tables/writing.h"
 
 #include "base/error.h"
+#include "catalog/change.h"
 #include "server/core/write_limits.h"
 #include "server/run/turns.h"
 #include "server/statement/tables/committing.h"
@@ -162,6 +163,40 @@ static bool swap(Task *task, Store *store, GError **error)
     return true;
 }
 
+static bool entrust(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+{
+    commit_entrust(task->commit, store);
+    return true;
+}
+
+static bool publish(Task *task, GError **error)
+{
+    if (!commit_publish(task->commit, task->table, (SwapConsent){stages_begin_commit, task}, error))
+        return false;
+    if (!task->commit->attempt.conflicted)
+        stages_note_change(task, "WRITE");
+    return true;
+}
+
+static bool refresh(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+{
+    catalog_refresh_table(store, task->table);
+    return true;
+}
+
+static const Stage *land(const Task *task)
+{
+    static const Stage own[] = {{.in_catalog = swap}, {0}};
+    static const Stage in_metastore[] = {
+        {.in_catalog = entrust},
+        {.on_thread = publish, .commits = true},
+        {.on_loop = retry_after_conflict},
+        {.in_catalog = refresh},
+        {0},
+    };
+    return task->table->catalog == CATALOG_METASTORE ? in_metastore : own;
+}
+
 const Stage writing_statement[] = {
     {.for_engine = analyze},
     {.on_loop = take_target},
@@ -174,6 +209,6 @@ const Stage writing_statement[] = {
     {.on_thread = apply_unless_in_conflict},
     {.on_loop = retry_after_conflict},
     {.include = committing_save},
-    {.in_catalog = swap},
+    {.choose = land},
     {0},
 };

@@ -191,9 +191,10 @@ static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
 static const Table *find_table(Binder *binder, const char *database, const char *name)
 {
     const Translator *translator = binder->translator;
-    bool in_view = binder->script->view != NULL;
+    /* What a view may read depends on its catalog. */
+    int asker = binder->script->view ? (int)binder->script->view->catalog : -1;
     const char *key = build_keep(
-        &binder->build, g_strdup_printf("%d %zu %s%s", in_view, strlen(database), database, name));
+        &binder->build, g_strdup_printf("%d %zu %s%s", asker, strlen(database), database, name));
     Table *table = g_hash_table_lookup(binder->tables, key);
     if (table)
         return table;

@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "exec/worker/scan/iceberg/chunks.h"
 #include "exec/worker/scan/iceberg/facts.h"
+#include "exec/worker/scan/scanners.h"
+#include "exec/worker/scan/stored/groups.h"
+#include "exec/worker/scan/stored/wanted.h"
 #include "exec/worker/udf/functions.h"
 
 typedef struct {
@@ -83,19 +86,48 @@ static GHashTable *index_by_path(const GPtrArray *files)
     return index;
 }
 
+static const char *value_of(const FileGroup *group, guint column)
+{
+    const char *value = group->projection->values->pdata[column];
+    return value ? value : "NULL";
+}
+
+static bool load_group(const Reading *reading, const FileGroup *group, Loader loader,
+                       GError **error)
+{
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(GString) sql = g_string_new(NULL);
+    g_string_printf(sql, "SELECT scan.file_index::BIGINT, CAST(%s AS BIGINT)", value_of(group, 0));
+    if (group->projection->values->len > 1)
+        g_string_append_printf(sql, ", CAST(%s AS VARCHAR)", value_of(group, 1));
+    group->first.format->append_scan(sql, group, none, none);
+    loader.deletes = group->owners;
+    if (chunks_visit(reading->duck, sql->str, mark_chunk, &loader, error))
+        return true;
+    scanners_explain(error);
+    return false;
+}
+
 static bool load(const Reading *reading, Loader loader, bool with_paths, GError **error)
 {
-    if (!loader.deletes->len)
-        return true;
-    g_autoptr(GString) sql = g_string_new(NULL);
-    g_string_printf(sql, "SELECT file_index::BIGINT, pos%s FROM read_parquet(",
-                    with_paths ? ", file_path" : "");
-    if (!reading_append_paths(reading, sql, loader.deletes, error))
-        return false;
-    g_string_append(sql, ", hive_partitioning = false, schema = MAP {"
-                         "'file_path': {name: 'file_path', type: 'VARCHAR', default_value: NULL}, "
-                         "'pos': {name: 'pos', type: 'BIGINT', default_value: NULL}})");
-    return chunks_visit(reading->duck, sql->str, mark_chunk, &loader, error);
+    const Wanted wanted[] = {{.name = "pos", .type.kind = TYPE_BIGINT},
+                             {.name = "file_path", .type.kind = TYPE_STRING}};
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(Wanted));
+    g_array_append_vals(columns, wanted, with_paths ? 2 : 1);
+    g_auto(FileGroups) groups = groups_new(&reading->options, loader.deletes->len);
+    for (guint i = 0; i < loader.deletes->len; i++) {
+        IcebergFile *entry = loader.deletes->pdata[i];
+        StoredFile file;
+        g_autofree char *path = reading_open(reading, entry, &file, error);
+        FileGroup *group = path ? groups_find(&groups, &file, columns, false, error) : NULL;
+        if (!group)
+            return false;
+        group_add(group, path, file.rows, entry);
+    }
+    for (guint i = 0; i < groups.groups->len; i++)
+        if (!load_group(reading, groups.groups->pdata[i], loader, error))
+            return false;
+    return true;
 }
 
 /* The paths are most of the work of reading a delete file, and its bounds often give them away. */

@@ -2,7 +2,12 @@
 
 #include "base/error.h"
 #include "exec/worker/scan/iceberg/facts.h"
+#include "exec/worker/scan/stored/wanted.h"
+#include "storage/folder.h"
+#include "storage/path.h"
 #include "table/iceberg/mapping.h"
+
+#define FILES_WORTH_A_LISTING 20
 
 /* A partition's value comes before a column that is found only by its name. */
 static GArray *columns_for(const Reading *reading, const IcebergSpec *spec, const json_t *mapping)
@@ -24,7 +29,7 @@ static bool check_names(const IcebergFile *entry, const StoredField *root, const
 {
     for (guint i = 0; i < root->children->len; i++) {
         const StoredField *stored = stored_child(root, i);
-        if (stored->element.id >= 0 || wanted_is_mapped(mapping, stored->name))
+        if (stored->id >= 0 || wanted_is_mapped(mapping, stored->name))
             return true;
     }
     return error_set(error, ERR_DATA, "%s has no field ids, and %s " ICEBERG_NAME_MAPPING,
@@ -47,6 +52,23 @@ static bool check_mapping(const Reading *reading, const json_t *mapping, GError 
     return error_hint(error, "Set the property to a mapping with the schema's ids.");
 }
 
+/* One listing of a remote folder tells what a request for each of its files would. */
+static void list_crowded_folders(const Reading *reading, const GPtrArray *files)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        const char *location = ((IcebergFile *)files->pdata[i])->path;
+        if (!path_is_remote(location))
+            continue;
+        char *folder = path_above(location);
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, folder)) + 1;
+        g_autofree char *real =
+            count == FILES_WORTH_A_LISTING ? storage_resolve(reading->storage, folder, NULL) : NULL;
+        g_autoptr(GPtrArray) entries = real ? folder_list(real, NULL) : NULL;
+        g_hash_table_replace(counts, folder, GUINT_TO_POINTER(count));
+    }
+}
+
 bool grouping_add_files(const Reading *reading, const GPtrArray *files, GHashTable *deleted,
                         FileGroups *groups, GError **error)
 {
@@ -54,14 +76,15 @@ bool grouping_add_files(const Reading *reading, const GPtrArray *files, GHashTab
     g_autoptr(GHashTable) columns =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     const json_t *checked = NULL;
+    list_crowded_folders(reading, files);
     for (guint i = 0; i < files->len; i++) {
         IcebergFile *entry = files->pdata[i];
         const json_t *mapping = iceberg_mappings_find(mappings, entry);
-        ParquetFile file;
+        StoredFile file;
         g_autofree char *path = reading_open(reading, entry, &file, error);
-        if (!path || !check_names(entry, file.footer->schema.root, mapping, error))
+        if (!path || !check_names(entry, file.root, mapping, error))
             return false;
-        if (mapping != checked && stored_child(file.footer->schema.root, 0)->element.id < 0) {
+        if (mapping != checked && stored_child(file.root, 0)->id < 0) {
             if (!check_mapping(reading, mapping, error))
                 return false;
             checked = mapping;
@@ -70,7 +93,7 @@ bool grouping_add_files(const Reading *reading, const GPtrArray *files, GHashTab
         g_autofree char *key = g_strdup_printf("%d %p", entry->spec_id, (void *)mapping);
         if (!g_hash_table_contains(columns, key))
             g_hash_table_insert(columns, g_strdup(key), columns_for(reading, spec, mapping));
-        FileGroup *group = groups_find(groups, file.footer, g_hash_table_lookup(columns, key),
+        FileGroup *group = groups_find(groups, &file, g_hash_table_lookup(columns, key),
                                        g_hash_table_contains(deleted, entry), error);
         if (!group)
             return false;

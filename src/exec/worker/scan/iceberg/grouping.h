@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exec/worker/scan/iceberg/reading.h"
-#include "exec/worker/scan/parquet/groups.h"
+#include "exec/worker/scan/stored/groups.h"
 
 /* Each path's owner is its IcebergFile. Those in `deleted` are apart, so only they pay for it. */
 bool grouping_add_files(const Reading *reading, const GPtrArray *files, GHashTable *deleted,

@@ -7,7 +7,6 @@
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/scan/iceberg/grouping.h"
 #include "exec/worker/scan/iceberg/narrow.h"
-#include "exec/worker/scan/parquet/hints.h"
 #include "exec/worker/scan/shared/instants.h"
 #include "exec/worker/scan/shared/scan.h"
 #include "sql/query/print/type.h"
@@ -58,12 +57,12 @@ static void append_group(GString *sql, const FileGroup *group, void *data)
 {
     const Scan *scan = data;
     append_columns(g_string_append(sql, "SELECT "), scan->reading, group);
-    group_append_scan(sql, group);
-    g_autofree char *live =
-        group->is_apart ? facts_row_is_live(group->owners, scan->deleted, FILE_INDEX, POSITION)
-                        : NULL;
-    g_string_append_printf(sql, " WHERE %s", live ? live : "true");
-    hints_append(sql, group->projection, scan->reading->columns, scan->reading->filters);
+    group->first.format->append_scan(sql, group, scan->reading->columns, scan->reading->filters);
+    if (group->is_apart) {
+        g_autofree char *live =
+            facts_row_is_live(group->owners, scan->deleted, FILE_INDEX, POSITION);
+        g_string_append_printf(sql, " AND %s", live);
+    }
 }
 
 static char *relation_of_no_files(const Reading *reading)
@@ -94,7 +93,7 @@ static char *relation_of_snapshot(const Reading *reading, const IcebergSnapshot 
         return relation_of_no_files(reading);
     count_input(plan.data);
     g_autoptr(GHashTable) deleted = deletes_load(reading, &plan, error);
-    g_auto(FileGroups) groups = groups_new(plan.data->len);
+    g_auto(FileGroups) groups = groups_new(&reading->options, plan.data->len);
     return deleted && grouping_add_files(reading, plan.data, deleted, &groups, error)
                ? groups_unite(&groups, append_group, &(Scan){reading, deleted})
                : NULL;
@@ -130,8 +129,10 @@ char *iceberg_relation(Duck *duck, const ScanSpec *scan, const Storage *storage,
         if (!table->on_branch)
             schema = iceberg_snapshot_schema(metadata, snapshot);
     }
-    Reading reading = {duck,           storage,       metadata,     schema,
-                       table->columns, scan->filters, scan->row_ids};
+    g_autofree char *name = g_strdup_printf("%s.%s", table->database, table->name);
+    Reading reading = {
+        duck,           storage,       metadata,      schema,
+        table->columns, scan->filters, scan->row_ids, {.table = name, .is_iceberg = true}};
     return check_columns(table, schema, error) ? relation_of_snapshot(&reading, snapshot, error)
                                                : NULL;
 }

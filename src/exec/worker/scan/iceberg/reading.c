@@ -3,14 +3,16 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "exec/worker/scan/shared/scan.h"
+#include "exec/worker/scan/scanners.h"
 
-char *reading_open(const Reading *reading, const IcebergFile *entry, ParquetFile *file,
+char *reading_open(const Reading *reading, const IcebergFile *entry, StoredFile *file,
                    GError **error)
 {
     g_autofree char *path = storage_resolve(reading->storage, entry->path, error);
-    if (!path || !parquet_files_open(path, file, error))
+    if (!path || !scanner_of(entry->format)->files->open(path, &reading->options, file, error))
         return NULL;
+    if (file->rows_are_guessed)
+        file->rows = entry->rows;
     /* Moving a table changes the paths in its delete files, and tools leave the old sizes listed.
      */
     if (file->rows == entry->rows &&
@@ -21,18 +23,4 @@ char *reading_open(const Reading *reading, const IcebergFile *entry, ParquetFile
               " bytes, and its manifest says %" PRId64 " in %" PRId64,
               entry->path, file->rows, file->bytes, entry->rows, entry->bytes);
     return NULL;
-}
-
-bool reading_append_paths(const Reading *reading, GString *sql, const GPtrArray *files,
-                          GError **error)
-{
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < files->len; i++) {
-        ParquetFile file;
-        g_ptr_array_add(paths, reading_open(reading, files->pdata[i], &file, error));
-        if (!paths->pdata[i])
-            return false;
-    }
-    scan_append_paths(sql, paths, paths->len);
-    return true;
 }

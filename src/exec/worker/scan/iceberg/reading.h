@@ -1,7 +1,8 @@
 /* What the parts of one scan of an Iceberg table share. */
 #pragma once
 
-#include "exec/worker/scan/parquet/files.h"
+#include "exec/worker/runtime/duck.h"
+#include "exec/worker/scan/stored/format.h"
 #include "storage/storage.h"
 #include "table/filter.h"
 #include "table/iceberg/plan.h"
@@ -14,12 +15,9 @@ typedef struct {
     const GPtrArray *columns; /* one for each of the schema's fields */
     const GPtrArray *filters;
     bool row_ids;
+    ReadOptions options;
 } Reading;
 
 /* The real path of a manifest's entry, once the file is found to be as the entry describes it. */
-char *reading_open(const Reading *reading, const IcebergFile *entry, ParquetFile *file,
+char *reading_open(const Reading *reading, const IcebergFile *entry, StoredFile *file,
                    GError **error);
-
-/* Appends such paths of an array of IcebergFile, as a list in SQL. */
-bool reading_append_paths(const Reading *reading, GString *sql, const GPtrArray *files,
-                          GError **error);

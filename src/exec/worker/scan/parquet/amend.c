@@ -4,12 +4,12 @@
 
 #include "exec/worker/scan/parquet/int96.h"
 
-Element amend_leaf(const StoredField *leaf, bool text_as_bytes)
+Element amend_leaf(const ParquetField *leaf, bool text_as_bytes)
 {
     Element shown = leaf->element;
     bool is_text = shown.annotation == ANNOTATION_UTF8 || shown.annotation == ANNOTATION_ENUM ||
                    shown.annotation == ANNOTATION_JSON;
-    if (leaf->type.kind == TYPE_COUNT || leaf->type.kind == TYPE_VOID ||
+    if (leaf->stored.type.kind == TYPE_COUNT || leaf->stored.type.kind == TYPE_VOID ||
         shown.annotation == ANNOTATION_BSON || shown.annotation == ANNOTATION_TIMESTAMP_NANOS ||
         (is_text && text_as_bytes)) {
         shown.annotation = ANNOTATION_NONE;
@@ -24,22 +24,22 @@ Element amend_leaf(const StoredField *leaf, bool text_as_bytes)
     return shown;
 }
 
-static bool keeps_statistics(const StoredField *leaf)
+static bool keeps_statistics(const ParquetField *leaf)
 {
     return !leaf->has_bad_statistics && !leaf->may_be_absurd;
 }
 
 /* A bloom filter tells 0.0 from -0.0, and one NaN from another. */
-static bool keeps_bloom_filter(const StoredField *leaf)
+static bool keeps_bloom_filter(const ParquetField *leaf)
 {
-    return !datatype_is_real(leaf->type);
+    return !datatype_is_real(leaf->stored.type);
 }
 
 bool amend_is_needed(const Footer *footer, bool text_as_bytes)
 {
     bool is_needed = footer->schema.is_unusual;
     for (guint i = 0; !is_needed && i < footer->schema.leaves->len; i++) {
-        const StoredField *leaf = footer->schema.leaves->pdata[i];
+        const ParquetField *leaf = footer->schema.leaves->pdata[i];
         is_needed = !keeps_statistics(leaf) ||
                     (leaf->has_bloom_filter && !keeps_bloom_filter(leaf)) ||
                     amend_leaf(leaf, text_as_bytes).annotation != leaf->element.annotation;
@@ -58,25 +58,25 @@ static void put_group(GByteArray *out, const char *name, Repetition repetition,
 }
 
 /* Gives the number of elements. A level that is required changes no value's levels in the pages. */
-static size_t put_field(GByteArray *out, const StoredField *field, const char *name,
+static size_t put_field(GByteArray *out, const ParquetField *field, const char *name,
                         bool text_as_bytes)
 {
-    guint children = field->children->len;
+    guint children = field->stored.children->len;
     size_t count = 1;
     if (!children) {
         Element shown = amend_leaf(field, text_as_bytes);
         element_write(out, &shown, name);
-    } else if (field->type.kind == TYPE_STRUCT) {
+    } else if (field->stored.type.kind == TYPE_STRUCT) {
         put_group(out, name, field->element.repetition, ANNOTATION_NONE, children);
     } else {
         put_group(out, name, field->element.repetition,
-                  field->type.kind == TYPE_MAP ? ANNOTATION_MAP : ANNOTATION_LIST, 1);
+                  field->stored.type.kind == TYPE_MAP ? ANNOTATION_MAP : ANNOTATION_LIST, 1);
         put_group(out, "entry", REPETITION_REPEATED, ANNOTATION_NONE, children);
         count++;
     }
     for (guint i = 0; i < children; i++)
-        count +=
-            put_field(out, stored_child(field, i), stored_child(field, i)->alias, text_as_bytes);
+        count += put_field(out, parquet_child(field, i), parquet_child(field, i)->stored.alias,
+                           text_as_bytes);
     return count;
 }
 
@@ -88,7 +88,7 @@ static void put_schema(GByteArray *out, const Footer *footer, bool text_as_bytes
     g_byte_array_append(out, elements->data, elements->len);
 }
 
-static void copy_details(GByteArray *out, Compact *in, const StoredField *leaf)
+static void copy_details(GByteArray *out, Compact *in, const ParquetField *leaf)
 {
     compact_put_field(out, CHUNK_DETAILS, COMPACT_STRUCT);
     for (CompactField field = {0}; compact_next(in, &field);) {

@@ -12,7 +12,7 @@
 bool amend_is_needed(const Footer *footer, bool text_as_bytes);
 
 /* A leaf as the engine is to see it. */
-Element amend_leaf(const StoredField *leaf, bool text_as_bytes);
+Element amend_leaf(const ParquetField *leaf, bool text_as_bytes);
 
 /* What to put in the place of `bytes`, from which `footer` was parsed, and of the rest of the file.
  */

@@ -13,7 +13,7 @@ typedef struct Checksums Checksums;
 bool checksums_are_in(const FileReader *reader, const GArray *chunks);
 
 /* For one reader, which goes from a page's header on to its contents. */
-Checksums *checksums_new(const FileReader *reader, const GArray *chunks);
+Checksums *checksums_new(const FileReader *reader, const GArray *chunks, bool is_prefetched);
 void checksums_free(Checksums *checksums);
 
 /* Takes note of what was read. False if it completes a page that is damaged. */

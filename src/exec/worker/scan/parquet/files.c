@@ -9,14 +9,15 @@
 #include "exec/worker/scan/parquet/shown.h"
 #include "exec/worker/scan/parquet/times.h"
 #include "storage/file.h"
+#include "storage/path.h"
 
+#define PREFETCH_SETTING "prefetch_all_parquet_files"
 #define KEPT_BYTES (8 * MIB)
-#define BYTES_PER_FIELD (2 * sizeof(StoredField))
+#define BYTES_PER_FIELD (2 * sizeof(ParquetField))
 
 typedef struct {
     ParquetFile file;
-    uint64_t inode;
-    struct timespec changed;
+    FileInfo info;
     bool has_checksums;
 } Known;
 
@@ -28,14 +29,27 @@ static GHashTable *known;   /* by path */
 static GHashTable *layouts; /* Footer, by its description */
 static size_t kept_bytes;
 
-static bool is_amended(const char *path)
+static Duck *engine;
+static bool prefetches;
+
+static bool is_overlaid(const char *path)
 {
-    return g_hash_table_contains(amended, path);
+    return path_is_remote(path) || g_hash_table_contains(amended, path);
 }
 
-static OverlaidFile *open_amended(const char *path, int64_t *size, GError **error)
+static OverlaidFile *open_overlaid(const char *path, int64_t *size, GError **error)
 {
-    return shown_open(path, text_is_bytes, size, error);
+    return g_hash_table_contains(amended, path) ? shown_open(path, text_is_bytes, size, error)
+                                                : shown_open_as_is(path, size, error);
+}
+
+/* The engine fetches whole column chunks at once only from the schemes that it knows for remote. */
+static void set_prefetching(bool is_wanted)
+{
+    if (prefetches != is_wanted)
+        duck_run(engine, is_wanted ? "SET " PREFETCH_SETTING " = true" : "RESET " PREFETCH_SETTING,
+                 NULL);
+    prefetches = is_wanted;
 }
 
 bool parquet_files_set_up(Duck *duck, GError **error)
@@ -44,7 +58,8 @@ bool parquet_files_set_up(Duck *duck, GError **error)
     known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     layouts = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
                                     (GDestroyNotify)footer_free);
-    Overlay overlay = {is_amended, open_amended, shown_read, shown_close};
+    engine = duck;
+    Overlay overlay = {is_overlaid, path_is_remote, open_overlaid, shown_read, shown_close};
     return (overlay_register(duck->connection, overlay) &&
             udf_register(duck->connection, parquet_time_udfs)) ||
            error_set(error, ERR_INTERNAL, "The engine refused our reader of Parquet files");
@@ -75,8 +90,7 @@ static const Known *learn(const char *path, GError **error)
         return NULL;
     const FileInfo *info = file_info(reader);
     Known *entry = g_new(Known, 1);
-    *entry =
-        (Known){{NULL, footer->rows, info->bytes}, info->id.inode, info->changed, has_checksums};
+    *entry = (Known){{NULL, footer->rows, info->bytes}, *info, has_checksums};
     entry->file.footer = share_layout(footer);
     kept_bytes += 2 * sizeof *entry + strlen(path);
     g_hash_table_insert(known, g_strdup(path), entry);
@@ -91,10 +105,7 @@ static const Known *look_up(const char *path, GError **error)
         return NULL;
     }
     const Known *entry = g_hash_table_lookup(known, path);
-    bool is_current = entry && entry->inode == info.id.inode && entry->file.bytes == info.bytes &&
-                      entry->changed.tv_sec == info.changed.tv_sec &&
-                      entry->changed.tv_nsec == info.changed.tv_nsec;
-    return is_current ? entry : learn(path, error);
+    return entry && file_is_unchanged(&info, &entry->info) ? entry : learn(path, error);
 }
 
 bool parquet_files_open(const char *path, ParquetFile *file, GError **error)
@@ -105,6 +116,8 @@ bool parquet_files_open(const char *path, ParquetFile *file, GError **error)
         return false;
     }
     *file = entry->file;
+    if (path_is_remote(path))
+        set_prefetching(true);
     if (entry->has_checksums || amend_is_needed(file->footer, text_is_bytes))
         g_hash_table_add(amended, g_strdup(path));
     return true;
@@ -114,6 +127,7 @@ bool parquet_files_open(const char *path, ParquetFile *file, GError **error)
 void parquet_files_end_query(void)
 {
     text_is_bytes = false;
+    set_prefetching(false);
     if (amended)
         g_hash_table_remove_all(amended);
     if (kept_bytes > KEPT_BYTES) {

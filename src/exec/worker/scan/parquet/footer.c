@@ -72,7 +72,7 @@ GBytes *footer_load(const FileReader *reader, GError **error)
 }
 
 /* Gives the offset of the chunk. Some writers put 0 for that of a dictionary that it lacks. */
-static int64_t read_details(Compact *in, const Writer *writer, StoredField *leaf)
+static int64_t read_details(Compact *in, const Writer *writer, ParquetField *leaf)
 {
     Statistics statistics = {0};
     int64_t values = 0, first_page = 0, dictionary = 0;
@@ -129,7 +129,7 @@ static void read_column_orders(Compact in, const GPtrArray *leaves)
 {
     size_t count = compact_structs(&in);
     for (guint i = 0; i < count && i < leaves->len; i++)
-        ((StoredField *)leaves->pdata[i])->has_bad_statistics |=
+        ((ParquetField *)leaves->pdata[i])->has_bad_statistics |=
             compact_choice(&in) != ORDER_OF_TYPE;
 }
 
@@ -151,7 +151,8 @@ Footer *footer_parse(GBytes *bytes, GArray *chunks, GError **error)
     if (!in.failed) {
         if (!schema_read(&lists[FILE_SCHEMA], &footer->schema, error))
             return NULL;
-        footer->writer = writer_identify(created_by, lists[FILE_PAIRS], footer->schema.root->name);
+        footer->writer =
+            writer_identify(created_by, lists[FILE_PAIRS], footer->schema.root->stored.name);
         read_column_orders(lists[FILE_COLUMN_ORDERS], footer->schema.leaves);
         if (read_row_groups(lists[FILE_ROW_GROUPS], footer, chunks))
             return g_steal_pointer(&footer);
@@ -172,17 +173,19 @@ static void describe(GString *out, const int *numbers, size_t bytes, const char 
     g_string_append_c(g_string_append(out, name), '\0');
 }
 
-static void describe_field(GString *out, const StoredField *field)
+static void describe_field(GString *out, const ParquetField *field)
 {
     const Element *element = &field->element;
-    const int numbers[] = {
-        field->type.kind,    (int)field->children->len, element->physical, element->annotation,
-        element->length,     element->precision,        element->scale,    element->id,
-        element->is_instant, field->has_bad_statistics, field->may_be_old, field->has_bloom_filter,
-        field->may_be_absurd};
-    describe(out, numbers, sizeof numbers, field->name);
-    for (guint i = 0; i < field->children->len; i++)
-        describe_field(out, stored_child(field, i));
+    const int numbers[] = {field->stored.type.kind, (int)field->stored.children->len,
+                           element->physical,       element->annotation,
+                           element->length,         element->precision,
+                           element->scale,          element->id,
+                           element->is_instant,     field->has_bad_statistics,
+                           field->may_be_old,       field->has_bloom_filter,
+                           field->may_be_absurd};
+    describe(out, numbers, sizeof numbers, field->stored.name);
+    for (guint i = 0; i < field->stored.children->len; i++)
+        describe_field(out, parquet_child(field, i));
 }
 
 GBytes *footer_describe(const Footer *footer)

@@ -31,7 +31,7 @@ enum {
 };
 
 typedef struct {
-    StoredSchema schema;
+    ParquetSchema schema;
     Writer writer;
     int64_t rows;
 } Footer;

@@ -52,9 +52,9 @@ void hints_append(GString *sql, const Projection *projection, const GPtrArray *c
         if (filter->partitions_only || !filter->op)
             continue;
         const char *name = filter->columns->pdata[0];
-        for (guint j = 0; j < projection->raw->len; j++)
+        for (guint j = 0; j < projection->sources->len; j++)
             if (g_str_equal(((Column *)columns->pdata[j])->name, name))
-                append_hint(sql, &g_array_index(projection->raw, RawColumn, j), filter->op,
+                append_hint(sql, &g_array_index(projection->sources, RawColumn, j), filter->op,
                             filter->values);
     }
 }

@@ -2,14 +2,11 @@
 
 #include <string.h>
 
-#include "base/calendar.h"
+#include "exec/worker/scan/stored/julian.h"
 #include "exec/worker/udf/zones.h"
 #include "sql/query/print/cast.h"
 
-/* By then no zone has a change of its rules ahead of it. */
-#define SETTLED_YEAR 2100
-
-const char *moments_decode(Build *build, const StoredField *leaf, const Writer *writer,
+const char *moments_decode(Build *build, const ParquetField *leaf, const Writer *writer,
                            const char *source)
 {
     if (leaf->element.annotation == ANNOTATION_TIMESTAMP_NANOS)
@@ -23,24 +20,16 @@ const char *moments_decode(Build *build, const StoredField *leaf, const Writer *
                       source);
 }
 
-static int offset_in(const Zone *zone, int month)
-{
-    int32_t day = calendar_days((CalendarDay){SETTLED_YEAR, month, 1});
-    return zone_setting_at(zone, day * G_TIME_SPAN_DAY)->offset;
-}
-
 static const char *local_in(Build *build, const Zone *zone, const char *instant)
 {
     return zone == zone_utc() ? instant : build_keep(build, print_local_time(zone, instant));
 }
 
-/* To java.util.TimeZone, a zone had today's winter time in all the years before 1900. */
 static const char *by_old_zones(Build *build, const Zone *written, const Zone *shown,
                                 const char *instant)
 {
     const char *old =
-        build_text(build, "parquet_julian_time(%s, %d)", instant,
-                   MIN(offset_in(written, G_DATE_JANUARY), offset_in(written, G_DATE_JULY)));
+        build_text(build, "parquet_julian_time(%s, %d)", instant, julian_old_offset(written));
     if (written == zone_utc())
         return local_in(build, shown, old);
     if (written != shown)
@@ -49,19 +38,19 @@ static const char *by_old_zones(Build *build, const Zone *written, const Zone *s
                       old, local_in(build, shown, instant));
 }
 
-bool moments_may_be_julian(const StoredField *leaf, const Writer *writer)
+bool moments_may_be_julian(const ParquetField *leaf, const Writer *writer)
 {
-    if (leaf->type.kind == TYPE_DATE)
+    if (leaf->stored.type.kind == TYPE_DATE)
         return leaf->may_be_old && writer->julian_dates;
     return leaf->may_be_old &&
            (leaf->element.physical == PHYSICAL_INT96 ? writer->julian_int96 : writer->julian_int64);
 }
 
-const char *moments_as_written(Build *build, const StoredField *leaf, const Writer *writer,
+const char *moments_as_written(Build *build, const ParquetField *leaf, const Writer *writer,
                                const char *stored)
 {
     bool is_julian = moments_may_be_julian(leaf, writer);
-    if (leaf->type.kind == TYPE_DATE)
+    if (leaf->stored.type.kind == TYPE_DATE)
         return is_julian ? build_text(build, "parquet_julian_date(%s)", stored) : stored;
     bool is_int96 = leaf->element.physical == PHYSICAL_INT96;
     /* Hive's zone undoes its way of storing local times. Spark's only serves its calendar. */

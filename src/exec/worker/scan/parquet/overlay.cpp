@@ -67,6 +67,8 @@ class OverlayFileSystem : public FileSystem
 
     vector<OpenFileInfo> Glob(const string &pattern, FileOpener *opener) override
     {
+        if (overlay.is_remote(pattern.c_str()))
+            return {OpenFileInfo(pattern)};
         return local->Glob(pattern, opener);
     }
 
@@ -97,9 +99,9 @@ class OverlayFileSystem : public FileSystem
         return true;
     }
 
-    bool OnDiskFile(FileHandle & /* handle */) override
+    bool OnDiskFile(FileHandle &handle) override
     {
-        return true;
+        return !overlay.is_remote(handle.path.c_str());
     }
 
   private:

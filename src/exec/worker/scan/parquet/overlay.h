@@ -1,4 +1,5 @@
-/* A file system for the engine, in which some local files are read through our own functions. */
+/* A file system for the engine, in which remote files and some local ones are read through our own
+ * functions. */
 #pragma once
 
 #include <duckdb.h>
@@ -12,6 +13,7 @@ typedef struct OverlaidFile OverlaidFile;
  */
 typedef struct {
     bool (*covers)(const char *path);
+    bool (*is_remote)(const char *path); /* its name is then no pattern */
     OverlaidFile *(*open)(const char *path, int64_t *size, GError **error);
     bool (*read)(OverlaidFile *file, void *buffer, int64_t length, int64_t offset, GError **error);
     void (*close)(OverlaidFile *file);

@@ -1,13 +1,11 @@
 #include "exec/worker/scan/parquet/projection.h"
 
-#include "base/units.h"
+#include "exec/worker/scan/parquet/conversion.h"
 #include "exec/worker/scan/parquet/files.h"
 #include "exec/worker/scan/parquet/moments.h"
-#include "exec/worker/scan/parquet/reshape.h"
+#include "exec/worker/scan/stored/reshape.h"
 #include "exec/worker/udf/zones.h"
 #include "sql/query/print/type.h"
-
-#define MAX_SQL_BYTES (64 * MIB)
 
 static bool has_binary(DataType type)
 {
@@ -42,12 +40,14 @@ static RawColumn raw_column(const Conversion *conversion, const StoredField *sto
                          (stored->type.kind == TYPE_FLOAT && column.type.kind == TYPE_DOUBLE);
     if (loses_nothing && !g_str_equal(type, print_type(conversion->build, column.type)))
         raw.number_type = g_strdup(type);
+    const ParquetField *leaf = (const ParquetField *)stored;
+    const Writer *writer = ((const ParquetConversion *)conversion)->writer;
     bool is_time = column.type.kind == TYPE_TIMESTAMP && stored->type.kind == TYPE_TIMESTAMP &&
-                   stored->element.physical == PHYSICAL_INT64 &&
-                   (column.field || !moments_may_be_julian(stored, conversion->writer));
+                   leaf->element.physical == PHYSICAL_INT64 &&
+                   (column.field || !moments_may_be_julian(leaf, writer));
     bool is_instant =
-        column.field ? column.field->type.kind == ICEBERG_TIMESTAMPTZ : stored->element.is_instant;
-    raw.is_nanos = is_time && stored->element.annotation == ANNOTATION_TIMESTAMP_NANOS;
+        column.field ? column.field->type.kind == ICEBERG_TIMESTAMPTZ : leaf->element.is_instant;
+    raw.is_nanos = is_time && leaf->element.annotation == ANNOTATION_TIMESTAMP_NANOS;
     raw.is_zoned = is_time && is_instant && zones_session() != zone_utc();
     return raw;
 }
@@ -61,7 +61,7 @@ static void raw_column_clear(void *raw)
 static void add_value(Projection *projection, const char *value, RawColumn raw)
 {
     g_ptr_array_add(projection->values, g_strdup(value));
-    g_array_append_val(projection->raw, raw);
+    g_array_append_val(projection->sources, raw);
 }
 
 static void add_as_stored(Projection *projection, const Conversion *conversion,
@@ -105,41 +105,33 @@ static bool has_reals(const Footer *footer)
     return false;
 }
 
-Projection *projection_new(const Footer *footer, const GArray *columns, bool is_lone,
-                           GError **error)
+Projection *parquet_project(const StoredFile *file, const GArray *columns,
+                            const ReadOptions *options G_GNUC_UNUSED, bool is_lone, GError **error)
 {
+    const Footer *footer = file->layout;
     g_auto(Build) build;
-    build_init(&build, (SessionFacts){0}, MAX_SQL_BYTES, error);
-    Conversion conversion = {&build, &footer->writer, NULL, parquet_files_text_is_bytes(),
-                             takes_bytes_for_text(columns)};
-    g_autoptr(Projection) projection = g_new0(Projection, 1);
-    projection->values = g_ptr_array_new_with_free_func(g_free);
-    projection->raw = g_array_new(FALSE, FALSE, sizeof(RawColumn));
-    g_array_set_clear_func(projection->raw, raw_column_clear);
+    build_init(&build, (SessionFacts){0}, CONVERSION_MAX_SQL_BYTES, error);
+    ParquetConversion parquet = parquet_conversion(
+        &build, &footer->writer, parquet_files_text_is_bytes(), takes_bytes_for_text(columns));
+    Conversion *conversion = &parquet.conversion;
+    g_autoptr(Projection) projection = projection_new(sizeof(RawColumn));
+    g_array_set_clear_func(projection->sources, raw_column_clear);
     g_autoptr(GString) schema = g_string_new(NULL);
     for (guint i = 0; i < columns->len; i++) {
         Wanted column = g_array_index(columns, Wanted, i);
-        const StoredField *stored = wanted_find(column, footer->schema.root);
-        conversion.column = column.name;
+        const StoredField *stored = wanted_find(column, file->root);
+        conversion->column = column.name;
         projection->shares_a_column |= stored != NULL;
         if (!stored && (is_lone || column.field || datatype_is_nested(column.type)))
             add_value(projection, NULL, (RawColumn){0});
         else if (is_lone)
-            add_as_stored(projection, &conversion, stored, column);
+            add_as_stored(projection, conversion, stored, column);
         else
-            add_to_schema(projection, &conversion, stored, column, schema);
+            add_to_schema(projection, conversion, stored, column, schema);
     }
     projection->options = g_strconcat(
-        conversion.bytes_are_text ? ", binary_as_string = true" : "",
+        parquet.bytes_are_text ? ", binary_as_string = true" : "",
         footer->writer.bounds_hide_nan && has_reals(footer) ? ", can_have_nan = true" : "",
         schema->len ? ", schema = MAP {" : "", schema->str, schema->len ? "}" : "", NULL);
     return build_check(&build) ? g_steal_pointer(&projection) : NULL;
-}
-
-void projection_free(Projection *projection)
-{
-    g_ptr_array_unref(projection->values);
-    g_array_unref(projection->raw);
-    g_free(projection->options);
-    g_free(projection);
 }

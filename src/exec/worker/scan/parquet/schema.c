@@ -3,16 +3,13 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/text.h"
 
-/* A table need not declare a file's deepest columns. */
-#define MAX_LEVELS 250
 #define UUID_BYTES 16
 
 typedef struct {
     Compact *in;
     size_t left;
-    StoredSchema *schema;
+    ParquetSchema *schema;
     GError **error;
 } Parser;
 
@@ -69,35 +66,37 @@ static DataType type_of_leaf(const Element *leaf)
     return leaf->physical >= PHYSICAL_BYTES ? (DataType){.kind = TYPE_DOUBLE} : none;
 }
 
-static void field_free(void *data)
+static void field_free(ParquetField *field)
 {
-    StoredField *field = data;
-    if (!field)
-        return;
-    g_free(field->name);
-    g_free(field->folded);
-    g_free(field->alias);
-    g_ptr_array_unref(field->children);
-    g_free(field);
+    stored_field_free((StoredField *)field);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredField, field_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ParquetField, field_free)
 
-static StoredField *field_new(Element element, TypeKind kind)
+static ParquetField *field_new(Element element, TypeKind kind)
 {
-    StoredField *field = g_new0(StoredField, 1);
-    field->name = g_utf8_make_valid((const char *)element.name.at, (gssize)element.name.length);
-    field->type.kind = kind;
+    ParquetField *field = stored_field_new(sizeof *field, (const char *)element.name.at,
+                                           element.name.length, (DataType){.kind = kind});
+    field->stored.id = element.id;
     field->element = element;
     field->element.name = (CompactBytes){0};
-    field->children = g_ptr_array_new_with_free_func(field_free);
     return field;
 }
 
-/* The tree as the footer has it, in which every group is a struct. */
-static StoredField *read_node(Parser *parser, int level)
+static void give_type(ParquetField *leaf)
 {
-    if (level > MAX_LEVELS) {
+    const Element *element = &leaf->element;
+    StoredField *stored = &leaf->stored;
+    stored->type = type_of_leaf(element);
+    stored->is_whole = element->annotation == ANNOTATION_UINT_64;
+    if (stored->type.kind == TYPE_DOUBLE && element->annotation == ANNOTATION_DECIMAL)
+        stored->unrounded = (DataType){TYPE_DECIMAL, element->precision, element->scale, NULL};
+}
+
+/* The tree as the footer has it, in which every group is a struct. */
+static ParquetField *read_node(Parser *parser, int level)
+{
+    if (level > STORED_MAX_LEVELS) {
         error_set(parser->error, ERR_LIMIT, "has types that nest too deep");
         return NULL;
     }
@@ -110,122 +109,106 @@ static StoredField *read_node(Parser *parser, int level)
         error_set(parser->error, ERR_DATA, "has a damaged Parquet schema");
         return NULL;
     }
-    g_autoptr(StoredField) node = field_new(element, TYPE_STRUCT);
-    parser->schema->is_unusual |= element.is_misstated || strlen(node->name) != element.name.length;
+    g_autoptr(ParquetField) node = field_new(element, TYPE_STRUCT);
+    parser->schema->is_unusual |=
+        element.is_misstated || strlen(node->stored.name) != element.name.length;
     if (is_leaf) {
-        node->type = type_of_leaf(&element);
+        give_type(node);
         node->is_nested = level > 1;
         g_ptr_array_add(parser->schema->leaves, node);
     }
     for (int i = 0; i < element.children; i++) {
-        StoredField *child = read_node(parser, level + 1);
+        ParquetField *child = read_node(parser, level + 1);
         if (!child)
             return NULL;
-        g_ptr_array_add(node->children, child);
+        g_ptr_array_add(node->stored.children, child);
     }
     return g_steal_pointer(&node);
 }
 
-static bool is_repeated(const StoredField *node)
+static bool is_repeated(const ParquetField *node)
 {
     return node->element.repetition == REPETITION_REPEATED;
 }
 
 /* The repeated group or leaf that is all there is in `node`, or NULL. */
-static StoredField *only_repeated(const StoredField *node)
+static ParquetField *only_repeated(const ParquetField *node)
 {
-    return node->children->len == 1 && is_repeated(stored_child(node, 0)) ? node->children->pdata[0]
-                                                                          : NULL;
+    return node->stored.children->len == 1 && is_repeated(parquet_child(node, 0))
+               ? node->stored.children->pdata[0]
+               : NULL;
 }
 
 /* Avro's and Thrift's writers repeat the element itself, with no level around it. */
-static bool is_level_of_list(const StoredField *list, const StoredField *repeated)
+static bool is_level_of_list(const ParquetField *list, const ParquetField *repeated)
 {
-    g_autofree char *tuple = g_strconcat(list->name, "_tuple", NULL);
-    return repeated->children->len == 1 && !only_repeated(repeated) &&
-           !g_str_equal(repeated->name, "array") && !g_str_equal(repeated->name, tuple);
+    g_autofree char *tuple = g_strconcat(list->stored.name, "_tuple", NULL);
+    return repeated->stored.children->len == 1 && !only_repeated(repeated) &&
+           !g_str_equal(repeated->stored.name, "array") &&
+           !g_str_equal(repeated->stored.name, tuple);
 }
 
-static void remove_level(StoredField *node)
+static void remove_level(ParquetField *node)
 {
-    g_autoptr(StoredField) level = g_ptr_array_steal_index(node->children, 0);
-    GPtrArray *emptied = node->children;
-    node->children = level->children;
-    level->children = emptied;
-}
-
-/* The engine ignores case, and has columns of its own. Made-up aliases start with a space. */
-static void give_aliases(StoredSchema *schema, StoredField *parent)
-{
-    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (parent == schema->root) {
-        g_hash_table_add(taken, g_strdup("file_index"));
-        g_hash_table_add(taken, g_strdup("file_row_number"));
-        g_hash_table_add(taken, g_strdup("filename"));
-    }
-    for (guint i = 0; i < parent->children->len; i++) {
-        StoredField *child = parent->children->pdata[i];
-        child->folded = text_fold(child->name);
-        bool is_usable = *child->name && *child->name != ' ' &&
-                         g_hash_table_add(taken, g_ascii_strdown(child->name, -1));
-        child->alias = is_usable ? g_strdup(child->name) : g_strdup_printf(" %u", i);
-        schema->is_unusual |= !is_usable && parent->type.kind == TYPE_STRUCT;
-    }
+    g_autoptr(ParquetField) level = g_ptr_array_steal_index(node->stored.children, 0);
+    GPtrArray *emptied = node->stored.children;
+    node->stored.children = level->stored.children;
+    level->stored.children = emptied;
 }
 
 /* A field that is repeated outside a list or a map is a list itself, which is never NULL. */
-static StoredField *wrap_in_list(StoredField *repeated)
+static ParquetField *wrap_in_list(ParquetField *repeated)
 {
-    StoredField *list = field_new((Element){.name = {(const uint8_t *)"", 0}}, TYPE_ARRAY);
-    g_free(list->name);
-    list->name = g_strdup(repeated->name);
-    list->element.id = repeated->element.id;
+    ParquetField *list = field_new((Element){.name = {(const uint8_t *)"", 0}}, TYPE_ARRAY);
+    g_free(list->stored.name);
+    list->stored.name = g_strdup(repeated->stored.name);
+    list->stored.id = list->element.id = repeated->element.id;
     list->element.annotation = ANNOTATION_LIST;
     repeated->element.repetition = REPETITION_REQUIRED;
-    g_ptr_array_add(list->children, repeated);
+    g_ptr_array_add(list->stored.children, repeated);
     return list;
 }
 
 /* Whether the group is in the usual form. These are the format's rules for older files. */
-static bool find_shape(StoredField *node)
+static bool find_shape(ParquetField *node)
 {
     Annotation annotation = node->element.annotation;
-    StoredField *repeated = only_repeated(node);
+    ParquetField *repeated = only_repeated(node);
     bool is_map = annotation == ANNOTATION_MAP || annotation == ANNOTATION_MAP_KEY_VALUE;
     if (!repeated || (!is_map && annotation != ANNOTATION_LIST))
         return annotation == ANNOTATION_NONE;
-    node->type.kind = is_map && repeated->children->len == 2 ? TYPE_MAP : TYPE_ARRAY;
-    if (node->type.kind == TYPE_MAP || is_level_of_list(node, repeated)) {
+    node->stored.type.kind = is_map && repeated->stored.children->len == 2 ? TYPE_MAP : TYPE_ARRAY;
+    if (node->stored.type.kind == TYPE_MAP || is_level_of_list(node, repeated)) {
         remove_level(node);
-        return annotation == (node->type.kind == TYPE_MAP ? ANNOTATION_MAP : ANNOTATION_LIST);
+        return annotation ==
+               (node->stored.type.kind == TYPE_MAP ? ANNOTATION_MAP : ANNOTATION_LIST);
     }
     repeated->element.repetition = REPETITION_REQUIRED;
     return false;
 }
 
-static void interpret_children(StoredSchema *schema, StoredField *parent)
+static void interpret_children(ParquetSchema *schema, ParquetField *parent)
 {
-    for (guint i = 0; i < parent->children->len; i++) {
-        StoredField *child = parent->children->pdata[i];
+    for (guint i = 0; i < parent->stored.children->len; i++) {
+        ParquetField *child = parent->stored.children->pdata[i];
         schema->is_unusual |= is_repeated(child);
         if (is_repeated(child) && child->element.annotation == ANNOTATION_MAP_KEY_VALUE &&
-            child->children->len == 2) {
-            child->type.kind = TYPE_MAP;
+            child->stored.children->len == 2) {
+            child->stored.type.kind = TYPE_MAP;
             child->element.repetition = REPETITION_REQUIRED;
         } else if (is_repeated(child)) {
-            parent->children->pdata[i] = child = wrap_in_list(child);
-        } else if (child->children->len) {
+            parent->stored.children->pdata[i] = child = wrap_in_list(child);
+        } else if (child->stored.children->len) {
             schema->is_unusual |= !find_shape(child);
         }
-        if (child->children->len)
+        if (child->stored.children->len)
             interpret_children(schema, child);
     }
-    give_aliases(schema, parent);
 }
 
-bool schema_read(Compact *in, StoredSchema *schema, GError **error)
+bool schema_read(Compact *in, ParquetSchema *schema, GError **error)
 {
-    *schema = (StoredSchema){.leaves = g_ptr_array_new()};
+    *schema = (ParquetSchema){.leaves = g_ptr_array_new()};
     Parser parser = {in, compact_structs(in), schema, error};
     if (!(schema->root = read_node(&parser, 0)))
         return false;
@@ -235,10 +218,11 @@ bool schema_read(Compact *in, StoredSchema *schema, GError **error)
         is_repeated(schema->root) || schema->root->element.annotation != ANNOTATION_NONE;
     schema->root->element.repetition = REPETITION_REQUIRED;
     interpret_children(schema, schema->root);
+    schema->is_unusual |= !stored_settle_names(&schema->root->stored);
     return true;
 }
 
-void schema_clear(StoredSchema *schema)
+void schema_clear(ParquetSchema *schema)
 {
     g_clear_pointer(&schema->root, field_free);
     g_clear_pointer(&schema->leaves, g_ptr_array_unref);

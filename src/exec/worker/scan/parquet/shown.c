@@ -7,6 +7,7 @@
 #include "exec/worker/scan/parquet/amend.h"
 #include "exec/worker/scan/parquet/checksums.h"
 #include "storage/file.h"
+#include "storage/path.h"
 
 struct OverlaidFile {
     FileReader *reader;
@@ -22,6 +23,16 @@ static int64_t size_of(const OverlaidFile *file)
     return file->footer_offset + (int64_t)g_bytes_get_size(file->ending);
 }
 
+OverlaidFile *shown_open_as_is(const char *path, int64_t *size, GError **error)
+{
+    OverlaidFile file = {.reader = footer_open_file(path, error)};
+    if (!file.reader)
+        return NULL;
+    *size = file.footer_offset = file_info(file.reader)->bytes;
+    file.ending = g_bytes_new(NULL, 0);
+    return g_memdup2(&file, sizeof file);
+}
+
 OverlaidFile *shown_open(const char *path, bool text_as_bytes, int64_t *size, GError **error)
 {
     g_autoptr(OverlaidFile) file = g_new0(OverlaidFile, 1);
@@ -35,7 +46,7 @@ OverlaidFile *shown_open(const char *path, bool text_as_bytes, int64_t *size, GE
         file_info(file->reader)->bytes - FOOTER_TRAILER_BYTES - (int64_t)g_bytes_get_size(bytes);
     file->ending = amend_footer(bytes, footer, text_as_bytes);
     if (checksums_are_in(file->reader, chunks))
-        file->checksums = checksums_new(file->reader, chunks);
+        file->checksums = checksums_new(file->reader, chunks, path_is_remote(path));
     *size = size_of(file);
     return g_steal_pointer(&file);
 }
@@ -53,7 +64,7 @@ bool shown_read(OverlaidFile *file, void *buffer, int64_t length, int64_t offset
                length - stored);
     return !file->checksums || checksums_follow(file->checksums, buffer, stored, offset) ||
            error_set(error, ERR_DATA,
-                     "is damaged: the page that ends at byte %" PRId64 " fails its checksum",
+                     "is damaged: a page that ends by byte %" PRId64 " fails its checksum",
                      offset + stored);
 }
 

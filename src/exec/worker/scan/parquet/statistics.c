@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "exec/worker/scan/parquet/int96.h"
-#include "exec/worker/scan/parquet/times.h"
+#include "exec/worker/scan/stored/julian.h"
 
 #define SIGN(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -132,10 +132,10 @@ static bool are_in_order(const Element *leaf, CompactBytes min, CompactBytes max
 }
 
 /* Older writers let a NaN spoil the bounds of its page, and with them those of the chunk. */
-static bool is_sorted_rightly(const StoredField *field, const Writer *writer, bool is_old_pair)
+static bool is_sorted_rightly(const ParquetField *field, const Writer *writer, bool is_old_pair)
 {
     const Element *leaf = &field->element;
-    if (datatype_is_real(field->type))
+    if (datatype_is_real(field->stored.type))
         return leaf->physical < PHYSICAL_BYTES && !is_old_pair && !writer->spoils_real_bounds;
     if (leaf->physical == PHYSICAL_INT96)
         return !is_old_pair && writer->kind == WRITER_IMPALA;
@@ -154,14 +154,14 @@ static bool is_old(const Element *leaf, CompactBytes min)
 }
 
 void statistics_judge(const Statistics *statistics, int64_t values, const Writer *writer,
-                      StoredField *leaf)
+                      ParquetField *leaf)
 {
     const Element *element = &leaf->element;
     bool is_old_pair = !statistics->min.at && !statistics->max.at;
     CompactBytes min = is_old_pair ? statistics->old_min : statistics->min;
     CompactBytes max = is_old_pair ? statistics->old_max : statistics->max;
     bool is_all_null = statistics->has_nulls_counted && statistics->nulls == values;
-    bool are_sound = min.at && max.at && leaf->type.kind != TYPE_COUNT && !is_all_null &&
+    bool are_sound = min.at && max.at && leaf->stored.type.kind != TYPE_COUNT && !is_all_null &&
                      is_sorted_rightly(leaf, writer, is_old_pair) && has_right_size(element, min) &&
                      has_right_size(element, max) && are_in_order(element, min, max);
     leaf->has_bad_statistics |=
@@ -170,5 +170,5 @@ void statistics_judge(const Statistics *statistics, int64_t values, const Writer
         return;
     leaf->has_bad_statistics |= !are_sound && (min.at || max.at);
     leaf->may_be_absurd |= !are_sound && element->physical == PHYSICAL_INT96;
-    leaf->may_be_old |= datatype_is_time(leaf->type) && (!are_sound || is_old(element, min));
+    leaf->may_be_old |= datatype_is_time(leaf->stored.type) && (!are_sound || is_old(element, min));
 }

@@ -18,4 +18,4 @@ Statistics statistics_read(Compact *in);
 
 /* Notes in `leaf` what one of its chunks, of so many values, shows. */
 void statistics_judge(const Statistics *statistics, int64_t values, const Writer *writer,
-                      StoredField *leaf);
+                      ParquetField *leaf);

@@ -1,17 +1,7 @@
 #include "exec/worker/scan/parquet/times.h"
 
-#include "base/calendar.h"
 #include "exec/worker/scan/parquet/int96.h"
-
-/* From 1 March of the year 0, on the Julian calendar. */
-#define DAYS_TO_1970 719470
-#define DAYS_PER_YEAR 365
-#define DAYS_PER_LEAP_CYCLE 1461
-
-static int64_t divide_down(int64_t value, int64_t divisor)
-{
-    return value / divisor - (value % divisor < 0);
-}
+#include "exec/worker/scan/stored/julian.h"
 
 /* The engine has taken the three words for months, days and milliseconds. */
 static Int96 int96_argument(const UdfCall *call)
@@ -58,21 +48,9 @@ static bool from_nanos(UdfCall *call)
     return true;
 }
 
-/* The Gregorian day with this day's Julian name. A 29 February that it lacks is 1 March. */
-static int64_t rename_julian_day(int64_t days)
-{
-    if (days >= FIRST_GREGORIAN_DAY)
-        return days;
-    int64_t cycle = divide_down(days + DAYS_TO_1970, DAYS_PER_LEAP_CYCLE);
-    int64_t day = days + DAYS_TO_1970 - cycle * DAYS_PER_LEAP_CYCLE;
-    int64_t year = MIN(day / DAYS_PER_YEAR, 3);
-    return calendar_days((CalendarDay){(int)(4 * cycle + year), G_DATE_MARCH, 1}) + day -
-           year * DAYS_PER_YEAR;
-}
-
 static bool from_julian_date(UdfCall *call)
 {
-    UDF_RESULT(call, int32_t) = (int32_t)rename_julian_day(UDF_ARGUMENT(call, int32_t, 0));
+    UDF_RESULT(call, int32_t) = (int32_t)julian_rename_day(UDF_ARGUMENT(call, int32_t, 0));
     return true;
 }
 
@@ -83,8 +61,7 @@ static bool from_julian_time(UdfCall *call)
     if (__builtin_add_overflow(UDF_ARGUMENT(call, int64_t, 0),
                                UDF_ARGUMENT(call, int32_t, 1) * G_TIME_SPAN_SECOND, &micros))
         return udf_fail(call, "A Parquet file has a time that is beyond the range of a TIMESTAMP");
-    int64_t days = divide_down(micros, G_TIME_SPAN_DAY);
-    UDF_RESULT(call, int64_t) = micros + (rename_julian_day(days) - days) * G_TIME_SPAN_DAY;
+    UDF_RESULT(call, int64_t) = julian_rename_time(micros);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "exec/worker/scan/shared/prune.h"
 
+#include "catalog/holdings.h"
+
 typedef struct {
     Duck *duck;
     const Table *table;
@@ -84,8 +86,8 @@ GPtrArray *prune_partitions(Duck *duck, const Table *table, const GPtrArray *fil
 {
     Pruner pruner = {duck, table, filters};
     g_autoptr(GPtrArray) partitions =
-        layout_find_partitions(table, data_dirs, choose, &pruner, error);
-    return partitions && layout_list_files(table, partitions, data_dirs, error)
+        catalog_find_partitions(table, data_dirs, filters, choose, &pruner, error);
+    return partitions && catalog_list_files(table, partitions, data_dirs, error)
                ? g_steal_pointer(&partitions)
                : NULL;
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sql/query/print/type.h"
 #include "storage/file.h"
+#include "storage/path.h"
 
 #define ENCODED_NULL "%"
 
@@ -14,9 +15,9 @@ typedef struct {
     int64_t size;
 } SizedFile;
 
-ScanFiles scan_files_new(const Table *table)
+ScanFiles scan_files_new(const Table *table, const Storage *storage)
 {
-    return (ScanFiles){table, g_ptr_array_new(), g_ptr_array_new()};
+    return (ScanFiles){table, g_ptr_array_new(), g_ptr_array_new(), storage};
 }
 
 void scan_files_add(ScanFiles *files, const char *path, const Partition *partition)
@@ -61,7 +62,6 @@ guint scan_stored_columns(const Table *table)
     return table->columns->len - table->partition_keys;
 }
 
-/* The engine takes every file name for a pattern. */
 char *scan_without_rows(const GPtrArray *columns)
 {
     GString *sql = g_string_new("SELECT ");
@@ -74,11 +74,12 @@ char *scan_without_rows(const GPtrArray *columns)
     return g_string_free(g_string_append(sql, " WHERE false"), FALSE);
 }
 
+/* The engine takes every local file name for a pattern. */
 void scan_append_path(GString *sql, const char *path)
 {
     g_autoptr(GString) pattern = g_string_new(NULL);
-    for (; *path; path++) {
-        if (strchr("*?[", *path))
+    for (bool is_local = !path_is_remote(path); *path; path++) {
+        if (is_local && strchr("*?[", *path))
             g_string_append_printf(pattern, "[%c]", *path);
         else
             g_string_append_c(pattern, *path);

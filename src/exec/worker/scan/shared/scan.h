@@ -10,9 +10,10 @@ typedef struct {
     const Table *table;
     GPtrArray *paths;
     GPtrArray *partitions;
+    const Storage *storage; /* what else the table may have read */
 } ScanFiles;
 
-ScanFiles scan_files_new(const Table *table);
+ScanFiles scan_files_new(const Table *table, const Storage *storage);
 void scan_files_add(ScanFiles *files, const char *path, const Partition *partition);
 
 /* The largest first and then by path, as Hive on Tez sorts its splits. */
@@ -42,10 +43,9 @@ char *scan_encode_value(const char *value);
 /* A select item that gives `key` from `encoded`, an expression for such text. */
 void scan_append_key(GString *sql, const Column *key, const char *encoded);
 
-/* How the executor reads one format of files. Only `name`, `set_up` and `relation` must be there.
- */
+/* How the executor reads one format of files. Only `set_up` and `relation` must be there. */
 typedef struct {
-    const char *name; /* for errors */
+    const struct FileFormat *files; /* if they describe their own columns */
 
     /* Once, in a process that will read files. */
     bool (*set_up)(Duck *duck, GError **error);
@@ -56,9 +56,6 @@ typedef struct {
      */
     char *(*relation)(const Duck *duck, const ScanFiles *files, const GPtrArray *filters,
                       GError **error);
-
-    /* For a format that has a schema: the Hive columns that fit the file at a real path. */
-    GPtrArray *(*infer_columns)(const char *path, GError **error);
 
     /* These run for every query, whatever it reads, and also in a process that is not set up. */
     void (*begin_query)(const char *sql);

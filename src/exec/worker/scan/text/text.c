@@ -128,7 +128,6 @@ static bool set_up(Duck *duck, GError **error)
 }
 
 const Scanner text_scanner = {
-    .name = "text",
     .set_up = set_up,
     .relation = relation,
     .explain = explain,

@@ -1,0 +1,6 @@
+/* Reads Avro container files. */
+#pragma once
+
+#include "exec/worker/scan/shared/scan.h"
+
+extern const Scanner avro_scanner;
