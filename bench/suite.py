@@ -11,8 +11,8 @@ from pathlib import Path
 import chart
 from harness.peer import PEERS
 from kernel import CORES, total
-from scenarios import (churn, cluster, dialect, history, iceberg, isolation, neighbours, overhead,
-                       peers, rates, scale, shares, throughput, triggers, whatif)
+from scenarios import (churn, cluster, dialect, history, iceberg, isolation, lake, neighbours,
+                       overhead, peers, rates, scale, shares, throughput, triggers, whatif)
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     neighbours.neighbours,
@@ -21,7 +21,8 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     throughput.throughput, triggers.triggers, overhead.overhead, overhead.footprint, overhead.start,
     scale.scale, scale.scheduler, churn.churn, whatif.prediction, whatif.replay, peers.peers,
     dialect.tpch, dialect.translation, iceberg.ctas, iceberg.scan, iceberg.pruning,
-    iceberg.partitions, history.history, cluster.cluster]}
+    iceberg.partitions, history.history, cluster.cluster,
+    lake.orc, lake.s3, lake.metastore, lake.remote_neighbour]}
 
 
 def describe_machine() -> str:

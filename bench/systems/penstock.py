@@ -43,14 +43,14 @@ class Penstock(System):
 
 
 @contextmanager
-def penstock(**settings: str | int) -> Iterator[Penstock]:
+def penstock(*more_dirs: str, **settings: str | int) -> Iterator[Penstock]:
     """It starts with the guide's plan active, and a scratch folder among its data_dirs."""
     with tempfile.TemporaryDirectory(prefix="penstock-bench-") as folder:
         data = Path(folder) / "data"
         data.mkdir()
         source = flights.fetch()
-        with flights.start_server(Path(folder), source, data_dirs=f"{source},{data}",
-                                  **settings) as server:
+        roots = ",".join([str(source), str(data), *more_dirs])
+        with flights.start_server(Path(folder), source, data_dirs=roots, **settings) as server:
             system = Penstock(server, data)
             system.admin.script(flights.GUIDE_PLAN)
             yield system
