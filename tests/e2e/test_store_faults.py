@@ -2,11 +2,13 @@
 
 import itertools
 import json
+import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from accounts import certificate
 from harness import stores
 from harness.client import ServerError
 from harness.duckdb import write_parquet
@@ -14,7 +16,7 @@ from harness.peer import free_port
 from harness.server import until
 from harness.stores import KEY_ID, SECRET, Relay
 from lakes import EXPIRE, REMOVE_ORPHANS
-from workloads import fails
+from workloads import activate, fails, history, live, pool
 
 pytestmark = pytest.mark.xdist_group("store_faults")
 
@@ -223,6 +225,28 @@ def test_keys_from_the_environment(serve, monkeypatch):
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", KEY_ID)
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", SECRET)
     assert count(serve(s3_credentials_file=None)[1]) == 50000
+
+
+def test_a_store_behind_tls_must_be_vouched_for(serve, relay, tmp_path):
+    chain, key = certificate(tmp_path).values()
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(chain, key)
+    relay.get_request = lambda: (context.wrap_socket(relay.socket.accept()[0], True), None)
+    endpoint = f"https://127.0.0.1:{relay.port}"
+    with fails("S3 cannot be reached: .*certificate"):
+        serve(s3_endpoint=endpoint)
+    assert count(serve(s3_endpoint=endpoint, storage_ca_file=chain)[1]) == 50000
+
+
+def test_remote_reads_count_towards_a_pools_rate(serve):
+    server, admin = serve()
+    activate(admin, "p", slow=pool(1, 1, max_read_rate="'64KB/s'"))
+    query = server.connect("slow").start("SELECT max(h) FROM t")
+    until(lambda: "MAX_READ_RATE" in ((live(admin, query) or {}).get("reason") or ""))
+    admin.run("DISABLE WORKLOAD MANAGEMENT")
+    query.rows()
+    row = history(admin, query)
+    assert row["io_read_bytes"] >= row["s3_bytes_read"] > 1 << 20
 
 
 def test_a_standby_and_a_dead_name_node_are_passed_over(peers, start_server, tmp_path):

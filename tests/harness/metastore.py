@@ -4,13 +4,13 @@ import socket
 import socketserver
 import subprocess
 import tempfile
-import threading
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
 from harness import thrift
 from harness.peer import PEERS, peer
+from harness.relay import BaseRelay
 
 HIVE = "org.apache.hadoop.hive."
 FORMATS = {
@@ -97,28 +97,13 @@ def metastore(warehouse: Path) -> Iterator[Metastore]:
 Rule = Callable[[str, int, Callable[[], bytes]], bytes | None]
 
 
-class Relay(socketserver.ThreadingTCPServer):
-    daemon_threads = True
-
+class Relay(BaseRelay):
     def __init__(self, target: Metastore) -> None:
-        super().__init__(("127.0.0.1", 0), Relayed)
+        super().__init__(Relayed)
         self.target = target
-        self.uri = f"thrift://127.0.0.1:{self.server_address[1]}"
+        self.uri = f"thrift://127.0.0.1:{self.port}"
         self.rule: Rule = lambda _method, _number, pass_on: pass_on()
         self.calls: list[tuple[str, thrift.Struct]] = []
-        self.closing = threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def stall(self, *_: object) -> None:
-        self.closing.wait()
-
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        """A client that gives up is no fault."""
-
-    def server_close(self) -> None:
-        self.closing.set()
-        self.shutdown()
-        super().server_close()
 
 
 class Relayed(socketserver.BaseRequestHandler):

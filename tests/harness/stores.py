@@ -5,16 +5,16 @@ import hashlib
 import hmac
 import json
 import re
-import threading
 import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any, Callable, Iterator, Mapping, Sequence
 from urllib.parse import quote, unquote_plus, urlsplit
 
 from harness.peer import peer
+from harness.relay import BaseRelay
 
 KEY_ID, SECRET = "penstock", "penstock-secret"
 BUCKET = "lake"
@@ -143,28 +143,14 @@ def hdfs() -> Iterator[Hdfs]:
 Rule = Callable[[str, str, Callable[[], Answer]], Answer | None]
 
 
-class Relay(ThreadingHTTPServer):
+class Relay(BaseRelay):
     """Stands before a store. An answer with fewer bytes than it says is cut off there."""
 
     def __init__(self, store_port: int) -> None:
-        super().__init__(("127.0.0.1", 0), Relayed)
-        self.port = self.server_address[1]
+        super().__init__(Relayed)
         self.store_port = store_port
         self.rule: Rule | None = None
         self.requests: list[tuple[str, str]] = []
-        self.closing = threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def stall(self) -> None:
-        self.closing.wait()
-
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        """A client that gives up is no fault."""
-
-    def server_close(self) -> None:
-        self.closing.set()
-        self.shutdown()
-        super().server_close()
 
 
 class Relayed(BaseHTTPRequestHandler):
