@@ -1,6 +1,7 @@
 """Tables where a Hive shop has them: in ORC, in S3 and in a metastore."""
 
 import os
+import re
 import statistics
 import tempfile
 from contextlib import contextmanager
@@ -79,11 +80,6 @@ def warm_total(session: Session) -> float:
 
 
 def on_peers(folder: Path, ours: Client) -> Iterator[tuple[str, float]]:
-    with spark.spark() as system:
-        session = hive_session(system.port, "admin")
-        for table in folder.iterdir():
-            session(f"CREATE TABLE {table.name} USING orc LOCATION '{table}'")
-        yield "Spark", warm_total(session)
     with trino.trino() as cluster:
         session = trino.session(cluster.port, "admin")
         for table in folder.iterdir():
@@ -91,7 +87,14 @@ def on_peers(folder: Path, ours: Client) -> Iterator[tuple[str, float]]:
                                 for name, kind, _ in ours.run(f"DESCRIBE zlib.{table.name}"))
             session(f"CREATE TABLE {table.name} ({columns}) "
                     f"WITH (format = 'ORC', external_location = 'file://{table}')")
-        yield "Trino", warm_total(session)
+        # Trino does not group by an alias, as query 15 does.
+        yield "Trino", warm_total(
+            lambda sql: session(re.sub(r"GROUP BY\s+supplier_no", "GROUP BY 1", sql)))
+    with spark.spark() as system:
+        session = hive_session(system.port, "admin")
+        for table in folder.iterdir():
+            session(f"CREATE TABLE {table.name} USING orc LOCATION '{table}'")
+        yield "Spark", warm_total(session)
 
 
 def orc() -> None:
