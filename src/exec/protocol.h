@@ -188,6 +188,8 @@ typedef struct {
 /* Counted by reference, from any thread. */
 typedef struct {
     ReplyKind kind;
+    bool in_full;     /* an analysis to be sent, as its request asked */
+    bool skips_trial; /* the event loop's note on an analysis, whose query outgrew one */
     union {
         Failure failure;
         Analysis analysis;
@@ -198,8 +200,6 @@ typedef struct {
     GBytes *bulk;      /* of an analysis that was received: all of it, for an executor */
     int64_t footprint; /* about how much memory one that was received takes */
     Belongings *belongings;
-    bool in_full;     /* an analysis to be sent, as its request asked */
-    bool skips_trial; /* the event loop's note on an analysis, whose query outgrew one */
 } JobReply;
 
 /* The process that serves the request, and its reply if all goes well. */
