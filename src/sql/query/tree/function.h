@@ -1,4 +1,4 @@
-/* What a call in the typed tree calls: a row of function/table.c, or of function/helper.c. */
+/* What a call in the typed tree calls: a row in function/rows/, or of function/helper.c. */
 #pragma once
 
 #include "sql/query/tree/expr.h"

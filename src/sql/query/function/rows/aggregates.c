@@ -1,0 +1,91 @@
+#include "sql/query/function/aggregate.h"
+#include "sql/query/function/row.h"
+#include "sql/query/print/form/forms.h"
+
+#define IF_SECOND_VARIES(value) "CASE WHEN regr_sxx{$1, $2} <> 0 THEN " value " END"
+#define VALUES_IN_ARRAY "coalesce(list_filter(list{$1}, lambda _e: _e IS NOT NULL), [])"
+#define UNLESS_NAN(value) SQL("nullif(" value ", " NOT_A_NUMBER ")")
+
+/* clang-format off */
+const Function aggregate_rows[] = {
+    {"count", "", "bigint", "`count(*)`: the rows.", SQL("count{*}")},
+    {"count", "any", "bigint", "The values that are not NULL.", SQL("count{$1}")},
+    {"count", "any, any...", "bigint", "With DISTINCT, the combinations that hold no NULL.",
+     BY(aggregate_count_distinct)},
+    {"ndv", "primitive", "bigint", "The distinct values, counted exactly.",
+     BY_SQL(aggregate_ndv, "count{$1}")},
+    {"sum", "double", "double", "The sum.", SQL("sum{$1}")},
+    {"sum", "integer", "bigint", LIKEWISE, BY_SQL(aggregate_sum_integer, "sum{$1}")},
+    {"sum", "decimal", "decimal(p+10,s)", LIKEWISE, BY(aggregate_sum_decimal)},
+    {"avg", "double", "double", "The mean.", SQL("avg{$1}")},
+    {"avg", "integer", "double", LIKEWISE, SQL("hive_avg{$1}")},
+    {"avg", "decimal", "decimal(p+4,s+4)", LIKEWISE, BY(aggregate_avg_decimal)},
+    {"min", "any", "same", "The smallest.", SQL("min{$1}")},
+    {"max", "any", "same", "The largest.", FORM(form_max, "max{$1}")},
+    {"var_pop variance variance_pop", "double", "double", "The variance of a population.",
+     SQL("var_pop{$1}")},
+    {"var_samp variance_samp", "double", "double", "The variance of a sample.", SQL("var_samp{$1}")},
+    {"stddev_pop stddev std", "double", "double", "The standard deviation of a population.",
+     SQL("stddev_pop{$1}")},
+    {"stddev_samp", "double", "double", "The standard deviation of a sample.",
+     SQL("stddev_samp{$1}")},
+    {"covar_pop", "double, double", "double", "The covariance of a population.",
+     SQL("covar_pop{$1, $2}")},
+    {"covar_samp", "double, double", "double", "The covariance of a sample.",
+     SQL("covar_samp{$1, $2}")},
+    {"corr", "double, double", "double", "Pearson's correlation; NULL if either does not vary.",
+     UNLESS_NAN("corr{$1, $2}")},
+    {"regr_slope", "double, double", "double", "The slope of the first against the second.",
+     FORM(form_regression, IF_SECOND_VARIES("regr_slope{$1, $2}"))},
+    {"regr_intercept", "double, double", "double", "The intercept of that line.",
+     FORM(form_regression,
+          IF_SECOND_VARIES("regr_avgy{$1, $2} - regr_slope{$1, $2} * regr_avgx{$1, $2}"))},
+    {"regr_r2", "double, double", "double", "Its coefficient of determination.",
+     UNLESS_NAN("regr_r2{$1, $2}")},
+    {"regr_count", "double, double", "bigint", "The pairs that hold no NULL.",
+     SQL("regr_count{$1, $2}")},
+    {"percentile", "double, double", "double", "The value at a fraction of the rows, interpolated.",
+     BY_FORM(aggregate_percentile, form_quantile, "quantile_cont")},
+    {"percentile", "double, array", "array<double>", LIKEWISE,
+     BY_FORM(aggregate_percentile, form_quantile, "quantile_cont")},
+    {"percentile_approx", "double, double, int?", "double",
+     "Hive's estimate, from a histogram with as many bins as the third asks. Past 1,000, or "
+     "with `OVER`, every value has one.", BY(aggregate_percentile_approx)},
+    {"percentile_approx", "double, array, int?", "array<double>", LIKEWISE,
+     BY(aggregate_percentile_approx)},
+    {"percentile_cont", "double", "double", "With `WITHIN GROUP (ORDER BY x)`, as percentile.",
+     BY_FORM(aggregate_within_group, form_quantile, "quantile_cont")},
+    {"percentile_disc", "double", "double",
+     "The same, but the later of the two values between which that lies. With `OVER`, which Hive "
+     "lacks here, the first value to reach the fraction.",
+     BY_FORM(aggregate_percentile_disc, form_quantile, "quantile_disc")},
+    {"collect_list", "any", "array<T>", "The values that are not NULL, in no fixed order.",
+     BY_SQL(aggregate_collect, VALUES_IN_ARRAY)},
+    {"collect_set", "any", "array<T>", "The same, once each.",
+     BY_SQL(aggregate_collect, VALUES_IN_ARRAY)},
+    {"group_concat", "string", "string", "The values, with a comma and a space between.",
+     SQL("string_agg{$1, ', '}")},
+    {"group_concat", "string, string", "string", "The values, with a constant between.",
+     SQL("string_agg{$1, coalesce($2, ', ')}")},
+    {0},
+};
+
+const Function window_rows[] = {
+    {"row_number", "", "int", "The row's number, from 1.", SQL("row_number{}")},
+    {"rank", "", "int", "The rank, with gaps after ties.", SQL("rank{}")},
+    {"dense_rank", "", "int", "The rank, without gaps.", SQL("dense_rank{}")},
+    {"percent_rank", "", "double", "The rank, from 0 to 1.", SQL("percent_rank{}")},
+    {"cume_dist", "", "double", "The share of rows up to this one and its ties.",
+     SQL("cume_dist{}")},
+    {"ntile", "int", "int", "Which of that many equal groups holds the row.", SQL("ntile{$1}")},
+    {"lead", "any, int=1, any?", "same", "The value that many rows on, or else the third.",
+     BY_SQL(aggregate_offset, "lead{$1, $2, $3}")},
+    {"lag", "any, int=1, any?", "same", "The value that many rows back, or else the third.",
+     BY_SQL(aggregate_offset, "lag{$1, $2, $3}")},
+    {"first_value", "any, boolean=false", "same", "The frame's first value; true skips NULLs.",
+     BY_SQL(aggregate_edge_value, "first_value{$1}")},
+    {"last_value", "any, boolean=false", "same", "The frame's last value; true skips NULLs.",
+     BY_SQL(aggregate_edge_value, "last_value{$1}")},
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,34 @@
+#include "sql/query/function/row.h"
+#include "sql/query/function/textual.h"
+
+#define BASE64_DIGIT "[A-Za-z0-9+/]"
+#define BASE64 "(" BASE64_DIGIT "{4})*(" BASE64_DIGIT "{2}==|" BASE64_DIGIT "{3}=)?"
+
+/* clang-format off */
+const Function encoding_rows[] = {
+    {"hex", "string", "string", "In hexadecimal.", SQL("hex($1)")},
+    {"hex", "binary", "string", LIKEWISE, SQL("hex($1)")},
+    {"hex", "bigint", "string", LIKEWISE, SQL("hex($1)")},
+    {"unhex", "string", "binary", "The bytes of hexadecimal digits; NULL for other text.",
+     SQL("CASE WHEN regexp_full_match($1, '[0-9A-Fa-f]*') THEN unhex($1) END")},
+    {"base64 base64encode", "binary", "string", "In Base64.", SQL("to_base64($1)")},
+    {"unbase64", "string", "binary", "The bytes of Base64.", SQL("hive_unbase64($1)")},
+    {"base64decode", "string", "string", "The text of Base64; NULL for what is not Base64.",
+     SQL("hive_decode(CASE WHEN regexp_full_match($1, '" BASE64 "') THEN hive_unbase64($1) END, "
+         "'UTF-8')")},
+    {"encode", "string, string", "binary",
+     "The bytes in US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE or UTF-16LE.",
+     SQL("hive_encode($1, $2)")},
+    {"decode", "binary, string", "string", "The text of bytes in one of those.",
+     SQL("hive_decode($1, $2)")},
+    {"md5", "binary", "string", "The MD5 digest.", SQL("md5($1)")},
+    {"sha sha1", "binary", "string", "The SHA-1 digest.", SQL("sha1($1)")},
+    {"sha2", "binary, int", "string", "The SHA-2 digest of 256, 384 or 512 bits. 224 is refused.",
+     SQL("hive_sha2($1, $2)")},
+    {"crc32", "binary", "bigint", "The CRC-32.", SQL("hive_crc32($1)")},
+    {"hash", "primitive...", "int", "Hive's hash of integers, doubles, booleans, text and dates.",
+     BY_SQL(textual_hash, "hive_hash($*)")},
+    {"uuid", "", "string", "A random UUID.", BY(textual_uuid)},
+    {0},
+};
+/* clang-format on */

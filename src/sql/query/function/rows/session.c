@@ -1,0 +1,15 @@
+#include "config.h"
+#include "sql/query/function/row.h"
+#include "sql/query/function/textual.h"
+
+/* clang-format off */
+const Function session_rows[] = {
+    {"current_user logged_in_user user effective_user session_user", "", "string",
+     "The user's name.", BY(textual_session_fact)},
+    {"version", "", "string", "The version of Hive that is followed, and then Penstock's own.",
+     SQL("'4.0.0 Penstock-" PACKAGE_VERSION "'")},
+    {"current_database current_schema", "", "string", "The database in use.",
+     BY(textual_session_fact)},
+    {0},
+};
+/* clang-format on */
