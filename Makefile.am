@@ -34,6 +34,7 @@ libpenstock_a_SOURCES = \
 	src/base/http.c src/base/http.h \
 	src/base/json.h \
 	src/base/log.c src/base/log.h \
+	src/base/manner.h \
 	src/base/metric.c src/base/metric.h \
 	src/base/number.c src/base/number.h \
 	src/base/pace.c src/base/pace.h \

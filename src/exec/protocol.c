@@ -71,6 +71,12 @@ static bool forward_is_coherent(const void *value)
 }
 
 /* clang-format off */
+LAYOUT(Manner, NULL,
+    CHOICE(Manner, dialect, DIALECT_COUNT),
+    PLAIN(Manner, simple_patterns),
+    PLAIN(Manner, quoted_names),
+    PLAIN(Manner, strict_timestamps));
+
 LAYOUT(Viewer, NULL,
     PLAIN(Viewer, user),
     PLAIN(Viewer, groups),
@@ -206,7 +212,8 @@ LAYOUT(AnalyzeRequest, NULL,
     PLAIN(AnalyzeRequest, in_time_travel),
     PART(AnalyzeRequest, into, WriteTarget, OR_NULL),
     PLAIN(AnalyzeRequest, remote_catalog, OR_NULL),
-    PLAIN(AnalyzeRequest, in_full));
+    PLAIN(AnalyzeRequest, in_full),
+    PART(AnalyzeRequest, manner, Manner));
 
 LAYOUT(ExecuteRequest, execute_is_coherent,
     PART(ExecuteRequest, analysis, Analysis, APART),

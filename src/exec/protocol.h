@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/manner.h"
 #include "base/viewer.h"
 #include "exec/cluster.h"
 #include "exec/link.h"
@@ -108,6 +109,7 @@ typedef struct {
     const WriteTarget *into;    /* if not NULL, the query is analysed as a write */
     const char *remote_catalog; /* the cluster's name for our tables; NULL if it is to run here */
     bool in_full;               /* the server wants more than the outline */
+    Manner manner;
 } AnalyzeRequest;
 
 typedef struct {

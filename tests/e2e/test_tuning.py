@@ -17,10 +17,9 @@ def shared(tmp_path_factory, data_dir):
 
 
 @pytest.mark.parametrize("setting, message", [
-    ("hive.datetime.formatter=SIMPLE", "cannot honour"), ("hive.compat=latest", "cannot honour"),
+    ("hive.datetime.formatter=joda", "datetime|simple"), ("hive.compat=latest", "cannot honour"),
     ("hive.test.mode=true", "cannot honour"), ("NOW_STRING=2020-01-01", "cannot honour"),
     (f"hive.exec.post.hooks={HOOKS}.ATSHook,org.example.Audit", "cannot honour"),
-    ("hive.strict.timestamp.conversion=false", "from_unixtime"),
     ("hive.server2.builtin.udf.blacklist=rand", "cannot honour"),
     ("mapreduce.map.java.opts=-Xmx1g -Duser.timezone=CET", "SET TIME ZONE"),
     ("hive.execution.engine='trino'", "The engines are"),

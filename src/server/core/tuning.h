@@ -18,6 +18,10 @@
 #define IMPALA_FORMAT_SETTING "default_file_format"
 #define MSCK_SETTING "hive.msck.path.validation"
 #define TYPE_CHANGES_SETTING "hive.metastore.disallow.incompatible.col.type.changes"
+#define DIALECT_SETTING "penstock.dialect"
+#define FORMATTER_SETTING "hive.datetime.formatter"
+#define QUOTING_SETTING "hive.support.quoted.identifiers"
+#define STRICT_TIMESTAMPS_SETTING "hive.strict.timestamp.conversion"
 
 #define TUNING_ON "true|1"
 #define TUNING_OFF "false|0"

@@ -5,6 +5,7 @@
 #include "catalog/change.h"
 #include "server/core/access.h"
 #include "server/core/clock.h"
+#include "server/core/manner.h"
 #include "server/run/admission.h"
 #include "server/run/memo.h"
 #include "server/run/patron.h"
@@ -58,6 +59,7 @@ static void ask(Task *task)
         .into = errand->into.table ? &errand->into : NULL,
         .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
         .in_full = errand->in_full,
+        .manner = manner_of(task_variables(task)),
     };
     Analyzing *analyzing = task->stage_state;
     *analyzing = (Analyzing){memo_key(request), catalog_edition(server->clerk)};

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "base/manner.h"
 #include "base/zone.h"
 
 /* The values behind current_user() and its kin. */
@@ -12,6 +13,7 @@ typedef struct {
     const char *database;
     int64_t now; /* an instant */
     const Zone *zone;
+    Manner manner;
 } SessionFacts;
 
 typedef struct {
