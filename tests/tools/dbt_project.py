@@ -9,11 +9,15 @@ PATIENCE = 900
 
 
 class DbtProject:
-    """Starts as a copy of the `parts`, which are folders beside this file."""
+    """Starts as a copy of the `parts`, which are folders beside this file.
 
-    def __init__(self, dbt, folder, parts, **target):
+    `variables` are those of every run.
+    """
+
+    def __init__(self, dbt, folder, parts, variables, **target):
         self.program, self.environment = dbt
         self.folder = folder
+        self.variables = variables
         for part in parts:
             shutil.copytree(Path(__file__).parent / part, folder, dirs_exist_ok=True)
         profile = {"shop": {"target": "test", "outputs": {"test": {"host": "127.0.0.1", **target}}}}
@@ -25,7 +29,7 @@ class DbtProject:
         results.unlink(missing_ok=True)
         done = subprocess.run(
             [self.program, "--no-version-check", "--no-use-colors", *arguments,
-             "--vars", json.dumps(variables)],
+             "--vars", json.dumps({**self.variables, **variables})],
             cwd=self.folder, env=self.environment, capture_output=True, text=True, timeout=PATIENCE)
         assert bool(done.returncode) == fails, done.stdout + done.stderr
         nodes = json.loads(results.read_text())["results"] if results.exists() else []

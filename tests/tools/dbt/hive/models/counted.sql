@@ -1,0 +1,2 @@
+{{ config(materialized='materialized_view') }}
+select count(*) as orders from {{ ref('merged') }}

@@ -1,0 +1,3 @@
+{{ config(materialized='table', file_format='iceberg', partition_by=['day'],
+          tblproperties={'team': 'sales'}) }}
+select id, amount, day from {{ ref('staged') }}

@@ -1,0 +1,4 @@
+models:
+  - name: iced
+    columns:
+      - {name: amount, description: In euros}
