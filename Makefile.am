@@ -65,6 +65,7 @@ libpenstock_a_SOURCES = \
 	src/sql/access.c src/sql/access.h \
 	src/sql/definition.c src/sql/definition.h \
 	src/sql/iceberg.c src/sql/iceberg.h \
+	src/sql/layout_clause.c src/sql/layout_clause.h \
 	src/sql/parse.c src/sql/parse.h \
 	src/sql/pattern.c src/sql/pattern.h \
 	src/sql/print.c src/sql/print.h \
@@ -131,7 +132,7 @@ nodist_libgenerated_a_SOURCES = gen/embedded.c gen/grammar.c gen/grammar.h gen/l
 libgenerated_a_CFLAGS = -w
 EXTRA_DIST += src/sql/grammar.y src/sql/lexer.l src/hs2/tcli.thrift
 MIGRATIONS = $(srcdir)/sysdb/005_initial.sql $(srcdir)/sysdb/006_governance.sql \
-	$(srcdir)/sysdb/007_stores.sql
+	$(srcdir)/sysdb/007_stores.sql $(srcdir)/sysdb/008_declarations.sql
 
 gen/embedded.c: $(srcdir)/scripts/embed-sql $(srcdir)/sysdb/views.sql $(MIGRATIONS)
 	$(AM_V_GEN)$(MKDIR_P) gen && \

@@ -75,15 +75,15 @@ static const char *name_of_format(const char *class_name)
     return class_name;
 }
 
-static const Format *find_format(const char *input, const char *serde)
+static TableFormat find_format(const char *input, const char *serde)
 {
     /* Impala before 2.0 and Hive before 0.13 had other names for Parquet's classes. */
     if (g_str_has_prefix(input, "parquet.hive."))
-        return &formats[FORMAT_PARQUET];
+        return FORMAT_PARQUET;
     const Format *stored = format_by_input_class(input);
     const Format *parsed = format_by_serde(serde);
-    bool fits = stored && parsed && (stored == parsed || (stored->is_text && parsed->is_text));
-    return fits && parsed != &formats[FORMAT_ICEBERG] ? parsed : NULL;
+    return stored && parsed && parsed != &formats[FORMAT_ICEBERG] ? format_of_pair(stored, parsed)
+                                                                  : FORMAT_OTHER;
 }
 
 void definition_take_format(Table *table, const json_t *storage)
@@ -96,11 +96,11 @@ void definition_take_format(Table *table, const json_t *storage)
     copy_texts(table->serde_properties, thrift_get(serde, HIVE_SERDE_PARAMETERS));
     /* Spark repeats the location there. */
     json_object_del(table->serde_properties, "path");
-    const Format *format = find_format(input, serde_class);
-    table->format = format ? (TableFormat)(format - formats) : FORMAT_OTHER;
-    if (!format && format_by_input_class(input))
+    const Format *stored = format_by_input_class(input);
+    table->format = find_format(input, serde_class);
+    if (table->format == FORMAT_OTHER && stored && stored->name)
         refuse(table, "it has the SerDe %s, which is not supported", serde_class);
-    else if (!format)
+    else if (table->format == FORMAT_OTHER)
         refuse(table, "it is stored as %s, which is not supported", name_of_format(input));
 }
 

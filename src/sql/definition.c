@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "sql/iceberg.h"
 #include "table/avro/declared.h"
-#include "table/format.h"
+#include "table/declaration.h"
 
 #define MAX_PROPERTY_NAME_BYTES 256
 #define MAX_PARTITION_SPECS 10000
@@ -71,15 +71,20 @@ bool definition_like_file(Parse *parse, Phrase format, Phrase path)
     return true;
 }
 
+static bool hint_formats(GError **error)
+{
+    return error_hint(
+        error,
+        "Files are PARQUET, ORC, AVRO, JSONFILE, or TEXTFILE with ROW FORMAT DELIMITED or "
+        "SERDE '%s'.",
+        formats[FORMAT_CSV].serde);
+}
+
 static bool refuse_format(Parse *parse, const char *noun, Phrase name)
 {
     error_set_at(&parse->error, ERR_UNSUPPORTED, parse->source, name.offset,
                  "the %s %s is not supported", noun, name.text);
-    return error_hint(
-        &parse->error,
-        "Tables are PARQUET, ORC, AVRO, JSONFILE, or TEXTFILE with ROW FORMAT DELIMITED or "
-        "SERDE '%s'.",
-        formats[FORMAT_CSV].serde);
+    return hint_formats(&parse->error);
 }
 
 bool definition_stored_as(Parse *parse, Phrase name)
@@ -116,18 +121,37 @@ bool definition_property(Parse *parse, Phrase name, const char *value)
     return true;
 }
 
+static bool is_columnar(const Format *format)
+{
+    return format->has_schema || format == &formats[FORMAT_ICEBERG];
+}
+
 bool definition_choose_format(Parse *parse)
 {
+    Table *draft = parse->statement->draft;
     const Format *storage = parse->storage;
     const Format *serde = parse->serde;
-    if (storage && serde && storage != serde &&
-        (storage != &formats[FORMAT_TEXT] || !serde->is_text))
+    if (storage && serde && storage != serde && (is_columnar(storage) || is_columnar(serde)))
         return error_set(&parse->error, ERR_INVALID, "The SerDe %s cannot read files stored as %s",
                          serde->serde, storage->stored_as);
-    const Format *chosen = serde ? serde : storage;
-    parse->statement->draft->format = chosen ? (TableFormat)(chosen - formats) : FORMAT_TEXT;
-    parse->statement->names_format = chosen || parse->clauses & CLAUSE_ROW_FORMAT;
+    const Format *chosen = serde ? serde : storage ? storage : &formats[FORMAT_TEXT];
+    storage = storage ? storage : chosen;
+    draft->format = format_of_pair(storage, chosen);
+    parse->statement->names_format = parse->storage || parse->clauses & CLAUSE_ROW_FORMAT || serde;
+    if (parse->statement->names_format && draft->format != FORMAT_ICEBERG)
+        declaration_set_format(draft->declaration, storage, chosen);
     return true;
+}
+
+bool definition_check_readable(const Table *draft, GError **error)
+{
+    if (draft->format != FORMAT_OTHER)
+        return true;
+    const Format *storage = declaration_storage(draft);
+    error_set(error, ERR_UNSUPPORTED, "Over plain files, the %s %s is not supported",
+              storage->name ? "SerDe" : "format",
+              storage->name ? declaration_serde(draft)->serde : storage->stored_as);
+    return hint_formats(error);
 }
 
 bool definition_finish(Parse *parse)
@@ -149,8 +173,7 @@ bool definition_finish(Parse *parse)
         draft->columns->len == draft->partition_keys)
         return error_set(&parse->error, ERR_INVALID,
                          "A table needs a list of columns, LIKE a table, or LIKE PARQUET 'file'");
-    return draft->location ||
-           error_set(&parse->error, ERR_INVALID, "An external table needs a LOCATION");
+    return definition_check_readable(draft, &parse->error);
 }
 
 bool definition_begin_partition(Parse *parse, Token keyword)

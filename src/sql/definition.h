@@ -11,6 +11,8 @@ typedef enum {
     CLAUSE_STORAGE = 1 << 3,
     CLAUSE_LOCATION = 1 << 4,
     CLAUSE_HANDLER = 1 << 5,
+    CLAUSE_BUCKETS = 1 << 6,
+    CLAUSE_SKEW = 1 << 7,
 } Clause;
 
 bool definition_take_clause(Parse *parse, Token first, Clause clause);
@@ -31,11 +33,17 @@ void definition_set_serde(Parse *parse, const char *property, Phrase value);
 /* A NULL value stands for a property to unset. */
 bool definition_property(Parse *parse, Phrase name, const char *value);
 
-/* Sets the draft's format from the storage and the SerDe that were named. */
+/*
+ * Sets the draft's format and its declaration from the storage and the SerDe that were named. The
+ * format is FORMAT_OTHER if such files cannot be read.
+ */
 bool definition_choose_format(Parse *parse);
 
 /* The same, and checks that CREATE TABLE has the clauses that it needs. */
 bool definition_finish(Parse *parse);
+
+/* That the draft's format is one that a table of plain files can have. */
+bool definition_check_readable(const Table *draft, GError **error);
 
 bool definition_begin_partition(Parse *parse, Token keyword);
 void definition_partition_term(Parse *parse, Phrase column, unsigned test, const char *value);

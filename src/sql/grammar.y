@@ -26,6 +26,7 @@ int sql_grammar_lex(SQL_GRAMMAR_STYPE *value, Parse *parse);
 #include "sql/access.h"
 #include "sql/definition.h"
 #include "sql/iceberg.h"
+#include "sql/layout_clause.h"
 #include "sql/verb.h"
 
 #define IS_INSERT(query_start) token_is(verb_of((query_start).text), "INSERT")
@@ -67,15 +68,15 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_CURRENT "CURRENT" K_DATA "DATA" K_DATABASE "DATABASE" K_DATABASES "DATABASES"
 %token <token> K_DBPROPERTIES "DBPROPERTIES" K_DEFAULT "DEFAULT" K_DEFINED "DEFINED"
 %token <token> K_DELETE "DELETE" K_DELIMITED "DELIMITED" K_DESC "DESC" K_DESCRIBE "DESCRIBE"
-%token <token> K_DISABLE "DISABLE" K_DO "DO" K_ENABLE "ENABLE" K_ESCAPED "ESCAPED"
-%token <token> K_EXECUTE "EXECUTE" K_EXPLAIN "EXPLAIN" K_EXTENDED "EXTENDED" K_EXTERNAL "EXTERNAL"
-%token <token> K_FIELDS "FIELDS" K_FILE "FILE" K_FILEFORMAT "FILEFORMAT" K_FILES "FILES"
-%token <token> K_FIRST "FIRST" K_FOR "FOR" K_FORMAT "FORMAT" K_FORMATTED "FORMATTED"
+%token <token> K_DIRECTORIES "DIRECTORIES" K_DISABLE "DISABLE" K_DO "DO" K_ENABLE "ENABLE"
+%token <token> K_ESCAPED "ESCAPED" K_EXECUTE "EXECUTE" K_EXPLAIN "EXPLAIN" K_EXTENDED "EXTENDED"
+%token <token> K_EXTERNAL "EXTERNAL" K_FIELDS "FIELDS" K_FILE "FILE" K_FILEFORMAT "FILEFORMAT"
+%token <token> K_FILES "FILES" K_FIRST "FIRST" K_FOR "FOR" K_FORMAT "FORMAT" K_FORMATTED "FORMATTED"
 %token <token> K_FUNCTION "FUNCTION" K_FUNCTIONS "FUNCTIONS" K_GRANT "GRANT" K_HISTORY "HISTORY"
 %token <token> K_INCREMENTAL "INCREMENTAL" K_INPUTFORMAT "INPUTFORMAT" K_INSERT "INSERT"
 %token <token> K_INTO "INTO" K_INVALIDATE "INVALIDATE" K_IS "IS" K_ITEMS "ITEMS" K_KEYS "KEYS"
 %token <token> K_KILL "KILL" K_LINES "LINES" K_LOAD "LOAD" K_LOCATION "LOCATION" K_LOG "LOG"
-%token <token> K_MANAGEMENT "MANAGEMENT" K_MAP "MAP" K_MAPPING "MAPPING"
+%token <token> K_MANAGED "MANAGED" K_MANAGEMENT "MANAGEMENT" K_MAP "MAP" K_MAPPING "MAPPING"
 %token <token> K_MATERIALIZED "MATERIALIZED" K_MAX_FRACTION "MAX_FRACTION" K_MAX_QUEUED "MAX_QUEUED"
 %token <token> K_MAX_READ_RATE "MAX_READ_RATE" K_MAX_WRITE_RATE "MAX_WRITE_RATE"
 %token <token> K_MEMORY_LIMIT "MEMORY_LIMIT" K_MERGE "MERGE" K_METADATA "METADATA" K_MOVE "MOVE"
@@ -90,19 +91,18 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_REWRITE "REWRITE" K_ROLE "ROLE" K_ROLES "ROLES" K_ROLLBACK "ROLLBACK"
 %token <token> K_ROUTE "ROUTE" K_ROW "ROW" K_SCHEDULE "SCHEDULE"
 %token <token> K_SCHEDULING_POLICY "SCHEDULING_POLICY" K_SCHEMA "SCHEMA" K_SCHEMAS "SCHEMAS"
-%token <token> K_SERDE "SERDE" K_SERDEPROPERTIES "SERDEPROPERTIES" K_SHOW "SHOW"
-%token <token> K_SESSION "SESSION" K_SESSIONS "SESSIONS"
-%token <token> K_SIMULATE "SIMULATE" K_SKEWED "SKEWED" K_SORT "SORT" K_SORTED "SORTED" K_SPEC "SPEC"
-%token <token> K_STATISTICS "STATISTICS" K_STATS "STATS" K_STORED "STORED" K_SYNC "SYNC"
-%token <token> K_TABLES "TABLES" K_TBLPROPERTIES "TBLPROPERTIES" K_TEMPORARY "TEMPORARY"
-%token <token> K_TERMINATED "TERMINATED" K_TIME "TIME" K_TRANSACTIONAL "TRANSACTIONAL"
-%token <token> K_TRUNCATE "TRUNCATE" K_UNMANAGED "UNMANAGED" K_UNSET "UNSET" K_UPDATE "UPDATE"
-%token <token> K_USE "USE" K_USER_PARALLELISM "USER_PARALLELISM" K_VALIDATE "VALIDATE"
-%token <token> K_VALUES "VALUES" K_VERSION "VERSION" K_VIEW "VIEW" K_VIEWS "VIEWS"
-%token <token> K_WORKLOAD "WORKLOAD" K_ZONE "ZONE"
+%token <token> K_SERDE "SERDE" K_SERDEPROPERTIES "SERDEPROPERTIES" K_SESSION "SESSION"
+%token <token> K_SESSIONS "SESSIONS" K_SHOW "SHOW" K_SIMULATE "SIMULATE" K_SKEWED "SKEWED"
+%token <token> K_SORT "SORT" K_SORTED "SORTED" K_SPEC "SPEC" K_STATISTICS "STATISTICS"
+%token <token> K_STATS "STATS" K_STORED "STORED" K_SYNC "SYNC" K_TABLES "TABLES"
+%token <token> K_TBLPROPERTIES "TBLPROPERTIES" K_TEMPORARY "TEMPORARY" K_TERMINATED "TERMINATED"
+%token <token> K_TIME "TIME" K_TRANSACTIONAL "TRANSACTIONAL" K_TRUNCATE "TRUNCATE"
+%token <token> K_UNMANAGED "UNMANAGED" K_UNSET "UNSET" K_UPDATE "UPDATE" K_USE "USE"
+%token <token> K_USER_PARALLELISM "USER_PARALLELISM" K_VALIDATE "VALIDATE" K_VALUES "VALUES"
+%token <token> K_VERSION "VERSION" K_VIEW "VIEW" K_VIEWS "VIEWS" K_WORKLOAD "WORKLOAD" K_ZONE "ZONE"
 
 %type <token> type_word type_end name_token unreserved reserved reserved_privilege query_start
-%type <token> reserved_function write_start period_word
+%type <token> reserved_function write_start period_word buckets skew
 %type <phrase> name_word handler
 %type <phrase> grant_word principal_name route_name text function_name partition_value new_comment
 %type <phrase> name path column_name type comment quantity condition conjunction negation
@@ -446,6 +446,7 @@ lifetime: %empty | "TEMPORARY" { S->temporary = true; } ;
 table_kind:
     "EXTERNAL" "TABLE"
     | "TABLE" { D->managed = true; }
+    | "MANAGED" "TABLE" { D->managed = true; }
     | "TRANSACTIONAL" "TABLE" { D->managed = true; }
     ;
 
@@ -484,9 +485,10 @@ table_clause:
     | "PARTITIONED" "BY" "SPEC" partition_fields { ONCE($1, CLAUSE_KEYS); }
     | "PARTITIONED" "ON" partition_fields { ONCE($1, CLAUSE_KEYS); }
     | "PARTITIONED" "ON" "SPEC" partition_fields { ONCE($1, CLAUSE_KEYS); }
-    | "CLUSTERED" "BY" "(" column_names ")" bucket_order "INTO" NUMBER "BUCKETS" { S->arranged = true; }
-    | "SORT" "BY" "(" sort_keys ")" { S->arranged = true; }
-    | "SKEWED" { REQUIRE(parse_unsupported(parse, $1, "skewed tables")); }
+    | buckets { ONCE($1, CLAUSE_BUCKETS); }
+    | "SORT" "BY" sort_order
+    | skew { ONCE($1, CLAUSE_SKEW); }
+    | "STORED" "AS" "DIRECTORIES" { REQUIRE(layout_clause_directories(parse, $3)); }
     | "ROW" "FORMAT" "DELIMITED" delimiters { ONCE($1, CLAUSE_ROW_FORMAT); }
     | "ROW" "FORMAT" serde { ONCE($1, CLAUSE_ROW_FORMAT); }
     | "WITH" serde_properties
@@ -500,10 +502,32 @@ handler: name | text ;
 keys: key | keys "," key ;
 key: column { REQUIRE(iceberg_clause_key(parse)); } | partition_field ;
 
-column_names: column_name | column_names "," column_name ;
-bucket_order: %empty | "SORTED" "BY" "(" sort_keys ")" ;
+listed_columns: "(" column_names ")" ;
+column_names: listed_column | column_names "," listed_column ;
+listed_column: column_name { REQUIRE(layout_clause_add(parse, $1)); } ;
+
+buckets:
+    "CLUSTERED" "BY" { layout_clause_begin(parse, DECLARED_BUCKETS); } listed_columns bucket_order bucket_count
+        { $$ = $1; }
+    ;
+
+bucket_count: "INTO" NUMBER "BUCKETS" { REQUIRE(layout_clause_count(parse, $2)); } ;
+bucket_order: %empty | "SORTED" "BY" sort_order ;
+sort_order: { layout_clause_begin(parse, DECLARED_ORDER); } "(" sort_keys ")" ;
 sort_keys: sort_key | sort_keys "," sort_key ;
-sort_key: column_name | column_name "ASC" | column_name "DESC" ;
+sort_key: listed_column | listed_column "ASC" | listed_column "DESC" { layout_clause_descend(parse); } ;
+
+skew:
+    "SKEWED" "BY" { layout_clause_begin(parse, DECLARED_SKEW); } listed_columns "ON" "(" skewed_rows ")"
+        { $$ = $1; }
+    ;
+
+skewed_rows: skewed_row | skewed_rows "," skewed_row ;
+skewed_row: new_skewed_row skewed_tuple { REQUIRE(layout_clause_end_row(parse)); } ;
+new_skewed_row: %empty { layout_clause_begin_row(parse); } ;
+skewed_tuple: skewed_value | "(" skewed_values ")" ;
+skewed_values: skewed_value | skewed_values "," skewed_value ;
+skewed_value: partition_value { REQUIRE(layout_clause_add(parse, $1)); } ;
 
 delimiters: %empty | delimiters delimiter ;
 delimiter:
@@ -517,7 +541,7 @@ delimiter:
 
 serde: "SERDE" text { REQUIRE(definition_serde(parse, $2)); } ;
 file_format:
-    name { REQUIRE(definition_stored_as(parse, $1)); }
+    name_word { REQUIRE(definition_stored_as(parse, $1)); }
     | "INPUTFORMAT" text "OUTPUTFORMAT" text { REQUIRE(definition_input_format(parse, $2)); }
     ;
 
@@ -856,24 +880,23 @@ unreserved:
     | "ANALYZE" | "APPLY" | "AS" | "ASC" | "BACKUP" | "BETWEEN" | "BUCKETS" | "BY" | "CASCADE"
     | "CHANGE" | "CLUSTERED" | "COLLECTION" | "COLUMNS" | "COMMENT" | "COMPUTE" | "CORES" | "CRON"
     | "CURRENT" | "DATA" | "DATABASE" | "DATABASES" | "DBPROPERTIES" | "DEFAULT" | "DEFINED"
-    | "DELETE" | "DELIMITED" | "DESC" | "DESCRIBE" | "DISABLE" | "DO" | "ENABLE" | "ESCAPED"
-    | "EXECUTE" | "EXPLAIN" | "EXTENDED" | "EXTERNAL" | "FIELDS" | "FILE" | "FILEFORMAT" | "FILES"
-    | "FIRST" | "FOR" | "FORMAT" | "FORMATTED" | "FUNCTION" | "FUNCTIONS" | "GRANT" | "HISTORY"
-    | "INCREMENTAL" | "INPUTFORMAT" | "INSERT" | "INTO" | "INVALIDATE" | "IS" | "ITEMS" | "KEYS"
-    | "KILL" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MANAGEMENT" | "MAP" | "MAPPING"
-    | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED" | "MAX_READ_RATE" | "MAX_WRITE_RATE"
-    | "MEMORY_LIMIT" | "MERGE" | "METADATA"
-    | "MOVE" | "MSCK" | "NOSCAN" | "NULL" | "OPTIMIZE" | "OPTION" | "OUTPUTFORMAT" | "OWNER"
-    | "PARTITIONED" | "PARTITIONS" | "PATH" | "PLAN" | "PLANS" | "POOL" | "PRIVILEGES" | "PURGE"
-    | "QUERIES" | "QUERY" | "QUERY_MEMORY_LIMIT" | "QUERY_PARALLELISM" | "QUEUE_TIMEOUT" | "REBUILD"
-    | "RECOVER" | "REFRESH" | "RENAME" | "REPAIR" | "REPLACE" | "RESET" | "RESOURCE" | "RESTRICT"
-    | "REVOKE" | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE" | "ROW" | "SCHEDULE"
-    | "SCHEDULING_POLICY" | "SCHEMA" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SHOW" | "SIMULATE"
-    | "SESSION" | "SESSIONS"
-    | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS" | "STATS" | "STORED" | "SYNC" | "TABLES"
-    | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME" | "TRANSACTIONAL" | "TRUNCATE"
-    | "UNMANAGED" | "UNSET" | "UPDATE" | "USE" | "USER_PARALLELISM" | "VALIDATE" | "VALUES"
-    | "VERSION" | "VIEW" | "VIEWS" | "WORKLOAD" | "ZONE"
+    | "DELETE" | "DELIMITED" | "DESC" | "DESCRIBE" | "DIRECTORIES" | "DISABLE" | "DO" | "ENABLE"
+    | "ESCAPED" | "EXECUTE" | "EXPLAIN" | "EXTENDED" | "EXTERNAL" | "FIELDS" | "FILE" | "FILEFORMAT"
+    | "FILES" | "FIRST" | "FOR" | "FORMAT" | "FORMATTED" | "FUNCTION" | "FUNCTIONS" | "GRANT"
+    | "HISTORY" | "INCREMENTAL" | "INPUTFORMAT" | "INSERT" | "INTO" | "INVALIDATE" | "IS" | "ITEMS"
+    | "KEYS" | "KILL" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MANAGED" | "MANAGEMENT" | "MAP"
+    | "MAPPING" | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED" | "MAX_READ_RATE"
+    | "MAX_WRITE_RATE" | "MEMORY_LIMIT" | "MERGE" | "METADATA" | "MOVE" | "MSCK" | "NOSCAN" | "NULL"
+    | "OPTIMIZE" | "OPTION" | "OUTPUTFORMAT" | "OWNER" | "PARTITIONED" | "PARTITIONS" | "PATH"
+    | "PLAN" | "PLANS" | "POOL" | "PRIVILEGES" | "PURGE" | "QUERIES" | "QUERY"
+    | "QUERY_MEMORY_LIMIT" | "QUERY_PARALLELISM" | "QUEUE_TIMEOUT" | "REBUILD" | "RECOVER"
+    | "REFRESH" | "RENAME" | "REPAIR" | "REPLACE" | "RESET" | "RESOURCE" | "RESTRICT" | "REVOKE"
+    | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE" | "ROW" | "SCHEDULE" | "SCHEDULING_POLICY"
+    | "SCHEMA" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SESSION" | "SESSIONS" | "SHOW"
+    | "SIMULATE" | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS" | "STATS" | "STORED"
+    | "SYNC" | "TABLES" | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME" | "TRANSACTIONAL"
+    | "TRUNCATE" | "UNMANAGED" | "UNSET" | "UPDATE" | "USE" | "USER_PARALLELISM" | "VALIDATE"
+    | "VALUES" | "VERSION" | "VIEW" | "VIEWS" | "WORKLOAD" | "ZONE"
     ;
 
 %%

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "sql/definition.h"
+#include "table/avro/declared.h"
+#include "table/declaration.h"
 #include "table/properties.h"
 
 #define HANDLER_CLASS "org.apache.iceberg.mr.hive.HiveIcebergStorageHandler"
@@ -88,22 +90,27 @@ static bool says_iceberg(const Parse *parse)
 /* Without a LOCATION there are no files to lay a table over, so it is one to write to. */
 bool iceberg_clause_chosen(const Parse *parse)
 {
-    const Statement *statement = parse->statement;
-    const Table *draft = statement->draft;
-    return draft->managed || says_iceberg(parse) ||
-           (!draft->location && (!statement->names_format || draft->format == FORMAT_PARQUET));
+    const Table *draft = parse->statement->draft;
+    return draft->managed || says_iceberg(parse) || !draft->location;
 }
 
+/* A table that asks for Iceberg by name means its files to be in the format that it names. */
 static bool check_format(Parse *parse)
 {
     const Statement *statement = parse->statement;
-    TableFormat format = statement->draft->format;
-    if (!statement->names_format || format == FORMAT_PARQUET || format == FORMAT_ICEBERG)
+    Table *draft = statement->draft;
+    if (!says_iceberg(parse))
         return true;
-    error_set(&parse->error, ERR_UNSUPPORTED, "Iceberg tables stored as %s are not supported",
-              formats[format].stored_as);
-    return error_hint(&parse->error, "Tables that can be written are PARQUET. To read other "
-                                     "files, use CREATE EXTERNAL TABLE with their LOCATION.");
+    if (statement->names_format && draft->format != FORMAT_PARQUET &&
+        draft->format != FORMAT_ICEBERG) {
+        error_set(&parse->error, ERR_UNSUPPORTED, "Iceberg tables stored as %s are not supported",
+                  declaration_storage(draft)->stored_as);
+        return error_hint(&parse->error, "Their files are PARQUET.");
+    }
+    declaration_forget_format(draft->declaration);
+    return !json_object_size(draft->serde_properties) ||
+           error_set(&parse->error, ERR_UNSUPPORTED,
+                     "SerDe properties and delimiters are not supported on an Iceberg table");
 }
 
 bool iceberg_clause_finish(Parse *parse)
@@ -115,14 +122,12 @@ bool iceberg_clause_finish(Parse *parse)
     bool like = statement->other_name || statement->like_file;
     if (!check_format(parse))
         return false;
-    if (json_object_size(draft->serde_properties))
-        return error_set(&parse->error, ERR_UNSUPPORTED,
-                         "SerDe properties and delimiters are not supported on an Iceberg table");
     if (statement->query_offset && (like || draft->columns->len))
         return error_set(&parse->error, ERR_INVALID,
                          "A table made AS SELECT takes its columns from the query, and PARTITIONED "
                          "BY only names some of them");
-    if (!statement->query_offset && !like && !table_data_columns(draft) &&
+    if (!statement->query_offset && !like && !avro_schema_property(draft) &&
+        !table_data_columns(draft) &&
         (!located || draft->partition_keys || statement->partition_fields->len))
         return error_set(&parse->error, ERR_INVALID,
                          "A table needs a list of columns, LIKE a table, or AS SELECT");

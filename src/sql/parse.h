@@ -17,6 +17,7 @@ typedef struct {
     unsigned clauses; /* a bit for each that has come */
     guint data_columns;
     json_t *properties; /* where the list that is being read goes */
+    json_t *list;       /* the same, for a list of names or values */
     const Format *storage;
     const Format *serde;
 } Parse;

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 #include "sql/statement.h"
-#include "table/format.h"
+#include "table/constraint.h"
 #include "table/properties.h"
 
 void print_name(GString *out, const char *name)
@@ -87,12 +87,65 @@ static void print_properties(GString *out, const char *opening, const json_t *pr
     g_string_append(out, names->len ? ")" : "");
 }
 
+static void print_list(GString *out, const json_t *items, void (*print)(GString *, const char *))
+{
+    g_autoptr(GPtrArray) texts = declaration_texts(items);
+    for (guint i = 0; i < texts->len; i++)
+        print(g_string_append(out, i ? ", " : "("), texts->pdata[i]);
+    g_string_append_c(out, ')');
+}
+
+static void print_order(GString *out, const Table *table, const char *opening)
+{
+    g_autoptr(GPtrArray) names = declaration_columns(table, DECLARED_ORDER);
+    for (guint i = 0; i < names->len; i++) {
+        print_name(g_string_append(out, i ? ", " : opening), names->pdata[i]);
+        g_string_append(out, declaration_descends(table, names->pdata[i]) ? " DESC" : "");
+    }
+    g_string_append(out, names->len ? ")" : "");
+}
+
+static void print_layout(GString *out, const Table *table)
+{
+    const json_t *buckets = json_object_get(table->declaration, DECLARED_BUCKETS);
+    const json_t *skew = json_object_get(table->declaration, DECLARED_SKEW);
+    if (buckets) {
+        print_list(g_string_append(out, "\nCLUSTERED BY "), json_object_get(buckets, "columns"),
+                   print_name);
+        print_order(out, table, " SORTED BY (");
+        g_string_append_printf(out, " INTO %d BUCKETS", declaration_bucket_count(table));
+    } else {
+        print_order(out, table, "\nSORT BY (");
+    }
+    if (!skew)
+        return;
+    const json_t *rows = json_object_get(skew, "values");
+    print_list(g_string_append(out, "\nSKEWED BY "), json_object_get(skew, "columns"), print_name);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        print_list(g_string_append(out, i ? ", " : " ON ("), json_array_get(rows, i), print_string);
+    g_string_append(out, json_flag_of(skew, "directories") ? ") STORED AS DIRECTORIES" : ")");
+}
+
+static void print_declared_format(GString *out, const Table *table)
+{
+    const Format *storage = declaration_storage(table);
+    const char *serde = declaration_serde(table)->serde;
+    bool is_named = declaration_names_format(table);
+    if (is_named &&
+        (!g_str_equal(serde, storage->serde) || json_object_size(table->serde_properties)))
+        print_clause(out, "\nROW FORMAT SERDE\n  ", serde);
+    print_properties(out, "\nWITH SERDEPROPERTIES (", table->serde_properties);
+    if (!json_flag_of(table->declaration, DECLARED_IMPLIED))
+        g_string_append_printf(out, "\nSTORED AS %s", is_named ? storage->stored_as : "PARQUET");
+}
+
 static void print_storage(GString *out, const Table *table)
 {
     if (table->partition_keys) {
         g_string_append(out, "\nPARTITIONED BY");
         print_columns(out, table, table_data_columns(table), table->columns->len);
     }
+    print_layout(out, table);
     print_clause(out, "\nROW FORMAT SERDE\n  ", formats[table->format].serde);
     print_properties(out, "\nWITH SERDEPROPERTIES (", table->serde_properties);
     print_clause(out, "\nSTORED AS INPUTFORMAT\n  ", formats[table->format].input_class);
@@ -175,8 +228,11 @@ char *print_iceberg_definition(const Table *table, const GArray *fields, bool wi
                       table->columns->len);
     else
         print_spec(out, fields);
-    g_string_append(out, says_iceberg ? "\nSTORED BY ICEBERG" : "");
-    g_string_append(out, "\nSTORED AS PARQUET");
+    print_layout(out, table);
+    if (says_iceberg)
+        g_string_append(out, "\nSTORED BY ICEBERG\nSTORED AS PARQUET");
+    else
+        print_declared_format(out, table);
     print_clause(out, "\nLOCATION\n  ", with_location ? table->location : NULL);
     print_properties(out, "\nTBLPROPERTIES (", table->properties);
     if (table->view_text)

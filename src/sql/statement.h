@@ -149,7 +149,6 @@ typedef struct {
     Alteration alteration;
     unsigned repair;
     bool names_format; /* the draft's format is not just the default */
-    bool arranged;     /* CLUSTERED BY, SORT BY */
     bool tolerant;     /* IF EXISTS, IF NOT EXISTS */
     bool replace;
     bool cascade;

@@ -74,7 +74,8 @@ static TableFormat read_format(Store *store, const char *name)
 
 #define TABLE_FIELDS                                                                               \
     "db, name, format, location, comment, owner, create_time, properties, serde_properties, "      \
-    "view_text, view_database, view_fields, view_sources, metadata_location, managed, session"
+    "view_text, view_database, view_fields, view_sources, metadata_location, managed, session, "   \
+    "declaration"
 
 #define SELECT_TABLE "SELECT " TABLE_FIELDS ", id FROM tables "
 
@@ -97,7 +98,8 @@ static Table *read_definition(Store *store, Rows *rows)
     table->metadata_location = g_strdup(store_text(rows, 13));
     table->managed = store_integer(rows, 14);
     table->session = store_integer(rows, 15);
-    table->id = store_integer(rows, 16);
+    json_object_update_new(table->declaration, store_object(store, rows, 16, "tables"));
+    table->id = store_integer(rows, 17);
     read_columns(store, table);
     return table;
 }
@@ -203,11 +205,12 @@ static void note_change(Store *store, const Table *table)
 static void write_table(Store *store, const char *sql, const Table *table, int64_t id)
 {
     store_note_table_change(store, table->database, table->name);
-    Rows *written = store_query(
-        store, sql, "ttttttijjttjjtbiI", table->database, table->name, formats[table->format].name,
-        table->location, table->comment, table->owner, table->create_time, table->properties,
-        table->serde_properties, table->view_text, table->view_database, table->view_fields,
-        table->view_sources, table->metadata_location, table->managed, table->session, id);
+    Rows *written = store_query(store, sql, "ttttttijjttjjtbijI", table->database, table->name,
+                                formats[table->format].name, table->location, table->comment,
+                                table->owner, table->create_time, table->properties,
+                                table->serde_properties, table->view_text, table->view_database,
+                                table->view_fields, table->view_sources, table->metadata_location,
+                                table->managed, table->session, table->declaration, id);
     if (store_next(store, written))
         write_columns(store, store_integer(written, 0), table);
 }
@@ -227,7 +230,7 @@ void tables_add(Store *store, const Table *table)
     clear_name(store, table);
     write_table(store,
                 "INSERT INTO tables (" TABLE_FIELDS ", id) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                 table, -1);
 }
 
@@ -241,7 +244,7 @@ void tables_update(Store *store, const Table *table)
               "tti", table->database, table->name, table->id);
     write_table(store,
                 "UPDATE tables SET (" TABLE_FIELDS
-                ") = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                ") = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
                 "WHERE id = ? RETURNING id",
                 table, table->id);
 }

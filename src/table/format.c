@@ -26,33 +26,64 @@ const Format formats[FORMAT_COUNT] = {
     [FORMAT_OTHER] = {.name = "OTHER"},
 };
 
+#define SEQUENCE_CLASSES                                                                           \
+    "org.apache.hadoop.mapred.SequenceFileInputFormat", HIVE "ql.io.HiveSequenceFileOutputFormat"
+#define RC_CLASSES HIVE "ql.io.RCFileInputFormat", HIVE "ql.io.RCFileOutputFormat"
+
+/* Each gives back the values that were written to it, so an Iceberg table can stand in for it. */
+static const Format unread[] = {
+    {NULL, "SEQUENCEFILE", HIVE "serde2.lazy.LazySimpleSerDe", SEQUENCE_CLASSES, .is_text = false},
+    {NULL, "SEQUENCEFILE", HIVE "serde2.lazybinary.LazyBinarySerDe", SEQUENCE_CLASSES,
+     .is_text = false},
+    {NULL, "RCFILE", HIVE "serde2.columnar.LazyBinaryColumnarSerDe", RC_CLASSES, .is_text = false},
+    {NULL, "RCFILE", HIVE "serde2.columnar.ColumnarSerDe", RC_CLASSES, .is_text = false},
+    {NULL, "TEXTFILE", HIVE "serde2.MultiDelimitSerDe", TEXT_CLASSES, .is_text = false},
+    {NULL, "TEXTFILE", HIVE "contrib.serde2.MultiDelimitSerDe", TEXT_CLASSES, .is_text = false},
+};
+
+/* `member` is the offset of one of Format's strings. */
+static const Format *find(size_t member, const char *text)
+{
+    for (size_t i = 0; i < FORMAT_COUNT + G_N_ELEMENTS(unread); i++) {
+        const Format *format = i < FORMAT_COUNT ? &formats[i] : &unread[i - FORMAT_COUNT];
+        if (g_strcmp0(G_STRUCT_MEMBER(const char *, format, member), text) == 0)
+            return format;
+    }
+    return NULL;
+}
+
 const Format *format_by_name(const char *stored_as)
 {
-    for (const Format *format = formats; format < formats + FORMAT_COUNT; format++)
-        if (g_strcmp0(format->stored_as, stored_as) == 0)
-            return format;
-    size_t length = strlen(stored_as);
-    g_autofree char *stem =
-        g_str_has_suffix(stored_as, "FILE") ? g_strndup(stored_as, length - strlen("FILE")) : NULL;
-    return stem ? format_with_schema(stem) : NULL;
+    const Format *format = find(offsetof(Format, stored_as), stored_as);
+    if (format || !g_str_has_suffix(stored_as, "FILE"))
+        return format;
+    g_autofree char *stem = g_strndup(stored_as, strlen(stored_as) - strlen("FILE"));
+    return format_with_schema(stem);
 }
 
 const Format *format_by_serde(const char *class_name)
 {
-    for (const Format *format = formats; format < formats + FORMAT_COUNT; format++)
-        if (g_strcmp0(format->serde, class_name) == 0)
-            return format;
     return g_str_equal(class_name, "org.apache.hive.hcatalog.data.JsonSerDe")
                ? &formats[FORMAT_JSON]
-               : NULL;
+               : find(offsetof(Format, serde), class_name);
 }
 
 const Format *format_by_input_class(const char *class_name)
 {
-    for (const Format *format = formats; format < formats + FORMAT_COUNT; format++)
-        if (g_strcmp0(format->input_class, class_name) == 0)
-            return format;
-    return NULL;
+    return find(offsetof(Format, input_class), class_name);
+}
+
+TableFormat format_of_pair(const Format *storage, const Format *serde)
+{
+    bool fits = serde->name && (storage == serde || (storage->is_text && serde->is_text));
+    return fits ? (TableFormat)(serde - formats) : FORMAT_OTHER;
+}
+
+char *format_refusal(const Format *storage, const Format *serde)
+{
+    return storage->name
+               ? g_strdup_printf("it has the SerDe %s, which is not supported", serde->serde)
+               : g_strdup_printf("it is stored as %s, which is not supported", storage->stored_as);
 }
 
 const Format *format_with_schema(const char *name)

@@ -16,10 +16,19 @@ typedef struct {
 /* The entries of a view and of FORMAT_OTHER have only a name. */
 extern const Format formats[FORMAT_COUNT];
 
-/* Each gives NULL for what Penstock cannot read. `stored_as` is in upper case. */
+/*
+ * Each gives NULL for what Penstock does not know. `stored_as` is in upper case. A format that can
+ * be declared and not read, such as RCFile, has an entry that is not among `formats`.
+ */
 const Format *format_by_name(const char *stored_as);
 const Format *format_by_serde(const char *class_name);
 const Format *format_by_input_class(const char *class_name);
+
+/* How such files are read with such a SerDe: FORMAT_OTHER if they cannot be. */
+TableFormat format_of_pair(const Format *storage, const Format *serde);
+
+/* Why they cannot be, as Table's `refusal` puts it. */
+char *format_refusal(const Format *storage, const Format *serde);
 
 /* Only one that has a schema. `name` is in any case. */
 const Format *format_with_schema(const char *name);

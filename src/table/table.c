@@ -12,6 +12,7 @@ Table *table_new(const char *database, const char *name)
                      .columns = columns_new(),
                      .properties = json_object(),
                      .serde_properties = json_object(),
+                     .declaration = json_object(),
                      .view_fields = json_object(),
                      .view_sources = json_object(),
                      .partitions = json_object()};
@@ -28,6 +29,7 @@ void table_free(Table *table)
     g_clear_pointer(&table->columns, g_ptr_array_unref);
     json_decref(table->properties);
     json_decref(table->serde_properties);
+    json_decref(table->declaration);
     json_decref(table->partitions);
     g_free(table->view_text);
     g_free(table->view_database);
@@ -52,6 +54,7 @@ Table *table_copy(const Table *table)
         .partition_keys = table->partition_keys,
         .properties = json_incref(table->properties),
         .serde_properties = json_incref(table->serde_properties),
+        .declaration = json_incref(table->declaration),
         .partitions = json_incref(table->partitions),
         .metadata_location = g_strdup(table->metadata_location),
         .managed = table->managed,

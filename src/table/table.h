@@ -41,6 +41,7 @@ typedef struct {
     guint partition_keys;
     json_t *properties;       /* TBLPROPERTIES: an object of strings */
     json_t *serde_properties; /* by Hive's names, such as field.delim and separatorChar */
+    json_t *declaration;      /* declaration.h and constraint.h read it */
     /*
      * Partitions are found in the folders, so this has only those that were added or dropped by
      * statement. It maps a name such as "day=2024-01-02/kind=a" to its location, or to null.

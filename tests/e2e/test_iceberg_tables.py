@@ -108,7 +108,7 @@ def test_a_create_that_fails_leaves_nothing(client):
         ("u (a INT) PARTITIONED BY SPEC (day(a))", "day"),
         ("u (a INT) TBLPROPERTIES ('format-version'='3')", "version"),
         ("u (a INT) TBLPROPERTIES ('write.format.default'='orc')", "(?i)orc"),
-        ("u (a INT) WITH SERDEPROPERTIES ('a'='b')", "SerDe properties"),
+        ("u (a INT) STORED BY ICEBERG WITH SERDEPROPERTIES ('a'='b')", "SerDe properties"),
         ("u AS SELECT NULL AS n", "n cannot have the type void"),
         ("u AS SELECT 1 AS a, 2 AS a", "Duplicate column name: a"),
         ("u AS\nSELECT nope FROM t", "line 2, column 8"),

@@ -158,7 +158,6 @@ def test_a_refused_definition_says_why_and_leaves_no_table(client, create, folde
         (f"u (a UNIONTYPE<INT>) {storage}", "UNIONTYPE<INT> is not supported"),
         (f"u (a INT) PARTITIONED BY (a INT) {storage}", "Duplicate column name: a"),
         (f"u (a INT) STORED AS RCFILE LOCATION '{folder}'", "the format RCFILE is not supported"),
-        ("u (a INT) STORED AS TEXTFILE", "needs a LOCATION"),
         ("u (a INT) STORED AS PARQUET LOCATION 't'", "absolute path"),
         ("u (a INT) STORED AS PARQUET LOCATION 'gs://b/t'", "gs:// locations are not supported"),
         ("u (a INT) STORED AS PARQUET LOCATION 'hdfs:///t'", "not under the server's data_dirs"),

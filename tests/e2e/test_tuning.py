@@ -144,11 +144,3 @@ def test_a_table_property_that_would_be_ignored_is_refused(shared, pair):
     for sql in ("ALTER TABLE t SET", "CREATE TEMPORARY TABLE u (a INT)"):
         with fails("table property " + pair.split("=")[0]):
             client.run(f"{sql} TBLPROPERTIES ({pair})")
-
-
-def test_a_property_of_text_is_refused_where_hive_would_make_text(shared):
-    client = shared.connect()
-    create = "CREATE TEMPORARY TABLE t (a STRING) TBLPROPERTIES ('serialization.null.format'='')"
-    with fails("It is for text files"):
-        client.run(create)
-    client.run(f"{create} STORED AS PARQUET")

@@ -8,7 +8,6 @@
 #include "table/avro/fields.h"
 
 #define LITERAL_PROPERTY "avro.schema.literal"
-#define URL_PROPERTY "avro.schema.url"
 #define MAX_FILE_BYTES (16 << 20)
 
 /* Hive's way to unset one is 'none'. */
@@ -23,15 +22,15 @@ const char *avro_schema_property(const Table *table)
 {
     if (table->format != FORMAT_AVRO)
         return NULL;
-    return value_of(table, LITERAL_PROPERTY) ? LITERAL_PROPERTY
-           : value_of(table, URL_PROPERTY)   ? URL_PROPERTY
-                                             : NULL;
+    return value_of(table, LITERAL_PROPERTY)    ? LITERAL_PROPERTY
+           : value_of(table, AVRO_URL_PROPERTY) ? AVRO_URL_PROPERTY
+                                                : NULL;
 }
 
 bool avro_names_schema(const json_t *properties)
 {
     return json_object_get(properties, LITERAL_PROPERTY) ||
-           json_object_get(properties, URL_PROPERTY);
+           json_object_get(properties, AVRO_URL_PROPERTY);
 }
 
 static char *read_text(const char *location, const Storage *storage, GError **error)
@@ -54,8 +53,9 @@ static AvroSchema *load(const Table *table, const Storage *storage, GError **err
 {
     const char *property = avro_schema_property(table);
     const char *value = value_of(table, property);
-    g_autofree char *text =
-        g_str_equal(property, URL_PROPERTY) ? read_text(value, storage, error) : g_strdup(value);
+    g_autofree char *text = g_str_equal(property, AVRO_URL_PROPERTY)
+                                ? read_text(value, storage, error)
+                                : g_strdup(value);
     json_error_t fault;
     g_autoptr(json_t) json =
         text ? json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault) : NULL;

@@ -4,6 +4,8 @@
 #include "storage/storage.h"
 #include "table/table.h"
 
+#define AVRO_URL_PROPERTY "avro.schema.url"
+
 /* The one of those properties that counts for the table, or NULL. */
 const char *avro_schema_property(const Table *table);
 

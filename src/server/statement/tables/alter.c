@@ -9,6 +9,7 @@
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "sql/definition.h"
 #include "store/statistics.h"
 #include "table/avro/declared.h"
 #include "table/location.h"
@@ -141,7 +142,8 @@ static bool change(Task *task, Store *store, GError **error)
         break;
     case ALTER_FORMAT:
         table->format = draft->format;
-        return properties_change(table->serde_properties, draft->serde_properties, true, error);
+        return definition_check_readable(draft, error) &&
+               properties_change(table->serde_properties, draft->serde_properties, true, error);
     case ALTER_SERDE_PROPERTIES:
         return properties_change(table->serde_properties, draft->serde_properties, true, error);
     case ALTER_REPLACE_COLUMNS:

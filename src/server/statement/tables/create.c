@@ -4,13 +4,12 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "catalog/change.h"
-#include "server/core/tuning.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
-#include "table/avro/declared.h"
-#include "table/format.h"
+#include "sql/definition.h"
+#include "table/declaration.h"
 #include "table/location.h"
 
 /* Sets task->table to the view that is to be replaced, if there is one. */
@@ -63,54 +62,24 @@ static bool store_draft(Task *task, Store *store, GError **error)
     return true;
 }
 
-static bool has_format(const Task *task)
-{
-    return task->statement->names_format || findings_of(task)->has_default_format;
-}
-
-static bool copy_other_table(Task *task, Store *store, GError **error)
-{
-    Table *draft = draft_of(task);
-    g_autoptr(Table) other = draft_copy_other(task, store, error);
-    if (other && !has_format(task) && !table_is_view(other)) {
-        draft->format = other->format == FORMAT_ICEBERG ? FORMAT_PARQUET : other->format;
-        json_object_update_missing(draft->serde_properties, other->serde_properties);
-    }
-    return other != NULL;
-}
-
-/* Only a table of plain files shows its format in its answers. */
-static bool take_default_format(Task *task, GError **error)
-{
-    static const char *const settings[] = {FORMAT_SETTING, IMPALA_FORMAT_SETTING};
-    const Statement *statement = task->statement;
-    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
-        const char *value = variables_get(task_variables(task), settings[i]);
-        if (!value || has_format(task) || statement->other_name)
-            continue;
-        findings_of(task)->has_default_format = true;
-        const Format *format = format_with_schema(value);
-        if (format) {
-            draft_of(task)->format = (TableFormat)(format - formats);
-        } else if (!tuning_is(value, "textfile|text")) {
-            error_set(error, ERR_UNSUPPORTED, "An external table cannot take its format from %s=%s",
-                      settings[i], value);
-            return error_hint(error, "Give it STORED AS.");
-        }
-    }
-    return true;
-}
-
 static bool begin_table(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
-    if (!check_place(task, store, error))
-        return false;
-    if (statement->arranged)
-        task_notice(task, "CLUSTERED BY and SORT BY are not kept: reading does not depend on them");
-    if (statement->like_file && !has_format(task))
+    Table *draft = draft_of(task);
+    if (!check_place(task, store, error) || task->settled)
+        return task->settled && statement->tolerant;
+    if (statement->like_file && !statement->names_format && !findings_of(task)->has_default_format)
         task_notice(task, "The table is text, as it has no STORED AS");
-    return task->settled || !statement->other_name || copy_other_table(task, store, error);
+    g_autoptr(Table) other = statement->other_name ? draft_copy_other(task, store, error) : NULL;
+    if (statement->other_name && !other)
+        return false;
+    if (other && other->format == FORMAT_ICEBERG && !statement->names_format &&
+        !declaration_names_format(other))
+        declaration_set_format(draft->declaration, &formats[FORMAT_PARQUET], NULL);
+    draft->format = format_of_pair(declaration_storage(draft), declaration_serde(draft));
+    bool readable = definition_check_readable(draft, error);
+    declaration_forget_format(draft->declaration);
+    return readable;
 }
 
 static bool check_location(Task *task, GError **error)
@@ -120,26 +89,14 @@ static bool check_location(Task *task, GError **error)
     return (draft->location = location_check(given, task->data_dirs, error));
 }
 
-/* As in Hive, the schema overrules a list of columns. */
-static bool take_avro_schema(Task *task, GError **error)
-{
-    Table *draft = draft_of(task);
-    if (!avro_schema_property(draft))
-        return true;
-    g_autoptr(GPtrArray) columns = avro_declared_columns(draft, task->data_dirs, error);
-    if (columns)
-        table_take_stored_columns(draft, columns);
-    return columns != NULL;
-}
-
 const Stage create_table[] = {
     {.on_loop = subject_require_admin},
     {.on_loop = draft_mark_session},
-    {.on_loop = take_default_format},
+    {.on_loop = draft_take_default_format},
     {.reads_catalog = begin_table},
     {.on_thread = check_location},
     {.include = draft_read_file},
-    {.on_thread = take_avro_schema},
+    {.on_thread = draft_take_avro_schema},
     {.in_catalog = store_draft},
     {0},
 };

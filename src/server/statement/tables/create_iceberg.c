@@ -12,6 +12,8 @@
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "server/statement/tables/writing.h"
+#include "table/avro/declared.h"
+#include "table/declaration.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/mirror.h"
@@ -24,6 +26,8 @@ static bool guard_paths(Task *task, GError **error)
     const Statement *statement = task->statement;
     const Table *draft = draft_of(task);
     bool names_path = draft->location || statement->like_file ||
+                      json_object_get(draft->properties, AVRO_URL_PROPERTY) ||
+                      json_object_get(draft->serde_properties, AVRO_URL_PROPERTY) ||
                       properties_find_folded(draft->properties, "metadata_location");
     return !names_path || subject_require_admin(task, error);
 }
@@ -35,8 +39,6 @@ static bool begin(Task *task, Store *store, GError **error)
     if (!rights_check_creation(store, task->viewer, task->database, error) ||
         !draft_check_free(task, store, error))
         return false;
-    if (statement->arranged)
-        task_notice(task, "CLUSTERED BY and SORT BY are not kept; PARTITIONED BY SPEC has buckets");
     return task->settled || !statement->other_name ||
            (task->table = draft_copy_other(task, store, error));
 }
@@ -67,6 +69,33 @@ static const GArray *partitioning(const Task *task)
 {
     const GArray *copied = findings_of(task)->partitioning;
     return copied ? copied : task->statement->partition_fields;
+}
+
+/* The partition keys that have a type end the list of columns, and are not in the schema. */
+static bool take_avro_schema(Task *task, GError **error)
+{
+    Table *draft = draft_of(task);
+    if (task->statement->query_offset)
+        return true;
+    draft->partition_keys = MIN(partitioning(task)->len, draft->columns->len);
+    bool taken = draft_take_avro_schema(task, error);
+    draft->partition_keys = 0;
+    return taken;
+}
+
+static void note_storage(Task *task)
+{
+    const Table *table = task->table;
+    const Format *storage = declaration_storage(table);
+    if (declaration_names_format(table) && storage != &formats[FORMAT_PARQUET])
+        task_notice(
+            task,
+            "%s is stored as Iceberg, in Parquet files; %s is the format that LOAD DATA expects",
+            table->name, storage->stored_as);
+    if (declaration_bucket_count(table) || json_object_get(table->declaration, DECLARED_ORDER) ||
+        json_object_get(table->declaration, DECLARED_SKEW))
+        task_notice(task, "CLUSTERED BY, SORT BY and SKEWED BY are recorded, and do not shape the "
+                          "files; PARTITIONED BY SPEC has buckets");
 }
 
 static void move_keys_last(Table *draft, const GArray *fields)
@@ -115,7 +144,11 @@ static bool take_draft(Task *task, GError **error)
     draft_stamp(task);
     task->table = g_steal_pointer(&findings_of(task)->draft);
     task->table->managed |= statement->temporary && !task->table->location;
+    if (task->table->metadata_location)
+        declaration_forget_format(task->table->declaration);
+    note_storage(task);
     return table_check_columns(task->table->columns, error) &&
+           subject_check_declaration(task->table, error) &&
            (task->table->metadata_location ||
             properties_check_size(task->table->properties, error));
 }
@@ -203,10 +236,12 @@ static bool add(Task *task, Store *store, GError **error)
 const Stage create_iceberg[] = {
     {.on_loop = guard_paths},
     {.on_loop = draft_mark_session},
+    {.on_loop = draft_take_default_format},
     {.reads_catalog = begin},
     {.on_thread = copy_partitioning},
     {.on_thread = register_examine},
     {.include = draft_read_file},
+    {.on_thread = take_avro_schema},
     {.choose = query_columns},
     {.on_thread = take_draft},
     {.choose = new_files},

@@ -10,7 +10,7 @@
 #include "server/statement/tables/subject.h"
 #include "sql/print.h"
 #include "storage/path.h"
-#include "table/format.h"
+#include "table/declaration.h"
 #include "table/iceberg/declared.h"
 #include "table/properties.h"
 
@@ -128,6 +128,65 @@ static void add_partition_facts(Task *task)
     add_properties(task, "Partition Parameters:", properties);
 }
 
+/* As Java prints a list. */
+static char *bracketed(const GPtrArray *texts)
+{
+    g_autofree char *joined = g_strjoinv(", ", (char **)texts->pdata);
+    return g_strdup_printf("[%s]", joined);
+}
+
+static void add_list(Task *task, const char *label, const GPtrArray *texts)
+{
+    g_autofree char *list = bracketed(texts);
+    add_fact(task, label, list);
+}
+
+static void add_skew(Task *task, const json_t *skew)
+{
+    const json_t *rows = json_object_get(skew, "values");
+    g_autoptr(GPtrArray) columns = declaration_columns(task->table, DECLARED_SKEW);
+    g_autoptr(GPtrArray) shown = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        g_autoptr(GPtrArray) values = declaration_texts(json_array_get(rows, i));
+        g_ptr_array_add(shown, bracketed(values));
+    }
+    if (json_flag_of(skew, "directories"))
+        add_fact(task, "Stored As SubDirectories:", "Yes");
+    add_list(task, "Skewed Columns:", columns);
+    add_list(task, "Skewed Values:", shown);
+}
+
+static void add_layout(Task *task)
+{
+    const Table *table = task->table;
+    g_autoptr(GPtrArray) clustered = declaration_columns(table, DECLARED_BUCKETS);
+    g_autoptr(GPtrArray) sorted = declaration_columns(table, DECLARED_ORDER);
+    g_autoptr(GPtrArray) orders = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_autofree char *count =
+        g_strdup_printf("%d", clustered->len ? declaration_bucket_count(table) : -1);
+    for (guint i = 0; i < sorted->len; i++)
+        g_ptr_array_add(orders, g_strdup_printf("Order(col:%s, order:%d)", (char *)sorted->pdata[i],
+                                                !declaration_descends(table, sorted->pdata[i])));
+    add_fact(task, "Num Buckets:", count);
+    add_list(task, "Bucket Columns:", clustered);
+    add_list(task, "Sort Columns:", orders);
+    if (json_object_get(table->declaration, DECLARED_SKEW))
+        add_skew(task, json_object_get(table->declaration, DECLARED_SKEW));
+}
+
+static void add_storage_facts(Task *task)
+{
+    const Table *table = task->table;
+    bool is_named = declaration_names_format(table);
+    const Format *storage = is_named ? declaration_storage(table) : &formats[table->format];
+    add_heading(task, "# Storage Information");
+    add_fact(task, "SerDe Library:", (is_named ? declaration_serde(table) : storage)->serde);
+    add_fact(task, "InputFormat:", storage->input_class);
+    add_fact(task, "OutputFormat:", storage->output_class);
+    add_layout(task);
+    add_properties(task, "Storage Desc Params:", table->serde_properties);
+}
+
 static void add_details(Task *task)
 {
     const Table *table = task->table;
@@ -140,11 +199,7 @@ static void add_details(Task *task)
         add_fact(task, "Original Query:", table->view_text);
         add_fact(task, "Default Database:", table->view_database);
     } else if (table->location && table->format != FORMAT_OTHER) {
-        add_heading(task, "# Storage Information");
-        add_fact(task, "SerDe Library:", formats[table->format].serde);
-        add_fact(task, "InputFormat:", formats[table->format].input_class);
-        add_fact(task, "OutputFormat:", formats[table->format].output_class);
-        add_properties(task, "Storage Desc Params:", table->serde_properties);
+        add_storage_facts(task);
     }
 }
 

@@ -4,9 +4,12 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "server/core/temporaries.h"
+#include "server/core/tuning.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/subject.h"
 #include "sql/token.h"
+#include "table/avro/declared.h"
+#include "table/declaration.h"
 #include "table/location.h"
 
 static void make_own(json_t **object)
@@ -27,6 +30,8 @@ Table *draft_of(const Task *task)
     make_own(&draft->properties);
     make_own(&draft->serde_properties);
     make_own(&draft->partitions);
+    json_decref(draft->declaration);
+    draft->declaration = json_deep_copy(task->statement->draft->declaration);
     return draft;
 }
 
@@ -87,7 +92,63 @@ Table *draft_copy_other(Task *task, Store *store, GError **error)
     for (guint i = 0; i < other->columns->len; i++)
         copy_column(draft_of(task)->columns, other->columns->pdata[i]);
     draft_of(task)->partition_keys = other->partition_keys;
+    declaration_copy_layout(draft_of(task), other);
+    if (!statement->names_format && !statement->says_iceberg && !table_is_view(other))
+        declaration_copy_format(draft_of(task), other);
     return other;
+}
+
+static const Format *format_of_setting(const char *value)
+{
+    g_autofree char *upper = g_ascii_strup(value, -1);
+    g_autofree char *file = g_strconcat(upper, "FILE", NULL);
+    g_auto(GStrv) words = g_strsplit(upper, "_", -1);
+    g_autofree char *joined = g_strjoinv("", words);
+    const Format *format = format_by_name(joined);
+    return format ? format : format_by_name(file);
+}
+
+bool draft_take_default_format(Task *task, GError **error)
+{
+    static const char *const settings[] = {"hive.default.fileformat.managed", FORMAT_SETTING,
+                                           IMPALA_FORMAT_SETTING};
+    const Statement *statement = task->statement;
+    Table *draft = draft_of(task);
+    if (statement->names_format || statement->other_name || statement->says_iceberg ||
+        statement->materialized)
+        return true;
+    const Format *format = NULL;
+    for (size_t i = !draft->managed; !format && i < G_N_ELEMENTS(settings); i++) {
+        const char *value = variables_get(task_variables(task), settings[i]);
+        if (!value || tuning_is(value, "none"))
+            continue;
+        format = format_of_setting(value);
+        if (draft->format != FORMAT_ICEBERG &&
+            (!format || !format->name || format == &formats[FORMAT_ICEBERG])) {
+            error_set(error, ERR_UNSUPPORTED, "An external table cannot take its format from %s=%s",
+                      settings[i], value);
+            return error_hint(error, "Give it STORED AS.");
+        }
+    }
+    findings_of(task)->has_default_format = format != NULL;
+    if (format == &formats[FORMAT_ICEBERG])
+        return true;
+    declaration_set_format(draft->declaration, format ? format : &formats[FORMAT_TEXT], NULL);
+    if (!format)
+        json_object_set_new(draft->declaration, DECLARED_IMPLIED, json_true());
+    return true;
+}
+
+bool draft_take_avro_schema(Task *task, GError **error)
+{
+    Table *draft = draft_of(task);
+    g_autoptr(Table) files = declaration_as_files(draft);
+    if (!avro_schema_property(files))
+        return true;
+    g_autoptr(GPtrArray) columns = avro_declared_columns(files, task->data_dirs, error);
+    if (columns)
+        table_take_stored_columns(draft, columns);
+    return columns != NULL;
 }
 
 static bool check_file(Task *task, GError **error)

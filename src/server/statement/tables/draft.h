@@ -21,6 +21,12 @@ void draft_stamp(Task *task);
 /* For LIKE: gives the draft the columns and keys of the other table, which it returns. */
 Table *draft_copy_other(Task *task, Store *store, GError **error);
 
+/* A stage on the loop: declares the session's default format, unless the statement has one. */
+bool draft_take_default_format(Task *task, GError **error);
+
+/* A stage on a thread. As in Hive, an Avro schema overrules a list of columns. */
+bool draft_take_avro_schema(Task *task, GError **error);
+
 /* Stages for LIKE a file, which do nothing for another statement. */
 extern const Stage draft_read_file[];
 

@@ -8,6 +8,7 @@
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/purge.h"
 #include "sql/query/function/java/time_formats.h"
+#include "table/declaration.h"
 #include "table/properties.h"
 #include "table/text/dialect.h"
 #include "warehouse/commit.h"
@@ -131,6 +132,18 @@ static bool has_property(const Table *table, const char *name, const char *value
     return found && g_ascii_strcasecmp(found, value) == 0;
 }
 
+bool subject_check_declaration(const Table *table, GError **error)
+{
+    g_autoptr(Table) files = declaration_as_files(table);
+    Dialect dialect;
+    if (!declaration_check_columns(table, error) ||
+        !properties_check_size(table->serde_properties, error) ||
+        !dialect_of_table(files, &dialect, error))
+        return false;
+    g_autoptr(TimeFormats) times = time_formats_new(dialect.time_formats, error);
+    return times != NULL;
+}
+
 static bool check_storage(const Table *table, GError **error)
 {
     static const char *const refused[][3] = {
@@ -155,12 +168,7 @@ static bool check_storage(const Table *table, GError **error)
                              is_key ? "partition key" : "column", column->name, type);
         }
     }
-    Dialect dialect;
-    if (!properties_check_size(table->serde_properties, error) ||
-        !dialect_of_table(table, &dialect, error))
-        return false;
-    g_autoptr(TimeFormats) times = time_formats_new(dialect.time_formats, error);
-    return times != NULL;
+    return subject_check_declaration(table, error);
 }
 
 bool subject_settle_definition(Table *table, GError **error)

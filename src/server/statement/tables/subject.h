@@ -42,6 +42,9 @@ bool subject_check_iceberg(const Table *table, GError **error);
 /* That its partitions are folders, as `what` needs them to be. */
 bool subject_check_folders(const Table *table, const char *what, GError **error);
 
+/* That what the table says of its format, buckets and skew makes sense. */
+bool subject_check_declaration(const Table *table, GError **error);
+
 /* Moves the properties that stand for something else, and refuses what could not be read. */
 bool subject_settle_definition(Table *table, GError **error);
 
