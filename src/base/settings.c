@@ -13,6 +13,7 @@
 #define CHOICE(name, choices) FIELD(name), SETTING_TEXT, UNIT_COUNT, 0, 0, choices
 #define LIST(name) FIELD(name), SETTING_LIST, UNIT_COUNT, 0, 0, NULL
 #define COUNT(name, min, max) FIELD(name), SETTING_NUMBER, UNIT_COUNT, min, max, NULL
+#define OPTIONAL(name, min, max) FIELD(name), SETTING_NUMBER, UNIT_COUNT, min, max, "off"
 #define BYTES(name, min, max) FIELD(name), SETTING_NUMBER, UNIT_BYTES, min, max, NULL
 #define TIME(name, min) FIELD(name), SETTING_NUMBER, UNIT_TIME, min, MAX_TIME_MS, NULL
 #define MAX_TIME_MS (INT64_C(3650) * 86400000)
@@ -24,6 +25,8 @@ const SettingSpec setting_specs[] = {
     {TEXT(listen), "127.0.0.1", RESTART, "Address to listen on"},
     {COUNT(port, 0, 65535), "10000", RESTART, "HiveServer2 port; 0 takes a free one"},
     {COUNT(http_port, 0, 65535), "10002", RESTART, "HTTP port; 0 takes a free one"},
+    {OPTIONAL(impala_port, 0, 65535), "off", RESTART,
+     "Port for Impala's tools, such as 21050; 0 takes a free one"},
     {CHOICE(authentication, "none|pam|file"), "none", RESTART,
      "How users are checked: none, pam or file"},
     {TEXT(password_file), "", RELOAD, "Users and salted hashes, for authentication = file"},
@@ -36,7 +39,7 @@ const SettingSpec setting_specs[] = {
     {CHOICE(authorization, "off|on"), "off", RELOAD,
      "Whether grants guard databases and tables: off or on"},
     {TEXT(tls_certificate), "", RELOAD,
-     "A PEM certificate chain; with one, both ports take only TLS"},
+     "A PEM certificate chain; with one, all ports take only TLS"},
     {TEXT(tls_key), "", RELOAD, "The certificate's PEM private key"},
     {LIST(admins), "", RELOAD, "Users and groups who manage plans; empty means everyone"},
     {LIST(data_dirs), "", RELOAD, "Folders where external tables may lie, here or in S3 or HDFS"},
@@ -110,6 +113,8 @@ const SettingSpec setting_specs[] = {
     {TIME(audit_retention, 1), "90d", RELOAD, "Age at which rows of the audit log are deleted"},
     {TEXT(time_zone), "UTC", RELOAD,
      "Sessions' time zone, unless they set another: a name such as Europe/Paris, or +02:00"},
+    {LIST(session_defaults), "", RELOAD,
+     "What sessions start with, each as NAME=VALUE, such as penstock.dialect=impala"},
     {CHOICE(default_engine, "duckdb|trino"), "duckdb", RELOAD,
      "Where queries run unless a session chooses: duckdb or trino"},
     {TEXT(trino_url), "", RELOAD,
@@ -167,6 +172,10 @@ static bool assign_list(char ***field, const SettingSpec *spec, const char *text
 
 static bool assign_number(int64_t *field, const SettingSpec *spec, const char *text, GError **error)
 {
+    if (spec->choices && g_ascii_strcasecmp(text, spec->choices) == 0) {
+        *field = SETTING_OFF;
+        return true;
+    }
     if (!units_parse(spec->unit, text, field, error)) {
         g_prefix_error(error, "%s: ", spec->name);
         return false;
@@ -213,6 +222,9 @@ static bool assign_by_name(Settings *settings, const char *name, char *value, GE
         if (text_distance(name, spec->name) < text_distance(name, nearest->name))
             nearest = spec;
     }
+    if (strchr(name, '.'))
+        return error_set(error, ERR_INVALID,
+                         "unknown setting '%s'; those of sessions go in session_defaults", name);
     return error_set(error, ERR_INVALID, "unknown setting '%s'; the nearest is %s", name,
                      nearest->name);
 }
@@ -314,6 +326,8 @@ void settings_free(Settings *settings)
 static char *format_value(const Settings *settings, const SettingSpec *spec)
 {
     const void *field = field_of(settings, spec);
+    if (spec->type == SETTING_NUMBER && *(const int64_t *)field == SETTING_OFF)
+        return g_strdup(spec->choices);
     if (spec->type == SETTING_NUMBER)
         return units_format(spec->unit, *(const int64_t *)field);
     if (spec->type == SETTING_TEXT)

@@ -7,11 +7,14 @@
 
 #include "base/units.h"
 
+#define SETTING_OFF (-1)
+
 /* Sizes are in bytes and times in milliseconds. */
 typedef struct {
     char *listen;
     int64_t port;
     int64_t http_port;
+    int64_t impala_port; /* or SETTING_OFF */
     char *authentication;
     char *password_file;
     char *pam_service;
@@ -67,6 +70,7 @@ typedef struct {
     int64_t history_retention;
     int64_t audit_retention;
     char *time_zone;
+    char **session_defaults;
     char *default_engine;
     char *trino_url;
     char *trino_catalog;
@@ -85,7 +89,7 @@ typedef struct {
     SettingType type;
     Unit unit;
     int64_t min, max;
-    const char *choices; /* of a text, as in "on|off"; NULL if it is free */
+    const char *choices; /* of a text, as in "on|off"; of a number, its word for SETTING_OFF */
     const char *default_value;
     bool needs_restart;
     const char *help;

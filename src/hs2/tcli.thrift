@@ -175,3 +175,61 @@ struct FetchRequest {
   3: required i64 max_rows
   4: optional i16 fetch_type
 }
+
+// What Impala adds
+
+// For PingImpalaHS2Service, GetLog and GetRuntimeProfile.
+struct TextReply {
+  1: required Status status
+  2: required string text
+}
+
+struct Changes {
+  1: required map<string, i64> rows_by_partition
+}
+
+struct ClosingReply {
+  1: required Status status
+  2: optional Changes changes
+}
+
+struct ProfileRequest {
+  1: optional OperationHandle operation
+  2: optional SessionHandle session
+  3: optional i32 format
+}
+
+struct SummaryRequest {
+  1: optional OperationHandle operation
+  2: optional SessionHandle session
+}
+
+struct NodeFigures {
+  1: optional i64 latency_ns
+  2: optional i64 cpu_ns
+  3: optional i64 rows
+  4: optional i64 memory
+}
+
+struct PlanNode {
+  1: required i32 id
+  2: required i32 fragment
+  3: required string label
+  4: optional string detail
+  5: required i32 children
+  6: optional NodeFigures estimated
+  7: optional list<NodeFigures> measured
+  9: optional i32 hosts
+}
+
+struct Summary {
+  1: required i32 state
+  3: optional list<PlanNode> nodes
+  7: optional bool is_queued
+  8: optional string queued_reason
+}
+
+struct SummaryReply {
+  1: required Status status
+  2: optional Summary summary
+}

@@ -14,6 +14,7 @@
 #include "server/core/auth/secrets.h"
 #include "server/core/auth/tls.h"
 #include "server/core/auth/tokens.h"
+#include "server/core/defaults.h"
 #include "server/core/history.h"
 #include "server/core/session.h"
 #include "server/core/temporaries.h"
@@ -182,7 +183,8 @@ Server *server_start(struct event_base *loop, const char *state_dir, Settings *s
         .sessions = sessions_new(),
         .memo = memo_new(),
     };
-    if (open_state(server, state_dir, error) && start_parts(server, error))
+    if ((server->defaults = defaults_load(settings, error)) &&
+        open_state(server, state_dir, error) && start_parts(server, error))
         return server;
     server_stop(server);
     return NULL;
@@ -191,7 +193,8 @@ Server *server_start(struct event_base *loop, const char *state_dir, Settings *s
 bool server_reload(Server *server, Settings *settings, GError **error)
 {
     g_autoptr(GPtrArray) fixed = settings_keep_fixed(settings, server->settings);
-    g_autofree char *stores = stores_describe(settings, server->state_dir, error);
+    g_autoptr(Defaults) defaults = defaults_load(settings, error);
+    g_autofree char *stores = defaults ? stores_describe(settings, server->state_dir, error) : NULL;
     g_autofree char *metastore = stores ? metastore_describe(settings, error) : NULL;
     Storage *data_dirs =
         metastore ? storage_of_data_dirs(settings->data_dirs, server->state_dir, error) : NULL;
@@ -206,6 +209,8 @@ bool server_reload(Server *server, Settings *settings, GError **error)
         log_warning("The change to %s takes effect at the next start", (char *)fixed->pdata[i]);
     settings_free(server->settings);
     server->settings = settings;
+    defaults_free(server->defaults);
+    server->defaults = g_steal_pointer(&defaults);
     g_clear_pointer(&server->data_dirs, storage_unref);
     server->data_dirs = data_dirs;
     g_free(server->stores);
@@ -240,6 +245,7 @@ void server_stop(Server *server)
     g_clear_pointer(&server->tokens, tokens_free);
     g_clear_pointer(&server->tls, tls_free);
     sessions_free(server->sessions);
+    g_clear_pointer(&server->defaults, defaults_free);
     background_free(server->lookups);
     if (server->warehouse)
         warehouse_settle(server->warehouse);

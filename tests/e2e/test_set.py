@@ -12,8 +12,49 @@ def test_variables_keep_to_their_session(server, admin):
     admin.run("SET hivevar:Limit=3")
     assert admin.run("SELECT n FROM numbers WHERE n < ${limit} ORDER BY n") == SMALL_ROWS
     assert server.connect().value("SET hivevar:limit") == "hivevar:limit is undefined"
-    with fails("Unknown setting my_limit"):
-        admin.run("SET my_limit=1")
+
+
+def test_any_other_name_is_a_variable(admin):
+    for sql in ("set airflow.ctx.dag_email=", "SET my_limit = 2", "SET system:my.day=monday"):
+        assert log_of(admin, sql) == []
+    select = "SELECT '${airflow.ctx.dag_email}', ${hiveconf:my_limit}, '${system:my.day}'"
+    assert admin.run(select) == [("", 2, "monday")]
+    admin.run("SET hive.variable.substitute=false")
+    assert admin.value("SELECT '${my_limit}'") == "${my_limit}"
+    for name, meant in [("wm_pool", "wmpool"), ("penstock.sql", "penstock.dialect"),
+                        ("memlimit", "mem_limit"), ("time_zone", "timezone"),
+                        ("hive.exec.max.dynamic.partition", "hive.exec.max.dynamic.partitions")]:
+        assert log_of(admin, f"SET {name}=1") == [
+            f"{name} is only a variable. Did you mean {meant}?"]
+    assert "does not change the server's" in log_of(admin, "SET memory_limit=1GB")[0]
+
+
+def test_the_server_gives_sessions_their_defaults(start_server, tmp_path):
+    config = tmp_path / "penstock.conf"
+    config.write_text("session_defaults = TIMEZONE = Asia/Tokyo, hivevar:site=east")
+    server = start_server(arguments=["--config", str(config)])
+    early, midnight = server.connect(), "SELECT from_unixtime(0)"
+    early.script("SET TIME ZONE 'UTC'; SET hivevar:site=west")
+    assert early.value(midnight) == "1970-01-01 00:00:00"
+    early.script("RESET; RESET hivevar:site")
+    assert early.run("SET") == [("hive.local.time.zone=Asia/Tokyo",), ("hivevar:site=east",)]
+
+    config.write_text("session_defaults = penstock.dialect=spark")
+    server.reload()
+    assert "session_defaults: penstock.dialect: 'spark'" in server.log()
+    assert server.connect().value(midnight) == "1970-01-01 09:00:00"
+    config.write_text("session_defaults = hive.datetime.formatter=SIMPLE")
+    server.reload()
+    assert server.connect().run("SET") == [("hive.datetime.formatter=SIMPLE",)]
+    assert early.value(midnight) == "1970-01-01 09:00:00"
+
+
+@pytest.mark.parametrize("item, message", [
+    ("mem_limit", "is not NAME=VALUE"), ("penstock.dialekt=hive", "nearest is penstock.dialect"),
+    ("site=east", "a variable is hivevar:site"), ("hive.compat=latest", "cannot honour")])
+def test_a_bad_default_stops_the_start(start_server, item, message):
+    with pytest.raises(RuntimeError, match=f"session_defaults: .*{message}"):
+        start_server(session_defaults=item)
 
 
 def test_a_session_has_a_limited_number_of_variables(server):
@@ -40,7 +81,7 @@ def test_tuning_gets_a_notice(admin):
 
 
 def test_a_limit_or_another_answer_is_refused_wherever_it_is_asked_for(admin):
-    for name, value in [("MEM_LIMIT", "1g"), ("DECIMAL_V2", "true"), ("utf8_mode", "false"),
+    for name, value in [("BUFFER_POOL_LIMIT", "1g"), ("DECIMAL_V2", "true"), ("utf8_mode", "false"),
                         ("hive.default.nulls.last", "false"), ("hive.mapred.mode", "strict"),
                         ("THREAD_RESERVATION_LIMIT", "9"), ("impala.doas.user", "bob"),
                         ("hive.server2.proxy.user", "bob")]:

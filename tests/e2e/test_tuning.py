@@ -23,7 +23,7 @@ def shared(tmp_path_factory, data_dir):
     ("hive.server2.builtin.udf.blacklist=rand", "cannot honour"),
     ("mapreduce.map.java.opts=-Xmx1g -Duser.timezone=CET", "SET TIME ZONE"),
     ("hive.execution.engine='trino'", "The engines are"),
-    ("hive.max.everything=1", "Unknown setting"), ("MT_DOP=many", "mt_dop: 'many' is not"),
+    ("MEM_LIMIT=lots", "not a size"), ("MT_DOP=many", "mt_dop: 'many' is not"),
     ("hive.exec.max.created.files=-1", "whole number"), ("SYNC_DDL=maybe", "true|false"),
     ("hive.exec.dynamic.partition.mode=stric", "strict|nonstrict"),
 ])

@@ -133,7 +133,7 @@ def test_a_call_with_no_request_closes_its_connection_or_is_refused(server, admi
 
 def test_unknown_methods_and_fields_leave_the_connection_usable(admin):
     with fails("not supported") as caught:
-        admin.call("GetLog", {1: {1: "anything"}})
+        admin.call("GetWeather", {1: {1: "anything"}})
     assert caught.value.code == UNKNOWN_METHOD
     extra = {40: thrift.listing(thrift.STRUCT, [{1: "x"}]), 41: thrift.number(thrift.DOUBLE, 1)}
     assert admin.call("GetInfo", {1: admin.session, 2: 17, **extra})[2] == {1: b"Penstock"}

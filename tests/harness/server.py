@@ -70,6 +70,7 @@ class Server:
             raise RuntimeError(f"penstockd did not start:\n{self.log()}")
         self.port = int(ports["HiveServer2"])
         self.http_port = int(ports["HTTP"])
+        self.impala_port = int(ports.get("Impala", 0))
         self.url = f"jdbc:hive2://127.0.0.1:{self.port}/default"
 
     def log(self) -> str:
@@ -77,6 +78,10 @@ class Server:
 
     def connect(self, user: str = "admin", **options: Any) -> Client:
         self.clients.append(Client(self.port, user, **options))
+        return self.clients[-1]
+
+    def connect_as_impala(self, user: str = "admin") -> Client:
+        self.clients.append(Client(self.impala_port, user, sasl=False))
         return self.clients[-1]
 
     def children(self, role: str = "") -> list[int]:

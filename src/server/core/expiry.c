@@ -1,5 +1,7 @@
 #include "server/core/expiry.h"
 
+#include "server/core/tuning.h"
+
 #define ENDS_PER_STEP 32
 #define STEP_PAUSE_US 1000
 /* A review looks at each operation, so a session that has many is reviewed less often. */
@@ -73,6 +75,15 @@ static int64_t last_active(const Review *review, const Session *session)
     return active_at;
 }
 
+/* A session may only shorten the server's. */
+static int64_t idle_timeout_ms(const Session *session)
+{
+    int64_t server_ms = session->server->settings->idle_session_timeout;
+    const char *value = variables_get(session->variables, IDLE_SESSION_SETTING);
+    int64_t own_ms = value ? MIN(tuning_seconds(value), INT32_MAX) * 1000 : 0;
+    return own_ms && (!server_ms || own_ms < server_ms) ? own_ms : server_ms;
+}
+
 void expiry_review(Session *session)
 {
     const Settings *settings = session->server->settings;
@@ -86,7 +97,7 @@ void expiry_review(Session *session)
     is_due(&review, review.now, settings->idle_operation_timeout);
 
     const char *reason = NULL;
-    if (is_due(&review, last_active(&review, session), settings->idle_session_timeout))
+    if (is_due(&review, last_active(&review, session), idle_timeout_ms(session)))
         reason = "its session passed the idle_session_timeout";
     if (!session->connections &&
         is_due(&review, session->left_at, settings->disconnected_session_timeout))

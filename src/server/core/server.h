@@ -10,6 +10,7 @@
 #include "storage/storage.h"
 
 typedef struct Clerk Clerk;
+typedef struct Defaults Defaults;
 typedef struct Gate Gate;
 typedef struct Governor Governor;
 typedef struct Headroom Headroom;
@@ -47,6 +48,7 @@ typedef struct {
     SpoolSpace *spool_space;
     Quotas quotas;
     Sessions *sessions;
+    Defaults *defaults;
     Gate *gate;             /* NULL with authentication = none */
     Tokens *tokens;         /* NULL with no token_file */
     struct ssl_ctx_st *tls; /* NULL with no tls_certificate */

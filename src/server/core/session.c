@@ -8,8 +8,10 @@
 #include "catalog/catalog.h"
 #include "server/core/expiry.h"
 #include "server/core/groups.h"
+#include "server/core/recap.h"
 #include "server/core/temporaries.h"
 #include "server/core/tombstones.h"
+#include "server/core/tuning.h"
 #include "store/clerk.h"
 
 #define SESSION_ID_BYTES 6
@@ -221,6 +223,7 @@ static void session_clear(void *data)
     g_strfreev(session->groups);
     g_free(session->end_reason);
     g_free(session->database);
+    g_clear_pointer(&session->last_closed, recap_free);
     variables_discard(session->variables, session->server->disk);
     g_clear_error(&session->open_error);
 }
@@ -345,17 +348,20 @@ static bool check_name(const char *user, GError **error)
                      MAX_USER_BYTES);
 }
 
-Opening *opening_new(GHashTable *configuration, GError **error)
+Opening *opening_new(Variables *variables)
 {
-    g_autoptr(Variables) variables = variables_new();
-    if (!variables_configure(variables, configuration, error))
-        return NULL;
+    Opening *opening = g_new(Opening, 1);
+    *opening = (Opening){.variables = variables};
+    return opening;
+}
+
+bool opening_configure(Opening *opening, GHashTable *configuration, GError **error)
+{
     const char *name = g_hash_table_lookup(configuration, "use:database");
     g_autofree char *valid = g_utf8_make_valid(name && *name ? name : DEFAULT_DATABASE, -1);
     g_autofree char *folded = text_fold(valid);
-    Opening *opening = g_new(Opening, 1);
-    *opening = (Opening){text_shorten(folded, MAX_DATABASE_BYTES), g_steal_pointer(&variables)};
-    return opening;
+    opening->database = text_shorten(folded, MAX_DATABASE_BYTES);
+    return variables_configure(opening->variables, configuration, error);
 }
 
 void opening_free(Opening *opening)
@@ -462,6 +468,8 @@ bool session_set_variable(Session *session, const char *name, const char *value,
     g_autofree char *old = g_strdup(variables_get(session->variables, name));
     if (!variables_set(session->variables, name, value, error))
         return false;
+    if (session->timer && g_str_equal(name, IDLE_SESSION_SETTING))
+        event_active(session->timer, 0, 0);
     if (count_variables(session, error))
         return true;
     if (old)
@@ -529,6 +537,8 @@ void session_close_operation(Sessions *sessions, Operation *operation, const cha
         return;
     if (!operation_has_ended(operation))
         operation_cancel(operation, reason);
+    g_clear_pointer(&operation->session->last_closed, recap_free);
+    operation->session->last_closed = recap_new(operation);
     g_hash_table_remove(sessions->operations, &operation->handle);
     quota_add(&operation->session->server->quotas.operations, operation->holder.name, -1);
     g_queue_unlink(&g_steal_pointer(&operation->session)->operations, &operation->session_link);

@@ -17,7 +17,8 @@ typedef struct Session {
     char *database;
     Variables *variables; /* only session.c changes them */
     GQueue operations;
-    int64_t temporaries; /* marks its temporary tables; 0 until it makes one */
+    struct Recap *last_closed; /* of its operations; NULL at first */
+    int64_t temporaries;       /* marks its temporary tables; 0 until it makes one */
     struct Sponsor *temporaries_sponsor;
 
     Server *server;
@@ -71,13 +72,15 @@ bool sessions_are_closing(const Sessions *sessions);
 /* Applies new timeouts. */
 void sessions_review(const Sessions *sessions);
 
-/* What a client's configuration asks of a new session. Any thread may make one. */
+/* What a client's configuration asks of a new session. Any thread may configure it. */
 typedef struct {
     char *database;
     Variables *variables;
 } Opening;
 
-Opening *opening_new(GHashTable *configuration, GError **error);
+/* Takes over the variables that it starts with. */
+Opening *opening_new(Variables *variables);
+bool opening_configure(Opening *opening, GHashTable *configuration, GError **error);
 void opening_free(Opening *opening);
 
 /*

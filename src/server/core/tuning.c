@@ -3,11 +3,14 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "server/core/clock.h"
 #include "server/core/tuning_names.h"
 
 #define FLAGS "true|false|1|0"
+#define MAX_SETTING_NAME 64
+#define MAX_SIZE 0x1p62
 #define JAVA_ZONE "-Duser.timezone"
 
 /* Impala's scripts put values between quotes. */
@@ -62,6 +65,34 @@ static bool check_seconds(const char *value, GError **error)
     return read_seconds(value, &seconds, error);
 }
 
+/* As Impala spells a size: 512m, 1.5GB. */
+static bool read_bytes(const char *value, int64_t *bytes)
+{
+    static const char prefixes[] = "kmgt";
+    g_autofree char *word = bare_word(value);
+    *bytes = -1;
+    if (!g_regex_match_simple("^(\\d+|(\\d+\\.?\\d*|\\.\\d+) *[kmgt])b?$", word, G_REGEX_RAW, 0))
+        return g_str_equal(word, "-1");
+    const char *prefix = strpbrk(word, prefixes);
+    int64_t unit = prefix ? KIB << 10 * (strchr(prefixes, *prefix) - prefixes) : 1;
+    *bytes = (int64_t)MIN(g_ascii_strtod(word, NULL) * (double)unit, MAX_SIZE);
+    return true;
+}
+
+int64_t tuning_bytes(const char *value)
+{
+    int64_t bytes = 0;
+    read_bytes(value, &bytes);
+    return bytes;
+}
+
+static bool check_bytes(const char *value, GError **error)
+{
+    int64_t bytes = 0;
+    return read_bytes(value, &bytes) ||
+           error_set(error, ERR_INVALID, "'%.100s' is not a size, such as 512m or 2g", value);
+}
+
 static bool check_count(const char *value, GError **error)
 {
     return tuning_count(value) >= 0 ||
@@ -104,6 +135,15 @@ typedef struct {
 static const HonouredSetting honoured[] = {
     {RUNNING_LIMIT_SETTING, check_seconds, NULL},
     {TIMEOUT_SETTING, check_seconds, NULL},
+    {IDLE_QUERY_SETTING, check_seconds, NULL},
+    {IDLE_SESSION_SETTING, check_seconds, NULL},
+    {CPU_LIMIT_SETTING, check_seconds, NULL},
+    {ROWS_LIMIT_SETTING, check_count, NULL},
+    {MEMORY_LIMIT_SETTING, check_bytes, NULL},
+    {SCRATCH_LIMIT_SETTING, check_bytes, NULL},
+    {SCAN_LIMIT_SETTING, check_bytes, NULL},
+    {IGNORE_MISSING_SETTING, NULL, FLAGS},
+    {SUBSTITUTE_SETTING, NULL, FLAGS},
     {ZONE_SETTING, clock_check, NULL},
     {UNIX_ZONE_SETTING, NULL, FLAGS},
     {PROGRESS_SETTING, NULL, FLAGS},
@@ -114,7 +154,7 @@ static const HonouredSetting honoured[] = {
     {MAX_FILES_SETTING, check_count, NULL},
     {DIALECT_SETTING, NULL, "hive|impala"},
     {FORMATTER_SETTING, NULL, "datetime|simple"},
-    {QUOTING_SETTING, NULL, "column|standard"},
+    {QUOTING_SETTING, NULL, "column|standard|none"},
     {STRICT_TIMESTAMPS_SETTING, NULL, FLAGS},
     {MSCK_SETTING, NULL, "throw|skip|ignore"},
     {TYPE_CHANGES_SETTING, NULL, FLAGS},
@@ -130,9 +170,9 @@ static const HonouredSetting *find_honoured(const char *name)
     return NULL;
 }
 
-static const FixedSetting *find_fixed(const char *name)
+static const FixedSetting *find_fixed(const FixedSetting *list, const char *name)
 {
-    for (const FixedSetting *fixed = tuning_fixed; fixed->pattern; fixed++)
+    for (const FixedSetting *fixed = list; fixed->pattern; fixed++)
         if (g_pattern_match_simple(fixed->pattern, name))
             return fixed;
     return NULL;
@@ -149,13 +189,87 @@ Tuning tuning_of(const char *name)
 {
     if (find_honoured(name))
         return TUNING_HONOURED;
-    /* Vendors add names of their own, and old scripts have those that Hive has dropped. */
-    if (g_str_has_prefix(name, "hive.") && !is_listed(tuning_limit_words, name))
-        return TUNING_IGNORED;
-    return find_fixed(name) || is_listed(tuning_idle_numbers, name) ||
+    return find_fixed(tuning_fixed, name) || is_listed(tuning_idle_numbers, name) ||
                    is_listed(tuning_idle_flags, name) || is_listed(tuning_idle, name)
                ? TUNING_IGNORED
                : TUNING_UNKNOWN;
+}
+
+bool tuning_asks_for_default(const char *name, const char *value)
+{
+    return !strchr(name, '.') && find_honoured(name) && tuning_is(value, "|");
+}
+
+typedef struct {
+    const char *name;
+    const char *nearest;
+    unsigned distance;
+} Search;
+
+/* A short name is allowed one slip, and a long one two. */
+static void compare(Search *search, const char *ours)
+{
+    unsigned distance = text_distance(search->name, ours);
+    if (distance < search->distance && distance <= (strlen(ours) < 10 ? 1U : 2U))
+        *search = (Search){search->name, ours, distance};
+}
+
+const char *tuning_near_miss(const char *name)
+{
+    static const char *const others[] = {
+        "wmapp", "wmpool", "applicationname", "request_pool", "timezone", ENGINE_SETTING,
+    };
+    Search search = {name, NULL, G_MAXUINT};
+    if (strlen(name) > MAX_SETTING_NAME || find_honoured(name) || find_fixed(tuning_fixed, name))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(honoured); i++)
+        compare(&search, honoured[i].name);
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        compare(&search, others[i]);
+    bool means_dialect = g_str_has_prefix(name, "penstock.") || g_str_equal(name, "dialect");
+    return search.nearest || !means_dialect ? search.nearest : DIALECT_SETTING;
+}
+
+/* Hive's and Hadoop's all have a dot. */
+static void add_option(GPtrArray *options, const char *name)
+{
+    if (!strchr(name, '.'))
+        g_ptr_array_add(options, (char *)name);
+}
+
+GPtrArray *tuning_impala_options(void)
+{
+    const char *const *const lists[] = {tuning_idle_numbers, tuning_idle_flags, tuning_idle};
+    GPtrArray *options = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(honoured); i++)
+        add_option(options, honoured[i].name);
+    for (const FixedSetting *fixed = tuning_fixed; fixed->pattern; fixed++)
+        add_option(options, fixed->pattern);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const char *const *name = lists[i]; *name; name++)
+            add_option(options, *name);
+    add_option(options, "request_pool");
+    add_option(options, "timezone");
+    g_ptr_array_add(options, DIALECT_SETTING);
+    g_ptr_array_sort(options, text_compare_indirect);
+    return options;
+}
+
+static const FixedSetting *find_fixed_for(const char *name, bool in_impala)
+{
+    const FixedSetting *fixed = in_impala ? find_fixed(tuning_fixed_in_impala, name) : NULL;
+    return fixed ? fixed : find_fixed(tuning_fixed, name);
+}
+
+char *tuning_default(const char *name)
+{
+    const HonouredSetting *setting = find_honoured(name);
+    if (setting)
+        return g_strdup(setting->choices                           ? ""
+                        : g_str_equal(name, SCRATCH_LIMIT_SETTING) ? "-1"
+                                                                   : "0");
+    const FixedSetting *fixed = find_fixed_for(name, true);
+    return fixed ? g_strndup(fixed->values, strcspn(fixed->values, "|")) : g_strdup("");
 }
 
 static bool refuse(const char *name, const char *value, GError **error)
@@ -198,13 +312,11 @@ static bool check_form(const char *name, const char *value, GError **error)
     return !is_listed(tuning_idle_flags, name) || check_choice(value, FLAGS, error);
 }
 
-bool tuning_check(const char *name, const char *value, GError **error)
+bool tuning_check(const char *name, const char *value, const char *dialect, GError **error)
 {
     Tuning tuning = tuning_of(name);
-    /* It may be a later version's limit, or one that is mistyped. */
     if (tuning == TUNING_UNKNOWN)
-        return !g_str_has_prefix(name, "hive.") ||
-               error_set(error, ERR_UNSUPPORTED, "Unknown setting %s", name);
+        return true;
     /* No value is how Impala says to go back to the default. */
     if (tuning == TUNING_IGNORED && tuning_is(value, "|"))
         return true;
@@ -212,7 +324,8 @@ bool tuning_check(const char *name, const char *value, GError **error)
         refuse(name, value, error);
         return error_hint(error, "Leave out " JAVA_ZONE ", and use SET TIME ZONE.");
     }
-    const FixedSetting *fixed = find_fixed(name);
+    const FixedSetting *fixed =
+        tuning == TUNING_HONOURED ? NULL : find_fixed_for(name, tuning_is(dialect, "impala"));
     if (fixed)
         return check_fixed(fixed, name, value, error);
     if (check_form(name, value, error))

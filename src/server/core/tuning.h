@@ -18,6 +18,8 @@
 #define IMPALA_FORMAT_SETTING "default_file_format"
 #define MSCK_SETTING "hive.msck.path.validation"
 #define TYPE_CHANGES_SETTING "hive.metastore.disallow.incompatible.col.type.changes"
+#define IGNORE_MISSING_SETTING "hive.exec.drop.ignorenonexistent"
+#define SUBSTITUTE_SETTING "hive.variable.substitute"
 #define DIALECT_SETTING "penstock.dialect"
 #define FORMATTER_SETTING "hive.datetime.formatter"
 #define QUOTING_SETTING "hive.support.quoted.identifiers"
@@ -31,18 +33,43 @@ typedef enum { TUNING_UNKNOWN, TUNING_IGNORED, TUNING_HONOURED } Tuning;
 Tuning tuning_of(const char *name);
 
 /* Refuses a malformed value, and one that would change an answer or set a limit there, and does not
- * here. */
-bool tuning_check(const char *name, const char *value, GError **error);
+ * here. `dialect` is the value of that setting, or NULL. */
+bool tuning_check(const char *name, const char *value, const char *dialect, GError **error);
+
+/* As an empty value does for Impala's options. */
+bool tuning_asks_for_default(const char *name, const char *value);
+
+/* The name of ours that one which we do not act on was probably meant to be, or NULL. */
+const char *tuning_near_miss(const char *name);
+
+/* All of Impala's query options, and the dialect. The array borrows them. */
+GPtrArray *tuning_impala_options(void);
+
+/* What holds while an option is not set, as Impala would show it. */
+char *tuning_default(const char *name);
 
 /* The first counts the time for which a query runs, and the second all since it was sent. */
 #define RUNNING_LIMIT_SETTING "exec_time_limit_s"
 #define TIMEOUT_SETTING "hive.query.timeout.seconds"
+/* These count the time for which a client asks nothing of a query, and of its session. */
+#define IDLE_QUERY_SETTING "query_timeout_s"
+#define IDLE_SESSION_SETTING "idle_session_timeout"
+#define CPU_LIMIT_SETTING "cpu_limit_s"
 
 /* The value of one of those, which has passed tuning_check. 0 is no limit. */
 int64_t tuning_seconds(const char *value);
 
+#define ROWS_LIMIT_SETTING "num_rows_produced_limit"
+
 /* The same for a setting that counts something. */
 int64_t tuning_count(const char *value);
+
+#define MEMORY_LIMIT_SETTING "mem_limit"
+#define SCRATCH_LIMIT_SETTING "scratch_limit"
+#define SCAN_LIMIT_SETTING "scan_bytes_limit"
+
+/* And for those, which may also be -1. */
+int64_t tuning_bytes(const char *value);
 
 /* Whether a value, which may be NULL or quoted, is one of the lower-case words between bars. */
 bool tuning_is(const char *value, const char *choices);

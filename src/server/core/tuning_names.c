@@ -2,7 +2,7 @@
 
 #include "server/core/tuning.h"
 
-#define USE_POOL "An administrator can set QUERY_MEMORY_LIMIT on the pool."
+#define USE_MEM_LIMIT "MEM_LIMIT limits a query's memory."
 #define USE_TRIGGER "An administrator can add a trigger to the resource plan."
 #define USE_STATEMENT_SIZE "The server has the setting max_statement_size."
 #define USE_PROPERTY "Set a property of the table."
@@ -17,25 +17,20 @@
 
 const FixedSetting tuning_fixed[] = {
     /* Limits. */
-    {"mem_limit*", NO_LIMIT, USE_POOL},
-    {"buffer_pool_limit", NO_LIMIT, USE_POOL},
-    {"scratch_limit", "-1", USE_TRIGGER},
+    {"mem_limit_coordinators", NO_LIMIT, USE_MEM_LIMIT},
+    {"mem_limit_executors", NO_LIMIT, USE_MEM_LIMIT},
+    {"buffer_pool_limit", NO_LIMIT, USE_MEM_LIMIT},
     {"disable_unsafe_spills", OFF, USE_TRIGGER},
-    {"cpu_limit_s", NO_LIMIT, USE_TRIGGER},
-    {"scan_bytes_limit", NO_LIMIT, USE_TRIGGER},
-    {"*rows_produced_limit", NO_LIMIT, USE_TRIGGER},
-    {"thread_reservation*_limit", NO_LIMIT, USE_TRIGGER},
+    {"join_rows_produced_limit", NO_LIMIT, USE_TRIGGER},
+    {"thread_reservation_limit", NO_LIMIT, USE_TRIGGER},
+    {"thread_reservation_aggregate_limit", NO_LIMIT, USE_TRIGGER},
     {"mapreduce.job.max.map", "-1", USE_TRIGGER},
     {"mapreduce.job.local-fs.*limit.bytes", "-1", USE_TRIGGER},
     {"mapreduce.task.local-fs.*limit.bytes", "-1", USE_TRIGGER},
     {"hive.spark.*.max.tasks", "-1", USE_TRIGGER},
-    {"query_timeout_s", NO_LIMIT, "EXEC_TIME_LIMIT_S limits a query's time."},
-    {"idle_session_timeout", NO_LIMIT, "The server has a setting of that name."},
     {"hive.server2.idle.*.timeout", NO_TIME_LIMIT, "The server has settings for idle sessions."},
     {"hive.server2.limit.*", NO_LIMIT, "The server has settings for the number of sessions."},
     {"hive.query.max.length", "", USE_STATEMENT_SIZE},
-    {"max_statement_length_bytes", "", USE_STATEMENT_SIZE},
-    {"statement_expression_limit", "", USE_STATEMENT_SIZE},
     {"hive.server2.builtin.udf.*list", "", NULL},
     {"hive.conf.restricted.list", "", NULL},
     {"hive.conf.locked.list", "", NULL},
@@ -49,22 +44,21 @@ const FixedSetting tuning_fixed[] = {
 
     /* Which statements fail. */
     {"hive.mapred.mode", "nonstrict", NULL},
+    {"hive.strict.checks.bucketing", ON "|" OFF, NULL},
+    {"hive.strict.checks.type.safety", ON "|" OFF, NULL},
     {"hive.strict.checks.*", OFF, NULL},
     {"hive.ctas.external.tables", ON, NULL},
     {"hive.partition.pruning", "nonstrict", NULL},
     {"hive.test.rollbacktxn", OFF, NULL},
     {"hive.test.fail.*", OFF, NULL},
-    {"hive.merge.cardinality.check", ON, NULL},
     {"hive.error.on.empty.partition", OFF, NULL},
-    {"hive.exec.drop.ignorenonexistent", OFF, "Write IF EXISTS."},
     {"hive.insert.into.external.tables", ON, NULL},
     {"*metastore.partition.name.whitelist.pattern", "", NULL},
-    {"abort_on_error", ON, NULL},
     {"strict_mode", OFF, NULL},
 
     /* What a query means. From level 0.13, Hive divides integers as decimals. It has no 0.14. */
     {"hive.compat", "0.12|0.14", NULL},
-    {"decimal_v2", "", "Decimal arithmetic has one behaviour here."},
+    {"decimal_v2", "", "It is true with SET " DIALECT_SETTING "=impala."},
     {"utf8_mode", ON, NULL},
     {"allow_unsafe_casts", OFF, NULL},
     {"values_stmt_avoid_lossy_char_padding", OFF, NULL},
@@ -72,7 +66,6 @@ const FixedSetting tuning_fixed[] = {
     {"hive.default.nulls.last", ON, NULL},
     {"hive.*by.position.alias", ON, NULL},
     {"hive.outerjoin.supports.filters", ON, NULL},
-    {"hive.variable.substitute", ON, NULL},
     {"hive.typecheck.on.insert", ON, NULL},
     {"hive.masking.algo", "sha256", NULL},
     {"hive.datetime.formatter.resolver.style", "smart", NULL},
@@ -150,80 +143,94 @@ const FixedSetting tuning_fixed[] = {
     {0},
 };
 
+const FixedSetting tuning_fixed_in_impala[] = {
+    {"decimal_v2", ON, NULL},
+    {0},
+};
+
 /* clang-format off */
 const char *const tuning_idle_hooks[] = {
     "org.apache.hadoop.hive.ql.hooks.*printer", "org.apache.hadoop.hive.ql.hooks.print*",
     "org.apache.hadoop.hive.ql.hooks.atshook", "org.apache.hadoop.hive.ql.hooks.lineagelogger",
     "org.apache.hadoop.hive.ql.hooks.hiveprotologginghook",
-    NULL,
-};
-
-const char *const tuning_limit_words[] = {
-    "*max*", "*limit*", "*strict*", "*timeout*", "*quota*",
+    "org.apache.hadoop.hive.ql.hooks.verify*", "org.apache.hadoop.hive.ql.hooks.*checkerhook",
+    "org.apache.hadoop.hive.ql.hooks.*counter*hook", "org.apache.hadoop.hive.ql.hooks.*test*",
+    "org.apache.hadoop.hive.ql.hooks.updateinputaccesstimehook*",
     NULL,
 };
 
 const char *const tuning_idle_numbers[] = {
-    "mt_dop", "num_nodes", "num_scanner_threads", "batch_size", "max_errors", "max_fs_writers",
-    "max_cnf_exprs", "max_num_runtime_filters", "exec_single_node_rows_threshold",
-    "disable_codegen_rows_threshold", "fetch_rows_timeout_ms", "runtime_filter_wait_time_ms",
-    "lock_max_wait_time_s", "long_polling_time_ms", "mapred.reduce.tasks", "mapred.map.tasks",
-    "mapreduce.job.reduces", "mapreduce.job.maps", "hive.exec.reducers.max",
-    "hive.exec.parallel.thread.number",
+    "mapred.reduce.tasks", "mapred.map.tasks", "mapreduce.job.reduces", "mapreduce.job.maps",
+    "hive.exec.reducers.max", "hive.exec.parallel.thread.number", "batch_size",
+    "disable_codegen_rows_threshold", "exec_single_node_rows_threshold", "fetch_rows_timeout_ms",
+    "lock_max_wait_time_s", "long_polling_time_ms", "max_cnf_exprs", "max_errors", "max_fs_writers",
+    "max_num_runtime_filters", "max_statement_length_bytes", "mt_dop", "num_nodes",
+    "num_scanner_threads", "runtime_filter_wait_time_ms", "statement_expression_limit",
     NULL,
 };
 
 const char *const tuning_idle_flags[] = {
-    "disable_codegen*", "disable_*_cache", "disable_cached_reads", "disable_*_num_rows_estimate",
-    "disable_optimized_*", "disable_outermost_topn", "disable_row_runtime_filtering",
-    "disable_streaming_preaggregations", "appx_count_distinct", "sync_ddl", "live_progress",
-    "live_summary", "spool_query_results", "spool_all_results_for_retries",
-    "optimize_partition_key_scans", "optimize_simple_limit", "enable_*_rewrites", "enable_async_*",
-    "enable_tuple_*", "enable_distinct_semi_join_optimization", "enable_explain_calcite",
+    "abort_java_udf_on_exception", "abort_on_error", "aggregated_profile",
+    "allow_erasure_coded_files", "allow_unsupported_formats", "appx_count_distinct",
+    "async_codegen", "clean_dbcp_ds_cache", "compute_column_minmax_stats",
+    "compute_processing_cost", "delete_stats_in_truncate", "disable_cached_reads",
+    "disable_codegen", "disable_codegen_cache", "disable_data_cache",
+    "disable_hbase_num_rows_estimate", "disable_hdfs_num_rows_estimate",
+    "disable_optimized_iceberg_v2_read", "disable_optimized_json_count_star",
+    "disable_outermost_topn", "disable_row_runtime_filtering", "disable_streaming_preaggregations",
+    "enable_async_ddl_execution", "enable_async_load_data_execution", "enable_cnf_rewrites",
+    "enable_distinct_semi_join_optimization", "enable_explain_calcite", "enable_expr_rewrites",
     "enable_outer_join_to_inner_transformation", "enable_replan",
-    "enable_trivial_query_for_admission", "async_codegen", "retry_failed_queries",
-    "schedule_random_replica", "s3_skip_insert_staging", "shuffle_distinct_exprs",
-    "allow_erasure_coded_files", "allow_unsupported_formats", "refresh_updated_hms_partitions",
-    "use_dop_for_costing", "compute_column_minmax_stats", "compute_processing_cost",
-    "delete_stats_in_truncate", "abort_java_udf_on_exception",
-    "iceberg_predicate_pushdown_subsetting", "iceberg_disable_count_star_optimization",
-    "clean_dbcp_ds_cache", "use_null_slots_cache", "estimate_duplicate_in_preagg",
-    "use_calcite_planner", "hide_analyzed_query", "*_hbo_stats", "aggregated_profile",
-    "test_replan",
+    "enable_trivial_query_for_admission", "enable_tuple_analysis_in_aggregate",
+    "enable_tuple_cache", "enable_tuple_cache_verification", "estimate_duplicate_in_preagg",
+    "hide_analyzed_query", "iceberg_disable_count_star_optimization",
+    "iceberg_predicate_pushdown_subsetting", "optimize_partition_key_scans",
+    "optimize_simple_limit", "refresh_updated_hms_partitions", "retry_failed_queries",
+    "s3_skip_insert_staging", "schedule_random_replica", "shuffle_distinct_exprs",
+    "spool_all_results_for_retries", "spool_query_results", "store_hbo_stats", "sync_ddl",
+    "test_replan", "use_calcite_planner", "use_dop_for_costing", "use_hbo_stats",
+    "use_null_slots_cache",
     NULL,
 };
 
 const char *const tuning_idle[] = {
-    /* Hive's families whose limits bind only its own machinery. */
-    "hive.acid.*", "hive.arrow.*", "hive.auto.*", "hive.binary.record.*", "hive.cbo.*",
-    "hive.cli.*", "hive.cluster.*", "hive.compactor.*", "hive.direct.sql.*", "hive.driver.*",
-    "hive.druid.*", "hive.emr.*", "hive.exec.*", "hive.exim.*", "hive.explain.*", "hive.groupby.*",
-    "hive.hash*", "hive.index.*", "hive.io.*", "hive.join.*", "hive.kafka.*", "hive.limit.*",
-    "hive.llap.*", "hive.lock*", "hive.log*", "hive.map.*", "hive.mapjoin.*", "hive.mapred.*",
-    "hive.max.open.txns", "hive.merge.*", "hive.metastore.*", "hive.mr3.*", "hive.msck.*",
-    "hive.optimize.*", "hive.orc.*", "hive.otel.*", "hive.query*", "hive.repl.*", "hive.s3.*",
-    "hive.scheduled.*", "hive.script.*", "hive.server.*", "hive.server2.*", "hive.skewjoin.*",
-    "hive.spark.*", "hive.stats.*", "hive.strict.managed.tables", "hive.tez.*", "hive.thrift.*",
-    "hive.txn.*", "hive.vectorized.*", "hive.zookeeper.*",
+    /* Vendors add names of their own, and old scripts have those that Hive has dropped. */
+    "hive.*", "metastore.*", "tez.*", "mapreduce.*", "mapred.*", "yarn.*", "parquet.*", "orc.*",
+    "dfs.*", "fs.*", "io.*",
 
-    "tez.*", "mapreduce.*", "mapred.*", "yarn.*", "parquet*", "orc.*",
-
-    "runtime_*", "minmax_filter*", "*_buffer_size", "topn_bytes_limit", "broadcast_*",
-    "preagg_bytes_limit", "sort_run_bytes_limit", "analytic_rank_pushdown_threshold",
-    "large_agg_mem_threshold", "cte_threshold", "scan_node_codegen_threshold",
-    "*_correlation_factor", "codegen_*", "tuple_cache_*", "kudu_*", "*_kudu_*", "hbase_*", "orc_*",
-    "sync_hms_events_*", "*_result_spooling_mem", "planner", "fallback_planner",
-    "client_identifier", "compression_codec", "compute_stats_min_sample_size",
-    "default_hints_insert_statement", "default_join_distribution_mode", "default_ndv_scale",
-    "default_transactional_type", "enabled_runtime_filter_types", "explain_level",
-    "hdfs_scanner_non_reserved_bytes", "max_fragment_instances_per_node", "max_io_buffers",
-    "max_mem_estimate_for_admission", "max_num_filters_aggregated_per_host", "max_row_size",
-    "max_scan_range_length", "max_sort_run_size", "mem_estimate_scale_for_spilling_operator",
-    "num_remote_executor_candidates", "num_threads_for_table_migration", "prefetch_mode",
+    "agg_mem_correlation_factor", "analytic_rank_pushdown_threshold", "broadcast_bytes_limit",
+    "broadcast_cost_scale_factor", "broadcast_to_partition_factor", "client_identifier",
+    "codegen_cache_mode", "codegen_opt_level", "compression_codec", "compute_stats_min_sample_size",
+    "convert_kudu_utc_timestamps", "cte_threshold", "default_hints_insert_statement",
+    "default_join_distribution_mode", "default_ndv_scale", "default_spillable_buffer_size",
+    "default_transactional_type", "disable_kudu_local_timestamp_bloom_filter",
+    "enable_kudu_transaction", "enabled_runtime_filter_types", "explain_level", "fallback_planner",
+    "hbase_cache_blocks", "hbase_caching", "hdfs_scanner_non_reserved_bytes",
+    "join_selectivity_correlation_factor", "kudu_read_mode", "kudu_replica_selection",
+    "kudu_snapshot_read_timestamp_micros", "kudu_table_reserve_seconds", "large_agg_mem_threshold",
+    "max_fragment_instances_per_node", "max_io_buffers", "max_mem_estimate_for_admission",
+    "max_num_filters_aggregated_per_host", "max_result_spooling_mem", "max_row_size",
+    "max_scan_range_length", "max_sort_run_size", "max_spilled_result_spooling_mem",
+    "mem_estimate_scale_for_spilling_operator", "min_spillable_buffer_size",
+    "minmax_filter_fast_code_path", "minmax_filter_partition_columns",
+    "minmax_filter_sorted_columns", "minmax_filter_threshold", "minmax_filtering_level",
+    "num_remote_executor_candidates", "num_threads_for_table_migration", "orc_async_read",
+    "orc_read_statistics", "orc_schema_resolution", "parquet_annotate_strings_utf8",
+    "parquet_bloom_filter_write", "parquet_bloom_filtering", "parquet_dictionary_filtering",
+    "parquet_dictionary_runtime_filter_entry_limit", "parquet_file_size",
+    "parquet_late_materialization_threshold", "parquet_object_store_split_size",
+    "parquet_page_row_count_limit", "parquet_read_page_index", "parquet_read_statistics",
+    "parquet_write_page_index", "planner", "preagg_bytes_limit", "prefetch_mode",
     "processing_cost_min_threads", "query_cpu_count_divisor", "replica_preference",
     "report_skew_limit", "reservation_request_timeout", "resource_trace_ratio", "rm_initial_mem",
-    "seq_compression_mode", "show_create_table_partition_limit", "skip_unneeded_updates_col_limit",
-    "slot_count_strategy", "v_cpu_cores",
+    "runtime_bloom_filter_size", "runtime_filter_cardinality_reduction_scale",
+    "runtime_filter_error_rate", "runtime_filter_ids_to_skip", "runtime_filter_max_size",
+    "runtime_filter_min_size", "runtime_filter_mode", "runtime_in_list_filter_entry_limit",
+    "scan_node_codegen_threshold", "seq_compression_mode", "show_create_table_partition_limit",
+    "skip_unneeded_updates_col_limit", "slot_count_strategy", "sort_run_bytes_limit",
+    "sync_hms_events_strict_mode", "sync_hms_events_wait_time_s", "targeted_kudu_scan_range_length",
+    "topn_bytes_limit", "tuple_cache_budget_bytes_per_executor", "tuple_cache_placement_policy",
+    "tuple_cache_required_cost_reduction_factor", "v_cpu_cores", "write_kudu_utc_timestamps",
     NULL,
 };
 /* clang-format on */

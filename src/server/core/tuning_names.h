@@ -1,6 +1,7 @@
 /*
  * The settings of Hive, Hadoop and Impala that Penstock does not act on, as patterns with `*`. Each
- * list ends with NULL, and a name belongs to the first that has it.
+ * list ends with NULL, and a name belongs to the first that has it. Impala's are spelled out, as
+ * its shell takes only those that the server lists.
  */
 #pragma once
 
@@ -14,6 +15,9 @@ typedef struct {
 
 extern const FixedSetting tuning_fixed[];
 
+/* These go before them in the Impala dialect. */
+extern const FixedSetting tuning_fixed_in_impala[];
+
 /* They have no bearing on any answer. The first take a whole number, and the second true or false.
  */
 extern const char *const tuning_idle_numbers[];
@@ -22,6 +26,3 @@ extern const char *const tuning_idle[];
 
 /* Java classes that only report on a statement. */
 extern const char *const tuning_idle_hooks[];
-
-/* Any other name under `hive.` has no bearing either, unless it matches one of these. */
-extern const char *const tuning_limit_words[];

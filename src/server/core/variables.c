@@ -19,6 +19,7 @@ struct Variables {
     GHashTable *values;
     gatomicrefcount *sharers;
     size_t bytes;
+    GHashTable *defaults; /* may be NULL */
 };
 
 static const char *const routing_spellings[][2] = {
@@ -37,8 +38,17 @@ Variables *variables_new(void)
     return variables;
 }
 
+Variables *variables_new_over(const Variables *defaults)
+{
+    Variables *variables = variables_new();
+    variables->defaults = g_hash_table_ref(defaults->values);
+    return variables;
+}
+
 Variables *variables_copy(const Variables *variables)
 {
+    if (variables->defaults)
+        g_hash_table_ref(variables->defaults);
     g_atomic_ref_count_inc(variables->sharers);
     return g_memdup2(variables, sizeof *variables);
 }
@@ -49,6 +59,7 @@ void variables_free(Variables *variables)
         g_hash_table_unref(variables->values);
         g_free(variables->sharers);
     }
+    g_clear_pointer(&variables->defaults, g_hash_table_unref);
     g_free(variables);
 }
 
@@ -76,8 +87,8 @@ static GHashTable *values_to_change(Variables *variables)
     g_autoptr(Variables) other = variables_new();
     g_hash_table_foreach(variables->values, copy_entry, other->values);
     Variables shared = *variables;
-    *variables = (Variables){other->values, other->sharers, shared.bytes};
-    *other = shared;
+    *variables = (Variables){other->values, other->sharers, shared.bytes, shared.defaults};
+    *other = (Variables){.values = shared.values, .sharers = shared.sharers};
     return variables->values;
 }
 
@@ -95,7 +106,7 @@ char *variables_canonical_name(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *folded = text_fold(valid);
-    const char *canonical = without_prefix(folded, HIVECONF_PREFIX);
+    const char *canonical = without_prefix(without_prefix(folded, HIVECONF_PREFIX), "metaconf:");
     for (size_t i = 0; i < G_N_ELEMENTS(routing_spellings); i++)
         if (g_str_equal(without_prefix(canonical, HIVEVAR_PREFIX), routing_spellings[i][0]))
             return g_strdup(routing_spellings[i][1]);
@@ -110,7 +121,12 @@ bool variables_set(Variables *variables, const char *name, const char *value, GE
     pace_point();
     g_autofree char *key = variables_canonical_name(name);
     g_autofree char *text = g_utf8_make_valid(value, -1);
-    if (!g_str_has_prefix(key, HIVEVAR_PREFIX) && !tuning_check(key, text, error))
+    if (tuning_asks_for_default(key, text)) {
+        variables_unset(variables, key);
+        return true;
+    }
+    if (!g_str_has_prefix(key, HIVEVAR_PREFIX) &&
+        !tuning_check(key, text, variables_get(variables, DIALECT_SETTING), error))
         return false;
     bool routes = g_str_equal(key, APPLICATION_VARIABLE) || g_str_equal(key, POOL_VARIABLE);
     if (routes && strlen(text) > MAX_ROUTING_BYTES)
@@ -139,28 +155,55 @@ void variables_unset(Variables *variables, const char *name)
     g_hash_table_remove(values_to_change(variables), key);
 }
 
+static void add_name(void *name, void *value G_GNUC_UNUSED, void *names)
+{
+    g_hash_table_add(names, name);
+}
+
 GPtrArray *variables_names(const Variables *variables)
 {
-    return text_sorted_keys(variables->values);
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_foreach(variables->values, add_name, names);
+    if (variables->defaults)
+        g_hash_table_foreach(variables->defaults, add_name, names);
+    return text_sorted_keys(names);
 }
 
 const char *variables_get(const Variables *variables, const char *name)
 {
     g_autofree char *key = variables_canonical_name(name);
-    return g_hash_table_lookup(variables->values, key);
+    const char *value = g_hash_table_lookup(variables->values, key);
+    return value || !variables->defaults ? value : g_hash_table_lookup(variables->defaults, key);
 }
 
-bool variables_configure(Variables *variables, GHashTable *configuration, GError **error)
+static bool is_dialect(const char *name)
+{
+    g_autofree char *key = variables_canonical_name(name);
+    return g_str_equal(key, DIALECT_SETTING);
+}
+
+static bool configure(Variables *variables, GHashTable *configuration, bool only_dialect,
+                      GError **error)
 {
     GHashTableIter entries;
     void *key = NULL;
     void *value = NULL;
     for (g_hash_table_iter_init(&entries, configuration);
-         g_hash_table_iter_next(&entries, &key, &value);)
-        if (!g_str_has_prefix(key, "use:") &&
-            !variables_set(variables, without_prefix(key, "set:"), value, error))
+         g_hash_table_iter_next(&entries, &key, &value);) {
+        const char *name = without_prefix(key, "set:");
+        pace_point();
+        if (!g_str_has_prefix(key, "use:") && (!only_dialect || is_dialect(name)) &&
+            !variables_set(variables, name, value, error))
             return false;
+    }
     return true;
+}
+
+/* What other settings may be depends on the dialect, and a map has no order. */
+bool variables_configure(Variables *variables, GHashTable *configuration, GError **error)
+{
+    return configure(variables, configuration, true, error) &&
+           configure(variables, configuration, false, error);
 }
 
 /* As in Hive, a bare name is a Hive variable first. */
@@ -174,6 +217,8 @@ static const char *value_of_reference(const Variables *variables, const char *st
 
 char *variables_substitute(const Variables *variables, const char *text, size_t max_bytes)
 {
+    if (strstr(text, "${") && tuning_is(variables_get(variables, SUBSTITUTE_SETTING), TUNING_OFF))
+        return g_strdup(text);
     GString *result = g_string_new(NULL);
     for (const char *at; result->len <= max_bytes && (at = strstr(text, "${"));) {
         pace_point();

@@ -21,6 +21,9 @@ typedef struct Variables Variables;
 
 Variables *variables_new(void);
 
+/* With none of its own. `defaults` stand in for those that are not set, and must never change. */
+Variables *variables_new_over(const Variables *defaults);
+
 /* It takes constant time, and the copy may go to another thread. */
 Variables *variables_copy(const Variables *variables);
 void variables_free(Variables *variables);
@@ -38,7 +41,7 @@ bool variables_set(Variables *variables, const char *name, const char *value, GE
 
 void variables_unset(Variables *variables, const char *name);
 
-/* Sorted. The array borrows them. */
+/* Sorted, with those of the defaults. The array borrows them. */
 GPtrArray *variables_names(const Variables *variables);
 
 /* NULL if it is not set. */

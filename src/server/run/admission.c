@@ -102,6 +102,17 @@ static void set_limits(Admission *admission, Limits limits)
     admission->limits = limits;
 }
 
+void admission_lower_memory(Task *task, int64_t bytes, const char *source)
+{
+    Limits limits = task->admission->limits;
+    if (bytes >= limits.memory)
+        return;
+    g_autofree char *size = units_format(UNIT_BYTES, bytes);
+    limits.memory = bytes;
+    limits.memory_name = g_strdup_printf("the %s that %s gave it", size, source);
+    set_limits(task->admission, limits);
+}
+
 static void start(void *data, Limits limits)
 {
     Task *task = data;
@@ -244,6 +255,7 @@ void admission_close(Task *task, const GError *error)
     admission->is_closed = true;
     update_operation(task);
     governor_end(task->server->governor, &admission->governed, error);
+    memcpy(task->operation->metrics, query->metrics, sizeof query->metrics);
     bool was_refused = query->state == QUERY_KILLED || query->state == QUERY_REJECTED;
     if (was_refused)
         log_fate(task, query->end_reason);

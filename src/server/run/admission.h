@@ -43,6 +43,9 @@ bool admission_is_listed(const Task *task, int64_t now);
 /* Holds its job and its thread to what its pool's rates leave it. */
 void admission_apply_ceilings(void *task);
 
+/* For the run that is about to start. `source` names the limit in a refusal. */
+void admission_lower_memory(Task *task, int64_t bytes, const char *source);
+
 /* Rows that go to the spool's file are written once and read once. */
 void admission_count_spooled(Task *task, int64_t bytes);
 

@@ -7,6 +7,8 @@
 #include "server/core/tuning.h"
 #include "server/run/admission.h"
 #include "server/run/chore.h"
+#include "server/run/impala_answer.h"
+#include "server/run/query_limits.h"
 #include "server/run/time_limit.h"
 #include "server/run/turns.h"
 #include "server/run/views.h"
@@ -54,6 +56,8 @@ struct Course {
     GError *stop; /* the first cancel, timeout or kill */
     bool is_pressed;
     TimeLimit *time_limit;
+    TimeLimit *idle_limit;
+    QueryLimits *query_limits;
 };
 
 static void advance(Task *task);
@@ -289,6 +293,8 @@ static void end_stage(Task *task)
     } else if (is_on_thread(stage)) {
         governor_sample(task->server->governor, &task->admission->governed);
     }
+    if (course->query_limits && course->phase == TASK_EXECUTING)
+        query_limits_end(course->query_limits);
     if (stage->leave)
         stage->leave(task);
     g_clear_pointer(&task->stage_state, g_free);
@@ -391,6 +397,8 @@ static bool start_stage(Task *task, const Stage *stage)
         return false;
     }
     task->course->pending = stage;
+    if (task->course->query_limits && task->course->phase == TASK_EXECUTING)
+        query_limits_begin(task->course->query_limits);
     if (stage->waits)
         return begin_wait(task, stage);
     begin_on_thread(task, stage);
@@ -446,8 +454,11 @@ static const Stage *next_stage(Task *task)
 static void give_answer(Task *task)
 {
     Operation *operation = task->operation;
+    impala_answer_finish(task, task->course->committed);
+    operation->first_notice = operation->log->len;
     for (guint i = 0; i < task->notices->len; i++)
         operation_log(operation, "%s", (char *)task->notices->pdata[i]);
+    operation->end_of_notices = operation->log->len;
     if (task->modified_rows >= 0 && !task->error && !operation_has_ended(operation)) {
         operation->modified_rows = task->modified_rows;
         operation_log(operation, "Modified %" PRId64 " row(s)", task->modified_rows);
@@ -501,6 +512,8 @@ static void clean_up(Task *task)
         admission_close(task, task->error);
     enter(task, TASK_CLEANING);
     g_clear_pointer(&course->time_limit, time_limit_free);
+    g_clear_pointer(&course->idle_limit, time_limit_free);
+    g_clear_pointer(&course->query_limits, query_limits_free);
     if (task->type->end)
         task->type->end(task);
     g_clear_pointer(&task->lease, lease_release);
@@ -552,12 +565,14 @@ static void hold_operation(Task *task)
     task->operation->work = task;
 }
 
-static void apply_timeouts(Task *task)
+static void apply_limits(Task *task)
 {
     const char *value = variables_get(task_variables(task), TIMEOUT_SETTING);
     if (value)
         operation_set_timeout(task->operation, task->server->loop, tuning_seconds(value));
-    task->course->time_limit = time_limit_new(task);
+    task->course->time_limit = time_limit_on_running(task);
+    task->course->idle_limit = time_limit_on_idleness(task);
+    task->course->query_limits = query_limits_new(task);
 }
 
 static void take_up_type(Task *task)
@@ -567,8 +582,9 @@ static void take_up_type(Task *task)
     if (type->scope == SCOPE_TABLES) {
         task->lease = warehouse_lease(task->server->warehouse);
         task->commit = commit_new(task->server->warehouse, stages_sponsor(task));
-        apply_timeouts(task);
+        apply_limits(task);
     }
+    impala_answer_declare(task);
     task_hold_text(task);
     if (type->admin_only && !task->error)
         task_require_admin(task, type->admin_only);

@@ -60,6 +60,7 @@ struct Task {
     const char *warehouse_dir;
     PlanHost host;
     const Zone *zone;
+    SqlDialect dialect;
 
     /* The answer. */
     GPtrArray *columns; /* NULL if there is no result set */

@@ -11,6 +11,8 @@
 
 struct TimeLimit {
     Task *task;
+    int64_t (*measure_ms)(const Task *task);
+    const char *counted; /* completes "after so many seconds ..." */
     int64_t seconds;
     struct event *timer;
 };
@@ -19,32 +21,53 @@ struct TimeLimit {
 static void review(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
     TimeLimit *limit = data;
-    Query *query = admission_query(limit->task);
-    query_update_times(query, g_get_monotonic_time());
-    int64_t left_ms = limit->seconds * 1000 - query->metrics[METRIC_EXECUTION_MS];
+    int64_t left_ms = limit->seconds * 1000 - limit->measure_ms(limit->task);
     if (left_ms > 0) {
         struct timeval delay = timeval_from_us(MAX(left_ms, MIN_RECHECK_MS) * 1000);
         evtimer_add(limit->timer, &delay);
         return;
     }
     g_autoptr(GError) error = NULL;
-    error_set(&error, ERR_TIMEOUT,
-              "Query timed out after %" PRId64 " seconds of running, its EXEC_TIME_LIMIT_S",
-              limit->seconds);
+    error_set(&error, ERR_TIMEOUT, "Query timed out after %" PRId64 " seconds %s", limit->seconds,
+              limit->counted);
     stages_stop(limit->task, error);
 }
 
-TimeLimit *time_limit_new(Task *task)
+static TimeLimit *start(TimeLimit kind, const char *setting)
 {
-    const char *value = variables_get(task_variables(task), RUNNING_LIMIT_SETTING);
-    int64_t seconds = value ? tuning_seconds(value) : 0;
-    if (seconds <= 0)
+    const char *value = variables_get(task_variables(kind.task), setting);
+    kind.seconds = value ? MIN(tuning_seconds(value), INT32_MAX) : 0;
+    if (kind.seconds <= 0)
         return NULL;
-    TimeLimit *limit = g_new(TimeLimit, 1);
-    *limit =
-        (TimeLimit){task, MIN(seconds, INT32_MAX), evtimer_new(task->server->loop, review, limit)};
+    TimeLimit *limit = g_memdup2(&kind, sizeof kind);
+    limit->timer = evtimer_new(kind.task->server->loop, review, limit);
     evtimer_add(limit->timer, &(struct timeval){.tv_sec = limit->seconds});
     return limit;
+}
+
+static int64_t running_ms(const Task *task)
+{
+    Query *query = admission_query(task);
+    query_update_times(query, g_get_monotonic_time());
+    return query->metrics[METRIC_EXECUTION_MS];
+}
+
+TimeLimit *time_limit_on_running(Task *task)
+{
+    return start((TimeLimit){task, running_ms, .counted = "of running, its EXEC_TIME_LIMIT_S"},
+                 RUNNING_LIMIT_SETTING);
+}
+
+static int64_t idle_ms(const Task *task)
+{
+    const Operation *operation = task->operation;
+    return operation->watchers ? 0 : (g_get_monotonic_time() - operation->asked_at) / 1000;
+}
+
+TimeLimit *time_limit_on_idleness(Task *task)
+{
+    return start((TimeLimit){task, idle_ms, .counted = "of client inactivity, its QUERY_TIMEOUT_S"},
+                 IDLE_QUERY_SETTING);
 }
 
 void time_limit_free(TimeLimit *limit)

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "server/core/clock.h"
+#include "server/core/manner.h"
 #include "server/statement/backup.h"
 #include "server/statement/grants.h"
 #include "server/statement/incidents.h"
@@ -228,6 +229,7 @@ void dispatch_statement(Server *server, Operation *operation, GByteArray *bytes,
                    .variables = variables_copy(variables),
                    .max_bytes = server->settings->max_statement_size};
     g_autoptr(GError) error = NULL;
+    operation->dialect = manner_of(variables).dialect;
     Task *task = make_task(server, operation, &draft, &error);
     draft_clear(&draft);
     if (!task) {

@@ -4,37 +4,65 @@
 
 #include "base/error.h"
 #include "server/core/tuning.h"
+#include "wm/run/route.h"
+
+#define IMPALA_COLUMNS "option string,value string,level string"
 
 typedef struct {
     Variables *variables; /* a copy, if all are to be listed */
 } Listing;
 
-static void show(Task *task, const Variables *variables, const char *name)
+static const char *value_of(const Task *task, const Variables *variables, const char *name)
 {
     g_autofree char *key = variables_canonical_name(name);
-    const char *value =
-        g_str_equal(key, ZONE_SETTING) ? zone_name(task->zone) : variables_get(variables, key);
-    g_autofree char *line =
-        value ? g_strconcat(name, "=", value, NULL) : g_strconcat(name, " is undefined", NULL);
-    task_add_row(task, "t", line);
+    return g_str_equal(key, ZONE_SETTING) ? zone_name(task->zone) : variables_get(variables, key);
+}
+
+/* Impala's shell shows only the regular and advanced options, unless it is asked for all. */
+static void show_option(Task *task, const Variables *variables, const char *name, bool with_idle)
+{
+    g_autofree char *key = variables_canonical_name(name);
+    const char *set = value_of(task, variables, name);
+    bool is_idle = tuning_of(key) == TUNING_IGNORED;
+    if (is_idle && !set && !with_idle)
+        return;
+    g_autofree char *option = g_ascii_strup(name, -1);
+    g_autofree char *value = set ? route_unquote(set) : tuning_default(key);
+    task_add_row(task, "ttt", option, value ? value : "", is_idle ? "DEVELOPMENT" : "REGULAR");
+}
+
+static void show(Task *task, const Variables *variables, const char *name)
+{
+    const char *value = value_of(task, variables, name);
+    if (task->dialect == DIALECT_IMPALA)
+        show_option(task, variables, name, true);
+    else if (value)
+        task_say(task, "%s=%s", name, value);
+    else
+        task_say(task, "%s is undefined", name);
 }
 
 /* Hive's word for all is -v. */
 static void list(Task *task, const char *name)
 {
-    task_set_columns(task, "set string");
+    if (task->dialect != DIALECT_IMPALA)
+        task_set_columns(task, "set string");
     if (name && !g_str_equal(name, "-v") && !g_str_equal(name, "all"))
-        show(task, task->session->variables, name);
+        show(task, task_variables(task), name);
     else
-        ((Listing *)task->state)->variables = variables_copy(task->session->variables);
+        ((Listing *)task->state)->variables = variables_copy(task_variables(task));
 }
 
 static bool show_all(Task *task, GError **error G_GNUC_UNUSED)
 {
-    const Listing *listing = task->state;
-    g_autoptr(GPtrArray) names = variables_names(listing->variables);
+    const Variables *variables = ((Listing *)task->state)->variables;
+    bool in_impala = task->dialect == DIALECT_IMPALA;
+    g_autoptr(GPtrArray) names = in_impala ? tuning_impala_options() : variables_names(variables);
     for (guint i = 0; i < names->len; i++)
-        show(task, listing->variables, names->pdata[i]);
+        if (in_impala)
+            show_option(task, variables, names->pdata[i], task->statement->name != NULL);
+        else
+            show(task, variables, names->pdata[i]);
     return true;
 }
 
@@ -72,17 +100,30 @@ static char *uncomment(const char *name, const char *value)
     return g_strstrip(bare);
 }
 
-/* An unknown name may be a limit of another server's, which must not seem to hold here. */
+static bool is_server_setting(const char *name)
+{
+    const SettingSpec *spec = setting_specs;
+    while (spec->name && !g_str_equal(spec->name, name))
+        spec++;
+    return spec->name != NULL;
+}
+
+/* What does not hold here must not seem to. */
+static void warn_if_idle(Task *task, const char *key, Tuning tuning)
+{
+    const char *nearest = tuning_near_miss(key);
+    if (nearest)
+        task_notice(task, "%s is only a variable. Did you mean %s?", key, nearest);
+    else if (tuning == TUNING_IGNORED)
+        task_notice(task, "%s has no effect in Penstock", key);
+    else if (tuning == TUNING_UNKNOWN && is_server_setting(key))
+        task_notice(task, "%s is only a variable: SET does not change the server's setting", key);
+}
+
 static bool assign(Task *task, const char *name, const char *value)
 {
     g_autofree char *key = variables_canonical_name(name);
     Tuning tuning = tuning_of(key);
-    if (tuning == TUNING_UNKNOWN && !g_str_has_prefix(key, HIVEVAR_PREFIX) &&
-        !g_str_has_prefix(name, HIVECONF_PREFIX)) {
-        error_set(&task->error, ERR_UNSUPPORTED, "Unknown setting %s", name);
-        return error_hint(&task->error, "A variable of your own is SET " HIVEVAR_PREFIX "%s=...",
-                          name);
-    }
     g_autofree char *bare = tuning == TUNING_UNKNOWN ? NULL : uncomment(key, value);
     value = bare ? bare : value;
     if (bare && !check_ends(key, value, &task->error))
@@ -94,8 +135,8 @@ static bool assign(Task *task, const char *name, const char *value)
         return false;
     if (!session_set_variable(task->session, key, value, &task->error))
         return false;
-    if (tuning == TUNING_IGNORED && engine < 0)
-        task_notice(task, "%s has no effect in Penstock", key);
+    if (engine < 0 && !g_str_has_prefix(key, HIVEVAR_PREFIX))
+        warn_if_idle(task, key, tuning);
     return true;
 }
 
@@ -105,6 +146,8 @@ static bool set(Task *task, GError **error)
     if (statement->name &&
         (strpbrk(statement->name, " \t\r\n") || g_str_has_suffix(statement->name, ":")))
         return error_set(error, ERR_SYNTAX, "syntax error: expected name=value after SET");
+    if (task->dialect == DIALECT_IMPALA)
+        task_set_columns(task, IMPALA_COLUMNS);
     if (statement->value)
         return assign(task, statement->name, statement->value);
     list(task, statement->name);

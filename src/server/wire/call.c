@@ -113,7 +113,7 @@ void call_write_handle(HsHandleId *id, const Handle *handle)
 }
 
 /* A malformed handle reads as zeros, which no real one is. */
-static Handle read_handle(const HsHandleId *id)
+Handle call_read_handle(const HsHandleId *id)
 {
     Handle handle = {0};
     if (id->guid && id->guid->len == HANDLE_BYTES && id->secret &&
@@ -126,7 +126,7 @@ static Handle read_handle(const HsHandleId *id)
 
 Session *call_find_session(const Call *call, const HsSessionHandle *handle, GError **error)
 {
-    Handle wanted = read_handle(handle->id);
+    Handle wanted = call_read_handle(handle->id);
     Session *session =
         sessions_find(call->client->server->sessions, &wanted, call->client->user, error);
     return session && session_use(session, &call->client->seat, error) ? session : NULL;
@@ -142,7 +142,7 @@ Operation *call_find_operation(Call *call, const HsOperationHandle *handle, GErr
 {
     if (call->operation)
         return call->operation;
-    Handle wanted = read_handle(handle->id);
+    Handle wanted = call_read_handle(handle->id);
     Operation *operation =
         sessions_find_operation(call->client->server->sessions, &wanted, call->client->user, error);
     if (!operation || !session_use(operation->session, &call->client->seat, error))

@@ -8,6 +8,7 @@
 #define LIGHT_BYTES 131072
 
 #define SESSION_CLOSED "its session was closed"
+#define CLIENT_CLOSED "its client closed it"
 
 typedef struct Call Call;
 
@@ -66,6 +67,7 @@ bool call_reply(Call *call, void *reply, HsStatus *status, const GError *error);
 bool call_reply_status(Call *call, const GError *error);
 
 void call_write_handle(HsHandleId *id, const Handle *handle);
+Handle call_read_handle(const HsHandleId *id);
 Session *call_find_session(const Call *call, const HsSessionHandle *handle, GError **error);
 
 /* The operation stays valid, and wakes the call, until the call ends. */

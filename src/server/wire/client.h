@@ -27,6 +27,7 @@ typedef struct {
     Seat seat;
     char *user;        /* or NULL; with authentication on, only OpenSession is called without one */
     bool is_dismissed; /* it is closed once the reply is out */
+    bool on_impala_port;
     struct event *wake;
     Payer payer;
     size_t held_bytes;

@@ -410,7 +410,8 @@ static void evict(void *connection)
     connection_close(connection);
 }
 
-void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer)
+void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer,
+                     bool on_impala_port)
 {
     Server *server = wire->server;
     Connection *connection = g_new(Connection, 1);
@@ -418,6 +419,7 @@ void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char
         .client = {.server = server,
                    .wire = wire,
                    .channel = &connection->channel,
+                   .on_impala_port = on_impala_port,
                    .wake = evtimer_new(server->loop, serve, connection)},
         .all = all,
         .link.data = connection,

@@ -6,7 +6,8 @@
 typedef struct Connection Connection;
 
 /* It joins `all`, and leaves it when it closes. */
-void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer);
+void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char *peer,
+                     bool on_impala_port);
 
 /* Frees it, once no thread is at work for it. Its sessions stay for a while. */
 void connection_close(Connection *connection);

@@ -1,4 +1,4 @@
-/* The HiveServer2 port, and the connections that it has accepted. */
+/* The HiveServer2 port and Impala's, and the connections that they have accepted. */
 #pragma once
 
 #include "server/core/server.h"

@@ -1,6 +1,7 @@
 #include "server/wire/methods.h"
 
 #include "server/wire/fetch.h"
+#include "server/wire/impala_calls.h"
 #include "server/wire/metadata_calls.h"
 #include "server/wire/operation_calls.h"
 #include "server/wire/session_calls.h"
@@ -38,6 +39,13 @@ static const Method methods[] = {
      call_get_primary_keys},
     {"GetCrossReference", hs_session_request_get_type, SESSION_OF(HsSessionRequest),
      call_get_cross_reference},
+    {"CloseImpalaOperation", hs_operation_request_get_type, OPERATION_OF(HsOperationRequest),
+     call_close_with_count},
+    {"GetLog", hs_operation_request_get_type, OPERATION_OF(HsOperationRequest), call_get_log},
+    {"GetRuntimeProfile", hs_profile_request_get_type, SESSION_OF(HsProfileRequest),
+     call_get_profile},
+    {"GetExecSummary", hs_summary_request_get_type, SESSION_OF(HsSummaryRequest), call_get_summary},
+    {"PingImpalaHS2Service", hs_session_request_get_type, SESSION_OF(HsSessionRequest), call_ping},
 };
 
 const Method *method_find(const char *name)
@@ -65,7 +73,7 @@ Urgency method_urgency(const Method *method, const Call *call)
     const Operation *operation = call->operation;
     CallHandler handler = method ? method->handler : NULL;
     if (operation && operation->session &&
-        (handler == call_close_operation ||
+        (handler == call_close_operation || handler == call_close_with_count ||
          (handler == call_cancel && !operation_has_ended(operation))))
         return URGENCY_AT_ONCE;
     if (handler == call_close_session &&

@@ -201,6 +201,6 @@ bool call_close_operation(Call *call)
     g_autoptr(GError) error = NULL;
     Operation *operation = requested_operation(call, &error);
     if (operation)
-        session_close_operation(call->client->server->sessions, operation, "its client closed it");
+        session_close_operation(call->client->server->sessions, operation, CLIENT_CLOSED);
     return call_reply_status(call, error);
 }

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "config.h"
 #include "server/core/audit.h"
+#include "server/core/defaults.h"
 #include "server/wire/login.h"
 
 /* Hive's answer for the names of columns, databases and tables. */
@@ -13,8 +14,18 @@
 static void read_configuration(Call *call)
 {
     const HsOpenSessionRequest *request = call->request;
-    call->product = opening_new(request->configuration, &call->error);
-    call->free_product = (GDestroyNotify)opening_free;
+    opening_configure(call->product, request->configuration, &call->error);
+}
+
+static bool await_configuration(Call *call)
+{
+    const Client *client = call->client;
+    if (!call->product) {
+        call->product =
+            opening_new(defaults_variables(client->server->defaults, client->on_impala_port));
+        call->free_product = (GDestroyNotify)opening_free;
+    }
+    return call_do(call, read_configuration, call->is_heavy);
 }
 
 static bool start_opening(Call *call, GError **error)
@@ -70,7 +81,7 @@ bool call_open_session(Call *call)
     if (!call->opening && brings_password &&
         !call_check_password(call, request->username, request->password, &error))
         return false;
-    if (!error && !call_do(call, read_configuration, call->is_heavy))
+    if (!error && !await_configuration(call))
         return false;
     if (!call->opening && !error)
         start_opening(call, &error);
