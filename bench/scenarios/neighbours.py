@@ -59,7 +59,8 @@ def watch_the_page(client: Neighbour) -> None:
 
 
 def load_data(system: Penstock, client: Neighbour) -> None:
-    client.ask(f"LOAD DATA INPATH '{system.data}/sample.parquet' OVERWRITE INTO TABLE loaded{{me}}")
+    client.ask(f"LOAD DATA LOCAL INPATH '{system.data}/sample.parquet' "
+               "OVERWRITE INTO TABLE loaded{me}")
 
 
 def chores(system: Penstock) -> dict[str, Chore]:

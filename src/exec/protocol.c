@@ -45,12 +45,6 @@ static bool scan_is_coherent(const void *value)
     return (scan->source == SCAN_FILES) == (scan->table->location != NULL);
 }
 
-static bool write_is_coherent(const void *value)
-{
-    const WriteSpec *write = value;
-    return (write->kind == WRITE_LOAD) == (write->load_path != NULL);
-}
-
 static bool execute_is_coherent(const void *value)
 {
     const ExecuteRequest *execute = value;
@@ -145,14 +139,14 @@ LAYOUT(Barrier, NULL,
     PLAIN(Barrier, view),
     PLAIN(Barrier, trial));
 
-LAYOUT(WriteSpec, write_is_coherent,
+LAYOUT(WriteSpec, NULL,
     CHOICE(WriteSpec, kind, WRITE_KINDS),
     PART(WriteSpec, table, Table),
     PLAIN(WriteSpec, static_partition, OR_NULL),
     PLAIN(WriteSpec, keys_given),
     PLAIN(WriteSpec, replaces_all),
-    PLAIN(WriteSpec, load_path, OR_NULL),
-    PLAIN(WriteSpec, load_overwrites));
+    CHOICE(WriteSpec, load, LOAD_KINDS),
+    PLAIN(WriteSpec, load_is_exact));
 
 LAYOUT(Analysis, NULL,
     CHOICE(Analysis, venue, VENUES),
@@ -179,7 +173,8 @@ LAYOUT(TableChange, NULL,
     PART(TableChange, files, IcebergChange),
     PLAIN(TableChange, rows),
     PLAIN(TableChange, schema_id),
-    PLAIN(TableChange, declarations, OR_NULL));
+    PLAIN(TableChange, declarations, OR_NULL),
+    PLAIN(TableChange, loaded, OR_NULL));
 
 LAYOUT(Limits, NULL,
     PLAIN(Limits, memory),

@@ -73,6 +73,7 @@ typedef struct {
     int64_t rows;
     int schema_id;        /* this and the next are what the rows were written for */
     json_t *declarations; /* as iceberg_declarations gives them; may be NULL */
+    json_t *loaded;       /* the stamp of each path that LOAD DATA is to move; may be NULL */
 } TableChange;
 
 /* What an admitted query may use. */

@@ -15,6 +15,7 @@
 
 /* The most that is read or written between two checkpoints. */
 #define STEP_BYTES ((size_t)(128 * KIB))
+#define DOWNLOAD_BYTES ((size_t)(8 * MIB))
 
 struct FileReader {
     int descriptor;
@@ -242,6 +243,40 @@ bool file_put(const char *staged, const char *path, GError **error)
     bool copied = copy(source, path, error);
     close(source);
     return copied;
+}
+
+static bool download(const char *from, const char *path, GError **error)
+{
+    g_autoptr(FileReader) source = file_open(from, error);
+    int target = source ? open_new(path) : -1;
+    if (target < 0)
+        return source && fault_cannot("create", path, error);
+    g_autofree char *buffer = g_malloc(DOWNLOAD_BYTES);
+    int64_t count = 0;
+    for (int64_t done = 0; (count = file_read(source, buffer, DOWNLOAD_BYTES, done, error)) > 0;
+         done += count)
+        if (!write_all(target, buffer, (size_t)count)) {
+            fault_cannot("write", path, error);
+            break;
+        }
+    close(target);
+    return count == 0;
+}
+
+bool file_move(const char *from, const char *to, const char *scratch, GError **error)
+{
+    if (!path_is_remote(from)) {
+        g_autofree char *left = g_path_get_dirname(from);
+        g_autofree char *entered = g_path_get_dirname(to);
+        return pace_check(error) && (rename(from, to) == 0 || fault_cannot("move", from, error)) &&
+               file_sync(entered, error) && file_sync(left, error);
+    }
+    g_autofree char *id = g_uuid_string_random();
+    g_autofree char *local = g_build_filename(scratch, id, NULL);
+    bool moved =
+        download(from, local, error) && file_put(local, to, error) && file_remove(from, error);
+    unlink(local);
+    return moved;
 }
 
 bool file_sync(const char *path, GError **error)

@@ -86,6 +86,12 @@ bool file_create(const char *path, const void *data, size_t length, GError **err
 /* Puts a local file that is synced into its place. The caller syncs that folder afterwards. */
 bool file_put(const char *staged, const char *path, GError **error);
 
+/*
+ * Within one file system or store, to a folder that exists. A remote file is copied by way of the
+ * local folder `scratch`, and then removed.
+ */
+bool file_move(const char *from, const char *to, const char *scratch, GError **error);
+
 /* Syncs a file or a folder, if it is local. */
 bool file_sync(const char *path, GError **error);
 

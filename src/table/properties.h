@@ -4,6 +4,7 @@
 #include "base/json.h"
 
 #define PROPERTIES_MAX_BYTES 262144
+#define STRICT_PROPERTY "penstock.text.strict"
 
 /* The array borrows them. */
 GPtrArray *properties_sorted_names(const json_t *properties);

@@ -11,6 +11,5 @@ void write_spec_free(WriteSpec *spec)
 {
     g_clear_pointer(&spec->table, table_free);
     json_decref(spec->static_partition);
-    g_free(spec->load_path);
     g_free(spec);
 }

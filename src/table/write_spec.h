@@ -13,9 +13,11 @@ typedef enum {
      */
     WRITE_ROWS,
     WRITE_OPTIMIZE, /* the query reads the whole table */
-    WRITE_LOAD,     /* there is no query, but files to load */
     WRITE_KINDS
 } WriteKind;
+
+/* In LOAD DATA, the query has one scan, whose table has the INPATH for its location. */
+typedef enum { LOAD_NONE, LOAD_AND_LEAVE, LOAD_AND_MOVE, LOAD_KINDS } LoadKind;
 
 /* It owns its parts. */
 typedef struct {
@@ -24,8 +26,8 @@ typedef struct {
     json_t *static_partition; /* if all rows go to one: each column's value, as text or null */
     int keys_given;           /* the values in the PARTITION of an INSERT; else -1 */
     bool replaces_all;        /* an overwrite also drops the partitions that get no rows */
-    char *load_path;
-    bool load_overwrites;
+    LoadKind load;
+    bool load_is_exact; /* no format was declared: Parquet is taken if it has the very columns */
 } WriteSpec;
 
 WriteSpec *write_spec_new(void);

@@ -219,6 +219,12 @@ static const Claim *find_above(const Claims *claims, const char *path)
     return g_str_equal(parent, path) ? NULL : find_above(claims, parent);
 }
 
+bool claims_cover(const Claims *claims, const char *path)
+{
+    FileInfo file;
+    return (file_identify(path, true, &file) && find(claims, &file)) || find_above(claims, path);
+}
+
 bool claims_remove_rest(const Claims *claims, const char *path, const char **owner, GError **error)
 {
     const Claim *above = claims ? find_above(claims, path) : NULL;

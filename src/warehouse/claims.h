@@ -29,6 +29,9 @@ void claims_add_references(Claims *claims, const Table *table);
 /* Only the files that an Iceberg table names, wherever they lie. */
 void claims_add_named_files(Claims *claims, const Table *table);
 
+/* Whether a real path is claimed, or lies in a folder that is. */
+bool claims_cover(const Claims *claims, const char *path);
+
 /*
  * Deletes a file, or a folder with all that is in it, except for what is claimed and, with
  * `claims`, the folders of Iceberg tables inside it. The path's parent must be real, and no link is

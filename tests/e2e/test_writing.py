@@ -199,7 +199,7 @@ def test_load_data(db, data_dir):
     write_parquet(data_dir / "to_load" / "a.parquet", "SELECT range::INT AS v FROM range(2)")
     db.script(f"""CREATE TABLE t (v INT) PARTITIONED BY (p STRING);
                   INSERT INTO t VALUES (7, 'a'), (8, 'b');
-                  LOAD DATA INPATH '{data_dir}/to_load' INTO TABLE t PARTITION (p = 'a');
+                  LOAD DATA LOCAL INPATH '{data_dir}/to_load' INTO TABLE t PARTITION (p = 'a');
                   LOAD DATA INPATH '{data_dir}/to_load/a.parquet' OVERWRITE INTO TABLE t
                     PARTITION (p = 'b')""")
     assert rows(db) == [(0, "a"), (0, "b"), (1, "a"), (1, "b"), (7, "a")]
@@ -246,7 +246,7 @@ def test_errors_point_at_the_users_text(people, data_dir):
         (f"{merge} MATCHED THEN UPDATE SET n = @n", "Ambiguous"),
         (f"{merge} NOT MATCHED THEN INSERT VALUES (1, 'a'@)", "takes 3 values"),
         (f"{merge} NOT MATCHED THEN INSERT (n) VALUES (@t.n)", "not found"),
-        ("LOAD DATA @LOCAL INPATH '/x' INTO TABLE t", "LOCAL is not supported"),
+        ("LOAD DATA LOCAL INPATH @'x' INTO TABLE t", "must be an absolute path"),
         ("OPTIMIZE TABLE t @(FILE_SIZE_THRESHOLD_MB = 1)", "not supported"),
     ]:
         with fails(message) as caught:

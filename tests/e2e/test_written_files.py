@@ -195,10 +195,10 @@ def test_load_matches_columns_by_name_and_leaves_the_files(admin, data_dir):
     write_parquet(folder / "b.parquet", "SELECT 2::BIGINT AS id, {x: 3, y: 4} s, 'b' AS name")
     admin.run("CREATE TABLE loaded (id INT, name STRING, s STRUCT<x: INT, y: BIGINT>) "
               "PARTITIONED BY (day DATE)")
-    admin.run(f"LOAD DATA INPATH '{folder}' INTO TABLE loaded PARTITION (day = '2024-01-02')")
+    admin.run(f"LOAD DATA LOCAL INPATH '{folder}' INTO TABLE loaded PARTITION (day = '2024-01-02')")
     assert admin.run("SELECT id, name, s.x, s.y, day FROM loaded ORDER BY id") == [
         (1, "a", 1, 2, "2024-01-02"), (2, "b", 3, 4, "2024-01-02")]
-    admin.run(f"LOAD DATA INPATH '{folder}/b.parquet' OVERWRITE INTO TABLE loaded "
+    admin.run(f"LOAD DATA LOCAL INPATH '{folder}/b.parquet' OVERWRITE INTO TABLE loaded "
               "PARTITION (day = '2024-01-02')")
     assert admin.run("SELECT id FROM loaded") == [(2,)]
     assert len(list(folder.iterdir())) == 2

@@ -16,6 +16,7 @@
 #include "exec/worker/scan/system/system.h"
 #include "exec/worker/stream.h"
 #include "exec/worker/udf/udf.h"
+#include "exec/worker/write/load.h"
 #include "exec/worker/write/write.h"
 #include "sql/query/blame.h"
 #include "sql/query/translate.h"
@@ -108,14 +109,24 @@ static bool may_have_dictionaries(const ScanSpec *scan)
     return scan->source == SCAN_FILES && !formats[scan->table->format].is_text;
 }
 
-static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, GError **error)
+static char *bind_inpath(Runner *runner, const ScanSpec *scan, const WriteSpec *write,
+                         json_t **loaded, GError **error)
+{
+    g_autofree char *relation = load_relation(runner, scan->table, write, loaded, error);
+    return blame_store(scan->table, error) ? NULL : g_steal_pointer(&relation);
+}
+
+static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, json_t **loaded,
+                              GError **error)
 {
     const GPtrArray *scans = request->analysis->scans;
+    const WriteSpec *write = request->analysis->write;
     g_autoptr(GPtrArray) relations = g_ptr_array_new_with_free_func(g_free);
     bool bound = true;
     for (guint i = 0; bound && i < scans->len; i++) {
         const ScanSpec *scan = scans->pdata[i];
-        char *relation = bind_scan(runner, scan, i, error);
+        char *relation = write && write->load ? bind_inpath(runner, scan, write, loaded, error)
+                                              : bind_scan(runner, scan, i, error);
         bound = relation != NULL;
         if (bound && runner->hides_scans && may_have_dictionaries(scan))
             relation = relation_made_opaque(relation);
@@ -129,13 +140,18 @@ static bool run(Runner *runner, const ExecuteRequest *request, GPtrArray **relat
                 JobReply *reply, Sent *sent, GError **error)
 {
     g_clear_pointer(relations, g_ptr_array_unref);
-    if (!set_limits(runner, request, error) || !(*relations = bind_tables(runner, request, error)))
+    g_autoptr(json_t) loaded = NULL;
+    if (!set_limits(runner, request, error) ||
+        !(*relations = bind_tables(runner, request, &loaded, error)))
         return false;
     g_autofree char *sql =
         translation_with_scans(request->analysis->sql, request->analysis->marker, *relations);
-    if (request->order)
-        return write_run(runner, request, sql, reply, error);
-    return stream_query(runner->duck, sql, request->analysis->columns, sent, error);
+    if (!request->order)
+        return stream_query(runner->duck, sql, request->analysis->columns, sent, error);
+    if (!write_run(runner, request, sql, reply, error))
+        return false;
+    reply->change.loaded = job_reply_own_json(reply, g_steal_pointer(&loaded));
+    return true;
 }
 
 static bool is_out_of_spill(const GError *fault)

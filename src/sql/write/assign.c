@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "sql/query/bind/term.h"
+#include "sql/write/constraints.h"
 
 #define SHOWN_CHARACTERS 60
 #define ADVICE "Use CAST to store what it gives."
@@ -118,18 +119,17 @@ const Expr *assign_value(Build *build, const Expr *value, const Column *column)
         EXPRS(value, loss, expr_literal(build, SIMPLE_TYPE(TYPE_STRING), complaint), cast));
 }
 
-/* No column has a default other than NULL. */
 static bool is_default(const Binder *binder, const json_t *node)
 {
     const Piece *piece = scope_bare_name(node) ? binder_piece(binder, node) : NULL;
     return piece && token_is(piece->token, "default");
 }
 
-const Expr *assign_term(Binder *binder, const Scope *scope, const json_t *node,
-                        const Column *column)
+const Expr *assign_term(Write *write, const Scope *scope, const json_t *node, const Column *column)
 {
+    Binder *binder = write->binder;
     if (is_default(binder, node))
-        return expr_null(&binder->build, column->type);
+        return constraints_default(write, column);
     const Expr *value = term_bind(binder, scope, node);
     value = value ? assign_value(&binder->build, value, column) : NULL;
     return value ? value : binder_locate(binder, node);

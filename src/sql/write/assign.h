@@ -5,10 +5,10 @@
 #pragma once
 
 #include "sql/query/bind/scope.h"
+#include "sql/write/target.h"
 
 /* The error has no position. */
 const Expr *assign_value(Build *build, const Expr *value, const Column *column);
 
 /* The same for an expression of the parser, which may be DEFAULT. */
-const Expr *assign_term(Binder *binder, const Scope *scope, const json_t *node,
-                        const Column *column);
+const Expr *assign_term(Write *write, const Scope *scope, const json_t *node, const Column *column);

@@ -35,7 +35,7 @@ bool change_read_value(Write *write, const Scope *scope, const char *followers, 
     Reader *reader = &write->reader;
     const json_t *node = reader_parse_term(reader, reader_take_until(reader, followers));
     const Column *column = target_column(write, place);
-    row->pdata[place] = node ? (Expr *)assign_term(write->binder, scope, node, column) : NULL;
+    row->pdata[place] = node ? (Expr *)assign_term(write, scope, node, column) : NULL;
     return row->pdata[place] != NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "sql/query/bind/query.h"
 #include "sql/write/assign.h"
+#include "sql/write/constraints.h"
 #include "sql/write/partition.h"
 
 #define QUERY_STARTS "select with from values ("
@@ -104,7 +105,7 @@ static QueryNode *fit_values(const Insert *insert, Span rows)
         GPtrArray *values = binder_list(binder);
         for (guint j = 0; j < insert->places->len; j++) {
             const json_t *node = json_array_get(parsed_at(table, "values", i), j);
-            const Expr *value = assign_term(binder, &scope, node, filled_column(insert, j));
+            const Expr *value = assign_term(insert->write, &scope, node, filled_column(insert, j));
             if (!value)
                 return NULL;
             g_ptr_array_add(values, (Expr *)value);
@@ -255,7 +256,8 @@ bool insert_bind(Write *write)
     if (!read_target(write, &overwrites))
         return false;
     insert.row = target_empty_row(write);
-    if (!read_columns(&insert, overwrites) || !read_body(&insert))
+    if (!read_columns(&insert, overwrites) || !read_body(&insert) ||
+        !constraints_fill_row(write, places, insert.row))
         return false;
     return target_plan(write, overwrites ? WRITE_OVERWRITE : WRITE_INSERT, bind_body(&insert));
 }

@@ -4,6 +4,7 @@
 #include "sql/query/bind/term.h"
 #include "sql/write/assign.h"
 #include "sql/write/change.h"
+#include "sql/write/constraints.h"
 
 #define MAX_BRANCHES 100
 
@@ -202,7 +203,7 @@ static bool read_values(Write *write, const Scope *scope, GPtrArray *row)
         return reader_fail(reader, reader->at, ERR_INVALID,
                            "this INSERT takes %u value%s, one for each of its columns", places->len,
                            places->len == 1 ? "" : "s");
-    return reader_expect(reader, ")");
+    return reader_expect(reader, ")") && constraints_fill_row(write, places, row);
 }
 
 static bool read_row(const Frame *frame, Branch *branch)

@@ -32,7 +32,7 @@ static bool read_entry(PartitionClause *clause, Write *write, GPtrArray *keys)
     Span span = reader_take_until(reader, ", )");
     const json_t *node = reader_parse_term(reader, span);
     Scope scope = {.fields = binder_list(write->binder), .clause = "PARTITION"};
-    const Expr *value = node ? assign_term(write->binder, &scope, node, column) : NULL;
+    const Expr *value = node ? assign_term(write, &scope, node, column) : NULL;
     clause->row->pdata[place] = (Expr *)value;
     clause->has_computed |= value && !value->literal && value->kind != EXPR_NULL;
     return value && (value->is_constant || reader_fail(reader, span.first, ERR_INVALID,

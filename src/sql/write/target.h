@@ -12,7 +12,7 @@ typedef struct {
     const Table *table;
     const char *alias; /* the table's own name if it has none */
     WriteSpec *plan;   /* the translation's `write` */
-    QueryNode *query;  /* that gives the rows; NULL for LOAD DATA */
+    QueryNode *query;  /* that gives the rows */
 } Write;
 
 typedef struct {

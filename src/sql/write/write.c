@@ -3,9 +3,11 @@
 #include "sql/query/passes.h"
 #include "sql/verb.h"
 #include "sql/write/change.h"
-#include "sql/write/files.h"
+#include "sql/write/constraints.h"
 #include "sql/write/insert.h"
+#include "sql/write/load.h"
 #include "sql/write/merge.h"
+#include "sql/write/optimize.h"
 
 typedef struct {
     const char *word;
@@ -13,8 +15,12 @@ typedef struct {
 } Form;
 
 static const Form forms[] = {
-    {"INSERT", insert_bind}, {"UPDATE", change_bind_update}, {"DELETE", change_bind_delete},
-    {"MERGE", merge_bind},   {"LOAD", files_bind_load},      {"OPTIMIZE", files_bind_optimize},
+    {"INSERT", insert_bind},
+    {"UPDATE", change_bind_update},
+    {"DELETE", change_bind_delete},
+    {"MERGE", merge_bind},
+    {"LOAD", load_bind},
+    {"OPTIMIZE", optimize_bind},
 };
 
 static const Form *find_form(const char *text)
@@ -38,9 +44,8 @@ static bool finish(Write *write, bool is_bound)
     reader_clear(&write->reader);
     if (!is_bound)
         return false;
-    if (write->query)
-        write->query->subqueries = binder->subqueries;
-    if (!passes_run(binder, write->query, source))
+    write->query->subqueries = binder->subqueries;
+    if (!constraints_enforce(write) || !passes_run(binder, write->query, source))
         return false;
     write->plan->table = table_copy(write->table);
     return true;

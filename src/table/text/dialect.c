@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "table/properties.h"
 
 #define MAX_SKIPPED_LINES 100
 #define MAX_RECORD_END_BYTES 256

@@ -5,7 +5,6 @@
 #include "table/text/encoding.h"
 #include "table/text/mark.h"
 
-#define STRICT_PROPERTY "penstock.text.strict"
 #define HEADER_PROPERTY "skip.header.line.count"
 #define ENCODING_PROPERTY "serialization.encoding"
 #define TIME_FORMATS_PROPERTY "timestamp.formats"

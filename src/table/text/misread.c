@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "table/properties.h"
 #include "table/text/fields.h"
 
 #define COMMON_SEPARATORS ",;\t|\001"

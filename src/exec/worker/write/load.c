@@ -2,11 +2,18 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "exec/worker/scan/relation.h"
+#include "base/units.h"
+#include "exec/worker/runtime/uplink.h"
 #include "exec/worker/scan/scanners.h"
 #include "sql/query/print/expr.h"
 #include "sql/write/assign.h"
-#include "table/location.h"
+#include "storage/file.h"
+#include "table/iceberg/declared.h"
+#include "table/inpath.h"
+
+#define PARQUET_HEAD "PAR1\x15"
+/* Up to this size the rows keep their order, on which a LIMIT without ORDER BY depends. */
+#define MAX_ORDERED_BYTES (8 * MIB)
 
 static const Column *find_column(const GPtrArray *columns, const char *name)
 {
@@ -71,27 +78,26 @@ static bool check_columns(const GPtrArray *given, const GPtrArray *wanted, const
     return true;
 }
 
-static bool check_files(const Table *source, const json_t *fixed, const Storage *data_dirs,
-                        GError **error)
+static bool check_files(const ScanFiles *files, const json_t *fixed, GError **error)
 {
-    g_auto(FileList) files = {0};
-    if (!location_list_files(source->location, data_dirs, &files, error))
-        return false;
-    if (!files.paths->len)
-        return error_set(error, ERR_NOT_FOUND, "There is no file to load at %s", source->location);
-    for (guint i = 0; i < files.paths->len; i++) {
-        const char *path = files.paths->pdata[i];
-        g_autoptr(GPtrArray) given = scanners_infer_columns(source->format, path, data_dirs, error);
-        if (!given || !check_columns(given, source->columns, fixed, error)) {
+    for (guint i = 0; i < files->paths->len; i++) {
+        const char *path = files->paths->pdata[i];
+        g_autoptr(GPtrArray) given =
+            scanners_infer_columns(FORMAT_PARQUET, path, files->storage, error);
+        if (!given || !check_columns(given, files->table->columns, fixed, error)) {
             g_prefix_error(error, "Cannot load %s: ", path);
-            return error_hint(error, "To convert files, make an external table of them and "
-                                     "INSERT from it");
+            return error_hint(error, "A table that says STORED AS PARQUET converts its files.");
         }
     }
     return true;
 }
 
-/* Files are read in Iceberg's types, and their values go into a narrower column as by INSERT. */
+static char *read_files(Duck *duck, const ScanFiles *files, GError **error)
+{
+    g_autoptr(GPtrArray) no_filters = scan_filters_new();
+    return scanner_of(files->table->format)->relation(duck, files, no_filters, error);
+}
+
 static void append_assigned(GString *sql, const Column *stored, const Column *column)
 {
     g_auto(Build) build;
@@ -103,39 +109,73 @@ static void append_assigned(GString *sql, const Column *stored, const Column *co
     g_string_append(sql, print_value(&build, value));
 }
 
-static void append_item(GString *sql, const Column *stored, const Column *column,
-                        const json_t *fixed)
+/* Files are read in Iceberg's types, and their values go into a narrower column as by INSERT. */
+static char *read_exactly(Duck *duck, ScanFiles files, const json_t *fixed, GError **error)
 {
-    const json_t *value = json_object_get(fixed, column->name);
-    if (!value)
-        append_assigned(sql, stored, column);
-    else if (json_is_string(value))
-        text_append_quoted(sql, json_string_value(value), '\'');
-    else
-        g_string_append(sql, "NULL");
+    const GPtrArray *columns = files.table->columns;
+    g_autoptr(Table) stored = table_copy(files.table);
+    stored->format = FORMAT_PARQUET;
+    g_ptr_array_unref(stored->columns);
+    stored->columns = iceberg_stored_columns(columns, error);
+    files.table = stored;
+    g_autofree char *rows = stored->columns && check_files(&files, fixed, error)
+                                ? read_files(duck, &files, error)
+                                : NULL;
+    if (!rows)
+        return NULL;
+    g_autoptr(GString) items = g_string_new(NULL);
+    for (guint i = 0; i < columns->len; i++)
+        append_assigned(g_string_append(items, i ? ", " : ""), stored->columns->pdata[i],
+                        columns->pdata[i]);
+    return g_strdup_printf("SELECT %s FROM (%s)", items->str, rows);
 }
 
-char *load_query(Duck *duck, const IcebergSchema *schema, const WriteSpec *spec,
-                 const Storage *data_dirs, GError **error)
+static bool is_parquet(const char *path)
 {
-    const json_t *fixed = spec->static_partition;
-    g_autoptr(GPtrArray) columns = iceberg_schema_to_columns(schema, error);
-    g_autoptr(GPtrArray) stored = columns ? iceberg_stored_columns(columns, error) : NULL;
-    g_autoptr(Table) source = table_new(DEFAULT_DATABASE, "loaded");
-    if (!stored || !(source->location = location_check(spec->load_path, data_dirs, error)))
-        return NULL;
-    source->format = FORMAT_PARQUET;
-    g_autoptr(GString) items = g_string_new(NULL);
-    for (guint i = 0; i < columns->len; i++) {
-        const Column *column = stored->pdata[i];
-        append_item(g_string_append(items, i ? ", " : ""), column, columns->pdata[i], fixed);
-        if (!json_object_get(fixed, column->name))
-            columns_add(source->columns, column->name, column->type, NULL);
+    char head[sizeof PARQUET_HEAD] = "";
+    g_autoptr(FileReader) file = file_open(path, NULL);
+    return file && file_read(file, head, sizeof head - 1, 0, NULL) > 0 &&
+           g_str_equal(head, PARQUET_HEAD);
+}
+
+static json_t *stamp_files(const GPtrArray *paths)
+{
+    json_t *stamps = json_object();
+    for (guint i = 0; i < paths->len; i++) {
+        g_autofree char *stamp = inpath_stamp(paths->pdata[i]);
+        json_object_set_new(stamps, paths->pdata[i], json_string(stamp ? stamp : ""));
     }
-    if (!check_files(source, fixed, data_dirs, error))
+    return stamps;
+}
+
+char *load_relation(const Runner *runner, const Table *source, const WriteSpec *spec,
+                    json_t **to_move, GError **error)
+{
+    bool moves = spec->load == LOAD_AND_MOVE;
+    g_autoptr(GPtrArray) paths = inpath_list(source->location, moves, runner->data_dirs, error);
+    if (!paths)
         return NULL;
-    g_autoptr(GPtrArray) no_filters = scan_filters_new();
-    ScanSpec scan = {.table = source, .source = SCAN_FILES, .filters = no_filters};
-    g_autofree char *files = relation_of_files(duck, &scan, data_dirs, error);
-    return files ? g_strdup_printf("SELECT %s FROM (%s)", items->str, files) : NULL;
+    *to_move = moves ? stamp_files(paths) : NULL;
+    static char *no_values[] = {NULL};
+    static const Partition whole = {.name = "", .values = no_values};
+    g_auto(ScanFiles) files = scan_files_new(source, runner->data_dirs);
+    int64_t bytes = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        FileInfo info;
+        if (!file_stat(paths->pdata[i], &info, NULL) || info.bytes)
+            scan_files_add(&files, paths->pdata[i], &whole);
+        bytes += info.bytes;
+    }
+    uplink_count(METRIC_INPUT_FILES, files.paths->len);
+    if (!files.paths->len)
+        return scan_without_rows(source->columns);
+    bool is_exact = spec->load_is_exact &&
+                    (source->format == FORMAT_PARQUET || is_parquet(files.paths->pdata[0]));
+    g_autofree char *rows = is_exact
+                                ? read_exactly(runner->duck, files, spec->static_partition, error)
+                                : read_files(runner->duck, &files, error);
+    if (!rows || bytes > MAX_ORDERED_BYTES)
+        return g_steal_pointer(&rows);
+    /* The engine numbers rows on one thread, which then also writes them. */
+    return g_strdup_printf("FROM (%s) QUALIFY row_number() OVER () > 0", rows);
 }

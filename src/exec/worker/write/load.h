@@ -1,14 +1,12 @@
-/* LOAD DATA: Parquet files under data_dirs as rows for a table. The files are left as they are. */
+/* The rows of the files that LOAD DATA reads. */
 #pragma once
 
-#include "exec/worker/runtime/duck.h"
-#include "storage/storage.h"
-#include "table/iceberg/schema.h"
+#include "exec/worker/runtime/runner.h"
 #include "table/write_spec.h"
 
 /*
- * A query for the schema's columns, from the files at the spec's load_path and its
- * static_partition. Each file must have exactly the other columns, in types that lose nothing.
+ * The relation of the spec's one scan, whose table has the INPATH for its location. If the files
+ * are to be moved, *to_move is set to a new object with the stamp of each, also after a failure.
  */
-char *load_query(Duck *duck, const IcebergSchema *schema, const WriteSpec *spec,
-                 const Storage *data_dirs, GError **error);
+char *load_relation(const Runner *runner, const Table *source, const WriteSpec *spec,
+                    json_t **to_move, GError **error);

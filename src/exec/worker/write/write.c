@@ -5,7 +5,6 @@
 #include "exec/worker/write/deletes.h"
 #include "exec/worker/write/fixed.h"
 #include "exec/worker/write/inserts.h"
-#include "exec/worker/write/load.h"
 #include "exec/worker/write/partitioner.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/manifest.h"
@@ -113,13 +112,6 @@ static bool insert(const Write *write, const char *sql, bool overwrites, GError 
     return true;
 }
 
-static bool load(const Write *write, GError **error)
-{
-    g_autofree char *sql = load_query(write->runner->duck, write->output->metadata->schema,
-                                      write->spec, write->runner->data_dirs, error);
-    return sql && insert(write, sql, write->spec->load_overwrites, error);
-}
-
 static bool optimize(const Write *write, const char *sql, GError **error)
 {
     g_autoptr(GPtrArray) files = base_files(write, error);
@@ -188,8 +180,6 @@ static bool make_files(const Write *write, const char *sql, GError **error)
         return change_rows(write, sql, error);
     case WRITE_OPTIMIZE:
         return optimize(write, sql, error);
-    case WRITE_LOAD:
-        return load(write, error);
     default:
         return insert(write, sql, write->spec->kind == WRITE_OVERWRITE, error);
     }

@@ -6,6 +6,7 @@
 #include "server/run/turns.h"
 #include "server/statement/tables/committing.h"
 #include "server/statement/tables/findings.h"
+#include "server/statement/tables/loaded.h"
 #include "table/iceberg/evolve.h"
 
 struct Writing {
@@ -14,8 +15,7 @@ struct Writing {
 
 static bool is_blind(const Task *task)
 {
-    WriteKind kind = task->analysis->write->kind;
-    return kind == WRITE_INSERT || kind == WRITE_LOAD;
+    return task->analysis->write->kind == WRITE_INSERT;
 }
 
 static bool make_staging(Task *task, GError **error)
@@ -126,12 +126,6 @@ static bool wait_to_rewrite(Task *task)
     return true;
 }
 
-static bool end_if_empty(Task *task, GError **error G_GNUC_UNUSED)
-{
-    task->settled = changes_nothing(task);
-    return true;
-}
-
 static bool apply_unless_in_conflict(Task *task, GError **error)
 {
     if (writing_apply(task, error))
@@ -197,18 +191,28 @@ static const Stage *land(const Task *task)
     return task->table->catalog == CATALOG_METASTORE ? in_metastore : own;
 }
 
+static const Stage *commit_if_changed(const Task *task)
+{
+    static const Stage stages[] = {
+        {.waits = wait_to_rewrite,
+         .waits_for = "another statement of its pool changes rows of its table"},
+        {.include = committing_open},
+        {.include = loaded_check},
+        {.on_thread = apply_unless_in_conflict},
+        {.on_loop = retry_after_conflict},
+        {.include = committing_save},
+        {.choose = land},
+        {0},
+    };
+    return changes_nothing(task) ? loaded_check : stages;
+}
+
 const Stage writing_statement[] = {
     {.for_engine = analyze},
     {.on_loop = take_target},
     {.choose = check_if_foreign},
     {.include = writing_execute},
-    {.on_loop = end_if_empty},
-    {.waits = wait_to_rewrite,
-     .waits_for = "another statement of its pool changes rows of its table"},
-    {.include = committing_open},
-    {.on_thread = apply_unless_in_conflict},
-    {.on_loop = retry_after_conflict},
-    {.include = committing_save},
-    {.choose = land},
+    {.choose = commit_if_changed},
+    {.include = loaded_set_aside},
     {0},
 };

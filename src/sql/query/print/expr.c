@@ -290,6 +290,7 @@ static const struct {
     [EXPR_ANY_ELEMENT] = {.form = "list_contains(list_transform($1, lambda $2: $3), true)"},
     [EXPR_CHECKED] = {.form = "(CASE WHEN $2 THEN error(concat('The value ''', "
                               "\"left\"(CAST($1 AS VARCHAR), $0), ''' ', $3)) ELSE $4 END)"},
+    [EXPR_REQUIRED] = {.form = "(CASE WHEN $1 IS NOT NULL THEN error($1) ELSE $2 END)"},
 };
 
 static const char *fill_form(Printer *printer, const Expr *expr, Texts operands)

@@ -79,6 +79,7 @@ typedef enum {
     EXPR_IS_LOST,     /* (value, its cast): whether that has lost it */
     EXPR_ANY_ELEMENT, /* (array, variable, condition) */
     EXPR_CHECKED,     /* (value, loss, complaint, result): an error shows `text` characters */
+    EXPR_REQUIRED,    /* (complaint, result): an error, unless the complaint is NULL */
 
     EXPR_KIND_COUNT
 } ExprKind;

@@ -63,7 +63,8 @@ typedef enum {
 
 struct Source {
     SourceKind kind;
-    Exprs columns; /* of a scan, VALUES or an entry, by position; of a view, those that it shows */
+    /* Of a scan, VALUES, an entry or a write's query, by position; of a view, those it shows. */
+    Exprs columns;
     QueryNode *query; /* of a subquery or a view */
     union {
         struct {

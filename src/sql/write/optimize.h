@@ -1,0 +1,6 @@
+/* OPTIMIZE TABLE. */
+#pragma once
+
+#include "sql/write/target.h"
+
+bool optimize_bind(Write *write);
