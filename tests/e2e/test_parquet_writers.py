@@ -394,7 +394,7 @@ def test_a_write_that_meets_such_text_late_keeps_each_row_once(client, folder):
     client.script(f"""CREATE EXTERNAL TABLE t (k INT, x STRING) STORED AS PARQUET
                           LOCATION '{folder}';
                       CREATE TABLE copied PARTITIONED BY (k) AS SELECT * FROM t;
-                      LOAD DATA INPATH '{folder}' INTO TABLE copied;
+                      LOAD DATA LOCAL INPATH '{folder}' INTO TABLE copied;
                       DELETE FROM copied WHERE k = 0 AND x IN (SELECT min(x) FROM t WHERE k = 1)""")
     assert client.run("SELECT x, count(*) FROM copied GROUP BY x ORDER BY x") == [
         ("b\ufffd", 2), ("fine", 12000)]
