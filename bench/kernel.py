@@ -15,6 +15,15 @@ def cpu_seconds(pid: int) -> float:
     return time.clock_gettime(~pid << 3 | 2)
 
 
+def family_cpu_seconds(pid: int) -> float:
+    """With that of its children, whether they run or have ended."""
+    children = [int(child) for listed in Path(f"/proc/{pid}/task").glob("*/children")
+                for child in listed.read_text().split()]
+    ended = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]
+    return (sum(of_living(cpu_seconds, [pid, *children]).values())
+            + sum(map(int, ended)) / os.sysconf("SC_CLK_TCK"))
+
+
 def total(path: Path, *fields: str) -> int:
     pattern = rf"^(?:{'|'.join(fields)}):\s+(\d+)"
     return sum(int(value) for value in re.findall(pattern, path.read_text(), re.MULTILINE))

@@ -12,7 +12,7 @@ import chart
 from harness.peer import PEERS
 from kernel import CORES, total
 from scenarios import (churn, cluster, dialect, history, iceberg, isolation, lake, neighbours,
-                       overhead, peers, rates, scale, shares, throughput, triggers, whatif)
+                       overhead, peers, rates, scale, shares, throughput, tpcds, triggers, whatif)
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     neighbours.neighbours,
@@ -20,7 +20,8 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     rates.rates,
     throughput.throughput, triggers.triggers, overhead.overhead, overhead.footprint, overhead.start,
     scale.scale, scale.scheduler, churn.churn, whatif.prediction, whatif.replay, peers.peers,
-    dialect.tpch, dialect.translation, iceberg.ctas, iceberg.scan, iceberg.pruning,
+    dialect.tpch, dialect.translation, tpcds.tpcds, tpcds.tpcds_users,
+    iceberg.ctas, iceberg.scan, iceberg.pruning,
     iceberg.partitions, history.history, cluster.cluster,
     lake.orc, lake.s3, lake.metastore, lake.remote_neighbour]}
 
