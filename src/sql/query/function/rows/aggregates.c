@@ -22,6 +22,8 @@ const Function aggregate_rows[] = {
     {"avg", "decimal", "decimal(p+4,s+4)", LIKEWISE, BY(aggregate_avg_decimal)},
     {"min", "any", "same", "The smallest.", SQL("min{$1}")},
     {"max", "any", "same", "The largest.", FORM(form_max, "max{$1}")},
+    {"first", "any", "same", "The value of the row that is read first, which may be any.", SQL("first{$1}")},
+    {"any_value", "any", "same", "One value that is not NULL.", SQL("any_value{$1}")},
     {"var_pop variance variance_pop", "double", "double", "The variance of a population.",
      SQL("var_pop{$1}")},
     {"var_samp variance_samp", "double", "double", "The variance of a sample.", SQL("var_samp{$1}")},

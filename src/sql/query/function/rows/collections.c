@@ -36,6 +36,11 @@ const Function collection_rows[] = {
      "From an index, that many elements; none if there are too few.",
      SQL("CASE WHEN $2 < 0 OR $3 < 0 THEN error('array_slice takes no negative numbers') "
          "WHEN $2 > len($1) - $3 THEN [] ELSE list_slice($1, $2 + 1, $2 + $3) END")},
+    {"slice", "array, int, int", "same",
+     "From a position, counted from 1 or back from -1, at most that many elements.",
+     SQL("CASE WHEN $2 = 0 OR $3 < 0 THEN error('slice takes no position 0 and no negative length') "
+         "WHEN $2 < -len($1) THEN [] "
+         "ELSE list_slice(list_slice($1, $2, len($1)), 1, $3) END")},
     {"array_join", "array, string, string?", "string",
      "The elements with the second between them. NULLs are skipped, or written as the third.",
      BY_SQL(nested_array_join, "CASE WHEN len($1) > 0 THEN hive_join($1, $2, $3) END")},

@@ -1,4 +1,5 @@
 #include "sql/query/function/matching.h"
+#include "sql/query/function/nested.h"
 #include "sql/query/function/row.h"
 #include "sql/query/function/textual.h"
 #include "sql/query/print/form/forms.h"
@@ -23,6 +24,9 @@ const Function string_rows[] = {
      SQL("hive_capitalize(hive_lower($1))")},
     {"concat", "string...", "string", "Joined; NULL if any is NULL.", BY(textual_concat)},
     {"concat", "binary...", "binary", LIKEWISE, BY(textual_concat)},
+    {"concat", "array, array", "same", LIKEWISE,
+     BY_SQL(nested_two_arrays,
+            "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN list_concat($1, $2) END")},
     {"concat_ws", "string, any...", "string",
      "Strings and arrays of strings, with the first between them. NULL arguments are skipped.",
      BY_SQL(textual_concat_ws, "concat_ws($*)")},
