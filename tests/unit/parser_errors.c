@@ -84,7 +84,7 @@ static const struct {
     {"DROP POOL p.`a..b`", ERR_INVALID, "a part of a pool path cannot be empty"},
     {"DROP POOL p.a.`.b`", ERR_INVALID, "a part of a pool path cannot be empty"},
     {"upsert into t values (1)", ERR_UNSUPPORTED, "column 1: UPSERT is not supported"},
-    {"CREATE TEMPORARY VIEW v AS SELECT 1", ERR_UNSUPPORTED, "CREATE TEMPORARY VIEW is not"},
+    {"CREATE GLOBAL TEMPORARY VIEW v AS SELECT 1", ERR_UNSUPPORTED, "TEMPORARY VIEW is not"},
     {"EXPLAIN ANALYZE SELECT 1", ERR_UNSUPPORTED, "EXPLAIN ANALYZE is not supported"},
     {"EXPLAIN UPSERT INTO t VALUES (1)", ERR_UNSUPPORTED, "UPSERT is not supported"},
     {"SET ROLE r", ERR_UNSUPPORTED, "SET ROLE is not supported"},
