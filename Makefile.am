@@ -66,6 +66,7 @@ libpenstock_a_SOURCES = \
 	src/sql/definition.c src/sql/definition.h \
 	src/sql/iceberg.c src/sql/iceberg.h \
 	src/sql/layout_clause.c src/sql/layout_clause.h \
+	src/sql/spark_clause.c src/sql/spark_clause.h \
 	src/sql/parse.c src/sql/parse.h \
 	src/sql/pattern.c src/sql/pattern.h \
 	src/sql/print.c src/sql/print.h \

@@ -135,6 +135,8 @@ GPtrArray *catalog_list_tables(Store *store, const Viewer *viewer, Privileges wa
     rights_keep_allowed(store, viewer, wanted, database, names);
     if (viewer->session && listing == LIST_ALL)
         take_names(names, tables_list(store, viewer->session, database));
+    else if (viewer->session && listing == LIST_VIEWS)
+        take_names(names, tables_list_views(store, viewer->session, database, FORMAT_VIEW));
     return sort_names(names);
 }
 

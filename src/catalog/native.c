@@ -12,7 +12,8 @@ static GPtrArray *list_tables(Store *store, const char *database, TableListing l
 {
     if (listing == LIST_ALL)
         return tables_list(store, 0, database);
-    return tables_list_views(store, database, listing == LIST_VIEWS ? FORMAT_VIEW : FORMAT_ICEBERG);
+    return tables_list_views(store, 0, database,
+                             listing == LIST_VIEWS ? FORMAT_VIEW : FORMAT_ICEBERG);
 }
 
 static const CatalogWriter writer = {

@@ -13,6 +13,8 @@ typedef enum {
     CLAUSE_HANDLER = 1 << 5,
     CLAUSE_BUCKETS = 1 << 6,
     CLAUSE_SKEW = 1 << 7,
+    CLAUSE_USING = 1 << 8,
+    CLAUSE_OPTIONS = 1 << 9,
 } Clause;
 
 bool definition_take_clause(Parse *parse, Token first, Clause clause);

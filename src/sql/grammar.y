@@ -27,6 +27,7 @@ int sql_grammar_lex(SQL_GRAMMAR_STYPE *value, Parse *parse);
 #include "sql/definition.h"
 #include "sql/iceberg.h"
 #include "sql/layout_clause.h"
+#include "sql/spark_clause.h"
 #include "sql/verb.h"
 
 #define IS_INSERT(query_start) token_is(verb_of((query_start).text), "INSERT")
@@ -62,17 +63,18 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_ACTIVATE "ACTIVATE" K_ACTIVE "ACTIVE" K_ADD "ADD" K_ADMIN "ADMIN" K_ADVISE "ADVISE"
 %token <token> K_AFTER "AFTER" K_ALL "ALL" K_ALLOC_FRACTION "ALLOC_FRACTION" K_ANALYZE "ANALYZE"
 %token <token> K_APPLY "APPLY" K_AS "AS" K_ASC "ASC" K_BACKUP "BACKUP" K_BETWEEN "BETWEEN"
-%token <token> K_BUCKETS "BUCKETS" K_BY "BY" K_CASCADE "CASCADE" K_CHANGE "CHANGE"
-%token <token> K_CLUSTERED "CLUSTERED" K_COLLECTION "COLLECTION" K_COLUMNS "COLUMNS"
-%token <token> K_COMMENT "COMMENT" K_COMPUTE "COMPUTE" K_CORES "CORES" K_CRON "CRON"
-%token <token> K_CURRENT "CURRENT" K_DATA "DATA" K_DATABASE "DATABASE" K_DATABASES "DATABASES"
-%token <token> K_DBPROPERTIES "DBPROPERTIES" K_DEFAULT "DEFAULT" K_DEFINED "DEFINED"
-%token <token> K_DELETE "DELETE" K_DELIMITED "DELIMITED" K_DESC "DESC" K_DESCRIBE "DESCRIBE"
-%token <token> K_DIRECTORIES "DIRECTORIES" K_DISABLE "DISABLE" K_DO "DO" K_ENABLE "ENABLE"
-%token <token> K_ESCAPED "ESCAPED" K_EXECUTE "EXECUTE" K_EXPLAIN "EXPLAIN" K_EXTENDED "EXTENDED"
-%token <token> K_EXTERNAL "EXTERNAL" K_FIELDS "FIELDS" K_FILE "FILE" K_FILEFORMAT "FILEFORMAT"
-%token <token> K_FILES "FILES" K_FIRST "FIRST" K_FOR "FOR" K_FORMAT "FORMAT" K_FORMATTED "FORMATTED"
-%token <token> K_FUNCTION "FUNCTION" K_FUNCTIONS "FUNCTIONS" K_GRANT "GRANT" K_HISTORY "HISTORY"
+%token <token> K_BUCKETS "BUCKETS" K_BY "BY" K_CASCADE "CASCADE" K_CATALOGS "CATALOGS"
+%token <token> K_CHANGE "CHANGE" K_CLUSTERED "CLUSTERED" K_COLLECTION "COLLECTION"
+%token <token> K_COLUMNS "COLUMNS" K_COMMENT "COMMENT" K_COMPUTE "COMPUTE" K_CORES "CORES"
+%token <token> K_CRON "CRON" K_CURRENT "CURRENT" K_DATA "DATA" K_DATABASE "DATABASE"
+%token <token> K_DATABASES "DATABASES" K_DBPROPERTIES "DBPROPERTIES" K_DEFAULT "DEFAULT"
+%token <token> K_DEFINED "DEFINED" K_DELETE "DELETE" K_DELIMITED "DELIMITED" K_DESC "DESC"
+%token <token> K_DESCRIBE "DESCRIBE" K_DIRECTORIES "DIRECTORIES" K_DISABLE "DISABLE" K_DO "DO"
+%token <token> K_ENABLE "ENABLE" K_ESCAPED "ESCAPED" K_EXECUTE "EXECUTE" K_EXPLAIN "EXPLAIN"
+%token <token> K_EXTENDED "EXTENDED" K_EXTERNAL "EXTERNAL" K_FIELDS "FIELDS" K_FILE "FILE"
+%token <token> K_FILEFORMAT "FILEFORMAT" K_FILES "FILES" K_FIRST "FIRST" K_FOR "FOR"
+%token <token> K_FORMAT "FORMAT" K_FORMATTED "FORMATTED" K_FUNCTION "FUNCTION"
+%token <token> K_FUNCTIONS "FUNCTIONS" K_GRANT "GRANT" K_GRANTS "GRANTS" K_HISTORY "HISTORY"
 %token <token> K_INCREMENTAL "INCREMENTAL" K_INPUTFORMAT "INPUTFORMAT" K_INSERT "INSERT"
 %token <token> K_INTO "INTO" K_INVALIDATE "INVALIDATE" K_IS "IS" K_ITEMS "ITEMS" K_KEYS "KEYS"
 %token <token> K_KILL "KILL" K_LINES "LINES" K_LOAD "LOAD" K_LOCATION "LOCATION" K_LOG "LOG"
@@ -81,29 +83,30 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_MAX_READ_RATE "MAX_READ_RATE" K_MAX_WRITE_RATE "MAX_WRITE_RATE"
 %token <token> K_MEMORY_LIMIT "MEMORY_LIMIT" K_MERGE "MERGE" K_METADATA "METADATA" K_MOVE "MOVE"
 %token <token> K_MSCK "MSCK" K_NOSCAN "NOSCAN" K_NULL "NULL" K_OPTIMIZE "OPTIMIZE" K_OPTION "OPTION"
-%token <token> K_OUTPUTFORMAT "OUTPUTFORMAT" K_OWNER "OWNER" K_PARTITIONED "PARTITIONED"
-%token <token> K_PARTITIONS "PARTITIONS" K_PATH "PATH" K_PLAN "PLAN" K_PLANS "PLANS" K_POOL "POOL"
-%token <token> K_PRIVILEGES "PRIVILEGES" K_PURGE "PURGE" K_QUERIES "QUERIES" K_QUERY "QUERY"
-%token <token> K_QUERY_MEMORY_LIMIT "QUERY_MEMORY_LIMIT" K_QUERY_PARALLELISM "QUERY_PARALLELISM"
-%token <token> K_QUEUE_TIMEOUT "QUEUE_TIMEOUT" K_REBUILD "REBUILD" K_RECOVER "RECOVER"
-%token <token> K_REFRESH "REFRESH" K_RENAME "RENAME" K_REPAIR "REPAIR" K_REPLACE "REPLACE"
-%token <token> K_RESET "RESET" K_RESOURCE "RESOURCE" K_RESTRICT "RESTRICT" K_REVOKE "REVOKE"
-%token <token> K_REWRITE "REWRITE" K_ROLE "ROLE" K_ROLES "ROLES" K_ROLLBACK "ROLLBACK"
-%token <token> K_ROUTE "ROUTE" K_ROW "ROW" K_SCHEDULE "SCHEDULE"
-%token <token> K_SCHEDULING_POLICY "SCHEDULING_POLICY" K_SCHEMA "SCHEMA" K_SCHEMAS "SCHEMAS"
-%token <token> K_SERDE "SERDE" K_SERDEPROPERTIES "SERDEPROPERTIES" K_SESSION "SESSION"
-%token <token> K_SESSIONS "SESSIONS" K_SHOW "SHOW" K_SIMULATE "SIMULATE" K_SKEWED "SKEWED"
-%token <token> K_SORT "SORT" K_SORTED "SORTED" K_SPEC "SPEC" K_STATISTICS "STATISTICS"
-%token <token> K_STATS "STATS" K_STORED "STORED" K_SYNC "SYNC" K_TABLES "TABLES"
-%token <token> K_TBLPROPERTIES "TBLPROPERTIES" K_TEMPORARY "TEMPORARY" K_TERMINATED "TERMINATED"
-%token <token> K_TIME "TIME" K_TRANSACTIONAL "TRANSACTIONAL" K_TRUNCATE "TRUNCATE"
-%token <token> K_UNMANAGED "UNMANAGED" K_UNSET "UNSET" K_UPDATE "UPDATE" K_USE "USE"
-%token <token> K_USER_PARALLELISM "USER_PARALLELISM" K_VALIDATE "VALIDATE" K_VALUES "VALUES"
-%token <token> K_VERSION "VERSION" K_VIEW "VIEW" K_VIEWS "VIEWS" K_WORKLOAD "WORKLOAD" K_ZONE "ZONE"
+%token <token> K_OPTIONS "OPTIONS" K_OUTPUTFORMAT "OUTPUTFORMAT" K_OWNER "OWNER"
+%token <token> K_PARTITIONED "PARTITIONED" K_PARTITIONS "PARTITIONS" K_PATH "PATH" K_PLAN "PLAN"
+%token <token> K_PLANS "PLANS" K_POOL "POOL" K_PRIVILEGES "PRIVILEGES" K_PURGE "PURGE"
+%token <token> K_QUERIES "QUERIES" K_QUERY "QUERY" K_QUERY_MEMORY_LIMIT "QUERY_MEMORY_LIMIT"
+%token <token> K_QUERY_PARALLELISM "QUERY_PARALLELISM" K_QUEUE_TIMEOUT "QUEUE_TIMEOUT"
+%token <token> K_REBUILD "REBUILD" K_RECOVER "RECOVER" K_REFRESH "REFRESH" K_RENAME "RENAME"
+%token <token> K_REPAIR "REPAIR" K_REPLACE "REPLACE" K_RESET "RESET" K_RESOURCE "RESOURCE"
+%token <token> K_RESTRICT "RESTRICT" K_REVOKE "REVOKE" K_REWRITE "REWRITE" K_ROLE "ROLE"
+%token <token> K_ROLES "ROLES" K_ROLLBACK "ROLLBACK" K_ROUTE "ROUTE" K_ROW "ROW"
+%token <token> K_SCHEDULE "SCHEDULE" K_SCHEDULING_POLICY "SCHEDULING_POLICY" K_SCHEMA "SCHEMA"
+%token <token> K_SCHEMAS "SCHEMAS" K_SERDE "SERDE" K_SERDEPROPERTIES "SERDEPROPERTIES"
+%token <token> K_SESSION "SESSION" K_SESSIONS "SESSIONS" K_SHOW "SHOW" K_SIMULATE "SIMULATE"
+%token <token> K_SKEWED "SKEWED" K_SORT "SORT" K_SORTED "SORTED" K_SPEC "SPEC"
+%token <token> K_STATISTICS "STATISTICS" K_STATS "STATS" K_STORED "STORED" K_SYNC "SYNC"
+%token <token> K_TABLES "TABLES" K_TBLPROPERTIES "TBLPROPERTIES" K_TEMPORARY "TEMPORARY"
+%token <token> K_TERMINATED "TERMINATED" K_TIME "TIME" K_TRANSACTIONAL "TRANSACTIONAL"
+%token <token> K_TRUNCATE "TRUNCATE" K_TYPE "TYPE" K_UNMANAGED "UNMANAGED" K_UNSET "UNSET"
+%token <token> K_UPDATE "UPDATE" K_USE "USE" K_USER_PARALLELISM "USER_PARALLELISM" K_USING "USING"
+%token <token> K_VALIDATE "VALIDATE" K_VALUES "VALUES" K_VERSION "VERSION" K_VIEW "VIEW"
+%token <token> K_VIEWS "VIEWS" K_WORKLOAD "WORKLOAD" K_ZONE "ZONE"
 
 %type <token> type_word type_end name_token unreserved reserved reserved_privilege query_start
 %type <token> reserved_function write_start period_word buckets skew
-%type <phrase> name_word handler
+%type <phrase> name_word handler option_name table_pattern
 %type <phrase> grant_word principal_name route_name text function_name partition_value new_comment
 %type <phrase> name path column_name type comment quantity condition conjunction negation
 %type <number> comparator limit entity attachment if_exists if_not_exists principal_kind
@@ -427,8 +430,8 @@ cascade: %empty | "RESTRICT" | "CASCADE" { S->cascade = true; } ;
 /* Tables */
 
 table_statement:
-    new_table { REQUIRE(definition_finish(parse)); }
-    | new_table view_query { REQUIRE(definition_finish(parse)); YYACCEPT; }
+    new_table { REQUIRE(spark_clause_finish(parse)); }
+    | new_table view_query { REQUIRE(spark_clause_finish(parse)); YYACCEPT; }
     | "ALTER" "TABLE" table table_change { S->kind = STATEMENT_ALTER_TABLE; }
     | "COMMENT" "ON" table_or_view table "IS" new_comment
         { S->kind = $3; S->alteration = ALTER_COMMENT; S->value = $6.text; }
@@ -440,6 +443,8 @@ table_statement:
 new_table:
     "CREATE" lifetime table_kind if_not_exists table table_shape table_clauses
         { S->kind = STATEMENT_CREATE_TABLE; S->tolerant = $4; }
+    | "CREATE" "OR" "REPLACE" table_kind table table_shape table_clauses
+        { S->kind = STATEMENT_CREATE_TABLE; S->replace = true; }
     ;
 
 lifetime: %empty | "TEMPORARY" { S->temporary = true; } ;
@@ -496,7 +501,14 @@ table_clause:
     | "STORED" "BY" handler { ONCE($2, CLAUSE_HANDLER); REQUIRE(iceberg_clause_handler(parse, $3)); }
     | location
     | "TBLPROPERTIES" properties
+    | "USING" name { ONCE($1, CLAUSE_STORAGE); ONCE($1, CLAUSE_USING); REQUIRE(spark_clause_using(parse, $2)); }
+    | "OPTIONS" "(" options ")" { ONCE($1, CLAUSE_OPTIONS); }
     ;
+
+options: option | options "," option ;
+option: option_name equals text { REQUIRE(spark_clause_option(parse, $1, $3)); } ;
+option_name: path | text ;
+equals: %empty | "=" ;
 
 handler: name | text ;
 keys: key | keys "," key ;
@@ -613,14 +625,24 @@ table_change:
         { S->alteration = ALTER_SERDE_PROPERTIES; S->tolerant = true; }
     | "SET" new_format { S->alteration = ALTER_FORMAT; REQUIRE(definition_choose_format(parse)); }
     | "ADD" "COLUMNS" "(" columns ")" column_place column_cascade { S->alteration = ALTER_ADD_COLUMNS; }
+    | "ADD" "COLUMNS" columns { S->alteration = ALTER_ADD_COLUMNS; }
     | "ADD" "COLUMN" column column_place { S->alteration = ALTER_ADD_COLUMNS; }
     | "REPLACE" "COLUMNS" "(" columns ")" column_cascade { S->alteration = ALTER_REPLACE_COLUMNS; }
     | "CHANGE" old_column column column_place column_cascade { S->alteration = ALTER_CHANGE_COLUMN; }
+    | "CHANGE" old_column column_change
+    | "ALTER" old_column column_change
+    | "ALTER" old_column "TYPE" type {
+        S->alteration = ALTER_CHANGE_COLUMN;
+        REQUIRE(parse_column(parse, (Phrase){S->column, $3.offset}, $4, NULL));
+    }
     | "DROP" "COLUMN" column_name { S->alteration = ALTER_DROP_COLUMN; S->column = $3.text; }
     | "DROP" name { S->alteration = ALTER_DROP_COLUMN; S->column = $2.text; }
     | "SET" "PARTITION" "SPEC" partition_fields { S->alteration = ALTER_PARTITION_SPEC; }
     | "SET" "PARTITION" "SPEC" "(" ")" { S->alteration = ALTER_PARTITION_SPEC; }
     ;
+
+/* Spark's, which leave the rest of the column as it is. */
+column_change: "COMMENT" text { S->alteration = ALTER_COLUMN_COMMENT; S->value = $2.text; } ;
 
 new_format: serde | serde "WITH" serde_properties | "FILEFORMAT" file_format ;
 old_column: name { S->column = $1.text; } | "COLUMN" column_name { S->column = $2.text; } ;
@@ -681,7 +703,11 @@ view_statement:
     | "DROP" "VIEW" if_exists table { S->kind = STATEMENT_DROP_VIEW; S->tolerant = $3; }
     ;
 
-view_kind: "VIEW" if_not_exists { S->tolerant = $2; } | "OR" "REPLACE" "VIEW" { S->replace = true; } ;
+view_kind:
+    lifetime "VIEW" if_not_exists { S->tolerant = $3; }
+    | "OR" "REPLACE" lifetime "VIEW" { S->replace = true; }
+    ;
+
 view_columns: %empty | "(" view_column_list ")" ;
 view_column_list: view_column | view_column_list "," view_column ;
 view_column: column_name comment { columns_add(D->columns, $1.text, (DataType){0}, $2.text); } ;
@@ -781,7 +807,11 @@ catalog_question:
     | "SHOW" "FUNCTIONS" pattern { S->kind = STATEMENT_SHOW_FUNCTIONS; }
     | "SHOW" "COLUMNS" within table in_database pattern { S->kind = STATEMENT_SHOW_COLUMNS; }
     | "SHOW" "TBLPROPERTIES" table shown_property { S->kind = STATEMENT_SHOW_PROPERTIES; }
-    | "SHOW" "CREATE" table_or_view table { S->kind = STATEMENT_SHOW_CREATE_TABLE; }
+    | "SHOW" "CREATE" "TABLE" table { S->kind = STATEMENT_SHOW_CREATE_TABLE; }
+    | "SHOW" "CREATE" "VIEW" table { S->kind = STATEMENT_SHOW_CREATE_VIEW; }
+    | "SHOW" "CATALOGS" pattern { S->kind = STATEMENT_SHOW_CATALOGS; }
+    | "SHOW" "TABLE" "EXTENDED" in_database "LIKE" table_pattern any_partition
+        { S->kind = STATEMENT_SHOW_TABLE_EXTENDED; S->name = $6.text; }
     | "SHOW" "PARTITIONS" table any_partition { S->kind = STATEMENT_SHOW_PARTITIONS; }
     | "SHOW" "FILES" "IN" table any_partition { S->kind = STATEMENT_SHOW_FILES; }
     | "SHOW" "TABLE" "STATS" table { S->kind = STATEMENT_SHOW_TABLE_STATS; }
@@ -789,11 +819,12 @@ catalog_question:
     ;
 
 describe: "DESCRIBE" | "DESC" ;
-detail: "FORMATTED" { S->detailed = true; } | "EXTENDED" { S->detailed = true; } ;
+detail: "FORMATTED" { S->detailed = true; } | "EXTENDED" { S->detailed = S->extended = true; } ;
 within: "IN" | "FROM" ;
 in_database: %empty | within database ;
 databases: "DATABASES" | "SCHEMAS" ;
 pattern: %empty | text { S->value = $1.text; } | "LIKE" text { S->value = $2.text; } ;
+table_pattern: name | STRING { PHRASE($$, parse_folded_string(parse, $1)); } ;
 shown_property: %empty | "(" text ")" { S->value = $2.text; } ;
 function_name: principal_name | reserved_function { PHRASE($$, parse_name(parse, $1)); } ;
 reserved_function: "IF" | "LIKE" ;
@@ -806,13 +837,14 @@ access_statement:
     | "DROP" "ROLE" name { S->kind = STATEMENT_DROP_ROLE; S->name = $3.text; }
     | "GRANT" roles "TO" principals delegation { S->kind = STATEMENT_GRANT_ROLE; }
     | "REVOKE" roles "FROM" principals { S->kind = STATEMENT_REVOKE_ROLE; }
-    | "GRANT" privileges "TO" principals delegation { S->kind = STATEMENT_GRANT; }
-    | "REVOKE" privileges "FROM" principals { S->kind = STATEMENT_REVOKE; }
+    | "GRANT" privileges "TO" grantees delegation { S->kind = STATEMENT_GRANT; }
+    | "REVOKE" privileges "FROM" grantees { S->kind = STATEMENT_REVOKE; }
     | "REVOKE" delegation_option
     | "SHOW" "ROLES" { S->kind = STATEMENT_SHOW_ROLES; }
     | "SHOW" "CURRENT" "ROLES" { S->kind = STATEMENT_SHOW_CURRENT_ROLES; }
     | "SHOW" "ROLE" "GRANT" principal { S->kind = STATEMENT_SHOW_ROLE_GRANT; }
     | "SHOW" "GRANT" shown_principal shown_object { S->kind = STATEMENT_SHOW_GRANT; }
+    | "SHOW" "GRANTS" "ON" object { S->kind = STATEMENT_SHOW_GRANTS; }
     ;
 
 roles:
@@ -840,6 +872,7 @@ named_object: "TABLE" table | "VIEW" table | "DATABASE" database | "SCHEMA" data
 shown_object: %empty | "ON" named_object | "ON" table { access_widen_all(parse); } ;
 
 principals: principal | principals "," principal ;
+grantees: principals | principal_name { access_add_principal(parse, PRINCIPAL_UNSAID, $1); } ;
 shown_principal: %empty | principal ;
 principal: principal_kind principal_name { access_add_principal(parse, $1, $2); } ;
 principal_name: name | STRING { PHRASE($$, parse_folded_string(parse, $1)); } ;
@@ -878,25 +911,26 @@ reserved:
 unreserved:
     "ACTIVATE" | "ACTIVE" | "ADD" | "ADMIN" | "ADVISE" | "AFTER" | "ALL" | "ALLOC_FRACTION"
     | "ANALYZE" | "APPLY" | "AS" | "ASC" | "BACKUP" | "BETWEEN" | "BUCKETS" | "BY" | "CASCADE"
-    | "CHANGE" | "CLUSTERED" | "COLLECTION" | "COLUMNS" | "COMMENT" | "COMPUTE" | "CORES" | "CRON"
-    | "CURRENT" | "DATA" | "DATABASE" | "DATABASES" | "DBPROPERTIES" | "DEFAULT" | "DEFINED"
-    | "DELETE" | "DELIMITED" | "DESC" | "DESCRIBE" | "DIRECTORIES" | "DISABLE" | "DO" | "ENABLE"
-    | "ESCAPED" | "EXECUTE" | "EXPLAIN" | "EXTENDED" | "EXTERNAL" | "FIELDS" | "FILE" | "FILEFORMAT"
-    | "FILES" | "FIRST" | "FOR" | "FORMAT" | "FORMATTED" | "FUNCTION" | "FUNCTIONS" | "GRANT"
-    | "HISTORY" | "INCREMENTAL" | "INPUTFORMAT" | "INSERT" | "INTO" | "INVALIDATE" | "IS" | "ITEMS"
-    | "KEYS" | "KILL" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MANAGED" | "MANAGEMENT" | "MAP"
-    | "MAPPING" | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED" | "MAX_READ_RATE"
-    | "MAX_WRITE_RATE" | "MEMORY_LIMIT" | "MERGE" | "METADATA" | "MOVE" | "MSCK" | "NOSCAN" | "NULL"
-    | "OPTIMIZE" | "OPTION" | "OUTPUTFORMAT" | "OWNER" | "PARTITIONED" | "PARTITIONS" | "PATH"
-    | "PLAN" | "PLANS" | "POOL" | "PRIVILEGES" | "PURGE" | "QUERIES" | "QUERY"
-    | "QUERY_MEMORY_LIMIT" | "QUERY_PARALLELISM" | "QUEUE_TIMEOUT" | "REBUILD" | "RECOVER"
-    | "REFRESH" | "RENAME" | "REPAIR" | "REPLACE" | "RESET" | "RESOURCE" | "RESTRICT" | "REVOKE"
-    | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE" | "ROW" | "SCHEDULE" | "SCHEDULING_POLICY"
-    | "SCHEMA" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SESSION" | "SESSIONS" | "SHOW"
-    | "SIMULATE" | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS" | "STATS" | "STORED"
-    | "SYNC" | "TABLES" | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME" | "TRANSACTIONAL"
-    | "TRUNCATE" | "UNMANAGED" | "UNSET" | "UPDATE" | "USE" | "USER_PARALLELISM" | "VALIDATE"
-    | "VALUES" | "VERSION" | "VIEW" | "VIEWS" | "WORKLOAD" | "ZONE"
+    | "CATALOGS" | "CHANGE" | "CLUSTERED" | "COLLECTION" | "COLUMNS" | "COMMENT" | "COMPUTE"
+    | "CORES" | "CRON" | "CURRENT" | "DATA" | "DATABASE" | "DATABASES" | "DBPROPERTIES" | "DEFAULT"
+    | "DEFINED" | "DELETE" | "DELIMITED" | "DESC" | "DESCRIBE" | "DIRECTORIES" | "DISABLE" | "DO"
+    | "ENABLE" | "ESCAPED" | "EXECUTE" | "EXPLAIN" | "EXTENDED" | "EXTERNAL" | "FIELDS" | "FILE"
+    | "FILEFORMAT" | "FILES" | "FIRST" | "FOR" | "FORMAT" | "FORMATTED" | "FUNCTION" | "FUNCTIONS"
+    | "GRANT" | "GRANTS" | "HISTORY" | "INCREMENTAL" | "INPUTFORMAT" | "INSERT" | "INTO"
+    | "INVALIDATE" | "IS" | "ITEMS" | "KEYS" | "KILL" | "LINES" | "LOAD" | "LOCATION" | "LOG"
+    | "MANAGED" | "MANAGEMENT" | "MAP" | "MAPPING" | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED"
+    | "MAX_READ_RATE" | "MAX_WRITE_RATE" | "MEMORY_LIMIT" | "MERGE" | "METADATA" | "MOVE" | "MSCK"
+    | "NOSCAN" | "NULL" | "OPTIMIZE" | "OPTION" | "OPTIONS" | "OUTPUTFORMAT" | "OWNER"
+    | "PARTITIONED" | "PARTITIONS" | "PATH" | "PLAN" | "PLANS" | "POOL" | "PRIVILEGES" | "PURGE"
+    | "QUERIES" | "QUERY" | "QUERY_MEMORY_LIMIT" | "QUERY_PARALLELISM" | "QUEUE_TIMEOUT" | "REBUILD"
+    | "RECOVER" | "REFRESH" | "RENAME" | "REPAIR" | "REPLACE" | "RESET" | "RESOURCE" | "RESTRICT"
+    | "REVOKE" | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE" | "ROW" | "SCHEDULE"
+    | "SCHEDULING_POLICY" | "SCHEMA" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SESSION"
+    | "SESSIONS" | "SHOW" | "SIMULATE" | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS"
+    | "STATS" | "STORED" | "SYNC" | "TABLES" | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME"
+    | "TRANSACTIONAL" | "TRUNCATE" | "TYPE" | "UNMANAGED" | "UNSET" | "UPDATE" | "USE"
+    | "USER_PARALLELISM" | "USING" | "VALIDATE" | "VALUES" | "VERSION" | "VIEW" | "VIEWS"
+    | "WORKLOAD" | "ZONE"
     ;
 
 %%

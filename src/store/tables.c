@@ -9,12 +9,13 @@ GPtrArray *tables_list(Store *store, int64_t session, const char *database)
                                    "ti", database, session));
 }
 
-GPtrArray *tables_list_views(Store *store, const char *database, TableFormat format)
+GPtrArray *tables_list_views(Store *store, int64_t session, const char *database,
+                             TableFormat format)
 {
     return store_texts(store, store_query(store,
                                           "SELECT name FROM tables WHERE db = ? AND format = ? "
-                                          "AND view_text IS NOT NULL",
-                                          "tt", database, formats[format].name));
+                                          "AND view_text IS NOT NULL AND session = ?",
+                                          "tti", database, formats[format].name, session));
 }
 
 /* A view's column may have one of the types that DDL cannot name. */

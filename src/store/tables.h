@@ -14,7 +14,8 @@ Table *tables_find_iceberg_near(Store *store, const char *folder);
 
 /* Arrays of names. The first includes views, and materialized views have the format Iceberg. */
 GPtrArray *tables_list(Store *store, int64_t session, const char *database);
-GPtrArray *tables_list_views(Store *store, const char *database, TableFormat format);
+GPtrArray *tables_list_views(Store *store, int64_t session, const char *database,
+                             TableFormat format);
 
 /* Arrays of Tables. */
 GPtrArray *tables_list_places(Store *store);

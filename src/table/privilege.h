@@ -19,7 +19,8 @@ enum {
 /* A set of the above. */
 typedef unsigned Privileges;
 
-typedef enum { PRINCIPAL_USER, PRINCIPAL_GROUP, PRINCIPAL_ROLE } PrincipalKind;
+/* The last is only in a statement, and stands for the role of that name, or else the user. */
+typedef enum { PRINCIPAL_USER, PRINCIPAL_GROUP, PRINCIPAL_ROLE, PRINCIPAL_UNSAID } PrincipalKind;
 
 typedef struct {
     PrincipalKind kind;

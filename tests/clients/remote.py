@@ -34,7 +34,7 @@ class PyHive(Session):
 
     def finish(self):
         from TCLIService.ttypes import TOperationState as State
-        while (status := self.cursor.poll()).operationState in (State.PENDING_STATE,
+        while (status := self.cursor.poll()).operationState in (State.INITIALIZED_STATE,
                                                                 State.RUNNING_STATE):
             pass
         if status.operationState != State.FINISHED_STATE:

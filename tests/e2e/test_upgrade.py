@@ -66,7 +66,7 @@ QUESTIONS = [
     *(f"{verb} shop.{name}" for name in TABLES for verb in ["SELECT * FROM", "DESCRIBE"]),
     *(f"SELECT * FROM sys.{name}" for name in VIEWS),
     "SHOW RESOURCE PLAN day", "DESCRIBE DATABASE EXTENDED shop", "SHOW TABLES IN shop",
-    "SHOW CREATE VIEW shop.southern", "SHOW PARTITIONS shop.log", "SHOW TABLE STATS shop.log",
+    "SHOW CREATE TABLE shop.southern", "SHOW PARTITIONS shop.log", "SHOW TABLE STATS shop.log",
     "SHOW COLUMN STATS shop.log", "SHOW FILES IN shop.sales", "DESCRIBE HISTORY shop.sales",
     "SHOW GRANT", "SHOW ROLE GRANT USER ann",
     f"SELECT {HISTORY_COLUMNS} FROM sys.wm_query_history WHERE user_name = 'bi' ORDER BY 1",

@@ -7,7 +7,7 @@ from harness import thrift
 from harness.thrift import Struct
 
 PATIENCE = 60
-RUNNING, FINISHED, CANCELED, ERROR, PENDING = 1, 2, 3, 5, 7
+INITIALIZED, RUNNING, FINISHED, CANCELED, ERROR = 0, 1, 2, 3, 5
 PROTOCOL_V10 = 9
 SASL_START, SASL_OK, SASL_COMPLETE = b"\1", b"\2", b"\5"
 STRING_COLUMN = 7
@@ -114,7 +114,7 @@ class Operation:
 
     def wait(self) -> None:
         """Returns when there are rows to fetch, and raises if it has failed."""
-        while (status := self.call("GetOperationStatus"))[2] in (PENDING, RUNNING):
+        while (status := self.call("GetOperationStatus"))[2] in (INITIALIZED, RUNNING):
             pass
         if status[2] != FINISHED:
             raise ServerError(status[5], status[3], status[4])

@@ -128,6 +128,8 @@ static const Stage *look_ahead(const Task *task)
 static void change_privileges_of(Task *task, Store *store, Principal principal)
 {
     const Statement *statement = task->statement;
+    if (principal.kind == PRINCIPAL_UNSAID)
+        principal.kind = grants_has_role(store, principal.name) ? PRINCIPAL_ROLE : PRINCIPAL_USER;
     Grant grant = {
         .database = task->database,
         .table = statement->name ? statement->name : "",

@@ -90,6 +90,24 @@ static bool list_grants(Task *task, Store *store, GError **error)
     return true;
 }
 
+static void add_as_spark(const Grant *grant, void *data)
+{
+    const Listing *listing = data;
+    g_autofree char *key =
+        g_strjoin(".", grant->database, *grant->table ? grant->table : NULL, NULL);
+    if (is_wanted(listing, grant->principal))
+        task_add_row(listing->task, "tttt", grant->principal.name, grant->privilege,
+                     *grant->table ? "TABLE" : "DATABASE", key);
+}
+
+static bool list_as_spark(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+{
+    const char *name = task->statement->name;
+    task_set_columns(task, "Principal string,ActionType string,ObjectType string,ObjectKey string");
+    grants_scan(store, task->database, name ? name : "", add_as_spark, &(Listing){task, store});
+    return true;
+}
+
 const StatementType show_all_roles = {
     .stages = (const Stage[]){{.reads_catalog = list_roles}, {0}},
     .scope = SCOPE_CONTROL,
@@ -108,5 +126,10 @@ const StatementType show_role_grant = {
 
 const StatementType show_grant = {
     .stages = (const Stage[]){{.reads_catalog = list_grants}, {0}},
+    .scope = SCOPE_CONTROL,
+};
+
+const StatementType show_grants = {
+    .stages = (const Stage[]){{.reads_catalog = list_as_spark}, {0}},
     .scope = SCOPE_CONTROL,
 };

@@ -104,7 +104,8 @@ static WireState wire_state(const Operation *operation)
         return error_code(operation->error) == ERR_CANCELLED ? WIRE_CANCELED : WIRE_ERROR;
     if (operation_is_ready(operation))
         return WIRE_FINISHED;
-    return operation->state == OPERATION_RUNNING ? WIRE_RUNNING : WIRE_PENDING;
+    /* Superset takes PENDING for an end, and then can no longer cancel. */
+    return operation->state == OPERATION_RUNNING ? WIRE_RUNNING : WIRE_INITIALIZED;
 }
 
 static bool holds_poll(Call *call)

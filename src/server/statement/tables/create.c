@@ -8,6 +8,7 @@
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/temporary_views.h"
 #include "sql/definition.h"
 #include "table/declaration.h"
 #include "table/location.h"
@@ -17,6 +18,12 @@ static bool check_place(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
     bool redefines = statement->kind == STATEMENT_REDEFINE_VIEW;
+    if (statement->temporary && statement->replace)
+        return temporary_views_find_replaced(task, store, error);
+    if (redefines && temporary_views_have(task, store, task->database, statement->name)) {
+        error_set(error, ERR_INVALID, "%s is a temporary view", statement->name);
+        return error_hint(error, "Use CREATE OR REPLACE TEMPORARY VIEW.");
+    }
     if (!redefines && !statement->replace)
         return draft_check_free(task, store, error);
     if (!draft_check_name(task, store, error))
@@ -103,8 +110,11 @@ const Stage create_table[] = {
 
 static bool reads_itself(const Task *task)
 {
-    for (guint i = 0; i < task->analysis->views->len; i++) {
-        const FullName *view = task->analysis->views->pdata[i];
+    /* A temporary view also hides a table of its name. */
+    const GPtrArray *names =
+        task->statement->temporary ? task->analysis->sought : task->analysis->views;
+    for (guint i = 0; i < names->len; i++) {
+        const FullName *view = names->pdata[i];
         if (g_str_equal(view->database, task->database) &&
             g_str_equal(view->name, task->statement->name))
             return true;
@@ -118,7 +128,7 @@ static bool take_query(Task *task, GError **error)
     g_autoptr(GPtrArray) named = g_steal_pointer(&draft->columns);
     const GPtrArray *results = task->analysis->columns;
     draft->columns = columns_new();
-    if (!draft_check_query(task, error))
+    if (!task->statement->temporary && !draft_check_query(task, error))
         return false;
     if (reads_itself(task))
         return error_set(error, ERR_INVALID, "The view %s.%s would read itself", task->database,
@@ -143,8 +153,20 @@ static bool take_query(Task *task, GError **error)
     return true;
 }
 
+/* A temporary view reads with the rights of its session. */
+static bool guard_view(Task *task, GError **error)
+{
+    return subject_require_admin(task, error);
+}
+
 const Stage create_view[] = {
-    {.on_loop = subject_require_admin},  {.reads_catalog = check_place},
-    {.for_engine = draft_analyze_query}, {.on_thread = take_query},
-    {.in_catalog = store_draft},         {0},
+    {.on_loop = guard_view},
+    {.on_loop = draft_mark_session},
+    {.reads_catalog = check_place},
+    {.reads_catalog = temporary_views_check_room},
+    {.for_engine = draft_analyze_query},
+    {.on_thread = take_query},
+    {.reads_catalog = temporary_views_check_unread},
+    {.in_catalog = store_draft},
+    {0},
 };

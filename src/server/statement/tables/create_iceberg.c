@@ -9,8 +9,10 @@
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/materialized.h"
 #include "server/statement/tables/register.h"
+#include "server/statement/tables/replace.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/temporary_views.h"
 #include "server/statement/tables/writing.h"
 #include "table/avro/declared.h"
 #include "table/declaration.h"
@@ -32,12 +34,18 @@ static bool guard_paths(Task *task, GError **error)
     return !names_path || subject_require_admin(task, error);
 }
 
+static bool check_name(Task *task, Store *store, GError **error)
+{
+    return task->statement->replace ? replace_find(task, store, error)
+                                    : draft_check_free(task, store, error);
+}
+
 /* For LIKE, task->table is the other table until its partitioning has been read. */
 static bool begin(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
     if (!rights_check_creation(store, task->viewer, task->database, error) ||
-        !draft_check_free(task, store, error))
+        !check_name(task, store, error))
         return false;
     return task->settled || !statement->other_name ||
            (task->table = draft_copy_other(task, store, error));
@@ -133,8 +141,10 @@ static bool take_query_columns(Task *task, GError **error)
 
 static const Stage *query_columns(const Task *task)
 {
-    static const Stage stages[] = {
-        {.for_engine = draft_analyze_query}, {.on_thread = take_query_columns}, {0}};
+    static const Stage stages[] = {{.for_engine = draft_analyze_query},
+                                   {.on_thread = take_query_columns},
+                                   {.reads_catalog = temporary_views_check_unread},
+                                   {0}};
     return task->statement->query_offset ? stages : NULL;
 }
 
@@ -162,7 +172,8 @@ static bool has_new_files(const Task *task)
 static bool check_folder(Task *task, Store *store, GError **error)
 {
     const char *location = task->table->location;
-    return !location ||
+    bool is_registered = task->table->metadata_location && !has_new_files(task);
+    return !location || (!is_registered && replace_keeps_folder(task, location)) ||
            (register_check_alone(store, location, error) &&
             (has_new_files(task) || register_check_not_doomed(store, location, error)));
 }
@@ -209,9 +220,13 @@ static const Stage *first_rows(const Task *task)
 static const Stage *new_files(const Task *task)
 {
     static const Stage stages[] = {
-        {.reads_catalog = check_folder}, {.include = committing_create},
-        {.on_thread = make_metadata},    {.include = committing_save},
-        {.choose = first_rows},          {0},
+        {.reads_catalog = check_folder},
+        {.include = committing_create},
+        {.on_thread = replace_free_files},
+        {.on_thread = make_metadata},
+        {.include = committing_save},
+        {.choose = first_rows},
+        {0},
     };
     return task->table->metadata_location ? NULL : stages;
 }
@@ -220,7 +235,7 @@ static const Stage *new_files(const Task *task)
 static bool add(Task *task, Store *store, GError **error)
 {
     Table *table = task->table;
-    if (!draft_check_free(task, store, error) || task->settled)
+    if (!check_name(task, store, error) || task->settled)
         return task->settled && task->statement->tolerant;
     if (!check_folder(task, store, error))
         return false;
@@ -228,7 +243,7 @@ static bool add(Task *task, Store *store, GError **error)
         commit_record(task->commit, store, table);
     if (table->view_text)
         materialized_record(task, store, table);
-    catalog_add_table(store, task->viewer, table);
+    replace_add_table(task, store);
     stages_note_change(task, table->view_text ? "CREATE_MATERIALIZED_VIEW" : "CREATE_TABLE");
     return true;
 }
@@ -246,5 +261,6 @@ const Stage create_iceberg[] = {
     {.on_thread = take_draft},
     {.choose = new_files},
     {.in_catalog = add},
+    {.choose = subject_purge},
     {0},
 };

@@ -230,12 +230,19 @@ static void add_materialized_facts(Task *task)
     add_fact(task, "Stale:", staleness);
 }
 
+/* To Impala, EXTENDED is another word for FORMATTED. */
+static bool is_extended(const Task *task)
+{
+    return task->statement->extended && task->operation->dialect == DIALECT_HIVE;
+}
+
 static void describe(Task *task)
 {
     const Table *table = task->table;
     bool detailed = task->statement->detailed;
     task_set_columns(task, "col_name string,data_type string,comment string");
-    add_columns(task, detailed, 0, detailed ? table_data_columns(table) : table->columns->len);
+    bool formatted = detailed && !is_extended(task);
+    add_columns(task, formatted, 0, formatted ? table_data_columns(table) : table->columns->len);
     if (table->partition_keys) {
         add_heading(task, "# Partition Information");
         add_columns(task, true, table_data_columns(table), table->columns->len);
@@ -248,8 +255,12 @@ static void describe(Task *task)
 
 static bool describe_unless_files_count(Task *task, Store *store, GError **error)
 {
-    if (!subject_find_any(task, store, error))
+    if (!subject_find_any(task, store, error)) {
+        /* dbt-spark knows a missing table by these words. */
+        if (is_extended(task) && error_code(*error) == ERR_TABLE_NOT_FOUND)
+            g_prefix_error(error, "[TABLE_OR_VIEW_NOT_FOUND] ");
         return false;
+    }
     if (table_is_materialized(task->table))
         materialized_look_up(task, store);
     task->settled = !findings_of(task)->sources &&
@@ -305,6 +316,10 @@ static bool show_definition(Task *task, GError **error)
     if (table_is_system(table))
         return error_set(error, ERR_INVALID, "%s.%s is built in, and no statement creates it",
                          table->database, table->name);
+    /* Superset tells a view from a table by this, and shows the first row as its text. */
+    bool of_view = task->statement->kind == STATEMENT_SHOW_CREATE_VIEW;
+    if (of_view && !table->view_text && task->operation->dialect == DIALECT_HIVE)
+        return subject_check_kind(table, true, error);
     if (table->view_database && !g_str_equal(table->view_database, task->session_database))
         task_notice(task, "The query looks for its tables in the database %s",
                     table->view_database);
@@ -316,7 +331,7 @@ static bool show_definition(Task *task, GError **error)
                                           !path_lies_in(table->location, task->warehouse_dir),
                                           iceberg_is_declared(findings->metadata))
                : print_definition(table);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", of_view ? 1 : -1);
     task_set_columns(task, "createtab_stmt string");
     for (char **line = lines; *line; line++)
         task_add_row(task, "t", *line);

@@ -13,6 +13,8 @@ typedef struct {
     GPtrArray *schema_columns; /* alter.c: those of the Avro schema that the statement sets */
     bool has_default_format;   /* create.c: a setting gave the draft its format */
     GArray *partitioning;      /* create_iceberg.c: PartitionClauses, for LIKE */
+    Table *replaced;           /* replace.c */
+    GPtrArray *listed;         /* extended.c: the Tables to show */
     int64_t moments_ms[2];     /* moment.c: the statement's moments, since 1970 */
     IcebergMetadata *metadata; /* contents.c: of a table that is only read */
     GPtrArray *holdings;       /* inventory.c */

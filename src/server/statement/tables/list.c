@@ -18,6 +18,16 @@ static bool show_matching(Task *task, const char *layout, const GPtrArray *names
     return true;
 }
 
+/* Hive's name for its one catalog. */
+static bool show_catalogs(Task *task, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, "hive");
+    return show_matching(task, "catalog_name string", names, error);
+}
+
+const Stage list_catalogs[] = {{.on_thread = show_catalogs}, {0}};
+
 static bool show_databases(Task *task, Store *store, GError **error)
 {
     g_autoptr(GPtrArray) names = catalog_list_databases(store, task->viewer);

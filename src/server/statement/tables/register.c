@@ -6,6 +6,8 @@
 #include "catalog/survey.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/draft.h"
+#include "server/statement/tables/findings.h"
+#include "server/statement/tables/replace.h"
 #include "storage/folder.h"
 #include "storage/path.h"
 #include "store/strays.h"
@@ -172,6 +174,11 @@ bool register_examine(Task *task, GError **error)
     if (!path)
         return false;
     bool defines = draft->columns->len || statement->query_offset || statement->like_file;
+    if (!pointer && defines && replace_keeps_folder(task, path)) {
+        g_free(draft->location);
+        draft->location = g_strdup(findings_of(task)->replaced->location);
+        return true;
+    }
     if (!pointer && defines && !holds_table(path))
         return place_new(task, error);
 

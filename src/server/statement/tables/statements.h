@@ -19,5 +19,6 @@ extern const Stage stats_compute[], stats_drop[], stats_show_table[], stats_show
 
 extern const Stage describe_table[], describe_definition[], describe_properties[];
 extern const Stage list_databases[], list_tables[], list_columns[], list_functions[],
-    list_function[];
+    list_function[], list_catalogs[];
+extern const Stage extended_show[];
 extern const Stage explain_query[];
