@@ -11,7 +11,7 @@
 #include "table/iceberg/declared.h"
 #include "table/inpath.h"
 
-#define PARQUET_HEAD "PAR1\x15"
+#define PARQUET_MARK "PAR1"
 /* Up to this size the rows keep their order, on which a LIMIT without ORDER BY depends. */
 #define MAX_ORDERED_BYTES (8 * MIB)
 
@@ -130,12 +130,22 @@ static char *read_exactly(Duck *duck, ScanFiles files, const json_t *fixed, GErr
     return g_strdup_printf("SELECT %s FROM (%s)", items->str, rows);
 }
 
-static bool is_parquet(const char *path)
+static bool has_mark(const FileReader *file, int64_t offset)
 {
-    char head[sizeof PARQUET_HEAD] = "";
-    g_autoptr(FileReader) file = file_open(path, NULL);
-    return file && file_read(file, head, sizeof head - 1, 0, NULL) > 0 &&
-           g_str_equal(head, PARQUET_HEAD);
+    char found[sizeof PARQUET_MARK] = "";
+    return offset >= 0 && file_read(file, found, strlen(PARQUET_MARK), offset, NULL) > 0 &&
+           g_str_equal(found, PARQUET_MARK);
+}
+
+static bool has_parquet(const GPtrArray *paths)
+{
+    for (guint i = 0; i < paths->len; i++) {
+        g_autoptr(FileReader) file = file_open(paths->pdata[i], NULL);
+        if (file && has_mark(file, 0) &&
+            has_mark(file, file_info(file)->bytes - (int64_t)strlen(PARQUET_MARK)))
+            return true;
+    }
+    return false;
 }
 
 static json_t *stamp_files(const GPtrArray *paths)
@@ -169,8 +179,8 @@ char *load_relation(const Runner *runner, const Table *source, const WriteSpec *
     uplink_count(METRIC_INPUT_FILES, files.paths->len);
     if (!files.paths->len)
         return scan_without_rows(source->columns);
-    bool is_exact = spec->load_is_exact &&
-                    (source->format == FORMAT_PARQUET || is_parquet(files.paths->pdata[0]));
+    bool is_exact =
+        spec->load_is_exact && (source->format == FORMAT_PARQUET || has_parquet(files.paths));
     g_autofree char *rows = is_exact
                                 ? read_exactly(runner->duck, files, spec->static_partition, error)
                                 : read_files(runner->duck, &files, error);
