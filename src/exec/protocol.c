@@ -120,6 +120,11 @@ LAYOUT(Latest, NULL,
     PLAIN(Latest, rows),
     PLAIN(Latest, column));
 
+LAYOUT(ScanSample, NULL,
+    CHOICE(ScanSample, kind, SAMPLE_KINDS),
+    PLAIN(ScanSample, amount),
+    PLAIN(ScanSample, seed));
+
 LAYOUT(ScanSpec, scan_is_coherent,
     PART(ScanSpec, table, Table),
     CHOICE(ScanSpec, source, SCAN_SOURCES),
@@ -128,6 +133,7 @@ LAYOUT(ScanSpec, scan_is_coherent,
     PLAIN(ScanSpec, is_past),
     PLAIN(ScanSpec, snapshot_id),
     PART(ScanSpec, latest, Latest),
+    PART(ScanSpec, sample, ScanSample),
     PLAIN(ScanSpec, largest_first),
     PLAIN(ScanSpec, row_ids));
 

@@ -34,6 +34,7 @@ typedef struct {
     bool is_past;             /* it reads snapshot_id, and not the current snapshot */
     int64_t snapshot_id;
     Latest latest;
+    ScanSample sample;
     bool largest_first; /* the order of its rows counts, so its files come in Hive's order */
     bool row_ids;       /* two more columns come last: each row's file, and its position there */
 } ScanSpec;

@@ -28,6 +28,24 @@ typedef struct {
     int column;
 } Latest;
 
+#define SAMPLE_WHOLE 1000000000
+
+typedef enum {
+    SAMPLE_NONE,
+    SAMPLE_ROWS,  /* the first so many */
+    SAMPLE_BYTES, /* as many as take so much room */
+    SAMPLE_SHARE, /* so many parts of SAMPLE_WHOLE */
+    SAMPLE_FILES, /* at least such a share, in whole files */
+    SAMPLE_KINDS
+} SampleKind;
+
+/* It is drawn from the partitions that pass the filters, which then skip nothing more. */
+typedef struct {
+    SampleKind kind;
+    int64_t amount;
+    int64_t seed; /* negative for another each time */
+} ScanSample;
+
 /* A view of which the user must learn nothing that it hides. It owns its parts. */
 typedef struct {
     char *view;  /* as database.name */

@@ -86,7 +86,7 @@ def test_other_errors_speak_of_the_users_own_text(admin):
         ("SELECT\n nope FROM numbers", 'line 2, column 2: Referenced column "nope"', "42000"),
         ("SELECT 1 FROM nope", "line 1, column 15: SemanticException", "42S02"),
         ("SELECT nope(1)", "line 1, column 8: the function nope is not supported", "0A000"),
-        ("SELECT 1 FROM numbers TABLESAMPLE (1 ROWS)", "line 1, column 23: TABLESAMPLE", "0A000"),
+        ("SELECT 1 FROM numbers UNIQUEJOIN x", "line 1, column 23: UNIQUEJOIN", "0A000"),
         ("SELECT 'é', n + array(1) FROM numbers", "line 1, column 15: ", "42000"),
         ("SELECT 1, n, max(n) FROM numbers", "line 1, column 11: Expression not in GROUP", "42000"),
         ("SELECT 1, DATE '2020-13-01'", "line 1, column 11: ", "42000"),

@@ -104,6 +104,7 @@ static GPtrArray *list_scans(const Catalog *catalog, const Translation *translat
                            .is_past = scan->is_past,
                            .snapshot_id = scan->snapshot_id,
                            .latest = scan->latest,
+                           .sample = scan->sample,
                            .largest_first = scan->largest_first,
                            .row_ids = scan->row_ids};
         g_ptr_array_add(specs, spec);

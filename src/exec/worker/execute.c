@@ -128,7 +128,9 @@ static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, jso
         char *relation = write && write->load ? bind_inpath(runner, scan, write, loaded, error)
                                               : bind_scan(runner, scan, i, error);
         bound = relation != NULL;
-        if (bound && runner->hides_scans && may_have_dictionaries(scan))
+        /* The engine would apply the keys of a later join to the rows before a LIMIT. */
+        if (bound && (scan->sample.kind == SAMPLE_ROWS ||
+                      (runner->hides_scans && may_have_dictionaries(scan))))
             relation = relation_made_opaque(relation);
         g_ptr_array_add(relations, relation);
     }

@@ -11,6 +11,7 @@
 
 typedef struct {
     int64_t number;
+    int64_t offset;
     size_t length;
     char text[];
 } HeldLine;
@@ -29,6 +30,7 @@ struct Body {
 void line_batch_init(LineBatch *batch)
 {
     *batch = (LineBatch){g_string_new(NULL), g_array_new(FALSE, FALSE, sizeof(size_t)),
+                         g_array_new(FALSE, FALSE, sizeof(int64_t)),
                          g_array_new(FALSE, FALSE, sizeof(int64_t))};
 }
 
@@ -37,13 +39,15 @@ void line_batch_clear(LineBatch *batch)
     g_string_free(batch->text, TRUE);
     g_array_unref(batch->ends);
     g_array_unref(batch->numbers);
+    g_array_unref(batch->offsets);
 }
 
 Line line_batch_get(const LineBatch *batch, guint index)
 {
     size_t start = index ? g_array_index(batch->ends, size_t, index - 1) : 0;
     return (Line){{batch->text->str + start, g_array_index(batch->ends, size_t, index) - start},
-                  g_array_index(batch->numbers, int64_t, index)};
+                  g_array_index(batch->numbers, int64_t, index),
+                  g_array_index(batch->offsets, int64_t, index)};
 }
 
 static void add_line(LineBatch *batch, Line line)
@@ -51,6 +55,7 @@ static void add_line(LineBatch *batch, Line line)
     span_append(batch->text, line.text);
     g_array_append_val(batch->ends, batch->text->len);
     g_array_append_val(batch->numbers, line.number);
+    g_array_append_val(batch->offsets, line.offset);
 }
 
 Body *body_new(const RecordFormat *format, const char *path)
@@ -95,13 +100,14 @@ static bool next_before_footer(Body *body, Line *line, GError **error)
         if (!line->text.at || !footer_lines)
             return true;
         HeldLine *newest = g_malloc(sizeof *newest + line->text.length);
-        *newest = (HeldLine){line->number, line->text.length};
+        *newest = (HeldLine){line->number, line->offset, line->text.length};
         memcpy(newest->text, line->text.at, line->text.length);
         g_queue_push_tail(&body->held, newest);
     } while (body->held.length <= footer_lines);
     g_free(body->given);
     body->given = g_queue_pop_head(&body->held);
-    *line = (Line){{body->given->text, body->given->length}, body->given->number};
+    *line =
+        (Line){{body->given->text, body->given->length}, body->given->number, body->given->offset};
     return true;
 }
 

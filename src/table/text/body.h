@@ -8,6 +8,7 @@ typedef struct {
     GString *text;
     GArray *ends;    /* of each line in the text: size_t */
     GArray *numbers; /* int64_t */
+    GArray *offsets; /* likewise */
 } LineBatch;
 
 void line_batch_init(LineBatch *batch);

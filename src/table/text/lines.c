@@ -19,7 +19,8 @@ struct LineReader {
     GString *text;
     size_t start; /* of the next line in `text` */
     int64_t lines_taken;
-    bool has_all; /* of the file */
+    int64_t bytes_dropped; /* from before `text` */
+    bool has_all;          /* of the file */
 };
 
 /* Offsets from the reader's `start`. */
@@ -60,6 +61,7 @@ bool lines_blame(const char *path, int64_t number, GError **error)
 static void take_in(LineReader *reader, Span bytes)
 {
     g_string_erase(reader->text, 0, (gssize)reader->start);
+    reader->bytes_dropped += (int64_t)reader->start;
     reader->start = 0;
     reader->has_all = !bytes.length;
     if (reader->decoder)
@@ -157,6 +159,10 @@ bool lines_next(LineReader *reader, Line *line, GError **error)
     if (quote == QUOTE_STRAY)
         return refuse_line(reader, line->number, true, error);
     line->text = (Span){untaken(reader).at, found.end};
+    if (reader->decoder || unpacker_is_packed(reader->unpacker))
+        line->offset = -1;
+    else if (line->number > 1)
+        line->offset = reader->bytes_dropped + (int64_t)reader->start;
     reader->start += found.next;
     return true;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     Span text;      /* without its end; missing after the last line */
     int64_t number; /* in the file, from 1, of its start */
+    int64_t offset; /* of its first byte; -1 if the file is compressed, or in another encoding */
 } Line;
 
 typedef struct LineReader LineReader;

@@ -174,3 +174,8 @@ bool unpacker_next(Unpacker *unpacker, Span *bytes, GError **error)
     unpacker->unused.length = 0;
     return true;
 }
+
+bool unpacker_is_packed(const Unpacker *unpacker)
+{
+    return unpacker->codec != CODEC_NONE;
+}

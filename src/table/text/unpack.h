@@ -8,6 +8,8 @@ typedef struct Unpacker Unpacker;
 Unpacker *unpacker_open(const char *path, GError **error);
 void unpacker_free(Unpacker *unpacker);
 
+bool unpacker_is_packed(const Unpacker *unpacker);
+
 /*
  * The next bytes, which last until the next call; none at the end. Streams may follow one another,
  * and the last must be whole.

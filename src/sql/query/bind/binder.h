@@ -10,14 +10,16 @@
 #include "sql/query/expr/expr.h"
 #include "sql/query/tree/query.h"
 
+typedef struct Scanned Scanned;
+
 /* A column, as the query's names find it. */
 typedef struct {
     const char *database; /* this and the next may be NULL */
     const char *table;
     const char *name;
     const Expr *value;
-    bool needs_table; /* USING has merged it with another */
-    bool is_stored;   /* it comes straight from a table */
+    bool needs_table;       /* USING has merged it with another */
+    const Scanned *scanned; /* NULL unless it comes straight from a table */
 } Field;
 
 /* A whole query, whose columns are its fields' values, or else a source. */

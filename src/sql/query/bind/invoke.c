@@ -118,6 +118,11 @@ static const Expr *invoke_window(Binder *binder, const Scope *scope, const json_
 static const Expr *invoke_aggregate(Binder *binder, const Scope *scope, const json_t *node,
                                     Call *call)
 {
+    /* As in HAVING a IN (SELECT ... WHERE x = min(outer.b)). */
+    const Scope *outer = scope->outer;
+    if (outer && outer->grouping && !scope->grouping && !scope_reads_own(scope, node) &&
+        scope_reads_own(outer, node))
+        scope = outer;
     if (!scope->grouping)
         return fail_misplaced(binder, scope, node, "aggregate", call->name);
     Scope inner = {.outer = scope->outer, .fields = scope->fields, .clause = "another aggregate"};

@@ -5,6 +5,7 @@
 #include "sql/query/bind/bounds.h"
 #include "sql/query/bind/query.h"
 #include "sql/query/bind/term.h"
+#include "sql/query/bind/virtual.h"
 #include "sql/query/expr/zoned.h"
 #include "sql/query/print/expr.h"
 #include "table/format.h"
@@ -46,6 +47,7 @@ Relation *named_table(Binder *binder, const Table *table)
     guint index = add_scan(binder, table);
     /* A value in a file of text may be misspelt. */
     binder->fallible_steps += table->location && formats[table->format].is_text;
+    Scanned *scanned = build_new(&binder->build, Scanned, 1);
     GPtrArray *fields = binder_list(binder);
     for (guint i = 0; i < table->columns->len; i++) {
         const Column *column = table->columns->pdata[i];
@@ -54,11 +56,15 @@ Relation *named_table(Binder *binder, const Table *table)
                              .table = table->name,
                              .name = column->name,
                              .value = expr_column(&binder->build, column->name, column->type),
-                             .is_stored = true});
+                             .scanned = scanned});
     }
-    Source source = {
-        .kind = SOURCE_SCAN, .columns = binder_values(binder, fields), .scan = {table, index}};
-    return binder_source(binder, source, fields);
+    Source source = {.kind = SOURCE_SCAN,
+                     .columns = binder_values(binder, fields),
+                     .scan = {.table = table, .index = index}};
+    Relation *rows = binder_source(binder, source, fields);
+    if (rows)
+        *scanned = (Scanned){rows->source, binder_list(binder)};
+    return rows;
 }
 
 Relation *named_changed_rows(Binder *binder, const Table *table, ChangedRows *changed)
@@ -66,18 +72,10 @@ Relation *named_changed_rows(Binder *binder, const Table *table, ChangedRows *ch
     Relation *rows = named_table(binder, table);
     if (!rows)
         return NULL;
-    Source *scan = rows->source;
-    ((Scan *)binder->result->scans->pdata[scan->scan.index])->row_ids = true;
+    Exprs columns = rows->source->columns;
+    Exprs ids = virtual_row_ids(binder, rows->source);
     changed->first = rows->fields->pdata[0];
-    changed->row =
-        (OldRow){scan->columns, expr_column(&binder->build, "file", SIMPLE_TYPE(TYPE_STRING)),
-                 expr_column(&binder->build, "position", SIMPLE_TYPE(TYPE_BIGINT))};
-    GPtrArray *columns = binder_list(binder);
-    for (size_t i = 0; i < scan->columns.count; i++)
-        g_ptr_array_add(columns, (Expr *)scan->columns.at[i]);
-    g_ptr_array_add(columns, (Expr *)changed->row.file);
-    g_ptr_array_add(columns, (Expr *)changed->row.position);
-    scan->columns = exprs_of(columns);
+    changed->row = (OldRow){columns, ids.at[0], ids.at[1]};
     return rows;
 }
 
@@ -271,7 +269,8 @@ bool named_is_past(const json_t *node)
            json_text_is(form, "function_name", FORM_VERSION);
 }
 
-Relation *named_past(Binder *binder, const json_t *node)
+/* The table whose name has a clause for its argument. */
+static const Table *find_called(Binder *binder, const json_t *node, const char *clause)
 {
     const json_t *call = parsed_child(node, "function");
     const char *database = parsed_name_of(call, "schema");
@@ -280,11 +279,26 @@ Relation *named_past(Binder *binder, const json_t *node)
         return binder_refuse(binder, node, "a three-part table name");
     for (WithEntry *entry = binder->script->entries; entry && !database; entry = entry->previous)
         if (strcmp(entry->name, name) == 0)
-            return binder_refuse(binder, node, "AS OF on a WITH entry");
+            return binder_refuse(binder, node,
+                                 build_text(&binder->build, "%s on a WITH entry", clause));
     const Table *table = find_table(binder, database ? database : default_database(binder), name);
+    return table && binder_charge(binder, TERMS_PER_USE) ? table : NULL;
+}
+
+Relation *named_to_sample(Binder *binder, const json_t *node)
+{
+    const Table *table = find_called(binder, node, "TABLESAMPLE");
+    if (table && table_is_view(table))
+        return binder_refuse(binder, node, "TABLESAMPLE on a view");
+    return table ? named_table(binder, table) : NULL;
+}
+
+Relation *named_past(Binder *binder, const json_t *node)
+{
+    const Table *table = find_called(binder, node, "AS OF");
     AsOf as_of = {0};
-    if (!table || !binder_charge(binder, TERMS_PER_USE) ||
-        !bind_as_of(binder, parsed_at(call, "children", 0), &as_of))
+    if (!table ||
+        !bind_as_of(binder, parsed_at(parsed_child(node, "function"), "children", 0), &as_of))
         return NULL;
     const Translator *translator = binder->translator;
     int64_t snapshot_id = 0;

@@ -13,3 +13,6 @@ Relation *named_changed_rows(Binder *binder, const Table *table, ChangedRows *ch
 /* A table FOR SYSTEM_TIME or SYSTEM_VERSION AS OF, which the parser takes for a table function. */
 bool named_is_past(const json_t *node);
 Relation *named_past(Binder *binder, const json_t *node);
+
+/* The whole of a table with TABLESAMPLE. */
+Relation *named_to_sample(Binder *binder, const json_t *node);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "sql/query/bind/like.h"
 #include "sql/query/bind/term.h"
-#include "sql/query/function/call.h"
 #include "sql/query/text/word.h"
 
 static const Expr *child(Binder *binder, const Scope *scope, const json_t *node, size_t index)
@@ -59,7 +59,7 @@ const Expr *operator_between(Binder *binder, const Scope *scope, const json_t *n
     return high ? expr_between(&binder->build, value, low, high) : NULL;
 }
 
-static bool is_row(const json_t *node)
+bool operator_is_row(const json_t *node)
 {
     return json_text_is(node, "function_name", "row");
 }
@@ -67,7 +67,7 @@ static bool is_row(const json_t *node)
 static const Expr *rows_equal(Binder *binder, const Scope *scope, const GPtrArray *row,
                               const json_t *node)
 {
-    if (!is_row(node) || parsed_count(node, "children") != row->len)
+    if (!operator_is_row(node) || parsed_count(node, "children") != row->len)
         return binder_fail(binder, node, ERR_INVALID, "expected %u values in brackets", row->len);
     GPtrArray *parts = term_bind_all(binder, scope, parsed_child(node, "children"));
     for (guint i = 0; parts && i < parts->len; i++) {
@@ -110,7 +110,7 @@ static bool add_choices(Binder *binder, const Scope *scope, const json_t *node, 
 
 static const Expr *bind_in(Binder *binder, const Scope *scope, const json_t *node)
 {
-    if (is_row(parsed_at(node, "children", 0)))
+    if (operator_is_row(parsed_at(node, "children", 0)))
         return bind_row_in(binder, scope, node);
     GPtrArray *values = binder_list(binder);
     for (size_t i = 0; i < parsed_count(node, "children"); i++)
@@ -146,35 +146,6 @@ const Expr *operator_other(Binder *binder, const Scope *scope, const json_t *nod
     return field && json_text_is(node, "type", "STRUCT_EXTRACT")
                ? expr_field(build, value, field)
                : binder_refuse(binder, node, "this operator");
-}
-
-static const Expr *match(Binder *binder, const char *name, const Expr *text, const Expr *pattern)
-{
-    return function_call(&binder->build, &(Call){.name = name, .arguments = EXPRS(text, pattern)});
-}
-
-static const Expr *bind_like(Binder *binder, const Scope *scope, const json_t *node,
-                             const Piece *word)
-{
-    const char *name = word_is(word, "rlike regexp") ? "rlike" : word->value;
-    const json_t *right = parsed_at(node, "children", 1);
-    bool is_any = json_text_is(right, "function_name", FORM_LIKE_ANY);
-    const Expr *text = child(binder, scope, node, 0);
-    if (!text)
-        return NULL;
-    if (!is_any && !json_text_is(right, "function_name", FORM_LIKE_ALL)) {
-        const Expr *pattern = term_bind(binder, scope, right);
-        return pattern ? match(binder, name, text, pattern) : NULL;
-    }
-    if (!parsed_count(right, "children"))
-        return binder_fail(binder, right, ERR_SYNTAX, "syntax error: expected a pattern");
-    GPtrArray *parts = term_bind_all(binder, scope, parsed_child(right, "children"));
-    for (guint i = 0; parts && i < parts->len; i++) {
-        parts->pdata[i] = (Expr *)match(binder, name, text, parts->pdata[i]);
-        if (!parts->pdata[i])
-            return NULL;
-    }
-    return parts ? expr_connect(&binder->build, is_any ? "OR" : "AND", exprs_of(parts)) : NULL;
 }
 
 static const Expr *bind_prefix(Binder *binder, const Scope *scope, const json_t *node,
@@ -250,7 +221,7 @@ const Expr *operator_symbol(Binder *binder, const Scope *scope, const json_t *no
         return bind_prefix(binder, scope, node, symbol);
     bool negated = word_is(symbol, "not !");
     if (word_is(symbol + negated, "like rlike regexp iregexp ilike"))
-        return negate_if(binder, negated, bind_like(binder, scope, node, symbol + negated));
+        return negate_if(binder, negated, like_bind(binder, scope, node, symbol + negated));
     if (!word_is(symbol, "+ - * / % div & | ^ ||"))
         return binder_refuse(binder, node, "this operator between two operands");
     if (needs_regrouping(binder, node)) {

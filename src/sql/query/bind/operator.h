@@ -12,5 +12,8 @@ const Expr *operator_between(Binder *binder, const Scope *scope, const json_t *n
 /* NOT, IS NULL, IN, subscripts and fields. */
 const Expr *operator_other(Binder *binder, const Scope *scope, const json_t *node);
 
+/* Whether it is several values in brackets. */
+bool operator_is_row(const json_t *node);
+
 /* The symbol for a type of node such as COMPARE_EQUAL. */
 const char *operator_comparison(const char *type);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "sql/query/bind/group.h"
+#include "sql/query/bind/virtual.h"
 
 #define MAX_MISSPELLING 2
 #define MAX_SUGGESTED_BYTES 64
@@ -78,6 +79,51 @@ static Match match_fields(const GPtrArray *fields, const json_t *node)
     Match match = {.parts = 1};
     match.count = scope_find(fields, part(node, 0), &match.field);
     return match;
+}
+
+/* The scans that a virtual column may be of. It gives a stored field of the first. */
+static Match match_scans(const GPtrArray *fields, const json_t *node)
+{
+    Match match = {.parts = virtual_is_named(part(node, 0)) ? 1 : 2};
+    const Scanned *last = NULL;
+    for (guint i = 0; virtual_is_named(part(node, match.parts - 1)) && i < fields->len; i++) {
+        const Field *field = fields->pdata[i];
+        if (!field->scanned || field->scanned == last ||
+            (match.parts > 1 && g_strcmp0(field->table, part(node, 0)) != 0))
+            continue;
+        last = field->scanned;
+        if (match.count++ == 0)
+            match.field = field;
+    }
+    return match;
+}
+
+/* Of several columns of a name, a grouped select can only mean one that is a key. */
+static Match match_key(const Scope *scope, const json_t *node, Match all)
+{
+    Match match = {.parts = 1};
+    for (guint i = 0; scope_bare_name(node) && i < scope->fields->len; i++) {
+        const Field *field = scope->fields->pdata[i];
+        if (strcmp(field->name, part(node, 0)) == 0 && !grouping_hides(scope->grouping, field) &&
+            match.count++ == 0)
+            match.field = field;
+    }
+    return match.count == 1 ? match : all;
+}
+
+bool scope_reads_own(const Scope *scope, const json_t *node)
+{
+    if (parsed_count(node, "column_names"))
+        return match_fields(scope->fields, node).count || match_scans(scope->fields, node).count;
+    for (size_t i = 0; i < json_array_size(node); i++)
+        if (scope_reads_own(scope, json_array_get(node, i)))
+            return true;
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach ((json_t *)node, key, member)
+        if (scope_reads_own(scope, member))
+            return true;
+    return false;
 }
 
 const Expr *scope_read(const Scope *scope, const Field *field, const json_t *node)
@@ -164,14 +210,24 @@ const Expr *scope_resolve(Binder *binder, const Scope *scope, const json_t *node
     if (!match.count && scope->grouping && g_strcmp0(scope_bare_name(node), "grouping__id") == 0)
         return grouping_id(binder, scope->grouping, NULL);
 
-    const Scope *owner = scope;
-    while (!match.count && owner->outer) {
-        owner = owner->outer;
-        match = match_fields(owner->fields, node);
+    for (const Scope *owner = scope; owner; owner = owner->outer) {
+        match = owner == scope ? match : match_fields(owner->fields, node);
+        if (match.count > 1)
+            match = match_key(owner, node, match);
+        bool is_virtual = !match.count;
+        if (is_virtual)
+            match = match_scans(owner->fields, node);
+        if (match.count > 1)
+            return fail_ambiguous(binder, node);
+        if (!match.count)
+            continue;
+        const Field *field = is_virtual
+                                 ? virtual_field(binder, match.field, part(node, match.parts - 1))
+                                 : match.field;
+        return field ? follow_path(binder, scope_read(owner, field, node), node, match.parts)
+                     : NULL;
     }
-    if (match.count != 1)
-        return match.count ? fail_ambiguous(binder, node) : fail_unknown(binder, scope, node);
-    return follow_path(binder, scope_read(owner, match.field, node), node, match.parts);
+    return fail_unknown(binder, scope, node);
 }
 
 bool scope_position(Binder *binder, const Scope *scope, const json_t *node, const Item **item)

@@ -39,6 +39,9 @@ const Expr *scope_read(const Scope *scope, const Field *field, const json_t *nod
 /* Counts the fields that a name, without its table, can mean, and gives the first. */
 guint scope_find(const GPtrArray *fields, const char *name, const Field **found);
 
+/* Whether an expression names any of the scope's own columns. */
+bool scope_reads_own(const Scope *scope, const json_t *node);
+
 /* The Fields that a STAR stands for, of which there is at least one. */
 GPtrArray *scope_star(Binder *binder, const Scope *scope, const json_t *node);
 

@@ -41,8 +41,16 @@ static const char *column_name(const json_t *node)
     return parsed_name(parsed_at(node, "column_names", parsed_count(node, "column_names") - 1));
 }
 
-static bool is_taken(const Clauses *select, const char *name)
+static const char *own_name(const json_t *node)
 {
+    return parsed_name_of(node, "alias") ? parsed_name_of(node, "alias") : column_name(node);
+}
+
+static bool is_taken(const Clauses *select, const char *name, size_t index)
+{
+    for (size_t i = index + 1; i < parsed_count(select->node, "select_list"); i++)
+        if (g_strcmp0(own_name(parsed_at(select->node, "select_list", i)), name) == 0)
+            return true;
     for (guint i = 0; i < select->items->len; i++)
         if (strcmp(((Item *)select->items->pdata[i])->name, name) == 0)
             return true;
@@ -52,9 +60,7 @@ static bool is_taken(const Clauses *select, const char *name)
 /* Hive numbers the unnamed as they are written, where a star counts as one. */
 static const char *item_name(const Clauses *select, const json_t *node, size_t index)
 {
-    const char *name = parsed_name_of(node, "alias");
-    if (!name)
-        name = column_name(node);
+    const char *name = own_name(node);
     if (!name && json_text_is(node, "type", "STRUCT_EXTRACT"))
         name = parsed_name_of(parsed_child(parsed_at(node, "children", 1), "value"), "value");
     /* A table's column keeps its name through a cast. */
@@ -62,8 +68,8 @@ static const char *item_name(const Clauses *select, const json_t *node, size_t i
         !parsed_count(select->node, "group_expressions")) {
         const Field *field = NULL;
         const char *inner = column_name(parsed_child(node, "child"));
-        if (inner && scope_find(select->scope.fields, inner, &field) && field->is_stored &&
-            !is_taken(select, inner))
+        if (inner && scope_find(select->scope.fields, inner, &field) && field->scanned &&
+            !is_taken(select, inner, index))
             name = inner;
     }
     return name ? name : build_text(&select->binder->build, "_c%zu", index);

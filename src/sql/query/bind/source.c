@@ -4,6 +4,7 @@
 #include "sql/query/bind/join.h"
 #include "sql/query/bind/named.h"
 #include "sql/query/bind/query.h"
+#include "sql/query/bind/sample.h"
 #include "sql/query/bind/term.h"
 
 static Relation *apply_alias(Binder *binder, Relation *source, const json_t *node)
@@ -116,6 +117,8 @@ static Relation *bind_by_type(Binder *binder, const Scope *outer, const json_t *
         return named_source(binder, node);
     if (named_is_past(node))
         return named_past(binder, node);
+    if (sample_is_asked(node))
+        return named_to_sample(binder, node);
     if (json_text_is(node, "type", "JOIN"))
         return bind_join(binder, outer, node);
     if (json_text_is(node, "type", "SUBQUERY"))
@@ -131,5 +134,7 @@ static Relation *bind_by_type(Binder *binder, const Scope *outer, const json_t *
 Relation *source_bind(Binder *binder, const Scope *outer, const json_t *node)
 {
     Relation *source = apply_alias(binder, bind_by_type(binder, outer, node), node);
+    if (source && sample_is_asked(node))
+        source = sample_bind(binder, node, source);
     return source ? source : binder_locate(binder, node);
 }

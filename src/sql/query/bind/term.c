@@ -6,7 +6,7 @@
 #include "sql/query/bind/hazard.h"
 #include "sql/query/bind/invoke.h"
 #include "sql/query/bind/operator.h"
-#include "sql/query/bind/query.h"
+#include "sql/query/bind/subquery.h"
 #include "sql/query/expr/zoned.h"
 
 /* The engine's time to plan an expression grows with the cube of its depth. */
@@ -115,57 +115,13 @@ static const Expr *bind_case(Binder *binder, const Scope *scope, const json_t *n
     return value ? expr_new(build, EXPR_LET, value->type, EXPRS(operand, held, value)) : NULL;
 }
 
-static Expr *subquery_value(Binder *binder, ExprKind kind, QueryNode *query, Exprs operands)
-{
-    DataType type = kind == EXPR_SCALAR ? query->columns.at[0]->type : SIMPLE_TYPE(TYPE_BOOLEAN);
-    Expr *value = expr_new(&binder->build, kind, type, operands);
-    value->query = query;
-    value->is_constant = false;
-    g_ptr_array_add(binder->subqueries, query);
-    return value;
-}
-
-/* IN, and a comparison with ANY. The parser has turned ALL into NOT and ANY. */
-static const Expr *bind_any(Binder *binder, const Scope *scope, const json_t *node,
-                            QueryNode *query)
-{
-    Build *build = &binder->build;
-    const Expr *column = query->columns.at[0];
-    const Expr *left = term_bind(binder, scope, parsed_child(node, "child"));
-    const Expr *right = column;
-    if (!left || !expr_make_comparable(build, &left, &right))
-        return NULL;
-    if (expr_unlabelled(right) != column)
-        query = binder_select(binder, binder_subquery(binder, query), EXPRS(right));
-    Expr *value = subquery_value(binder, EXPR_ANY, query, EXPRS(left));
-    value->text = operator_comparison(json_text_of(node, "comparison_type"));
-    return value;
-}
-
-static const Expr *bind_subquery(Binder *binder, const Scope *scope, const json_t *node)
-{
-    size_t terms = binder->terms;
-    const Relation *query =
-        query_bind(binder, scope, parsed_child(parsed_child(node, "subquery"), "node"));
-    if (!query)
-        return NULL;
-    if (json_text_is(node, "subquery_type", "EXISTS"))
-        return subquery_value(binder, EXPR_EXISTS, query->query, NO_EXPRS);
-    if (query->fields->len != 1)
-        return binder_fail(binder, node, ERR_INVALID,
-                           "this subquery must have one column, and it has %u", query->fields->len);
-    if (json_text_is(node, "subquery_type", "ANY"))
-        return bind_any(binder, scope, node, query->query);
-    /* Measured: planning takes twice as long for each scalar subquery in another. */
-    if (!binder_charge(binder, binder->terms - terms))
-        return NULL;
-    return subquery_value(binder, EXPR_SCALAR, query->query, NO_EXPRS);
-}
-
 static const Expr *bind_function(Binder *binder, const Scope *scope, const json_t *node)
 {
-    return json_flag_of(node, "is_operator") ? operator_symbol(binder, scope, node)
-                                             : invoke_function(binder, scope, node);
+    /* The parser makes a plain call of LIKE with ESCAPE. */
+    bool is_escaped = !parsed_name_of(node, "function_name") &&
+                      g_str_has_suffix(json_text_of(node, "function_name"), "like_escape");
+    return json_flag_of(node, "is_operator") || is_escaped ? operator_symbol(binder, scope, node)
+                                                           : invoke_function(binder, scope, node);
 }
 
 static const Expr *bind_by_class(Binder *binder, const Scope *scope, const json_t *node)
@@ -184,7 +140,7 @@ static const Expr *bind_by_class(Binder *binder, const Scope *scope, const json_
         {"CAST", bind_cast},
         {"CASE", bind_case},
         {"CONSTANT", bind_constant},
-        {"SUBQUERY", bind_subquery},
+        {"SUBQUERY", subquery_bind},
         {"WINDOW", invoke_function},
     };
     const char *class = json_text_of(node, "class");
@@ -239,11 +195,19 @@ const Expr *term_condition(Binder *binder, const Scope *scope, const json_t *nod
     return value ? value : binder_locate(binder, node);
 }
 
+static const Expr *bind_filter(Binder *binder, const Scope *scope, const json_t *node)
+{
+    if (!operator_is_row(parsed_child(node, "child")) || !json_text_is(node, "class", "SUBQUERY"))
+        return term_condition(binder, scope, node);
+    const Expr *value = subquery_bind_filter(binder, scope, node);
+    return value ? value : binder_locate(binder, node);
+}
+
 static const Expr *bind_conjuncts(Binder *binder, const Scope *scope, const json_t *node,
                                   GPtrArray *conjuncts)
 {
     if (!json_text_is(node, "type", "CONJUNCTION_AND")) {
-        Conjunct conjunct = {.value = term_condition(binder, scope, node)};
+        Conjunct conjunct = {.value = bind_filter(binder, scope, node)};
         conjunct.is_harmless = conjunct.value && hazard_is_absent(binder, node);
         g_ptr_array_add(conjuncts, build_copy(&binder->build, conjunct));
         return conjunct.value;

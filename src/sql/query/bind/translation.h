@@ -35,6 +35,7 @@ typedef struct {
     bool largest_first; /* the order of its rows counts, so its files come in Hive's order */
     int64_t snapshot_id;
     Latest latest;
+    ScanSample sample;
     const Table
         *behind; /* the guarded view, named by the user, through which it is read; or NULL */
 } Scan;

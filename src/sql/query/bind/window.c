@@ -32,24 +32,38 @@ static bool read_offset(Binder *binder, const json_t *offset, Bound *bound)
 static bool read_order(Binder *binder, const Scope *scope, const json_t *node, Window *window)
 {
     size_t count = parsed_count(node, "orders");
-    bool has_offset = window_has_range_offset(window);
-    if (has_offset && count != 1)
-        return binder_fail(binder, node, ERR_INVALID,
-                           "RANGE with an offset needs exactly one key in ORDER BY");
     SortKey *keys = build_new(&binder->build, SortKey, count);
     for (size_t i = 0; i < count; i++) {
         const json_t *order = parsed_at(node, "orders", i);
         const Expr *key = term_bind(binder, scope, parsed_child(order, "expression"));
         if (!key)
             return false;
-        if (has_offset && !datatype_is_number(key->type) && !datatype_is_time(key->type))
-            return binder_fail(
-                binder, NULL, ERR_INVALID,
-                "RANGE with an offset needs a number, a date or a timestamp as its key");
         keys[i] = order_key(order, key);
     }
     window->order = (SortKeys){keys, count};
     return true;
+}
+
+/* Where keys have no distance, as text has none, Hive's offsets reach to the ends of the equal
+ * ones. */
+static bool fit_range(Binder *binder, const json_t *node, Window *window)
+{
+    if (!window_has_range_offset(window))
+        return true;
+    if (window->order.count > 1)
+        return binder_fail(binder, node, ERR_INVALID,
+                           "RANGE with an offset needs exactly one key in ORDER BY");
+    const Expr *key = window->order.count ? window->order.at[0].value : NULL;
+    if (key && (datatype_is_number(key->type) || datatype_is_time(key->type)))
+        return true;
+    if (window->start.kind == BOUND_OFFSET && !window->start.follows)
+        window->start.kind = BOUND_CURRENT_ROW;
+    if (window->end.kind == BOUND_OFFSET && window->end.follows)
+        window->end.kind = BOUND_CURRENT_ROW;
+    return !window_has_range_offset(window) ||
+           binder_fail(binder, node, ERR_INVALID,
+                       "a RANGE that leaves out its own row needs a number, a date or a timestamp "
+                       "as its key");
 }
 
 const Window *window_bind(Binder *binder, const Scope *scope, const json_t *node)
@@ -64,6 +78,7 @@ const Window *window_bind(Binder *binder, const Scope *scope, const json_t *node
                      .end = kind_of_bound(node, "end")};
     bool is_valid = read_order(binder, scope, node, &window) &&
                     read_offset(binder, parsed_child(node, "start_expr"), &window.start) &&
-                    read_offset(binder, parsed_child(node, "end_expr"), &window.end);
+                    read_offset(binder, parsed_child(node, "end_expr"), &window.end) &&
+                    fit_range(binder, node, &window);
     return is_valid ? build_copy(&binder->build, window) : NULL;
 }

@@ -19,6 +19,8 @@ static const Function helpers[] = {
                       .sql = "coalesce(hive_pairs($1, coalesce($2, ','), coalesce($3, ':')), [])"},
     [HELPER_JOIN] = {.help = "The strings of an array, with a separator, and null for NULL.",
                      .sql = "hive_join($1, $2, 'null')"},
+    [HELPER_LIKE_ESCAPED] = {.help = "a LIKE b ESCAPE c.", .sql = "like_escape($1, $2, $3)"},
+    [HELPER_ILIKE_ESCAPED] = {.help = "The same in any case.", .sql = "ilike_escape($1, $2, $3)"},
     [HELPER_BOOLEAN_WORD] = {.help = "true or false, in lower case.", .sql = "$1"},
     [HELPER_HEX_BYTES] = {.help = "Each byte in hexadecimal, with spaces between.",
                           .sql = "rtrim(regexp_replace(lower(hex($1)), '..', '\\0 ', 'g'))"},

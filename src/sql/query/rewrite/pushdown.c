@@ -14,6 +14,8 @@ enum {
     HIDDEN = 2,   /* it comes through the barrier of a view */
     FALLIBLE = 4, /* and that view can fail on a row */
     INDEXED = 8,  /* it is a column of a SYS view */
+    SAMPLED =
+        16, /* conditions choose what it is drawn from, so only those of its own select count */
 };
 
 typedef struct {
@@ -49,8 +51,9 @@ static void inherit(Origins *origins, const Expr *column, Origins *from, const E
                     guint most)
 {
     const GArray *list = g_hash_table_lookup(from, input);
-    if (list)
-        origins_add(origins, column, (const Origin *)list->data, MIN(list->len, most));
+    for (guint i = 0; list && i < MIN(list->len, most); i++)
+        if (!(g_array_index(list, Origin, i).marks & SAMPLED))
+            origins_add(origins, column, &g_array_index(list, Origin, i), 1);
 }
 
 static void mark(Origins *origins, unsigned marks)
@@ -204,7 +207,7 @@ static Origins *read_scan(const Source *source)
     Origins *origins = origins_new();
     for (guint i = 0; i < table->columns->len; i++) {
         Origin origin = {source->scan.index, ((Column *)table->columns->pdata[i])->name,
-                         table->location ? 0 : INDEXED};
+                         (table->location ? 0 : INDEXED) | (source->scan.is_sampled ? SAMPLED : 0)};
         origins_add(origins, source->columns.at[i], &origin, 1);
     }
     return origins;

@@ -1,6 +1,7 @@
 #include "sql/query/text/clause.h"
 
 #include "base/error.h"
+#include "sql/query/text/sampling.h"
 #include "sql/query/text/word.h"
 
 #define CLAUSE_WORDS                                                                               \
@@ -10,6 +11,13 @@
 /* No literal of a user's reaches the parser, so this constant says that the join has no ON. */
 #define NO_CONDITION "ON 1"
 
+#define NO_PROGRAMS                                                                                \
+    "The server runs no scripts. Use SQL's functions, or name an expression with CREATE "          \
+    "TEMPORARY MACRO."
+
+/* Hive's partitioned table functions that give their input's rows. */
+#define NOOPS "noop noopwithmap noopstreaming noopwithmapstreaming"
+
 typedef enum { IN_OTHER, IN_SELECT, IN_FROM, IN_GROUP, IN_DISTRIBUTE } Clause;
 
 /* What is known about the text between one pair of brackets. */
@@ -18,7 +26,7 @@ typedef struct {
     const char *owed; /* what must come before the next clause or join */
     Clause clause;
     bool natural_join; /* is being read */
-    bool is_window;
+    bool is_noop;
 } Level;
 
 typedef struct {
@@ -34,12 +42,12 @@ static const struct {
     const char *words;
     const char *next;
     const char *name;
+    const char *hint;
 } refused[] = {
-    {NULL, "tablesample", "( system", "TABLESAMPLE"},
-    {"select", "transform", "(", "TRANSFORM"},
-    {NULL, "uniquejoin", NULL, "UNIQUEJOIN"},
-    {NULL, "insert", "into overwrite", "INSERT after WITH or FROM"},
-    {NULL, "input__file__name block__offset__inside__file row__id", NULL, "a virtual column"},
+    {"select", "transform", "(", "TRANSFORM", NO_PROGRAMS},
+    {NULL, "uniquejoin", NULL, "UNIQUEJOIN", "Use FULL JOIN."},
+    {"from join", "matchpath", "(", "MATCHPATH", "Use lead and lag."},
+    {NULL, "insert", "into overwrite", "INSERT after WITH or FROM", NULL},
 };
 
 static Piece *peek(const Cursor *cursor, gssize distance)
@@ -67,12 +75,15 @@ static bool refuse(const Cursor *cursor, const char *what)
     return rewritten_refuse(cursor->query, cursor->at, what, cursor->error);
 }
 
+static bool refuse_with_hint(const Cursor *cursor, const char *what, const char *hint)
+{
+    refuse(cursor, what);
+    return hint && error_hint(cursor->error, "%s", hint);
+}
+
 static bool expect(const Cursor *cursor, gssize distance, const char *what)
 {
-    g_autoptr(GPtrArray) expected = g_ptr_array_new();
-    g_ptr_array_add(expected, (char *)what);
-    return token_syntax_error(peek(cursor, distance)->token, cursor->query->source, expected,
-                              cursor->error);
+    return rewritten_expect(cursor->query, cursor->at + distance, what, cursor->error);
 }
 
 static void settle(const Cursor *cursor)
@@ -158,14 +169,10 @@ static void respell_grouping(const Cursor *cursor)
 }
 
 /* The answer is the one that Hive gives with a single reducer. */
-static bool respell_ordering(const Cursor *cursor, Clause previous)
+static void respell_ordering(const Cursor *cursor, Clause previous)
 {
     Level *level = cursor->level;
-    if (level->is_window && sees(cursor, 0, "cluster"))
-        return refuse(cursor, "CLUSTER BY in a window");
-    if (sees(cursor, 0, "distribute") && level->is_window) {
-        respell(cursor, 0, "PARTITION");
-    } else if (sees(cursor, 0, "distribute")) {
+    if (sees(cursor, 0, "distribute partition")) {
         respell(cursor, 0, "ORDER");
         peek(cursor, 1)->after = "\"" FORM_DISTRIBUTE "\"(";
         level->owed = ")";
@@ -176,10 +183,9 @@ static bool respell_ordering(const Cursor *cursor, Clause previous)
     } else {
         respell(cursor, 0, "ORDER");
     }
-    return true;
 }
 
-static bool begin_clause(const Cursor *cursor)
+static void begin_clause(const Cursor *cursor)
 {
     Level *level = cursor->level;
     Clause previous = level->clause;
@@ -189,9 +195,9 @@ static bool begin_clause(const Cursor *cursor)
                     : sees(cursor, 0, "from")  ? IN_FROM
                     : sees(cursor, 0, "group") ? IN_GROUP
                                                : IN_OTHER;
-    if (sees(cursor, 0, "sort distribute cluster"))
-        return respell_ordering(cursor, previous);
-    if (sees(cursor, 0, "minus")) {
+    if (sees(cursor, 0, "order sort distribute cluster partition")) {
+        respell_ordering(cursor, previous);
+    } else if (sees(cursor, 0, "minus")) {
         respell(cursor, 0, "EXCEPT");
     } else if (sees(cursor, 0, "intersect")) {
         /* Hive takes set operations from left to right, and the parser takes INTERSECT first. */
@@ -201,7 +207,18 @@ static bool begin_clause(const Cursor *cursor)
         respell(cursor, 0, "OFFSET");
         respell(cursor, 2, "LIMIT");
     }
-    return true;
+}
+
+/* Hive allows brackets around all the keys, as in SORT BY (a, b DESC). */
+static void unwrap_keys(const Cursor *cursor)
+{
+    gssize end = peek(cursor, 1)->partner - cursor->at;
+    if (end > 2 && !peek(cursor, 1)->before && !sees(cursor, 2, "select with from") &&
+        (sees(cursor, end + 1, CLAUSE_WORDS " rows range )") ||
+         peek(cursor, end + 1)->token.kind == TOKEN_END)) {
+        respell(cursor, 1, "");
+        respell(cursor, end, "");
+    }
 }
 
 static bool scan_syntax(const Cursor *cursor)
@@ -215,8 +232,12 @@ static bool scan_syntax(const Cursor *cursor)
         return expect(cursor, 0, "an operator");
     if (sees(cursor, 0, "from") && sees(cursor, -1, "distinct"))
         return true;
-    if (sees(cursor, 0, CLAUSE_WORDS))
-        return begin_clause(cursor);
+    if (sees(cursor, 0, "by") && sees(cursor, 1, "(") && !word_is(peek(cursor, -1), "group"))
+        unwrap_keys(cursor);
+    if (sees(cursor, 0, CLAUSE_WORDS) || (level->is_noop && sees(cursor, 0, "partition"))) {
+        begin_clause(cursor);
+        return true;
+    }
     if (sees(cursor, 0, "lateral") && sees(cursor, 1, "view"))
         return respell_lateral_view(cursor);
     if (sees(cursor, 0, "natural inner cross left right full semi anti join") ||
@@ -273,6 +294,20 @@ static bool respell_time_travel(const Cursor *cursor)
     return true;
 }
 
+/* As in FROM t MAP a, b USING 'program'. */
+static bool is_script(const Cursor *cursor)
+{
+    if (cursor->level->clause != IN_FROM || !word_is(peek(cursor, 0), "map reduce") ||
+        !word_ends_operand(peek(cursor, -1)))
+        return false;
+    gssize at = 1;
+    while (peek(cursor, at)->token.kind != TOKEN_END &&
+           !sees(cursor, at, CLAUSE_WORDS " join using )") &&
+           !word_is(peek(cursor, at), "map reduce"))
+        at = MAX(at, peek(cursor, at)->partner - cursor->at) + 1;
+    return sees(cursor, at, "using") && peek(cursor, at + 1)->kind == PIECE_STRING;
+}
+
 static bool scan_name(const Cursor *cursor)
 {
     const Piece *piece = peek(cursor, 0);
@@ -282,7 +317,11 @@ static bool scan_name(const Cursor *cursor)
         if (word_is(piece, refused[i].words) &&
             (!refused[i].previous || sees(cursor, -1, refused[i].previous)) &&
             (!refused[i].next || word_is(peek(cursor, 1), refused[i].next)))
-            return refuse(cursor, refused[i].name);
+            return refuse_with_hint(cursor, refused[i].name, refused[i].hint);
+    if (is_script(cursor))
+        return refuse_with_hint(cursor, "MAP or REDUCE with USING", NO_PROGRAMS);
+    if (sampling_starts_at(cursor->query, cursor->at))
+        return sampling_respell(cursor->query, cursor->at, cursor->error);
     if (word_is(piece, "recursive") && sees(cursor, -1, "with") && sees_name(cursor, 1))
         return refuse(cursor, "WITH RECURSIVE");
     if ((word_is(piece, "straight_join") && sees(cursor, -1, "select distinct all")) ||
@@ -304,11 +343,14 @@ static void open_level(Cursor *cursor)
 {
     bool holds_joins = cursor->level->clause == IN_FROM && word_is(peek(cursor, -1), "from join") &&
                        !sees(cursor, 1, "with");
-    bool is_window = sees(cursor, -1, "over") ||
-                     (sees(cursor, -1, "as") && !sees(cursor, 1, "select with from ("));
+    bool is_noop = word_is(peek(cursor, -1), NOOPS) && sees(cursor, 1, "on");
+    if (is_noop) {
+        respell(cursor, -1, "");
+        respell(cursor, 1, "SELECT * FROM");
+    }
     if (is_ordered_again(cursor))
         peek(cursor, 0)->before = "SELECT * FROM";
-    *++cursor->level = (Level){.clause = holds_joins ? IN_FROM : IN_OTHER, .is_window = is_window};
+    *++cursor->level = (Level){.clause = holds_joins ? IN_FROM : IN_OTHER, .is_noop = is_noop};
 }
 
 bool clauses_respell(Rewritten *query, GError **error)

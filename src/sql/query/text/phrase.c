@@ -253,7 +253,7 @@ static void respell_case(Cursor *cursor)
     }
 }
 
-static bool respell_name(Cursor *cursor)
+static void respell_name(Cursor *cursor)
 {
     if (sees(cursor, 0, "interval"))
         respell_interval(cursor);
@@ -267,9 +267,6 @@ static bool respell_name(Cursor *cursor)
     else if (sees(cursor, -1, ")") && sees(cursor, 0, "within") && sees(cursor, 1, "group") &&
              sees(cursor, 2, "("))
         drop(cursor, -1, 2);
-    else if (sees(cursor, 0, "escape") && peek(cursor, 1)->kind == PIECE_STRING)
-        return rewritten_refuse(cursor->query, cursor->at, "LIKE with ESCAPE", cursor->error);
-    return true;
 }
 
 static bool respell_syntax(Cursor *cursor)
@@ -296,7 +293,9 @@ bool phrases_respell(Rewritten *query, GError **error)
             continue;
         if (piece->kind == PIECE_NUMBER || piece->kind == PIECE_STRING)
             respell_bare_interval(&cursor);
-        else if (piece->kind == PIECE_NAME ? !respell_name(&cursor) : !respell_syntax(&cursor))
+        else if (piece->kind == PIECE_NAME)
+            respell_name(&cursor);
+        else if (!respell_syntax(&cursor))
             return false;
     }
     return true;

@@ -7,6 +7,7 @@
 #include "sql/query/text/clause.h"
 #include "sql/query/text/lists.h"
 #include "sql/query/text/phrase.h"
+#include "sql/query/text/windows.h"
 #include "sql/query/text/word.h"
 
 #define DIGITS "0123456789"
@@ -16,8 +17,6 @@ typedef struct {
     Rewritten *query;
     const Token *rest;
     Token next;
-    gssize opening; /* the innermost bracket that is open, or -1 */
-    int depth;
     GError **error;
 } Reader;
 
@@ -50,6 +49,13 @@ bool rewritten_refuse(const Rewritten *query, gssize index, const char *what, GE
 {
     return error_set_at(error, ERR_UNSUPPORTED, query->source,
                         rewritten_piece(query, index)->token.offset, "%s is not supported", what);
+}
+
+bool rewritten_expect(const Rewritten *query, gssize index, const char *what, GError **error)
+{
+    g_autoptr(GPtrArray) expected = g_ptr_array_new();
+    g_ptr_array_add(expected, (char *)what);
+    return token_syntax_error(rewritten_piece(query, index)->token, query->source, expected, error);
 }
 
 static Token take(Reader *reader)
@@ -147,30 +153,33 @@ static bool read_value(Reader *reader, Piece *piece, const Piece *previous)
     return set_name(reader, piece, name);
 }
 
-static bool match_bracket(Reader *reader, Piece *piece)
+bool rewritten_add(Rewritten *query, Piece piece, GError **error)
 {
-    gssize index = reader->query->pieces->len;
-    if (token_is(piece->token, "(")) {
-        reader->opening = index;
-        reader->depth++;
-    } else if (token_is(piece->token, ")") && reader->depth) {
-        Piece *opening = rewritten_piece(reader->query, reader->opening);
+    gssize index = query->pieces->len;
+    piece.partner = -1;
+    piece.enclosing = query->depth ? query->opening : -1;
+    if (token_is(piece.token, "(")) {
+        query->opening = index;
+        query->depth++;
+    } else if (token_is(piece.token, ")") && query->depth) {
+        Piece *opening = rewritten_piece(query, query->opening);
         opening->partner = index;
-        piece->partner = reader->opening;
-        reader->opening = piece->enclosing = opening->enclosing;
-        reader->depth--;
+        piece.partner = query->opening;
+        query->opening = piece.enclosing = opening->enclosing;
+        query->depth--;
     }
-    return reader->depth <= MAX_BRACKET_DEPTH ||
-           error_set_at(reader->error, ERR_LIMIT, reader->query->source, piece->token.offset,
+    g_array_append_val(query->pieces, piece);
+    return query->depth <= MAX_BRACKET_DEPTH ||
+           error_set_at(error, ERR_LIMIT, query->source, piece.token.offset,
                         "brackets nest at most %d deep", MAX_BRACKET_DEPTH);
 }
 
 static bool read_pieces(Rewritten *query, const Token *tokens, GError **error)
 {
-    Reader reader = {query, tokens + 1, *tokens, -1, 0, error};
+    Reader reader = {query, tokens + 1, *tokens, error};
     bool ended = false;
     for (;;) {
-        Piece piece = {.token = take(&reader), .partner = -1, .enclosing = reader.opening};
+        Piece piece = {.token = take(&reader)};
         if (!token_check(piece.token, query->source, error))
             return false;
         if (token_is(piece.token, ";")) {
@@ -181,9 +190,8 @@ static bool read_pieces(Rewritten *query, const Token *tokens, GError **error)
             return error_set_at(error, ERR_SYNTAX, query->source, piece.token.offset,
                                 "syntax error: expected the end of the statement after ';'");
         const Piece *previous = query->pieces->len ? rewritten_piece(query, -1) : NULL;
-        if (!read_value(&reader, &piece, previous) || !match_bracket(&reader, &piece))
+        if (!read_value(&reader, &piece, previous) || !rewritten_add(query, piece, error))
             return false;
-        g_array_append_val(query->pieces, piece);
         if (piece.token.kind == TOKEN_END)
             return true;
     }
@@ -227,12 +235,15 @@ Rewritten *rewrite_query(const char *source, GError **error)
 Rewritten *rewrite_tokens(const char *source, const GArray *tokens, GError **error)
 {
     g_autoptr(Rewritten) query = g_new(Rewritten, 1);
-    *query = (Rewritten){source, g_array_new(FALSE, FALSE, sizeof(Piece)),
-                         g_string_chunk_new(TEXT_BLOCK_BYTES), g_string_new(NULL)};
+    *query = (Rewritten){.source = source,
+                         .pieces = g_array_new(FALSE, FALSE, sizeof(Piece)),
+                         .texts = g_string_chunk_new(TEXT_BLOCK_BYTES),
+                         .sql = g_string_new(NULL)};
     if (!read_pieces(query, &g_array_index(tokens, Token, 0), error))
         return NULL;
     words_classify(query);
-    if (!phrases_respell(query, error) || !clauses_respell(query, error))
+    if (!windows_expand(query, error) || !phrases_respell(query, error) ||
+        !clauses_respell(query, error))
         return NULL;
     lists_respell(query);
     for (guint index = 0; index < query->pieces->len; index++)

@@ -29,6 +29,11 @@
 #define FORM_OUTER_VIEW "outer view" /* likewise */
 #define FORM_VERSION "version"       /* (snapshot), as the argument of a table's name */
 #define FORM_TIME "time"             /* (time), likewise */
+#define FORM_ROWS "rows"             /* (count), likewise for TABLESAMPLE, as are the next four */
+#define FORM_PERCENT "percent"       /* (percentage) */
+#define FORM_BYTES "bytes"           /* (size) */
+#define FORM_SYSTEM "system"         /* (percentage[, seed]) */
+#define FORM_BUCKET "bucket"         /* (which, out of how many, key...) */
 
 typedef enum {
     PIECE_SYMBOL,
@@ -67,6 +72,8 @@ typedef struct {
     GArray *pieces; /* of Piece, ending with TOKEN_END */
     GStringChunk *texts;
     GString *sql;
+    gssize opening; /* while pieces are added: the innermost bracket that is open */
+    int depth;      /* and how many are */
 } Rewritten;
 
 Rewritten *rewrite_query(const char *source, GError **error);
@@ -75,6 +82,9 @@ Rewritten *rewrite_query(const char *source, GError **error);
 Rewritten *rewrite_tokens(const char *source, const GArray *tokens, GError **error);
 void rewritten_free(Rewritten *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rewritten, rewritten_free)
+
+/* Appends a piece, and matches it if it is a bracket. */
+bool rewritten_add(Rewritten *query, Piece piece, GError **error);
 
 /* The last piece stands for any index outside the query. */
 Piece *rewritten_piece(const Rewritten *query, gssize index);
@@ -93,3 +103,6 @@ const char *rewritten_text(Rewritten *query, const char *format, ...) G_GNUC_PRI
 
 /* Sets "`what` is not supported", at a piece. Returns false. */
 bool rewritten_refuse(const Rewritten *query, gssize index, const char *what, GError **error);
+
+/* Sets a syntax error at a piece, where `what` was expected. Returns false. */
+bool rewritten_expect(const Rewritten *query, gssize index, const char *what, GError **error);

@@ -90,6 +90,8 @@ static bool is_keyword_by_phrase(const Rewritten *query, gssize at)
         return word_is(previous, "not !") && word_ends_operand(rewritten_piece(query, at - 2));
     if (word_is(piece, "window"))
         return word_ends_operand(previous) && word_is(second, "as");
+    if (word_is(piece, "escape"))
+        return word_ends_operand(previous) && rewritten_piece(query, at + 1)->kind == PIECE_STRING;
     if (word_is(piece, "filter"))
         return word_is(previous, ")") && word_is(second, "where");
     return word_is(piece, "true false unknown") && follows_is(query, at);

@@ -70,6 +70,7 @@ struct Source {
         struct {
             const Table *table; /* any further columns are a row's file and its position there */
             guint index;        /* among the translation's scans */
+            bool is_sampled;
         } scan;
         GPtrArray *rows; /* of VALUES: each a list of Expr */
         const Entry *entry;

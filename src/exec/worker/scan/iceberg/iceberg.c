@@ -7,6 +7,7 @@
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/scan/iceberg/grouping.h"
 #include "exec/worker/scan/iceberg/narrow.h"
+#include "exec/worker/scan/shared/draw.h"
 #include "exec/worker/scan/shared/instants.h"
 #include "exec/worker/scan/shared/scan.h"
 #include "sql/query/print/type.h"
@@ -65,13 +66,17 @@ static void append_group(GString *sql, const FileGroup *group, void *data)
     }
 }
 
-static char *relation_of_no_files(const Reading *reading)
+static void draw_files(Draw *draw, IcebergPlan *plan)
 {
-    g_autofree char *columns = scan_without_rows(reading->columns);
-    return g_strdup_printf(
-        "SELECT *%s FROM (%s)",
-        reading->row_ids ? ", NULL::VARCHAR AS \" file\", NULL::BIGINT AS \" position\"" : "",
-        columns);
+    for (guint i = 0; i < plan->data->len; i++) {
+        const IcebergFile *file = plan->data->pdata[i];
+        draw_offer(draw, file->path, file->bytes);
+    }
+    draw_choose(draw);
+    for (guint i = plan->data->len; i-- > 0;)
+        if (!draw_has(draw, ((IcebergFile *)plan->data->pdata[i])->path))
+            g_ptr_array_remove_index(plan->data, i);
+    iceberg_plan_trim_deletes(plan);
 }
 
 static void count_input(const GPtrArray *files)
@@ -83,20 +88,32 @@ static void count_input(const GPtrArray *files)
     uplink_count(METRIC_INPUT_DIRECTORIES, g_hash_table_size(folders));
 }
 
-static char *relation_of_snapshot(const Reading *reading, const IcebergSnapshot *snapshot,
-                                  GError **error)
+static char *relation_of_plan(const Reading *reading, IcebergPlan *plan, GError **error)
 {
-    g_auto(IcebergPlan) plan = {0};
-    if (!narrow_plan(reading, snapshot, &plan, error))
-        return NULL;
-    if (!plan.data->len)
-        return relation_of_no_files(reading);
-    count_input(plan.data);
-    g_autoptr(GHashTable) deleted = deletes_load(reading, &plan, error);
-    g_auto(FileGroups) groups = groups_new(&reading->options, plan.data->len);
-    return deleted && grouping_add_files(reading, plan.data, deleted, &groups, error)
+    if (!plan->data->len)
+        return scan_of_no_files(reading->columns, reading->row_ids);
+    count_input(plan->data);
+    g_autoptr(GHashTable) deleted = deletes_load(reading, plan, error);
+    g_auto(FileGroups) groups = groups_new(&reading->options, plan->data->len);
+    return deleted && grouping_add_files(reading, plan->data, deleted, &groups, error)
                ? groups_unite(&groups, append_group, &(Scan){reading, deleted})
                : NULL;
+}
+
+static char *relation_of_snapshot(Reading reading, const IcebergSnapshot *snapshot,
+                                  ScanSample sample, GError **error)
+{
+    g_autoptr(GPtrArray) for_sample =
+        sample.kind == SAMPLE_NONE ? NULL : narrow_to_partitions(&reading);
+    if (for_sample)
+        reading.filters = for_sample;
+    g_auto(IcebergPlan) plan = {0};
+    if (!narrow_plan(&reading, snapshot, &plan, error))
+        return NULL;
+    g_auto(Draw) draw = draw_new(sample);
+    if (draw_goes_by_size(&draw))
+        draw_files(&draw, &plan);
+    return draw_rows(&draw, relation_of_plan(&reading, &plan, error));
 }
 
 /* They differ only if the metadata file was changed in place, which no engine does. */
@@ -133,6 +150,7 @@ char *iceberg_relation(Duck *duck, const ScanSpec *scan, const Storage *storage,
     Reading reading = {
         duck,           storage,       metadata,      schema,
         table->columns, scan->filters, scan->row_ids, {.table = name, .is_iceberg = true}};
-    return check_columns(table, schema, error) ? relation_of_snapshot(&reading, snapshot, error)
-                                               : NULL;
+    return check_columns(table, schema, error)
+               ? relation_of_snapshot(reading, snapshot, scan->sample, error)
+               : NULL;
 }

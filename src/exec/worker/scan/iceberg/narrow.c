@@ -161,6 +161,15 @@ static bool is_on_identities(const Reading *reading, const IcebergSpec *spec,
     return true;
 }
 
+GPtrArray *narrow_to_partitions(const Reading *reading)
+{
+    GPtrArray *filters = g_ptr_array_new();
+    for (guint i = 0; i < reading->filters->len; i++)
+        if (is_on_identities(reading, reading->metadata->spec, reading->filters->pdata[i]))
+            g_ptr_array_add(filters, reading->filters->pdata[i]);
+    return filters;
+}
+
 /* The query for the places, among `files`, of those whose partition fails the condition. */
 static char *select_failing(const Reading *reading, const IcebergSpec *spec, const GPtrArray *files,
                             const char *condition)

@@ -6,3 +6,6 @@
 /* The caller clears *plan, whatever the result. */
 bool narrow_plan(const Reading *reading, const IcebergSnapshot *snapshot, IcebergPlan *plan,
                  GError **error);
+
+/* The filters that read identity partitions alone. The new array borrows them. */
+GPtrArray *narrow_to_partitions(const Reading *reading);

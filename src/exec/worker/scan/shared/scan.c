@@ -17,7 +17,7 @@ typedef struct {
 
 ScanFiles scan_files_new(const Table *table, const Storage *storage)
 {
-    return (ScanFiles){table, g_ptr_array_new(), g_ptr_array_new(), storage};
+    return (ScanFiles){table, g_ptr_array_new(), g_ptr_array_new(), storage, false};
 }
 
 void scan_files_add(ScanFiles *files, const char *path, const Partition *partition)
@@ -74,6 +74,14 @@ char *scan_without_rows(const GPtrArray *columns)
     return g_string_free(g_string_append(sql, " WHERE false"), FALSE);
 }
 
+char *scan_of_no_files(const GPtrArray *columns, bool row_ids)
+{
+    g_autofree char *rows = scan_without_rows(columns);
+    return g_strdup_printf(
+        "SELECT *%s FROM (%s)",
+        row_ids ? ", NULL::VARCHAR AS \" file\", NULL::BIGINT AS \" position\"" : "", rows);
+}
+
 /* The engine takes every local file name for a pattern. */
 void scan_append_path(GString *sql, const char *path)
 {
@@ -116,14 +124,12 @@ void scan_append_key(GString *sql, const Column *key, const char *encoded)
  * The files' values lie side by side in one string, which costs one look-up for each chunk of rows.
  * The engine would copy a list, element by element, for each chunk.
  */
-static char *encoded_value_of_file(const GPtrArray *partitions, guint key)
+static char *encoded_value_of_file(const GPtrArray *values)
 {
-    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
     size_t width = 0;
     bool all_same = true;
-    for (guint i = 0; i < partitions->len; i++) {
-        char *value = scan_encode_value(((Partition *)partitions->pdata[i])->values[key]);
-        g_ptr_array_add(values, value);
+    for (guint i = 0; i < values->len; i++) {
+        const char *value = values->pdata[i];
         width = MAX(width, strlen(value));
         all_same = all_same && g_str_equal(value, values->pdata[0]);
     }
@@ -139,7 +145,23 @@ static char *encoded_value_of_file(const GPtrArray *partitions, guint key)
 void scan_append_keys(GString *sql, const ScanFiles *files)
 {
     for (guint i = 0; i < files->table->partition_keys; i++) {
-        g_autofree char *encoded = encoded_value_of_file(files->partitions, i);
+        g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+        for (guint j = 0; j < files->partitions->len; j++)
+            g_ptr_array_add(
+                values, scan_encode_value(((Partition *)files->partitions->pdata[j])->values[i]));
+        g_autofree char *encoded = encoded_value_of_file(values);
         scan_append_key(sql, partition_key(files->table, i), encoded);
     }
+}
+
+void scan_append_row_ids(GString *sql, const ScanFiles *files, const char *position)
+{
+    if (!files->row_ids)
+        return;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < files->paths->len; i++)
+        g_ptr_array_add(paths, g_uri_escape_string(files->paths->pdata[i], "/", FALSE));
+    g_autofree char *encoded = encoded_value_of_file(paths);
+    g_string_append_printf(sql, ", url_decode(%s) AS \" file\", %s AS \" position\"", encoded,
+                           position);
 }

@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *paths;
     GPtrArray *partitions;
     const Storage *storage; /* what else the table may have read */
+    bool row_ids;           /* as a ScanSpec has it */
 } ScanFiles;
 
 ScanFiles scan_files_new(const Table *table, const Storage *storage);
@@ -28,6 +29,9 @@ guint scan_stored_columns(const Table *table);
 /* The table's columns and no rows, for checking a query. */
 char *scan_without_rows(const GPtrArray *columns);
 
+/* The same, with the two columns of a ScanSpec's row_ids if they are asked for. */
+char *scan_of_no_files(const GPtrArray *columns, bool row_ids);
+
 void scan_append_path(GString *sql, const char *path);
 
 /* A list of at most `count` of the files, evenly spread. */
@@ -36,6 +40,9 @@ void scan_append_paths(GString *sql, const GPtrArray *paths, guint count);
 /* Continues a select list with the partition keys, found by the file_index of the relation `scan`.
  */
 void scan_append_keys(GString *sql, const ScanFiles *files);
+
+/* Continues it with the row's file and `position`, if the files are read with row_ids. */
+void scan_append_row_ids(GString *sql, const ScanFiles *files, const char *position);
 
 /* A partition's value in ASCII, with no quote, space or comma. */
 char *scan_encode_value(const char *value);

@@ -12,6 +12,7 @@
 typedef struct {
     const Table *table;
     const GPtrArray *filters;
+    bool row_ids;
 } Scan;
 
 /* A GroupWriter. */
@@ -26,9 +27,12 @@ static void append_group(GString *sql, const FileGroup *group, void *data)
                                values->pdata[i] ? (char *)values->pdata[i] : "NULL", type);
         text_append_quoted(sql, column->name, '"');
     }
-    scan_append_keys(
-        sql,
-        &(ScanFiles){.table = scan->table, .paths = group->paths, .partitions = group->owners});
+    ScanFiles files = {.table = scan->table,
+                       .paths = group->paths,
+                       .partitions = group->owners,
+                       .row_ids = scan->row_ids};
+    scan_append_keys(sql, &files);
+    scan_append_row_ids(sql, &files, "scan.file_row_number");
     group->first.format->append_scan(sql, group, scan->table->columns, scan->filters);
 }
 
@@ -66,5 +70,5 @@ char *external_relation(const FileFormat *format, ReadOptions options, const Sca
             return NULL;
         group_add(group, path, file.rows, files->partitions->pdata[i]);
     }
-    return groups_unite(&groups, append_group, &(Scan){table, filters});
+    return groups_unite(&groups, append_group, &(Scan){table, filters, files->row_ids});
 }

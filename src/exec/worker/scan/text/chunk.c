@@ -1,5 +1,6 @@
 #include "exec/worker/scan/text/chunk.h"
 
+#include "base/error.h"
 #include "exec/worker/scan/text/values.h"
 
 /* The engine keeps a decimal's units in the narrowest integer that holds its digits. */
@@ -42,12 +43,17 @@ static duckdb_logical_type type_of(const RecordColumn *column)
                                          : duckdb_create_list_type(types->pdata[0]);
 }
 
+static bool is_fault(const TextSource *source, guint output)
+{
+    return output > source->format.row.count && output < chunk_last_output(source);
+}
+
 duckdb_logical_type chunk_output_type(const TextSource *source, guint output)
 {
-    if (output > source->format.row.count)
-        return duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR);
-    return output == FILE_INDEX_OUTPUT ? duckdb_create_logical_type(DUCKDB_TYPE_BIGINT)
-                                       : type_of(&source->format.row.members[output - 1]);
+    if (output == FILE_INDEX_OUTPUT || output == chunk_last_output(source))
+        return duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
+    return is_fault(source, output) ? duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR)
+                                    : type_of(&source->format.row.members[output - 1]);
 }
 
 static duckdb_type storage_of(DataType type)
@@ -224,7 +230,7 @@ static GArray *find_targets(const TextSource *source, const GArray *outputs,
     for (guint i = 0; i < outputs->len; i++) {
         guint output = g_array_index(outputs, guint, i);
         vectors[output] = duckdb_data_chunk_get_vector(chunk, i);
-        if (output <= columns)
+        if (!is_fault(source, output))
             continue;
         duckdb_vector_ensure_validity_writable(vectors[output]);
         memset(duckdb_vector_get_validity(vectors[output]), 0, duckdb_vector_size() / CHAR_BIT);
@@ -233,9 +239,9 @@ static GArray *find_targets(const TextSource *source, const GArray *outputs,
     for (guint i = 0; i < outputs->len; i++) {
         Target target = {.output = g_array_index(outputs, guint, i),
                          .values = duckdb_data_chunk_get_vector(chunk, i)};
-        if (target.output > columns)
+        if (is_fault(source, target.output))
             continue;
-        if (target.output != FILE_INDEX_OUTPUT)
+        if (target.output != FILE_INDEX_OUTPUT && target.output <= columns)
             target.faults = vectors[chunk_fault_output(source, target.output)];
         g_array_append_val(targets, target);
     }
@@ -248,6 +254,15 @@ static void put_fault(duckdb_vector faults, idx_t row, const char *path, Line li
     duckdb_validity_set_row_valid(duckdb_vector_get_validity(faults), row);
     duckdb_vector_assign_string_element(faults, row, (*error)->message);
     g_clear_error(error);
+}
+
+static void put_offset(duckdb_vector offsets, idx_t row, Line line, GError **error)
+{
+    ((int64_t *)duckdb_vector_get_data(offsets))[row] = line.offset;
+    if (line.offset < 0)
+        error_set(error, ERR_UNSUPPORTED,
+                  "BLOCK__OFFSET__INSIDE__FILE is not supported on a file that is compressed, or "
+                  "not in UTF-8");
 }
 
 duckdb_data_chunk chunk_of_lines(const TextSource *source, const GArray *outputs, guint file,
@@ -272,6 +287,8 @@ duckdb_data_chunk chunk_of_lines(const TextSource *source, const GArray *outputs
             Target target = g_array_index(targets, Target, j);
             if (target.output == FILE_INDEX_OUTPUT)
                 ((int64_t *)duckdb_vector_get_data(target.values))[rows] = file;
+            else if (target.output == chunk_last_output(source))
+                put_offset(target.values, rows, line, error);
             else
                 put(&reader, target.values, rows, &columns[target.output - 1],
                     written[target.output - 1]);

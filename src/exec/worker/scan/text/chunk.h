@@ -8,7 +8,7 @@
 /*
  * A scan's first output is the index of the row's file. The table's columns follow, and then for
  * each its fault: NULL, or the error that its value gave. Without that output, such an error fails
- * the chunk.
+ * the chunk. The last is the row's offset in its file.
  */
 #define FILE_INDEX_OUTPUT 0
 
@@ -19,7 +19,7 @@ static inline guint chunk_fault_output(const TextSource *source, guint output)
 
 static inline guint chunk_last_output(const TextSource *source)
 {
-    return chunk_fault_output(source, source->format.row.count);
+    return chunk_fault_output(source, source->format.row.count) + 1;
 }
 
 /* The caller destroys it. */

@@ -102,6 +102,8 @@ static void append_outputs(GString *sql, const TextSource *source, const ScanFil
     scan_append_keys(sql, files);
     for (guint i = 0; i < row->count; i++)
         g_string_append_printf(sql, ", scan.c%u", chunk_fault_output(source, i + 1));
+    g_autofree char *offset = g_strdup_printf("scan.c%u", chunk_last_output(source));
+    scan_append_row_ids(sql, files, offset);
 }
 
 char *faults_defer(const TextSource *source, const ScanFiles *files, const char *call,
@@ -113,6 +115,10 @@ char *faults_defer(const TextSource *source, const ScanFiles *files, const char 
         append_column(g_string_append(sql, i ? ", " : "SELECT "), &source->format, filters, (int)i);
         text_append_quoted(g_string_append(sql, " AS "), ((Column *)columns->pdata[i])->name, '"');
     }
+    /* Those follow the last fault. */
+    guint file = fault_position(&source->format, (int)source->format.row.count);
+    if (files->row_ids)
+        g_string_append_printf(sql, ", #%u AS \" file\", #%u AS \" position\"", file, file + 1);
     append_outputs(g_string_append(sql, " FROM ("), source, files);
     g_string_append_printf(sql, " FROM %s scan)", call);
     return g_string_free(sql, FALSE);
