@@ -9,7 +9,7 @@ from dbt_project import DbtProject
 
 PACKAGES = {"hive": ["dbt/adapters/hive"],
             "spark": ["dbt/adapters/spark", "dbt/adapters/base", "sqlparams"]}
-TARGETS = {"hive": {}, "spark": {"method": "thrift", "user": "dbt"}}
+TARGETS = {"hive": {}, "spark": {"method": "thrift", "user": "dbt", "poll_interval": 0}}
 PERIOD = ["--event-time-start", "2024-01-01", "--event-time-end", "2024-01-04"]
 AMOUNTS = [(1, 10.5), (2, 20.25), (3, 8.0), (4, 1.0)]
 

@@ -114,8 +114,10 @@ def test_an_error_is_shown(superset, database):
         superset.run(database, "SELECT nobody FROM visits")
 
 
-def test_time_grains(superset, database, scheme):
-    dataset = superset.ask("dataset/", database=database, schema="shop", table_name="visits")["id"]
+def test_time_grains(superset, database, scheme, admin):
+    name = f"{scheme}_visits"  # no two datasets may have one name
+    admin.run(f"CREATE VIEW shop.{name} AS SELECT * FROM shop.visits")
+    dataset = superset.ask("dataset/", database=database, schema="shop", table_name=name)["id"]
     offered = superset.ask(f"dataset/{dataset}")["result"]["time_grain_sqla"]
     found = {}
     for grain in filter(None, (grain for grain, _ in offered)):

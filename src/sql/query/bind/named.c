@@ -158,6 +158,13 @@ static bool check_nesting(Binder *binder, const Table *view)
            error_set(binder->build.error, ERR_LIMIT, "views nest at most %d deep", MAX_VIEW_DEPTH);
 }
 
+/* The view whose rights the text has. A temporary one is the user's own text, and lends none. */
+static const Table *lender(const Binder *binder)
+{
+    const Table *view = binder->script->view;
+    return view && !view->session ? view : NULL;
+}
+
 static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
 {
     if (!check_nesting(binder, view))
@@ -169,6 +176,9 @@ static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
     Relation *query = query_bind_text(binder, view->view_text, view);
     binder->view_use = use->use;
     GPtrArray *fields = query ? fit_view(binder, view, query) : NULL;
+    if (fields && view->session)
+        return binder_source(binder, (Source){.kind = SOURCE_SUBQUERY, .query = query->query},
+                             fields);
     if (fields) {
         for (guint i = first_scan; binder->translator->guards_views && i < scans->len; i++)
             ((Scan *)scans->pdata[i])->behind = view;
@@ -176,7 +186,7 @@ static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
                          .columns = binder_values(binder, fields),
                          .query = query->query,
                          .view = {.table = view,
-                                  .is_nested = binder->script->view != NULL,
+                                  .is_nested = lender(binder) != NULL,
                                   .can_fail = binder->fallible_steps > fallible_steps}};
         return binder_source(binder, source, fields);
     }
@@ -190,13 +200,13 @@ static const Table *find_table(Binder *binder, const char *database, const char 
 {
     const Translator *translator = binder->translator;
     /* What a view may read depends on its catalog. */
-    int asker = binder->script->view ? (int)binder->script->view->catalog : -1;
+    int asker = lender(binder) ? (int)lender(binder)->catalog : -1;
     const char *key = build_keep(
         &binder->build, g_strdup_printf("%d %zu %s%s", asker, strlen(database), database, name));
     Table *table = g_hash_table_lookup(binder->tables, key);
     if (table)
         return table;
-    table = translator->find_table(translator->catalog, database, name, binder->script->view,
+    table = translator->find_table(translator->catalog, database, name, lender(binder),
                                    binder->build.error);
     if (!table)
         return NULL;

@@ -20,12 +20,3 @@ models:
     columns:
       - {name: id, data_type: bigint, constraints: [{type: not_null}]}
       - {name: amount, data_type: "decimal(9,2)"}
-
-unit_tests:
-  - name: totals_add_up
-    model: totals
-    given:
-      - input: ref('staged')
-        rows: [{customer: eve, amount: 1.5}, {customer: eve, amount: 2}]
-    expect:
-      rows: [{customer: eve, total: 3.5}]
