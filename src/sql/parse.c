@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sql/query/impala/type_names.h"
 
 #define FAILED ((Phrase){0})
 
@@ -204,7 +205,10 @@ Phrase parse_type(Parse *parse, Token first, Token last)
             g_string_append_c(type, ' ');
         g_string_append(type, text);
     }
-    return keep_within(parse, g_string_free(type, FALSE), first.offset, "a type", TYPE_MAX_BYTES);
+    g_autofree char *written = g_string_free(type, FALSE);
+    char *meant =
+        parse->dialect == DIALECT_IMPALA ? impala_respell_type(written) : g_strdup(written);
+    return keep_within(parse, meant, first.offset, "a type", TYPE_MAX_BYTES);
 }
 
 bool parse_field_name(Parse *parse, Phrase name)

@@ -48,6 +48,11 @@ static bool may_set_role(const Statement *statement)
 
 Statement *statement_parse(const char *text, GError **error)
 {
+    return statement_parse_in(DIALECT_HIVE, text, error);
+}
+
+Statement *statement_parse_in(SqlDialect dialect, const char *text, GError **error)
+{
     g_autoptr(Statement) statement = g_new0(Statement, 1);
     statement->arena = g_string_chunk_new(ARENA_BLOCK);
     statement->draft = table_new(NULL, NULL);
@@ -59,7 +64,7 @@ Statement *statement_parse(const char *text, GError **error)
     statement->command.condition = condition_new();
 
     g_autoptr(Lexer) lexer = lexer_new(text);
-    Parse parse = {.source = text, .lexer = lexer, .statement = statement};
+    Parse parse = {.source = text, .lexer = lexer, .statement = statement, .dialect = dialect};
     if (sql_grammar_parse(&parse) == 0)
         return (!may_set_role(statement) || unsupported_check(text, error)) &&
                        table_properties_check(statement, error)

@@ -47,16 +47,22 @@ def forms(admin):
     return [FORM.fullmatch(line).groups() for row in listed for line in row[3].split("\n")]
 
 
-def manual_sections():
-    return (SOURCE / "docs/functions.md").read_text().split("\n## ")
+def manual_sections(page="functions.md"):
+    return (SOURCE / "docs" / page).read_text().split("\n## ")
+
+
+def manual_forms(page):
+    documented, said = [], None
+    for names, arguments, result, gives in MANUAL_ROW.findall("\n".join(manual_sections(page))):
+        said = said if gives == "Likewise." else gives
+        documented += [(name, arguments, result, said) for name in names.split()]
+    return documented
 
 
 def test_the_manual_lists_every_form(forms):
-    documented, said = [], None
-    for names, arguments, result, gives in MANUAL_ROW.findall("\n".join(manual_sections())):
-        said = said if gives == "Likewise." else gives
-        documented += [(name, arguments, result, said) for name in names.split()]
-    assert sorted(documented) == sorted(forms)
+    hive, impala = manual_forms("functions.md"), manual_forms("impala-functions.md")
+    names = {form[0] for form in hive}
+    assert sorted(hive + [form for form in impala if form[0] not in names]) == sorted(forms)
 
 
 def calls(name, arguments, chance):
@@ -71,9 +77,12 @@ def calls(name, arguments, chance):
     return [f"{name}({', '.join(values) or '*' * (name == 'count')})" for values in lists]
 
 
-def test_every_form_is_answered_or_refused_in_our_words(admin):
+@pytest.mark.parametrize("dialect, page, least", [("hive", "functions.md", 800),
+                                                  ("impala", "impala-functions.md", 500)])
+def test_every_form_is_answered_or_refused_in_our_words(admin, dialect, page, least):
+    admin.run(f"SET penstock.dialect={dialect}")
     chance, faults, answered = random.Random(7), [], 0
-    for section in manual_sections():
+    for section in manual_sections(page):
         for names, arguments, _, _ in MANUAL_ROW.findall(section):
             for call in calls(names.split()[0], arguments, chance):
                 try:
@@ -82,4 +91,4 @@ def test_every_form_is_answered_or_refused_in_our_words(admin):
                 except ServerError as error:
                     faults += [f"{call}: {error}"] * bool(ENGINE_FAULTS.search(str(error)))
     assert not faults, "\n".join(faults)
-    assert answered > 800
+    assert answered > least

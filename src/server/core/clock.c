@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "server/core/manner.h"
 #include "server/core/tuning.h"
 
 /* Impala's scripts quote the name, and Hive's do not. */
@@ -41,7 +42,8 @@ const Zone *clock_zone(const Variables *variables, const Settings *settings)
 
 bool clock_check_query(const Variables *variables, const Zone *zone, GError **error)
 {
-    if (zone == zone_utc() || !tuning_is(variables_get(variables, UNIX_ZONE_SETTING), TUNING_OFF))
+    if (zone == zone_utc() || manner_of(variables).dialect == DIALECT_IMPALA ||
+        !tuning_is(variables_get(variables, UNIX_ZONE_SETTING), TUNING_OFF))
         return true;
     error_set(error, ERR_UNSUPPORTED, "Penstock cannot honour " UNIX_ZONE_SETTING "=false in %s",
               zone_name(zone));

@@ -11,5 +11,7 @@ Manner manner_of(const Variables *variables)
         .quoted_names = tuning_is(variables_get(variables, QUOTING_SETTING), "standard"),
         .strict_timestamps =
             tuning_is(variables_get(variables, STRICT_TIMESTAMPS_SETTING), TUNING_ON),
+        .utf8_mode = tuning_is(variables_get(variables, UTF8_SETTING), TUNING_ON),
+        .local_unix_time = tuning_is(variables_get(variables, UNIX_ZONE_SETTING), TUNING_ON),
     };
 }

@@ -8,6 +8,7 @@
 #define ENGINE_SETTING "hive.execution.engine"
 #define ZONE_SETTING "hive.local.time.zone"
 #define UNIX_ZONE_SETTING "use_local_tz_for_unix_timestamp_conversions"
+#define UTF8_SETTING "utf8_mode"
 #define PROGRESS_SETTING "hive.server2.in.place.progress"
 #define DYNAMIC_SETTING "hive.exec.dynamic.partition"
 #define DYNAMIC_MODE_SETTING "hive.exec.dynamic.partition.mode"

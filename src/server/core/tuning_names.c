@@ -145,6 +145,7 @@ const FixedSetting tuning_fixed[] = {
 
 const FixedSetting tuning_fixed_in_impala[] = {
     {"decimal_v2", ON, NULL},
+    {UTF8_SETTING, OFF "|" ON, NULL},
     {0},
 };
 

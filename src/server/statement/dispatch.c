@@ -21,6 +21,7 @@
 #include "server/statement/tables/upkeep.h"
 #include "server/statement/tables/writing.h"
 #include "server/statement/whatif/whatif.h"
+#include "sql/parse.h"
 
 /* The loop parses a text within both of these. Any other is parsed in its task's first stage. */
 #define MAX_SHORT_TEXT 16384
@@ -166,7 +167,8 @@ static bool make_text(Draft *draft, size_t max_bytes, GError **error)
 static bool parse(Draft *draft, GError **error)
 {
     return check_size(strlen(draft->text), draft->max_bytes, error) &&
-           (draft->statement = statement_parse(draft->text, error));
+           (draft->statement =
+                statement_parse_in(manner_of(draft->variables).dialect, draft->text, error));
 }
 
 static bool parse_long_text(Task *task, GError **error)

@@ -10,7 +10,7 @@
 #include "exec/worker/udf/types.h"
 
 #define NAME_PREFIX "hive_decimal_"
-#define MAX_NAME 32
+#define MAX_NAME 40
 #define INT64_DIGITS 18
 
 typedef bool (*Operation)(Decimal a, Decimal b, DataType type, __int128 *units);
@@ -144,6 +144,40 @@ static void cast(UdfCall *call)
     }
 }
 
+/* Impala fails where Hive gives NULL. */
+static void refuse_nulls(UdfCall *call, bool divides)
+{
+    const Decimals last = decimals_of(call->arguments[call->count - 1]);
+    for (call->row = 0; call->result.validity && call->row < call->rows && !call->failed;
+         call->row++) {
+        if (!udf_row_is_null(call->result.validity, call->row) || udf_is_null(call, 0) ||
+            udf_is_null(call, call->count - 1))
+            continue;
+        DataType type = decimals_of(call->result).type;
+        if (last.storage == DUCKDB_TYPE_VARCHAR)
+            udf_fail(call, "Decimal expression overflowed, or its text is no DECIMAL(%d,%d)",
+                     type.precision, type.scale);
+        else if (divides && !load(&last, call->row).units)
+            udf_fail(call, "Cannot divide decimal by zero");
+        else
+            udf_fail(call, "Decimal expression overflowed");
+    }
+}
+
+#define STRICT(name, divides)                                                                      \
+    static void strict_##name(UdfCall *call)                                                       \
+    {                                                                                              \
+        name(call);                                                                                \
+        refuse_nulls(call, divides);                                                               \
+    }
+
+STRICT(add, false)
+STRICT(subtract, false)
+STRICT(multiply, false)
+STRICT(divide, true)
+STRICT(take_remainder, true)
+STRICT(cast, false)
+
 static const Udf operations[] = {
     {"add", "??", .chunk = add},
     {"subtract", "??", .chunk = subtract},
@@ -151,6 +185,12 @@ static const Udf operations[] = {
     {"divide", "??", .chunk = divide},
     {"remainder", "??", .chunk = take_remainder},
     {"cast", "?", .chunk = cast},
+    {"strict_add", "??", .chunk = strict_add},
+    {"strict_subtract", "??", .chunk = strict_subtract},
+    {"strict_multiply", "??", .chunk = strict_multiply},
+    {"strict_divide", "??", .chunk = strict_divide},
+    {"strict_remainder", "??", .chunk = strict_take_remainder},
+    {"strict_cast", "?", .chunk = strict_cast},
 };
 
 /* `name` starts with the prefix. What only looks like such a name, in a string, does no harm. */

@@ -84,6 +84,8 @@ static bool is_harmless_step(const Binder *binder, const json_t *node)
 
 bool hazard_can_fail(const Binder *binder, const json_t *node, const Expr *value)
 {
+    if (value->may_fail)
+        return true;
     if (value->is_constant || json_text_is(node, "class", "COLUMN_REF") ||
         json_text_is(node, "class", "CASE") || json_text_is(node, "type", "OPERATOR_COALESCE") ||
         json_text_is(node, "type", "STRUCT_EXTRACT"))

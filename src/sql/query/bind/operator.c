@@ -4,6 +4,7 @@
 
 #include "sql/query/bind/like.h"
 #include "sql/query/bind/term.h"
+#include "sql/query/expr/impala.h"
 #include "sql/query/text/word.h"
 
 static const Expr *child(Binder *binder, const Scope *scope, const json_t *node, size_t index)
@@ -212,6 +213,20 @@ static bool needs_regrouping(const Binder *binder, const json_t *node)
     return false;
 }
 
+/* In Impala & and | bind as tightly as ^, and the parser has taken them for looser than +. */
+static bool is_misread_for_impala(const Binder *binder, const json_t *node, const Piece *symbol)
+{
+    for (size_t i = 0; i < 2 && word_is(symbol, "& |"); i++) {
+        const json_t *operand = parsed_at(node, "children", i);
+        const Piece *inner = binder_piece(binder, operand);
+        if (inner && inner->enclosing == symbol->enclosing &&
+            parsed_count(operand, "children") == 2 &&
+            word_is(inner, i ? "+ - * / % div ^" : "+ - * / % div"))
+            return true;
+    }
+    return false;
+}
+
 const Expr *operator_symbol(Binder *binder, const Scope *scope, const json_t *node)
 {
     const Piece *symbol = binder_piece(binder, node);
@@ -224,7 +239,10 @@ const Expr *operator_symbol(Binder *binder, const Scope *scope, const json_t *no
         return negate_if(binder, negated, like_bind(binder, scope, node, symbol + negated));
     if (!word_is(symbol, "+ - * / % div & | ^ ||"))
         return binder_refuse(binder, node, "this operator between two operands");
-    if (needs_regrouping(binder, node)) {
+    bool is_impala = impala_rules(&binder->build);
+    if (is_impala && is_misread_for_impala(binder, node, symbol))
+        return binder_refuse(binder, node, "& or | beside arithmetic, without brackets,");
+    if (!is_impala && needs_regrouping(binder, node)) {
         json_t *regrouped = regroup(binder, node);
         json_array_append_new(binder->documents, regrouped);
         return operator_symbol(binder, scope, regrouped);

@@ -7,7 +7,10 @@
 #include "sql/query/bind/invoke.h"
 #include "sql/query/bind/operator.h"
 #include "sql/query/bind/subquery.h"
+#include "sql/query/expr/impala.h"
 #include "sql/query/expr/zoned.h"
+#include "sql/query/impala/type_names.h"
+#include "sql/query/text/word.h"
 
 /* The engine's time to plan an expression grows with the cube of its depth. */
 #define MAX_EXPRESSION_DEPTH 400
@@ -69,6 +72,8 @@ static const Expr *bind_cast(Binder *binder, const Scope *scope, const json_t *n
         return NULL;
     if (!spelling)
         return expr_condition(&binder->build, value);
+    if (impala_rules(&binder->build))
+        spelling = build_keep(&binder->build, impala_respell_type(spelling));
     DataType type;
     if (!datatype_parse(spelling, &type, binder->build.error))
         return NULL;
@@ -120,8 +125,14 @@ static const Expr *bind_function(Binder *binder, const Scope *scope, const json_
     /* The parser makes a plain call of LIKE with ESCAPE. */
     bool is_escaped = !parsed_name_of(node, "function_name") &&
                       g_str_has_suffix(json_text_of(node, "function_name"), "like_escape");
-    return json_flag_of(node, "is_operator") || is_escaped ? operator_symbol(binder, scope, node)
-                                                           : invoke_function(binder, scope, node);
+    if (json_flag_of(node, "is_operator") || is_escaped)
+        return operator_symbol(binder, scope, node);
+    const Expr *value = invoke_function(binder, scope, node);
+    /* EXTRACT(year FROM x) has become year(x), which is an INT. */
+    const Piece *name = binder_piece(binder, node);
+    return impala_rules(&binder->build) && name && word_is(name, "extract")
+               ? expr_cast(&binder->build, value, SIMPLE_TYPE(TYPE_BIGINT))
+               : value;
 }
 
 static const Expr *bind_by_class(Binder *binder, const Scope *scope, const json_t *node)
@@ -208,7 +219,8 @@ static const Expr *bind_conjuncts(Binder *binder, const Scope *scope, const json
 {
     if (!json_text_is(node, "type", "CONJUNCTION_AND")) {
         Conjunct conjunct = {.value = bind_filter(binder, scope, node)};
-        conjunct.is_harmless = conjunct.value && hazard_is_absent(binder, node);
+        conjunct.is_harmless =
+            conjunct.value && !conjunct.value->may_fail && hazard_is_absent(binder, node);
         g_ptr_array_add(conjuncts, build_copy(&binder->build, conjunct));
         return conjunct.value;
     }

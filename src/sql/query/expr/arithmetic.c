@@ -29,7 +29,7 @@ static DataType bounded_decimal(int whole, int scale)
                         MAX(DECIMAL_MAX_PRECISION - whole, MIN(scale, MIN_QUOTIENT_SCALE)));
 }
 
-static DataType decimal_result(char op, DataType a, DataType b)
+DataType arithmetic_decimal_result(char op, DataType a, DataType b)
 {
     int whole_a = a.precision - a.scale;
     int whole_b = b.precision - b.scale;
@@ -68,7 +68,7 @@ static const Expr *on_decimals(Build *build, const char *op, const Expr *left, c
 {
     DataType a = arithmetic_decimal_operand(left);
     DataType b = arithmetic_decimal_operand(right);
-    return compute(build, op, decimal_result(*op, a, b), left, right);
+    return compute(build, op, arithmetic_decimal_result(*op, a, b), left, right);
 }
 
 /* `op` may also be & | ^, or DIV. */

@@ -1,5 +1,6 @@
 /* CAST and Hive's unasked conversions. */
 #include "base/error.h"
+#include "sql/query/expr/impala.h"
 #include "sql/query/expr/literal.h"
 #include "sql/query/expr/members.h"
 #include "sql/query/expr/type.h"
@@ -71,6 +72,8 @@ const Expr *expr_cast(Build *build, const Expr *value, DataType type)
     if (!value || datatype_equal(value->type, type))
         return value;
     DataType from = value->type;
+    if (impala_rules(build) && impala_casts(from, type))
+        return impala_cast(build, value, type);
     bool is_nested = have_one_shape(from, type);
     if (from.kind != TYPE_VOID && !is_nested && !has_cast(from, type))
         return refuse(build, from, type);

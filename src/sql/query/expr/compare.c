@@ -1,6 +1,7 @@
 /* Comparisons. Where it can be, the literal is converted and not the column, so scans can skip. */
 #include <string.h>
 
+#include "sql/query/expr/impala.h"
 #include "sql/query/expr/literal.h"
 #include "sql/query/expr/members.h"
 #include "sql/query/expr/operator.h"
@@ -16,7 +17,7 @@ static const Expr *adapt(Build *build, const Expr *value, const Expr *other)
     if (type.kind == TYPE_FLOAT && (value->kind == EXPR_COLUMN || value->kind == EXPR_VARIABLE) &&
         (datatype_is_number(other->type) || datatype_is_text(other->type)))
         return expr_cast(build, other, type);
-    if (type.kind == TYPE_CHAR && other->type.kind == TYPE_STRING) {
+    if (type.kind == TYPE_CHAR && other->type.kind == TYPE_STRING && !impala_rules(build)) {
         type.precision = MAX(type.precision, (int)strlen(other->literal));
         return expr_cast(build, other, type);
     }
@@ -68,7 +69,7 @@ static const Expr *convert(Build *build, const Expr *value, DataType type)
     DataType from = value->type;
     /* All kinds of text are one type to the engine, and compare alike. */
     if (datatype_is_text(from) && datatype_is_text(type))
-        return value;
+        return impala_rules(build) ? impala_as_text(build, value, type) : value;
     if (type.kind == TYPE_BINARY && (datatype_is_text(from) || type_is_exact(from)))
         return expr_new(build, EXPR_EXACT_KEY, type, EXPRS(value));
     if (!datatype_is_nested(from) || value->kind == EXPR_NULL ||

@@ -18,6 +18,7 @@ Expr *expr_new(Build *build, ExprKind kind, DataType type, Exprs operands)
         expr->hash = expr->hash * 31 + operands.at[i]->hash;
         expr->is_constant &= operands.at[i]->is_constant;
         expr->is_volatile |= operands.at[i]->is_volatile;
+        expr->may_fail |= operands.at[i]->may_fail;
     }
     return expr;
 }

@@ -6,6 +6,7 @@
 #include "base/decimal.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "sql/query/expr/impala.h"
 #include "sql/query/expr/type.h"
 #include "sql/query/expr/zoned.h"
 
@@ -168,7 +169,9 @@ static const Expr *read_decimal(Build *build, const char *digits)
 
 static const Expr *read_plain_number(Build *build, const char *digits)
 {
-    const Expr *number = NULL;
+    const Expr *number = impala_rules(build) ? impala_number(build, digits) : NULL;
+    if (!number && impala_rules(build))
+        return read_literal(build, digits, SIMPLE_TYPE(TYPE_DOUBLE));
     for (TypeKind kind = TYPE_INT; !number && kind <= TYPE_BIGINT && !strchr(digits, '.'); kind++)
         number = read_literal(build, digits, SIMPLE_TYPE(kind));
     if (!number && !strpbrk(digits, "eE"))

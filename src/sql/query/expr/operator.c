@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "sql/query/expr/impala.h"
 
 #define MAX_CHAR_LENGTH 255
 #define MAX_VARCHAR_LENGTH 65535
@@ -46,6 +47,8 @@ const Expr *expr_binary(Build *build, const char *op, const Expr *left, const Ex
 {
     if (!left || !right)
         return NULL;
+    if (impala_rules(build))
+        return impala_binary(build, op, left, right);
     if (strchr("=<>", *op))
         return compare_binary(build, op, left, right);
     if (strcmp(op, "||") == 0)
@@ -61,6 +64,8 @@ const Expr *expr_unary(Build *build, const char *op, const Expr *value)
         return NULL;
     if (g_str_has_prefix(op, "IS "))
         return expr_with_text(build, EXPR_NULL_TEST, op, SIMPLE_TYPE(TYPE_BOOLEAN), EXPRS(value));
+    if (*op == '-' && impala_rules(build))
+        return impala_negate(build, value);
     if (strcmp(op, "NOT") != 0)
         return arithmetic_unary(build, op, value);
     return expr_new(build, EXPR_NOT, SIMPLE_TYPE(TYPE_BOOLEAN),

@@ -10,6 +10,9 @@ const Expr *arithmetic_unary(Build *build, const char *op, const Expr *value);
 /* The decimal that an integer or a decimal counts as. A literal counts only the digits it has. */
 DataType arithmetic_decimal_operand(const Expr *value);
 
+/* The type of + - * / or % on two decimals. */
+DataType arithmetic_decimal_result(char op, DataType a, DataType b);
+
 /* + and - where an operand is a date, a timestamp or an interval. */
 const Expr *temporal_binary(Build *build, const char *op, const Expr *left, const Expr *right);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "sql/query/expr/impala.h"
 
 const char *expr_type_name(Build *build, DataType type)
 {
@@ -193,6 +194,8 @@ bool type_meet(Build *build, Meeting meeting, DataType a, DataType b, DataType *
         *common = a.kind == TYPE_VOID ? b : a;
     else if (datatype_is_nested(a) || datatype_is_nested(b))
         return meet_nested(build, meeting, a, b, common);
+    else if (impala_rules(build))
+        return impala_meet(meeting, a, b, common);
     else if (datatype_is_number(a) && datatype_is_number(b))
         *common = common_number(a, b);
     else if (datatype_is_text(a) && datatype_is_text(b))

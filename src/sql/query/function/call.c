@@ -1,5 +1,7 @@
 #include "sql/query/function/call.h"
 
+#include <string.h>
+
 #include "sql/query/function/signature.h"
 #include "sql/query/function/use.h"
 
@@ -8,7 +10,7 @@
 
 FunctionKind function_kind(const char *name)
 {
-    const Overloads *overloads = g_hash_table_lookup(function_index(), name);
+    const Overloads *overloads = g_hash_table_lookup(function_index(DIALECT_HIVE), name);
     return overloads ? overloads->kind : FUNCTION_UNKNOWN;
 }
 
@@ -62,11 +64,23 @@ static const char *stray_clause(const Call *call, FunctionKind kind)
     return NULL;
 }
 
+/* A name that is harmless in Hive need not be so in Impala. */
+static const Expr *as_fallible(Build *build, const Expr *call)
+{
+    if (!call || call->kind != EXPR_CALL || call->is_constant || !call->function->sql ||
+        !strstr(call->function->sql, "impala_"))
+        return call;
+    Expr *marked = build_copy(build, *call);
+    marked->may_fail = true;
+    return marked;
+}
+
 static const Expr *bind_call(Build *build, const Call *call, bool wants_rows)
 {
     if (!exprs_exist(call->arguments) || !exprs_exist(call->within_group))
         return NULL;
-    const Overloads *overloads = g_hash_table_lookup(function_index(), call->name);
+    const Overloads *overloads =
+        g_hash_table_lookup(function_index(build->facts.manner.dialect), call->name);
     if (!overloads) {
         error_set(build->error, ERR_UNSUPPORTED, "the function %s is not supported", call->name);
         return NULL;
@@ -90,7 +104,8 @@ static const Expr *bind_call(Build *build, const Call *call, bool wants_rows)
         return refuse_arguments(&use, overloads->rows);
     if (!signature_bind(&use))
         return NULL;
-    return use.function->typing ? use.function->typing(&use) : use_plainly(&use);
+    const Expr *result = use.function->typing ? use.function->typing(&use) : use_plainly(&use);
+    return overloads->dialect == DIALECT_IMPALA ? as_fallible(build, result) : result;
 }
 
 const Expr *function_call(Build *build, const Call *call)

@@ -4,7 +4,7 @@
 
 GPtrArray *function_names(void)
 {
-    return text_sorted_keys(function_index());
+    return text_sorted_keys(function_index(DIALECT_HIVE));
 }
 
 static const char *help_of(const Function *row)
@@ -16,7 +16,7 @@ static const char *help_of(const Function *row)
 
 char *function_describe(const char *name)
 {
-    const Overloads *overloads = g_hash_table_lookup(function_index(), name);
+    const Overloads *overloads = g_hash_table_lookup(function_index(DIALECT_HIVE), name);
     if (!overloads)
         return NULL;
     GString *text = g_string_new(NULL);

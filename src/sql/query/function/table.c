@@ -17,30 +17,41 @@ const FunctionGroup function_groups[] = {
     {0},
 };
 
-static void index_row(GHashTable *index, FunctionKind kind, const Function *row)
+static void index_row(GHashTable *index, Overloads model, const Function *row)
 {
     g_auto(GStrv) names = g_strsplit(row->names, " ", -1);
     for (char **name = names; *name; name++) {
         Overloads *overloads = g_hash_table_lookup(index, *name);
         if (!overloads) {
-            overloads = g_memdup2(&(Overloads){kind, g_ptr_array_new()}, sizeof(Overloads));
+            overloads = g_memdup2(&model, sizeof model);
+            overloads->rows = g_ptr_array_new();
             g_hash_table_insert(index, g_strdup(*name), overloads);
         }
-        g_ptr_array_add(overloads->rows, (void *)row);
+        if (overloads->dialect == model.dialect)
+            g_ptr_array_add(overloads->rows, (void *)row);
     }
 }
 
-static void *make_index(void *unused G_GNUC_UNUSED)
+static void index_table(GHashTable *index, SqlDialect dialect)
 {
-    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const FunctionGroup *group = function_groups; group->title; group++)
+    for (const FunctionGroup *group = dialect == DIALECT_HIVE ? function_groups
+                                                              : impala_function_groups;
+         group->title; group++)
         for (const Function *row = group->rows; row->names; row++)
-            index_row(index, group->kind, row);
+            index_row(index, (Overloads){.kind = group->kind, .dialect = dialect}, row);
+}
+
+static void *make_index(void *data)
+{
+    SqlDialect dialect = *(SqlDialect *)data;
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    index_table(index, dialect);
+    index_table(index, dialect == DIALECT_HIVE ? DIALECT_IMPALA : DIALECT_HIVE);
     return index;
 }
 
-GHashTable *function_index(void)
+GHashTable *function_index(SqlDialect dialect)
 {
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, make_index, NULL);
+    static GOnce once[DIALECT_COUNT] = {G_ONCE_INIT, G_ONCE_INIT};
+    return g_once(&once[dialect], make_index, &dialect);
 }

@@ -20,13 +20,17 @@ typedef struct {
 } FunctionGroup;
 
 /* Up to one without a title. */
-extern const FunctionGroup function_groups[];
+extern const FunctionGroup function_groups[], impala_function_groups[];
 
 /* The rows that have one name, in the table's order. */
 typedef struct {
     FunctionKind kind;
     GPtrArray *rows;
+    SqlDialect dialect; /* whose table has them */
 } Overloads;
 
-/* From each name to its Overloads. It lasts as long as the process. */
-GHashTable *function_index(void);
+/*
+ * From each name to its Overloads. It lasts as long as the process. Each dialect also has the names
+ * that only the other knows.
+ */
+GHashTable *function_index(SqlDialect dialect);

@@ -7,6 +7,7 @@
 #include "sql/query/expr/type.h"
 #include "sql/query/print/call.h"
 #include "sql/query/print/cast.h"
+#include "sql/query/print/impala.h"
 #include "sql/query/print/query.h"
 #include "sql/query/print/type.h"
 
@@ -151,7 +152,7 @@ static const char *branches(Printer *printer, const Expr *expr G_GNUC_UNUSED, Te
     return build_text(printer->build, "(CASE %s END)", texts_join(printer->build, words, " "));
 }
 
-static const char *operation_name(char op)
+const char *print_operation_name(char op)
 {
     static const char *const names[] = {['+'] = "add",    ['-'] = "subtract",  ['*'] = "multiply",
                                         ['/'] = "divide", ['%'] = "remainder", ['D'] = "divide"};
@@ -177,10 +178,10 @@ static const char *arithmetic(Printer *printer, const Expr *expr, Texts operands
         return build_text(build, "\"%c\"(%s, %s)", op, left, right);
     if (type.kind != TYPE_DECIMAL)
         return build_text(build, "hive_%s_%s(%s, %s)", expr_type_name(build, type),
-                          operation_name(op), left, right);
+                          print_operation_name(op), left, right);
     if (!strchr("+-*", op) || type.precision > NATIVE_DIGITS)
         return build_text(build, "hive_decimal_%d_%d_%s(%s, %s)", type.precision, type.scale,
-                          operation_name(op), left, right);
+                          print_operation_name(op), left, right);
     return print_as(build,
                     build_text(build, "%s %c %s", as_decimal(printer, expr->operands.at[0]), op,
                                as_decimal(printer, expr->operands.at[1])),
@@ -286,6 +287,8 @@ static const struct {
     [EXPR_SCALAR] = {.form = "($Q)"},
     [EXPR_EXISTS] = {.form = "(EXISTS ($Q))"},
     [EXPR_ANY] = {.form = "($1 $0 ANY ($Q))"},
+    [EXPR_IMPALA_CAST] = {.rule = print_impala_cast},
+    [EXPR_IMPALA_ARITHMETIC] = {.rule = print_impala_arithmetic},
     [EXPR_IS_LOST] = {.rule = loss},
     [EXPR_ANY_ELEMENT] = {.form = "list_contains(list_transform($1, lambda $2: $3), true)"},
     [EXPR_CHECKED] = {.form = "(CASE WHEN $2 THEN error(concat('The value ''', "

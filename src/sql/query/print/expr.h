@@ -3,6 +3,9 @@
 
 #include "sql/query/print/printer.h"
 
+/* What the functions behind + - * / % and DIV are named after. */
+const char *print_operation_name(char op);
+
 const char *print_expr(Printer *printer, const Expr *expr);
 Texts print_exprs(Printer *printer, Exprs exprs);
 

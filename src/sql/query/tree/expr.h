@@ -81,6 +81,9 @@ typedef enum {
     EXPR_CHECKED,     /* (value, loss, complaint, result): an error shows `text` characters */
     EXPR_REQUIRED,    /* (complaint, result): an error, unless the complaint is NULL */
 
+    EXPR_IMPALA_CAST,       /* (primitive): by Impala's rules; to its own type, a check of range */
+    EXPR_IMPALA_ARITHMETIC, /* (left, right): decimals fail for NULL, and / of doubles is IEEE's */
+
     EXPR_KIND_COUNT
 } ExprKind;
 
@@ -129,6 +132,7 @@ struct Expr {
     const char *literal; /* a literal's value, as a cast to STRING gives it; else NULL */
     bool is_constant;    /* reads no column, and is not volatile */
     bool is_volatile;    /* each evaluation may differ, so it must not be repeated */
+    bool may_fail;       /* on some row, by a rule of Impala's */
     unsigned hash;       /* of the columns and literals in it, so equal nodes have the same */
     union {
         unsigned number; /* of a column or a variable; no other has it */

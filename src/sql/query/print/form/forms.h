@@ -13,6 +13,7 @@ Form form_sorted_values;
 
 /* matching.c */
 Form form_like;
+Form form_impala_like;
 Form form_rlike;
 Form form_impala_regexp;
 Form form_regexp_replace;

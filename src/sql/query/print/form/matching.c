@@ -33,6 +33,16 @@ const char *form_like(const Site *site)
                : build_text(site->build, "$1 %s %s ESCAPE '\\'", site->sql, LIKE_PATTERN);
 }
 
+/* Impala drops a backslash that escapes nothing. */
+const char *form_impala_like(const Site *site)
+{
+    const char *pattern = expr_written_literal(site->at[1]);
+    if (pattern && !strchr(pattern, '\\'))
+        return form_like(site);
+    return build_text(site->build, "$1 %s %s ESCAPE '\\'", site->sql,
+                      "regexp_replace($2, '(?s)^((?:[^\\\\]|\\\\.)*)\\\\$', '\\1')");
+}
+
 static bool respell_pattern(const Site *site, RegexJob job)
 {
     const char *pattern = expr_written_literal(site->at[1]);
