@@ -67,7 +67,7 @@ def test_the_manual_lists_every_form(forms):
 
 def calls(name, arguments, chance):
     """With ordinary values, with a NULL in one place, and with edge values."""
-    kinds = re.findall(r"\w+", re.sub(r" = ('.*'|\w+)", "", arguments))
+    kinds = re.findall(r"\w+", re.sub(r" = ('.*'|[\w.]+)", "", arguments))
     ordinary = [VALUES[kind][0] for kind in kinds]
     lists = [ordinary]
     if kinds:
