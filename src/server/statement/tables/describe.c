@@ -233,7 +233,7 @@ static void add_materialized_facts(Task *task)
 /* To Impala, EXTENDED is another word for FORMATTED. */
 static bool is_extended(const Task *task)
 {
-    return task->statement->extended && task->operation->dialect == DIALECT_HIVE;
+    return task->statement->extended && task->dialect == DIALECT_HIVE;
 }
 
 static void describe(Task *task)
@@ -318,7 +318,7 @@ static bool show_definition(Task *task, GError **error)
                          table->database, table->name);
     /* Superset tells a view from a table by this, and shows the first row as its text. */
     bool of_view = task->statement->kind == STATEMENT_SHOW_CREATE_VIEW;
-    if (of_view && !table->view_text && task->operation->dialect == DIALECT_HIVE)
+    if (of_view && !table->view_text && task->dialect == DIALECT_HIVE)
         return subject_check_kind(table, true, error);
     if (table->view_database && !g_str_equal(table->view_database, task->session_database))
         task_notice(task, "The query looks for its tables in the database %s",

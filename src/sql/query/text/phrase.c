@@ -136,6 +136,13 @@ static void respell_substring(Cursor *cursor)
         peek(cursor, length)->instead = ",";
 }
 
+static void respell_position(Cursor *cursor)
+{
+    gssize in = find_in_call(cursor, "in");
+    if (in && !find_in_call(cursor, ","))
+        peek(cursor, in)->instead = ",";
+}
+
 static void respell_floor(Cursor *cursor)
 {
     gssize to = find_in_call(cursor, "to");
@@ -162,6 +169,8 @@ static void respell_call(Cursor *cursor)
         respell_trim(cursor);
     else if (sees(cursor, 0, "substring substr"))
         respell_substring(cursor);
+    else if (sees(cursor, 0, "position"))
+        respell_position(cursor);
     else if (sees(cursor, 0, "floor"))
         respell_floor(cursor);
 }
