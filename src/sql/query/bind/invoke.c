@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/query/bind/group.h"
+#include "sql/query/bind/hypothetical.h"
 #include "sql/query/bind/term.h"
 #include "sql/query/bind/window.h"
 #include "sql/query/function/call.h"
@@ -110,9 +111,26 @@ static const Expr *invoke_window(Binder *binder, const Scope *scope, const json_
     inner.clause = "a window";
     inner.windows = NULL;
     inner.aliases = ALIASES_HIDDEN;
-    if (!read_call(binder, &inner, node, call) || !(call->over = window_bind(binder, &inner, node)))
+    if (!(call->over = inner.over = window_bind(binder, &inner, node)) ||
+        !read_call(binder, &inner, node, call))
         return NULL;
     return scope_lift(binder, scope->windows, call->name, call_and_note(binder, node, call));
+}
+
+/* As in sum(x - lag(x)) OVER w, where lag goes through the same rows. */
+static const Expr *invoke_neighbour(Binder *binder, const Scope *scope, const json_t *node,
+                                    Call *call)
+{
+    Scope inner = *scope;
+    inner.over = NULL;
+    Window whole = {.partitions = scope->over->partitions,
+                    .order = scope->over->order,
+                    .by_range = true,
+                    .end = {.kind = BOUND_CURRENT_ROW}};
+    call->over = build_copy(&binder->build, whole);
+    if (!read_call(binder, &inner, node, call))
+        return NULL;
+    return scope_lift(binder, scope->first_windows, call->name, call_and_note(binder, node, call));
 }
 
 static const Expr *invoke_aggregate(Binder *binder, const Scope *scope, const json_t *node,
@@ -126,6 +144,8 @@ static const Expr *invoke_aggregate(Binder *binder, const Scope *scope, const js
     if (!scope->grouping)
         return fail_misplaced(binder, scope, node, "aggregate", call->name);
     Scope inner = {.outer = scope->outer, .fields = scope->fields, .clause = "another aggregate"};
+    if (hypothetical_is_named(call->name))
+        return hypothetical_bind(binder, &inner, scope->grouping, call->name, node);
     if (!read_call(binder, &inner, node, call))
         return NULL;
     if (function_reads_in_order(call))
@@ -179,7 +199,10 @@ const Expr *invoke_function(Binder *binder, const Scope *scope, const json_t *no
     if (strcmp(call.name, "grouping") == 0)
         return invoke_grouping(binder, scope, node);
     FunctionKind kind = function_kind(call.name);
-    if (kind == FUNCTION_AGGREGATE)
+    if (scope->over && (strcmp(call.name, "lead") == 0 || strcmp(call.name, "lag") == 0))
+        return invoke_neighbour(binder, scope, node, &call);
+    if (kind == FUNCTION_AGGREGATE || (hypothetical_is_named(call.name) &&
+                                       parsed_count(parsed_child(node, "order_bys"), "orders")))
         return invoke_aggregate(binder, scope, node, &call);
     if (kind == FUNCTION_GENERATOR)
         return binder_fail(binder, node, ERR_INVALID,

@@ -6,6 +6,7 @@
 #include "sql/query/bind/query.h"
 #include "sql/query/bind/term.h"
 #include "sql/query/bind/virtual.h"
+#include "sql/query/bind/with.h"
 #include "sql/query/expr/zoned.h"
 #include "sql/query/print/expr.h"
 #include "table/format.h"

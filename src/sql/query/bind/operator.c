@@ -111,7 +111,8 @@ static bool add_choices(Binder *binder, const Scope *scope, const json_t *node, 
 
 static const Expr *bind_in(Binder *binder, const Scope *scope, const json_t *node)
 {
-    if (operator_is_row(parsed_at(node, "children", 0)))
+    if (operator_is_row(parsed_at(node, "children", 0)) &&
+        !json_text_is(parsed_at(node, "children", 1), "function_name", NAME_MARK "struct"))
         return bind_row_in(binder, scope, node);
     GPtrArray *values = binder_list(binder);
     for (size_t i = 0; i < parsed_count(node, "children"); i++)

@@ -4,6 +4,7 @@
 
 #include "sql/query/bind/order.h"
 #include "sql/query/bind/select.h"
+#include "sql/query/bind/with.h"
 
 bool query_rename(Binder *binder, const GPtrArray *fields, const json_t *names, const char *table)
 {
@@ -18,11 +19,6 @@ bool query_rename(Binder *binder, const GPtrArray *fields, const json_t *names, 
         ((Field *)fields->pdata[i])->name = name;
     }
     return true;
-}
-
-static const json_t *entries_of(const json_t *node)
-{
-    return parsed_child(parsed_child(node, "cte_map"), "map");
 }
 
 /* INTERSECT reaches the parser as UNION BY NAME. */
@@ -45,7 +41,7 @@ static GPtrArray *list_operands(Binder *binder, const json_t *node)
         g_ptr_array_add(operands, (json_t *)parsed_child(node, "right"));
         node = parsed_child(node, "left");
     } while (parsed_child(node, "setop_type") && strcmp(set_operator(node), word) == 0 &&
-             !parsed_count(node, "modifiers") && !json_array_size(entries_of(node)));
+             !parsed_count(node, "modifiers") && !with_stands_before(node));
     g_ptr_array_add(operands, (json_t *)node);
     return operands;
 }
@@ -142,71 +138,12 @@ static Relation *bind_set(Binder *binder, const Scope *outer, const json_t *node
     return order_set(binder, outer, node, set);
 }
 
-/* It comes into scope after its own text. */
-static bool add_entry(Binder *binder, const Scope *outer, const char *name, const json_t *aliases,
-                      const json_t *statement, GPtrArray *entries)
-{
-    if (!name)
-        return binder_refuse(binder, NULL, "a keyword as a name, without backticks,");
-    size_t terms = binder->terms;
-    const Relation *query = query_bind(binder, outer, parsed_child(statement, "node"));
-    if (!query || !query_rename(binder, query->fields, aliases, name))
-        return false;
-    WithEntry *entry = build_new(&binder->build, WithEntry, 1);
-    entry->name = name;
-    entry->fields = query->fields;
-    entry->node = (Entry){.query = query->query, .number = binder->build.names++};
-    /* It counts at each use instead. */
-    entry->terms = binder->terms - terms;
-    binder->terms = terms;
-    entry->previous = binder->script->entries;
-    binder->script->entries = entry;
-    g_ptr_array_add(entries, &entry->node);
-    return true;
-}
-
-/* `items` are those of FORM_ENTRIES. */
-static bool add_listed_entries(Binder *binder, const Scope *outer, const json_t *items,
-                               GPtrArray *entries)
-{
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < json_array_size(items); i += 2) {
-        const json_t *head = json_array_get(items, i), *body = json_array_get(items, i + 1);
-        const char *name = parsed_child(head, "function_name")
-                               ? parsed_name_of(head, "function_name")
-                               : parsed_name(parsed_at(head, "column_names", 0));
-        if (name && !g_hash_table_add(names, (char *)name))
-            return binder_fail(binder, head, ERR_SYNTAX, "Duplicate CTE name \"%s\"", name);
-        if (!json_text_is(body, "subquery_type", "SCALAR"))
-            return binder_fail(binder, head, ERR_SYNTAX, "syntax error: expected a query after AS");
-        g_autoptr(json_t) aliases = json_array();
-        for (size_t j = 0; j < parsed_count(head, "children"); j++)
-            json_array_append(
-                aliases, (json_t *)parsed_at(parsed_at(head, "children", j), "column_names", 0));
-        if (!add_entry(binder, outer, name, aliases, parsed_child(body, "subquery"), entries))
-            return false;
-    }
-    return true;
-}
-
-static bool add_entries(Binder *binder, const Scope *outer, const json_t *node, GPtrArray *entries)
-{
-    const json_t *value = parsed_child(node, "value");
-    const json_t *statement = parsed_child(value, "query");
-    if (json_text_is(node, "key", FORM_ENTRIES))
-        return add_listed_entries(
-            binder, outer, parsed_child(parsed_child(statement, "node"), "select_list"), entries);
-    return add_entry(binder, outer, parsed_name_of(node, "key"), parsed_child(value, "aliases"),
-                     statement, entries);
-}
-
 Relation *query_bind(Binder *binder, const Scope *outer, const json_t *node)
 {
     WithEntry *visible = binder->script->entries;
-    GPtrArray *entries = binder_list(binder);
-    for (size_t i = 0; i < json_array_size(entries_of(node)); i++)
-        if (!add_entries(binder, outer, json_array_get(entries_of(node), i), entries))
-            return NULL;
+    GPtrArray *entries = with_bind(binder, outer, node);
+    if (!entries)
+        return NULL;
     GPtrArray *others = binder->subqueries;
     binder->subqueries = binder_list(binder);
     Relation *query = json_text_is(node, "type", "SELECT_NODE") ? select_bind(binder, outer, node)

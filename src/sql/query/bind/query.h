@@ -3,14 +3,6 @@
 
 #include "sql/query/bind/scope.h"
 
-struct WithEntry {
-    const char *name;
-    Entry node;
-    const GPtrArray *fields;
-    size_t terms;
-    WithEntry *previous;
-};
-
 /* `outer` may be NULL. */
 Relation *query_bind(Binder *binder, const Scope *outer, const json_t *node);
 

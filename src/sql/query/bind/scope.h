@@ -23,9 +23,11 @@ typedef enum {
 typedef struct Scope {
     const struct Scope *outer; /* of a subquery */
     const GPtrArray *fields;
-    const char *clause; /* for messages */
-    Grouping *grouping; /* NULL where no aggregate may stand */
-    GPtrArray *windows; /* of Definition; NULL where no window may stand */
+    const char *clause;       /* for messages */
+    Grouping *grouping;       /* NULL where no aggregate may stand */
+    GPtrArray *windows;       /* of Definition; NULL where no window may stand */
+    GPtrArray *first_windows; /* likewise, for lead and lag among a window's arguments */
+    const Window *over;       /* which those take for their own; NULL elsewhere */
     const GPtrArray *items;
     Aliases aliases;
 } Scope;

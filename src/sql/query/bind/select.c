@@ -197,6 +197,7 @@ static bool finish_query(const Clauses *select, QueryNode *query)
     if (!order_bind(select->binder, scope, select->node, query))
         return false;
     query->select.windows = scope->windows->len ? scope->windows : NULL;
+    query->select.first_windows = scope->first_windows->len ? scope->first_windows : NULL;
     return !grouping_is_used(scope->grouping) ||
            (query->select.groups = grouping_finish(select->binder, scope->grouping));
 }
@@ -210,6 +211,7 @@ Relation *select_bind(Binder *binder, const Scope *outer, const json_t *node)
         return NULL;
     select.scope.clause = "a select list";
     select.scope.windows = binder_list(binder);
+    select.scope.first_windows = binder_list(binder);
     if (!bind_items(&select) || !bind_late_conditions(&select))
         return NULL;
     Relation *relation = make_query(&select);

@@ -31,8 +31,25 @@ static Relation *bind_subquery(Binder *binder, const Scope *outer, const json_t 
                  : NULL;
 }
 
+static bool is_named(const json_t *value)
+{
+    return json_text_is(value, "function_name", FORM_NAMED);
+}
+
+static GPtrArray *bind_row(Binder *binder, const Scope *scope, const json_t *nodes)
+{
+    g_autoptr(json_t) values = json_array();
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const json_t *node = json_array_get(nodes, i);
+        json_array_append(values,
+                          (json_t *)(is_named(node) ? parsed_at(node, "children", 0) : node));
+    }
+    return term_bind_all(binder, scope, values);
+}
+
 /* Gives one column of all the rows a common type, and adds its field. */
-static bool add_values_column(Binder *binder, const GPtrArray *rows, GPtrArray *fields)
+static bool add_values_column(Binder *binder, const GPtrArray *rows, const json_t *first,
+                              GPtrArray *fields)
 {
     Build *build = &binder->build;
     g_autoptr(GPtrArray) values = g_ptr_array_new();
@@ -47,7 +64,9 @@ static bool add_values_column(Binder *binder, const GPtrArray *rows, GPtrArray *
             return false;
         ((GPtrArray *)rows->pdata[i])->pdata[fields->len] = (Expr *)value;
     }
-    const char *name = build_text(build, "col%u", fields->len + 1);
+    const char *name = is_named(first)
+                           ? binder_literal(binder, parsed_at(first, "children", 1))->value
+                           : build_text(build, "col%u", fields->len + 1);
     binder_field(binder, fields,
                  (Field){.name = name, .value = expr_column(&binder->build, name, type)});
     return true;
@@ -59,7 +78,7 @@ static Relation *bind_values(Binder *binder, const Scope *outer, const json_t *n
     GPtrArray *rows = binder_list(binder);
     /* The parser has checked that the rows are of one length. */
     for (size_t i = 0; i < parsed_count(node, "values"); i++) {
-        GPtrArray *row = term_bind_all(binder, &scope, parsed_at(node, "values", i));
+        GPtrArray *row = bind_row(binder, &scope, parsed_at(node, "values", i));
         if (!row)
             return NULL;
         g_ptr_array_add(rows, row);
@@ -67,7 +86,7 @@ static Relation *bind_values(Binder *binder, const Scope *outer, const json_t *n
     const json_t *first_row = parsed_at(node, "values", 0);
     GPtrArray *fields = binder_list(binder);
     while (fields->len < json_array_size(first_row))
-        if (!add_values_column(binder, rows, fields))
+        if (!add_values_column(binder, rows, json_array_get(first_row, fields->len), fields))
             return binder_locate(binder, json_array_get(first_row, fields->len));
     Source source = {.kind = SOURCE_VALUES, .columns = binder_values(binder, fields), .rows = rows};
     return binder_source(binder, source, fields);
@@ -102,12 +121,25 @@ static Relation *add_lateral_view(Binder *binder, const Scope *outer, const Rela
     return binder_source(binder, source, left->fields);
 }
 
+/* As in t, LATERAL TABLE (VALUES (t.a), (t.b)) v. */
+static bool sees_left(const json_t *join)
+{
+    const json_t *query =
+        parsed_child(parsed_child(parsed_child(join, "right"), "subquery"), "node");
+    return json_text_is(join, "join_type", "INNER") &&
+           json_text_is(parsed_child(query, "from_table"), "type", "EXPRESSION_LIST");
+}
+
 static Relation *bind_join(Binder *binder, const Scope *outer, const json_t *node)
 {
     const Relation *left = source_bind(binder, outer, parsed_child(node, "left"));
-    if (left && is_lateral_view(parsed_child(node, "right")))
+    if (!left)
+        return NULL;
+    if (is_lateral_view(parsed_child(node, "right")))
         return add_lateral_view(binder, outer, left, parsed_child(node, "right"));
-    const Relation *right = left ? source_bind(binder, outer, parsed_child(node, "right")) : NULL;
+    Scope beside = {.outer = outer, .fields = left->fields};
+    const Relation *right =
+        source_bind(binder, sees_left(node) ? &beside : outer, parsed_child(node, "right"));
     return right ? join_bind(binder, outer, node, left, right) : NULL;
 }
 

@@ -206,19 +206,25 @@ const Expr *term_condition(Binder *binder, const Scope *scope, const json_t *nod
     return value ? value : binder_locate(binder, node);
 }
 
-static const Expr *bind_filter(Binder *binder, const Scope *scope, const json_t *node)
+/* Hive casts the whole WHERE of a select if it is not boolean, but no operand of AND. */
+static const Expr *bind_filter(Binder *binder, const Scope *scope, const json_t *node,
+                               bool is_whole)
 {
-    if (!operator_is_row(parsed_child(node, "child")) || !json_text_is(node, "class", "SUBQUERY"))
-        return term_condition(binder, scope, node);
-    const Expr *value = subquery_bind_filter(binder, scope, node);
+    Build *build = &binder->build;
+    bool is_row_in =
+        json_text_is(node, "class", "SUBQUERY") && operator_is_row(parsed_child(node, "child"));
+    const Expr *value = (is_row_in ? subquery_bind_filter : term_bind)(binder, scope, node);
+    value = is_whole && build->facts.manner.dialect == DIALECT_HIVE && scope->items
+                ? expr_cast(build, value, SIMPLE_TYPE(TYPE_BOOLEAN))
+                : expr_condition(build, value);
     return value ? value : binder_locate(binder, node);
 }
 
 static const Expr *bind_conjuncts(Binder *binder, const Scope *scope, const json_t *node,
-                                  GPtrArray *conjuncts)
+                                  bool is_whole, GPtrArray *conjuncts)
 {
     if (!json_text_is(node, "type", "CONJUNCTION_AND")) {
-        Conjunct conjunct = {.value = bind_filter(binder, scope, node)};
+        Conjunct conjunct = {.value = bind_filter(binder, scope, node, is_whole)};
         conjunct.is_harmless =
             conjunct.value && !conjunct.value->may_fail && hazard_is_absent(binder, node);
         g_ptr_array_add(conjuncts, build_copy(&binder->build, conjunct));
@@ -226,7 +232,8 @@ static const Expr *bind_conjuncts(Binder *binder, const Scope *scope, const json
     }
     GPtrArray *parts = binder_list(binder);
     for (size_t i = 0; i < parsed_count(node, "children"); i++) {
-        const Expr *part = bind_conjuncts(binder, scope, parsed_at(node, "children", i), conjuncts);
+        const Expr *part =
+            bind_conjuncts(binder, scope, parsed_at(node, "children", i), false, conjuncts);
         if (!part)
             return NULL;
         g_ptr_array_add(parts, (Expr *)part);
@@ -237,6 +244,6 @@ static const Expr *bind_conjuncts(Binder *binder, const Scope *scope, const json
 bool term_predicate(Binder *binder, const Scope *scope, const json_t *node, Predicate *predicate)
 {
     predicate->conjuncts = binder_list(binder);
-    predicate->value = bind_conjuncts(binder, scope, node, predicate->conjuncts);
+    predicate->value = bind_conjuncts(binder, scope, node, true, predicate->conjuncts);
     return predicate->value != NULL;
 }

@@ -92,6 +92,9 @@ static const char *print_steps(Printer *printer, const Select *select)
     const char *rows = add_where(printer, print_source(printer, select->from), select->where.value);
     if (select->groups)
         rows = add_where(printer, add_groups(printer, select->groups, rows), select->having);
+    if (select->first_windows)
+        rows =
+            print_step(build, rows, print_definitions(printer, select->first_windows, print_expr));
     if (select->windows || select->qualify) {
         const char *windows =
             select->windows ? print_definitions(printer, select->windows, print_expr) : "";

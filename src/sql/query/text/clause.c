@@ -134,6 +134,29 @@ static void respell_aliases(const Cursor *cursor)
     respell(cursor, 1, rewritten_text(cursor->query, "\"" ALIASES_MARK "%zd\"", cursor->at + 2));
 }
 
+/* The first row of VALUES may name the columns. */
+static void respell_named_values(const Cursor *cursor)
+{
+    gssize end = peek(cursor, 1)->partner - cursor->at;
+    for (gssize before = 1, at = 2; at <= end;
+         at = MAX(at, peek(cursor, at)->partner - cursor->at) + 1) {
+        if (at < end && !sees(cursor, at, ","))
+            continue;
+        Piece *name = peek(cursor, at - 1);
+        bool has_as = sees(cursor, at - 2, "as");
+        if (at - before > 2 && name->kind == PIECE_NAME && !name->instead &&
+            (has_as || word_ends_operand(peek(cursor, at - 2)))) {
+            peek(cursor, before)->after = "\"" FORM_NAMED "\"(";
+            name->kind = PIECE_STRING;
+            name->before = ",";
+            name->after = ")";
+            if (has_as)
+                respell(cursor, at - 2, "");
+        }
+        before = at;
+    }
+}
+
 /* In Hive a comma binds as JOIN does, and any join may have an ON or lack one. */
 static void respell_join(const Cursor *cursor)
 {
@@ -197,6 +220,8 @@ static void begin_clause(const Cursor *cursor)
                                                : IN_OTHER;
     if (sees(cursor, 0, "order sort distribute cluster partition")) {
         respell_ordering(cursor, previous);
+    } else if (sees(cursor, 0, "values")) {
+        respell_named_values(cursor);
     } else if (sees(cursor, 0, "minus")) {
         respell(cursor, 0, "EXCEPT");
     } else if (sees(cursor, 0, "intersect")) {
@@ -324,6 +349,12 @@ static bool scan_name(const Cursor *cursor)
         return sampling_respell(cursor->query, cursor->at, cursor->error);
     if (word_is(piece, "recursive") && sees(cursor, -1, "with") && sees_name(cursor, 1))
         return refuse(cursor, "WITH RECURSIVE");
+    /* The parser takes t.*, but not db.t.*. */
+    if (sees(cursor, 1, ".") && sees_name(cursor, 2) && sees(cursor, 3, ".") &&
+        sees(cursor, 4, "*")) {
+        respell(cursor, 0, "");
+        respell(cursor, 1, "");
+    }
     if ((word_is(piece, "straight_join") && sees(cursor, -1, "select distinct all")) ||
         (word_is(piece, "table") && sees(cursor, 1, "(") && sees(cursor, 2, "values")))
         respell(cursor, 0, "");

@@ -24,8 +24,9 @@
 #define FORM_KEYS "keys"             /* (key, ...) of GROUP BY key, ... GROUPING SETS */
 #define FORM_DISTRIBUTE "distribute" /* (key, ...), as the first key of ORDER BY */
 #define FORM_ENTRIES                                                                               \
-    "entries"            /* a WITH entry that selects name[(names)], (query) of each real one */
-#define FORM_VIEW "view" /* (generator), as a table function */
+    "entries"              /* a WITH entry that selects name[(names)], (query) of each real one */
+#define FORM_NAMED "named" /* (value, name), in the first row of VALUES */
+#define FORM_VIEW "view"   /* (generator), as a table function */
 #define FORM_OUTER_VIEW "outer view" /* likewise */
 #define FORM_VERSION "version"       /* (snapshot), as the argument of a table's name */
 #define FORM_TIME "time"             /* (time), likewise */

@@ -98,9 +98,10 @@ typedef struct {
 typedef struct {
     Source *from;
     Predicate where;
-    const Groups *groups; /* this and the next four may be NULL */
+    const Groups *groups; /* this and the next five may be NULL */
     const Expr *having;
-    GPtrArray *windows; /* of Definition; not empty */
+    GPtrArray *windows;       /* of Definition; not empty */
+    GPtrArray *first_windows; /* likewise: those that the arguments of the others read */
     const Expr *qualify;
     const Generator *generator;
     bool keeps_input; /* all that it reads comes before its items */
