@@ -80,6 +80,7 @@ libpenstock_a_SOURCES = \
 	src/store/clerk.c src/store/clerk.h \
 	src/store/databases.c src/store/databases.h \
 	src/store/embedded.h \
+	src/store/deliveries.c src/store/deliveries.h \
 	src/store/grants.c src/store/grants.h \
 	src/store/logs.c src/store/logs.h \
 	src/store/plans.c src/store/plans.h \

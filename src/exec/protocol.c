@@ -177,6 +177,7 @@ LAYOUT(IcebergChange, NULL,
 
 LAYOUT(TableChange, NULL,
     PART(TableChange, files, IcebergChange),
+    PLAIN(TableChange, staged, OR_NULL),
     PLAIN(TableChange, rows),
     PLAIN(TableChange, schema_id),
     PLAIN(TableChange, declarations, OR_NULL),
@@ -221,6 +222,7 @@ LAYOUT(ExecuteRequest, execute_is_coherent,
     PART(ExecuteRequest, analysis, Analysis, APART),
     PART(ExecuteRequest, limits, Limits),
     PLAIN(ExecuteRequest, is_light),
+    PLAIN(ExecuteRequest, veil, OR_NULL),
     PLAIN(ExecuteRequest, pool, OR_NULL),
     PART(ExecuteRequest, order, WriteOrder, OR_NULL));
 

@@ -75,6 +75,8 @@ typedef struct {
     int schema_id;        /* this and the next are what the rows were written for */
     json_t *declarations; /* as iceberg_declarations gives them; may be NULL */
     json_t *loaded;       /* the stamp of each path that LOAD DATA is to move; may be NULL */
+    /* For plain files, in place of `files`: the staged names, under that of each partition. */
+    json_t *staged;
 } TableChange;
 
 /* What an admitted query may use. */
@@ -121,6 +123,7 @@ typedef struct {
     Supply *supply;   /* only in the server, where the job takes it over; NULL with no SYS view */
     bool is_light;    /* it starts with no slot, so a reader runs it */
     const char *pool; /* for its part in the data cache; may be NULL */
+    json_t *veil;     /* as table/veil.h has it; NULL if it reads no plain files */
 } ExecuteRequest;
 
 /* For the columns of a file, or of the first file in a folder. */

@@ -45,6 +45,14 @@ static void unwrap(MetastoreCall *call)
     g_byte_array_remove_range(call->bytes, 0, MIN(field_head, call->bytes->len));
 }
 
+void metastore_put_capabilities(GByteArray *out)
+{
+    thrift_field(out, REQUEST_CAPABILITIES, THRIFT_STRUCT);
+    thrift_field_list(out, 1, THRIFT_I32, 1);
+    thrift_put_integer(out, INSERT_ONLY_TABLES, sizeof(int32_t));
+    thrift_put_stop(out);
+}
+
 /* Hive 3 hides insert-only tables from the old call, Hive 4 may lack it, and Hive 1 the new one. */
 bool metastore_get_table(MetastoreCall *call, const char *database, const char *name, Asking asking,
                          GError **error)
@@ -56,10 +64,7 @@ bool metastore_get_table(MetastoreCall *call, const char *database, const char *
     thrift_field(out, 1, THRIFT_STRUCT);
     thrift_field_text(out, REQUEST_DATABASE, database);
     thrift_field_text(out, REQUEST_TABLE, name);
-    thrift_field(out, REQUEST_CAPABILITIES, THRIFT_STRUCT);
-    thrift_field_list(out, 1, THRIFT_I32, 1);
-    thrift_put_integer(out, INSERT_ONLY_TABLES, sizeof(int32_t));
-    thrift_put_stop(out);
+    metastore_put_capabilities(out);
     thrift_put_stop(out);
     if (metastore_call(call, NO_SUCH_TABLE, error)) {
         if (metastore_value(call))

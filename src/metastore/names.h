@@ -19,3 +19,6 @@ GPtrArray *metastore_list_tables(const char *database, bool only_views, GError *
 /* For one who needs the table as it came. The call's value is NULL if there is none. */
 bool metastore_get_table(MetastoreCall *call, const char *database, const char *name, Asking asking,
                          GError **error);
+
+/* The field of a request for tables by which it also gets those that are insert-only. */
+void metastore_put_capabilities(GByteArray *out);

@@ -96,13 +96,10 @@ static void add_partition(GPtrArray *partitions, const Table *table, const json_
     g_free(stored.refusal);
 }
 
-static bool fetch(GPtrArray *partitions, const Table *table, MetastoreCall *call, GError **error)
+static void add_partitions(GPtrArray *partitions, const Table *table, const MetastoreCall *call)
 {
-    if (!metastore_call(call, 0, error))
-        return false;
     for (size_t i = 0; i < json_array_size(metastore_value(call)); i++)
         add_partition(partitions, table, json_array_get(metastore_value(call), i));
-    return true;
 }
 
 static MetastoreCall call_on(const Table *table, const char *method)
@@ -110,8 +107,7 @@ static MetastoreCall call_on(const Table *table, const char *method)
     return metastore_call_on(method, ASK_IN_EARNEST, table->database, table->name);
 }
 
-/* Their `location` holds the metastore's own name for each. */
-static GPtrArray *list_names(const Table *table, GError **error)
+GPtrArray *metastore_list_partition_names(const Table *table, GError **error)
 {
     g_auto(MetastoreCall) call = call_on(table, "get_partition_names");
     thrift_field_integer(call.arguments, 3, THRIFT_I16, NO_LIMIT);
@@ -127,20 +123,31 @@ static GPtrArray *list_names(const Table *table, GError **error)
     return named;
 }
 
+bool metastore_get_partitions(MetastoreCall *call, const Table *table, char *const *names,
+                              guint count, GError **error)
+{
+    *call = call_on(table, "get_partitions_by_names");
+    thrift_field_list(call->arguments, 3, THRIFT_STRING, count);
+    for (guint i = 0; i < count; i++)
+        thrift_put_string(call->arguments, names[i]);
+    return metastore_call(call, 0, error);
+}
+
 static bool fetch_chosen(GPtrArray *partitions, const Table *table, PartitionChooser choose,
                          void *data, GError **error)
 {
-    g_autoptr(GPtrArray) named = list_names(table, error);
+    g_autoptr(GPtrArray) named = metastore_list_partition_names(table, error);
     if (!named || !layout_keep_chosen(named, table->partition_keys, choose, data, error))
         return false;
     for (guint first = 0; first < named->len; first += NAMES_PER_CALL) {
         guint count = MIN(NAMES_PER_CALL, named->len - first);
-        g_auto(MetastoreCall) call = call_on(table, "get_partitions_by_names");
-        thrift_field_list(call.arguments, 3, THRIFT_STRING, count);
-        for (guint i = first; i < first + count; i++)
-            thrift_put_string(call.arguments, ((Partition *)named->pdata[i])->location);
-        if (!fetch(partitions, table, &call, error))
+        char *names[NAMES_PER_CALL];
+        for (guint i = 0; i < count; i++)
+            names[i] = ((Partition *)named->pdata[first + i])->location;
+        g_auto(MetastoreCall) call = {0};
+        if (!metastore_get_partitions(&call, table, names, count, error))
             return false;
+        add_partitions(partitions, table, &call);
     }
     return true;
 }
@@ -153,8 +160,10 @@ static bool find(GPtrArray *partitions, const Table *table, const GPtrArray *fil
         g_auto(MetastoreCall) call = call_on(table, "get_partitions_by_filter");
         thrift_field_text(call.arguments, 3, filter);
         thrift_field_integer(call.arguments, 4, THRIFT_I16, NO_LIMIT);
-        if (fetch(partitions, table, &call, error))
+        if (metastore_call(&call, 0, error)) {
+            add_partitions(partitions, table, &call);
             return layout_keep_chosen(partitions, table->partition_keys, choose, data, error);
+        }
         /* Which filters it takes depends on its settings and its database. */
         if (!call.result)
             return false;

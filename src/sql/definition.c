@@ -154,6 +154,16 @@ bool definition_check_readable(const Table *draft, GError **error)
     return hint_formats(error);
 }
 
+bool definition_check_query(Parse *parse)
+{
+    const Statement *statement = parse->statement;
+    return !statement->query_offset ||
+           !(statement->other_name || statement->like_file || statement->draft->columns->len) ||
+           error_set(&parse->error, ERR_INVALID,
+                     "A table made AS SELECT takes its columns from the query, and PARTITIONED BY "
+                     "only names some of them");
+}
+
 bool definition_finish(Parse *parse)
 {
     const Statement *statement = parse->statement;
@@ -165,10 +175,12 @@ bool definition_finish(Parse *parse)
                          "A table LIKE another has its partition keys, and takes no others");
     if (iceberg_clause_chosen(parse))
         return iceberg_clause_finish(parse);
-    if (statement->query_offset || statement->partition_fields->len > draft->partition_keys)
-        return error_set(&parse->error, ERR_INVALID,
-                         "%s needs STORED BY ICEBERG in an external table",
-                         statement->query_offset ? "AS SELECT" : "A partition key with no type");
+    if (statement->query_offset)
+        return definition_check_query(parse) && definition_check_readable(draft, &parse->error);
+    if (statement->partition_fields->len > draft->partition_keys)
+        return error_set(
+            &parse->error, ERR_INVALID,
+            "A partition key with no type needs STORED BY ICEBERG in an external table");
     if (!statement->other_name && !statement->like_file && !avro_schema_property(draft) &&
         draft->columns->len == draft->partition_keys)
         return error_set(&parse->error, ERR_INVALID,

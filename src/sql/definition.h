@@ -47,6 +47,9 @@ bool definition_finish(Parse *parse);
 /* That the draft's format is one that a table of plain files can have. */
 bool definition_check_readable(const Table *draft, GError **error);
 
+/* That a table made AS SELECT has no columns from elsewhere. */
+bool definition_check_query(Parse *parse);
+
 bool definition_begin_partition(Parse *parse, Token keyword);
 void definition_partition_term(Parse *parse, Phrase column, unsigned test, const char *value);
 void definition_locate_partition(Parse *parse, Phrase location);

@@ -73,7 +73,7 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_ENABLE "ENABLE" K_ESCAPED "ESCAPED" K_EXECUTE "EXECUTE" K_EXPLAIN "EXPLAIN"
 %token <token> K_EXTENDED "EXTENDED" K_EXTERNAL "EXTERNAL" K_FIELDS "FIELDS" K_FILE "FILE"
 %token <token> K_FILEFORMAT "FILEFORMAT" K_FILES "FILES" K_FIRST "FIRST" K_FOR "FOR"
-%token <token> K_FORMAT "FORMAT" K_FORMATTED "FORMATTED" K_FUNCTION "FUNCTION"
+%token <token> K_FORCE "FORCE" K_FORMAT "FORMAT" K_FORMATTED "FORMATTED" K_FUNCTION "FUNCTION"
 %token <token> K_FUNCTIONS "FUNCTIONS" K_GRANT "GRANT" K_GRANTS "GRANTS" K_HISTORY "HISTORY"
 %token <token> K_INCREMENTAL "INCREMENTAL" K_INPUTFORMAT "INPUTFORMAT" K_INSERT "INSERT"
 %token <token> K_INTO "INTO" K_INVALIDATE "INVALIDATE" K_IS "IS" K_ITEMS "ITEMS" K_KEYS "KEYS"
@@ -653,8 +653,11 @@ column_cascade: %empty | "CASCADE" ;
 
 /* Iceberg tables and materialized views */
 
+force: %empty | "FORCE" { S->force = true; } ;
+
 iceberg_statement:
-    "TRUNCATE" table_word if_exists table any_partition { S->kind = STATEMENT_TRUNCATE; S->tolerant = $3; }
+    "TRUNCATE" table_word if_exists table any_partition force
+        { S->kind = STATEMENT_TRUNCATE; S->tolerant = $3; }
     | "ALTER" "TABLE" table "EXECUTE" name "("
         { REQUIRE(iceberg_clause_procedure(parse, $5, $6)); YYACCEPT; }
     | history
@@ -915,7 +918,7 @@ unreserved:
     | "CORES" | "CRON" | "CURRENT" | "DATA" | "DATABASE" | "DATABASES" | "DBPROPERTIES" | "DEFAULT"
     | "DEFINED" | "DELETE" | "DELIMITED" | "DESC" | "DESCRIBE" | "DIRECTORIES" | "DISABLE" | "DO"
     | "ENABLE" | "ESCAPED" | "EXECUTE" | "EXPLAIN" | "EXTENDED" | "EXTERNAL" | "FIELDS" | "FILE"
-    | "FILEFORMAT" | "FILES" | "FIRST" | "FOR" | "FORMAT" | "FORMATTED" | "FUNCTION" | "FUNCTIONS"
+    | "FILEFORMAT" | "FILES" | "FIRST" | "FOR" | "FORCE" | "FORMAT" | "FORMATTED" | "FUNCTION" | "FUNCTIONS"
     | "GRANT" | "GRANTS" | "HISTORY" | "INCREMENTAL" | "INPUTFORMAT" | "INSERT" | "INTO"
     | "INVALIDATE" | "IS" | "ITEMS" | "KEYS" | "KILL" | "LINES" | "LOAD" | "LOCATION" | "LOG"
     | "MANAGED" | "MANAGEMENT" | "MAP" | "MAPPING" | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED"

@@ -122,10 +122,8 @@ bool iceberg_clause_finish(Parse *parse)
     bool like = statement->other_name || statement->like_file;
     if (!check_format(parse))
         return false;
-    if (statement->query_offset && (like || draft->columns->len))
-        return error_set(&parse->error, ERR_INVALID,
-                         "A table made AS SELECT takes its columns from the query, and PARTITIONED "
-                         "BY only names some of them");
+    if (!definition_check_query(parse))
+        return false;
     if (!statement->query_offset && !like && !avro_schema_property(draft) &&
         !table_data_columns(draft) &&
         (!located || draft->partition_keys || statement->partition_fields->len))

@@ -156,6 +156,7 @@ typedef struct {
     bool tolerant;     /* IF EXISTS, IF NOT EXISTS */
     bool replace;
     bool cascade;
+    bool force;
     bool detailed; /* FORMATTED, EXTENDED */
     bool extended;
     bool for_columns;

@@ -72,7 +72,7 @@ static StoreCopy *store_copy_begin(const char *state_dir, const char *path, GErr
 /* The files of a commit that is under way will be in use by the time the copy is restored. */
 static bool forget_strays(sqlite3 *db, GError **error)
 {
-    return run(db, "DELETE FROM strays", error);
+    return run(db, "DELETE FROM strays; DELETE FROM deliveries", error);
 }
 
 /* Copies a few pages more, and syncs nothing. */

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "storage/folder.h"
 #include "storage/path.h"
+#include "table/veil.h"
 
 #define MAX_FOLDER_DEPTH 32
 
@@ -77,6 +78,46 @@ char *location_check_new(const char *location, const Storage *data_dirs, GError 
         return g_strdup(path);
     g_propagate_error(error, g_steal_pointer(&fault));
     return NULL;
+}
+
+char *location_real_place(const char *path)
+{
+    char *real = path_is_remote(path) ? path_tidy(path) : file_real_path(path, NULL);
+    if (real)
+        return real;
+    g_autofree char *tidy = path_tidy(path);
+    g_autofree char *parent = path_above(tidy);
+    g_autofree char *above = location_real_place(parent);
+    return g_build_filename(above, strrchr(tidy, '/') + 1, NULL);
+}
+
+char *location_find_folder(const char *location, const Storage *data_dirs, GError **error)
+{
+    g_autofree char *path = location_check_new(location, data_dirs, error);
+    g_autofree char *real = path ? location_real_place(path) : NULL;
+    if (!real)
+        return NULL;
+    FileInfo info;
+    g_autoptr(GError) cause = NULL;
+    file_stat_link(real, &info, &cause);
+    if (!storage_holds(data_dirs, real))
+        error_set(error, ERR_DENIED, "%s is not under the server's data_dirs", path);
+    else if (!g_utf8_validate(real, -1, NULL))
+        error_set(error, ERR_INVALID, "Cannot write to %s: its real name is not UTF-8", path);
+    else if (info.kind != FILE_FOLDER && info.kind != FILE_MISSING)
+        error_set(error, ERR_STORAGE, "Cannot write to %s: %s", path,
+                  cause ? cause->message : "it is not a folder");
+    else
+        return g_steal_pointer(&real);
+    return NULL;
+}
+
+bool location_check_plain(const char *folder, const Storage *data_dirs, GError **error)
+{
+    if (file_kind(folder) == FILE_MISSING)
+        return true;
+    g_autoptr(GPtrArray) folders = location_list_folders(folder, data_dirs, error);
+    return folders != NULL;
 }
 
 bool location_is_hidden(const char *name)
@@ -175,7 +216,7 @@ static bool walk_folder(Walk *walk, const char *folder, int depth, GError **erro
         if (leads_to_folder(entry) && !check_not_transactional(folder, entry->name, error))
             return false;
         bool is_real = entry->kind == FILE_REGULAR || entry->kind == FILE_FOLDER;
-        if (!location_is_hidden(entry->name) &&
+        if (!location_is_hidden(entry->name) && !veil_hides(entry->path, entry->name) &&
             !walk_path(walk, entry->path, is_real, depth + 1, error))
             return false;
     }
@@ -219,7 +260,7 @@ bool location_add_files(const char *path, const Storage *data_dirs, FileList *fi
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Walk walk = {data_dirs, files, seen};
-    return walk_path(&walk, path, false, 0, error);
+    return veil_prepare(error) && walk_path(&walk, path, false, 0, error);
 }
 
 bool location_list_files(const char *path, const Storage *data_dirs, FileList *files,

@@ -13,6 +13,15 @@ char *location_check(const char *location, const Storage *data_dirs, GError **er
 /* The same for a partition's LOCATION, which need not exist yet. */
 char *location_check_new(const char *location, const Storage *data_dirs, GError **error);
 
+/* The real path that a path has, or would have once its missing folders were made. */
+char *location_real_place(const char *path);
+
+/* That of a folder to write in, which lies under the `data_dirs` and need not exist yet. */
+char *location_find_folder(const char *location, const Storage *data_dirs, GError **error);
+
+/* That such a folder is not that of a transactional table, or of Delta Lake or Hudi. */
+bool location_check_plain(const char *folder, const Storage *data_dirs, GError **error);
+
 /* Hive takes names that start _ or . for no part of a table. */
 bool location_is_hidden(const char *name);
 

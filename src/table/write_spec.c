@@ -13,3 +13,23 @@ void write_spec_free(WriteSpec *spec)
     json_decref(spec->static_partition);
     g_free(spec);
 }
+
+/* Writers take turns by the id, and no catalog has a negative one. */
+Table *table_new_directory(const char *location)
+{
+    Table *table = table_new("", location);
+    table->id = -1 - (int64_t)g_str_hash(location);
+    table->location = g_strdup(location);
+    return table;
+}
+
+bool table_is_directory(const Table *table)
+{
+    return !*table->database;
+}
+
+char *table_label(const Table *table)
+{
+    return table_is_directory(table) ? g_strdup(table->location)
+                                     : g_strjoin(".", table->database, table->name, NULL);
+}

@@ -33,6 +33,13 @@ typedef struct {
 WriteSpec *write_spec_new(void);
 void write_spec_free(WriteSpec *spec);
 
+/* What INSERT OVERWRITE DIRECTORY writes: it has no database, and its location for a name. */
+Table *table_new_directory(const char *location);
+bool table_is_directory(const Table *table);
+
+/* database.name, or a directory's location. */
+char *table_label(const Table *table);
+
 /* A table that the server has chosen for a query's rows. It borrows its parts. */
 typedef struct {
     const Table *table;

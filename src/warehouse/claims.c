@@ -225,6 +225,19 @@ bool claims_cover(const Claims *claims, const char *path)
     return (file_identify(path, true, &file) && find(claims, &file)) || find_above(claims, path);
 }
 
+const char *claims_owner_at(const Claims *claims, const char *path)
+{
+    FileInfo file;
+    const Claim *claim = file_identify(path, false, &file) ? find(claims, &file) : NULL;
+    return claim ? claim->owner : NULL;
+}
+
+const char *claims_owner_near(const Claims *claims, const char *path)
+{
+    const Claim *above = find_above(claims, path);
+    return above ? above->owner : claims_owner_at(claims, path);
+}
+
 bool claims_remove_rest(const Claims *claims, const char *path, const char **owner, GError **error)
 {
     const Claim *above = claims ? find_above(claims, path) : NULL;

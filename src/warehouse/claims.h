@@ -32,6 +32,12 @@ void claims_add_named_files(Claims *claims, const Table *table);
 /* Whether a real path is claimed, or lies in a folder that is. */
 bool claims_cover(const Claims *claims, const char *path);
 
+/* The owner of such a claim, or NULL. A link counts as itself. */
+const char *claims_owner_near(const Claims *claims, const char *path);
+
+/* The same, but not for lying in a folder that is claimed. */
+const char *claims_owner_at(const Claims *claims, const char *path);
+
 /*
  * Deletes a file, or a folder with all that is in it, except for what is claimed and, with
  * `claims`, the folders of Iceberg tables inside it. The path's parent must be real, and no link is

@@ -99,8 +99,27 @@ void commit_start_over(Commit *commit)
     commit->strays = strays_new();
 }
 
+typedef struct {
+    Commit *commit;
+    GPtrArray *notices;
+    BackgroundStep done;
+    void *owner;
+} Ending;
+
+static void on_delivery_settled(void *data, const GError *fault G_GNUC_UNUSED)
+{
+    g_autofree Ending *ending = data;
+    commit_end(ending->commit, ending->notices, ending->done, ending->owner);
+}
+
 void commit_end(Commit *commit, GPtrArray *notices, BackgroundStep done, void *owner)
 {
+    if (commit->delivery) {
+        Ending ending = {commit, notices, done, owner};
+        delivery_settle(g_steal_pointer(&commit->delivery), commit->sponsor, on_delivery_settled,
+                        g_memdup2(&ending, sizeof ending));
+        return;
+    }
     end_attempt(commit);
     commit_give_up_turn(commit, TURN_TO_REWRITE);
     g_autoptr(Sponsor) sponsor = g_steal_pointer(&commit->sponsor);
@@ -419,6 +438,8 @@ bool commit_doom_table(Commit *commit, Store *store, const Table *table)
 
 void commit_after_transaction(Commit *commit, const Store *store, bool failed)
 {
+    if (commit->delivery)
+        delivery_after_transaction(commit->delivery, store, failed);
     /* Files that a failed transaction meant to free are still in use. */
     if (failed)
         g_ptr_array_set_size(commit->doomed, 0);

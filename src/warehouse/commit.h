@@ -42,6 +42,9 @@ typedef struct Commit {
     char *folder;     /* the table's, as a real path */
     Storage *storage; /* where the table's files may lie */
 
+    Delivery
+        *delivery; /* in place of those, for plain files; commit_end settles one that is left */
+
     /* Only commit.c writes the rest. */
     Warehouse *warehouse;
     Sponsor *sponsor;

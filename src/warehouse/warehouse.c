@@ -20,6 +20,7 @@ struct Warehouse {
     FolderLock *lock;
     Turns *turns;
     Leases *leases;
+    Deliveries *deliveries;
 };
 
 typedef struct {
@@ -56,7 +57,7 @@ static bool recover(const Warehouse *warehouse, GError **error)
     if (remote_job_fault(&fault))
         log_warning("Remote tables are not checked or tidied at this start: %s", fault->message);
     remote_end_job();
-    return is_sound;
+    return is_sound && deliveries_recover(warehouse->deliveries, error);
 }
 
 /* An error gives only the cause. */
@@ -114,6 +115,7 @@ Warehouse *warehouse_open(const WarehouseSetup *setup, GError **error)
         .lock = lock,
         .turns = turns_new(),
         .leases = leases_new(),
+        .deliveries = deliveries_new(staging, setup->clerk, setup->lane),
     };
     warehouse_set_data_dirs(warehouse, setup->data_dirs);
     if (!recover(warehouse, error))
@@ -133,6 +135,7 @@ void warehouse_free(Warehouse *warehouse)
 {
     turns_free(warehouse->turns);
     leases_free(warehouse->leases);
+    deliveries_free(warehouse->deliveries);
     g_clear_pointer(&warehouse->lock, folder_unlock);
     g_clear_pointer(&warehouse->data_dirs, storage_unref);
     g_free(warehouse->folder);
@@ -164,6 +167,11 @@ void warehouse_set_data_dirs(Warehouse *warehouse, Storage *data_dirs)
 Turns *warehouse_turns(const Warehouse *warehouse)
 {
     return warehouse->turns;
+}
+
+Deliveries *warehouse_deliveries(const Warehouse *warehouse)
+{
+    return warehouse->deliveries;
 }
 
 Lease *warehouse_lease(Warehouse *warehouse)

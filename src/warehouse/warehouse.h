@@ -8,6 +8,7 @@
 #include "storage/storage.h"
 #include "store/clerk.h"
 #include "store/strays.h"
+#include "warehouse/delivery.h"
 #include "warehouse/lease.h"
 #include "warehouse/turn.h"
 
@@ -41,6 +42,7 @@ Storage *warehouse_data_dirs(const Warehouse *warehouse);
 void warehouse_set_data_dirs(Warehouse *warehouse, Storage *data_dirs);
 
 Turns *warehouse_turns(const Warehouse *warehouse);
+Deliveries *warehouse_deliveries(const Warehouse *warehouse);
 
 /* Take it before reading a metadata pointer: no file that is freed later goes while it is held. */
 Lease *warehouse_lease(Warehouse *warehouse);

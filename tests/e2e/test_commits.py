@@ -236,7 +236,7 @@ def test_truncate(admin):
     admin.run("TRUNCATE t PARTITION (day = '__HIVE_DEFAULT_PARTITION__')")
     for sql, message in [("TRUNCATE t PARTITION (id = 1)", "not partitioned by the values of id"),
                          ("TRUNCATE t PARTITION (day = 'x')", "not a value"),
-                         ("TRUNCATE numbers", "read-only"), ("TRUNCATE nothing", "not found")]:
+                         ("TRUNCATE numbers", "add FORCE"), ("TRUNCATE nothing", "not found")]:
         with fails(message):
             admin.run(sql)
     assert rows(admin) == [(1, "2024-01-01")]

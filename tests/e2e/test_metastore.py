@@ -176,7 +176,7 @@ def test_other_changes_and_formats_are_refused_by_name(serve, pyiceberg, name):
                 "ALTER TABLE shop.raw RENAME TO r", "ALTER TABLE shop.raw ADD COLUMNS (x INT)",
                 "ALTER TABLE shop.sales DROP PARTITION (place='x')", "COMPUTE STATS shop.raw",
                 "ALTER TABLE shop.sales ADD PARTITION (day='2020-01-01', place='x')",
-                "INSERT INTO shop.raw SELECT * FROM shop.raw", "DROP DATABASE shop CASCADE",
+                "UPDATE shop.raw SET id = 1", "DROP DATABASE shop CASCADE",
                 "CREATE OR REPLACE VIEW shop.dear AS SELECT 1 AS n", f"DELETE FROM {name}",
                 "ALTER DATABASE shop SET DBPROPERTIES ('a'='b')", f"TRUNCATE TABLE {name}",
                 f"OPTIMIZE TABLE {name}", f"ALTER TABLE {name} EXECUTE ROLLBACK(1)",

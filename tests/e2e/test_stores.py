@@ -119,8 +119,6 @@ def test_data_dirs_guards_the_store(store, serve, key):
         stranger.setblocking(False)
         with pytest.raises(BlockingIOError):
             stranger.accept()
-    with fails("No such file"):
-        declare(client, "(n INT)", "TEXTFILE", f"{store.root}/{key}/missing")
     with fails("starts with a plain bucket") as refusal:
         declare(client, "(n INT)", "TEXTFILE", "s3a://id:hush/hush@lake/t")
     assert "hush" not in str(refusal.value)

@@ -161,7 +161,6 @@ def test_a_refused_definition_says_why_and_leaves_no_table(client, create, folde
         ("u (a INT) STORED AS PARQUET LOCATION 't'", "absolute path"),
         ("u (a INT) STORED AS PARQUET LOCATION 'gs://b/t'", "gs:// locations are not supported"),
         ("u (a INT) STORED AS PARQUET LOCATION 'hdfs:///t'", "not under the server's data_dirs"),
-        (f"u (a INT) STORED AS PARQUET LOCATION '{folder}/missing'", "No such file"),
     ]:
         with fails(message):
             client.run(f"CREATE EXTERNAL TABLE {definition}")

@@ -225,7 +225,7 @@ def test_errors_point_at_the_users_text(people, data_dir):
         ("INSERT INTO t SELECT 1, 'a', @array(1)", "column n cannot take this value"),
         ("WITH w AS (SELECT 1 x) INSERT INTO t SELECT @y, 1, 1 FROM w", '"y" not found'),
         ("FROM v INSERT INTO t SELECT * @INSERT INTO t SELECT *", "more than one INSERT"),
-        ("INSERT OVERWRITE @DIRECTORY '/x' SELECT 1", "DIRECTORY is not supported"),
+        ("INSERT OVERWRITE DIRECTORY @'x' SELECT 1", "must be an absolute path"),
         ("INSERT INTO t SELECT * FROM t; @DELETE FROM t", "after ';'"),
         ("UPDATE t SET n = @WHERE id = 1", "at 'WHERE': expected an expression"),
         ("UPDATE t SET n = 1, @n = 2", "named twice"),

@@ -13,6 +13,7 @@
 #include "exec/worker/udf/zones.h"
 #include "sql/query/translate.h"
 #include "sql/write/write.h"
+#include "table/partition.h"
 
 typedef struct {
     Store *store;
@@ -46,17 +47,21 @@ static Table *find_target(void *data, const char *database, const char *name, Pr
 
 static GPtrArray *find_partition_keys(void *data G_GNUC_UNUSED, const Table *table, GError **error)
 {
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < table->partition_keys; i++)
+        g_ptr_array_add(keys, g_strdup(partition_key(table, i)->name));
+    if (table->format != FORMAT_ICEBERG)
+        return g_steal_pointer(&keys);
     g_autoptr(IcebergMetadata) metadata = lookup_metadata(table, error);
     if (!metadata)
         return NULL;
-    GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < metadata->spec->count; i++) {
         const IcebergPartitionField *field = &metadata->spec->fields[i];
         g_autofree char *name = iceberg_schema_path(metadata->schema, field->source_id);
         if (name && field->transform.kind == TRANSFORM_IDENTITY)
             g_ptr_array_add(keys, text_fold(name));
     }
-    return keys;
+    return g_steal_pointer(&keys);
 }
 
 static Table *find_past(void *catalog, const Table *table, AsOf as_of, int64_t *snapshot_id,

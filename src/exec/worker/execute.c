@@ -23,6 +23,7 @@
 #include "storage/path.h"
 #include "storage/remote/work.h"
 #include "table/format.h"
+#include "table/veil.h"
 
 /* The engine's own count misses much of what it holds, so it must spill well before the limit. */
 #define ENGINE_MEMORY_PERCENT 40
@@ -197,6 +198,7 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
     g_autoptr(GError) fault = NULL;
     g_autoptr(JobReply) reply = job_reply_new(request->order ? REPLY_CHANGE : REPLY_ROWS_SENT);
     meter_begin_query();
+    veil_draw(request->veil);
     g_autoptr(Stores) stores = stores_current();
     uplink_count(METRIC_HAS_STORES, stores != NULL);
     scanners_begin_query(request->analysis->sql);
@@ -222,6 +224,7 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
         blame_store(table_at(request->analysis, remote_job_fault(NULL)), &fault);
         hidden_screen(runner->duck, request->analysis, relations, &fault);
     }
+    veil_draw(NULL);
     meter_end_query();
     if (!fault)
         return g_steal_pointer(&reply);

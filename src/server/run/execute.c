@@ -6,6 +6,7 @@
 #include "server/run/patron.h"
 #include "server/run/supplier.h"
 #include "server/run/views.h"
+#include "warehouse/warehouse.h"
 
 /* What a query on trial may use. */
 #define TRIAL_CPU_US 100000
@@ -21,6 +22,7 @@ typedef struct {
 
     struct event *idle_timer;
     bool gave_rows;
+    Lease *lease; /* on the plain files that its veil shows */
 } Executing;
 
 static void on_idle(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -166,6 +168,20 @@ static Job *start_inspection(Task *task)
                                           .inspect = task->errand.inspect});
 }
 
+static json_t *draw_veil(Task *task)
+{
+    g_autoptr(GPtrArray) locations = g_ptr_array_new();
+    for (guint i = 0; i < task->analysis->scans->len; i++) {
+        const ScanSpec *scan = task->analysis->scans->pdata[i];
+        if (scan->source == SCAN_FILES && scan->table->format != FORMAT_ICEBERG)
+            g_ptr_array_add(locations, scan->table->location);
+    }
+    if (locations->len)
+        ((Executing *)task->stage_state)->lease = deliveries_admit_reader(
+            warehouse_deliveries(task->server->warehouse), locations, &task->veil);
+    return task->veil;
+}
+
 static Job *start_query(Task *task)
 {
     const Analysis *analysis = task->analysis;
@@ -175,7 +191,7 @@ static Job *start_query(Task *task)
         .kind = REQUEST_EXECUTE,
         .time_zone = in_utc ? NULL : zone_name(task->zone),
         .execute = {analysis, task->admission->limits, task->errand.order, supplier_new(task),
-                    task->admission->is_light, admission_query(task)->pool_path},
+                    task->admission->is_light, admission_query(task)->pool_path, draw_veil(task)},
         .bulk = task->analyzed->bulk,
     };
     return start_here(task, &request);
@@ -223,6 +239,7 @@ static void leave(Task *task)
     g_clear_pointer(&executing->trial_watch, event_free);
     g_clear_pointer(&executing->held, g_ptr_array_unref);
     g_clear_pointer(&executing->idle_timer, event_free);
+    g_clear_pointer(&executing->lease, lease_release);
 }
 
 const Stage execute_stage[] = {

@@ -266,7 +266,7 @@ static void work_off_loop(void *data)
     if (borrows)
         headroom_lend(task->server->headroom);
     do_work(task, stage);
-    if (pace_has_failed(&task->error) && task->table)
+    if (pace_has_failed(&task->error) && task->table && !table_is_directory(task->table))
         g_prefix_error(&task->error, "%s.%s: ", task->table->database, task->table->name);
     if (borrows)
         headroom_reclaim(task->server->headroom);
@@ -275,9 +275,8 @@ static void work_off_loop(void *data)
 static void announce_change(Task *task, const char *event)
 {
     const char *name = task->statement->name;
-    g_autofree char *object = !name && task->table
-                                  ? g_strjoin(".", task->table->database, task->table->name, NULL)
-                                  : g_strjoin(".", task->database, name, NULL);
+    g_autofree char *object = !name && task->table ? table_label(task->table)
+                                                   : g_strjoin(".", task->database, name, NULL);
     task->course->committed = true;
     task_audit(task, event, object);
 }

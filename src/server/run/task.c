@@ -61,6 +61,7 @@ void task_detach(Task *task)
 
 void task_free(Task *task)
 {
+    json_decref(task->veil);
     if (task->type->clear)
         task->type->clear(task);
     g_clear_pointer(&task->commit, commit_free);

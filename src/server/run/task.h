@@ -93,6 +93,7 @@ struct Task {
     /* Its hold on the warehouse, which the machine takes and gives up. */
     Lease *lease;
     Commit *commit;
+    json_t *veil; /* that of its last job to read plain files, or NULL */
 };
 
 /* Takes over the statement. */

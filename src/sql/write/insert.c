@@ -4,6 +4,7 @@
 #include "sql/query/bind/query.h"
 #include "sql/write/assign.h"
 #include "sql/write/constraints.h"
+#include "sql/write/directory.h"
 #include "sql/write/partition.h"
 
 #define QUERY_STARTS "select with from values ("
@@ -41,11 +42,21 @@ static QueryNode *select_row(const Insert *insert, Source *from)
     return binder_select(insert->write->binder, from, exprs_of(insert->row));
 }
 
+static bool shape_directory(const Insert *insert, const GPtrArray *fields)
+{
+    for (guint place = 0; place < fields->len; place++)
+        g_array_append_val(insert->places, place);
+    g_ptr_array_set_size(insert->row, (int)fields->len);
+    return directory_take_columns(insert->write, fields) ||
+           reader_locate(&insert->write->reader, insert->body.first);
+}
+
 static QueryNode *fit_query(const Insert *insert, const json_t *root)
 {
     Binder *binder = insert->write->binder;
     const Relation *query = root ? query_bind(binder, NULL, root) : NULL;
-    if (!query || !check_width(insert, query->fields->len, insert->body.first, "the query"))
+    if (!query || (insert->write->directory && !shape_directory(insert, query->fields)) ||
+        !check_width(insert, query->fields->len, insert->body.first, "the query"))
         return NULL;
     for (guint i = 0; i < query->fields->len; i++) {
         const Field *field = query->fields->pdata[i];
@@ -141,8 +152,8 @@ static QueryNode *bind_body(const Insert *insert)
     Span rows = {insert->body.first + 1, insert->body.end};
     guint width = insert->places->len;
     guint odd = 0;
-    if (insert->head.end || !reader_is(reader, insert->body.first, "values") ||
-        !holds_rows(reader, rows, width, &odd))
+    if (insert->head.end || insert->write->directory ||
+        !reader_is(reader, insert->body.first, "values") || !holds_rows(reader, rows, width, &odd))
         return fit_query(insert, parse_query(insert));
     /* Impala allows one more pair of brackets around all the rows. In Hive those are structs. */
     Span inner = {rows.first + 1, rows.end - 1};
@@ -224,10 +235,10 @@ static bool read_target(Write *write, bool *overwrites)
     *overwrites = reader_accept(reader, "OVERWRITE");
     if (!*overwrites && !reader_accept(reader, "INTO"))
         return reader_expected(reader, "INTO or OVERWRITE");
-    if (reader_sees(reader, "local directory") &&
-        (reader_is(reader, reader->at + 1, "directory") ||
-         reader_token(reader, reader->at + 1).kind == TOKEN_STRING))
-        return reader_refuse(reader, "INSERT into a DIRECTORY");
+    if (directory_is_next(reader))
+        return *overwrites ? directory_open(write)
+                           : reader_fail(reader, reader->at, ERR_INVALID,
+                                         "a DIRECTORY takes only INSERT OVERWRITE");
     reader_accept(reader, "TABLE");
     TableName name;
     return target_read_name(write, &name) &&
@@ -256,7 +267,7 @@ bool insert_bind(Write *write)
     if (!read_target(write, &overwrites))
         return false;
     insert.row = target_empty_row(write);
-    if (!read_columns(&insert, overwrites) || !read_body(&insert) ||
+    if ((!write->directory && !read_columns(&insert, overwrites)) || !read_body(&insert) ||
         !constraints_fill_row(write, places, insert.row))
         return false;
     return target_plan(write, overwrites ? WRITE_OVERWRITE : WRITE_INSERT, bind_body(&insert));

@@ -31,11 +31,13 @@ static bool check_writable(const Write *write, const Table *table)
 {
     GError **error = write->binder->build.error;
     bool is_iceberg = table->format == FORMAT_ICEBERG;
+    bool inserts = g_str_equal(write->statement, "INSERT");
+    bool fills_files =
+        !is_iceberg && !table_is_view(table) && (inserts || g_str_equal(write->statement, "LOAD"));
     if (!table_check_readable(table, error) ||
-        (!(is_iceberg && g_str_equal(write->statement, "INSERT")) &&
-         !table_check_own(table, error)))
+        (!fills_files && !(is_iceberg && inserts) && !table_check_own(table, error)))
         return false;
-    if (is_iceberg && !table_is_materialized(table))
+    if (fills_files || (is_iceberg && !table_is_materialized(table)))
         return true;
     const char *what = table_is_view(table) ? "a view"
                        : table->view_text   ? "a materialized view"
@@ -44,9 +46,8 @@ static bool check_writable(const Write *write, const Table *table)
               table->database, table->name, what);
     if (table_is_view(table))
         return false;
-    return error_hint(error, table->view_text
-                                 ? "Use ALTER MATERIALIZED VIEW ... REBUILD."
-                                 : "CREATE TABLE ... AS SELECT makes a copy that can be written.");
+    return error_hint(error, table->view_text ? "Use ALTER MATERIALIZED VIEW ... REBUILD."
+                                              : "INSERT OVERWRITE can write its rows anew.");
 }
 
 bool target_open(Write *write, TableName name, Privileges needed)

@@ -10,6 +10,7 @@ typedef struct {
     const WriteTranslator *translator;
     const char *statement; /* its name, for messages */
     const Table *table;
+    Table *directory;  /* that table, if it stands for a directory */
     const char *alias; /* the table's own name if it has none */
     WriteSpec *plan;   /* the translation's `write` */
     QueryNode *query;  /* that gives the rows */

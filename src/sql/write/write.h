@@ -12,7 +12,7 @@ typedef struct {
                           GError **error);
     /* The names of the columns that partition a table by their own values, as a new array. */
     GPtrArray *(*find_partition_keys)(void *catalog, const Table *table, GError **error);
-    bool may_read_files; /* by their path, which no grant covers */
+    bool may_read_files; /* or write them, by their path, which no grant covers */
 } WriteTranslator;
 
 /* Whether the text starts as INSERT, UPDATE, DELETE, MERGE, OPTIMIZE or LOAD DATA does. */

@@ -187,8 +187,9 @@ static bool read_csv(const Table *table, Dialect *dialect, GError **error)
         mark_equal(marks->separators, &marks->escape))
         return error_set(error, ERR_INVALID,
                          "separatorChar must differ from quoteChar and escapeChar");
-    if (!marks->escape.length)
-        marks->escape = mark_of_byte('\\');
+    dialect->has_own_escape = marks->escape.length > 0;
+    if (!dialect->has_own_escape)
+        marks->escape = dialect->byte_marks.escape = mark_of_byte('\\');
     return check_nesting(table, 0, error);
 }
 

@@ -10,6 +10,7 @@
 #define TIME_FORMATS_PROPERTY "timestamp.formats"
 #define EXTRA_KEYS_PROPERTY "text.ignore.extra.fields"
 #define DIALECT_SEPARATORS 26
+#define MAX_LINE_MB 2
 
 typedef struct {
     /* Between fields, and then between the parts of nested values, level by level. */
@@ -31,6 +32,7 @@ typedef struct {
     /* Hive writes a mark such as thorn as one byte. These are for the lines that are not UTF-8. */
     Marks byte_marks;
     bool has_byte_marks;
+    bool has_own_escape; /* OpenCSV's escapeChar is declared */
     bool last_takes_rest;
     bool is_strict;           /* what Hive would misread fails the query */
     const char *null_text;    /* NULL if there is none */

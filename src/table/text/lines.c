@@ -7,7 +7,6 @@
 #include "table/text/signature.h"
 #include "table/text/unpack.h"
 
-#define MAX_LINE_MB 2
 #define MAX_LINE_BYTES ((size_t)MAX_LINE_MB << 20)
 
 struct LineReader {

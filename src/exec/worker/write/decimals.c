@@ -18,17 +18,6 @@
 #define INT64_DIGITS 18
 #define COPY_BYTES MIB
 
-/* Ids in Parquet's Thrift definition, beside those of footer.h. */
-enum { COLUMN_TYPE = 1, COLUMN_WIDTH };
-enum { GROUP_PLAIN_BYTES = 2, GROUP_START = 5, GROUP_PACKED_BYTES };
-enum {
-    DETAILS_CODEC = 4,
-    DETAILS_PLAIN_BYTES = 6,
-    DETAILS_PACKED_BYTES,
-    DETAILS_DATA_START = 9,
-    DETAILS_DICTIONARY_START = 11
-};
-
 typedef struct {
     int field_id;
     PageForm form; /* its width is 0 if it stays as it is */
@@ -127,7 +116,7 @@ static Change narrow_chunk(Copy *copy, Compact details, Leaf leaf)
 {
     g_autoptr(GByteArray) chunk = g_byte_array_new();
     g_autoptr(GByteArray) pages = g_byte_array_new();
-    copy_until(copy, integer_of(details, DETAILS_DATA_START));
+    copy_until(copy, integer_of(details, DETAILS_FIRST_PAGE));
     read_next(copy, integer_of(details, DETAILS_PACKED_BYTES), chunk);
     leaf.form.codec = (PageCodec)integer_of(details, DETAILS_CODEC);
     int64_t plain = copy->fault ? 0 : pages_narrow(chunk, leaf.form, pages);
@@ -187,7 +176,7 @@ static void amend_details(const Copy *copy, GByteArray *out, Compact *in, size_t
     Change change = g_array_index(copy->changes, Change, copy->next);
     compact_put_field(out, CHUNK_DETAILS, COMPACT_STRUCT);
     for (CompactField field = {0}; compact_next(in, &field);) {
-        if (field.id == DETAILS_DATA_START || field.id == DETAILS_DICTIONARY_START)
+        if (field.id == DETAILS_FIRST_PAGE || field.id == DETAILS_DICTIONARY)
             put_changed(out, in, field, change.start);
         else if (field.id == DETAILS_PLAIN_BYTES)
             put_changed(out, in, field, change.plain);
@@ -252,11 +241,11 @@ static void amend_schema(const Copy *copy, GByteArray *out, Compact *in)
     for (guint leaf = 0; count; count--) {
         size_t width = 0;
         for (CompactField field = {0}; compact_next(in, &field);) {
-            if (field.id == COLUMN_TYPE && leaf < copy->leaves->len)
+            if (field.id == ELEMENT_TYPE && leaf < copy->leaves->len)
                 width = g_array_index(copy->leaves, Leaf, leaf++).form.width;
-            if (field.id == COLUMN_WIDTH && width) {
+            if (field.id == ELEMENT_LENGTH && width) {
                 compact_skip(in, field);
-                compact_put_i32(out, COLUMN_WIDTH, (int32_t)width);
+                compact_put_i32(out, ELEMENT_LENGTH, (int32_t)width);
             } else {
                 compact_copy(out, in, field);
             }

@@ -8,6 +8,7 @@
 #include "exec/worker/runtime/uplink.h"
 #include "exec/worker/write/decimals.h"
 #include "exec/worker/write/fields.h"
+#include "exec/worker/write/format/codec.h"
 #include "exec/worker/write/report.h"
 #include "storage/folder.h"
 #include "table/iceberg/metrics.h"
@@ -20,23 +21,17 @@
 #define MIN_ROW_GROUP_BYTES MIB
 #define MAX_ROW_GROUP_BYTES (128 * MIB)
 
-static const char *const codecs[][2] = {
-    {"snappy", "snappy"},     {"zstd", "zstd"}, {"gzip", "gzip"}, {"uncompressed", "uncompressed"},
-    {"none", "uncompressed"},
-};
-
 static bool read_codec(Output *output, GError **error)
 {
     const char *wanted = json_text_of(output->metadata->properties, CODEC_PROPERTY);
-    for (size_t i = 0; i < G_N_ELEMENTS(codecs); i++)
-        if (!wanted || g_ascii_strcasecmp(wanted, codecs[i][0]) == 0) {
-            output->codec = codecs[i][1];
-            return true;
-        }
-    return error_set(error, ERR_UNSUPPORTED,
-                     "The table's " CODEC_PROPERTY " is %s, but only snappy, zstd, gzip and "
-                     "uncompressed can be written",
-                     wanted);
+    PageCodec codec = CODEC_SNAPPY;
+    if (wanted && !codec_find(wanted, &codec))
+        return error_set(error, ERR_UNSUPPORTED,
+                         "The table's " CODEC_PROPERTY " is %s, but only " CODEC_NAMES
+                         " can be written",
+                         wanted);
+    output->codec = codec_name(codec);
+    return true;
 }
 
 static bool read_file_bytes(Output *output, GError **error)
@@ -50,7 +45,7 @@ static bool read_file_bytes(Output *output, GError **error)
                      wanted);
 }
 
-static void start_afresh(const char *folder)
+void output_start_afresh(const char *folder)
 {
     g_autoptr(GPtrArray) entries = folder_list(folder, NULL);
     for (guint i = 0; entries && i < entries->len; i++)
@@ -73,7 +68,6 @@ Output *output_new(Duck *duck, const IcebergMetadata *metadata, const char *fold
                                  MIN_ROW_GROUP_BYTES, MAX_ROW_GROUP_BYTES),
         .added = iceberg_files_new(),
     };
-    start_afresh(folder);
     /* Keeping the order of rows that no ORDER BY sorted would hold many of them in memory. */
     return read_codec(output, error) && read_file_bytes(output, error) &&
                    (output->metrics = iceberg_metrics_modes(metadata, error)) &&
@@ -120,10 +114,7 @@ static bool check_count(const Output *output, const GPtrArray *files, GError **e
     int64_t count = output->added->len;
     for (guint i = 0; i < files->len; i++)
         count += ((const IcebergFile *)files->pdata[i])->rows > 0;
-    WriteLimit limit = output->file_limit;
-    return !limit.setting || count <= limit.most ||
-           error_set(error, ERR_LIMIT, "The statement makes more files than %s allows",
-                     limit.setting);
+    return limits_check_files(output->file_limit, count, error);
 }
 
 static GPtrArray *copy(const Output *output, const char *query, const char *path,

@@ -21,7 +21,10 @@ typedef struct {
     int64_t data_rows;
 } Output;
 
-/* Borrows its arguments. It empties the folder, and zeroes the counters of what was written. */
+/* Empties a staging folder, and zeroes the counters of what was written. */
+void output_start_afresh(const char *folder);
+
+/* Borrows its arguments. */
 Output *output_new(Duck *duck, const IcebergMetadata *metadata, const char *folder,
                    int64_t memory_limit, GError **error);
 void output_free(Output *output);

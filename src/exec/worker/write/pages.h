@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "exec/worker/write/codec.h"
+#include "exec/worker/write/format/codec.h"
 
 #define ENGINE_DECIMAL_BYTES 16
 

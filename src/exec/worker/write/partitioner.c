@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "exec/worker/runtime/uplink.h"
+#include "exec/worker/write/limits.h"
 
-/* Hive's default for hive.exec.max.created.files. */
-#define MAX_PARTITIONS 100000
 #define NULL_LENGTH UINT32_MAX
 #define UUID_BYTES 16
 
@@ -34,9 +33,7 @@ Partitioner *partitioner_new(const IcebergSpec *spec, bool is_counted, WriteLimi
     *current = (Partitioner){
         .spec = spec,
         .is_counted = is_counted,
-        .limit = is_counted && limit.setting && limit.most < MAX_PARTITIONS
-                     ? limit
-                     : (WriteLimit){MAX_PARTITIONS, NULL},
+        .limit = is_counted ? limit : (WriteLimit){0},
         .keys = g_ptr_array_new_with_free_func(free_key),
         .numbers = g_hash_table_new((GHashFunc)g_string_hash, (GEqualFunc)g_string_equal),
     };
@@ -149,13 +146,13 @@ static void append_value(GString *key, const UdfCall *call, guint index)
 }
 
 /* Under the lock. Returns -1 past the limit. */
-static int64_t number_of(const GString *key)
+static int64_t number_of(const GString *key, GError **error)
 {
     void *number = NULL;
     if (g_hash_table_lookup_extended(current->numbers, key, NULL, &number))
         return GPOINTER_TO_UINT(number);
     guint next = current->keys->len;
-    if (next == current->limit.most)
+    if (!limits_check_partitions(current->limit, next + 1, error))
         return -1;
     GString *kept = g_string_new_len(key->str, (gssize)key->len);
     g_ptr_array_add(current->keys, kept);
@@ -179,11 +176,10 @@ static void place_rows(UdfCall *call)
     for (idx_t row = 0; row < call->rows; row++) {
         GString key = {.str = call->out->str + start, .len = (gsize)places[row] - start};
         start += key.len;
-        int64_t number = number_of(&key);
+        g_autoptr(GError) excess = NULL;
+        int64_t number = number_of(&key, &excess);
         if (number < 0) {
-            const char *setting = current->limit.setting;
-            udf_fail(call, "A statement may write at most %d partitions%s%s",
-                     (int)current->limit.most, setting ? " with " : "", setting ? setting : "");
+            udf_fail(call, "%s", excess->message);
             return;
         }
         places[row] = number << PLACE_BITS | current->rows++;

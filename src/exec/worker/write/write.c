@@ -6,6 +6,7 @@
 #include "exec/worker/write/fixed.h"
 #include "exec/worker/write/inserts.h"
 #include "exec/worker/write/partitioner.h"
+#include "exec/worker/write/plain.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/manifest.h"
 
@@ -95,8 +96,11 @@ static bool check_no_files(const Write *write, GError **error)
 
 static bool insert(const Write *write, const char *sql, bool overwrites, GError **error)
 {
-    if (!limits_check_keys(write->limits, write->spec->keys_given, write->output->metadata->spec,
-                           error))
+    const IcebergSpec *spec = write->output->metadata->spec;
+    int keys = 0;
+    for (guint i = 0; i < spec->count; i++)
+        keys += spec->fields[i].transform.kind == TRANSFORM_IDENTITY;
+    if (!limits_check_keys(write->limits, write->spec->keys_given, keys, error))
         return false;
     bool only_adds = !overwrites || chooses_buckets(write);
     if (overwrites && !(only_adds ? check_no_files : clear_fixed_partition)(write, error))
@@ -104,7 +108,7 @@ static bool insert(const Write *write, const char *sql, bool overwrites, GError 
     if (!inserts_write(write->output, sql, placement_of(write), error))
         return false;
     describe(write, overwrites ? "overwrite" : "append", write->output->data_rows);
-    bool is_partitioned = iceberg_spec_is_partitioned(write->output->metadata->spec);
+    bool is_partitioned = iceberg_spec_is_partitioned(spec);
     if (write->spec->replaces_all || (!only_adds && !is_partitioned))
         write->change->files.replaces = ICEBERG_REPLACES_ALL;
     else if (!only_adds)
@@ -191,6 +195,17 @@ bool write_run(Runner *runner, const ExecuteRequest *request, const char *sql, J
     const WriteSpec *spec = request->analysis->write;
     const WriteOrder *order = request->order;
     const Table *table = spec->table;
+    output_start_afresh(order->staging);
+    if (table->format != FORMAT_ICEBERG) {
+        reply->change = (TableChange){
+            .files = {.operation = "",
+                      .added = job_reply_own_list(reply, iceberg_files_new()),
+                      .removed = job_reply_own_json(reply, json_array())},
+            .staged = job_reply_own_json(reply, json_object()),
+        };
+        return plain_write(runner->duck, spec, order, request->limits.memory, sql, &reply->change,
+                           error);
+    }
     g_autoptr(Storage) storage = iceberg_storage(table, runner->warehouse_dir, runner->data_dirs);
     g_autoptr(IcebergMetadata) metadata =
         iceberg_metadata_load(table->metadata_location, storage, error);

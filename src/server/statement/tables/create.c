@@ -4,12 +4,14 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "catalog/change.h"
+#include "server/statement/tables/create_filled.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "server/statement/tables/temporary_views.h"
 #include "sql/definition.h"
+#include "storage/folder.h"
 #include "table/declaration.h"
 #include "table/location.h"
 
@@ -93,7 +95,39 @@ static bool check_location(Task *task, GError **error)
 {
     Table *draft = draft_of(task);
     g_autofree char *given = g_steal_pointer(&draft->location);
-    return (draft->location = location_check(given, task->data_dirs, error));
+    return (draft->location = location_check_new(given, task->data_dirs, error));
+}
+
+/* As in Hive. The notice is for one who has misspelt the name. */
+static bool make_folder(Task *task, GError **error)
+{
+    const char *location = draft_of(task)->location;
+    if (file_exists(location))
+        return true;
+    g_autofree char *folder = location_find_folder(location, task->data_dirs, error);
+    if (!folder)
+        return false;
+    if (!folder_ensure(folder, error)) {
+        g_prefix_error(error, "Cannot create %s: ", location);
+        return false;
+    }
+    task_notice(task, "%s did not exist, and has been created", location);
+    return true;
+}
+
+static bool settle_draft(Task *task, GError **error)
+{
+    return draft_take_avro_schema(task, error) &&
+           subject_settle_definition(draft_of(task), error) && make_folder(task, error);
+}
+
+static const Stage *with_or_without_rows(const Task *task)
+{
+    static const Stage over_files[] = {{.include = draft_read_file},
+                                       {.on_thread = settle_draft},
+                                       {.in_catalog = store_draft},
+                                       {0}};
+    return task->statement->query_offset ? create_filled : over_files;
 }
 
 const Stage create_table[] = {
@@ -102,9 +136,7 @@ const Stage create_table[] = {
     {.on_loop = draft_take_default_format},
     {.reads_catalog = begin_table},
     {.on_thread = check_location},
-    {.include = draft_read_file},
-    {.on_thread = draft_take_avro_schema},
-    {.in_catalog = store_draft},
+    {.choose = with_or_without_rows},
     {0},
 };
 

@@ -119,17 +119,8 @@ static void move_keys_last(Table *draft, const GArray *fields)
 static bool take_query_columns(Task *task, GError **error)
 {
     Table *draft = draft_of(task);
-    const GPtrArray *results = task->analysis->columns;
-    for (guint i = 0; i < results->len; i++) {
-        const Column *result = results->pdata[i];
-        g_autofree char *name = text_fold(result->name);
-        if (result->type.kind >= TYPE_VOID || !catalog_holds_type(result->type)) {
-            g_autofree char *type = datatype_format(result->type);
-            return error_set(error, ERR_INVALID, "The column %s cannot have the type %s; CAST it",
-                             name, type);
-        }
-        columns_add(draft->columns, name, result->type, NULL);
-    }
+    if (!draft_take_query_columns(task, error))
+        return false;
     if (!task->statement->says_iceberg)
         move_keys_last(draft, partitioning(task));
     if (!task->statement->materialized)
@@ -201,18 +192,12 @@ static bool make_metadata(Task *task, GError **error)
            mirror_metadata(table, metadata, error);
 }
 
-static void analyze_insert(Task *task, Errand *errand)
-{
-    draft_analyze_query(task, errand);
-    errand->into = (WriteTarget){task->table, task->analysis->columns, .replaces_all = false};
-}
-
 static const Stage *first_rows(const Task *task)
 {
     static const Stage stages[] = {
-        {.for_engine = analyze_insert}, {.on_thread = materialized_note_tables},
-        {.include = writing_execute},   {.on_thread = writing_apply},
-        {.include = committing_save},   {0},
+        {.for_engine = draft_analyze_insert}, {.on_thread = materialized_note_tables},
+        {.include = writing_execute},         {.on_thread = writing_apply},
+        {.include = committing_save},         {0},
     };
     return task->statement->query_offset ? stages : NULL;
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
+#include "catalog/change.h"
 #include "server/core/temporaries.h"
 #include "server/core/tuning.h"
 #include "server/statement/tables/findings.h"
@@ -194,6 +195,29 @@ void draft_analyze_query(Task *task, Errand *errand)
 }
 
 /* Up to its last token but a semicolon. */
+bool draft_take_query_columns(Task *task, GError **error)
+{
+    Table *draft = draft_of(task);
+    const GPtrArray *results = task->analysis->columns;
+    for (guint i = 0; i < results->len; i++) {
+        const Column *result = results->pdata[i];
+        g_autofree char *name = text_fold(result->name);
+        if (result->type.kind >= TYPE_VOID || !catalog_holds_type(result->type)) {
+            g_autofree char *type = datatype_format(result->type);
+            return error_set(error, ERR_INVALID, "The column %s cannot have the type %s; CAST it",
+                             name, type);
+        }
+        columns_add(draft->columns, name, result->type, NULL);
+    }
+    return true;
+}
+
+void draft_analyze_insert(Task *task, Errand *errand)
+{
+    draft_analyze_query(task, errand);
+    errand->into = (WriteTarget){task->table, task->analysis->columns, .replaces_all = false};
+}
+
 char *draft_query_text(const Task *task)
 {
     const char *query = task->text + task->statement->query_offset;

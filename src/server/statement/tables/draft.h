@@ -33,6 +33,12 @@ extern const Stage draft_read_file[];
 /* A stage: analyses the query that ends the statement. */
 void draft_analyze_query(Task *task, Errand *errand);
 
+/* After that: gives the draft the query's columns. */
+bool draft_take_query_columns(Task *task, GError **error);
+
+/* A later stage: analyses the query anew, as a write to task->table. */
+void draft_analyze_insert(Task *task, Errand *errand);
+
 /* The query that ends the statement, fit to stand inside another text. */
 char *draft_query_text(const Task *task);
 

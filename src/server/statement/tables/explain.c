@@ -81,8 +81,9 @@ static bool explain(Task *task, GError **error G_GNUC_UNUSED)
         task_say(task, "Column: %s %s", column->name, type);
     }
     const WriteSpec *write = task->analysis->write;
-    if (write)
-        task_say(task, "Write: %s.%s", write->table->database, write->table->name);
+    g_autofree char *target = write ? table_label(write->table) : NULL;
+    if (target)
+        task_say(task, "Write: %s", target);
     say_sources(task);
     return true;
 }

@@ -25,4 +25,5 @@ void findings_clear(Task *task)
     g_clear_pointer(&findings->measures, g_ptr_array_unref);
     g_clear_pointer(&findings->doomed, g_ptr_array_unref);
     g_clear_pointer(&findings->neighbours, g_ptr_array_unref);
+    g_clear_pointer(&findings->emptied, json_decref);
 }

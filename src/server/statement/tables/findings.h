@@ -25,6 +25,7 @@ typedef struct {
     GPtrArray *measures;       /* stats.c: the cells of the row that measures the columns */
     GPtrArray *doomed;         /* subject.c: the locations to purge */
     GPtrArray *neighbours;     /* purge.c: the Tables whose files a purge must spare */
+    json_t *emptied;           /* delivering.c: an empty array for each partition to truncate */
     Writing *writing;          /* writing.c, which also ends it */
 } Findings;
 

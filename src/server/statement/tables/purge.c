@@ -8,6 +8,7 @@
 
 bool purge_note_tables(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
+    g_clear_pointer(&findings_of(task)->neighbours, g_ptr_array_unref);
     findings_of(task)->neighbours = catalog_list_places(store);
     return true;
 }

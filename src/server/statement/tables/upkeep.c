@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "catalog/catalog.h"
+#include "server/core/manner.h"
 #include "server/statement/tables/committing.h"
+#include "server/statement/tables/delivering.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/moment.h"
 #include "table/iceberg/expire.h"
@@ -15,11 +17,14 @@ static bool find_table(Task *task, Store *store, Privileges wanted, GError **err
     g_autoptr(GError) fault = NULL;
     task->table =
         catalog_open(store, task->viewer, wanted, task->database, statement->name, &fault);
+    if (task->table && statement->kind == STATEMENT_TRUNCATE &&
+        task->table->format != FORMAT_ICEBERG && !table_is_view(task->table))
+        return table_check_readable(task->table, error);
     if (task->table)
         return table_check_own(task->table, error) &&
                (task->table->format == FORMAT_ICEBERG ||
-                error_set(error, ERR_UNSUPPORTED, "%s.%s is read-only: it is not an Iceberg table",
-                          task->database, statement->name));
+                error_set(error, ERR_UNSUPPORTED, "%s.%s is not an Iceberg table", task->database,
+                          statement->name));
     task->settled = statement->tolerant && error_code(fault) == ERR_TABLE_NOT_FOUND;
     if (!task->settled)
         g_propagate_error(error, g_steal_pointer(&fault));
@@ -162,10 +167,41 @@ static bool swap(Task *task, Store *store, GError **error)
     return true;
 }
 
+/* Impala asks for no such consent. */
+static bool check_consent(Task *task, GError **error)
+{
+    const Table *table = task->table;
+    if (table_is_purged(table) || task->statement->force ||
+        manner_of(task_variables(task)).dialect == DIALECT_IMPALA)
+        return true;
+    error_set(error, ERR_INVALID,
+              "Cannot truncate the external table %s.%s, whose files are not its own",
+              table->database, table->name);
+    return error_hint(error, "To delete them, add FORCE, or set '" PURGE_PROPERTY "'='true'.");
+}
+
+static bool bind_partition(Task *task, GError **error)
+{
+    const GPtrArray *partitions = task->statement->partitions;
+    return !partitions->len || spec_bind(partitions->pdata[0], task->table, error);
+}
+
+static const Stage *truncate_by_format(const Task *task)
+{
+    static const Stage iceberg[] = {{.include = committing_open},
+                                    {.on_thread = remove_rows},
+                                    {.include = committing_save},
+                                    {.in_catalog = swap},
+                                    {0}};
+    static const Stage plain[] = {{.on_loop = check_consent},
+                                  {.on_thread = bind_partition},
+                                  {.include = delivering_write},
+                                  {0}};
+    return task->table->format == FORMAT_ICEBERG ? iceberg : plain;
+}
+
 const Stage upkeep_truncate[] = {
-    {.reads_catalog = find_to_truncate}, {.include = committing_open}, {.on_thread = remove_rows},
-    {.include = committing_save},        {.in_catalog = swap},         {0},
-};
+    {.reads_catalog = find_to_truncate}, {.choose = truncate_by_format}, {0}};
 
 static bool find_to_expire(Task *task, Store *store, GError **error)
 {

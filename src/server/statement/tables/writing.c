@@ -5,6 +5,7 @@
 #include "server/core/write_limits.h"
 #include "server/run/turns.h"
 #include "server/statement/tables/committing.h"
+#include "server/statement/tables/delivering.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/loaded.h"
 #include "table/iceberg/evolve.h"
@@ -12,6 +13,16 @@
 struct Writing {
     WriteOrder order;
 };
+
+const WriteSpec *writing_spec(const Task *task)
+{
+    return task->analysis->write;
+}
+
+const TableChange *writing_change(const Task *task)
+{
+    return &task->reply->change;
+}
 
 static bool is_blind(const Task *task)
 {
@@ -113,6 +124,8 @@ static const Stage *check_if_foreign(const Task *task)
 {
     static const Stage stages[] = {{.on_thread = check_target}, {0}};
     const Table *table = task->table;
+    if (table->format != FORMAT_ICEBERG)
+        return delivering_check;
     return table->managed && !json_object_get(table->properties, HANDED_OVER_PROPERTY) ? NULL
                                                                                        : stages;
 }
@@ -204,6 +217,9 @@ static const Stage *commit_if_changed(const Task *task)
         {.choose = land},
         {0},
     };
+    static const Stage plain[] = {{.include = loaded_check}, {.include = delivering_write}, {0}};
+    if (task->table->format != FORMAT_ICEBERG)
+        return plain;
     return changes_nothing(task) ? loaded_check : stages;
 }
 

@@ -12,6 +12,9 @@ extern const Stage writing_statement[];
  */
 extern const Stage writing_execute[];
 
+const WriteSpec *writing_spec(const Task *task);
+const TableChange *writing_change(const Task *task);
+
 /* An edit, for on_files: those files become a snapshot of task->commit->metadata. */
 bool writing_apply(Task *task, GError **error);
 

@@ -33,27 +33,26 @@ void orc_prepare_module(void)
     g_setenv("TZDIR", TZFILE_FOLDER, TRUE);
 }
 
-static const Decoder *load_decoder(GError **error)
+const void *orc_module_find(const char *name, GError **error)
 {
-    static const Decoder *decoder;
-    if (decoder)
-        return decoder;
-    g_autofree char *path = beside_program(MODULE_FILE);
-    if (!file_exists(path)) {
+    static void *module;
+    g_autofree char *path = module ? NULL : beside_program(MODULE_FILE);
+    if (!module && !file_exists(path)) {
         error_set(error, ERR_UNSUPPORTED, "this build of Penstock has no ORC module");
         error_hint(error, "Build it where micromamba is installed, or with --with-orc.");
         return NULL;
     }
-    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!module || !(decoder = dlsym(module, "orc_decoder")))
+    module = module ? module : dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const void *found = module ? dlsym(module, name) : NULL;
+    if (!found)
         error_set(error, ERR_UNSUPPORTED, "the ORC module cannot be loaded: %s", dlerror());
-    return decoder;
+    return found;
 }
 
 static bool open_file(const char *path, const ReadOptions *options, StoredFile *file,
                       GError **error)
 {
-    const Decoder *decoder = load_decoder(error);
+    const Decoder *decoder = orc_module_find("orc_decoder", error);
     if (decoder)
         return decoded_open(&format, decoder, path, options, file, error);
     g_prefix_error(error, "Cannot read %s: ", options->table ? options->table : path);

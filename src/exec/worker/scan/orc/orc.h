@@ -7,3 +7,6 @@ extern const Scanner orc_scanner;
 
 /* Call it before the sandbox closes, and before there are other threads. */
 void orc_prepare_module(void);
+
+/* One of the module's exports. An error gives only the cause. */
+const void *orc_module_find(const char *name, GError **error);

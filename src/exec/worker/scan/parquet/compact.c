@@ -141,7 +141,7 @@ static void put_byte(GByteArray *out, uint8_t byte)
     g_byte_array_append(out, &byte, 1);
 }
 
-static void put_varint(GByteArray *out, uint64_t value)
+void compact_put_varint(GByteArray *out, uint64_t value)
 {
     for (; value >= 0x80; value >>= 7)
         put_byte(out, (uint8_t)value | 0x80);
@@ -150,7 +150,7 @@ static void put_varint(GByteArray *out, uint64_t value)
 
 static void put_integer(GByteArray *out, int64_t value)
 {
-    put_varint(out, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
+    compact_put_varint(out, (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0));
 }
 
 /* The long form, which does not depend on the field before. */
@@ -175,7 +175,7 @@ void compact_put_i64(GByteArray *out, int id, int64_t value)
 void compact_put_bytes(GByteArray *out, int id, CompactBytes bytes)
 {
     compact_put_field(out, id, COMPACT_BINARY);
-    put_varint(out, bytes.length);
+    compact_put_varint(out, bytes.length);
     g_byte_array_append(out, bytes.at, bytes.length);
 }
 
@@ -184,11 +184,32 @@ void compact_put_text(GByteArray *out, int id, const char *text)
     compact_put_bytes(out, id, (CompactBytes){(const uint8_t *)text, strlen(text)});
 }
 
-void compact_put_structs(GByteArray *out, int id, size_t count)
+static void put_list(GByteArray *out, int id, CompactType of, size_t count)
 {
     compact_put_field(out, id, COMPACT_LIST);
-    put_byte(out, LONG_LIST << 4 | COMPACT_STRUCT);
-    put_varint(out, count);
+    put_byte(out, LONG_LIST << 4 | of);
+    compact_put_varint(out, count);
+}
+
+void compact_put_structs(GByteArray *out, int id, size_t count)
+{
+    put_list(out, id, COMPACT_STRUCT, count);
+}
+
+void compact_put_i32s(GByteArray *out, int id, const int32_t *values, size_t count)
+{
+    put_list(out, id, COMPACT_I32, count);
+    for (size_t i = 0; i < count; i++)
+        put_integer(out, values[i]);
+}
+
+void compact_put_texts(GByteArray *out, int id, const GPtrArray *texts)
+{
+    put_list(out, id, COMPACT_BINARY, texts->len);
+    for (guint i = 0; i < texts->len; i++) {
+        compact_put_varint(out, strlen(texts->pdata[i]));
+        g_byte_array_append(out, texts->pdata[i], strlen(texts->pdata[i]));
+    }
 }
 
 void compact_put_stop(GByteArray *out)

@@ -58,12 +58,15 @@ void compact_skip(Compact *in, CompactField field);
 /* Skips a union, and gives the id of its member. */
 int compact_choice(Compact *in);
 
+void compact_put_varint(GByteArray *out, uint64_t value);
 void compact_put_field(GByteArray *out, int id, CompactType type);
 void compact_put_i32(GByteArray *out, int id, int32_t value);
 void compact_put_i64(GByteArray *out, int id, int64_t value);
 void compact_put_bytes(GByteArray *out, int id, CompactBytes bytes);
 void compact_put_text(GByteArray *out, int id, const char *text);
 void compact_put_structs(GByteArray *out, int id, size_t count);
+void compact_put_i32s(GByteArray *out, int id, const int32_t *values, size_t count);
+void compact_put_texts(GByteArray *out, int id, const GPtrArray *texts);
 void compact_put_stop(GByteArray *out);
 
 /* Copies the field that `in` has just moved to. */

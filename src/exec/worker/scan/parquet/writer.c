@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#define VERSION(major, minor) ((major)*1000 + (minor))
+#include "exec/worker/scan/parquet/footer.h"
 
-enum { PAIR_KEY = 1, PAIR_VALUE };
+#define VERSION(major, minor) ((major)*1000 + (minor))
 
 typedef enum {
     MARK_HIVE_ZONE,

@@ -1,4 +1,4 @@
-/* The module's one export: a Decoder on the Apache ORC library. */
+/* The module's Decoder, on the Apache ORC library. */
 #include <algorithm>
 #include <orc/OrcFile.hh>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "exec/worker/write/codec.h"
+#include "exec/worker/write/format/codec.h"
 
 #include <snappy-c.h>
 #include <string.h>
@@ -9,6 +9,27 @@
 
 #define GZIP_WINDOW (MAX_WBITS + 16)
 #define GZIP_MEMORY_LEVEL 8
+
+static const char *const names[] = {[CODEC_NONE] = "uncompressed",
+                                    [CODEC_SNAPPY] = "snappy",
+                                    [CODEC_GZIP] = "gzip",
+                                    [CODEC_ZSTD] = "zstd"};
+
+bool codec_find(const char *name, PageCodec *codec)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (names[i] && g_ascii_strcasecmp(name, names[i]) == 0) {
+            *codec = (PageCodec)i;
+            return true;
+        }
+    *codec = CODEC_NONE;
+    return g_ascii_strcasecmp(name, "none") == 0;
+}
+
+const char *codec_name(PageCodec codec)
+{
+    return names[codec];
+}
 
 bool codec_unpack(PageCodec codec, const guint8 *packed, size_t length, GByteArray *plain)
 {
