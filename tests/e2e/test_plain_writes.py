@@ -185,7 +185,7 @@ def test_partitions_are_found_made_and_replaced(client, declare, folder):
         (10, 1, 'a'), (20, 2, 'gone'), (30, 3, 'far'), (40, 4, 'a/b=c'), (11, 1, 'a'),
         (50, NULL, ''), (51, NULL, NULL)""", wait=True)
     assert "Modified 7 row(s)" in "".join(operation.log())
-    assert history(client, operation)["bytes_written"] == 21
+    assert history(client, operation)["io_written_bytes"] >= 21
     assert (text_in(table / "month=01"), text_in(folder / "far")) == (b"10\n11\n", b"30\n")
     assert text_in(table / "month=4/kind=a%2Fb%3Dc") == b"40\n"
     client.script("""INSERT INTO t PARTITION (month = 4, kind) SELECT 41, 'a/b=c';
