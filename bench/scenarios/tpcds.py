@@ -38,6 +38,8 @@ def with_intervals(sql: str) -> str:
 
 def standard(sql: str) -> str:
     """In the spelling that DuckDB and Trino share."""
+    sql = sql.replace("order by item_id\n         ,ss_", "order by 1, ss_")
+    sql = sql.replace("w_warehouse_name, d_week_seq\nlimit", "w_warehouse_name, 3 limit")
     sql = re.sub(r"(?i)(?<!cast\()(?<!cast \()('\d{4}-\d\d?-\d\d?')", r"CAST(\1 AS DATE)", sql)
     return re.sub(r"(?i)\b(at|returns)\b", r'"\1"', with_intervals(sql)).replace("`", '"')
 

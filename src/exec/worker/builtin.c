@@ -4,6 +4,7 @@
 #include "exec/worker/runtime/render.h"
 #include "exec/worker/scan/iceberg/facts.h"
 #include "exec/worker/udf/average.h"
+#include "exec/worker/udf/cut.h"
 #include "exec/worker/udf/functions.h"
 #include "exec/worker/udf/impala/functions.h"
 #include "exec/worker/udf/types.h"
@@ -64,7 +65,8 @@ static bool register_all(duckdb_connection connection, GError **error)
     };
     bool registered = register_cast(connection, DUCKDB_TYPE_BLOB, DUCKDB_TYPE_VARCHAR) &&
                       register_cast(connection, DUCKDB_TYPE_VARCHAR, DUCKDB_TYPE_BLOB) &&
-                      udf_register_histogram(connection) && udf_register_average(connection);
+                      udf_register_histogram(connection) && udf_register_average(connection) &&
+                      udf_register_cut(connection);
     for (size_t i = 0; registered && i < G_N_ELEMENTS(lists); i++)
         registered = udf_register(connection, lists[i]);
     return registered || error_set(error, ERR_INTERNAL, "The engine refused a built-in function");

@@ -5,9 +5,10 @@
 #include "exec/worker/udf/average.h"
 
 #include <duckdb.hpp>
-#include <duckdb/catalog/catalog.hpp>
 #include <duckdb/function/aggregate_function.hpp>
 #include <duckdb/parser/parsed_data/create_aggregate_function_info.hpp>
+
+#include "exec/worker/udf/native.h"
 
 namespace
 {
@@ -120,18 +121,12 @@ template <class INTEGER> AggregateFunction mean_of(const LogicalType &type)
 
 bool udf_register_average(duckdb_connection connection)
 {
-    try {
+    return udf_register_native<CreateAggregateFunctionInfo>(connection, [] {
         AggregateFunctionSet overloads("hive_avg");
         overloads.AddFunction(mean_of<int8_t>(LogicalType::TINYINT));
         overloads.AddFunction(mean_of<int16_t>(LogicalType::SMALLINT));
         overloads.AddFunction(mean_of<int32_t>(LogicalType::INTEGER));
         overloads.AddFunction(mean_of<int64_t>(LogicalType::BIGINT));
-        CreateAggregateFunctionInfo entry(overloads);
-        ClientContext &context = *reinterpret_cast<Connection *>(connection)->context;
-        context.RunFunctionInTransaction(
-            [&] { Catalog::GetSystemCatalog(context).CreateFunction(context, entry); });
-        return true;
-    } catch (const std::exception &) {
-        return false;
-    }
+        return overloads;
+    });
 }

@@ -24,12 +24,11 @@ const char *print_as_text(Build *build, const char *sql, DataType from)
 static const char *to_text(Build *build, const char *sql, DataType from, DataType type)
 {
     sql = print_as_text(build, sql, from);
-    bool fits = type_fits_length(from, type);
-    if (type.precision && !fits)
-        sql = build_text(build, "\"left\"(%s, %d)", sql, type.precision);
-    if (type.kind == TYPE_CHAR && !(fits && from.kind == TYPE_CHAR))
-        sql = build_text(build, "rtrim(%s, ' ')", sql);
-    return sql;
+    bool is_char = type.kind == TYPE_CHAR;
+    if (!type.precision || (type_fits_length(from, type) && (!is_char || from.kind == TYPE_CHAR)))
+        return sql;
+    return build_text(build, "hive_cut(%s, %d, %s)", sql, type.precision,
+                      is_char ? "true" : "false");
 }
 
 /* Java keeps the low bits of a BIGINT. */
