@@ -61,6 +61,7 @@ static void yyerror(Parse *parse, const char *message);
 
 /* Unreserved. They must stay last, and be listed in the rule of that name. */
 %token <token> K_ACTIVATE "ACTIVATE" K_ACTIVE "ACTIVE" K_ADD "ADD" K_ADMIN "ADMIN" K_ADVISE "ADVISE"
+%token <token> K_AGGREGATE "AGGREGATE" K_ANALYTIC "ANALYTIC"
 %token <token> K_AFTER "AFTER" K_ALL "ALL" K_ALLOC_FRACTION "ALLOC_FRACTION" K_ANALYZE "ANALYZE"
 %token <token> K_APPLY "APPLY" K_AS "AS" K_ASC "ASC" K_BACKUP "BACKUP" K_BETWEEN "BETWEEN"
 %token <token> K_BUCKETS "BUCKETS" K_BY "BY" K_CASCADE "CASCADE" K_CATALOGS "CATALOGS"
@@ -807,7 +808,7 @@ catalog_question:
     | "SHOW" databases pattern { S->kind = STATEMENT_SHOW_DATABASES; }
     | "SHOW" "TABLES" in_database pattern { S->kind = STATEMENT_SHOW_TABLES; }
     | "SHOW" "VIEWS" in_database pattern { S->kind = STATEMENT_SHOW_VIEWS; }
-    | "SHOW" "FUNCTIONS" pattern { S->kind = STATEMENT_SHOW_FUNCTIONS; }
+    | "SHOW" function_kind "FUNCTIONS" in_database pattern { S->kind = STATEMENT_SHOW_FUNCTIONS; }
     | "SHOW" "COLUMNS" within table in_database pattern { S->kind = STATEMENT_SHOW_COLUMNS; }
     | "SHOW" "TBLPROPERTIES" table shown_property { S->kind = STATEMENT_SHOW_PROPERTIES; }
     | "SHOW" "CREATE" "TABLE" table { S->kind = STATEMENT_SHOW_CREATE_TABLE; }
@@ -825,6 +826,7 @@ describe: "DESCRIBE" | "DESC" ;
 detail: "FORMATTED" { S->detailed = true; } | "EXTENDED" { S->detailed = S->extended = true; } ;
 within: "IN" | "FROM" ;
 in_database: %empty | within database ;
+function_kind: %empty | "AGGREGATE" { S->name = "aggregate"; } | "ANALYTIC" { S->name = "analytic"; } ;
 databases: "DATABASES" | "SCHEMAS" ;
 pattern: %empty | text { S->value = $1.text; } | "LIKE" text { S->value = $2.text; } ;
 table_pattern: name | STRING { PHRASE($$, parse_folded_string(parse, $1)); } ;
@@ -913,6 +915,7 @@ reserved:
 
 unreserved:
     "ACTIVATE" | "ACTIVE" | "ADD" | "ADMIN" | "ADVISE" | "AFTER" | "ALL" | "ALLOC_FRACTION"
+    | "AGGREGATE" | "ANALYTIC"
     | "ANALYZE" | "APPLY" | "AS" | "ASC" | "BACKUP" | "BETWEEN" | "BUCKETS" | "BY" | "CASCADE"
     | "CATALOGS" | "CHANGE" | "CLUSTERED" | "COLLECTION" | "COLUMNS" | "COMMENT" | "COMPUTE"
     | "CORES" | "CRON" | "CURRENT" | "DATA" | "DATABASE" | "DATABASES" | "DBPROPERTIES" | "DEFAULT"

@@ -168,7 +168,7 @@ def test_an_idle_query_and_an_idle_session_time_out(serve):
     left = start_with(client, SMALL, QUERY_TIMEOUT_S="1")
     watched = start_with(client, SMALL, QUERY_TIMEOUT_S="1")
     assert b"unmanaged_parallelism" in until(lambda: ask_about(watched, "GetExecSummary").get(8))
-    until(lambda: watched.state() and (live(admin, watched) or {}).get("queue_ms", 0) > 1200)
+    until(lambda: watched.state() is not None and live(admin, watched)["queue_ms"] > 1200)
     first.rows()
     assert watched.rows() == SMALL_ROWS
     with fails("1 seconds of client inactivity, its QUERY_TIMEOUT_S"):

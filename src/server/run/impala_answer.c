@@ -38,6 +38,24 @@ static const struct {
     [STATEMENT_REVOKE] = {"Privilege(s) have been revoked.", NULL},
 };
 
+/* Where only the names differ. */
+static const char *const column_names[STATEMENT_KINDS] = {
+    [STATEMENT_DESCRIBE] = "name,type,comment", [STATEMENT_EXPLAIN] = "Explain String",
+    [STATEMENT_SHOW_TABLES] = "name",           [STATEMENT_SHOW_VIEWS] = "name",
+    [STATEMENT_SHOW_CREATE_TABLE] = "result",   [STATEMENT_SHOW_CREATE_VIEW] = "result",
+    [STATEMENT_SHOW_ROLES] = "role_name",       [STATEMENT_SHOW_CURRENT_ROLES] = "role_name",
+};
+
+static void rename_columns(GPtrArray *columns, const char *list)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (guint i = 0; i < columns->len && g_strv_length(names) == columns->len; i++) {
+        Column *column = columns->pdata[i];
+        g_free(column->name);
+        column->name = g_strdup(names[i]);
+    }
+}
+
 static bool has_summary(const Task *task)
 {
     return task->dialect == DIALECT_IMPALA && task->statement && !task->statement->explain &&
@@ -116,9 +134,12 @@ static void reword_missing_table(const Task *task)
 
 void impala_answer_finish(Task *task, bool committed)
 {
+    if (task->dialect != DIALECT_IMPALA || !task->statement)
+        return;
+    if (task->columns && column_names[task->statement->kind])
+        rename_columns(task->columns, column_names[task->statement->kind]);
     if (!task->error && has_summary(task) && !batch_rows(task->rows))
         summarize(task, committed);
-    if (task->error && task->dialect == DIALECT_IMPALA && task->statement &&
-        error_code(task->error) == ERR_TABLE_NOT_FOUND)
+    if (task->error && error_code(task->error) == ERR_TABLE_NOT_FOUND)
         reword_missing_table(task);
 }

@@ -124,6 +124,20 @@ static const StatementType *const types[STATEMENT_KINDS] = {
     [STATEMENT_BACKUP] = &backup_statement,
 };
 
+/* Those that answer in another shape there. */
+static const StatementType *const impala_types[STATEMENT_KINDS] = {
+    [STATEMENT_DESCRIBE_DATABASE] = ON_TABLES(impala_describe_database),
+    [STATEMENT_SHOW_DATABASES] = ON_TABLES(impala_show_databases),
+    [STATEMENT_SHOW_FUNCTIONS] = ON_TABLES(impala_show_functions),
+    [STATEMENT_SHOW_PARTITIONS] = ON_TABLES(stats_show_table),
+};
+
+static const StatementType *type_of(const Statement *statement, SqlDialect dialect)
+{
+    const StatementType *own = dialect == DIALECT_IMPALA ? impala_types[statement->kind] : NULL;
+    return own ? own : types[statement->kind];
+}
+
 /* A text on its way to being a statement. */
 typedef struct {
     GByteArray *bytes;
@@ -183,7 +197,7 @@ static bool become_statement(Task *task, GError **error)
     Statement *statement = g_steal_pointer(&draft->statement);
     g_free(task->text);
     task->text = g_steal_pointer(&draft->text);
-    stages_become(task, types[statement->kind], statement);
+    stages_become(task, type_of(statement, task->dialect), statement);
     return !*error;
 }
 
@@ -223,7 +237,7 @@ static Task *make_task(Server *server, Operation *operation, Draft *draft, GErro
     }
     if (!parse(draft, error))
         return NULL;
-    const StatementType *type = types[draft->statement->kind];
+    const StatementType *type = type_of(draft->statement, operation->dialect);
     return task_new(server, operation, type, g_steal_pointer(&draft->statement), draft->text);
 }
 

@@ -64,10 +64,24 @@ static bool is_wanted(const Listing *listing, Principal holder)
     return viewer->admin || grants_act_as(listing->store, viewer, holder);
 }
 
+/* A grant on a database covers its tables, and one on a table its columns. */
+static void add_impala_grant(Task *task, const Grant *grant)
+{
+    g_autofree char *privilege = g_ascii_strdown(grant->privilege, -1);
+    g_autofree char *time = g_strdup_printf("%" G_GINT64_FORMAT, grant->time / 1000);
+    task_add_row(task, "ttttttttttit", principal_kind_name(grant->principal.kind),
+                 grant->principal.name, grant->database, *grant->table ? grant->table : "*", "*",
+                 "", "", "", "", privilege, false, time);
+}
+
 static void add_grant(const Grant *grant, void *data)
 {
     const Listing *listing = data;
-    if (is_wanted(listing, grant->principal))
+    if (!is_wanted(listing, grant->principal))
+        return;
+    if (listing->task->dialect == DIALECT_IMPALA)
+        add_impala_grant(listing->task, grant);
+    else
         task_add_row(listing->task, "tttttttilt", grant->database, grant->table, "", "",
                      grant->principal.name, principal_kind_name(grant->principal.kind),
                      grant->privilege, false, grant->time / 1000, grant->grantor);
@@ -75,12 +89,19 @@ static void add_grant(const Grant *grant, void *data)
 
 static bool list_grants(Task *task, Store *store, GError **error)
 {
+    static const char *const layouts[] = {
+        [DIALECT_HIVE] = "database string,table string,partition string,column string,"
+                         "principal_name string,principal_type string,privilege string,"
+                         "grant_option boolean,grant_time bigint,grantor string",
+        [DIALECT_IMPALA] =
+            "principal_type string,principal_name string,database string,"
+            "table string,column string,uri string,storage_type string,storage_uri string,"
+            "udf string,privilege string,grant_option boolean,create_time string",
+    };
     const Statement *statement = task->statement;
     if (!check_principal(task, store, error))
         return false;
-    task_set_columns(task, "database string,table string,partition string,column string,"
-                           "principal_name string,principal_type string,privilege string,"
-                           "grant_option boolean,grant_time bigint,grantor string");
+    task_set_columns(task, layouts[task->dialect]);
     Listing listing = {task, store};
     if (statement->database || statement->name)
         grants_scan(store, task->database, statement->name ? statement->name : "", add_grant,

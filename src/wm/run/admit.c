@@ -117,7 +117,7 @@ static char *queue_overflow(Scheduler *scheduler, const Query *query)
 
 static char *refused_request(const Scheduler *scheduler, const Identity *identity)
 {
-    if (!admit_find_pool(scheduler, identity->requested_pool))
+    if (!admit_find_pool(scheduler, route_requested_pool(scheduler->plan, identity)))
         return g_strdup_printf("Query rejected: the requested pool %s is not in resource plan %s",
                                identity->requested_pool, scheduler->plan->name);
     return g_strdup_printf("Query rejected: no mapping gives user %s the requested pool %s",

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define ROOT "root."
+
 char *route_unquote(const char *value)
 {
     if (!value)
@@ -68,13 +70,21 @@ static void consider(Search *search, Entity entity, const char *name)
         search->granted = mapping->pool;
 }
 
+const char *route_requested_pool(const Plan *plan, const Identity *identity)
+{
+    const char *path = identity->requested_pool;
+    bool has_root = path && g_str_has_prefix(path, ROOT) && !plan_pool(plan, path);
+    return has_root ? path + strlen(ROOT) : path;
+}
+
 static bool find_route(const Plan *plan, const Identity *identity, Route *route, GArray *matches)
 {
     *route = (Route){0};
     if (!plan)
         return true;
 
-    Search search = {.plan = plan, .requested = identity->requested_pool, .matches = matches};
+    Search search = {
+        .plan = plan, .requested = route_requested_pool(plan, identity), .matches = matches};
     consider(&search, ENTITY_USER, identity->user);
     consider(&search, ENTITY_APPLICATION, identity->application);
     for (char **group = identity->groups; *group; group++)

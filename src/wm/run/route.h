@@ -23,6 +23,9 @@ void identity_init(Identity *identity, const char *user, char *const *groups,
                    const char *application, const char *requested_pool);
 void identity_clear(Identity *identity);
 
+/* The names of Impala's pools start with "root.", which a plan's need not. */
+const char *route_requested_pool(const Plan *plan, const Identity *identity);
+
 /*
  * `plan` may be NULL. Returns false if the query asks for a pool that it may not have; *route is
  * then where it would go without asking.

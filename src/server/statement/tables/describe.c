@@ -29,6 +29,8 @@ static void add_columns(Task *task, bool with_header, guint first, guint end)
 {
     if (with_header)
         task_add_row(task, "ttt", "# col_name", "data_type", "comment");
+    if (with_header && task->dialect == DIALECT_IMPALA)
+        add_fact(task, "", NULL);
     for (guint i = first; i < end; i++) {
         const Column *column = task->table->columns->pdata[i];
         g_autofree char *type = datatype_format(column->type);
@@ -195,6 +197,8 @@ static void add_details(Task *task)
     else
         add_table_facts(task);
     if (table->format == FORMAT_VIEW) {
+        if (task->dialect == DIALECT_IMPALA)
+            add_heading(task, "# Storage Information");
         add_heading(task, "# View Information");
         add_fact(task, "Original Query:", table->view_text);
         add_fact(task, "Default Database:", table->view_database);
@@ -210,6 +214,8 @@ static void add_transforms(Task *task)
     if (fields->len) {
         add_heading(task, "# Partition Transform Information");
         add_fact(task, "# col_name", "transform_type");
+        if (task->dialect == DIALECT_IMPALA)
+            add_fact(task, "", NULL);
     }
     for (guint i = 0; i < fields->len; i++) {
         PartitionClause field = g_array_index(fields, PartitionClause, i);
@@ -236,6 +242,11 @@ static bool is_extended(const Task *task)
     return task->statement->extended && task->dialect == DIALECT_HIVE;
 }
 
+static bool lists_only_columns(const Task *task)
+{
+    return task->dialect == DIALECT_IMPALA && !task->statement->detailed;
+}
+
 static void describe(Task *task)
 {
     const Table *table = task->table;
@@ -243,7 +254,7 @@ static void describe(Task *task)
     task_set_columns(task, "col_name string,data_type string,comment string");
     bool formatted = detailed && !is_extended(task);
     add_columns(task, formatted, 0, formatted ? table_data_columns(table) : table->columns->len);
-    if (table->partition_keys) {
+    if (table->partition_keys && !lists_only_columns(task)) {
         add_heading(task, "# Partition Information");
         add_columns(task, true, table_data_columns(table), table->columns->len);
     }
@@ -261,7 +272,7 @@ static bool describe_unless_files_count(Task *task, Store *store, GError **error
             g_prefix_error(error, "[TABLE_OR_VIEW_NOT_FOUND] ");
         return false;
     }
-    if (table_is_materialized(task->table))
+    if (table_is_materialized(task->table) && !lists_only_columns(task))
         materialized_look_up(task, store);
     task->settled = !findings_of(task)->sources &&
                     (!task->table->location ||
@@ -331,7 +342,8 @@ static bool show_definition(Task *task, GError **error)
                                           !path_lies_in(table->location, task->warehouse_dir),
                                           iceberg_is_declared(findings->metadata))
                : print_definition(table);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", of_view ? 1 : -1);
+    g_auto(GStrv) lines =
+        g_strsplit(text, "\n", of_view || task->dialect == DIALECT_IMPALA ? 1 : -1);
     task_set_columns(task, "createtab_stmt string");
     for (char **line = lines; *line; line++)
         task_add_row(task, "t", *line);

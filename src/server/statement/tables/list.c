@@ -68,7 +68,14 @@ static bool show_functions(Task *task, GError **error)
     return show_matching(task, "tab_name string", names, error);
 }
 
-const Stage list_functions[] = {{.on_thread = show_functions}, {0}};
+/* Only Impala's form names a database or a kind. */
+static const Stage *choose_functions(const Task *task)
+{
+    static const Stage all[] = {{.on_thread = show_functions}, {0}};
+    return task->statement->database || task->statement->name ? impala_show_functions : all;
+}
+
+const Stage list_functions[] = {{.choose = choose_functions}, {0}};
 
 static bool show_function(Task *task, GError **error)
 {

@@ -22,3 +22,4 @@ extern const Stage list_databases[], list_tables[], list_columns[], list_functio
     list_function[], list_catalogs[];
 extern const Stage extended_show[];
 extern const Stage explain_query[];
+extern const Stage impala_show_databases[], impala_describe_database[], impala_show_functions[];

@@ -10,6 +10,7 @@
 #include "sql/print.h"
 #include "store/statistics.h"
 #include "table/format.h"
+#include "table/iceberg/declared.h"
 
 /* Each row starts with its kind and a count of rows. Then come keys, or each column's measures. */
 enum { CELL_KIND, CELL_ROWS, FIRST_DETAIL };
@@ -278,37 +279,63 @@ static bool drop(Task *task, Store *store, GError **error)
 const Stage stats_drop[] = {
     {.reads_catalog = find_to_measure}, {.on_loop = guard}, {.in_catalog = drop}, {0}};
 
-/* The total has no name or location. */
-static void add_holding(Task *task, const Holding *holding)
+/* Impala shows the keys of a table that was partitioned as in Hive, however it is stored. */
+static GPtrArray *shown_keys(const Task *task)
 {
-    Findings *findings = findings_of(task);
-    g_auto(GStrv) values =
-        holding->name && !findings->metadata ? partition_name_values(holding->name) : NULL;
+    const IcebergMetadata *metadata = findings_of(task)->metadata;
+    const DataType text = {.kind = TYPE_STRING};
+    GPtrArray *keys = columns_new();
+    for (guint i = 0; !metadata && i < task->table->partition_keys; i++)
+        columns_add(keys, partition_key(task->table, i)->name, text, NULL);
+    if (metadata && task->dialect == DIALECT_IMPALA && iceberg_has_hive_keys(metadata))
+        for (guint i = 0; i < metadata->spec->count; i++)
+            columns_add(keys, iceberg_key_column(metadata, i)->name, text, NULL);
+    return keys;
+}
+
+/* The total has no name or location. */
+static void add_holding(Task *task, const Holding *holding, guint keys)
+{
+    bool in_impala = task->dialect == DIALECT_IMPALA;
+    const char *name = holding->name;
+    g_auto(GStrv) values = name && keys ? partition_name_values(name) : NULL;
     g_autofree char *size = inventory_size_text(holding->bytes);
     BatchColumn *cell = task->rows->columns;
-    for (guint i = 0; i < task->table->partition_keys; i++) {
+    for (guint i = 0; i < keys; i++) {
         const char *value = values ? values[i] : i ? "" : "Total";
         batch_add_text(cell++, g_str_equal(value, DEFAULT_PARTITION) ? NULL : value);
     }
-    if (findings->metadata && inventory_is_partitioned(task))
-        batch_add_text(cell++, holding->name ? holding->name : "Total");
+    if (!keys && inventory_is_partitioned(task))
+        batch_add_text(cell++, name ? name : "Total");
     batch_add_integer(cell++, holding->rows);
     batch_add_integer(cell++, holding->files);
     batch_add_text(cell++, size);
-    batch_add_text(cell++, holding->name ? formats[task->table->format].name : "");
-    batch_add_text(cell, holding->name ? holding->location : "");
+    if (in_impala) {
+        batch_add_text(cell++, name ? "NOT CACHED" : "0B");
+        batch_add_text(cell++, name ? "NOT CACHED" : "");
+    }
+    batch_add_text(cell++, name ? formats[task->table->format].name : "");
+    if (in_impala)
+        batch_add_text(cell++, name ? "false" : "");
+    batch_add_text(cell, name ? holding->location : "");
     task_end_row(task);
 }
 
 static bool show_table(Task *task, Store *store, GError **error)
 {
     Findings *findings = findings_of(task);
-    task_set_columns(task, "#Rows bigint,#Files bigint,Size string,Format string,Location string");
-    GPtrArray *columns = columns_new();
-    for (guint i = 0; i < task->table->partition_keys; i++)
-        columns_add(columns, partition_key(task->table, i)->name, (DataType){.kind = TYPE_STRING},
-                    NULL);
-    if (findings->metadata && inventory_is_partitioned(task))
+    if (task->statement->kind == STATEMENT_SHOW_PARTITIONS && !inventory_is_partitioned(task))
+        return error_set(error, ERR_INVALID, "Table is not partitioned: %s.%s", task->database,
+                         task->statement->name);
+    task_set_columns(task,
+                     task->dialect == DIALECT_IMPALA
+                         ? "#Rows bigint,#Files bigint,Size string,Bytes Cached string,"
+                           "Cache Replication string,Format string,Incremental stats string,"
+                           "Location string"
+                         : "#Rows bigint,#Files bigint,Size string,Format string,Location string");
+    GPtrArray *columns = shown_keys(task);
+    guint keys = columns->len;
+    if (!keys && inventory_is_partitioned(task))
         columns_add(columns, "Partition", (DataType){.kind = TYPE_STRING}, NULL);
     g_ptr_array_extend_and_steal(columns, task->columns);
     batch_free(task->rows);
@@ -317,10 +344,10 @@ static bool show_table(Task *task, Store *store, GError **error)
 
     inventory_count_rows(task, store, error);
     for (guint i = 0; i < findings->holdings->len; i++)
-        add_holding(task, findings->holdings->pdata[i]);
+        add_holding(task, findings->holdings->pdata[i], keys);
     Holding total = inventory_total(findings->holdings);
     if (inventory_is_partitioned(task))
-        add_holding(task, &total);
+        add_holding(task, &total, keys);
     return true;
 }
 
