@@ -22,7 +22,7 @@ SELECT who, sum(amount) FROM sales WHERE amount >= ${hiveconf:least} GROUP BY wh
 def load():
     hook = HiveCliHook()
     frame = pandas.DataFrame({"who": ["ann", "ann", "bob"], "amount": [1.5, 2.0, 0.25]})
-    hook.load_df(frame, "sales", recreate=True)
+    hook.load_df(frame, "sales", field_dict={"who": "STRING", "amount": "DOUBLE"}, recreate=True)
     (DATA / "people.csv").write_text("ann;31\nbob;42\n")
     hook.load_file(str(DATA / "people.csv"), "people", delimiter=";",
                    field_dict={"who": "STRING", "age": "INT"}, partition={"ds": "2024-01-02"})

@@ -188,7 +188,7 @@ static bool take_query(Task *task, GError **error)
 /* A temporary view reads with the rights of its session. */
 static bool guard_view(Task *task, GError **error)
 {
-    return subject_require_admin(task, error);
+    return task->statement->temporary || subject_require_admin(task, error);
 }
 
 const Stage create_view[] = {
