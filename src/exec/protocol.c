@@ -69,7 +69,9 @@ LAYOUT(Manner, NULL,
     CHOICE(Manner, dialect, DIALECT_COUNT),
     PLAIN(Manner, simple_patterns),
     PLAIN(Manner, quoted_names),
-    PLAIN(Manner, strict_timestamps));
+    PLAIN(Manner, strict_timestamps),
+    PLAIN(Manner, utf8_mode),
+    PLAIN(Manner, local_unix_time));
 
 LAYOUT(Viewer, NULL,
     PLAIN(Viewer, user),
@@ -216,6 +218,7 @@ LAYOUT(AnalyzeRequest, NULL,
     PART(AnalyzeRequest, into, WriteTarget, OR_NULL),
     PLAIN(AnalyzeRequest, remote_catalog, OR_NULL),
     PLAIN(AnalyzeRequest, in_full),
+    PLAIN(AnalyzeRequest, for_client),
     PART(AnalyzeRequest, manner, Manner));
 
 LAYOUT(ExecuteRequest, execute_is_coherent,

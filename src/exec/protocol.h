@@ -113,6 +113,7 @@ typedef struct {
     const WriteTarget *into;    /* if not NULL, the query is analysed as a write */
     const char *remote_catalog; /* the cluster's name for our tables; NULL if it is to run here */
     bool in_full;               /* the server wants more than the outline */
+    bool for_client;            /* its rows are the statement's result */
     Manner manner;
 } AnalyzeRequest;
 

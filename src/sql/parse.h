@@ -1,7 +1,6 @@
 /* The state of one parse, and the grammar's actions. Each that can fail sets parse->error. */
 #pragma once
 
-#include "base/manner.h"
 #include "sql/statement.h"
 #include "sql/token.h"
 #include "table/format.h"
@@ -29,8 +28,6 @@ typedef struct {
     const char *text;
     size_t offset;
 } Phrase;
-
-Statement *statement_parse_in(SqlDialect dialect, const char *text, GError **error);
 
 Phrase parse_name(Parse *parse, Token token);
 Phrase parse_path(Parse *parse, Phrase head, Phrase tail);

@@ -1,6 +1,7 @@
 /* One statement, parsed. A query is only recognised here; src/sql/query/ translates it. */
 #pragma once
 
+#include "base/manner.h"
 #include "table/privilege.h"
 #include "table/spec.h"
 #include "table/table.h"
@@ -175,5 +176,6 @@ typedef struct {
 
 /* `text` must be UTF-8. */
 Statement *statement_parse(const char *text, GError **error);
+Statement *statement_parse_in(SqlDialect dialect, const char *text, GError **error);
 void statement_free(Statement *statement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Statement, statement_free)

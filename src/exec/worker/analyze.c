@@ -11,6 +11,7 @@
 #include "exec/worker/shape.h"
 #include "exec/worker/survey.h"
 #include "exec/worker/udf/zones.h"
+#include "sql/query/text/label.h"
 #include "sql/query/translate.h"
 #include "sql/write/write.h"
 #include "table/partition.h"
@@ -141,13 +142,13 @@ static GPtrArray *list_views(const Translation *translation)
 }
 
 /* The reply takes over the translation. */
-static JobReply *describe(const Catalog *catalog, Translation *translation)
+static JobReply *describe(const Catalog *catalog, Translation *translation, SqlDialect form)
 {
     g_autoptr(JobReply) reply = job_reply_new(REPLY_ANALYSIS);
     job_reply_own(reply, translation, (GDestroyNotify)translation_free);
     reply->analysis = (Analysis){
         .venue = reads_only_system(translation) ? VENUE_READER : VENUE_EXECUTOR,
-        .sql = job_reply_own(reply, shape_for_wire(translation), g_free),
+        .sql = job_reply_own(reply, shape_for_wire(translation, form), g_free),
         .marker = translation->marker,
         .columns = translation->columns,
         .views = job_reply_own_list(reply, list_views(translation)),
@@ -188,7 +189,10 @@ static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const Analyze
         hint_at_misprint(query, error);
         return NULL;
     }
-    return describe(&catalog, translation);
+    SqlDialect form = request->for_client ? request->manner.dialect : DIALECT_HIVE;
+    if (form == DIALECT_IMPALA && !translation->write)
+        label_columns(query, translation->columns);
+    return describe(&catalog, translation, form);
 }
 
 /* It runs nothing but the parser, and that is quicker so. */

@@ -59,6 +59,7 @@ static void ask(Task *task)
         .into = errand->into.table ? &errand->into : NULL,
         .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
         .in_full = errand->in_full,
+        .for_client = errand->for_client,
         .manner = manner_of(task_variables(task)),
     };
     Analyzing *analyzing = task->stage_state;
