@@ -6,6 +6,7 @@
 #include "sql/query/bind/hypothetical.h"
 #include "sql/query/bind/term.h"
 #include "sql/query/bind/window.h"
+#include "sql/query/expr/impala.h"
 #include "sql/query/function/call.h"
 
 static bool add_argument(Binder *binder, const Scope *scope, const json_t *node, GPtrArray *values)
@@ -161,7 +162,7 @@ static const Expr *invoke_grouping(Binder *binder, const Scope *scope, const jso
     Scope inner = *scope;
     inner.aliases = ALIASES_HIDDEN;
     const GPtrArray *keys = term_bind_all(binder, &inner, parsed_child(node, "children"));
-    return keys ? grouping_id(binder, scope->grouping, keys) : NULL;
+    return keys ? grouping_id(binder, scope->grouping, keys->len ? keys : NULL) : NULL;
 }
 
 static const Expr *invoke_interval(Binder *binder, const Scope *scope, const json_t *node)
@@ -196,7 +197,10 @@ const Expr *invoke_function(Binder *binder, const Scope *scope, const json_t *no
         return binder_refuse(binder, node, "a function of a database");
     if (json_text_is(node, "class", "WINDOW"))
         return invoke_window(binder, scope, node, &call);
-    if (strcmp(call.name, "grouping") == 0)
+    if (strcmp(call.name, "grouping") == 0 && impala_rules(&binder->build))
+        return expr_cast(&binder->build, invoke_grouping(binder, scope, node),
+                         SIMPLE_TYPE(TYPE_TINYINT));
+    if (strcmp(call.name, "grouping") == 0 || strcmp(call.name, "grouping_id") == 0)
         return invoke_grouping(binder, scope, node);
     FunctionKind kind = function_kind(call.name);
     if (scope->over && (strcmp(call.name, "lead") == 0 || strcmp(call.name, "lag") == 0))

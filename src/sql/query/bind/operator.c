@@ -45,6 +45,8 @@ const Expr *operator_connect(Binder *binder, const Scope *scope, const json_t *n
 {
     const GPtrArray *parts = term_bind_all(binder, scope, parsed_child(node, "children"));
     const char *word = json_text_is(node, "type", "CONJUNCTION_AND") ? "AND" : "OR";
+    if (parts && *word == 'O' && impala_rules(&binder->build))
+        return impala_or(&binder->build, exprs_of(parts));
     return parts ? expr_connect(&binder->build, word, exprs_of(parts)) : NULL;
 }
 
@@ -150,6 +152,14 @@ const Expr *operator_other(Binder *binder, const Scope *scope, const json_t *nod
                : binder_refuse(binder, node, "this operator");
 }
 
+static bool is_signed_number(const Binder *binder, const json_t *node)
+{
+    while (json_flag_of(node, "is_operator") && parsed_count(node, "children") == 1)
+        node = parsed_at(node, "children", 0);
+    const Piece *number = binder_literal(binder, node);
+    return number && number->kind == PIECE_NUMBER;
+}
+
 static const Expr *bind_prefix(Binder *binder, const Scope *scope, const json_t *node,
                                const Piece *symbol)
 {
@@ -161,6 +171,12 @@ static const Expr *bind_prefix(Binder *binder, const Scope *scope, const json_t 
     if (*name == '-' && number == symbol + 1 && number->kind == PIECE_NUMBER)
         return expr_number(&binder->build, build_text(&binder->build, "-%s", number->value));
     const Expr *value = child(binder, scope, node, 0);
+    /* Impala gives a literal its type after all its signs. */
+    if (value && value->literal && *name == '-' && impala_rules(&binder->build) &&
+        is_signed_number(binder, node))
+        return expr_number(&binder->build, *value->literal == '-'
+                                               ? value->literal + 1
+                                               : build_text(&binder->build, "-%s", value->literal));
     return value ? expr_unary(&binder->build, name, value) : NULL;
 }
 
@@ -214,20 +230,6 @@ static bool needs_regrouping(const Binder *binder, const json_t *node)
     return false;
 }
 
-/* In Impala & and | bind as tightly as ^, and the parser has taken them for looser than +. */
-static bool is_misread_for_impala(const Binder *binder, const json_t *node, const Piece *symbol)
-{
-    for (size_t i = 0; i < 2 && word_is(symbol, "& |"); i++) {
-        const json_t *operand = parsed_at(node, "children", i);
-        const Piece *inner = binder_piece(binder, operand);
-        if (inner && inner->enclosing == symbol->enclosing &&
-            parsed_count(operand, "children") == 2 &&
-            word_is(inner, i ? "+ - * / % div ^" : "+ - * / % div"))
-            return true;
-    }
-    return false;
-}
-
 const Expr *operator_symbol(Binder *binder, const Scope *scope, const json_t *node)
 {
     const Piece *symbol = binder_piece(binder, node);
@@ -240,16 +242,16 @@ const Expr *operator_symbol(Binder *binder, const Scope *scope, const json_t *no
         return negate_if(binder, negated, like_bind(binder, scope, node, symbol + negated));
     if (!word_is(symbol, "+ - * / % div & | ^ ||"))
         return binder_refuse(binder, node, "this operator between two operands");
-    bool is_impala = impala_rules(&binder->build);
-    if (is_impala && is_misread_for_impala(binder, node, symbol))
-        return binder_refuse(binder, node, "& or | beside arithmetic, without brackets,");
-    if (!is_impala && needs_regrouping(binder, node)) {
+    if (needs_regrouping(binder, node)) {
         json_t *regrouped = regroup(binder, node);
         json_array_append_new(binder->documents, regrouped);
         return operator_symbol(binder, scope, regrouped);
     }
     const Expr *left = child(binder, scope, node, 0);
     const Expr *right = left ? child(binder, scope, node, 1) : NULL;
-    const char *name = word_is(symbol, "div") ? "DIV" : json_text_of(node, "function_name");
+    const char *name = word_is(symbol, "div") ? "DIV"
+                       : word_is(symbol, "& |")
+                           ? build_text(&binder->build, "%c", *symbol->token.text)
+                           : json_text_of(node, "function_name");
     return right ? expr_binary(&binder->build, name, left, right) : NULL;
 }

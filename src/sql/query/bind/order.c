@@ -30,7 +30,7 @@ static const Expr *bind_key(Binder *binder, const Scope *scope, const json_t *no
 
 static bool bind_keys(Binder *binder, const Scope *scope, const json_t *modifier, QueryNode *query)
 {
-    SortKey *keys = build_new(&binder->build, SortKey, 2 * parsed_count(modifier, "orders"));
+    SortKey *keys = build_new(&binder->build, SortKey, parsed_count(modifier, "orders"));
     query->order = (SortKeys){keys, 0};
     for (size_t i = 0; i < parsed_count(modifier, "orders"); i++) {
         const json_t *order = parsed_at(modifier, "orders", i);
@@ -49,12 +49,10 @@ static bool bind_keys(Binder *binder, const Scope *scope, const json_t *modifier
             !reads_only(key, query->columns))
             return binder_fail(binder, node, ERR_INVALID,
                                "with DISTINCT, ORDER BY may use only what is selected");
-        const Expr *is_number =
-            impala_rules(&binder->build) ? impala_is_number(&binder->build, key) : NULL;
-        if (is_number)
-            keys[query->order.count++] = order_key(order, is_number);
         keys[query->order.count++] = order_key(order, key);
     }
+    if (impala_rules(&binder->build))
+        query->order = impala_order(&binder->build, query->order);
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "sql/query/bind/order.h"
 #include "sql/query/bind/term.h"
+#include "sql/query/expr/impala.h"
 
 /* `bound` is start or end. */
 static Bound kind_of_bound(const json_t *node, const char *bound)
@@ -80,5 +81,7 @@ const Window *window_bind(Binder *binder, const Scope *scope, const json_t *node
                     read_offset(binder, parsed_child(node, "start_expr"), &window.start) &&
                     read_offset(binder, parsed_child(node, "end_expr"), &window.end) &&
                     fit_range(binder, node, &window);
+    if (impala_rules(&binder->build) && !window_has_range_offset(&window))
+        window.order = impala_order(&binder->build, window.order);
     return is_valid ? build_copy(&binder->build, window) : NULL;
 }

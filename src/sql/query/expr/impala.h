@@ -50,5 +50,8 @@ const Expr *impala_negate(Build *build, const Expr *value);
 const Expr *impala_on_decimals(Build *build, const char *op, const Expr *left, const Expr *right,
                                DataType type);
 
-/* False for NaN, which sorts first in Impala and last in the tree. NULL if it can never be NaN. */
-const Expr *impala_is_number(Build *build, const Expr *value);
+/* OR and ||, which are one operator that also joins text. */
+const Expr *impala_or(Build *build, Exprs operands);
+
+/* With more keys that put NaN first, where the tree has it last. */
+SortKeys impala_order(Build *build, SortKeys order);

@@ -33,7 +33,8 @@ bool impala_casts(DataType from, DataType to)
 
 static const Expr *convert(Build *build, const Expr *value, DataType type, bool may_fail)
 {
-    Expr *cast = expr_new(build, EXPR_IMPALA_CAST, type, EXPRS(value));
+    Expr *cast =
+        expr_with_text(build, EXPR_IMPALA_CAST, impala_unix_zone(build), type, EXPRS(value));
     if (cast)
         cast->may_fail |= may_fail && !cast->is_constant;
     return cast;

@@ -112,7 +112,8 @@ static const Expr *shift(Build *build, const char *op, const Expr *time, const E
                                       : moved);
 }
 
-const Expr *impala_is_number(Build *build, const Expr *value)
+/* False for NaN. NULL if the value never is that. */
+static const Expr *is_number(Build *build, const Expr *value)
 {
     bool is_converted = value->kind == EXPR_CAST && !datatype_is_real(value->operands.at[0]->type);
     if (!datatype_is_real(value->type) || value->literal || value->kind == EXPR_NULL ||
@@ -122,18 +123,34 @@ const Expr *impala_is_number(Build *build, const Expr *value)
                           EXPRS(value, expr_literal(build, value->type, "NaN")));
 }
 
+SortKeys impala_order(Build *build, SortKeys order)
+{
+    SortKey *keys = build_new(build, SortKey, 2 * order.count);
+    size_t count = 0;
+    for (size_t i = 0; i < order.count; i++) {
+        keys[count] = order.at[i];
+        keys[count].value = is_number(build, order.at[i].value);
+        count += keys[count].value != NULL;
+        keys[count++] = order.at[i];
+    }
+    return (SortKeys){keys, count};
+}
+
 /* In the tree NaN is the largest value and equals itself, so only the larger side needs a test. */
 static const Expr *without_nan(Build *build, const Expr *comparison)
 {
     const char *op = comparison->text;
-    bool is_equality = g_str_equal(op, "=") || g_str_equal(op, "<>");
+    bool is_same = comparison->kind == EXPR_SAME;
+    bool is_equality = is_same || g_str_equal(op, "=") || g_str_equal(op, "<>");
     const Expr *const *sides = comparison->operands.at;
     size_t larger = *op == '<' && !is_equality;
-    const Expr *guard = impala_is_number(build, sides[larger]), *other = sides[!larger];
-    if (!guard || other->is_volatile || (is_equality && !impala_is_number(build, other)))
+    const Expr *guard = is_number(build, sides[larger]), *other = sides[!larger];
+    if (!guard || other->is_volatile || (is_equality && !is_number(build, other)))
         return comparison;
     if (!other->literal)
-        guard = expr_connect(build, "OR", EXPRS(guard, expr_unary(build, "IS NULL", other)));
+        guard = expr_connect(
+            build, "OR",
+            EXPRS(guard, expr_unary(build, "IS NULL", is_same ? sides[larger] : other)));
     return g_str_equal(op, "<>")
                ? expr_connect(build, "OR", EXPRS(comparison, expr_unary(build, "NOT", guard)))
                : expr_connect(build, "AND", EXPRS(comparison, guard));
@@ -142,19 +159,22 @@ static const Expr *without_nan(Build *build, const Expr *comparison)
 static const Expr *compare(Build *build, const char *op, const Expr *left, const Expr *right)
 {
     const Expr *comparison = compare_binary(build, op, left, right);
-    return comparison && comparison->kind == EXPR_COMPARE ? without_nan(build, comparison)
-                                                          : comparison;
+    return comparison ? without_nan(build, comparison) : NULL;
 }
 
-/* || is OR between conditions. */
-static const Expr *join(Build *build, const Expr *left, const Expr *right)
+const Expr *impala_or(Build *build, Exprs operands)
 {
-    if (left->type.kind == TYPE_BOOLEAN || right->type.kind == TYPE_BOOLEAN)
-        return expr_connect(build, "OR", EXPRS(left, right));
-    DataType type = left->type.kind == TYPE_BINARY ? left->type : SIMPLE_TYPE(TYPE_STRING);
-    left = expr_cast(build, left, type);
-    return left ? expr_new(build, EXPR_CONCAT, type, EXPRS(left, expr_cast(build, right, type)))
-                : NULL;
+    DataType type = operands.at[0]->type;
+    if (!datatype_is_text(type) && type.kind != TYPE_BINARY)
+        return expr_connect(build, "OR", operands);
+    type = SIMPLE_TYPE(type.kind == TYPE_BINARY ? TYPE_BINARY : TYPE_STRING);
+    const Expr **parts = build_new(build, const Expr *, operands.count);
+    for (size_t i = 0; i < operands.count; i++) {
+        if (operands.at[i]->type.kind == TYPE_BOOLEAN || !expr_converts(operands.at[i]->type, type))
+            return operator_refuse(build, "||", operands.at[0], operands.at[i]);
+        parts[i] = expr_cast(build, operands.at[i], type);
+    }
+    return expr_new(build, EXPR_CONCAT, type, (Exprs){parts, operands.count});
 }
 
 const Expr *impala_binary(Build *build, const char *op, const Expr *left, const Expr *right)
@@ -162,7 +182,7 @@ const Expr *impala_binary(Build *build, const char *op, const Expr *left, const 
     if (strchr("=<>", *op))
         return compare(build, op, left, right);
     if (g_str_equal(op, "||"))
-        return join(build, left, right);
+        return impala_or(build, EXPRS(left, right));
     if (*op == '+' && datatype_is_interval(left->type))
         return shift(build, op, right, left);
     if (strchr("+-", *op) && datatype_is_interval(right->type))

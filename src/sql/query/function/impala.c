@@ -37,10 +37,20 @@ const Expr *impala_type_size(const Use *use)
     return use_integer(use, g_str_equal(use->call->name, "scale") ? type.scale : type.precision);
 }
 
+/* The arguments from `first` on, in their common type, which is VOID if they all are. */
+static bool unite(const Use *use, size_t first, Exprs *united)
+{
+    *united = (Exprs){use->at + first, use->count - first};
+    for (size_t i = 0; i < united->count; i++)
+        if (united->at[i]->type.kind != TYPE_VOID)
+            return use_unite(use, MEET_IN_COMPARISON, first, 1, united);
+    return true;
+}
+
 const Expr *impala_if(const Use *use)
 {
     Exprs results;
-    return use_unite(use, MEET_IN_COMPARISON, 1, 1, &results)
+    return unite(use, 1, &results)
                ? expr_case(use->build, EXPRS(use->at[0], results.at[0], results.at[1]))
                : NULL;
 }
@@ -48,9 +58,7 @@ const Expr *impala_if(const Use *use)
 const Expr *impala_coalesce(const Use *use)
 {
     Exprs values;
-    return use_unite(use, MEET_IN_COMPARISON, 0, 1, &values)
-               ? use_with(use, values.at[0]->type, values)
-               : NULL;
+    return unite(use, 0, &values) ? use_with(use, values.at[0]->type, values) : NULL;
 }
 
 const Expr *impala_concat(const Use *use)

@@ -21,7 +21,8 @@ bool impala_parse_real(const char *text, size_t length, double *value)
     g_autofree char *plain = g_strndup(reader.at, length);
     char *end = NULL;
     *value = g_ascii_strtod(plain, &end);
-    return errno != ERANGE && length && end == plain + length && !strpbrk(plain, "xX(");
+    return (errno != ERANGE || (isfinite(*value) && *value != 0)) && length &&
+           end == plain + length && !strpbrk(plain, "xX(");
 }
 
 /* The short form if that reads back as the same value, and else the long one. */

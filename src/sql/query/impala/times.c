@@ -45,6 +45,8 @@ static bool take_clock(Reader *reader, int64_t *clock)
     *clock = ((hour * 60 + minute) * 60 + second) * G_TIME_SPAN_SECOND;
     if (reader_take(reader, '.')) {
         const char *digits = reader->at;
+        if (!reader_sees_digit(reader))
+            return false;
         *clock += impala_fraction(digits, reader_skip_digits(reader));
     }
     return reader_at_end(reader);
@@ -98,8 +100,8 @@ bool impala_parse_clock(const char *text, size_t length, int64_t *micros)
 {
     Reader reader = without_zone(text, length);
     return impala_parse_timestamp(text, length, micros) ||
-           (reader.end - reader.at > 5 && reader.at[2] == ':' && reader.at[5] == ':' &&
-            take_clock(&reader, micros));
+           (reader.end - reader.at >= (ptrdiff_t)strlen("HH:mm:ss") && reader.at[2] == ':' &&
+            reader.at[5] == ':' && take_clock(&reader, micros));
 }
 
 void impala_append_timestamp(GString *out, int64_t micros)

@@ -1,6 +1,5 @@
 #include "sql/query/print/impala.h"
 
-#include "sql/query/expr/impala.h"
 #include "sql/query/print/cast.h"
 #include "sql/query/print/expr.h"
 #include "sql/query/print/type.h"
@@ -32,26 +31,24 @@ static const char *from_text(Build *build, const char *sql, DataType to)
     return build_text(build, "impala_text_to_%s(%s)", expr_type_name(build, to), sql);
 }
 
-/* A number counts the seconds since 1970. */
-static const char *to_time(Build *build, const char *sql, DataType from, DataType to)
+/* A number counts the seconds since 1970, on the clocks of the zone that the node names. */
+static const char *to_time(Build *build, const char *sql, DataType from, DataType to,
+                           const char *zone)
 {
     if (from.kind == to.kind)
         return build_text(build, "impala_%s(%s)", expr_type_name(build, to), sql);
     if (from.kind != TYPE_DECIMAL)
         return build_text(build, "impala_time_of_seconds(%s, '%s')", print_as(build, sql, DOUBLE),
-                          impala_unix_zone(build));
-    return build_text(build, "impala_time_of_decimal(CAST(%s AS VARCHAR), '%s')", sql,
-                      impala_unix_zone(build));
+                          zone);
+    return build_text(build, "impala_time_of_decimal(CAST(%s AS VARCHAR), '%s')", sql, zone);
 }
 
-static const char *from_time(Build *build, const char *sql, DataType to)
+static const char *from_time(Build *build, const char *sql, DataType to, const char *zone)
 {
     if (datatype_is_real(to))
-        return print_as(
-            build,
-            build_text(build, "epoch(hive_to_instant(%s, '%s'))", sql, impala_unix_zone(build)),
-            to);
-    sql = build_text(build, "impala_seconds(%s, '%s')", sql, impala_unix_zone(build));
+        return print_as(build, build_text(build, "epoch(hive_to_instant(%s, '%s'))", sql, zone),
+                        to);
+    sql = build_text(build, "impala_seconds(%s, '%s')", sql, zone);
     return to.kind == TYPE_BIGINT ? sql : print_cast(build, sql, BIGINT, to);
 }
 
@@ -69,9 +66,9 @@ const char *print_impala_cast(Printer *printer, const Expr *expr, Texts operands
     if (datatype_is_text(from))
         return from_text(build, sql, to);
     if (datatype_is_time(to))
-        return to_time(build, sql, from, to);
+        return to_time(build, sql, from, to, expr->text);
     if (from.kind == TYPE_TIMESTAMP)
-        return from_time(build, sql, to);
+        return from_time(build, sql, to, expr->text);
     /* The engine rounds a decimal as Impala does, and fails on what does not fit. */
     return print_as(build,
                     datatype_is_real(from) && datatype_is_integer(to)
