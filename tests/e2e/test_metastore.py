@@ -12,6 +12,7 @@ from harness.client import ServerError
 from harness.metastore import Relay, metastore
 from harness.peer import free_port
 from harness.server import SOURCE, until
+from plain_tables import COLUMNS, CSV, EVERY_TYPE, files_in, text_in
 from workloads import fails, records
 
 pytestmark = pytest.mark.xdist_group("metastore")
@@ -377,3 +378,75 @@ def test_the_manuals_page_runs(hive, start_server, tmp_path):
         results = [client.run(sql) for sql in statements]
         assert {("nut", 1), ("bolt", 1), (None, 1)} == set(results[2]) and results[4] == [(3,)]
         until(lambda: any(row[1] for row in client.run(statements[-1])))
+
+
+def test_hive_reads_what_is_written_to_its_tables(hive, serve, monkeypatch):
+    monkeypatch.setenv("TZ", "Asia/Tokyo")  # Hive must not shift the times by its zone
+    formats = {"text": "", "parquet": "STORED AS PARQUET", "orc": "STORED AS ORC"}
+    hive.hive("CREATE DATABASE filled; USE filled;" + "".join(
+        f"CREATE TABLE as_{name} ({COLUMNS}) {format};" for name, format in formats.items()) + rf"""
+        CREATE TABLE escaped (s STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\';
+        CREATE TABLE buckets (n INT) CLUSTERED BY (n) INTO 2 BUCKETS;
+        CREATE TABLE quoted (s STRING) {CSV};
+        CREATE TABLE parts (n INT) PARTITIONED BY (day DATE, place STRING);
+        INSERT INTO parts PARTITION (day='2024-01-01', place='x') SELECT 1;
+        INSERT INTO escaped SELECT 'first'""")
+    server, _ = serve()
+    client = server.connect(database="filled")
+    for name in formats:
+        client.run(f"INSERT INTO as_{name} {EVERY_TYPE}")
+    client.script(r"""INSERT INTO escaped VALUES ('a,\\\n'); INSERT INTO quoted VALUES ('",\\');
+        INSERT OVERWRITE parts VALUES (2, '2024-01-01', 'x'), (3, '2024-01-01', 'x'),
+            (4, '2024-01-02', 'a/b=c'), (5, NULL, NULL)""")
+    assert client.value("SELECT sum(n) FROM parts") == 14
+    with fails("as it is bucketed"):
+        client.run("INSERT INTO buckets VALUES (1)")
+    lines = hive.hive("USE filled; SET hive.compute.query.using.stats=true;" + "".join(
+        f"SELECT * FROM as_{name};" for name in formats) + """
+        SELECT count(*) FROM escaped; SELECT hex(s) FROM escaped WHERE s < 'b'; SELECT * FROM quoted;
+        SELECT count(*) FROM parts WHERE place = 'x'; SELECT * FROM parts WHERE place = 'a/b=c';
+        SHOW PARTITIONS parts""").splitlines()[-17:]  # after those of its logger
+    first = ["1", "true", "-128", "32767", "-2147483648", "9223372036854775807", "0.1", "-1.0E300",
+             "-99.99", "-0.01", "9" * 18, "-" + "9" * 28 + ".5000000000", "a long text, café", "ab ",
+             "é   ", "ab", "1969-12-31", "1969-12-31 23:59:58.123456", '["a",null]',
+             '{1:["2024-02-29"]}', '{"a":1,"b":{"c":"x","d":1.5}}']
+    assert lines[0].split("\t") == first and lines[2].split("\t") == ["3"] + ["NULL"] * 20
+    assert lines[0:3] == lines[3:6] == lines[6:9]
+    assert lines[9:] == [
+        "2", "612C5C0A", '",\\', "2", "4\t2024-01-02\ta/b=c", "day=2024-01-01/place=x",
+        "day=2024-01-02/place=a%2Fb%3Dc",
+        "day=__HIVE_DEFAULT_PARTITION__/place=__HIVE_DEFAULT_PARTITION__"]
+
+
+def test_what_only_hive_can_write_is_refused(hive, serve, name):
+    hive.create_table(name, "n int", **{"spark.sql.sources.schema.numBuckets": "4"})
+    _, client = serve()
+    for sql, message in [
+            ("INSERT INTO shop.acid VALUES (9, 'x')", "as it is transactional"),
+            ("TRUNCATE shop.acid", "as it is transactional"),
+            (f"INSERT INTO {name} VALUES (1)", "as it is bucketed"),
+            ("INSERT INTO shop.sales VALUES (9, 'x', '2024-01-01', 'a b=c')", "is not the table's")]:
+        with fails(message):
+            client.run(sql)
+
+
+def test_a_partition_that_cannot_be_registered_fails_the_write(hive, serve, relay, name):
+    folder = hive.create_table(name, "n int", "k int")
+    put(hive.warehouse / f"{name}_far/f", "1\n")
+    hive.add_partitions(name, "n int", {"01": hive.warehouse / f"{name}_far"})
+    _, client = serve()
+    sql = f"INSERT OVERWRITE {name} VALUES (2, 1), (3, 2)"
+    relay.rule = lambda method, _, pass_on: None if method == "add_partitions_req" else pass_on()
+    with fails("Cannot reach the metastore"):
+        client.run(sql)
+    assert not files_in(folder) and list(files_in(hive.warehouse / f"{name}_far")) == ["f"]
+    relay.rule = lambda _method, _number, pass_on: pass_on()
+    client.run(sql)
+    assert text_in(hive.warehouse / f"{name}_far") == b"2\n"
+    assert hive.call("get_partition_names", "default", name) == [b"k=01", b"k=2"]
+    for place in [folder, folder / "new", f"{folder}_far"]:
+        with fails(f"default.{name} has its files"):
+            client.run(f"INSERT OVERWRITE DIRECTORY '{place}' SELECT 1")
+    client.run(f"INSERT OVERWRITE DIRECTORY '{folder}_free' SELECT 1")
+    client.run(f"TRUNCATE {name} PARTITION (k = 1) FORCE")
+    assert numbers(client, name) == [3]

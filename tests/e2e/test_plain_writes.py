@@ -1,11 +1,13 @@
 """Writes to external tables of plain files, and to directories."""
 
 import itertools
+import json
 import shutil
+import subprocess
 
 import pytest
 
-from harness.server import BUILD, Server
+from harness.server import BUILD, SOURCE, Server
 from plain_tables import COLUMNS, CSV, EVERY_TYPE, SERDE, files_in, text_in
 from workloads import fails, history, log_of
 
@@ -332,3 +334,27 @@ def test_rights(start_server, tmp_path):
         with fails("Permission denied"):
             user.run(sql)
     assert text_in(tmp_path / "lake") == b"1\n"
+
+
+def test_pyarrow_reads_each_type_and_codec(client, declare, peers):
+    client.script(f"CREATE TABLE model ({COLUMNS}); INSERT INTO model {EVERY_TYPE}")
+    files = []
+    for format, setting, codecs in [
+            ("PARQUET", "parquet.compression", ["SNAPPY", "gzip", "zstd", "uncompressed"]),
+            ("ORC", "orc.compress", ["ZLIB", "snappy", "zstd", "lz4", "none"])]:
+        for codec in codecs:
+            table = declare(f"({COLUMNS}) STORED AS {format}", format + codec,
+                            f"'{setting}'='{codec}'")
+            client.run(f"INSERT INTO {table.name} SELECT * FROM model ORDER BY id")
+            files += table.iterdir()
+    found = json.loads(subprocess.check_output(
+        [peers / "python", SOURCE / "tests/clients/read_files.py", *files]))
+    for file, table in zip(files, found, strict=True):
+        assert table["types"][1:4] == ["bool", "int8", "int16"], file
+        assert table["rows"][0] == [
+            1, True, -128, 32767, -2 ** 31, 2 ** 63 - 1, pytest.approx(0.1), -1e300, "-99.99",
+            "-0.01", "9" * 18, "-" + "9" * 28 + ".5000000000", "a long text, café", "ab ",
+            "é   " if file.suffix == ".orc" else "é", "6162", "1969-12-31",
+            "1969-12-31 23:59:58.123456", ["a", None], [[1, ["2024-02-29"]]],
+            {"a": 1, "b": {"c": "x", "d": "1.5"}}], file
+        assert table["rows"][2] == [3] + [None] * 20, file

@@ -268,3 +268,24 @@ def test_a_standby_and_a_dead_name_node_are_passed_over(peers, start_server, tmp
         store.put("direct/t/f", b"7\n")
         client.run(f"CREATE EXTERNAL TABLE d (n INT) LOCATION '{direct}/t'")
         assert client.value("SELECT n FROM d") == 7
+
+
+@pytest.mark.parametrize("refused, has_landed", [("PUT", False), ("DELETE", True)])
+def test_an_overwrite_that_cannot_settle_is_hidden_until_it_can(store, serve, relay, key, refused,
+                                                                has_landed):
+    server, client = serve()
+    denied = 403, [], b"<Error><Code>AccessDenied</Code></Error>"
+
+    def rule(method, target, pass_on):
+        answer = denied if method == "DELETE" else pass_on()
+        return denied if method == refused else answer
+    relay.rule = rule
+    with fails("The write has landed" if has_landed else "Cannot write .*AccessDenied"):
+        client.run("INSERT OVERWRITE t VALUES (1, 'new')")
+    for next_rule, files in [(None, 2), (rule, 2), (lambda _, __, pass_on: pass_on(), 1)]:
+        if next_rule:
+            relay.rule = next_rule
+            server.stop()
+            server.start()
+        assert count(server.connect()) == (1 if has_landed else 50000)
+        assert len(store.keys(f"{key}/t")) == files

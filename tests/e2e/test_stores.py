@@ -206,3 +206,27 @@ def test_triggers_count_each_store_apart(store, serve, key, tmp_path):
 def test_bad_settings_stop_the_start(tmp_path, settings, message):
     with pytest.raises(RuntimeError, match=message):
         Server(tmp_path, **settings)
+
+
+def test_plain_files_and_directories_are_written(store, serve, key):
+    _, client = serve()
+    top = f"{store.root}/{key}"
+    store.put(f"{key}/t/k=a b/old", b"1\n")
+    store.put(f"{key}/out/sub/old", b"1\n")
+    declare(client, "(n INT) PARTITIONED BY (k STRING)", "TEXTFILE", f"{top}/t")
+    declare(client, "(n INT)", "PARQUET", f"{top}/new/empty", "empty")
+    client.script(f"""INSERT OVERWRITE t VALUES (2, 'a b'), (3, 'x/y'); INSERT INTO t VALUES (4, 'a b');
+        INSERT INTO t PARTITION (k = 'none') SELECT 1 WHERE false;
+        CREATE EXTERNAL TABLE copy STORED AS ORC LOCATION '{top}/copy' AS SELECT * FROM t;
+        INSERT OVERWRITE DIRECTORY '{top}/out' SELECT n FROM copy; INSERT INTO empty VALUES (1);
+        TRUNCATE empty FORCE""")
+    assert client.run("SELECT * FROM copy ORDER BY n") == [(2, "a b"), (3, "x/y"), (4, "a b")]
+    assert client.run("SHOW PARTITIONS t") == [("k=a b",), ("k=none",), ("k=x%2Fy",)]
+    assert not client.run("SELECT * FROM empty")
+    assert [name.split("/part-")[0] for name in store.keys(key)] == [
+        f"{key}/{folder}" for folder in ["copy", "out", "t/k=a b", "t/k=a b", "t/k=x%2Fy"]]
+    declare(client, "(n INT)", "TEXTFILE", f"{top}/out", "exported")
+    assert client.value("SELECT sum(n) FROM exported") == 9
+    for folder, message in [("t/k=new", "has its files"), ("new", "has its files"), ("", "data_dirs")]:
+        with fails(message):
+            client.run(f"INSERT OVERWRITE DIRECTORY '{top}/{folder}' SELECT 1")
