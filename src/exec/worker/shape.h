@@ -5,6 +5,3 @@
 
 /* The translation's SQL, with each column in the form that stream_query takes. A new string. */
 char *shape_for_wire(const Translation *translation, SqlDialect dialect);
-
-/* A query with its tables bound, in a form of which the engine streams every row. */
-char *shape_for_stream(const char *sql, guint columns);

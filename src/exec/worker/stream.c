@@ -6,7 +6,6 @@
 #include "base/units.h"
 #include "exec/worker/runtime/render.h"
 #include "exec/worker/runtime/uplink.h"
-#include "exec/worker/shape.h"
 #include "hs2/batch.h"
 
 #define BATCH_BYTES (128 * KIB)
@@ -169,7 +168,7 @@ bool stream_query(Duck *duck, const char *sql, const GPtrArray *columns, Sent *s
     sent->made = sent->made_sum = 0;
     g_autoptr(Batch) batch = batch_new(columns);
     g_auto(duckdb_result) result = {0};
-    g_autofree char *shaped = shape_for_stream(sql, columns->len);
+    g_autofree char *shaped = duck_streamable(sql, columns->len);
     if (!duck_execute(duck, shaped, &result, error) || !check_types(&result, columns, batch, error))
         return false;
     for (;;) {

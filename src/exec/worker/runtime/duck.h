@@ -44,6 +44,9 @@ void duck_drop_query(Duck *duck);
  */
 bool duck_execute(Duck *duck, const char *sql, duckdb_result *result, GError **error);
 
+/* A query with its tables bound, in a form of which the engine streams every row. */
+char *duck_streamable(const char *sql, guint columns);
+
 /* Sets an error from one of the engine's. Running out of memory is ERR_KILLED. Returns false. */
 bool duck_fail(const char *report, GError **error);
 

@@ -5,7 +5,6 @@
 #include "base/units.h"
 #include "exec/worker/runtime/uplink.h"
 #include "exec/worker/scan/orc/orc.h"
-#include "exec/worker/shape.h"
 #include "exec/worker/write/format/encoder.h"
 #include "exec/worker/write/limits.h"
 #include "sql/query/print/type.h"
@@ -177,7 +176,7 @@ static char *typed_query(const GPtrArray *columns, const char *sql)
                                i);
     }
     g_string_append_printf(typed, " FROM (%s)", sql);
-    return shape_for_stream(typed->str, columns->len);
+    return duck_streamable(typed->str, columns->len);
 }
 
 /* The table numbers the rows, so that each partition keeps their order. */
