@@ -222,3 +222,9 @@ bool batch_reader_take(BatchReader *reader, Batch *into, guint max_rows)
     reader->next_row += count;
     return reader->next_row < reader->rows;
 }
+
+char *batch_first_text(const BatchColumn *column)
+{
+    const uint8_t *value = column->values->data;
+    return g_strndup((const char *)value + sizeof(uint32_t), bytes_get_u32(value));
+}

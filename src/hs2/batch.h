@@ -52,6 +52,9 @@ void batch_add_text(BatchColumn *column, const char *text);
 
 bool batch_is_null(const BatchColumn *column, guint row);
 
+/* A copy of the first value of a column of strings. */
+char *batch_first_text(const BatchColumn *column);
+
 /* One block of bytes with all the rows. It leaves the batch empty. */
 GBytes *batch_pack(Batch *batch);
 

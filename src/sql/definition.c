@@ -20,43 +20,12 @@ bool definition_take_clause(Parse *parse, Token first, Clause clause)
     return true;
 }
 
-static bool refuse_constraint(Parse *parse, Token first)
+void definition_column_comment(Parse *parse, Phrase comment)
 {
-    parse_unsupported(parse, first, "constraints");
-    return error_hint(&parse->error, "NOT NULL, and a constraint that follows the columns, are "
-                                     "accepted and dropped if they are marked DISABLE.");
-}
-
-static bool ends_constraint(Token token)
-{
-    return token_is(token, ",") || token_is(token, ")") || token_is(token, "COMMENT");
-}
-
-bool definition_skip_constraint(Parse *parse, Token first)
-{
-    g_autoptr(Lexer) ahead = lexer_new(parse->source + first.offset);
-    bool is_disabled = false;
-    size_t last = 0;
-    int depth = 0;
-    for (Token token = lexer_next(ahead);
-         token.kind != TOKEN_END && (depth || !ends_constraint(token)); token = lexer_next(ahead)) {
-        depth += token_is(token, "(") - token_is(token, ")");
-        is_disabled |= !depth && token_is(token, "DISABLE");
-        last = first.offset + token.offset;
-    }
-    while (is_disabled && parse->last.offset < last)
-        parse->last = lexer_next(parse->lexer);
-    return is_disabled || refuse_constraint(parse, first);
-}
-
-bool definition_table_constraint(Parse *parse, Phrase first)
-{
-    static const char *const words[] = {"primary", "foreign",    "unique",
-                                        "check",   "constraint", NULL};
-    Token start = {.offset = first.offset};
-    return g_strv_contains(words, first.text) && parse->statement->draft->columns->len
-               ? definition_skip_constraint(parse, start)
-               : refuse_constraint(parse, start);
+    const GPtrArray *columns = parse->statement->draft->columns;
+    Column *column = columns->pdata[columns->len - 1];
+    g_free(column->comment);
+    column->comment = g_strdup(comment.text);
 }
 
 bool definition_like_file(Parse *parse, Phrase format, Phrase path)
@@ -188,6 +157,14 @@ bool definition_finish(Parse *parse)
     return definition_check_readable(draft, &parse->error);
 }
 
+bool definition_compaction(Parse *parse, Phrase kind)
+{
+    parse->statement->kind = STATEMENT_COMPACT;
+    return g_regex_match_simple("^(major|minor|rebalance)$", kind.text, G_REGEX_CASELESS, 0) ||
+           error_set_at(&parse->error, ERR_INVALID, parse->source, kind.offset,
+                        "a compaction is 'major', 'minor' or 'rebalance'");
+}
+
 bool definition_begin_partition(Parse *parse, Token keyword)
 {
     GPtrArray *specs = parse->statement->partitions;
@@ -217,6 +194,9 @@ void definition_locate_partition(Parse *parse, Phrase location)
 Phrase definition_number(Parse *parse, const char *sign, Token digits)
 {
     g_autofree char *text = g_strdup_printf("%s%.*s", sign, (int)digits.length, digits.text);
+    char *suffix = text + strspn(text, "-.0123456789");
+    if (g_regex_match_simple("^([YSL]|BD)$", suffix, G_REGEX_CASELESS, 0))
+        *suffix = '\0';
     return (Phrase){g_string_chunk_insert(parse->statement->arena, text), digits.offset};
 }
 

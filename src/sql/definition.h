@@ -19,13 +19,7 @@ typedef enum {
 
 bool definition_take_clause(Parse *parse, Token first, Clause clause);
 
-/*
- * These read on to the end of a constraint that starts at `first`. One that is marked DISABLE binds
- * no row, and is dropped; any other is refused.
- */
-bool definition_skip_constraint(Parse *parse, Token first);
-bool definition_table_constraint(Parse *parse, Phrase first);
-
+void definition_column_comment(Parse *parse, Phrase comment);
 bool definition_like_file(Parse *parse, Phrase format, Phrase path);
 bool definition_stored_as(Parse *parse, Phrase name);
 bool definition_input_format(Parse *parse, Phrase class_name);
@@ -49,6 +43,8 @@ bool definition_check_readable(const Table *draft, GError **error);
 
 /* That a table made AS SELECT has no columns from elsewhere. */
 bool definition_check_query(Parse *parse);
+
+bool definition_compaction(Parse *parse, Phrase kind);
 
 bool definition_begin_partition(Parse *parse, Token keyword);
 void definition_partition_term(Parse *parse, Phrase column, unsigned test, const char *value);

@@ -24,6 +24,7 @@ int sql_grammar_lex(SQL_GRAMMAR_STYPE *value, Parse *parse);
 %code {
 #include "base/error.h"
 #include "sql/access.h"
+#include "sql/constraint_clause.h"
 #include "sql/definition.h"
 #include "sql/iceberg.h"
 #include "sql/layout_clause.h"
@@ -36,6 +37,8 @@ int sql_grammar_lex(SQL_GRAMMAR_STYPE *value, Parse *parse);
 #define C (parse->statement->command)
 #define REQUIRE(succeeded) do { if (!(succeeded)) YYABORT; } while (0)
 #define ONCE(token, clause) REQUIRE(definition_take_clause(parse, token, clause))
+#define NEEDLESS(reason) (S->kind = STATEMENT_NEEDLESS, S->value = (reason))
+#define BEGIN_CONSTRAINT(token, kind) REQUIRE(constraint_clause_begin(parse, token, kind))
 #define PHRASE(result, phrase) REQUIRE(((result) = (phrase)).text)
 
 static void yyerror(Parse *parse, const char *message);
@@ -58,55 +61,64 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_LIKE "LIKE" K_NOT "NOT" K_OR "OR" K_ORDER "ORDER" K_SELECT "SELECT" K_SET "SET"
 %token <token> K_TABLE "TABLE" K_TO "TO" K_TRIGGER "TRIGGER" K_USER "USER" K_WHEN "WHEN"
 %token <token> K_WITH "WITH" K_ON "ON" K_COLUMN "COLUMN" K_PARTITION "PARTITION"
+%token <token> K_CONSTRAINT "CONSTRAINT"
 
-/* Unreserved. They must stay last, and be listed in the rule of that name. */
+/* Unreserved. They must stay last, and be listed in the rule of that name or in `describing`. */
 %token <token> K_ACTIVATE "ACTIVATE" K_ACTIVE "ACTIVE" K_ADD "ADD" K_ADMIN "ADMIN" K_ADVISE "ADVISE"
-%token <token> K_AGGREGATE "AGGREGATE" K_ANALYTIC "ANALYTIC"
-%token <token> K_AFTER "AFTER" K_ALL "ALL" K_ALLOC_FRACTION "ALLOC_FRACTION" K_ANALYZE "ANALYZE"
-%token <token> K_APPLY "APPLY" K_AS "AS" K_ASC "ASC" K_BACKUP "BACKUP" K_BETWEEN "BETWEEN"
-%token <token> K_BUCKETS "BUCKETS" K_BY "BY" K_CASCADE "CASCADE" K_CATALOGS "CATALOGS"
-%token <token> K_CHANGE "CHANGE" K_CLUSTERED "CLUSTERED" K_COLLECTION "COLLECTION"
-%token <token> K_COLUMNS "COLUMNS" K_COMMENT "COMMENT" K_COMPUTE "COMPUTE" K_CORES "CORES"
-%token <token> K_CRON "CRON" K_CURRENT "CURRENT" K_DATA "DATA" K_DATABASE "DATABASE"
-%token <token> K_DATABASES "DATABASES" K_DBPROPERTIES "DBPROPERTIES" K_DEFAULT "DEFAULT"
-%token <token> K_DEFINED "DEFINED" K_DELETE "DELETE" K_DELIMITED "DELIMITED" K_DESC "DESC"
-%token <token> K_DESCRIBE "DESCRIBE" K_DIRECTORIES "DIRECTORIES" K_DISABLE "DISABLE" K_DO "DO"
-%token <token> K_ENABLE "ENABLE" K_ESCAPED "ESCAPED" K_EXECUTE "EXECUTE" K_EXPLAIN "EXPLAIN"
-%token <token> K_EXTENDED "EXTENDED" K_EXTERNAL "EXTERNAL" K_FIELDS "FIELDS" K_FILE "FILE"
-%token <token> K_FILEFORMAT "FILEFORMAT" K_FILES "FILES" K_FIRST "FIRST" K_FOR "FOR"
-%token <token> K_FORCE "FORCE" K_FORMAT "FORMAT" K_FORMATTED "FORMATTED" K_FUNCTION "FUNCTION"
-%token <token> K_FUNCTIONS "FUNCTIONS" K_GRANT "GRANT" K_GRANTS "GRANTS" K_HISTORY "HISTORY"
-%token <token> K_INCREMENTAL "INCREMENTAL" K_INPUTFORMAT "INPUTFORMAT" K_INSERT "INSERT"
-%token <token> K_INTO "INTO" K_INVALIDATE "INVALIDATE" K_IS "IS" K_ITEMS "ITEMS" K_KEYS "KEYS"
-%token <token> K_KILL "KILL" K_LINES "LINES" K_LOAD "LOAD" K_LOCATION "LOCATION" K_LOG "LOG"
-%token <token> K_MANAGED "MANAGED" K_MANAGEMENT "MANAGEMENT" K_MAP "MAP" K_MAPPING "MAPPING"
-%token <token> K_MATERIALIZED "MATERIALIZED" K_MAX_FRACTION "MAX_FRACTION" K_MAX_QUEUED "MAX_QUEUED"
-%token <token> K_MAX_READ_RATE "MAX_READ_RATE" K_MAX_WRITE_RATE "MAX_WRITE_RATE"
-%token <token> K_MEMORY_LIMIT "MEMORY_LIMIT" K_MERGE "MERGE" K_METADATA "METADATA" K_MOVE "MOVE"
-%token <token> K_MSCK "MSCK" K_NOSCAN "NOSCAN" K_NULL "NULL" K_OPTIMIZE "OPTIMIZE" K_OPTION "OPTION"
-%token <token> K_OPTIONS "OPTIONS" K_OUTPUTFORMAT "OUTPUTFORMAT" K_OWNER "OWNER"
-%token <token> K_PARTITIONED "PARTITIONED" K_PARTITIONS "PARTITIONS" K_PATH "PATH" K_PLAN "PLAN"
-%token <token> K_PLANS "PLANS" K_POOL "POOL" K_PRIVILEGES "PRIVILEGES" K_PURGE "PURGE"
-%token <token> K_QUERIES "QUERIES" K_QUERY "QUERY" K_QUERY_MEMORY_LIMIT "QUERY_MEMORY_LIMIT"
-%token <token> K_QUERY_PARALLELISM "QUERY_PARALLELISM" K_QUEUE_TIMEOUT "QUEUE_TIMEOUT"
-%token <token> K_REBUILD "REBUILD" K_RECOVER "RECOVER" K_REFRESH "REFRESH" K_RENAME "RENAME"
-%token <token> K_REPAIR "REPAIR" K_REPLACE "REPLACE" K_RESET "RESET" K_RESOURCE "RESOURCE"
-%token <token> K_RESTRICT "RESTRICT" K_REVOKE "REVOKE" K_REWRITE "REWRITE" K_ROLE "ROLE"
-%token <token> K_ROLES "ROLES" K_ROLLBACK "ROLLBACK" K_ROUTE "ROUTE" K_ROW "ROW"
+%token <token> K_AFTER "AFTER" K_AGGREGATE "AGGREGATE" K_ALL "ALL" K_ALLOC_FRACTION "ALLOC_FRACTION"
+%token <token> K_ANALYTIC "ANALYTIC" K_ANALYZE "ANALYZE" K_APPLY "APPLY" K_ARCHIVE "ARCHIVE"
+%token <token> K_AS "AS" K_ASC "ASC" K_BACKUP "BACKUP" K_BETWEEN "BETWEEN" K_BUCKETS "BUCKETS"
+%token <token> K_BY "BY" K_CACHE "CACHE" K_CACHED "CACHED" K_CASCADE "CASCADE" K_CATALOGS "CATALOGS"
+%token <token> K_CHANGE "CHANGE" K_CHECK "CHECK" K_CLUSTERED "CLUSTERED" K_COLLECTION "COLLECTION"
+%token <token> K_COLUMNS "COLUMNS" K_COMMENT "COMMENT" K_COMPACT "COMPACT" K_COMPUTE "COMPUTE"
+%token <token> K_CONCATENATE "CONCATENATE" K_CORES "CORES" K_CRON "CRON" K_CURRENT "CURRENT"
+%token <token> K_DATA "DATA" K_DATABASE "DATABASE" K_DATABASES "DATABASES"
+%token <token> K_DBPROPERTIES "DBPROPERTIES" K_DEFAULT "DEFAULT" K_DEFINED "DEFINED"
+%token <token> K_DELETE "DELETE" K_DELIMITED "DELIMITED" K_DESC "DESC" K_DESCRIBE "DESCRIBE"
+%token <token> K_DIRECTORIES "DIRECTORIES" K_DISABLE "DISABLE" K_DO "DO" K_ENABLE "ENABLE"
+%token <token> K_ENFORCED "ENFORCED" K_ESCAPED "ESCAPED" K_EXCHANGE "EXCHANGE" K_EXECUTE "EXECUTE"
+%token <token> K_EXPLAIN "EXPLAIN" K_EXTENDED "EXTENDED" K_EXTERNAL "EXTERNAL" K_FIELDS "FIELDS"
+%token <token> K_FILE "FILE" K_FILEFORMAT "FILEFORMAT" K_FILES "FILES" K_FIRST "FIRST" K_FOR "FOR"
+%token <token> K_FORCE "FORCE" K_FOREIGN "FOREIGN" K_FORMAT "FORMAT" K_FORMATTED "FORMATTED"
+%token <token> K_FUNCTION "FUNCTION" K_FUNCTIONS "FUNCTIONS" K_GRANT "GRANT" K_GRANTS "GRANTS"
+%token <token> K_HISTORY "HISTORY" K_INCREMENTAL "INCREMENTAL" K_INPUTFORMAT "INPUTFORMAT"
+%token <token> K_INSERT "INSERT" K_INTO "INTO" K_INVALIDATE "INVALIDATE" K_IS "IS" K_ITEMS "ITEMS"
+%token <token> K_KEY "KEY" K_KEYS "KEYS" K_KILL "KILL" K_LEXICAL "LEXICAL" K_LIMIT "LIMIT"
+%token <token> K_LINES "LINES" K_LOAD "LOAD" K_LOCATION "LOCATION" K_LOG "LOG" K_MANAGED "MANAGED"
+%token <token> K_MANAGEMENT "MANAGEMENT" K_MAP "MAP"
+%token <token> K_MAPPING "MAPPING" K_MATERIALIZED "MATERIALIZED" K_MAX_FRACTION "MAX_FRACTION"
+%token <token> K_MAX_QUEUED "MAX_QUEUED" K_MAX_READ_RATE "MAX_READ_RATE"
+%token <token> K_MAX_WRITE_RATE "MAX_WRITE_RATE" K_MEMORY_LIMIT "MEMORY_LIMIT" K_MERGE "MERGE"
+%token <token> K_METADATA "METADATA" K_MOVE "MOVE" K_MSCK "MSCK" K_NORELY "NORELY" K_NOSCAN "NOSCAN"
+%token <token> K_NOVALIDATE "NOVALIDATE" K_NULL "NULL" K_OPTIMIZE "OPTIMIZE" K_OPTION "OPTION"
+%token <token> K_OPTIONS "OPTIONS" K_OUTPUTFORMAT "OUTPUTFORMAT" K_OVERWRITE "OVERWRITE"
+%token <token> K_OWNER "OWNER" K_PARTITIONED "PARTITIONED" K_PARTITIONS "PARTITIONS" K_PATH "PATH"
+%token <token> K_PLAN "PLAN" K_PLANS "PLANS" K_POOL "POOL" K_PRIMARY "PRIMARY"
+%token <token> K_PRIVILEGES "PRIVILEGES" K_PURGE "PURGE" K_QUERIES "QUERIES" K_QUERY "QUERY"
+%token <token> K_QUERY_MEMORY_LIMIT "QUERY_MEMORY_LIMIT" K_QUERY_PARALLELISM "QUERY_PARALLELISM"
+%token <token> K_QUEUE_TIMEOUT "QUEUE_TIMEOUT" K_REBUILD "REBUILD" K_RECOVER "RECOVER"
+%token <token> K_REFERENCES "REFERENCES" K_REFRESH "REFRESH" K_RELY "RELY" K_RENAME "RENAME"
+%token <token> K_REPAIR "REPAIR" K_REPLACE "REPLACE" K_REPLICATION "REPLICATION" K_RESET "RESET"
+%token <token> K_RESOURCE "RESOURCE" K_RESTRICT "RESTRICT" K_REVOKE "REVOKE" K_REWRITE "REWRITE"
+%token <token> K_ROLE "ROLE" K_ROLES "ROLES" K_ROLLBACK "ROLLBACK" K_ROUTE "ROUTE" K_ROW "ROW"
 %token <token> K_SCHEDULE "SCHEDULE" K_SCHEDULING_POLICY "SCHEDULING_POLICY" K_SCHEMA "SCHEMA"
 %token <token> K_SCHEMAS "SCHEMAS" K_SERDE "SERDE" K_SERDEPROPERTIES "SERDEPROPERTIES"
 %token <token> K_SESSION "SESSION" K_SESSIONS "SESSIONS" K_SHOW "SHOW" K_SIMULATE "SIMULATE"
 %token <token> K_SKEWED "SKEWED" K_SORT "SORT" K_SORTED "SORTED" K_SPEC "SPEC"
 %token <token> K_STATISTICS "STATISTICS" K_STATS "STATS" K_STORED "STORED" K_SYNC "SYNC"
 %token <token> K_TABLES "TABLES" K_TBLPROPERTIES "TBLPROPERTIES" K_TEMPORARY "TEMPORARY"
-%token <token> K_TERMINATED "TERMINATED" K_TIME "TIME" K_TRANSACTIONAL "TRANSACTIONAL"
-%token <token> K_TRUNCATE "TRUNCATE" K_TYPE "TYPE" K_UNMANAGED "UNMANAGED" K_UNSET "UNSET"
-%token <token> K_UPDATE "UPDATE" K_USE "USE" K_USER_PARALLELISM "USER_PARALLELISM" K_USING "USING"
-%token <token> K_VALIDATE "VALIDATE" K_VALUES "VALUES" K_VERSION "VERSION" K_VIEW "VIEW"
-%token <token> K_VIEWS "VIEWS" K_WORKLOAD "WORKLOAD" K_ZONE "ZONE"
+%token <token> K_TERMINATED "TERMINATED" K_TIME "TIME" K_TOUCH "TOUCH"
+%token <token> K_TRANSACTIONAL "TRANSACTIONAL" K_TRUNCATE "TRUNCATE" K_TYPE "TYPE"
+%token <token> K_UNARCHIVE "UNARCHIVE" K_UNCACHED "UNCACHED" K_UNIQUE "UNIQUE"
+%token <token> K_UNMANAGED "UNMANAGED" K_UNSET "UNSET" K_UPDATE "UPDATE" K_USE "USE"
+%token <token> K_USER_PARALLELISM "USER_PARALLELISM" K_USING "USING" K_VALIDATE "VALIDATE"
+%token <token> K_VALUES "VALUES" K_VERSION "VERSION" K_VIEW "VIEW" K_VIEWS "VIEWS" K_WAIT "WAIT"
+%token <token> K_WHERE "WHERE" K_WORKLOAD "WORKLOAD" K_ZONE "ZONE" K_ZORDER "ZORDER"
 
 %type <token> type_word type_end name_token unreserved reserved reserved_privilege query_start
 %type <token> reserved_function write_start period_word buckets skew
+%type <token> plain_token describing default_value default_start brackets trait selection
+%type <phrase> constraint_name member_path
 %type <phrase> name_word handler option_name table_pattern
 %type <phrase> grant_word principal_name route_name text function_name partition_value new_comment
 %type <phrase> name path column_name type comment quantity condition conjunction negation
@@ -132,21 +144,29 @@ write_start: "INSERT" | "UPDATE" | "DELETE" | "MERGE" | "OPTIMIZE" | "LOAD" "DAT
 
 statement:
     explainable
-    | "EXPLAIN" explainable { S->explain = true; }
+    | explain explainable
     | "EXPLAIN" query_start { S->kind = STATEMENT_EXPLAIN; S->query_offset = $2.offset; YYACCEPT; }
     | "EXPLAIN" write_start { S->kind = STATEMENT_EXPLAIN; S->query_offset = $2.offset; YYACCEPT; }
     | route_statement
-    | database_statement
-    | table_statement
-    | view_statement
-    | iceberg_statement
-    | partition_statement
-    | statistics_statement
-    | catalog_question
+    | catalog_statement
+    | explain catalog_statement
     | incident_statement
     | access_statement
     | replay_statement
     | "BACKUP" { S->kind = STATEMENT_BACKUP; }
+    ;
+
+explain: "EXPLAIN" { S->explain = true; } | "EXPLAIN" "EXTENDED" { S->explain = true; } ;
+
+catalog_statement:
+    database_statement
+    | table_statement
+    | view_statement
+    | iceberg_statement
+    | partition_statement
+    | upkeep_statement
+    | statistics_statement
+    | catalog_question
     ;
 
 explainable:
@@ -492,7 +512,10 @@ table_clause:
     | "PARTITIONED" "ON" partition_fields { ONCE($1, CLAUSE_KEYS); }
     | "PARTITIONED" "ON" "SPEC" partition_fields { ONCE($1, CLAUSE_KEYS); }
     | buckets { ONCE($1, CLAUSE_BUCKETS); }
-    | "SORT" "BY" sort_order
+    | "CLUSTERED" "ON" { layout_clause_begin(parse, DECLARED_ORDER); } listed_columns
+    | sorting
+    | caching
+    | replication
     | skew { ONCE($1, CLAUSE_SKEW); }
     | "STORED" "AS" "DIRECTORIES" { REQUIRE(layout_clause_directories(parse, $3)); }
     | "ROW" "FORMAT" "DELIMITED" delimiters { ONCE($1, CLAUSE_ROW_FORMAT); }
@@ -525,8 +548,17 @@ buckets:
     ;
 
 bucket_count: "INTO" NUMBER "BUCKETS" { REQUIRE(layout_clause_count(parse, $2)); } ;
+sorting: "SORT" "BY" sort_kind sort_order ;
+sort_kind: %empty | "LEXICAL" | "ZORDER" ;
+
+/* Impala's hint to keep files in HDFS's memory. */
+caching: "UNCACHED" | "CACHED" "IN" text ;
+replication: "WITH" "REPLICATION" "=" NUMBER ;
+full_caching: caching | caching replication ;
+
 bucket_order: %empty | "SORTED" "BY" sort_order ;
-sort_order: { layout_clause_begin(parse, DECLARED_ORDER); } "(" sort_keys ")" ;
+sort_order: { layout_clause_begin(parse, DECLARED_ORDER); } "(" any_sort_keys ")" ;
+any_sort_keys: %empty { layout_clause_remove(parse, DECLARED_ORDER); } | sort_keys ;
 sort_keys: sort_key | sort_keys "," sort_key ;
 sort_key: listed_column | listed_column "ASC" | listed_column "DESC" { layout_clause_descend(parse); } ;
 
@@ -568,21 +600,65 @@ property_names: property_name | property_names "," property_name ;
 property_name: text { REQUIRE(definition_property(parse, $1, NULL)); } ;
 
 columns: element | columns "," element ;
-element:
-    column
-    | column_name "(" { REQUIRE(definition_table_constraint(parse, $1)); }
-    | column_name type_word constraint { REQUIRE(definition_table_constraint(parse, $1)); }
+element: column | table_constraint ;
+
+column: new_column column_options ;
+new_column: column_name type { REQUIRE(parse_column(parse, $1, $2)); } ;
+column_options: %empty | column_options column_option ;
+column_option:
+    "COMMENT" text { definition_column_comment(parse, $2); }
+    | "NULL"
+    | trait { REQUIRE(constraint_clause_trait(parse, $1)); }
+    | column_constraint { constraint_clause_take_column(parse); }
+    | constraint_name column_constraint
+        { constraint_clause_take_column(parse); constraint_clause_name(parse, $1); }
     ;
 
-column:
-    column_name type comment { REQUIRE(parse_column(parse, $1, $2, $3.text)); }
-    | column_name type "NOT" { REQUIRE(definition_skip_constraint(parse, $3)); } comment
-        { REQUIRE(parse_column(parse, $1, $2, $5.text)); }
-    | column_name type "DEFAULT" { REQUIRE(parse_unsupported(parse, $3, "constraints")); }
+column_constraint:
+    "NOT" "NULL" { BEGIN_CONSTRAINT($1, CONSTRAINT_NOT_NULL); }
+    | "DEFAULT" default_start default_value {
+        BEGIN_CONSTRAINT($1, CONSTRAINT_DEFAULT);
+        REQUIRE(constraint_clause_text(parse, $2, $3.text ? $3 : $2));
+    }
+    | "REFERENCES" { BEGIN_CONSTRAINT($1, CONSTRAINT_FOREIGN_KEY); } parent
+    | key_kind
+    | check
     ;
 
-/* What follows the first two words of PRIMARY KEY (a), or of CONSTRAINT c PRIMARY KEY. */
-constraint: "(" name_token | WORD WORD ;
+/* A literal or a call. The second has the last token, if there is more than the first. */
+default_start: STRING | NUMBER | QUANTITY | WORD | "NULL" | "-" ;
+default_value: %empty { $$ = (Token){0}; } | STRING | NUMBER | QUANTITY | brackets ;
+brackets: "(" { REQUIRE(constraint_clause_skip_brackets(parse, $1)); $$ = parse->last; } ;
+
+check: "CHECK" "(" {
+    BEGIN_CONSTRAINT($1, CONSTRAINT_CHECK);
+    REQUIRE(constraint_clause_skip_brackets(parse, $2) && constraint_clause_text(parse, $2, parse->last));
+} ;
+
+key_kind:
+    "PRIMARY" "KEY" { BEGIN_CONSTRAINT($1, CONSTRAINT_PRIMARY_KEY); }
+    | "UNIQUE" { BEGIN_CONSTRAINT($1, CONSTRAINT_UNIQUE); }
+    ;
+
+table_constraint: table_rule traits | constraint_name table_rule traits { constraint_clause_name(parse, $1); } ;
+table_rule:
+    key_kind listed_columns
+    | "FOREIGN" "KEY" { BEGIN_CONSTRAINT($1, CONSTRAINT_FOREIGN_KEY); } listed_columns "REFERENCES" parent
+    | check
+    ;
+
+parent: parent_table listed_columns ;
+parent_table:
+    name { constraint_clause_parent(parse, NULL, $1); }
+    | name "." name { constraint_clause_parent(parse, $1.text, $3); }
+    ;
+
+constraint_name: "CONSTRAINT" name { $$ = $2; } ;
+traits: %empty | traits trait { REQUIRE(constraint_clause_trait(parse, $2)); } ;
+trait:
+    "ENABLE" | "DISABLE" | "ENFORCED" | "NOT" "ENFORCED" { $$ = $1; }
+    | "VALIDATE" | "NOVALIDATE" | "RELY" | "NORELY"
+    ;
 
 column_name: name | reserved { PHRASE($$, parse_name(parse, $1)); } ;
 comment: %empty { $$ = (Phrase){0}; } | "COMMENT" text { $$ = $2; } ;
@@ -621,12 +697,31 @@ new_owner: "SET" "OWNER" "USER" principal_name { S->alteration = ALTER_OWNER; S-
 table_change:
     common_change
     | "SET" location { S->alteration = ALTER_LOCATION; }
+    | "SET" "PARTITION" "SPEC" partition_fields { S->alteration = ALTER_PARTITION_SPEC; }
+    | "SET" "PARTITION" "SPEC" "(" ")" { S->alteration = ALTER_PARTITION_SPEC; }
+    | "PARTITION" "COLUMN" "(" column ")" {
+        S->alteration = ALTER_CHANGE_COLUMN;
+        S->column = g_string_chunk_insert(S->arena, ((Column *)D->columns->pdata[0])->name);
+    }
+    | "DROP" "COLUMN" column_name { S->alteration = ALTER_DROP_COLUMN; S->column = $3.text; }
+    | "DROP" name { S->alteration = ALTER_DROP_COLUMN; S->column = $2.text; }
+    | "ADD" table_constraint { S->alteration = ALTER_ADD_CONSTRAINT; }
+    | "DROP" "CONSTRAINT" name { S->alteration = ALTER_DROP_CONSTRAINT; S->value = $3.text; }
+    | storage_change
+    ;
+
+/* What Hive also allows for one partition. */
+storage_change:
+    layout_change { S->alteration = ALTER_LAYOUT; }
     | "SET" serde_properties { S->alteration = ALTER_SERDE_PROPERTIES; }
+    | "SET" "ROW" "FORMAT" "DELIMITED" delimiters { S->alteration = ALTER_SERDE_PROPERTIES; }
     | "UNSET" "SERDEPROPERTIES" { parse->properties = D->serde_properties; } "(" property_names ")"
         { S->alteration = ALTER_SERDE_PROPERTIES; S->tolerant = true; }
     | "SET" new_format { S->alteration = ALTER_FORMAT; REQUIRE(definition_choose_format(parse)); }
-    | "ADD" "COLUMNS" "(" columns ")" column_place column_cascade { S->alteration = ALTER_ADD_COLUMNS; }
-    | "ADD" "COLUMNS" columns { S->alteration = ALTER_ADD_COLUMNS; }
+    | "ADD" if_not_exists "COLUMNS" "(" columns ")" column_place column_cascade
+        { S->alteration = ALTER_ADD_COLUMNS; S->tolerant = $2; }
+    | "ADD" "COLUMN" "IF" "NOT" "EXISTS" column { S->alteration = ALTER_ADD_COLUMNS; S->tolerant = true; }
+    | "ADD" if_not_exists "COLUMNS" columns { S->tolerant = $2; S->alteration = ALTER_ADD_COLUMNS; }
     | "ADD" "COLUMN" column column_place { S->alteration = ALTER_ADD_COLUMNS; }
     | "REPLACE" "COLUMNS" "(" columns ")" column_cascade { S->alteration = ALTER_REPLACE_COLUMNS; }
     | "CHANGE" old_column column column_place column_cascade { S->alteration = ALTER_CHANGE_COLUMN; }
@@ -634,23 +729,32 @@ table_change:
     | "ALTER" old_column column_change
     | "ALTER" old_column "TYPE" type {
         S->alteration = ALTER_CHANGE_COLUMN;
-        REQUIRE(parse_column(parse, (Phrase){S->column, $3.offset}, $4, NULL));
+        REQUIRE(parse_column(parse, (Phrase){S->column, $3.offset}, $4));
     }
-    | "DROP" "COLUMN" column_name { S->alteration = ALTER_DROP_COLUMN; S->column = $3.text; }
-    | "DROP" name { S->alteration = ALTER_DROP_COLUMN; S->column = $2.text; }
-    | "SET" "PARTITION" "SPEC" partition_fields { S->alteration = ALTER_PARTITION_SPEC; }
-    | "SET" "PARTITION" "SPEC" "(" ")" { S->alteration = ALTER_PARTITION_SPEC; }
+    ;
+
+layout_change:
+    buckets
+    | bucket_count
+    | sorting
+    | skew
+    | skew "STORED" "AS" "DIRECTORIES" { REQUIRE(layout_clause_directories(parse, $4)); }
+    | "NOT" "CLUSTERED"
+        { layout_clause_remove(parse, DECLARED_BUCKETS); layout_clause_remove(parse, DECLARED_ORDER); }
+    | "NOT" "SORTED" { layout_clause_remove(parse, DECLARED_ORDER); }
+    | "NOT" "SKEWED" { layout_clause_remove(parse, DECLARED_SKEW); }
+    | "NOT" "STORED" "AS" "DIRECTORIES" { layout_clause_no_directories(parse); }
     ;
 
 /* Spark's, which leave the rest of the column as it is. */
 column_change: "COMMENT" text { S->alteration = ALTER_COLUMN_COMMENT; S->value = $2.text; } ;
 
-new_format: serde | serde "WITH" serde_properties | "FILEFORMAT" file_format ;
+new_format: serde | serde "WITH" serde_properties | "FILEFORMAT" file_format | "FILEFORMAT" file_format serde ;
 old_column: name { S->column = $1.text; } | "COLUMN" column_name { S->column = $2.text; } ;
 column_place: %empty | "FIRST" { S->after = ""; } | "AFTER" column_name { S->after = $2.text; } ;
 
 /* Partitions have no columns of their own, so a change always reaches them. */
-column_cascade: %empty | "CASCADE" ;
+column_cascade: %empty | "CASCADE" | "RESTRICT" ;
 
 /* Iceberg tables and materialized views */
 
@@ -671,6 +775,8 @@ iceberg_statement:
     }
     | "ALTER" materialized_view table "REBUILD" { S->kind = STATEMENT_REBUILD; }
     | "ALTER" materialized_view table common_change { S->kind = STATEMENT_ALTER_TABLE; }
+    | "ALTER" materialized_view table rewrite_switch "REWRITE"
+        { NEEDLESS("no query is rewritten to use a materialized view"); }
     | "DROP" materialized_view if_exists table { S->kind = STATEMENT_DROP_TABLE; S->tolerant = $3; }
     | "SHOW" "MATERIALIZED" "VIEWS" in_database pattern
         { S->kind = STATEMENT_SHOW_VIEWS; S->materialized = true; }
@@ -683,6 +789,7 @@ materialized_view: "MATERIALIZED" "VIEW" { S->materialized = true; } ;
 
 /* Queries are never rewritten to use a materialized view. */
 rewriting: %empty | "DISABLE" "REWRITE" ;
+rewrite_switch: "ENABLE" | "DISABLE" ;
 
 partition_fields: "(" partition_field_list ")" ;
 partition_field_list: partition_field | partition_field_list "," partition_field ;
@@ -729,8 +836,12 @@ partition_statement:
     | "ALTER" "TABLE" table "DROP" if_exists dropped_partitions purge
         { S->kind = STATEMENT_DROP_PARTITIONS; S->tolerant = $5; }
     | "ALTER" "TABLE" table partition "SET" partition_location { S->kind = STATEMENT_MOVE_PARTITION; }
+    | "ALTER" "TABLE" table partition storage_change { S->kind = STATEMENT_ALTER_PARTITION; }
+    | "ALTER" "TABLE" table partition "RENAME" "TO" partition { S->kind = STATEMENT_RENAME_PARTITION; }
+    | "ALTER" "TABLE" table "EXCHANGE" partition "WITH" "TABLE" other_table
+        { S->kind = STATEMENT_EXCHANGE_PARTITION; }
     | "ALTER" "TABLE" table "RECOVER" "PARTITIONS" { S->kind = STATEMENT_REPAIR; S->repair = REPAIR_ADD; }
-    | "MSCK" "TABLE" table { S->kind = STATEMENT_REPAIR; }
+    | "MSCK" "TABLE" table repair { S->repair = 0; S->kind = STATEMENT_REPAIR; }
     | "MSCK" "REPAIR" "TABLE" table repair { S->kind = STATEMENT_REPAIR; }
     | "REFRESH" table any_partition { S->kind = STATEMENT_REFRESH; }
     | "REFRESH" "TABLE" table { S->kind = STATEMENT_REFRESH; }
@@ -739,13 +850,14 @@ partition_statement:
     ;
 
 new_partitions: new_partition | new_partitions new_partition | new_partitions "," new_partition ;
-new_partition: partition | partition partition_location ;
+new_partition: partition any_caching | partition partition_location any_caching ;
+any_caching: %empty | full_caching ;
 partition_location: "LOCATION" text { definition_locate_partition(parse, $2); } ;
 dropped_partitions: partition | dropped_partitions "," partition ;
 
 any_partition: %empty | partition ;
 partition: "PARTITION" { REQUIRE(definition_begin_partition(parse, $1)); } "(" partition_terms ")" ;
-partition_terms: partition_term | partition_terms "," partition_term ;
+partition_terms: partition_term | partition_terms "," partition_term | partition_terms "AND" partition_term ;
 partition_term:
     column_name { definition_partition_term(parse, $1, TEST_ANY, NULL); }
     | column_name partition_test partition_value { definition_partition_term(parse, $1, $2, $3.text); }
@@ -765,6 +877,8 @@ partition_value:
     text
     | NUMBER { PHRASE($$, definition_number(parse, "", $1)); }
     | "-" NUMBER { PHRASE($$, definition_number(parse, "-", $2)); }
+    | QUANTITY { PHRASE($$, definition_number(parse, "", $1)); }
+    | "-" QUANTITY { PHRASE($$, definition_number(parse, "-", $2)); }
     | "NULL" { $$ = (Phrase){0}; }
     | WORD { PHRASE($$, definition_word_value(parse, $1, NULL)); }
     | WORD text { PHRASE($$, definition_word_value(parse, $1, &$2)); }
@@ -777,11 +891,42 @@ repair:
     | "SYNC" "PARTITIONS" { S->repair = REPAIR_ADD | REPAIR_DROP; }
     ;
 
+/* Upkeep */
+
+upkeep_statement:
+    "ALTER" "TABLE" table upkeep
+    | "ALTER" "TABLE" table partition upkeep
+    | "ALTER" "TABLE" table partition "SET" "TBLPROPERTIES" properties
+        { NEEDLESS("a partition has no properties of its own"); }
+    | "ALTER" "TABLE" table "TOUCH" any_partition { NEEDLESS("there are no hooks to run"); }
+    | "ALTER" "TABLE" table archiving partition { NEEDLESS("files are never put in archives"); }
+    ;
+
+upkeep:
+    "CONCATENATE" { S->kind = STATEMENT_COMPACT; }
+    | "COMPACT" text compaction_options { REQUIRE(definition_compaction(parse, $2)); }
+    | "UPDATE" "STATISTICS" updated_column "SET" properties { NEEDLESS("queries use no statistics"); }
+    | "SET" "COLUMN" "STATS" column_name properties { NEEDLESS("queries use no statistics"); }
+    | "UPDATE" "COLUMNS" column_cascade { NEEDLESS("the columns are already those of the schema"); }
+    | "SET" full_caching { NEEDLESS("HDFS's cache is not used"); }
+    ;
+
+archiving: "ARCHIVE" | "UNARCHIVE" ;
+updated_column: %empty | "FOR" "COLUMN" column_name ;
+
+/* It always waits, and runs in the user's pool. */
+compaction_options: %empty | compaction_options compaction_option ;
+compaction_option: "AND" "WAIT" | "POOL" text | "WITH" "OVERWRITE" "TBLPROPERTIES" properties ;
+
 /* Statistics */
 
 statistics_statement:
     "COMPUTE" incremental "STATS" table any_partition
         { S->kind = STATEMENT_COMPUTE_STATS; S->for_columns = !S->partitions->len; }
+    | "COMPUTE" incremental "STATS" table "(" view_column_list ")"
+        { S->kind = STATEMENT_COMPUTE_STATS; S->for_columns = true; }
+    | "ANALYZE" "TABLE" table any_partition "CACHE" "METADATA" { S->kind = STATEMENT_REFRESH; }
+    | "DROP" "INCREMENTAL" "STATS" table partition { NEEDLESS("no statistics are incremental"); }
     | "ANALYZE" "TABLE" table any_partition "COMPUTE" "STATISTICS" analysis
     | "DROP" "STATS" table { S->kind = STATEMENT_DROP_STATS; }
     ;
@@ -800,6 +945,7 @@ analyzed_columns: %empty | view_column_list ;
 catalog_question:
     describe table any_partition { S->kind = STATEMENT_DESCRIBE; }
     | describe detail table any_partition { S->kind = STATEMENT_DESCRIBE; }
+    | describe described_table member_path { S->kind = STATEMENT_DESCRIBE_COLUMN; S->column = $3.text; }
     | describe database_word database { S->kind = STATEMENT_DESCRIBE_DATABASE; }
     | describe database_word detail database { S->kind = STATEMENT_DESCRIBE_DATABASE; }
     | describe "FUNCTION" function_name { S->kind = STATEMENT_DESCRIBE_FUNCTION; S->name = $3.text; }
@@ -817,10 +963,23 @@ catalog_question:
     | "SHOW" "TABLE" "EXTENDED" in_database "LIKE" table_pattern any_partition
         { S->kind = STATEMENT_SHOW_TABLE_EXTENDED; S->name = $6.text; }
     | "SHOW" "PARTITIONS" table any_partition { S->kind = STATEMENT_SHOW_PARTITIONS; }
+    | "SHOW" "PARTITIONS" table any_partition selection
+        { S->kind = STATEMENT_SHOW_PARTITIONS; S->query_offset = $5.offset; YYACCEPT; }
     | "SHOW" "FILES" "IN" table any_partition { S->kind = STATEMENT_SHOW_FILES; }
     | "SHOW" "TABLE" "STATS" table { S->kind = STATEMENT_SHOW_TABLE_STATS; }
     | "SHOW" "COLUMN" "STATS" table { S->kind = STATEMENT_SHOW_COLUMN_STATS; }
     ;
+
+selection: "WHERE" | "ORDER" | "LIMIT" ;
+
+described_table:
+    plain_token { REQUIRE(S->name = parse_name(parse, $1).text); }
+    | database "." name { S->name = $3.text; }
+    | table partition
+    | detail table any_partition
+    ;
+
+member_path: name | member_path "." name { PHRASE($$, parse_path(parse, $1, $3)); } ;
 
 describe: "DESCRIBE" | "DESC" ;
 detail: "FORMATTED" { S->detailed = true; } | "EXTENDED" { S->detailed = S->extended = true; } ;
@@ -905,7 +1064,11 @@ path:
     ;
 
 name: name_token { PHRASE($$, parse_name(parse, $1)); } ;
-name_token: WORD | QUOTED_NAME | QUANTITY | unreserved ;
+name_token: plain_token | describing ;
+plain_token: WORD | QUOTED_NAME | QUANTITY | unreserved ;
+
+/* After DESCRIBE and before a name, these are no table. */
+describing: "DATABASE" | "EXTENDED" | "FORMATTED" | "FUNCTION" | "HISTORY" | "SCHEMA" ;
 
 reserved:
     "ALTER" | "AND" | "APPLICATION" | "CREATE" | "DROP" | "EXISTS" | "FROM" | "GROUP" | "IF" | "IN"
@@ -914,29 +1077,31 @@ reserved:
     ;
 
 unreserved:
-    "ACTIVATE" | "ACTIVE" | "ADD" | "ADMIN" | "ADVISE" | "AFTER" | "ALL" | "ALLOC_FRACTION"
-    | "AGGREGATE" | "ANALYTIC"
-    | "ANALYZE" | "APPLY" | "AS" | "ASC" | "BACKUP" | "BETWEEN" | "BUCKETS" | "BY" | "CASCADE"
-    | "CATALOGS" | "CHANGE" | "CLUSTERED" | "COLLECTION" | "COLUMNS" | "COMMENT" | "COMPUTE"
-    | "CORES" | "CRON" | "CURRENT" | "DATA" | "DATABASE" | "DATABASES" | "DBPROPERTIES" | "DEFAULT"
-    | "DEFINED" | "DELETE" | "DELIMITED" | "DESC" | "DESCRIBE" | "DIRECTORIES" | "DISABLE" | "DO"
-    | "ENABLE" | "ESCAPED" | "EXECUTE" | "EXPLAIN" | "EXTENDED" | "EXTERNAL" | "FIELDS" | "FILE"
-    | "FILEFORMAT" | "FILES" | "FIRST" | "FOR" | "FORCE" | "FORMAT" | "FORMATTED" | "FUNCTION" | "FUNCTIONS"
-    | "GRANT" | "GRANTS" | "HISTORY" | "INCREMENTAL" | "INPUTFORMAT" | "INSERT" | "INTO"
-    | "INVALIDATE" | "IS" | "ITEMS" | "KEYS" | "KILL" | "LINES" | "LOAD" | "LOCATION" | "LOG"
-    | "MANAGED" | "MANAGEMENT" | "MAP" | "MAPPING" | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED"
-    | "MAX_READ_RATE" | "MAX_WRITE_RATE" | "MEMORY_LIMIT" | "MERGE" | "METADATA" | "MOVE" | "MSCK"
-    | "NOSCAN" | "NULL" | "OPTIMIZE" | "OPTION" | "OPTIONS" | "OUTPUTFORMAT" | "OWNER"
-    | "PARTITIONED" | "PARTITIONS" | "PATH" | "PLAN" | "PLANS" | "POOL" | "PRIVILEGES" | "PURGE"
-    | "QUERIES" | "QUERY" | "QUERY_MEMORY_LIMIT" | "QUERY_PARALLELISM" | "QUEUE_TIMEOUT" | "REBUILD"
-    | "RECOVER" | "REFRESH" | "RENAME" | "REPAIR" | "REPLACE" | "RESET" | "RESOURCE" | "RESTRICT"
+    "ACTIVATE" | "ACTIVE" | "ADD" | "ADMIN" | "ADVISE" | "AFTER" | "AGGREGATE" | "ALL"
+    | "ALLOC_FRACTION" | "ANALYTIC" | "ANALYZE" | "APPLY" | "ARCHIVE" | "AS" | "ASC" | "BACKUP"
+    | "BETWEEN" | "BUCKETS" | "BY" | "CACHE" | "CACHED" | "CASCADE" | "CATALOGS" | "CHANGE"
+    | "CHECK" | "CLUSTERED" | "COLLECTION" | "COLUMNS" | "COMMENT" | "COMPACT" | "COMPUTE"
+    | "CONCATENATE" | "CORES" | "CRON" | "CURRENT" | "DATA" | "DATABASES" | "DBPROPERTIES"
+    | "DEFAULT" | "DEFINED" | "DELETE" | "DELIMITED" | "DESC" | "DESCRIBE" | "DIRECTORIES"
+    | "DISABLE" | "DO" | "ENABLE" | "ENFORCED" | "ESCAPED" | "EXCHANGE" | "EXECUTE" | "EXPLAIN"
+    | "EXTERNAL" | "FIELDS" | "FILE" | "FILEFORMAT" | "FILES" | "FIRST" | "FOR" | "FORCE"
+    | "FOREIGN" | "FORMAT" | "FUNCTIONS" | "GRANT" | "GRANTS" | "INCREMENTAL" | "INPUTFORMAT"
+    | "INSERT" | "INTO" | "INVALIDATE" | "IS" | "ITEMS" | "KEY" | "KEYS" | "KILL" | "LEXICAL"
+    | "LIMIT" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MANAGED" | "MANAGEMENT"
+    | "MAP" | "MAPPING" | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED" | "MAX_READ_RATE"
+    | "MAX_WRITE_RATE" | "MEMORY_LIMIT" | "MERGE" | "METADATA" | "MOVE" | "MSCK" | "NORELY"
+    | "NOSCAN" | "NOVALIDATE" | "NULL" | "OPTIMIZE" | "OPTION" | "OPTIONS" | "OUTPUTFORMAT"
+    | "OVERWRITE" | "OWNER" | "PARTITIONED" | "PARTITIONS" | "PATH" | "PLAN" | "PLANS" | "POOL"
+    | "PRIMARY" | "PRIVILEGES" | "PURGE" | "QUERIES" | "QUERY" | "QUERY_MEMORY_LIMIT"
+    | "QUERY_PARALLELISM" | "QUEUE_TIMEOUT" | "REBUILD" | "RECOVER" | "REFERENCES" | "REFRESH"
+    | "RELY" | "RENAME" | "REPAIR" | "REPLACE" | "REPLICATION" | "RESET" | "RESOURCE" | "RESTRICT"
     | "REVOKE" | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE" | "ROW" | "SCHEDULE"
-    | "SCHEDULING_POLICY" | "SCHEMA" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SESSION"
-    | "SESSIONS" | "SHOW" | "SIMULATE" | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS"
-    | "STATS" | "STORED" | "SYNC" | "TABLES" | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME"
-    | "TRANSACTIONAL" | "TRUNCATE" | "TYPE" | "UNMANAGED" | "UNSET" | "UPDATE" | "USE"
-    | "USER_PARALLELISM" | "USING" | "VALIDATE" | "VALUES" | "VERSION" | "VIEW" | "VIEWS"
-    | "WORKLOAD" | "ZONE"
+    | "SCHEDULING_POLICY" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SESSION" | "SESSIONS"
+    | "SHOW" | "SIMULATE" | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS" | "STATS"
+    | "STORED" | "SYNC" | "TABLES" | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME" | "TOUCH"
+    | "TRANSACTIONAL" | "TRUNCATE" | "TYPE" | "UNARCHIVE" | "UNCACHED" | "UNIQUE" | "UNMANAGED"
+    | "UNSET" | "UPDATE" | "USE" | "USER_PARALLELISM" | "USING" | "VALIDATE" | "VALUES" | "VERSION"
+    | "VIEW" | "VIEWS" | "WAIT" | "WHERE" | "WORKLOAD" | "ZONE" | "ZORDER"
     ;
 
 %%

@@ -8,7 +8,7 @@
 static json_t *member_of(Parse *parse, const char *member)
 {
     json_t *declaration = parse->statement->draft->declaration;
-    if (!json_object_get(declaration, member))
+    if (!json_is_object(json_object_get(declaration, member)))
         json_object_set_new(declaration, member, json_object());
     return json_object_get(declaration, member);
 }
@@ -73,4 +73,14 @@ bool layout_clause_directories(Parse *parse, Token keyword)
     return json_object_set_new(skew, "directories", json_true()) == 0 ||
            error_set_at(&parse->error, ERR_INVALID, parse->source, keyword.offset,
                         "STORED AS DIRECTORIES must follow SKEWED BY");
+}
+
+void layout_clause_no_directories(Parse *parse)
+{
+    json_object_set_new(member_of(parse, DECLARED_SKEW), "directories", json_false());
+}
+
+void layout_clause_remove(Parse *parse, const char *member)
+{
+    json_object_set_new(parse->statement->draft->declaration, member, json_null());
 }

@@ -21,3 +21,7 @@ void layout_clause_begin_row(Parse *parse);
 bool layout_clause_end_row(Parse *parse);
 
 bool layout_clause_directories(Parse *parse, Token keyword);
+void layout_clause_no_directories(Parse *parse);
+
+/* For ALTER TABLE: the member is to go. */
+void layout_clause_remove(Parse *parse, const char *member);

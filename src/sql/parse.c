@@ -217,12 +217,13 @@ bool parse_field_name(Parse *parse, Phrase name)
            error_locate(&parse->error, parse->source, name.offset);
 }
 
-bool parse_column(Parse *parse, Phrase name, Phrase type_text, const char *comment)
+bool parse_column(Parse *parse, Phrase name, Phrase type_text)
 {
     DataType type;
     if (!datatype_parse(type_text.text, &type, &parse->error))
         return error_locate(&parse->error, parse->source, type_text.offset);
-    columns_add(parse->statement->draft->columns, name.text, type, comment);
+    columns_add(parse->statement->draft->columns, name.text, type, NULL);
+    parse->constraint = NULL;
     return true;
 }
 

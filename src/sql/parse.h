@@ -19,6 +19,7 @@ typedef struct {
     guint data_columns;
     json_t *properties; /* where the list that is being read goes */
     json_t *list;       /* the same, for a list of names or values */
+    json_t *constraint; /* the last of the column or list that is being read, or NULL */
     const Format *storage;
     const Format *serde;
 } Parse;
@@ -51,7 +52,7 @@ Phrase parse_connective(Parse *parse, TermKind kind, const Phrase *left, Phrase 
 Phrase parse_brackets(Parse *parse, Phrase inner);
 bool parse_nest(Parse *parse, Token token);
 
-bool parse_column(Parse *parse, Phrase name, Phrase type, const char *comment);
+bool parse_column(Parse *parse, Phrase name, Phrase type);
 Phrase parse_type(Parse *parse, Token first, Token last);
 bool parse_field_name(Parse *parse, Phrase name);
 bool parse_set(Parse *parse, Token keyword);

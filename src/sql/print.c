@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "base/pace.h"
 #include "base/text.h"
 
 #include "sql/statement.h"
 #include "table/constraint.h"
+#include "table/partition.h"
 #include "table/properties.h"
 
 void print_name(GString *out, const char *name)
@@ -44,8 +46,7 @@ static void print_clause(GString *out, const char *opening, const char *value)
     print_string(out, value);
 }
 
-/* The names of a struct's fields may need backticks. */
-static void print_type(GString *out, DataType type)
+void print_datatype(GString *out, DataType type)
 {
     g_autofree char *plain =
         datatype_format((DataType){type.kind, type.precision, type.scale, NULL});
@@ -58,9 +59,76 @@ static void print_type(GString *out, DataType type)
             print_name(out, member->name);
             g_string_append_c(out, ':');
         }
-        print_type(out, member->type);
+        print_datatype(out, member->type);
     }
     g_string_append(out, members->len ? ">" : "");
+}
+
+void print_key_value(GString *out, DataType type, const char *value)
+{
+    g_string_append(out, "CAST(");
+    if (!value || g_str_equal(value, DEFAULT_PARTITION))
+        g_string_append(out, "NULL");
+    else
+        print_string(out, value);
+    print_datatype(g_string_append(out, " AS "), type);
+    g_string_append_c(out, ')');
+}
+
+void print_partition_filter(GString *out, const Table *table, const PartitionSpec *spec)
+{
+    g_string_append(out, " WHERE true");
+    for (guint i = 0; i < spec->terms->len; i++) {
+        const SpecTerm *term = &g_array_index(spec->terms, SpecTerm, i);
+        const char *value = term->spelling ? term->spelling : term->value;
+        int place = table_find_column(table, term->column);
+        if (term->test == TEST_ANY || place < 0)
+            continue;
+        print_name(g_string_append(out, " AND "), term->column);
+        if (!value || g_str_equal(value, DEFAULT_PARTITION))
+            g_string_append(out, " IS NULL");
+        else
+            print_key_value(g_string_append(out, " = "),
+                            ((const Column *)table->columns->pdata[place])->type, value);
+    }
+}
+
+static void print_list(GString *out, const json_t *items, void (*print)(GString *, const char *))
+{
+    g_autoptr(GPtrArray) texts = declaration_texts(items);
+    for (guint i = 0; i < texts->len; i++)
+        print(g_string_append(out, i ? ", " : "("), texts->pdata[i]);
+    g_string_append_c(out, ')');
+}
+
+static void print_constraint(GString *out, const Constraint *constraint, bool on_column)
+{
+    print_name(g_string_append(out, "CONSTRAINT "), constraint->name);
+    g_string_append_printf(out, " %s", constraint_words[constraint->kind]);
+    if (constraint->text)
+        g_string_append_printf(out, " %s", constraint->text);
+    else if (!on_column)
+        print_list(g_string_append_c(out, ' '), constraint->columns, print_name);
+    if (constraint->parent_table) {
+        print_name(g_string_append(out, " REFERENCES "), constraint->parent_database);
+        print_name(g_string_append_c(out, '.'), constraint->parent_table);
+        print_list(g_string_append_c(out, ' '), constraint->parent_columns, print_name);
+    }
+    g_string_append(out, constraint->enabled ? "" : " DISABLE");
+    if (constraint->rely != constraint->enabled)
+        g_string_append(out, constraint->rely ? " RELY" : " NORELY");
+}
+
+/* With no column, those that follow the columns. */
+static void print_constraints(GString *out, const Table *table, const char *column)
+{
+    for (guint i = 0; i < constraint_count(table); i++) {
+        pace_point();
+        Constraint constraint = constraint_at(table, i);
+        if (g_strcmp0(column, constraint_is_key(constraint.kind) ? NULL : constraint.column) == 0)
+            print_constraint(g_string_append(out, column ? " " : ",\n  "), &constraint,
+                             column != NULL);
+    }
 }
 
 static void print_columns(GString *out, const Table *table, guint first, guint end)
@@ -70,9 +138,12 @@ static void print_columns(GString *out, const Table *table, guint first, guint e
         g_string_append(out, i == first ? " (\n  " : ",\n  ");
         print_name(out, column->name);
         if (table->format != FORMAT_VIEW)
-            print_type(g_string_append_c(out, ' '), column->type);
+            print_datatype(g_string_append_c(out, ' '), column->type);
+        print_constraints(out, table, column->name);
         print_clause(out, " COMMENT ", column->comment);
     }
+    if (!first)
+        print_constraints(out, table, NULL);
     g_string_append_c(out, ')');
 }
 
@@ -85,14 +156,6 @@ static void print_properties(GString *out, const char *opening, const json_t *pr
         print_clause(out, "=", json_text_of(properties, names->pdata[i]));
     }
     g_string_append(out, names->len ? ")" : "");
-}
-
-static void print_list(GString *out, const json_t *items, void (*print)(GString *, const char *))
-{
-    g_autoptr(GPtrArray) texts = declaration_texts(items);
-    for (guint i = 0; i < texts->len; i++)
-        print(g_string_append(out, i ? ", " : "("), texts->pdata[i]);
-    g_string_append_c(out, ')');
 }
 
 static void print_order(GString *out, const Table *table, const char *opening)
@@ -117,7 +180,7 @@ static void print_layout(GString *out, const Table *table)
     } else {
         print_order(out, table, "\nSORT BY (");
     }
-    if (!skew)
+    if (!json_is_object(skew))
         return;
     const json_t *rows = json_object_get(skew, "values");
     print_list(g_string_append(out, "\nSKEWED BY "), json_object_get(skew, "columns"), print_name);

@@ -32,3 +32,15 @@ Constraint constraint_at(const Table *table, guint index)
                         .parent_table = json_text_of(entry, "parent_table"),
                         .parent_columns = json_object_get(entry, "parent_columns")};
 }
+
+bool constraint_is_key(ConstraintKind kind)
+{
+    return kind <= CONSTRAINT_UNIQUE;
+}
+
+json_t *constraint_list(Table *table)
+{
+    if (!list_of(table))
+        json_object_set_new(table->declaration, DECLARED_CONSTRAINTS, json_array());
+    return list_of(table);
+}

@@ -35,3 +35,8 @@ typedef struct {
 
 guint constraint_count(const Table *table);
 Constraint constraint_at(const Table *table, guint index);
+
+bool constraint_is_key(ConstraintKind kind);
+
+/* The array itself, which is made if it is missing. */
+json_t *constraint_list(Table *table);

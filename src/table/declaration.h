@@ -15,6 +15,8 @@
 #define DECLARED_ORDER "order"     /* {columns, descending}: the second lists some of the first */
 #define DECLARED_SKEW "skew"       /* {columns, values, directories}: a value is an array */
 #define DECLARED_CONSTRAINTS "constraints"
+#define DECLARED_NEXT                                                                              \
+    "next" /* never stored: iceberg_schema_members, for a write that changes them */
 
 /* Either may be NULL. As in Hive, a storage brings its own SerDe. */
 void declaration_set_format(json_t *declaration, const Format *storage, const Format *serde);

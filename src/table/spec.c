@@ -42,6 +42,14 @@ bool spec_bind(PartitionSpec *spec, const Table *table, GError **error)
     return true;
 }
 
+bool spec_check_equalities(const PartitionSpec *spec, GError **error)
+{
+    for (guint i = 0; i < spec->terms->len; i++)
+        if (g_array_index(spec->terms, SpecTerm, i).test & ~TEST_EQUAL)
+            return error_set(error, ERR_UNSUPPORTED, "A range of partitions is not supported here");
+    return true;
+}
+
 char *spec_name(const PartitionSpec *spec, const Table *table, GError **error)
 {
     pace_point();

@@ -27,6 +27,9 @@ void spec_free(PartitionSpec *spec);
 /* Checks the keys and values against a table. The rest need this first. */
 bool spec_bind(PartitionSpec *spec, const Table *table, GError **error);
 
+/* That it compares no key but by =. */
+bool spec_check_equalities(const PartitionSpec *spec, GError **error);
+
 /* The partition's name. It is an error unless the clause gives each key one value. */
 char *spec_name(const PartitionSpec *spec, const Table *table, GError **error);
 

@@ -90,3 +90,204 @@ def test_an_avro_schema_gives_the_columns(client):
                   f"TBLPROPERTIES ('avro.schema.literal'='{schema}'); "
                   "INSERT INTO a PARTITION (k='x') VALUES (7)")
     assert client.run("SELECT n, k FROM a") == [(7, "x")]
+
+
+def partitions(client, rest="t"):
+    return [name for name, in client.run(f"SHOW PARTITIONS {rest}")]
+
+
+def rows(client, table="t"):
+    return sorted(client.run(f"SELECT * FROM {table}"), key=repr)
+
+
+def refuses(client, cases):
+    for sql, message in cases:
+        with fails(message):
+            client.run(sql)
+
+
+def test_constraints_are_kept_shown_and_enforced(client):
+    client.script("""
+        CREATE TABLE p (id INT PRIMARY KEY DISABLE RELY, code STRING, UNIQUE (code) DISABLE);
+        CREATE TABLE t (n INT CONSTRAINT given NOT NULL ENABLE COMMENT 'c',
+                        s STRING DEFAULT 'none' CHECK (length(s) > n) ENFORCED,
+                        d DATE DEFAULT DATE'2024-01-02', m TINYINT DEFAULT -1Y NOT NULL DISABLE,
+                        CONSTRAINT fk FOREIGN KEY (n) REFERENCES p (id) DISABLE NOVALIDATE);
+        ALTER TABLE t ADD CONSTRAINT small CHECK (n < 3)""")
+    recreate(client, "t")
+    described = client.run("DESCRIBE FORMATTED t")
+    for row in [("Parent Column Name:d.p.id", "Column Name:n", "Key Sequence:1"),
+                ("Column Name:s", "Default Value:'none'", None), ("Constraint Name:", "given", None)]:
+        assert row in described
+    client.run("INSERT INTO t (n) VALUES (1)")
+    assert rows(client) == [(1, "none", "2024-01-02", -1)]
+    refuses(client, [("INSERT INTO t (n) VALUES (3)", "small"),
+                     ("INSERT INTO t (s) VALUES ('x')", "NULL"),
+                     ("ALTER TABLE t CHANGE n k INT", "needs the column n")])
+    client.script("ALTER TABLE t DROP CONSTRAINT small; ALTER TABLE t DROP COLUMN s; "
+                  "ALTER TABLE t CHANGE n k INT; ALTER TABLE t CHANGE m m TINYINT DEFAULT 5; "
+                  "INSERT INTO t (k) VALUES (3)")
+    assert rows(client) == [(1, "2024-01-02", -1), (3, "2024-01-02", 5)]
+    assert "FOREIGN KEY (`k`)" in definition(client, "t")
+    with fails("NULL"):
+        client.run("INSERT INTO t (m) VALUES (1)")
+
+
+def test_a_constraint_that_cannot_hold_is_refused(client, lake):
+    refuses(client, [(f"CREATE TABLE t ({columns})", message) for columns, message in [
+        ("a INT DEFAULT 'x'", "where int is needed"), ("a INT, b INT DEFAULT a", r"\ba\b"),
+        ("a INT CHECK (a + 1)", "where boolean is needed"), ("a INT CHECK (b > 0)", r"\bb\b"),
+        ("a INT CHECK (max(a) > 0)", "(?i)aggregate|max"), ("a INT CHECK (a > (", "never closed"),
+        ("a INT CHECK (a IN (SELECT 1))", "subqueries"), ("a INT DISABLE", "must follow"),
+        ("a INT PRIMARY KEY ENABLE", "enforced keys"), ("a INT NOT NULL VALIDATE", "VALIDATE"),
+        ("a INT PRIMARY KEY, PRIMARY KEY (a)", "already has a primary key"),
+        ("a INT, UNIQUE (b)", "no column b"), ("a INT REFERENCES nowhere (a)", "nowhere"),
+        ("a INT DEFAULT 1 DEFAULT 2", "already has a DEFAULT"),
+        ("a INT CONSTRAINT c NOT NULL CONSTRAINT c UNIQUE", "already has a constraint c")]])
+    with fails("over plain files"):
+        client.run(f"CREATE EXTERNAL TABLE t (a INT NOT NULL) LOCATION '{lake}/none'")
+    assert client.run("SHOW TABLES") == []
+
+
+@pytest.fixture
+def parted(client):
+    client.script("""
+        CREATE TABLE t (n INT) PARTITIONED BY (day STRING, k INT) STORED AS ORC;
+        INSERT INTO t VALUES (1, 'a/b', 9), (2, 'a/b', 10), (3, 'c', 10), (4, 'c', NULL)""")
+    return client
+
+
+NULL_KEY = "day=c/k=__HIVE_DEFAULT_PARTITION__"
+
+
+def test_partitions_are_added_emptied_and_dropped(parted):
+    client = parted
+    client.run("ALTER TABLE t ADD IF NOT EXISTS PARTITION (day='c', k=10) PARTITION (k=01, day='e')")
+    assert partitions(client) == [
+        "day=a%2Fb/k=10", "day=a%2Fb/k=9", "day=c/k=10", NULL_KEY, "day=e/k=1"]
+    assert facts(client, "t PARTITION (day='a/b', k=9)")["numRows"] == "1"
+    assert ("# Partition Information", None, None) in client.run("DESCRIBE t")
+    client.script("TRUNCATE TABLE t PARTITION (day='c'); ALTER TABLE t DROP PARTITION (k < 10); "
+                  "ALTER TABLE t DROP PARTITION (day='z'); MSCK REPAIR TABLE t; "
+                  "ANALYZE TABLE t PARTITION (day='c', k) COMPUTE STATISTICS")
+    assert partitions(client, "t PARTITION (k=10)") == ["day=a%2Fb/k=10", "day=c/k=10"]
+    assert rows(client) == [(2, "a/b", 10)]
+    refuses(client, [(f"ALTER TABLE t {rest}", message) for rest, message in [
+        ("ADD PARTITION (day='c', k=10)", "already exists"),
+        ("ADD PARTITION (day='c')", "each partition key"),
+        ("ADD PARTITION (day='c', k='x')", "not a value"),
+        ("ADD PARTITION (day='c', k=2) LOCATION '/a'", "LOCATION is not supported"),
+        ("DROP PARTITION (n=1)", "not partitioned by")]])
+    client.run("TRUNCATE TABLE t")
+    assert partitions(client) == ["day=a%2Fb/k=10", "day=c/k=10", NULL_KEY]
+
+
+def test_partitions_are_picked_and_ordered_by_their_types(parted):
+    for rest, names in [
+        ("WHERE k > 9 ORDER BY day DESC;", ["day=c/k=10", "day=a%2Fb/k=10"]),
+        ("PARTITION (day='a/b') ORDER BY k LIMIT 1", ["day=a%2Fb/k=9"]),
+        ("WHERE k = '__HIVE_DEFAULT_PARTITION__'", [NULL_KEY]),
+        ("LIMIT 1", ["day=a%2Fb/k=10"]), ("PARTITION (day='z') WHERE k = 1", []),
+    ]:
+        assert partitions(parted, f"t {rest}") == names
+
+
+def test_partitions_are_renamed_and_exchanged(parted):
+    client = parted
+    client.script("""
+        ALTER TABLE t PARTITION (day='c', k=NULL) RENAME TO PARTITION (day='d', k=1);
+        CREATE TABLE u LIKE t; ALTER TABLE t ADD PARTITION (day='a/b', k=0);
+        ALTER TABLE u EXCHANGE PARTITION (day='a/b') WITH TABLE t""")
+    assert (rows(client), partitions(client)) == (
+        [(3, "c", 10), (4, "d", 1)], ["day=c/k=10", "day=d/k=1"])
+    assert rows(client, "u") == [(1, "a/b", 9), (2, "a/b", 10)]
+    assert len(partitions(client, "u")) == 3
+    client.script("INSERT INTO u VALUES (0, 'c', 10); CREATE TABLE v (s STRING) PARTITIONED BY (k INT)")
+    refuses(client, [
+        ("ALTER TABLE u EXCHANGE PARTITION (day='c') WITH TABLE t", "already exists"),
+        ("ALTER TABLE u EXCHANGE PARTITION (day='z') WITH TABLE t", "not found"),
+        ("ALTER TABLE v EXCHANGE PARTITION (k=1) WITH TABLE t", "same columns"),
+        ("ALTER TABLE t PARTITION (day='c', k=10) RENAME TO PARTITION (day='d', k=1)", "exists")])
+    assert len(rows(client)) == 2 and len(rows(client, "u")) == 3
+
+
+def test_a_partition_of_plain_files_is_renamed_where_it_lies(client, lake):
+    (lake / "renamed/k=1").mkdir(parents=True)
+    (lake / "renamed/k=1/rows").write_text("7\n")
+    client.script(f"CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (k INT) LOCATION '{lake}/renamed'; "
+                  "ALTER TABLE t PARTITION (k=1) RENAME TO PARTITION (k=2)")
+    assert rows(client) == [(7, 2)] and partitions(client, "t WHERE k > 0") == ["k=2"]
+
+
+def test_compaction_leaves_one_file_and_the_same_rows(parted):
+    client = parted
+    client.script("INSERT INTO t VALUES (5, 'c', 10), (6, 'a/b', 9); DELETE FROM t WHERE n = 3; "
+                  "ALTER TABLE t ADD CONSTRAINT later CHECK (n > 100)")
+    before = rows(client)
+    client.run("ALTER TABLE t PARTITION (day='c', k=10) CONCATENATE")
+    assert len(client.run("SHOW FILES IN t PARTITION (day='c', k=10)")) == 1
+    assert len(client.run("SHOW FILES IN t")) == 5
+    client.run("ALTER TABLE t COMPACT 'major' AND WAIT")
+    assert len(client.run("SHOW FILES IN t")) == 4 and rows(client) == before
+
+
+def test_statements_with_nothing_to_do_change_nothing(parted):
+    client = parted
+    before = definition(client, "t"), rows(client)
+    for rest in ["TOUCH", "UPDATE STATISTICS FOR COLUMN n SET ('numDVs'='1')", "SET UNCACHED",
+                 "PARTITION (day='c', k=10) UPDATE STATISTICS SET ('numRows'='9')",
+                 "PARTITION (day='c', k=10) SET FILEFORMAT RCFILE", "ADD COLUMN IF NOT EXISTS n INT",
+                 "PARTITION (day='c') CHANGE n n INT", "ARCHIVE PARTITION (day='c')"]:
+        client.run(f"ALTER TABLE t {rest}")
+    for sql in ["DROP TABLE t", "ALTER TABLE t DROP PARTITION (k=10)", "CREATE TABLE u (a INT)",
+                "CREATE TABLE u AS SELECT * FROM t"]:
+        assert "not run" in client.run(f"EXPLAIN {sql}")[-1][0]
+    client.script("DROP TABLE u; DROP VIEW u")
+    assert (definition(client, "t"), rows(client)) == before
+    client.run("SET hive.exec.drop.ignorenonexistent=false")
+    refuses(client, [("DROP TABLE u", "not found"),
+                     ("ALTER TABLE t DROP PARTITION (k=10), PARTITION (k=77)", "not found"),
+                     ("ALTER TABLE t TOUCH PARTITION (k=77)", "not found"),
+                     ("ALTER TABLE t PARTITION (k=10) CHANGE n n STRING", "not its table's"),
+                     ("EXPLAIN CREATE TABLE u AS SELECT nope FROM t", "nope")])
+    assert rows(client) == before[1]
+
+
+def test_the_declaration_is_altered(client):
+    client.script("""
+        CREATE TABLE t (a INT, b INT); ALTER TABLE t SET SERDEPROPERTIES ('field.delim'=',');
+        ALTER TABLE t CLUSTERED BY (a) SORTED BY (b) INTO 2 BUCKETS; ALTER TABLE t INTO 8 BUCKETS;
+        ALTER TABLE t NOT SORTED; ALTER TABLE t CHANGE a c INT; INSERT INTO t VALUES (1, 2)""")
+    with fails("while d.t has rows"):
+        client.run("ALTER TABLE t SET SERDEPROPERTIES ('field.delim'='|')")
+    client.run("ALTER TABLE t SET FILEFORMAT ORC")
+    assert "CLUSTERED BY (`c`) INTO 8 BUCKETS" in definition(client, "t")
+    assert "STORED AS ORC" in definition(client, "t") and rows(client) == [(1, 2)]
+
+
+def test_values_are_converted_to_a_new_type_unless_one_would_be_lost(client):
+    client.script("CREATE TABLE t (n INT, s STRING) PARTITIONED BY (k INT) STORED AS ORC; "
+                  "INSERT INTO t VALUES (300, '1.50', 1), (NULL, '2', 2); "
+                  "ALTER TABLE t CHANGE n n STRING")
+    assert rows(client) == [("300", "1.50", 1), (None, "2", 2)]
+    client.run("ALTER TABLE t REPLACE COLUMNS (a VARCHAR(3), b DOUBLE, c INT)")
+    assert rows(client) == [("300", 1.5, None, 1), (None, 2.0, None, 2)]
+    first = client.run("DESCRIBE HISTORY t")[0][1]
+    refuses(client, [("ALTER TABLE t CHANGE a a CHAR(2)", "does not hold its value '300'"),
+                     ("ALTER TABLE t CHANGE a a INT", "Cannot change a"),
+                     (f"ALTER TABLE t EXECUTE rollback({first})", "converted")])
+    client.run("SET hive.metastore.disallow.incompatible.col.type.changes=false")
+    refuses(client, [("ALTER TABLE t CHANGE a a TINYINT", "its value '300'"),
+                     ("ALTER TABLE t CHANGE b b INT", "its value '1.5'")])
+    client.script("ALTER TABLE t CHANGE a a SMALLINT AFTER b; INSERT INTO t VALUES (0, 7, 8, 1)")
+    assert rows(client) == [(0.0, 7, 8, 1), (1.5, 300, None, 1), (2.0, None, None, 2)]
+
+
+def test_a_column_is_described(client):
+    client.script("CREATE TABLE data (s STRING COMMENT 'c', n ARRAY<STRUCT<a:INT,b:DATE>>); "
+                  "INSERT INTO data (s) VALUES ('abc'), (NULL); COMPUTE STATS data")
+    assert client.run("DESCRIBE data s") == [("s", "string", "c")]
+    assert client.run("DESC d.data n.`$elem$`") == [("a", "int", ""), ("b", "date", "")]
+    shown = dict(client.run("DESCRIBE FORMATTED data s"))
+    assert (shown["num_nulls"], shown["max_col_len"]) == ("1", "3")
+    refuses(client, [("DESCRIBE data z", "no column z"), ("DESCRIBE data s.a", "no member a")])

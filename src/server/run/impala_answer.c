@@ -28,6 +28,8 @@ static const struct {
     [STATEMENT_ADD_PARTITIONS] = {"New partition has been added to the table.", NULL},
     [STATEMENT_DROP_PARTITIONS] = {UPDATED_TABLE, NULL},
     [STATEMENT_MOVE_PARTITION] = {"New location has been set for the specified partitions.", NULL},
+    [STATEMENT_ALTER_PARTITION] = {UPDATED_TABLE, NULL},
+    [STATEMENT_NEEDLESS] = {UPDATED_TABLE, NULL},
     [STATEMENT_COMPUTE_STATS] = {UPDATED_TABLE, NULL},
     [STATEMENT_DROP_STATS] = {"Stats have been dropped.", NULL},
     [STATEMENT_CREATE_ROLE] = {"Role has been created.", NULL},

@@ -70,6 +70,11 @@ static const StatementType *const types[STATEMENT_KINDS] = {
     [STATEMENT_ADD_PARTITIONS] = ON_TABLES(partitions_add),
     [STATEMENT_DROP_PARTITIONS] = ON_TABLES(partitions_drop),
     [STATEMENT_MOVE_PARTITION] = ON_TABLES(partitions_add),
+    [STATEMENT_ALTER_PARTITION] = ON_TABLES(tend_partition),
+    [STATEMENT_RENAME_PARTITION] = ON_TABLES(partitions_rename),
+    [STATEMENT_EXCHANGE_PARTITION] = ON_TABLES(partitions_exchange),
+    [STATEMENT_COMPACT] = ON_TABLES(tend_compact),
+    [STATEMENT_NEEDLESS] = ON_TABLES(tend_needlessly),
     [STATEMENT_REPAIR] = ON_TABLES(partitions_repair),
     [STATEMENT_REFRESH] = ON_TABLES(partitions_refresh),
     [STATEMENT_INVALIDATE] = ON_TABLES(partitions_invalidate),
@@ -77,6 +82,7 @@ static const StatementType *const types[STATEMENT_KINDS] = {
     [STATEMENT_DROP_STATS] = ON_TABLES(stats_drop),
     [STATEMENT_EXPLAIN] = ON_TABLES(explain_query),
     [STATEMENT_DESCRIBE] = ON_TABLES(describe_table),
+    [STATEMENT_DESCRIBE_COLUMN] = ON_TABLES(describe_column),
     [STATEMENT_DESCRIBE_DATABASE] = ON_TABLES(databases_describe),
     [STATEMENT_DESCRIBE_FUNCTION] = ON_TABLES(list_function),
     [STATEMENT_SHOW_CATALOGS] = ON_TABLES(list_catalogs),
@@ -132,10 +138,15 @@ static const StatementType *const impala_types[STATEMENT_KINDS] = {
     [STATEMENT_SHOW_PARTITIONS] = ON_TABLES(stats_show_table),
 };
 
+static const StatementType *const explained_definition = ON_TABLES(explain_definition);
+
 static const StatementType *type_of(const Statement *statement, SqlDialect dialect)
 {
+    /* The statements on plans explain themselves. */
+    if (statement->explain && types[statement->kind]->clear == findings_clear)
+        return explained_definition;
     const StatementType *own = dialect == DIALECT_IMPALA ? impala_types[statement->kind] : NULL;
-    return own ? own : types[statement->kind];
+    return own && !statement->query_offset ? own : types[statement->kind];
 }
 
 /* A text on its way to being a statement. */

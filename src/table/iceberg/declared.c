@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #define DECLARED_MEMBER "penstock-declared-types"
+#define CONVERTED_MEMBER "penstock-converted-schema-id"
 #define ID_BYTES 12
 
 json_t *iceberg_declarations(const IcebergMetadata *metadata)
@@ -80,6 +81,36 @@ static bool holds_all(DataType type, DataType old)
     return old.precision <= type.precision && (type.kind != TYPE_CHAR || old.kind == TYPE_CHAR);
 }
 
+json_t *iceberg_schema_members(const IcebergMetadata *metadata)
+{
+    static const char *const names[] = {
+        "schemas",     "current-schema-id",     "last-column-id", "partition-specs",
+        "sort-orders", "default-sort-order-id", DECLARED_MEMBER};
+    json_t *members = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        json_object_set(members, names[i], json_object_get(metadata->document, names[i]));
+    return members;
+}
+
+bool iceberg_take_schema(IcebergMetadata *metadata, const json_t *members, GError **error)
+{
+    if (!members)
+        return true;
+    json_object_update(metadata->document, (json_t *)members);
+    return iceberg_metadata_refresh(metadata, error);
+}
+
+void iceberg_mark_converted(IcebergMetadata *metadata)
+{
+    json_object_set_new(metadata->document, CONVERTED_MEMBER, json_integer(metadata->schema->id));
+}
+
+bool iceberg_predates_conversion(const IcebergMetadata *metadata, int schema_id)
+{
+    const json_t *converted = json_object_get(metadata->document, CONVERTED_MEMBER);
+    return converted && schema_id < json_integer_value(converted);
+}
+
 bool iceberg_has_narrowed(const IcebergMetadata *metadata, int schema_id, const json_t *before)
 {
     const IcebergSchema *schema = iceberg_metadata_schema(metadata, schema_id);
@@ -95,7 +126,7 @@ bool iceberg_has_narrowed(const IcebergMetadata *metadata, int schema_id, const 
               holds_all(field->declared, old)))
             return true;
     }
-    return false;
+    return iceberg_predates_conversion(metadata, schema_id);
 }
 
 static bool refuse_narrowing(const IcebergMetadata *metadata, const IcebergField *field,

@@ -25,6 +25,16 @@ bool iceberg_declare(IcebergMetadata *metadata, const GPtrArray *columns, GError
 /* The types by field id, which it lends, or NULL. */
 json_t *iceberg_declarations(const IcebergMetadata *metadata);
 
+/* The members of the document that a change of columns touches, as a new object. */
+json_t *iceberg_schema_members(const IcebergMetadata *metadata);
+
+/* Gives the metadata those members of another, unless they are NULL. */
+bool iceberg_take_schema(IcebergMetadata *metadata, const json_t *members, GError **error);
+
+/* Notes that columns of the current schema hold converted values, which older files lack. */
+void iceberg_mark_converted(IcebergMetadata *metadata);
+bool iceberg_predates_conversion(const IcebergMetadata *metadata, int schema_id);
+
 /* Whether rows that were made for a schema, under the declarations `before`, may no longer fit. */
 bool iceberg_has_narrowed(const IcebergMetadata *metadata, int schema_id, const json_t *before);
 

@@ -274,6 +274,31 @@ bool iceberg_change_column(IcebergMetadata *metadata, const char *name, const Co
     return retype(&draft, field, column->type, error) && install(&draft, error);
 }
 
+bool iceberg_reshape_columns(IcebergMetadata *metadata, const GPtrArray *columns, const int *kept,
+                             GError **error)
+{
+    g_auto(Draft) draft = draft_of(metadata);
+    g_autoptr(GPtrArray) old = draft.schema->fields;
+    draft.schema->fields = iceberg_fields_new();
+    for (guint i = 0; i < columns->len; i++) {
+        const Column *column = columns->pdata[i];
+        if (kept[i] < 0) {
+            if (!add_field(&draft, draft.schema->fields, column, error))
+                return false;
+            continue;
+        }
+        IcebergField *field = g_steal_pointer(&old->pdata[kept[i]]);
+        g_ptr_array_add(draft.schema->fields, field);
+        g_free(field->name);
+        field->name = g_strdup(column->name);
+        g_free(field->doc);
+        field->doc = g_strdup(column->comment);
+        if (!retype(&draft, field, column->type, error))
+            return false;
+    }
+    return install(&draft, error);
+}
+
 bool iceberg_drop_column(IcebergMetadata *metadata, const char *name, GError **error)
 {
     g_auto(Draft) draft = draft_of(metadata);

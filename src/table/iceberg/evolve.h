@@ -20,6 +20,13 @@ bool iceberg_replace_columns(IcebergMetadata *metadata, const GPtrArray *columns
 bool iceberg_change_column(IcebergMetadata *metadata, const char *name, const Column *column,
                            bool first, const char *after, GError **error);
 
+/*
+ * Makes these the columns. Each is the one that was at the place `kept` gives for it, perhaps
+ * renamed and widened, or a new one if that is negative.
+ */
+bool iceberg_reshape_columns(IcebergMetadata *metadata, const GPtrArray *columns, const int *kept,
+                             GError **error);
+
 bool iceberg_drop_column(IcebergMetadata *metadata, const char *name, GError **error);
 
 /* Sets how new files are partitioned, also for a new table. With no terms, they are not. */

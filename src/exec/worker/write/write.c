@@ -7,6 +7,7 @@
 #include "exec/worker/write/inserts.h"
 #include "exec/worker/write/partitioner.h"
 #include "exec/worker/write/plain.h"
+#include "table/declaration.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/manifest.h"
 
@@ -209,7 +210,8 @@ bool write_run(Runner *runner, const ExecuteRequest *request, const char *sql, J
     g_autoptr(Storage) storage = iceberg_storage(table, runner->warehouse_dir, runner->data_dirs);
     g_autoptr(IcebergMetadata) metadata =
         iceberg_metadata_load(table->metadata_location, storage, error);
-    if (!metadata)
+    if (!metadata ||
+        !iceberg_take_schema(metadata, json_object_get(table->declaration, DECLARED_NEXT), error))
         return false;
     g_autoptr(Output) output =
         output_new(runner->duck, metadata, order->staging, request->limits.memory, error);

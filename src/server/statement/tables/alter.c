@@ -5,8 +5,11 @@
 #include "catalog/change.h"
 #include "catalog/rights.h"
 #include "server/core/tuning.h"
+#include "server/statement/tables/constraints.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
+#include "server/statement/tables/redeclare.h"
+#include "server/statement/tables/reshape.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "sql/definition.h"
@@ -124,6 +127,8 @@ static bool change(Task *task, Store *store, GError **error)
     const Statement *statement = task->statement;
     Table *draft = draft_of(task);
     Table *table = task->table;
+    if (redeclare_applies(task))
+        return redeclare(task, error);
     switch (statement->alteration) {
     case ALTER_NAME:
         return rename_table(task, store, error);
@@ -156,17 +161,18 @@ static bool change(Task *task, Store *store, GError **error)
         return change_column(table, statement, draft, error);
     case ALTER_DROP_COLUMN:
         return drop_column(table, statement->column, error);
-    case ALTER_PARTITION_SPEC:
-    case ALTER_ROLLBACK:
-    case ALTER_CURRENT_SNAPSHOT:
+    default:
         return subject_check_iceberg(table, error);
     }
     return true;
 }
 
 /* Some properties say how the files are read. */
-static bool outdates_statistics(const Statement *statement)
+static bool outdates_statistics(const Task *task)
 {
+    const Statement *statement = task->statement;
+    if (redeclare_applies(task))
+        return false;
     g_autoptr(GPtrArray) names = properties_sorted_names(statement->draft->properties);
     for (guint i = 0; i < names->len; i++)
         if (!g_str_equal(names->pdata[i], "comment") &&
@@ -175,29 +181,13 @@ static bool outdates_statistics(const Statement *statement)
     return statement->alteration >= ALTER_LOCATION && statement->alteration != ALTER_ADD_COLUMNS;
 }
 
-/* As Hive's metastore judges it. */
-static bool is_compatible(DataType from, DataType to)
-{
-    if (from.kind == to.kind)
-        return true;
-    if (datatype_is_text(to))
-        return from.kind != TYPE_BOOLEAN && from.kind != TYPE_BINARY && !datatype_is_nested(from);
-    if (datatype_is_text(from))
-        return to.kind == TYPE_DOUBLE;
-    if (from.kind == TYPE_DECIMAL)
-        return datatype_is_real(to);
-    if (to.kind == TYPE_DECIMAL)
-        return datatype_is_integer(from);
-    return datatype_is_number(from) && datatype_is_number(to) && from.kind < to.kind;
-}
-
 /* It goes by position, so moving or dropping a column can fail too. */
 static bool check_types(const Table *old, const Table *table, GError **error)
 {
     for (guint i = 0; i < MIN(table_data_columns(old), table_data_columns(table)); i++) {
         const Column *from = old->columns->pdata[i];
         const Column *to = table->columns->pdata[i];
-        if (!is_compatible(from->type, to->type))
+        if (!reshape_is_compatible(from->type, to->type))
             return error_set(error, ERR_INVALID,
                              "With " TYPE_CHANGES_SETTING "=true, the type of %s must be "
                              "compatible with that of the column in its place",
@@ -208,13 +198,13 @@ static bool check_types(const Table *old, const Table *table, GError **error)
 
 static bool store_change(Task *task, Store *store, GError **error)
 {
-    const Statement *statement = task->statement;
     if (findings_of(task)->schema_columns)
         table_take_stored_columns(task->table, findings_of(task)->schema_columns);
-    if (!subject_settle_definition(task->table, error))
+    if (!constraints_follow(task, task->table, error) ||
+        !subject_settle_definition(task->table, error))
         return false;
     catalog_update_table(store, task->table);
-    if (outdates_statistics(statement))
+    if (outdates_statistics(task))
         statistics_drop(store, task->table);
     stages_note_change(task, table_is_view(task->table) ? "ALTER_VIEW" : "ALTER_TABLE");
     return true;
@@ -321,6 +311,19 @@ static bool guard(Task *task, GError **error)
            subject_require_admin(task, error);
 }
 
+/* ADD IF NOT EXISTS COLUMNS leaves those that the table has. */
+static bool pass_over_columns(Task *task, GError **error G_GNUC_UNUSED)
+{
+    GPtrArray *columns = draft_of(task)->columns;
+    if (task->statement->alteration != ALTER_ADD_COLUMNS || !task->statement->tolerant)
+        return true;
+    for (guint i = columns->len; i-- > 0;)
+        if (table_find_column(task->table, ((Column *)columns->pdata[i])->name) >= 0)
+            g_ptr_array_remove_index(columns, i);
+    task->settled = !columns->len;
+    return true;
+}
+
 static const Stage *stages_for_format(const Task *task)
 {
     static const Stage in_catalog_alone[] = {
@@ -331,11 +334,16 @@ static const Stage *stages_for_format(const Task *task)
                                        {0}};
     Alteration alteration = task->statement->alteration;
     if (task->table->format == FORMAT_ICEBERG && alteration != ALTER_NAME &&
-        alteration != ALTER_OWNER)
+        alteration != ALTER_OWNER && !redeclare_applies(task))
         return alter_iceberg;
     const char *disallows = variables_get(task_variables(task), TYPE_CHANGES_SETTING);
     return tuning_is(disallows, TUNING_ON) ? compatibly : in_catalog_alone;
 }
 
-const Stage alter_table[] = {
-    {.reads_catalog = find}, {.on_loop = guard}, {.choose = stages_for_format}, {0}};
+const Stage alter_table[] = {{.reads_catalog = find},
+                             {.on_loop = guard},
+                             {.on_thread = pass_over_columns},
+                             {.on_thread = redeclare_check_parsing},
+                             {.include = constraints_prepare_change},
+                             {.choose = stages_for_format},
+                             {0}};

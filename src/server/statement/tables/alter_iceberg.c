@@ -1,12 +1,13 @@
 /* ALTER TABLE and COMMENT ON for an Iceberg table, as edits of its metadata. */
 #include "base/error.h"
-#include "base/text.h"
 #include "catalog/change.h"
 #include "server/statement/tables/committing.h"
+#include "server/statement/tables/constraints.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/moment.h"
+#include "server/statement/tables/reshape.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "store/statistics.h"
@@ -45,9 +46,11 @@ static const char *before_keys(const IcebergMetadata *metadata, GStringChunk *ar
     return end ? g_string_chunk_insert(arena, ((IcebergField *)fields->pdata[end - 1])->name) : "";
 }
 
-static bool add_columns(IcebergMetadata *metadata, const Statement *statement, GError **error)
+static bool add_columns(const Task *task, GError **error)
 {
-    const GPtrArray *columns = statement->draft->columns;
+    const Statement *statement = task->statement;
+    IcebergMetadata *metadata = task->commit->metadata;
+    const GPtrArray *columns = draft_of(task)->columns;
     const char *after = statement->after;
     if (!after && iceberg_is_declared(metadata))
         after = before_keys(metadata, statement->arena);
@@ -60,24 +63,6 @@ static bool add_columns(IcebergMetadata *metadata, const Statement *statement, G
         after = column->name;
     }
     return true;
-}
-
-/* Hive's REPLACE COLUMNS does not list the partition keys, which stay. */
-static bool replace_columns(Task *task, GError **error)
-{
-    IcebergMetadata *metadata = task->commit->metadata;
-    Table *draft = draft_of(task);
-    guint keys = iceberg_has_hive_keys(metadata) ? metadata->spec->count : 0;
-    for (guint i = 0; i < keys; i++) {
-        const IcebergField *key = iceberg_key_column(metadata, i);
-        g_autofree char *name = text_fold(key->name);
-        int place = table_find_column(task->table, name);
-        if (place >= 0 && table_find_column(draft, name) < 0) {
-            const Column *kept = task->table->columns->pdata[place];
-            columns_add(draft->columns, name, kept->type, kept->comment);
-        }
-    }
-    return iceberg_replace_columns(metadata, draft->columns, error);
 }
 
 static bool comment_on_column(Task *task, GError **error)
@@ -133,6 +118,10 @@ static bool choose_snapshot(const Task *task, GError **error)
 /* A restored catalog may list snapshots that expired after its backup. */
 static bool check_whole(const Commit *commit, GError **error)
 {
+    if (iceberg_predates_conversion(commit->metadata, commit->metadata->current->schema_id))
+        return error_set(error, ERR_UNSUPPORTED,
+                         "Going back to a snapshot from before a column's values were converted is "
+                         "not supported");
     return iceberg_reach_is_whole(commit->metadata, commit->storage) ||
            error_set(error, ERR_DATA,
                      "Snapshot %" G_GINT64_FORMAT " has lost files, and cannot be read",
@@ -155,6 +144,8 @@ static bool edit(Task *task, GError **error)
     if (may_drop_columns(statement) &&
         !iceberg_forget_unused_specs(metadata, task->commit->storage, error))
         return false;
+    if (reshape_is_planned(task))
+        return reshape_apply(task, error);
     switch (statement->alteration) {
     case ALTER_COMMENT:
         return set_comment(metadata, statement->value, error);
@@ -163,9 +154,9 @@ static bool edit(Task *task, GError **error)
     case ALTER_COLUMN_COMMENT:
         return comment_on_column(task, error);
     case ALTER_ADD_COLUMNS:
-        return add_columns(metadata, statement, error);
+        return add_columns(task, error);
     case ALTER_REPLACE_COLUMNS:
-        return replace_columns(task, error);
+        return iceberg_replace_columns(metadata, columns, error);
     case ALTER_CHANGE_COLUMN:
         return place_column(metadata, statement->column, columns->pdata[0], statement->after,
                             error);
@@ -209,8 +200,16 @@ static bool swap(Task *task, Store *store, GError **error)
     g_autoptr(json_t) properties = json_incref(task->table->properties);
     g_autofree char *comment = g_strdup(task->table->comment);
     bool managed = task->table->managed;
-    if (!commit_swap(task->commit, store, &task->table, error))
+    g_autoptr(Table) now = table_copy(task->table);
+    if (!commit_reread(store, &now, error))
         return false;
+    g_ptr_array_unref(now->columns);
+    now->columns = columns_copy(task->table->columns);
+    if (!constraints_follow(task, now, error) ||
+        !commit_swap(task->commit, store, &task->table, error))
+        return false;
+    json_decref(task->table->declaration);
+    task->table->declaration = json_incref(now->declaration);
     task->table->managed = managed;
     json_decref(task->table->properties);
     task->table->properties = g_steal_pointer(&properties);
@@ -244,6 +243,7 @@ const Stage alter_iceberg[] = {
     {.in_catalog = alter_catalog_alone},
     {.for_engine = moment_ask},
     {.on_thread = moment_take},
+    {.include = reshape_prepare},
     {.include = committing_open},
     {.on_thread = edit},
     {.on_thread = keep_types},

@@ -2,30 +2,39 @@
 
 #include "base/text.h"
 #include "server/statement/tables/findings.h"
+#include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
+
+IcebergMetadata *contents_read(const Task *task, const Table *table, GError **error)
+{
+    g_autoptr(Storage) storage = storage_with(task->data_dirs, table->location);
+    return iceberg_metadata_load(table->metadata_location, storage, error);
+}
 
 bool contents_load(Task *task, GError **error)
 {
     Findings *findings = findings_of(task);
-    const Table *table = task->table;
-    if (table->format != FORMAT_ICEBERG || findings->metadata)
-        return true;
-    g_autoptr(Storage) storage = storage_with(task->data_dirs, table->location);
-    findings->metadata = iceberg_metadata_load(table->metadata_location, storage, error);
-    return findings->metadata != NULL;
+    return task->table->format != FORMAT_ICEBERG || findings->metadata ||
+           (findings->metadata = contents_read(task, task->table, error));
 }
 
 GPtrArray *contents_files(const Task *task, GError **error)
 {
     Findings *findings = findings_of(task);
     g_autoptr(Storage) storage = storage_with(task->data_dirs, task->table->location);
-    return iceberg_snapshot_files(findings->metadata, findings->metadata->current, storage, error);
+    return iceberg_partitions_find(findings->metadata, storage, task->zone,
+                                   task->statement->partitions, NULL, error);
 }
 
-char *contents_partition_name(const IcebergMetadata *metadata, const IcebergFile *file)
+guint contents_count_keys(const IcebergMetadata *metadata)
 {
-    return iceberg_spec_describe(iceberg_metadata_spec(metadata, file->spec_id),
-                                 (const void *)file->partition->data);
+    const GPtrArray *fields = metadata->schema->fields;
+    guint count = iceberg_has_hive_keys(metadata) ? metadata->spec->count : 0;
+    for (guint i = 0; i < count; i++)
+        if (count >= fields->len ||
+            iceberg_key_column(metadata, i) != fields->pdata[fields->len - count + i])
+            return 0;
+    return count;
 }
 
 /* A void field may outlive its column. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "catalog/change.h"
+#include "server/statement/tables/constraints.h"
 #include "server/statement/tables/create_filled.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
@@ -57,7 +58,7 @@ static bool store_draft(Task *task, Store *store, GError **error)
         draft->comment = g_strdup(old->comment);
         json_object_update(draft->properties, old->properties);
     }
-    if (!subject_settle_definition(draft, error))
+    if (!subject_settle_definition(draft, error) || !constraints_settle(task, draft, error))
         return false;
     if (old) {
         draft->id = old->id;
@@ -125,6 +126,7 @@ static const Stage *with_or_without_rows(const Task *task)
 {
     static const Stage over_files[] = {{.include = draft_read_file},
                                        {.on_thread = settle_draft},
+                                       {.include = constraints_examine},
                                        {.in_catalog = store_draft},
                                        {0}};
     return task->statement->query_offset ? create_filled : over_files;

@@ -4,6 +4,7 @@
 #include "catalog/change.h"
 #include "catalog/rights.h"
 #include "server/statement/tables/committing.h"
+#include "server/statement/tables/constraints.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
@@ -150,6 +151,7 @@ static bool take_draft(Task *task, GError **error)
     note_storage(task);
     return table_check_columns(task->table->columns, error) &&
            subject_check_declaration(task->table, error) &&
+           constraints_settle(task, task->table, error) &&
            (task->table->metadata_location ||
             properties_check_size(task->table->properties, error));
 }
@@ -243,6 +245,7 @@ const Stage create_iceberg[] = {
     {.include = draft_read_file},
     {.on_thread = take_avro_schema},
     {.choose = query_columns},
+    {.include = constraints_examine},
     {.on_thread = take_draft},
     {.choose = new_files},
     {.in_catalog = add},

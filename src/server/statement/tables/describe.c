@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "server/statement/tables/contents.h"
+#include "server/statement/tables/describe_declared.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/inventory.h"
 #include "server/statement/tables/materialized.h"
@@ -130,52 +131,6 @@ static void add_partition_facts(Task *task)
     add_properties(task, "Partition Parameters:", properties);
 }
 
-/* As Java prints a list. */
-static char *bracketed(const GPtrArray *texts)
-{
-    g_autofree char *joined = g_strjoinv(", ", (char **)texts->pdata);
-    return g_strdup_printf("[%s]", joined);
-}
-
-static void add_list(Task *task, const char *label, const GPtrArray *texts)
-{
-    g_autofree char *list = bracketed(texts);
-    add_fact(task, label, list);
-}
-
-static void add_skew(Task *task, const json_t *skew)
-{
-    const json_t *rows = json_object_get(skew, "values");
-    g_autoptr(GPtrArray) columns = declaration_columns(task->table, DECLARED_SKEW);
-    g_autoptr(GPtrArray) shown = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        g_autoptr(GPtrArray) values = declaration_texts(json_array_get(rows, i));
-        g_ptr_array_add(shown, bracketed(values));
-    }
-    if (json_flag_of(skew, "directories"))
-        add_fact(task, "Stored As SubDirectories:", "Yes");
-    add_list(task, "Skewed Columns:", columns);
-    add_list(task, "Skewed Values:", shown);
-}
-
-static void add_layout(Task *task)
-{
-    const Table *table = task->table;
-    g_autoptr(GPtrArray) clustered = declaration_columns(table, DECLARED_BUCKETS);
-    g_autoptr(GPtrArray) sorted = declaration_columns(table, DECLARED_ORDER);
-    g_autoptr(GPtrArray) orders = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    g_autofree char *count =
-        g_strdup_printf("%d", clustered->len ? declaration_bucket_count(table) : -1);
-    for (guint i = 0; i < sorted->len; i++)
-        g_ptr_array_add(orders, g_strdup_printf("Order(col:%s, order:%d)", (char *)sorted->pdata[i],
-                                                !declaration_descends(table, sorted->pdata[i])));
-    add_fact(task, "Num Buckets:", count);
-    add_list(task, "Bucket Columns:", clustered);
-    add_list(task, "Sort Columns:", orders);
-    if (json_object_get(table->declaration, DECLARED_SKEW))
-        add_skew(task, json_object_get(table->declaration, DECLARED_SKEW));
-}
-
 static void add_storage_facts(Task *task)
 {
     const Table *table = task->table;
@@ -185,7 +140,7 @@ static void add_storage_facts(Task *task)
     add_fact(task, "SerDe Library:", (is_named ? declaration_serde(table) : storage)->serde);
     add_fact(task, "InputFormat:", storage->input_class);
     add_fact(task, "OutputFormat:", storage->output_class);
-    add_layout(task);
+    describe_layout(task);
     add_properties(task, "Storage Desc Params:", table->serde_properties);
 }
 
@@ -205,6 +160,7 @@ static void add_details(Task *task)
     } else if (table->location && table->format != FORMAT_OTHER) {
         add_storage_facts(task);
     }
+    describe_constraints(task);
 }
 
 static void add_transforms(Task *task)
@@ -258,7 +214,7 @@ static void describe(Task *task)
         add_heading(task, "# Partition Information");
         add_columns(task, true, table_data_columns(table), table->columns->len);
     }
-    if (detailed && findings_of(task)->metadata)
+    if (detailed && findings_of(task)->metadata && !table->partition_keys)
         add_transforms(task);
     if (detailed)
         add_details(task);
@@ -274,12 +230,25 @@ static bool describe_unless_files_count(Task *task, Store *store, GError **error
     }
     if (table_is_materialized(task->table) && !lists_only_columns(task))
         materialized_look_up(task, store);
-    task->settled = !findings_of(task)->sources &&
-                    (!task->table->location ||
-                     (!task->statement->detailed && !task->statement->partitions->len));
+    task->settled =
+        !findings_of(task)->sources &&
+        (!task->table->location || (!task->table->metadata_location && !task->statement->detailed &&
+                                    !task->statement->partitions->len));
     if (task->settled)
         describe(task);
     return true;
+}
+
+static char *name_partition(Task *task, const PartitionSpec *spec, GError **error)
+{
+    if (task->table->format != FORMAT_ICEBERG)
+        return spec_name(spec, task->table, error);
+    Findings *findings = findings_of(task);
+    g_autoptr(IcebergFile) named =
+        contents_load(task, error)
+            ? iceberg_partition_named(findings->metadata, task->zone, spec, error)
+            : NULL;
+    return named ? iceberg_partition_name(findings->metadata, named) : NULL;
 }
 
 /* A table whose files are gone can still be described. */
@@ -288,11 +257,11 @@ static bool count_files(Task *task, GError **error)
     const GPtrArray *specs = task->statement->partitions;
     g_autoptr(GError) fault = NULL;
     if (!specs->len) {
-        if (task->statement->detailed && !inventory_take(task, &fault))
+        if (!(task->statement->detailed ? inventory_take : contents_load)(task, &fault))
             task_notice(task, "%s", fault->message);
         return true;
     }
-    g_autofree char *name = spec_name(specs->pdata[0], task->table, error);
+    g_autofree char *name = name_partition(task, specs->pdata[0], error);
     return name && inventory_take(task, error) &&
            (findings_of(task)->holdings->len ||
             error_set(error, ERR_NOT_FOUND, "Partition not found: %s", name));
@@ -300,7 +269,10 @@ static bool count_files(Task *task, GError **error)
 
 static bool describe_with_files(Task *task, Store *store, GError **error)
 {
+    const IcebergMetadata *metadata = findings_of(task)->metadata;
     inventory_count_rows(task, store, error);
+    if (metadata && !table_is_materialized(task->table))
+        task->table->partition_keys = contents_count_keys(metadata);
     describe(task);
     return true;
 }

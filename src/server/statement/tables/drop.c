@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
+#include "server/statement/tables/findings.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 
@@ -19,8 +20,14 @@ static bool drop(Task *task, Store *store, GError **error)
     g_autoptr(GError) fault = NULL;
     g_autoptr(Table) table =
         catalog_open(store, task->viewer, PRIVILEGE_DROP, task->database, statement->name, &fault);
-    if (!table && statement->tolerant && error_code(fault) == ERR_TABLE_NOT_FOUND)
+    bool is_missing = !table && error_code(fault) == ERR_TABLE_NOT_FOUND;
+    if (is_missing && statement->tolerant)
         return true;
+    if (is_missing && findings_of(task)->ignores_missing) {
+        task_notice(task, "Nothing was dropped: %s.%s does not exist", task->database,
+                    statement->name);
+        return true;
+    }
     if (!table) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return false;
@@ -54,5 +61,8 @@ static bool check_own(Task *task, Store *store, GError **error)
 }
 
 /* The files go last, so that a crash leaves stray files and never half a table. */
-const Stage drop_table[] = {
-    {.reads_catalog = check_own}, {.in_catalog = drop}, {.choose = subject_purge}, {0}};
+const Stage drop_table[] = {{.on_loop = subject_note_leniency},
+                            {.reads_catalog = check_own},
+                            {.in_catalog = drop},
+                            {.choose = subject_purge},
+                            {0}};

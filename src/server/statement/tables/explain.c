@@ -97,3 +97,23 @@ static void analyze(Task *task, Errand *errand)
 
 const Stage explain_query[] = {
     {.for_engine = analyze}, {.on_loop = say_pool}, {.on_thread = explain}, {0}};
+
+static bool say_unrun(Task *task, GError **error G_GNUC_UNUSED)
+{
+    const Statement *statement = task->statement;
+    if (!task->columns)
+        task_set_columns(task, "Explain string");
+    task_say(task, "Catalog: %s%s%s", task->database, statement->name ? "." : "",
+             statement->name ? statement->name : "");
+    task_say(task, "The statement is well formed, and was not run.");
+    return true;
+}
+
+static const Stage *its_query(const Task *task)
+{
+    const Statement *statement = task->statement;
+    return statement->query_offset && statement->kind != STATEMENT_SHOW_PARTITIONS ? explain_query
+                                                                                   : NULL;
+}
+
+const Stage explain_definition[] = {{.choose = its_query}, {.on_loop = say_unrun}, {0}};

@@ -25,5 +25,12 @@ void findings_clear(Task *task)
     g_clear_pointer(&findings->measures, g_ptr_array_unref);
     g_clear_pointer(&findings->doomed, g_ptr_array_unref);
     g_clear_pointer(&findings->neighbours, g_ptr_array_unref);
+    g_clear_pointer(&findings->query, g_free);
+    g_clear_pointer(&findings->target, table_free);
+    g_clear_pointer(&findings->source, table_free);
+    g_clear_pointer(&findings->moved, g_ptr_array_unref);
+    g_clear_pointer(&findings->origins, g_array_unref);
+    g_clear_pointer(&findings->old_columns, json_decref);
+    g_clear_pointer(&findings->fates, json_decref);
     g_clear_pointer(&findings->emptied, json_decref);
 }

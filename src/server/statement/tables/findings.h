@@ -26,7 +26,17 @@ typedef struct {
     GPtrArray *doomed;         /* subject.c: the locations to purge */
     GPtrArray *neighbours;     /* purge.c: the Tables whose files a purge must spare */
     json_t *emptied;           /* delivering.c: an empty array for each partition to truncate */
-    Writing *writing;          /* writing.c, which also ends it */
+    bool ignores_missing;      /* subject.c: what is to be dropped need not exist */
+    char *query;               /* any file: Hive's SQL, written on a thread for the next errand */
+    Table *target;             /* relocate.c, reshape.c: task->table as that query is to write it */
+    Table *source;        /* relocate.c: the table that gives up partitions, if it is another */
+    GPtrArray *moved;     /* relocate.c: the IcebergFiles that are written anew */
+    GArray *origins;      /* reshape.c: for each of the target's columns, its old place or -1 */
+    json_t *fates;        /* reshape.c: old columns' new names, or null if they go */
+    json_t *old_columns;  /* constraints.c: their names, as keys */
+    bool allows_any_type; /* reshape.c */
+    bool rewrites;        /* reshape.c: new files are staged */
+    Writing *writing;     /* writing.c, which also ends it */
 } Findings;
 
 Findings *findings_of(const Task *task);

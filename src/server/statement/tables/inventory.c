@@ -76,11 +76,11 @@ static bool take_from_manifests(Task *task, GError **error)
     findings->holdings = g_ptr_array_new_with_free_func(holding_free);
     for (guint i = 0; i < files->len; i++) {
         const IcebergFile *file = files->pdata[i];
-        g_autofree char *name = contents_partition_name(findings->metadata, file);
+        g_autofree char *name = iceberg_partition_name(findings->metadata, file);
         Holding *holding = g_hash_table_lookup(by_name, name);
         if (!holding)
             holding = add_iceberg_holding(task, by_name, name);
-        holding->files++;
+        holding->files += file->path != NULL;
         holding->bytes += file->bytes;
         holding->rows += file->content == ICEBERG_DATA ? file->rows : -file->rows;
     }

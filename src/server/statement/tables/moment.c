@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "hs2/bytes.h"
 #include "server/statement/tables/findings.h"
 #include "sql/token.h"
 
@@ -37,10 +36,7 @@ void moment_ask(Task *task, Errand *errand)
 
 static char *fetched_value(const BatchColumn *column)
 {
-    const uint8_t *value = column->values->data;
-    return batch_is_null(column, 0)
-               ? g_strdup("NULL")
-               : g_strndup((const char *)value + sizeof(uint32_t), bytes_get_u32(value));
+    return batch_is_null(column, 0) ? g_strdup("NULL") : batch_first_text(column);
 }
 
 /*

@@ -11,7 +11,10 @@
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/inventory.h"
+#include "server/statement/tables/partitions_iceberg.h"
+#include "server/statement/tables/partitions_query.h"
 #include "server/statement/tables/purge.h"
+#include "server/statement/tables/relocate.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "storage/file.h"
@@ -21,12 +24,6 @@
 static char *usual_location(const Table *table, const char *name)
 {
     return g_build_filename(table->location, name, NULL);
-}
-
-static bool no_such_partition(const Task *task, GError **error)
-{
-    return error_set(error, ERR_NOT_FOUND, "Partition not found in %s.%s", task->database,
-                     task->statement->name);
 }
 
 /* Whether each PARTITION clause picks at least one. */
@@ -65,7 +62,7 @@ static bool place_new(Task *task, GError **error)
     if (task->statement->kind != STATEMENT_MOVE_PARTITION)
         return true;
     g_autoptr(GPtrArray) partitions = inventory_find(task, error);
-    return partitions && (partitions->len || no_such_partition(task, error));
+    return partitions && (partitions->len || subject_no_such_partition(task->table, error));
 }
 
 /* A job writes a folder and then adds it, so one that was merely found is no duplicate. */
@@ -93,22 +90,84 @@ static bool record_new(Task *task, Store *store, GError **error)
     return true;
 }
 
-static bool find_to_change(Task *task, Store *store, GError **error)
+static bool is_iceberg(const Task *task)
 {
-    return subject_find_partitioned(task, store, error) && table_check_own(task->table, error);
+    return task->table->format == FORMAT_ICEBERG;
 }
 
-const Stage partitions_add[] = {
-    {.on_loop = subject_require_admin},
-    {.reads_catalog = find_to_change},
-    {.on_thread = place_new},
-    {.in_catalog = record_new},
-    {0},
-};
-
-static bool find_doomed(Task *task, GError **error)
+static bool find_to_change(Task *task, Store *store, GError **error)
 {
-    Findings *findings = findings_of(task);
+    Privileges wanted =
+        task->statement->kind == STATEMENT_DROP_PARTITIONS ? PRIVILEGE_DELETE : PRIVILEGE_INSERT;
+    return subject_find_for(task, store, wanted, error) &&
+           subject_check_kind(task->table, false, error) &&
+           subject_check_materialized(task->table, false, error);
+}
+
+static const Stage *addition(const Task *task)
+{
+    static const Stage in_folders[] = {{.on_loop = subject_require_admin},
+                                       {.on_thread = place_new},
+                                       {.in_catalog = record_new},
+                                       {0}};
+    return is_iceberg(task) ? partitions_iceberg_add : in_folders;
+}
+
+const Stage partitions_add[] = {{.reads_catalog = find_to_change}, {.choose = addition}, {0}};
+
+/* As in Hive, the files of an external table stay where they are. */
+static bool place_renamed(Task *task, GError **error)
+{
+    const GPtrArray *specs = task->statement->partitions;
+    g_autofree char *old_name = spec_name(specs->pdata[0], task->table, error);
+    g_autofree char *name = old_name ? spec_name(specs->pdata[1], task->table, error) : NULL;
+    g_autoptr(GPtrArray) found = name ? inventory_find(task, error) : NULL;
+    if (!found)
+        return false;
+    for (guint i = 0; i < found->len; i++)
+        if (g_str_equal(((Partition *)found->pdata[i])->name, name))
+            return error_set(error, ERR_EXISTS, "Partition %s already exists", name);
+    if (!found->len)
+        return subject_no_such_partition(task->table, error);
+    if (found->len > 1)
+        return error_set(error, ERR_INVALID, "The partition %s lies in several folders", old_name);
+    GPtrArray *placements = findings_of(task)->placements = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(placements, g_steal_pointer(&name));
+    g_ptr_array_add(placements, g_strdup(((Partition *)found->pdata[0])->location));
+    findings_of(task)->dropped = g_steal_pointer(&found);
+    return true;
+}
+
+static bool record_renamed(Task *task, Store *store, GError **error)
+{
+    if (!record_new(task, store, error))
+        return false;
+    catalog_put_partition(store, task->table,
+                          ((Partition *)findings_of(task)->dropped->pdata[0])->name, NULL);
+    return true;
+}
+
+static const Stage *renaming(const Task *task)
+{
+    static const Stage in_folders[] = {{.on_loop = subject_require_admin},
+                                       {.on_thread = place_renamed},
+                                       {.in_catalog = record_renamed},
+                                       {0}};
+    return is_iceberg(task) ? relocate_within : in_folders;
+}
+
+const Stage partitions_rename[] = {{.reads_catalog = find_to_change}, {.choose = renaming}, {0}};
+
+static bool find_to_exchange(Task *task, Store *store, GError **error)
+{
+    return find_to_change(task, store, error) && subject_check_iceberg(task->table, error);
+}
+
+const Stage partitions_exchange[] = {
+    {.reads_catalog = find_to_exchange}, {.include = relocate_exchange}, {0}};
+
+static bool check_values(Task *task, GError **error)
+{
     const GPtrArray *specs = task->statement->partitions;
     for (guint i = 0; i < specs->len; i++) {
         const GArray *terms = ((PartitionSpec *)specs->pdata[i])->terms;
@@ -117,10 +176,15 @@ static bool find_doomed(Task *task, GError **error)
                 return error_set(error, ERR_INVALID, "DROP PARTITION needs a value for %s",
                                  g_array_index(terms, SpecTerm, j).column);
     }
+    return true;
+}
+
+static bool find_doomed(Task *task, GError **error)
+{
+    Findings *findings = findings_of(task);
     findings->dropped = inventory_find(task, error);
-    return findings->dropped &&
-           (task->statement->tolerant || all_specs_match(task, findings->dropped) ||
-            no_such_partition(task, error));
+    return findings->dropped && (all_specs_match(task, findings->dropped) ||
+                                 subject_pass_missing_partition(task, error));
 }
 
 static bool mark_dropped(Task *task, Store *store, GError **error)
@@ -188,12 +252,25 @@ static bool unmark_purged(Task *task, Store *store, GError **error G_GNUC_UNUSED
     return true;
 }
 
-const Stage partitions_drop[] = {
-    {.on_loop = subject_require_admin},   {.reads_catalog = find_to_change},
-    {.on_thread = find_doomed},           {.in_catalog = mark_dropped},
-    {.reads_catalog = purge_note_tables}, {.on_thread = purge_dropped},
-    {.in_catalog = unmark_purged},        {0},
-};
+static const Stage *removal(const Task *task)
+{
+    static const Stage in_folders[] = {
+        {.on_loop = subject_require_admin},
+        {.on_thread = find_doomed},
+        {.in_catalog = mark_dropped},
+        {.reads_catalog = purge_note_tables},
+        {.on_thread = purge_dropped},
+        {.in_catalog = unmark_purged},
+        {0},
+    };
+    return is_iceberg(task) ? partitions_iceberg_drop : in_folders;
+}
+
+const Stage partitions_drop[] = {{.on_loop = subject_note_leniency},
+                                 {.reads_catalog = find_to_change},
+                                 {.on_thread = check_values},
+                                 {.choose = removal},
+                                 {0}};
 
 static void report(Task *task, bool repaired, const char *fault, const char *repair,
                    const char *name)
@@ -209,8 +286,6 @@ static void report(Task *task, bool repaired, const char *fault, const char *rep
 static bool compare_with_folders(Task *task, bool skips_misfits, GError **error)
 {
     Findings *findings = findings_of(task);
-    if (!subject_check_folders(task->table, "Repairing partitions", error))
-        return false;
     unsigned repair = task->statement->repair;
     json_t *recorded = task->table->partitions;
     g_autoptr(GPtrArray) names = properties_sorted_names(recorded);
@@ -286,12 +361,20 @@ static bool forget_exceptions(Task *task, Store *store, GError **error)
 
 static bool find_to_repair(Task *task, Store *store, GError **error)
 {
-    return subject_find_table(task, store, error) && table_check_own(task->table, error);
+    if (!subject_find_table(task, store, error) || !table_check_own(task->table, error))
+        return false;
+    task->settled = is_iceberg(task);
+    if (task->settled) {
+        task_set_columns(task, "partition string");
+        task_notice(task,
+                    "Nothing was changed: the partitions of an Iceberg table follow from its rows");
+    }
+    return true;
 }
 
 const Stage partitions_repair[] = {
-    {.on_loop = subject_require_admin},
     {.reads_catalog = find_to_repair},
+    {.on_loop = subject_require_admin},
     {.choose = comparison},
     {.in_catalog = forget_exceptions},
     {0},
@@ -314,43 +397,48 @@ const Stage partitions_refresh[] = {
 
 const Stage partitions_invalidate[] = {{.in_catalog = refresh}, {0}};
 
-static bool show_iceberg_names(Task *task, GError **error)
+static bool list_iceberg_names(Task *task, GPtrArray *names, GError **error)
 {
-    Findings *findings = findings_of(task);
     if (!inventory_take(task, error))
         return false;
-    if (!inventory_is_partitioned(task))
-        return error_set(error, ERR_INVALID, "Table %s.%s is not a partitioned table",
-                         task->database, task->statement->name);
-    task_set_columns(task, "partition string");
-    for (guint i = 0; i < findings->holdings->len; i++) {
-        const char *name = ((Holding *)findings->holdings->pdata[i])->name;
-        if (*name)
-            task_add_row(task, "t", name);
+    const GPtrArray *holdings = findings_of(task)->holdings;
+    for (guint i = 0; i < holdings->len; i++)
+        if (*((Holding *)holdings->pdata[i])->name)
+            g_ptr_array_add(names, g_strdup(((Holding *)holdings->pdata[i])->name));
+    return inventory_is_partitioned(task) ||
+           error_set(error, ERR_INVALID, "Table %s.%s is not a partitioned table", task->database,
+                     task->statement->name);
+}
+
+static bool list_names(Task *task, GPtrArray *names, GError **error)
+{
+    if (is_iceberg(task))
+        return list_iceberg_names(task, names, error);
+    g_autoptr(GPtrArray) partitions = inventory_find(task, error);
+    for (guint i = 0; partitions && i < partitions->len; i++) {
+        const char *name = ((Partition *)partitions->pdata[i])->name;
+        if (!names->len || !g_str_equal(name, names->pdata[names->len - 1]))
+            g_ptr_array_add(names, g_strdup(name));
     }
-    return true;
+    return partitions != NULL;
 }
 
 static bool show_names(Task *task, GError **error)
 {
-    if (task->table->format == FORMAT_ICEBERG)
-        return show_iceberg_names(task, error);
-    g_autoptr(GPtrArray) partitions = inventory_find(task, error);
-    if (!partitions)
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!list_names(task, names, error))
         return false;
+    if (task->statement->query_offset)
+        return partitions_query_write(task, names, error);
     task_set_columns(task, "partition string");
-    const char *last = NULL;
-    for (guint i = 0; i < partitions->len; i++) {
-        const char *name = ((Partition *)partitions->pdata[i])->name;
-        if (g_strcmp0(name, last) != 0)
-            task_add_row(task, "t", name);
-        last = name;
-    }
+    task_add_lines(task, names);
     return true;
 }
 
-const Stage partitions_show[] = {
-    {.reads_catalog = subject_find_partitioned}, {.on_thread = show_names}, {0}};
+const Stage partitions_show[] = {{.reads_catalog = subject_find_partitioned},
+                                 {.on_thread = show_names},
+                                 {.for_engine = partitions_query_ask},
+                                 {0}};
 
 #define FILE_COLUMNS "Path string,Size string,Partition string"
 
@@ -364,13 +452,16 @@ static bool show_iceberg_files(Task *task, GError **error)
     g_autoptr(GPtrArray) files = contents_load(task, error) ? contents_files(task, error) : NULL;
     if (!files)
         return false;
+    for (guint i = files->len; i-- > 0;)
+        if (!((IcebergFile *)files->pdata[i])->path)
+            g_ptr_array_remove_index_fast(files, i);
     pace_sort(files, compare_files);
     task_set_columns(task, FILE_COLUMNS);
     for (guint i = 0; i < files->len; i++) {
         const IcebergFile *file = files->pdata[i];
         const char *path = path_of_location(file->path);
         g_autofree char *size = inventory_size_text(file->bytes);
-        g_autofree char *partition = contents_partition_name(findings_of(task)->metadata, file);
+        g_autofree char *partition = iceberg_partition_name(findings_of(task)->metadata, file);
         task_add_row(task, "ttt", path ? path : file->path, size, partition);
     }
     return true;

@@ -44,12 +44,8 @@ static bool check_request(Task *task, Store *store, GError **error)
             return error_set(error, ERR_NOT_FOUND, "%s.%s has no column %s", task->database,
                              statement->name, name);
     }
-    const PartitionSpec *spec = statement->partitions->len ? statement->partitions->pdata[0] : NULL;
-    for (guint i = 0; spec && i < spec->terms->len; i++)
-        if (g_array_index(spec->terms, SpecTerm, i).test & ~TEST_EQUAL)
-            return error_set(error, ERR_UNSUPPORTED,
-                             "Statistics on a range of partitions are not supported");
-    return true;
+    return !statement->partitions->len ||
+           spec_check_equalities(statement->partitions->pdata[0], error);
 }
 
 /* Borrows them from the table. */
@@ -80,25 +76,6 @@ static void append_padding(GString *sql, guint cells)
         g_string_append(sql, ", CAST(NULL AS STRING)");
 }
 
-static void append_filter(GString *sql, const Table *table, const PartitionSpec *spec)
-{
-    g_string_append(sql, " WHERE true");
-    for (guint i = 0; i < spec->terms->len; i++) {
-        const SpecTerm *term = &g_array_index(spec->terms, SpecTerm, i);
-        DataType type = partition_key(table, term->key)->type;
-        g_autofree char *type_name = datatype_format(type);
-        if (term->test == TEST_ANY)
-            continue;
-        print_name(g_string_append(sql, " AND "), term->column);
-        if (g_str_equal(term->spelling, DEFAULT_PARTITION)) {
-            g_string_append(sql, " IS NULL");
-        } else {
-            print_string(g_string_append(sql, " = CAST("), term->spelling);
-            g_string_append_printf(sql, " AS %s)", type_name);
-        }
-    }
-}
-
 static void append_row_counts(GString *sql, const Task *task, guint width)
 {
     const Table *table = task->table;
@@ -108,7 +85,7 @@ static void append_row_counts(GString *sql, const Task *task, guint width)
     append_padding(sql, width - table->partition_keys);
     print_table_name(g_string_append(sql, " FROM "), table);
     if (task->statement->partitions->len)
-        append_filter(sql, table, task->statement->partitions->pdata[0]);
+        print_partition_filter(sql, table, task->statement->partitions->pdata[0]);
     for (guint i = 0; i < table->partition_keys; i++)
         print_name(g_string_append(sql, i ? ", " : " GROUP BY "), partition_key(table, i)->name);
 }

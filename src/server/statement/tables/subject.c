@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
 #include "catalog/change.h"
+#include "server/core/tuning.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/purge.h"
 #include "sql/query/function/java/time_formats.h"
@@ -55,10 +56,8 @@ bool subject_find_for(Task *task, Store *store, Privileges wanted, GError **erro
     task->table = catalog_open(store, task->viewer, wanted, task->database, statement->name, error);
     if (!task->table || (wanted != PRIVILEGE_SELECT && !table_check_own(task->table, error)))
         return false;
-    if (statement->partitions->len &&
-        !subject_check_folders(task->table, "A PARTITION clause", error))
-        return false;
-    for (guint i = 0; i < statement->partitions->len; i++)
+    /* Only its metadata has the keys of an Iceberg table. */
+    for (guint i = 0; task->table->format != FORMAT_ICEBERG && i < statement->partitions->len; i++)
         if (!spec_bind(statement->partitions->pdata[i], task->table, error))
             return false;
     return true;
@@ -117,13 +116,28 @@ bool subject_check_materialized(const Table *table, bool materialized, GError **
                      table->name, materialized ? "not a" : "a");
 }
 
-bool subject_check_folders(const Table *table, const char *what, GError **error)
+bool subject_no_such_partition(const Table *table, GError **error)
 {
-    if (table->format != FORMAT_ICEBERG)
+    return error_set(error, ERR_NOT_FOUND, "Partition not found in %s.%s", table->database,
+                     table->name);
+}
+
+bool subject_note_leniency(Task *task, GError **error G_GNUC_UNUSED)
+{
+    findings_of(task)->ignores_missing =
+        task->dialect == DIALECT_HIVE &&
+        !tuning_is(variables_get(task_variables(task), IGNORE_MISSING_SETTING), TUNING_OFF);
+    return true;
+}
+
+bool subject_pass_missing_partition(Task *task, GError **error)
+{
+    if (task->statement->tolerant)
         return true;
-    error_set(error, ERR_UNSUPPORTED, "%s is not supported here on an Iceberg table", what);
-    return error_hint(
-        error, "Its partitions follow from its rows: INSERT adds them, and DELETE removes them.");
+    if (!findings_of(task)->ignores_missing)
+        return subject_no_such_partition(task->table, error);
+    task_notice(task, "A PARTITION clause matches no partition of %s", task->table->name);
+    return true;
 }
 
 static bool has_property(const Table *table, const char *name, const char *value)
@@ -174,7 +188,7 @@ static bool check_storage(const Table *table, GError **error)
 bool subject_settle_definition(Table *table, GError **error)
 {
     if (table->metadata_location)
-        return true;
+        return subject_check_declaration(table, error);
     if (!table_check_columns(table->columns, error) ||
         !properties_check_size(table->properties, error) ||
         (!table_is_view(table) && !check_storage(table, error)))

@@ -39,8 +39,13 @@ bool subject_check_kind(const Table *table, bool view, GError **error);
 bool subject_check_materialized(const Table *table, bool materialized, GError **error);
 bool subject_check_iceberg(const Table *table, GError **error);
 
-/* That its partitions are folders, as `what` needs them to be. */
-bool subject_check_folders(const Table *table, const char *what, GError **error);
+bool subject_no_such_partition(const Table *table, GError **error);
+
+/* A stage on the loop: sets Findings.ignores_missing, which is Hive's way and not Impala's. */
+bool subject_note_leniency(Task *task, GError **error);
+
+/* After that, for a clause of DROP PARTITION that matches nothing: a notice, or an error. */
+bool subject_pass_missing_partition(Task *task, GError **error);
 
 /* That what the table says of its format, buckets and skew makes sense. */
 bool subject_check_declaration(const Table *table, GError **error);
