@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
 	$(BASE_CFLAGS) $(SQLITE_CFLAGS) $(EVENT_CFLAGS) $(WIRE_CFLAGS) $(EDIT_CFLAGS) $(TLS_CFLAGS) \
-	$(PAM_CFLAGS) $(CURL_CFLAGS) $(DUCKDB_CFLAGS) $(ORC_CFLAGS)
+	$(PAM_CFLAGS) $(CURL_CFLAGS) $(UDF_CFLAGS) $(DUCKDB_CFLAGS) $(ORC_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2
 AM_CXXFLAGS = -std=gnu++17 -Wall -Wextra -Wshadow
 AM_LDFLAGS = -Wl,--as-needed
@@ -33,9 +33,11 @@ libpenstock_a_SOURCES = \
 	src/base/error.c src/base/error.h \
 	src/base/http.c src/base/http.h \
 	src/base/json.h \
+	src/base/julian.c src/base/julian.h \
 	src/base/log.c src/base/log.h \
 	src/base/manner.h \
 	src/base/metric.c src/base/metric.h \
+	src/base/murmur.c src/base/murmur.h \
 	src/base/number.c src/base/number.h \
 	src/base/pace.c src/base/pace.h \
 	src/base/priority.c src/base/priority.h \

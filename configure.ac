@@ -30,6 +30,7 @@ PKG_CHECK_MODULES([WIRE], [thrift_c_glib])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.85])
 PKG_CHECK_MODULES([CODEC], [libzstd snappy liblzma])
 AC_CHECK_HEADER([bzlib.h], [], [AC_MSG_ERROR([libbz2 is missing; scripts/build installs what is needed])])
+PKG_CHECK_MODULES([UDF], [libxml-2.0 libcrypto >= 3])
 PKG_CHECK_MODULES([EDIT], [libedit])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs the Check library])])
 

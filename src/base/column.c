@@ -6,29 +6,29 @@
 
 static const struct {
     const char *name;
-    const char *synonym;
+    const char *synonyms[2];
     int max_precision; /* 0 if the type takes no parameter */
 } kinds[TYPE_COUNT] = {
-    [TYPE_BOOLEAN] = {"boolean", NULL, 0},
-    [TYPE_TINYINT] = {"tinyint", NULL, 0},
-    [TYPE_SMALLINT] = {"smallint", NULL, 0},
-    [TYPE_INT] = {"int", "integer", 0},
-    [TYPE_BIGINT] = {"bigint", NULL, 0},
-    [TYPE_FLOAT] = {"float", NULL, 0},
-    [TYPE_DOUBLE] = {"double", "double precision", 0},
-    [TYPE_DECIMAL] = {"decimal", "numeric", DECIMAL_MAX_PRECISION},
-    [TYPE_STRING] = {"string", NULL, 0},
-    [TYPE_VARCHAR] = {"varchar", NULL, 65535},
-    [TYPE_CHAR] = {"char", NULL, 255},
-    [TYPE_BINARY] = {"binary", NULL, 0},
-    [TYPE_DATE] = {"date", NULL, 0},
-    [TYPE_TIMESTAMP] = {"timestamp", NULL, 0},
-    [TYPE_ARRAY] = {"array", NULL, 0},
-    [TYPE_MAP] = {"map", NULL, 0},
-    [TYPE_STRUCT] = {"struct", NULL, 0},
-    [TYPE_VOID] = {"void", NULL, 0},
-    [TYPE_INTERVAL_YEAR_MONTH] = {"interval_year_month", NULL, 0},
-    [TYPE_INTERVAL_DAY_TIME] = {"interval_day_time", NULL, 0},
+    [TYPE_BOOLEAN] = {"boolean", {NULL}, 0},
+    [TYPE_TINYINT] = {"tinyint", {NULL}, 0},
+    [TYPE_SMALLINT] = {"smallint", {NULL}, 0},
+    [TYPE_INT] = {"int", {"integer"}, 0},
+    [TYPE_BIGINT] = {"bigint", {"long"}, 0},
+    [TYPE_FLOAT] = {"float", {"real"}, 0},
+    [TYPE_DOUBLE] = {"double", {"double precision"}, 0},
+    [TYPE_DECIMAL] = {"decimal", {"numeric", "dec"}, DECIMAL_MAX_PRECISION},
+    [TYPE_STRING] = {"string", {NULL}, 0},
+    [TYPE_VARCHAR] = {"varchar", {NULL}, 65535},
+    [TYPE_CHAR] = {"char", {NULL}, 255},
+    [TYPE_BINARY] = {"binary", {NULL}, 0},
+    [TYPE_DATE] = {"date", {NULL}, 0},
+    [TYPE_TIMESTAMP] = {"timestamp", {NULL}, 0},
+    [TYPE_ARRAY] = {"array", {NULL}, 0},
+    [TYPE_MAP] = {"map", {NULL}, 0},
+    [TYPE_STRUCT] = {"struct", {NULL}, 0},
+    [TYPE_VOID] = {"void", {NULL}, 0},
+    [TYPE_INTERVAL_YEAR_MONTH] = {"interval_year_month", {NULL}, 0},
+    [TYPE_INTERVAL_DAY_TIME] = {"interval_day_time", {NULL}, 0},
 };
 
 static bool parse_bounded(const char *text, int min, int max, int *value)
@@ -62,7 +62,8 @@ static bool parse_primitive(const char *text, TypeKind end, DataType *type, GErr
         if (datatype_is_nested((DataType){.kind = kind}))
             continue;
         if (strcmp(parts[0], kinds[kind].name) != 0 &&
-            g_strcmp0(parts[0], kinds[kind].synonym) != 0)
+            g_strcmp0(parts[0], kinds[kind].synonyms[0]) != 0 &&
+            g_strcmp0(parts[0], kinds[kind].synonyms[1]) != 0)
             continue;
         *type = (DataType){.kind = kind};
         if (parse_parameters(parts[1], type))

@@ -12,4 +12,6 @@ typedef struct {
     bool strict_timestamps; /* times and numbers do not convert */
     bool utf8_mode;         /* Impala's strings are characters, and not bytes */
     bool local_unix_time;   /* Impala's seconds since 1970 meet the session's zone, and not UTC */
+    bool integer_seconds;   /* an integer that becomes a TIMESTAMP is not milliseconds */
+    bool long_mask_hashes;  /* mask_hash is SHA-512, and not SHA-256 */
 } Manner;

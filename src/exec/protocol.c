@@ -71,7 +71,9 @@ LAYOUT(Manner, NULL,
     PLAIN(Manner, quoted_names),
     PLAIN(Manner, strict_timestamps),
     PLAIN(Manner, utf8_mode),
-    PLAIN(Manner, local_unix_time));
+    PLAIN(Manner, local_unix_time),
+    PLAIN(Manner, integer_seconds),
+    PLAIN(Manner, long_mask_hashes));
 
 LAYOUT(Viewer, NULL,
     PLAIN(Viewer, user),

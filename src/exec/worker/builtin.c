@@ -45,23 +45,18 @@ static bool register_cast(duckdb_connection connection, duckdb_type from, duckdb
 static bool register_all(duckdb_connection connection, GError **error)
 {
     static const Udf *const lists[] = {
-        udf_casts,
-        udf_integer_arithmetic,
-        udf_decimal_casts,
-        udf_math,
-        udf_strings,
-        udf_encodings,
-        udf_times,
-        udf_patterns,
-        udf_documents,
-        fact_udfs,
-        udf_zones,
-        udf_impala_numbers,
-        udf_impala_hashes,
-        udf_impala_strings,
-        udf_impala_distances,
-        udf_impala_patterns,
-        udf_impala_times,
+        udf_casts,           udf_integer_arithmetic,
+        udf_decimal_casts,   udf_math,
+        udf_strings,         udf_encodings,
+        udf_times,           udf_patterns,
+        udf_documents,       udf_ciphers,
+        udf_hashes,          udf_masks,
+        udf_prose,           udf_randoms,
+        udf_time_casts,      udf_xpaths,
+        fact_udfs,           udf_zones,
+        udf_impala_numbers,  udf_impala_hashes,
+        udf_impala_strings,  udf_impala_distances,
+        udf_impala_patterns, udf_impala_times,
     };
     bool registered = register_cast(connection, DUCKDB_TYPE_BLOB, DUCKDB_TYPE_VARCHAR) &&
                       register_cast(connection, DUCKDB_TYPE_VARCHAR, DUCKDB_TYPE_BLOB) &&

@@ -13,5 +13,7 @@ Manner manner_of(const Variables *variables)
             tuning_is(variables_get(variables, STRICT_TIMESTAMPS_SETTING), TUNING_ON),
         .utf8_mode = tuning_is(variables_get(variables, UTF8_SETTING), TUNING_ON),
         .local_unix_time = tuning_is(variables_get(variables, UNIX_ZONE_SETTING), TUNING_ON),
+        .integer_seconds = tuning_is(variables_get(variables, INTEGER_SECONDS_SETTING), TUNING_ON),
+        .long_mask_hashes = tuning_is(variables_get(variables, MASKING_SETTING), "sha512"),
     };
 }

@@ -157,6 +157,8 @@ static const HonouredSetting honoured[] = {
     {QUOTING_SETTING, NULL, "column|standard|none"},
     {STRICT_TIMESTAMPS_SETTING, NULL, FLAGS},
     {MSCK_SETTING, NULL, "throw|skip|ignore"},
+    {INTEGER_SECONDS_SETTING, NULL, FLAGS},
+    {MASKING_SETTING, NULL, "sha256|sha512"},
     {TYPE_CHANGES_SETTING, NULL, FLAGS},
     {FORMAT_SETTING, NULL, "textfile|parquet|orc|rcfile|sequencefile"},
     {IMPALA_FORMAT_SETTING, NULL, "text|parquet|json|orc|avro|rc_file|sequence_file|kudu|iceberg"},

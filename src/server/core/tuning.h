@@ -24,6 +24,8 @@
 #define DIALECT_SETTING "penstock.dialect"
 #define FORMATTER_SETTING "hive.datetime.formatter"
 #define QUOTING_SETTING "hive.support.quoted.identifiers"
+#define INTEGER_SECONDS_SETTING "hive.int.timestamp.conversion.in.seconds"
+#define MASKING_SETTING "hive.masking.algo"
 #define STRICT_TIMESTAMPS_SETTING "hive.strict.timestamp.conversion"
 
 #define TUNING_ON "true|1"

@@ -67,7 +67,6 @@ const FixedSetting tuning_fixed[] = {
     {"hive.*by.position.alias", ON, NULL},
     {"hive.outerjoin.supports.filters", ON, NULL},
     {"hive.typecheck.on.insert", ON, NULL},
-    {"hive.masking.algo", "sha256", NULL},
     {"hive.datetime.formatter.resolver.style", "smart", NULL},
     {"now_string", "", NULL},
     {"hive.test.currenttimestamp", "", NULL},

@@ -4,6 +4,7 @@
 
 #include "base/calendar.h"
 #include "base/error.h"
+#include "base/murmur.h"
 
 #define EPOCH_YEAR 1970
 
@@ -103,38 +104,14 @@ bool iceberg_transform_keeps_order(IcebergTransform transform)
     return transform.kind != TRANSFORM_BUCKET && transform.kind != TRANSFORM_VOID;
 }
 
-static uint32_t rotate(uint32_t word, int bits)
-{
-    return word << bits | word >> (32 - bits);
-}
-
-static uint32_t scramble(const uint8_t *data, size_t length)
-{
-    uint32_t word = 0;
-    memcpy(&word, data, length);
-    return rotate(GUINT32_FROM_LE(word) * 0xcc9e2d51U, 15) * 0x1b873593U;
-}
-
-/* MurmurHash3's x86 variant of 32 bits, with seed 0. */
-static uint32_t murmur3(Bytes bytes)
-{
-    uint32_t hash = 0;
-    size_t at = 0;
-    for (; at + 4 <= bytes.length; at += 4)
-        hash = rotate(hash ^ scramble(bytes.data + at, 4), 13) * 5 + 0xe6546b64U;
-    hash ^= scramble(bytes.data + at, bytes.length - at) ^ (uint32_t)bytes.length;
-    hash = (hash ^ hash >> 16) * 0x85ebca6bU;
-    hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
-    return hash ^ hash >> 16;
-}
-
 int32_t iceberg_hash(IcebergType type, IcebergValue value)
 {
     /* Narrow integers hash as longs, so that widening a column moves no row. */
     if (type.kind == ICEBERG_INT || type.kind == ICEBERG_DATE)
         type.kind = ICEBERG_LONG;
     IcebergBuffer buffer;
-    return (int32_t)murmur3(iceberg_value_encode(type, value, &buffer));
+    Bytes bytes = iceberg_value_encode(type, value, &buffer);
+    return (int32_t)murmur_hash(bytes.data, bytes.length);
 }
 
 static int64_t divide_down(int64_t number, int64_t divisor)

@@ -6,18 +6,7 @@
 #include "base/decimal.h"
 #include "base/number.h"
 #include "base/text.h"
-
-/* A vector and those inside it, looked up once for all the rows of a chunk. */
-typedef struct Node {
-    duckdb_type type;
-    duckdb_type storage; /* differs from `type` for a decimal */
-    int scale;
-    void *values;
-    uint64_t *validity;
-    char *name; /* of a struct's field */
-    idx_t child_count;
-    struct Node *children; /* a map has its keys and its values */
-} Node;
+#include "exec/worker/runtime/nest.h"
 
 static bool has_text(duckdb_logical_type type)
 {
@@ -48,44 +37,6 @@ bool render_accepts_nested(duckdb_logical_type type)
     return id == DUCKDB_TYPE_STRUCT;
 }
 
-static void node_init(Node *node, duckdb_vector vector)
-{
-    g_auto(duckdb_logical_type) type = duckdb_vector_get_column_type(vector);
-    node->type = duckdb_get_type_id(type);
-    node->storage =
-        node->type == DUCKDB_TYPE_DECIMAL ? duckdb_decimal_internal_type(type) : node->type;
-    node->scale = duckdb_decimal_scale(type);
-    node->values = duckdb_vector_get_data(vector);
-    node->validity = duckdb_vector_get_validity(vector);
-    if (node->type == DUCKDB_TYPE_MAP) {
-        duckdb_vector entries = duckdb_list_vector_get_child(vector);
-        node->child_count = 2;
-        node->children = g_new0(Node, 2);
-        node_init(&node->children[0], duckdb_struct_vector_get_child(entries, 0));
-        node_init(&node->children[1], duckdb_struct_vector_get_child(entries, 1));
-    } else if (node->type == DUCKDB_TYPE_LIST) {
-        node->child_count = 1;
-        node->children = g_new0(Node, 1);
-        node_init(node->children, duckdb_list_vector_get_child(vector));
-    } else if (node->type == DUCKDB_TYPE_STRUCT) {
-        node->child_count = duckdb_struct_type_child_count(type);
-        node->children = g_new0(Node, node->child_count);
-        for (idx_t i = 0; i < node->child_count; i++) {
-            node->children[i].name = duckdb_struct_type_child_name(type, i);
-            node_init(&node->children[i], duckdb_struct_vector_get_child(vector, i));
-        }
-    }
-}
-
-static void node_clear(Node *node)
-{
-    for (idx_t i = 0; i < node->child_count; i++)
-        node_clear(&node->children[i]);
-    g_free(node->children);
-    duckdb_free(node->name);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Node, node_clear)
-
 void render_bytes(GString *text, duckdb_string_t *bytes)
 {
     text_append_decoded(text, duckdb_string_t_data(bytes), duckdb_string_t_length(*bytes));
@@ -112,25 +63,7 @@ static void append_string(GString *text, duckdb_string_t *string)
     render_quoted(text, duckdb_string_t_data(string), duckdb_string_t_length(*string));
 }
 
-static __int128 integer_at(const Node *node, idx_t row)
-{
-    switch (node->storage) {
-    case DUCKDB_TYPE_TINYINT:
-        return ((int8_t *)node->values)[row];
-    case DUCKDB_TYPE_SMALLINT:
-        return ((int16_t *)node->values)[row];
-    case DUCKDB_TYPE_INTEGER:
-        return ((int32_t *)node->values)[row];
-    case DUCKDB_TYPE_BIGINT:
-        return ((int64_t *)node->values)[row];
-    default: {
-        duckdb_hugeint wide = ((duckdb_hugeint *)node->values)[row];
-        return wide.upper * ((__int128)1 << 64) + wide.lower;
-    }
-    }
-}
-
-static void append_time(GString *text, const Node *node, idx_t row)
+static void append_time(GString *text, const Nest *node, idx_t row)
 {
     g_string_append_c(text, '"');
     if (node->type == DUCKDB_TYPE_DATE)
@@ -140,9 +73,9 @@ static void append_time(GString *text, const Node *node, idx_t row)
     g_string_append_c(text, '"');
 }
 
-static void append_value(GString *text, const Node *node, idx_t row);
+static void append_value(GString *text, const Nest *node, idx_t row);
 
-static void append_collection(GString *text, const Node *node, idx_t row)
+static void append_collection(GString *text, const Nest *node, idx_t row)
 {
     duckdb_list_entry entry = ((duckdb_list_entry *)node->values)[row];
     bool is_map = node->type == DUCKDB_TYPE_MAP;
@@ -159,7 +92,7 @@ static void append_collection(GString *text, const Node *node, idx_t row)
     g_string_append_c(text, is_map ? '}' : ']');
 }
 
-static void append_struct(GString *text, const Node *node, idx_t row)
+static void append_struct(GString *text, const Nest *node, idx_t row)
 {
     for (idx_t i = 0; i < node->child_count; i++) {
         g_string_append(text, i ? ",\"" : "{\"");
@@ -170,7 +103,7 @@ static void append_struct(GString *text, const Node *node, idx_t row)
     g_string_append_c(text, '}');
 }
 
-static void append_value(GString *text, const Node *node, idx_t row)
+static void append_value(GString *text, const Nest *node, idx_t row)
 {
     switch (duckdb_validity_row_is_valid(node->validity, row) ? node->type : DUCKDB_TYPE_SQLNULL) {
     case DUCKDB_TYPE_SQLNULL:
@@ -204,14 +137,14 @@ static void append_value(GString *text, const Node *node, idx_t row)
         break;
     default:
         /* Inside a nested value, Hive drops the zeros at the end of a fraction. */
-        decimal_append(text, decimal_trim((Decimal){integer_at(node, row), node->scale}));
+        decimal_append(text, decimal_trim((Decimal){nest_integer(node, row), node->scale}));
     }
 }
 
 duckdb_vector render_column(duckdb_vector values, idx_t rows)
 {
-    g_auto(Node) node = {0};
-    node_init(&node, values);
+    g_auto(Nest) node = {0};
+    nest_init(&node, values);
     g_auto(duckdb_logical_type) string = duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR);
     duckdb_vector texts = duckdb_create_vector(string, rows);
     g_autoptr(GString) text = g_string_new(NULL);

@@ -1,10 +1,9 @@
-/* Character sets, Base64, digests and Hive's hash. */
+/* Character sets, Base64 and CRC-32. */
 #include <zlib.h>
 
 #include "exec/worker/udf/functions.h"
 
 #define BYTE_ORDER_MARK 0xFEFF
-#define HASH_FACTOR 31
 
 /* iconv would load its converters from files that the sandbox hides. */
 typedef enum { ASCII, LATIN_1, UTF_8, UTF_16, UTF_16_BIG, UTF_16_LITTLE, CHARSETS } Charset;
@@ -123,23 +122,6 @@ static bool unbase64(UdfCall *call)
     return true;
 }
 
-static bool sha2(UdfCall *call)
-{
-    UdfText bytes = udf_text(call, 0);
-    int bits = UDF_ARGUMENT(call, int32_t, 1);
-    if (bits == 224)
-        return udf_fail(call, "sha2 is not supported with 224 bits");
-    if (bits != 0 && bits != 1 && bits != 256 && bits != 384 && bits != 512)
-        return false;
-    GChecksumType type = bits == 512   ? G_CHECKSUM_SHA512
-                         : bits == 384 ? G_CHECKSUM_SHA384
-                         : bits == 1   ? G_CHECKSUM_SHA1
-                                       : G_CHECKSUM_SHA256;
-    g_autofree char *digest =
-        g_compute_checksum_for_data(type, (const guchar *)bytes.at, bytes.length);
-    return g_string_append(call->out, digest);
-}
-
 static bool checksum(UdfCall *call)
 {
     UdfText bytes = udf_text(call, 0);
@@ -147,41 +129,10 @@ static bool checksum(UdfCall *call)
     return true;
 }
 
-/* Of a BIGINT or a DOUBLE. */
-static bool hash_bits(UdfCall *call)
-{
-    uint64_t bits = UDF_ARGUMENT(call, uint64_t, 0);
-    UDF_RESULT(call, uint32_t) = (uint32_t)(bits ^ bits >> 32);
-    return true;
-}
-
-static bool hash_text(UdfCall *call)
-{
-    UdfText text = udf_text(call, 0);
-    uint32_t code = 0;
-    for (size_t i = 0; i < text.length; i++)
-        code = code * HASH_FACTOR + (signed char)text.at[i];
-    UDF_RESULT(call, uint32_t) = code;
-    return true;
-}
-
-static bool combine_hashes(UdfCall *call)
-{
-    uint32_t code = 0;
-    for (idx_t i = 0; i < call->count; i++)
-        code = code * HASH_FACTOR + (udf_is_null(call, i) ? 0 : UDF_ARGUMENT(call, uint32_t, i));
-    UDF_RESULT(call, uint32_t) = code;
-    return true;
-}
-
 const Udf udf_encodings[] = {
     {"hive_encode", "ss>x", .row = encode},
     {"hive_decode", "xs>s", .row = decode},
     {"hive_unbase64", "s>x", .row = unbase64},
-    {"hive_sha2", "xi>s", .row = sha2},
     {"hive_crc32", "x>l", .row = checksum},
-    {"hive_hash_bits", "?>i", .row = hash_bits},
-    {"hive_hash_text", "s>i", .row = hash_text},
-    {"hive_hash", "i*>i", .row = combine_hashes, .sees_nulls = true},
     {0},
 };

@@ -4,12 +4,10 @@
  */
 #include "exec/worker/runtime/duck.h"
 #include "exec/worker/udf/functions.h"
+#include "sql/query/function/java/random.h"
 
-/* Hive's seed for java.util.Random, and that generator's constants. */
+/* Hive's, for java.util.Random. */
 #define SEED 31183
-#define MULTIPLIER G_GUINT64_CONSTANT(0x5DEECE66D)
-#define INCREMENT 11
-#define STATE_BITS 48
 
 typedef struct {
     double centre;
@@ -19,20 +17,8 @@ typedef struct {
 typedef struct {
     GArray *bins; /* sorted; NULL until there is a value */
     guint limit;
-    uint64_t random;
+    JavaRandom random;
 } Histogram;
-
-static uint64_t random_bits(Histogram *histogram, int count)
-{
-    histogram->random = (histogram->random * MULTIPLIER + INCREMENT) % ((uint64_t)1 << STATE_BITS);
-    return histogram->random >> (STATE_BITS - count);
-}
-
-static double random_fraction(Histogram *histogram)
-{
-    uint64_t high = random_bits(histogram, 26);
-    return (double)(high << 27 | random_bits(histogram, 27)) * 0x1p-53;
-}
 
 static void join_nearest(Histogram *histogram)
 {
@@ -45,7 +31,7 @@ static void join_nearest(Histogram *histogram)
             least = gap;
             chosen = i;
             ties = 1;
-        } else if (gap == least && random_fraction(histogram) <= 1.0 / ++ties) {
+        } else if (gap == least && random_fraction(&histogram->random) <= 1.0 / ++ties) {
             chosen = i;
         }
     }
@@ -61,7 +47,7 @@ static void join_nearest(Histogram *histogram)
 static void add(Histogram *histogram, Bin bin, guint limit)
 {
     if (!histogram->bins)
-        *histogram = (Histogram){g_array_new(FALSE, FALSE, sizeof bin), limit, SEED ^ MULTIPLIER};
+        *histogram = (Histogram){g_array_new(FALSE, FALSE, sizeof bin), limit, random_seeded(SEED)};
     GArray *bins = histogram->bins;
     guint place = 0;
     for (guint end = bins->len; place < end;) {

@@ -161,15 +161,6 @@ static bool lay_out_number(UdfCall *call)
     return group_digits(out, INT(3));
 }
 
-static bool fixed_point(UdfCall *call)
-{
-    if (isfinite(DOUBLE(0)))
-        rounding_append_double(call->out, DOUBLE(0), INT(1), ROUND_HALF_UP);
-    else
-        number_append_real(call->out, DOUBLE(0), false);
-    return true;
-}
-
 static bool check_fraction(UdfCall *call)
 {
     if (DOUBLE(0) >= 0 && DOUBLE(0) <= 1)
@@ -215,7 +206,6 @@ const Udf udf_math[] = {
     {"hive_format_number", "si>s", .row = format_number},
     {"hive_format_double", "di>s", .row = format_double},
     {"hive_lay_out_number", "siii>s", .row = lay_out_number},
-    {"hive_fixed_point", "di>s", .row = fixed_point},
     {"hive_fraction", "d>d", .row = check_fraction},
     {"hive_quantile", "?d>d", .row = quantile},
     {0},

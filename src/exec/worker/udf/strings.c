@@ -182,48 +182,6 @@ static bool soundex(UdfCall *call)
     return true;
 }
 
-/* A text, a width, and printf's flag: none, - or 0. */
-static bool justify(UdfCall *call)
-{
-    UdfText text = udf_text(call, 0), flag = udf_text(call, 2);
-    bool zeros = udf_text_is(flag, "0", 1) && text.length && g_ascii_isdigit(end_of(text)[-1]);
-    gssize place = udf_text_is(flag, "-", 1) ? -1 : zeros && *text.at == '-';
-    udf_append(call, text);
-    for (int64_t count = count_characters(text.at, end_of(text)); count < INT(1); count++)
-        g_string_insert_c(call->out, place, zeros ? '0' : ' ');
-    return true;
-}
-
-/* An argument that is NULL or empty leaves the usual one. */
-static const char *mask_character(UdfCall *call, idx_t argument, const char *usual)
-{
-    if (udf_is_null(call, argument) || !udf_text(call, argument).length)
-        return usual;
-    return udf_text(call, argument).at;
-}
-
-/* A text, the range of its characters to hide, and what hides a capital, a small letter and a
- * digit. */
-static bool mask(UdfCall *call)
-{
-    if (udf_is_null(call, 0))
-        return false;
-    UdfText text = udf_text(call, 0);
-    int64_t place = 0;
-    for (const char *at = text.at; at < end_of(text); at = g_utf8_next_char(at), place++) {
-        GUnicodeType type = g_unichar_type(g_utf8_get_char(at));
-        bool hides =
-            place >= UDF_ARGUMENT(call, int64_t, 1) && place < UDF_ARGUMENT(call, int64_t, 2);
-        const char *shown = !hides                               ? at
-                            : type == G_UNICODE_UPPERCASE_LETTER ? mask_character(call, 3, "X")
-                            : type == G_UNICODE_LOWERCASE_LETTER ? mask_character(call, 4, "x")
-                            : type == G_UNICODE_DECIMAL_NUMBER   ? mask_character(call, 5, "n")
-                                                                 : at;
-        append_between(call, shown, g_utf8_next_char(shown));
-    }
-    return true;
-}
-
 static bool element_at(UdfCall *call)
 {
     if (udf_is_null(call, 0) || INT(0) < 1 || (idx_t)INT(0) >= call->count ||
@@ -267,8 +225,6 @@ const Udf udf_strings[] = {
     {"hive_ascii", "s>i", .row = ascii},
     {"hive_levenshtein", "ss>i", .row = levenshtein},
     {"hive_soundex", "s>s", .row = soundex},
-    {"hive_justify", "sis>s", .row = justify},
-    {"hive_mask", "sllsss>s", .row = mask, .sees_nulls = true},
     {"hive_elt", "is*>s", .row = element_at, .sees_nulls = true},
     {"hive_join", "Sss>s", .row = join, .sees_nulls = true},
     {0},

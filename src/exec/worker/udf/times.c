@@ -1,5 +1,6 @@
 /* Functions of dates and timestamps. */
 #include "base/calendar.h"
+#include "base/julian.h"
 #include "exec/worker/udf/functions.h"
 #include "exec/worker/udf/zones.h"
 #include "sql/query/function/java/rounding.h"
@@ -42,9 +43,9 @@ static const TimePattern *pattern_of(UdfCall *call, TimeJob job)
     return last->pattern;
 }
 
-static bool write_time(UdfCall *call, const Zone *zone, int64_t instant)
+static bool write_time(UdfCall *call, TimeJob job, const Zone *zone, int64_t instant)
 {
-    const TimePattern *pattern = pattern_of(call, TIME_TO_WRITE);
+    const TimePattern *pattern = pattern_of(call, job);
     g_autoptr(GError) error = NULL;
     return pattern && (time_pattern_write(pattern, zone, instant, call->out, &error) ||
                        udf_fail(call, "%s", error->message));
@@ -52,12 +53,19 @@ static bool write_time(UdfCall *call, const Zone *zone, int64_t instant)
 
 static bool format_time(UdfCall *call)
 {
-    return write_time(call, zones_session(), zone_to_instant(zones_session(), TIMESTAMP(0)));
+    return write_time(call, TIME_TO_WRITE, zones_session(),
+                      zone_to_instant(zones_session(), TIMESTAMP(0)));
+}
+
+static bool format_time_simply(UdfCall *call)
+{
+    return write_time(call, TIME_TO_WRITE_SIMPLY, zones_session(),
+                      zone_to_instant(zones_session(), TIMESTAMP(0)));
 }
 
 static bool format_in_utc(UdfCall *call)
 {
-    return write_time(call, zone_utc(), TIMESTAMP(0));
+    return write_time(call, TIME_TO_WRITE, zone_utc(), TIMESTAMP(0));
 }
 
 static bool format_clock(UdfCall *call)
@@ -78,7 +86,15 @@ static bool instant_of_seconds(UdfCall *call, int64_t *instant)
 static bool format_seconds(UdfCall *call)
 {
     int64_t instant = 0;
-    return instant_of_seconds(call, &instant) && write_time(call, zones_session(), instant);
+    return instant_of_seconds(call, &instant) &&
+           write_time(call, TIME_TO_WRITE, zones_session(), instant);
+}
+
+static bool format_seconds_simply(UdfCall *call)
+{
+    int64_t instant = 0;
+    return instant_of_seconds(call, &instant) &&
+           write_time(call, TIME_TO_WRITE_SIMPLY, zones_session(), instant);
 }
 
 static bool time_of_seconds(UdfCall *call)
@@ -108,23 +124,36 @@ static bool seconds_of_text(UdfCall *call)
            give_seconds(call, zone_to_instant(zones_session(), local));
 }
 
+static bool read_time(UdfCall *call, TimeJob job, int64_t *time, bool *is_instant)
+{
+    const TimePattern *pattern = pattern_of(call, job);
+    UdfText text = udf_text(call, 0);
+    g_autoptr(GError) error = NULL;
+    return pattern && (time_pattern_read(pattern, text.at, text.length, time, is_instant, &error) ||
+                       (error && udf_fail(call, "%s", error->message)));
+}
+
 static bool parse_seconds(UdfCall *call)
 {
-    const TimePattern *pattern = pattern_of(call, TIME_TO_READ);
-    UdfText text = udf_text(call, 0);
     int64_t time = 0;
     bool is_instant = false;
-    return pattern && time_pattern_read(pattern, text.at, text.length, &time, &is_instant) &&
+    return read_time(call, TIME_TO_READ, &time, &is_instant) &&
            give_seconds(call, is_instant ? time : zone_to_instant(zones_session(), time));
+}
+
+static bool parse_seconds_simply(UdfCall *call)
+{
+    int64_t time = 0;
+    bool is_instant = false;
+    return read_time(call, TIME_TO_READ_SIMPLY, &time, &is_instant) &&
+           give_seconds(call, is_instant ? time : julian_old_instant(zones_session(), time));
 }
 
 static bool parse_time(UdfCall *call)
 {
-    const TimePattern *pattern = pattern_of(call, TIME_TO_READ_AS_IMPALA);
-    UdfText text = udf_text(call, 0);
     int64_t time = 0;
     bool is_instant = false;
-    if (!pattern || !time_pattern_read(pattern, text.at, text.length, &time, &is_instant))
+    if (!read_time(call, TIME_TO_READ_AS_IMPALA, &time, &is_instant))
         return false;
     UDF_RESULT(call, int64_t) = is_instant ? zones_to_local(time) : time;
     return true;
@@ -211,6 +240,9 @@ const Udf udf_times[] = {
     {"hive_seconds_of_time", "T>l", .row = seconds_of_time},
     {"hive_seconds_of_text", "s>l", .row = seconds_of_text},
     {"hive_parse_seconds", "ss>l", .row = parse_seconds},
+    {"hive_format_time_simply", "Ts>s", .row = format_time_simply},
+    {"hive_format_seconds_simply", "ls>s", .row = format_seconds_simply},
+    {"hive_parse_seconds_simply", "ss>l", .row = parse_seconds_simply},
     {"hive_text_to_clock", "s>T", .row = text_to_clock},
     {"hive_text_to_whole_time", "s>T", .row = text_to_whole_time},
     {"hive_parse_time", "ss>T", .row = parse_time},

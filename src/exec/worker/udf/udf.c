@@ -115,6 +115,8 @@ bool udf_register_as(duckdb_connection connection, const Udf *udf, const char *n
     duckdb_scalar_function_set_special_handling(function);
     if (udf->is_volatile)
         duckdb_scalar_function_set_volatile(function);
+    if (udf->bind)
+        duckdb_scalar_function_set_bind(function, udf->bind);
     duckdb_scalar_function_set_extra_info(function, (void *)udf, NULL);
     duckdb_scalar_function_set_function(function, run);
     duckdb_state state = duckdb_register_scalar_function(connection, function);

@@ -41,6 +41,7 @@ typedef struct {
     void (*chunk)(UdfCall *call); /* instead of `row`, answers for all rows */
     bool sees_nulls;              /* else a NULL argument gives NULL, and `row` is not called */
     bool is_volatile;
+    duckdb_scalar_function_bind_t bind; /* makes what one call keeps for a statement; may be NULL */
 } Udf;
 
 bool udf_register(duckdb_connection connection, const Udf *list);

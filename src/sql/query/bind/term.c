@@ -9,6 +9,7 @@
 #include "sql/query/bind/subquery.h"
 #include "sql/query/expr/impala.h"
 #include "sql/query/expr/zoned.h"
+#include "sql/query/function/temporal.h"
 #include "sql/query/impala/type_names.h"
 #include "sql/query/text/word.h"
 
@@ -72,11 +73,16 @@ static const Expr *bind_cast(Binder *binder, const Scope *scope, const json_t *n
         return NULL;
     if (!spelling)
         return expr_condition(&binder->build, value);
+    const char *format = strchr(spelling, *FORMAT_MARK);
+    if (format)
+        spelling = build_text(&binder->build, "%.*s", (int)(format - spelling), spelling);
     if (impala_rules(&binder->build))
         spelling = build_keep(&binder->build, impala_respell_type(spelling));
     DataType type;
     if (!datatype_parse(spelling, &type, binder->build.error))
         return NULL;
+    if (format)
+        return temporal_cast_format(&binder->build, value, type, format + 1);
     return binder->build.in_time_travel && type.kind == TYPE_STRING
                ? zoned_moment_text(&binder->build, value)
                : expr_cast(&binder->build, value, type);

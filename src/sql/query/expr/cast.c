@@ -33,27 +33,41 @@ static const Expr *cast_primitive(Build *build, const Expr *value, DataType type
         return expr_new(build, EXPR_RELABEL, type, EXPRS(value));
     if (datatype_is_text(from) && type.kind == TYPE_TIMESTAMP && build->in_time_travel)
         return expr_new(build, EXPR_STATED_TIME, type, EXPRS(value));
+    /* A decimal always counts seconds. */
+    if (from.kind <= TYPE_BIGINT && type.kind == TYPE_TIMESTAMP &&
+        build->facts.manner.integer_seconds)
+        value = expr_cast(build, value, type_as_decimal(from));
     return expr_new(build, EXPR_CAST, type,
                     EXPRS(type.kind == TYPE_BINARY ? expr_pad(build, value) : value));
 }
 
-static bool has_cast(DataType from, DataType to)
+static bool mixes_time_and_number(DataType from, DataType to)
 {
-    bool from_number = datatype_is_number(from) || from.kind == TYPE_BOOLEAN;
-    bool to_number = datatype_is_number(to) || to.kind == TYPE_BOOLEAN;
-    if (datatype_is_nested(from) || datatype_is_nested(to) || to.kind == TYPE_VOID)
+    return (datatype_is_time(from) && datatype_is_number(to)) ||
+           (datatype_is_number(from) && to.kind == TYPE_TIMESTAMP);
+}
+
+static bool has_cast(const Build *build, DataType from, DataType to)
+{
+    if (datatype_is_nested(from) || datatype_is_nested(to) || to.kind == TYPE_VOID ||
+        (mixes_time_and_number(from, to) && build->facts.manner.strict_timestamps))
         return false;
-    return datatype_is_text(from) || datatype_is_text(to) || (from_number && to_number) ||
-           (datatype_is_time(from) && datatype_is_time(to));
+    if (datatype_is_text(from) || datatype_is_text(to))
+        return true;
+    if (from.kind == TYPE_DATE && type_is_numeric(to))
+        return build->facts.manner.dialect == DIALECT_HIVE;
+    return to.kind == TYPE_DATE ? datatype_is_time(from)
+                                : (type_is_numeric(from) || datatype_is_time(from)) &&
+                                      (type_is_numeric(to) || to.kind == TYPE_TIMESTAMP);
 }
 
 static const Expr *refuse(Build *build, DataType from, DataType to)
 {
     error_set(build->error, ERR_INVALID, "%s cannot be cast to %s", expr_type_name(build, from),
               expr_type_name(build, to));
-    if (datatype_is_time(from) && datatype_is_number(to))
-        error_hint(build->error, "Use unix_timestamp.");
-    if (datatype_is_number(from) && datatype_is_time(to))
+    if (mixes_time_and_number(from, to) && build->facts.manner.strict_timestamps)
+        error_hint(build->error, "SET hive.strict.timestamp.conversion=false allows it.");
+    else if (datatype_is_number(from) && to.kind == TYPE_DATE)
         error_hint(build->error, "Use from_unixtime.");
     return NULL;
 }
@@ -75,7 +89,7 @@ const Expr *expr_cast(Build *build, const Expr *value, DataType type)
     if (impala_rules(build) && impala_casts(from, type))
         return impala_cast(build, value, type);
     bool is_nested = have_one_shape(from, type);
-    if (from.kind != TYPE_VOID && !is_nested && !has_cast(from, type))
+    if (from.kind != TYPE_VOID && !is_nested && !has_cast(build, from, type))
         return refuse(build, from, type);
     if (value->kind == EXPR_NULL)
         return expr_null(build, type);

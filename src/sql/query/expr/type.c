@@ -102,6 +102,11 @@ DataType type_decimal(int precision, int scale)
     return (DataType){.kind = TYPE_DECIMAL, .precision = precision, .scale = scale};
 }
 
+bool type_is_numeric(DataType type)
+{
+    return datatype_is_number(type) || type.kind == TYPE_BOOLEAN;
+}
+
 bool type_is_exact(DataType type)
 {
     return datatype_is_integer(type) || type.kind == TYPE_DECIMAL;
@@ -176,7 +181,7 @@ static bool meet_text(Meeting meeting, DataType other, DataType *common)
     return other.kind != TYPE_BINARY && other.kind != TYPE_BOOLEAN;
 }
 
-static bool meet_others(Meeting meeting, DataType a, DataType b, DataType *common)
+static bool meet_others(Manner manner, Meeting meeting, DataType a, DataType b, DataType *common)
 {
     if (datatype_is_time(a) && datatype_is_time(b)) {
         *common = SIMPLE_TYPE(TYPE_TIMESTAMP);
@@ -185,7 +190,9 @@ static bool meet_others(Meeting meeting, DataType a, DataType b, DataType *commo
     DataType other = datatype_is_number(a) ? b : a;
     *common = SIMPLE_TYPE(TYPE_DOUBLE);
     return meeting == MEET_IN_COMPARISON && (datatype_is_number(a) || datatype_is_number(b)) &&
-           other.kind == TYPE_BOOLEAN;
+           (other.kind == TYPE_BOOLEAN ||
+            (other.kind == TYPE_TIMESTAMP && manner.dialect == DIALECT_HIVE &&
+             !manner.strict_timestamps));
 }
 
 bool type_meet(Build *build, Meeting meeting, DataType a, DataType b, DataType *common)
@@ -205,7 +212,7 @@ bool type_meet(Build *build, Meeting meeting, DataType a, DataType b, DataType *
     else if (datatype_is_text(a) || datatype_is_text(b))
         return meet_text(meeting, datatype_is_text(a) ? b : a, common);
     else
-        return meet_others(meeting, a, b, common);
+        return meet_others(build->facts.manner, meeting, a, b, common);
     return true;
 }
 

@@ -8,6 +8,9 @@ DataType type_decimal(int precision, int scale);
 /* Whether `from` is text of a length that `to` also allows. */
 bool type_fits_length(DataType from, DataType to);
 
+/* A number or a boolean. */
+bool type_is_numeric(DataType type);
+
 /* An integer or a decimal. */
 bool type_is_exact(DataType type);
 

@@ -9,6 +9,7 @@
 #define AVG_EXTRA_PLACES 4
 /* Joining two bins takes a step for every bin, so with more a bin for every value is quicker. */
 #define MAX_JOINED_BINS 1000
+#define MAX_GRAM_WORDS 100
 #define NINES "99999999999999999999999999999999999999"
 #define DOUBLE SIMPLE_TYPE(TYPE_DOUBLE)
 
@@ -111,6 +112,8 @@ const Expr *aggregate_percentile(const Use *use)
 
 bool function_reads_in_order(const Call *call)
 {
+    if (strcmp(call->name, "histogram_numeric") == 0)
+        return true;
     const char *bins = call->arguments.count == 3 ? call->arguments.at[2]->literal : NULL;
     return strcmp(call->name, "percentile_approx") == 0 && !call->distinct && bins &&
            g_ascii_string_to_unsigned(bins, 10, 2, MAX_JOINED_BINS, NULL, NULL);
@@ -132,19 +135,34 @@ const Expr *aggregate_percentile_approx(const Use *use)
                       fractions->type, EXPRS(counts, fractions));
 }
 
-/* The key of WITHIN GROUP, as a double. */
+const Expr *aggregate_histogram(const Use *use)
+{
+    int bins = 0;
+    if (!use_literal_integer(use, 1, &bins) || bins < 2)
+        return use_refuse(use, ERR_INVALID, "needs a literal number of bins, from 2 up");
+    if (use->call->over || use->call->distinct)
+        return use_refuse(use, ERR_UNSUPPORTED, "is not supported with OVER or DISTINCT");
+    return use_with(use, use_result(use), EXPRS(use->at[0], use->at[1], use->call->row_number));
+}
+
+/* The key of WITHIN GROUP as a double, or else the first of two arguments. */
 static const Expr *ordered_value(const Use *use)
 {
     Exprs keys = use->call->within_group;
-    if (keys.count != 1 || !datatype_is_number(keys.at[0]->type))
-        return use_refuse(use, ERR_INVALID, "needs WITHIN GROUP (ORDER BY one number)");
+    if (use->count == 2 && !keys.count)
+        return use->at[0];
+    if (use->count == 2 || keys.count != 1 ||
+        !(datatype_is_number(keys.at[0]->type) || keys.at[0]->type.kind == TYPE_VOID))
+        return use_refuse(use, ERR_INVALID,
+                          "needs a fraction alone, and WITHIN GROUP (ORDER BY one number)");
     return expr_cast(use->build, keys.at[0], DOUBLE);
 }
 
 const Expr *aggregate_within_group(const Use *use)
 {
     const Expr *value = ordered_value(use);
-    return value ? use_with(use, DOUBLE, EXPRS(value, fractions_of(use, 0))) : NULL;
+    const Expr *fractions = value ? fractions_of(use, use->count - 1) : NULL;
+    return fractions ? use_with(use, fractions->type, EXPRS(value, fractions)) : NULL;
 }
 
 /* Where percentile_cont lies between two rows Hive takes the later, unlike the engine. */
@@ -155,11 +173,61 @@ const Expr *aggregate_percentile_disc(const Use *use)
         return aggregate_within_group(use);
     Build *build = use->build;
     const Expr *value = ordered_value(use);
-    if (!value)
+    const Expr *fractions = value ? fractions_of(use, use->count - 1) : NULL;
+    if (!fractions)
         return NULL;
     const Expr *sorted =
         use_aggregate(use, HELPER_SORTED_VALUES, expr_array_type(build, DOUBLE), EXPRS(value));
-    return use_helper(build, HELPER_LATER_ELEMENT, DOUBLE, EXPRS(sorted, fractions_of(use, 0)));
+    return use_helper(
+        build, fractions->type.kind == TYPE_DOUBLE ? HELPER_LATER_ELEMENT : HELPER_LATER_ELEMENTS,
+        fractions->type, EXPRS(sorted, fractions));
+}
+
+/* The same call of another aggregate, or on another value. */
+static const Expr *call_instead(const Use *use, const char *name, const Expr *value)
+{
+    Call call = *use->call;
+    call.name = name;
+    call.arguments = (Exprs){&value, 1};
+    return function_call(use->build, &call);
+}
+
+const Expr *aggregate_of_times(const Use *use)
+{
+    if (use->call->arguments.at[0]->type.kind == TYPE_DATE)
+        return use_refuse(use, ERR_INVALID, "is not supported on a date");
+    return call_instead(use, use->call->name,
+                        use_helper(use->build, HELPER_SECONDS_IN_UTC, DOUBLE, USE_ARGUMENTS(use)));
+}
+
+const Expr *aggregate_paired_mean(const Use *use)
+{
+    Build *build = use->build;
+    bool is_second = g_str_has_suffix(use->call->name, "x");
+    const Expr *is_paired = expr_unary(build, "IS NOT NULL", use->at[!is_second]);
+    return call_instead(use, "avg", expr_case(build, EXPRS(is_paired, use->at[is_second])));
+}
+
+const Expr *aggregate_ngrams(const Use *use)
+{
+    Build *build = use->build;
+    DataType words = expr_array_type(build, SIMPLE_TYPE(TYPE_STRING));
+    bool has_context = use->at[1]->type.kind == TYPE_ARRAY;
+    int size = 1, most = 0;
+    if ((!has_context && !use_literal_integer(use, 1, &size)) ||
+        !use_literal_integer(use, 2, &most) || size < 1 || size > MAX_GRAM_WORDS || most < 1)
+        return use_refuse(use, ERR_INVALID, "needs literal numbers from 1, and at most %d words",
+                          MAX_GRAM_WORDS);
+    const Expr *sentences = use->at[0];
+    if (expr_member_type(build, sentences->type, 0).kind != TYPE_ARRAY)
+        sentences = use_helper(build, HELPER_ARRAY, expr_array_type(build, sentences->type),
+                               EXPRS(sentences));
+    const Expr *context = has_context ? expr_cast(build, use->at[1], words)
+                                      : use_helper(build, HELPER_BLANKS, words, EXPRS(use->at[1]));
+    const Expr *grams =
+        use_helper(build, HELPER_GRAMS, words,
+                   EXPRS(expr_cast(build, sentences, expr_array_type(build, words)), context));
+    return use_with(use, use_result(use), EXPRS(grams, use->at[2]));
 }
 
 const Expr *aggregate_offset(const Use *use)

@@ -15,3 +15,7 @@ Typing aggregate_within_group;
 Typing aggregate_percentile_disc;
 Typing aggregate_offset;
 Typing aggregate_edge_value;
+Typing aggregate_histogram;
+Typing aggregate_of_times;
+Typing aggregate_paired_mean;
+Typing aggregate_ngrams;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/query/function/absent.h"
 #include "sql/query/function/signature.h"
 #include "sql/query/function/use.h"
 
@@ -82,7 +83,7 @@ static const Expr *bind_call(Build *build, const Call *call, bool wants_rows)
     const Overloads *overloads =
         g_hash_table_lookup(function_index(build->facts.manner.dialect), call->name);
     if (!overloads) {
-        error_set(build->error, ERR_UNSUPPORTED, "the function %s is not supported", call->name);
+        absent_refuse(call->name, build->error);
         return NULL;
     }
     Use use = {.build = build, .call = call};

@@ -17,7 +17,7 @@ static const Expr *explode(const Use *use, bool numbered)
     const char *first = type.kind == TYPE_MAP ? "key" : numbered ? "val" : "col";
     columns_add(columns, first, expr_member_type(build, type, 0), NULL);
     if (type.kind == TYPE_MAP)
-        columns_add(columns, "value", expr_member_type(build, type, 1), NULL);
+        columns_add(columns, numbered ? "val" : "value", expr_member_type(build, type, 1), NULL);
     return use_as(use, rows_of(build, columns));
 }
 
@@ -63,6 +63,19 @@ const Expr *generator_stack(const Use *use)
             return NULL;
     }
     return use_helper(build, HELPER_ARRAY, rows_of(build, columns), (Exprs){rows, height});
+}
+
+const Expr *generator_replicate(const Use *use)
+{
+    Build *build = use->build;
+    g_autoptr(GPtrArray) columns = columns_new();
+    for (size_t i = 0; i < use->count; i++)
+        columns_add(columns, build_text(build, "col%zu", i), use->at[i]->type, NULL);
+    if (use->at[0]->is_volatile)
+        return use_refuse_random(use);
+    const Expr *row =
+        use_helper(build, HELPER_STRUCT, expr_struct_type(build, columns), USE_ARGUMENTS(use));
+    return use_with(use, rows_of(build, columns), EXPRS(use->at[0], row));
 }
 
 /* The row gives an array with a string for each argument after the first. */

@@ -8,3 +8,4 @@ Typing generator_posexplode;
 Typing generator_inline;
 Typing generator_stack;
 Typing generator_tuple;
+Typing generator_replicate;

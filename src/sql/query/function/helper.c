@@ -28,16 +28,31 @@ static const Function helpers[] = {
                        .sql = "rpad($1, $2, ' ')"},
     [HELPER_TRIMMED_FRACTION] = {.help = "A decimal's text, without the zeros at its end.",
                                  .sql = "rtrim(rtrim($1, '0'), '.')"},
-    [HELPER_FORMAT_WHOLE] =
-        {.help = "A value's text, or null cut to the second, laid out to a width and flags.",
-         .sql = "hive_justify(coalesce(CAST($1 AS VARCHAR), left('null', $2)), $3, $4)"},
-    [HELPER_FORMAT_CUT] =
-        {.help = "The same, with the text cut too.",
-         .sql = "hive_justify(coalesce(CAST(left($1, $2) AS VARCHAR), left('null', $2)), $3, $4)"},
-    [HELPER_FORMAT_FIXED] = {.help = "The same, for a double with as many places as the fifth.",
-                             .sql = "hive_justify(coalesce(CAST(hive_fixed_point($1, $5) AS "
-                                    "VARCHAR), left('null', $2)), $3, $4)"},
-    [HELPER_HASH_CODE] = {.help = "Java's hash code of Hive's object.", .form = form_hash_code},
+    [HELPER_HASH_CODE] = {.help = "Java's hash code of Hive's object, whose type the second names.",
+                          .sql = "hive_hash_code($1, $2)"},
+    [HELPER_MURMUR_CODE] = {.help = "Hive's MurmurHash3 of a primitive value.",
+                            .sql = "hive_murmur_code($1)"},
+    [HELPER_FIRST_CODE] = {.help = "The code of the first character, or NULL.",
+                           .sql = "nullif(unicode($1), -1)"},
+    [HELPER_OR_ELSE] = {.help = "The first, or the second for NULL.", .sql = "coalesce($1, $2)"},
+    [HELPER_MASK_TEXT] = {.help = "Text, masked.", .sql = "hive_mask_text($*)"},
+    [HELPER_MASK_INTEGER] = {.help = "An integer, masked.", .sql = "hive_mask_integer($*)"},
+    [HELPER_MASK_DATE] = {.help = "A date, masked.", .sql = "hive_mask_date($*)"},
+    [HELPER_BLANKS] = {.help = "An array of so many NULL strings.",
+                       .sql = "list_resize(CAST([] AS VARCHAR[]), $1)"},
+    [HELPER_GRAMS] = {.help = "The n-grams of an array of sentences, by a context.",
+                      .sql = "flatten(list_transform($1, lambda _e: hive_grams(_e, $2)))"},
+    [HELPER_SIMPLE_TIME] = {.help = "As date_format, by SimpleDateFormat.",
+                            .sql = "hive_format_time_simply($1, $2)"},
+    [HELPER_SIMPLE_SECONDS] = {.help = "As from_unixtime, likewise.",
+                               .sql = "hive_format_seconds_simply($1, $2)"},
+    [HELPER_SIMPLE_READ] = {.help = "As unix_timestamp, likewise.",
+                            .sql = "hive_parse_seconds_simply($1, $2)"},
+    [HELPER_WRITE_TEMPLATE] = {.help = "A timestamp, written in a FORMAT of a dialect.",
+                               .sql = "hive_write_template($*)"},
+    [HELPER_READ_TEMPLATE] = {.help = "The reverse.", .sql = "hive_read_template($*)"},
+    [HELPER_SECONDS_IN_UTC] = {.help = "A time in UTC, as seconds since 1970.",
+                               .sql = "hive_seconds_in_utc($1)"},
     [HELPER_WHOLE_TIME] = {.help = "Text as a timestamp, only if all of it is one.",
                            .sql = "hive_text_to_whole_time($1)"},
     [HELPER_DECIMAL_PMOD] =
@@ -65,6 +80,11 @@ static const Function helpers[] = {
                               .sql =
                                   "list_transform([row($1, $2)], lambda _e: "
                                   "_e[1][CAST(ceil((len(_e[1]) - 1) * _e[2]) AS BIGINT) + 1])[1]"},
+    [HELPER_LATER_ELEMENTS] =
+        {.help = "The same for an array of fractions.",
+         .sql = "list_transform([row($1, $2)], lambda _e: CASE WHEN len(_e[1]) > 0 THEN "
+                "list_transform(_e[2], lambda _i: "
+                "_e[1][CAST(ceil((len(_e[1]) - 1) * _i) AS BIGINT) + 1]) END)[1]"},
     [HELPER_COUNT] = {.help = "Aggregate: the values that are not NULL.", .sql = "count{$1}"},
     [HELPER_SUM] = {.help = "Aggregate: a sum of decimals, which may pass its type unnoticed.",
                     .sql = "sum{$1}"},

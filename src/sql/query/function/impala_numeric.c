@@ -79,7 +79,9 @@ const Expr *impala_rand(const Use *use)
     Use unseeded = *use;
     unseeded.count = 0;
     bool is_clock = use->count && use->at[0]->kind == EXPR_CALL && use->build->used_now;
-    return numeric_rand(is_clock ? &unseeded : use);
+    if (use->count && !is_clock)
+        return use_refuse(use, ERR_UNSUPPORTED, "is not supported with a seed");
+    return numeric_rand(&unseeded);
 }
 
 const Expr *impala_with_width(const Use *use)

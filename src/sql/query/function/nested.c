@@ -122,6 +122,49 @@ const Expr *nested_contains(const Use *given)
     return unite_elements(given, MEET_IN_COMPARISON, &use) ? use_plainly(&use) : NULL;
 }
 
+const Expr *nested_with_element(const Use *given)
+{
+    DataType element = element_of(given), other = given->at[1]->type;
+    if (other.kind != TYPE_VOID && element.kind != other.kind &&
+        !(datatype_is_text(element) && datatype_is_text(other)) &&
+        !(datatype_is_number(element) && datatype_is_number(other)))
+        return use_refuse(given, ERR_INVALID, "takes a value like the array's elements, and not %s",
+                          expr_type_name(given->build, other));
+    Use use;
+    return unite_elements(given, MEET_IN_COMPARISON, &use) ? use_plainly(&use) : NULL;
+}
+
+const Expr *nested_index(const Use *use)
+{
+    return expr_subscript(use->build, use->at[0], use->at[1]);
+}
+
+static const Expr *field_index(const Use *use, const GPtrArray *fields, const char *name)
+{
+    for (guint i = 0; name && i < fields->len; i++)
+        if (g_ascii_strcasecmp(((Column *)fields->pdata[i])->name, name) == 0)
+            return use_integer(use, (int)i);
+    return name ? use_refuse(use, ERR_INVALID, "finds no field %.100s", name)
+                : use_refuse(use, ERR_INVALID, "needs literal names of fields");
+}
+
+const Expr *nested_sort_by(const Use *use)
+{
+    if (element_of(use).kind != TYPE_STRUCT)
+        return use_refuse(use, ERR_INVALID, "takes an array of structs");
+    g_autoptr(GPtrArray) fields = datatype_members(element_of(use));
+    const char *last = use->count > 2 ? use_literal(use, use->count - 1) : NULL;
+    bool descends = last && g_ascii_strcasecmp(last, "DESC") == 0;
+    size_t count = use->count - (descends || (last && g_ascii_strcasecmp(last, "ASC") == 0));
+    const Expr **operands = build_new(use->build, const Expr *, count + 1);
+    operands[0] = use->at[0];
+    operands[1] = use_string(use, descends ? "DESC" : "ASC");
+    for (size_t i = 1; i < count; i++)
+        if (!(operands[i + 1] = field_index(use, fields, use_literal(use, i))))
+            return NULL;
+    return use_with(use, use_result(use), (Exprs){operands, count + 1});
+}
+
 const Expr *nested_two_arrays(const Use *given)
 {
     Use use;

@@ -11,3 +11,6 @@ Typing nested_map_part;
 Typing nested_contains;
 Typing nested_two_arrays;
 Typing nested_array_join;
+Typing nested_with_element;
+Typing nested_index;
+Typing nested_sort_by;

@@ -160,8 +160,7 @@ const Expr *numeric_width_bucket(const Use *use)
 
 const Expr *numeric_rand(const Use *use)
 {
-    if (use->count)
-        return use_refuse(use, ERR_UNSUPPORTED,
-                          "is not supported with a seed, as rows have no fixed order");
-    return expr_volatile(use->build, EXPR_RANDOM, SIMPLE_TYPE(TYPE_DOUBLE));
+    const Expr *random = expr_volatile(use->build, EXPR_RANDOM, SIMPLE_TYPE(TYPE_DOUBLE));
+    /* Beside a seed, it only keeps the call from being repeated or moved. */
+    return use->count ? use_with(use, random->type, EXPRS(use->at[0], random)) : random;
 }

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "sql/query/expr/literal.h"
 #include "sql/query/expr/zoned.h"
 #include "sql/query/function/java/time_pattern.h"
+#include "sql/query/function/java/time_template.h"
 #include "sql/query/function/use.h"
 
 const Expr *temporal_now(const Use *use)
@@ -17,18 +19,53 @@ const Expr *temporal_now(const Use *use)
 }
 
 /* The pattern is the last argument. */
-static const Expr *with_pattern(const Use *use, TimeJob job)
+static bool check_pattern(const Use *use, TimeJob job)
 {
     const char *text = use_literal(use, use->count - 1);
-    if (!text)
-        return use_plainly(use);
-    g_autoptr(TimePattern) pattern = time_pattern_new(text, strlen(text), job, use->build->error);
-    return pattern ? use_plainly(use) : NULL;
+    g_autoptr(TimePattern) pattern =
+        text ? time_pattern_new(text, strlen(text), job, use->build->error) : NULL;
+    return !text || pattern;
+}
+
+static const Expr *with_pattern(const Use *use, TimeJob job)
+{
+    return check_pattern(use, job) ? use_plainly(use) : NULL;
+}
+
+static bool is_simple(const Use *use)
+{
+    Manner manner = use->build->facts.manner;
+    return manner.simple_patterns && manner.dialect == DIALECT_HIVE;
+}
+
+/* As Hive 3 does, where the usual pattern is lenient like any other. */
+static const Expr *with_simple_pattern(const Use *use, Helper helper)
+{
+    bool has_pattern = use->call->arguments.count > 1;
+    if (has_pattern && !check_pattern(use, helper == HELPER_SIMPLE_READ ? TIME_TO_READ_SIMPLY
+                                                                        : TIME_TO_WRITE_SIMPLY))
+        return NULL;
+    return use_helper(
+        use->build, helper, use_result(use),
+        EXPRS(use->at[0], has_pattern ? use->at[1] : use_string(use, "yyyy-MM-dd HH:mm:ss")));
 }
 
 const Expr *temporal_with_pattern(const Use *use)
 {
-    return with_pattern(use, use->at[0]->type.kind == TYPE_STRING ? TIME_TO_READ : TIME_TO_WRITE);
+    return with_pattern(use, TIME_TO_WRITE);
+}
+
+const Expr *temporal_date_format(const Use *use)
+{
+    return is_simple(use) ? with_simple_pattern(use, HELPER_SIMPLE_TIME)
+                          : with_pattern(use, TIME_TO_WRITE);
+}
+
+const Expr *temporal_unix_timestamp(const Use *use)
+{
+    if (is_simple(use))
+        return with_simple_pattern(use, HELPER_SIMPLE_READ);
+    return use->count > 1 ? with_pattern(use, TIME_TO_READ) : use_plainly(use);
 }
 
 const Expr *temporal_to_timestamp(const Use *use)
@@ -40,6 +77,8 @@ const Expr *temporal_of_seconds(const Use *use)
 {
     if (use->at[0]->is_constant)
         use->build->origin = use->at[0];
+    if (use->count > 1 && is_simple(use))
+        return with_simple_pattern(use, HELPER_SIMPLE_SECONDS);
     return use->count > 1 ? with_pattern(use, TIME_TO_WRITE) : use_plainly(use);
 }
 
@@ -124,4 +163,37 @@ const Expr *temporal_trunc(const Use *use)
                           "or date_trunc",
                           unit);
     return use_plainly(use);
+}
+
+const Expr *temporal_interval(const Use *use)
+{
+    DataType type;
+    datatype_parse_result(use->call->name, &type, NULL);
+    return expr_cast(use->build, use->at[0], type);
+}
+
+const Expr *temporal_cast_format(Build *build, const Expr *value, DataType type, const char *format)
+{
+    bool reads = datatype_is_time(type);
+    DataType from = value->type, time = reads ? type : from;
+    if (!datatype_is_text(reads ? from : type) || !datatype_is_time(time)) {
+        if (from.kind == TYPE_VOID)
+            return expr_cast(build, value, type);
+        error_set(build->error, ERR_INVALID, "FORMAT is only for a cast between text and a time");
+        return NULL;
+    }
+    SqlDialect dialect = build->facts.manner.dialect;
+    g_autoptr(TimeTemplate) template = time_template_new(format, dialect, reads, build->error);
+    if (!template)
+        return NULL;
+    if (dialect == DIALECT_IMPALA && time.kind == TYPE_DATE && time_template_has_clock(template)) {
+        error_set(build->error, ERR_INVALID, "the FORMAT of a DATE cannot have a time of day");
+        return NULL;
+    }
+    DataType text = SIMPLE_TYPE(TYPE_STRING), timestamp = SIMPLE_TYPE(TYPE_TIMESTAMP);
+    const Expr *result = use_helper(
+        build, reads ? HELPER_READ_TEMPLATE : HELPER_WRITE_TEMPLATE, reads ? timestamp : text,
+        EXPRS(expr_cast(build, value, reads ? text : timestamp), expr_literal(build, text, format),
+              expr_digits(build, dialect)));
+    return expr_cast(build, result, type);
 }

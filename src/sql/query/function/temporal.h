@@ -13,3 +13,10 @@ Typing temporal_months_between;
 Typing temporal_date_part;
 Typing temporal_date_trunc;
 Typing temporal_trunc;
+Typing temporal_date_format;
+Typing temporal_unix_timestamp;
+Typing temporal_interval;
+
+/* CAST(value AS type FORMAT 'format'). It fails as expr/expr.h says. */
+const Expr *temporal_cast_format(Build *build, const Expr *value, DataType type,
+                                 const char *format);

@@ -120,93 +120,39 @@ const Expr *textual_format_number(const Use *use)
                           expr_digits(build, least_places), expr_digits(build, group)));
 }
 
-static const Expr *digits_or(Build *build, const char *digits, const char *otherwise)
-{
-    return expr_with_text(build, EXPR_DIGITS, *digits ? digits : otherwise,
-                          SIMPLE_TYPE(TYPE_BIGINT), NO_EXPRS);
-}
-
-/* One conversion of Java's Formatter. `form` is its flags, width, precision and letter. */
-static const Expr *format_value(const Use *use, const GMatchInfo *form, const Expr *value)
-{
-    Build *build = use->build;
-    g_autofree char *flags = g_match_info_fetch(form, 1);
-    g_autofree char *width = g_match_info_fetch(form, 2);
-    g_autofree char *precision = g_match_info_fetch(form, 3);
-    g_autofree char *letter = g_match_info_fetch(form, 4);
-    TypeKind kind = value->type.kind;
-    const char *places = precision + (*precision != '\0');
-    Helper helper = HELPER_FORMAT_WHOLE;
-    if (*letter == 's' && !datatype_is_nested(value->type) && strcmp(flags, "0") != 0) {
-        value = textual_of_object(build, kind == TYPE_DECIMAL
-                                             ? expr_cast(build, value, SIMPLE_TYPE(TYPE_DOUBLE))
-                                             : value);
-        helper = *places ? HELPER_FORMAT_CUT : HELPER_FORMAT_WHOLE;
-    } else if (*letter == 'f' && datatype_is_number(value->type) &&
-               !datatype_is_integer(value->type)) {
-        value = expr_cast(build, value, SIMPLE_TYPE(TYPE_DOUBLE));
-        helper = HELPER_FORMAT_FIXED;
-    } else if (kind != TYPE_VOID &&
-               (*letter != 'd' || !datatype_is_integer(value->type) || *places)) {
-        return use_refuse(use, ERR_INVALID, "cannot write %s with %%%s",
-                          expr_type_name(build, value->type), letter);
-    }
-    /* Whatever the letter, a precision cuts the word for NULL. */
-    return use_helper(build, helper, STRING,
-                      EXPRS(value, digits_or(build, places, "4"), digits_or(build, width, "0"),
-                            use_string(use, flags), digits_or(build, places, "6")));
-}
-
 const Expr *textual_printf(const Use *use)
 {
-    const char *format = use_literal(use, 0);
-    if (!format)
-        return use_refuse(use, ERR_UNSUPPORTED, "needs a literal format");
-    g_autoptr(GRegex) piece =
-        g_regex_new("%([-0]?)([1-9][0-9]{0,3})?(\\.[0-9]{1,2})?([sdf])|%.?|[^%]+", 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    g_ptr_array_add(parts, (void *)use_string(use, ""));
-    size_t next = 1;
-    for (g_regex_match(piece, format, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *text = g_match_info_fetch(match, 0);
-        const Expr *part = NULL;
-        if (*text != '%')
-            part = use_string(use, text);
-        else if (text[1] == '%' || text[1] == 'n')
-            part = use_string(use, text[1] == '%' ? "%" : "\n");
-        else if (g_match_info_get_match_count(match) == 1)
-            use_refuse(use, ERR_UNSUPPORTED, "is not supported with the format %s", text);
-        else if (next == use->count)
-            use_refuse(use, ERR_INVALID, "has no argument for %s", text);
-        else
-            part = format_value(use, match, use->at[next++]);
-        if (!part)
-            return NULL;
-        g_ptr_array_add(parts, (void *)part);
+    Build *build = use->build;
+    const Expr **operands = build_new(build, const Expr *, use->count + 1);
+    char *kinds = build_new(build, char, use->count);
+    for (size_t i = 1; i < use->count; i++) {
+        const Expr *value = use->at[i];
+        if (value->type.kind == TYPE_DECIMAL)
+            value = expr_cast(build, value, SIMPLE_TYPE(TYPE_DOUBLE));
+        kinds[i - 1] = (char)('A' + value->type.kind);
+        operands[i + 1] = textual_of_object(build, value);
     }
-    return expr_new(use->build, EXPR_CONCAT, STRING,
-                    (Exprs){(const Expr *const *)parts->pdata, parts->len});
+    operands[0] = use->at[0];
+    operands[1] = use_string(use, kinds);
+    return use_with(use, STRING, (Exprs){operands, use->count + 1});
 }
 
-const Expr *textual_hash(const Use *use)
+const Expr *textual_sentences(const Use *use)
 {
-    const Expr **parts = build_new(use->build, const Expr *, use->count);
-    for (size_t i = 0; i < use->count; i++) {
-        DataType type = use->at[i]->type;
-        bool has_code = datatype_is_integer(type) || datatype_is_text(type) ||
-                        type.kind == TYPE_VOID || type.kind == TYPE_BOOLEAN ||
-                        type.kind == TYPE_DOUBLE || type.kind == TYPE_DATE;
-        if (!has_code)
-            return use_refuse(use, ERR_UNSUPPORTED, "is not supported on %s",
-                              expr_type_name(use->build, type));
-        parts[i] =
-            use_helper(use->build, HELPER_HASH_CODE, SIMPLE_TYPE(TYPE_INT), EXPRS(use->at[i]));
-        if (!parts[i])
-            return NULL;
-    }
-    return use_with(use, SIMPLE_TYPE(TYPE_INT), (Exprs){parts, use->count});
+    if (use->count > 1 && (!use_literal(use, 1) || !g_ascii_strcasecmp(use_literal(use, 1), "th")))
+        return use_refuse(use, ERR_UNSUPPORTED, "needs a literal language, other than Thai");
+    return use_plainly(use);
+}
+
+/* The row finds a double, which Java narrows through an int. */
+const Expr *textual_xpath_number(const Use *use)
+{
+    return expr_cast(use->build, use_as(use, SIMPLE_TYPE(TYPE_DOUBLE)), use_result(use));
+}
+
+const Expr *textual_typeof(const Use *use)
+{
+    return use_string(use, expr_type_name(use->build, use->at[0]->type));
 }
 
 const Expr *textual_uuid(const Use *use)

@@ -76,9 +76,38 @@ static const char *to_decimal(Build *build, const char *sql, DataType from, Data
     return build_text(build, "hive_decimal_%d_%d_cast(%s)", type.precision, type.scale, sql);
 }
 
+/* Hive counts from the session's zone, but for a decimal and a boolean. */
+static const char *of_timestamp(Build *build, const char *sql, DataType to)
+{
+    DataType real = SIMPLE_TYPE(TYPE_DOUBLE);
+    if (to.kind == TYPE_BOOLEAN)
+        return build_text(build, "(epoch_us(%s) <> 0)", sql);
+    if (to.kind == TYPE_DECIMAL)
+        return to_decimal(build, build_text(build, "hive_seconds_in_utc(%s)", sql), real, to);
+    if (datatype_is_integer(to))
+        return build_text(build, "TRY_CAST(hive_seconds_of_time(%s) AS %s)", sql,
+                          print_type(build, to));
+    sql = build_text(build, "hive_timestamp_to_double(%s)", sql);
+    return to.kind == TYPE_FLOAT ? to_real(build, sql, real, to) : sql;
+}
+
+static const char *to_timestamp(Build *build, const char *sql, DataType from)
+{
+    if (from.kind <= TYPE_BIGINT)
+        return build_text(build, "hive_time_of_millis(%s)",
+                          print_as(build, sql, SIMPLE_TYPE(TYPE_BIGINT)));
+    if (from.kind == TYPE_FLOAT)
+        from.kind = TYPE_DOUBLE;
+    return build_text(build, "hive_time_of_digits(%s)", print_as_text(build, sql, from));
+}
+
 const char *print_cast(Build *build, const char *sql, DataType from, DataType to)
 {
-    if (from.kind == TYPE_VOID)
+    if (from.kind == TYPE_TIMESTAMP && type_is_numeric(to))
+        return of_timestamp(build, sql, to);
+    if (type_is_numeric(from) && to.kind == TYPE_TIMESTAMP)
+        return to_timestamp(build, sql, from);
+    if (from.kind == TYPE_VOID || (from.kind == TYPE_DATE && type_is_numeric(to)))
         return build_text(build, "(CASE WHEN %s IS NULL THEN %s END)", sql,
                           print_as(build, "NULL", to));
     if (datatype_is_text(to))

@@ -9,7 +9,7 @@ typedef enum { FALLS = -1, WANDERS, RISES } Direction;
 
 static bool is_call_of(const Expr *expr, const char *name)
 {
-    return expr->kind == EXPR_CALL && g_ascii_strcasecmp(expr->text, name) == 0;
+    return expr->kind == EXPR_CALL && expr->text && g_ascii_strcasecmp(expr->text, name) == 0;
 }
 
 static bool is_sum(const Expr *expr)
@@ -61,7 +61,8 @@ static Direction direction_of(const Expr *expr)
     if (expr->kind == EXPR_COLUMN)
         return expr->type.kind == TYPE_TIMESTAMP ? RISES : WANDERS;
     if (expr->kind == EXPR_CAST || expr->kind == EXPR_EXACT_CAST)
-        return is_time(operands[0]) && (is_time(expr) || expr->type.kind == TYPE_BIGINT)
+        return is_time(operands[0]) && (is_time(expr) || (expr->type.kind == TYPE_BIGINT &&
+                                                          operands[0]->type.kind == TYPE_TIMESTAMP))
                    ? direction_of(operands[0])
                    : WANDERS;
     if (is_seconds_of_time(expr) || is_call_of(expr, "to_date"))

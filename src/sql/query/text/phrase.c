@@ -72,9 +72,14 @@ static bool respell_cast(Cursor *cursor)
     g_autoptr(GString) type = g_string_new(NAME_MARK);
     for (gssize distance = as + 1; distance < end; distance++) {
         const Piece *piece = peek(cursor, distance);
-        if (sees(cursor, distance, "format") && peek(cursor, distance + 1)->kind == PIECE_STRING)
-            return rewritten_refuse(cursor->query, cursor->at + distance, "CAST with FORMAT",
-                                    cursor->error);
+        const Piece *next = peek(cursor, distance + 1);
+        if (sees(cursor, distance, "format") && next->kind == PIECE_STRING && distance + 2 == end) {
+            if (strlen(next->value) < next->value_length)
+                return rewritten_refuse(cursor->query, cursor->at + distance, "a FORMAT with a NUL",
+                                        cursor->error);
+            g_string_append_printf(type, FORMAT_MARK "%s", next->value);
+            break;
+        }
         if (piece->value && distance > as + 1 && peek(cursor, distance - 1)->value)
             g_string_append_c(type, ' ');
         if (piece->kind == PIECE_NAME)

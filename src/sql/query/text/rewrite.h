@@ -15,6 +15,8 @@
 #define NAME_MARK ":"
 /* Starts a function whose two arguments were written in the other order. */
 #define SWAPPED_MARK "<"
+/* In the name of a cast's type, starts the template of its FORMAT. */
+#define FORMAT_MARK "@"
 /* Starts the alias for AS (a, b), which goes on with the index of the first name's piece. */
 #define ALIASES_MARK "("
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "exec/worker/scan/stored/julian.h"
+#include "base/julian.h"
 #include "exec/worker/udf/zones.h"
 
 #define SPARK "org.apache.spark."

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/julian.h"
 #include "base/text.h"
 #include "exec/worker/scan/decoded/vectors.h"
-#include "exec/worker/scan/stored/julian.h"
 #include "table/avro/fallback.h"
 
 #define MAX_DAYS (INT32_MAX / 2)

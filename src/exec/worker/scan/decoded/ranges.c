@@ -5,8 +5,8 @@
 
 #include "base/calendar.h"
 #include "base/decimal.h"
+#include "base/julian.h"
 #include "base/number.h"
-#include "exec/worker/scan/stored/julian.h"
 #include "exec/worker/scan/stored/leaf.h"
 #include "table/filter.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/julian.h"
 #include "exec/worker/scan/parquet/int96.h"
-#include "exec/worker/scan/stored/julian.h"
 
 #define SIGN(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -1,7 +1,7 @@
 #include "exec/worker/scan/parquet/times.h"
 
+#include "base/julian.h"
 #include "exec/worker/scan/parquet/int96.h"
-#include "exec/worker/scan/stored/julian.h"
 
 /* The engine has taken the three words for months, days and milliseconds. */
 static Int96 int96_argument(const UdfCall *call)

@@ -3,9 +3,9 @@
 #include "base/calendar.h"
 #include "base/decimal.h"
 #include "base/error.h"
+#include "base/julian.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "exec/worker/scan/stored/julian.h"
 
 #define MAX_SHOWN_BYTES 60
 

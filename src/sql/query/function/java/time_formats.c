@@ -90,7 +90,7 @@ bool time_formats_read(const TimeFormats *formats, const char *text, size_t leng
 {
     for (guint i = 0; i < formats->forms->len; i++) {
         const Form *form = &g_array_index(formats->forms, Form, i);
-        if (!time_pattern_read(form->pattern, text, length, time, is_instant))
+        if (!time_pattern_read(form->pattern, text, length, time, is_instant, NULL))
             continue;
         *is_instant |= form->is_utc;
         return true;

@@ -5,6 +5,14 @@
 #define IF_SECOND_VARIES(value) "CASE WHEN regr_sxx{$1, $2} <> 0 THEN " value " END"
 #define VALUES_IN_ARRAY "coalesce(list_filter(list{$1}, lambda _e: _e IS NOT NULL), [])"
 #define UNLESS_NAN(value) SQL("nullif(" value ", " NOT_A_NUMBER ")")
+#define CONTINUOUS BY_FORM(aggregate_within_group, form_quantile, "quantile_cont")
+#define DISCRETE BY_FORM(aggregate_percentile_disc, form_quantile, "quantile_disc")
+#define GRAMS "array<struct<ngram:array<string>,estfrequency:double>>"
+#define MOST_FREQUENT                                                                              \
+    "list_transform(list_slice(list_sort(list_transform("                                          \
+    "map_entries(list_histogram(flatten(list{$1}))), "                                             \
+    "lambda _e: row(-CAST(_e.value AS DOUBLE), _e.key))), 1, $2), "                                \
+    "lambda _e: row(string_split(_e[2], chr(0)), -_e[1]))"
 
 /* clang-format off */
 const Function aggregate_rows[] = {
@@ -31,6 +39,8 @@ const Function aggregate_rows[] = {
      SQL("stddev_pop{$1}")},
     {"stddev_samp", "double", "double", "The standard deviation of a sample.",
      SQL("stddev_samp{$1}")},
+    {"sum avg var_pop variance var_samp stddev_pop stddev std stddev_samp", "timestamp", "double",
+     "Of the seconds since 1970, with each time taken to be in UTC.", BY(aggregate_of_times)},
     {"covar_pop", "double, double", "double", "The covariance of a population.",
      SQL("covar_pop{$1, $2}")},
     {"covar_samp", "double, double", "double", "The covariance of a sample.",
@@ -46,6 +56,15 @@ const Function aggregate_rows[] = {
      UNLESS_NAN("regr_r2{$1, $2}")},
     {"regr_count", "double, double", "bigint", "The pairs that hold no NULL.",
      SQL("regr_count{$1, $2}")},
+    {"regr_avgx", "primitive, primitive", "as avg", "The mean of the second, in those pairs.",
+     BY(aggregate_paired_mean)},
+    {"regr_avgy", "primitive, primitive", "as avg", "The mean of the first, in those pairs.",
+     BY(aggregate_paired_mean)},
+    {"regr_sxx", "double, double", "double", "The sum of the second's squared distances from its mean.",
+     SQL("regr_sxx{$1, $2}")},
+    {"regr_syy", "double, double", "double", "The same for the first.", SQL("regr_syy{$1, $2}")},
+    {"regr_sxy", "double, double", "double", "The sum of the products of both distances.",
+     SQL("regr_sxy{$1, $2}")},
     {"percentile", "double, double", "double", "The value at a fraction of the rows, interpolated.",
      BY_FORM(aggregate_percentile, form_quantile, "quantile_cont")},
     {"percentile", "double, array", "array<double>", LIKEWISE,
@@ -56,11 +75,26 @@ const Function aggregate_rows[] = {
     {"percentile_approx", "double, array, int?", "array<double>", LIKEWISE,
      BY(aggregate_percentile_approx)},
     {"percentile_cont", "double", "double", "With `WITHIN GROUP (ORDER BY x)`, as percentile.",
-     BY_FORM(aggregate_within_group, form_quantile, "quantile_cont")},
+     CONTINUOUS},
+    {"percentile_cont", "array", "array<double>", LIKEWISE, CONTINUOUS},
+    {"percentile_cont", "double, double", "double", "As percentile.", CONTINUOUS},
+    {"percentile_cont", "double, array", "array<double>", LIKEWISE, CONTINUOUS},
     {"percentile_disc", "double", "double",
      "The same, but the later of the two values between which that lies. With `OVER`, which Hive "
      "lacks here, the first value to reach the fraction.",
-     BY_FORM(aggregate_percentile_disc, form_quantile, "quantile_disc")},
+     DISCRETE},
+    {"percentile_disc", "array", "array<double>", LIKEWISE, DISCRETE},
+    {"percentile_disc", "double, double", "double", LIKEWISE, DISCRETE},
+    {"percentile_disc", "double, array", "array<double>", LIKEWISE, DISCRETE},
+    {"histogram_numeric", "double, int", "array<struct<x:double,y:double>>",
+     "The centres and heights of that many bins of uneven width.",
+     BY_SQL(aggregate_histogram, "map_entries(hive_histogram{$1, $2, $3})")},
+    {"ngrams", "array, int, int, int?", GRAMS,
+     "Of the runs of n words in an array or in `sentences`, the k most frequent, counted exactly.",
+     BY_SQL(aggregate_ngrams, MOST_FREQUENT)},
+    {"context_ngrams", "array, array, int, int?", GRAMS,
+     "The same, of the words that stand where the second has NULL, in runs that match the rest.",
+     BY_SQL(aggregate_ngrams, MOST_FREQUENT)},
     {"collect_list", "any", "array<T>", "The values that are not NULL, in no fixed order.",
      BY_SQL(aggregate_collect, VALUES_IN_ARRAY)},
     {"collect_set", "any", "array<T>", "The same, once each.",

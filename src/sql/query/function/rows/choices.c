@@ -1,6 +1,7 @@
 #include "sql/query/function/choice.h"
 #include "sql/query/function/numeric.h"
 #include "sql/query/function/row.h"
+#include "sql/query/function/textual.h"
 #include "sql/query/print/form/forms.h"
 
 /* clang-format off */
@@ -39,6 +40,7 @@ const Function choice_rows[] = {
     {"field", "primitive, primitive...", "int", "The position of the first among the rest, or 0. Only a value of its own type matches.",
      BY_SQL(choice_field,
             "CASE WHEN $1 IS NULL THEN 0 ELSE coalesce(list_position($2, $1), 0) END")},
+    {"typeof", "any", "string", "The name of its type.", BY(textual_typeof)},
     {"assert_true", "boolean", "void", "NULL if it is true; otherwise the query fails.",
      BY_SQL(choice_assert_true,
             "CASE WHEN $1 THEN NULL ELSE error('ASSERT_TRUE(): assertion failed.') END")},

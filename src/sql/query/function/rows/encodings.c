@@ -1,3 +1,4 @@
+#include "sql/query/function/masking.h"
 #include "sql/query/function/row.h"
 #include "sql/query/function/textual.h"
 
@@ -23,11 +24,18 @@ const Function encoding_rows[] = {
      SQL("hive_decode($1, $2)")},
     {"md5", "binary", "string", "The MD5 digest.", SQL("md5($1)")},
     {"sha sha1", "binary", "string", "The SHA-1 digest.", SQL("sha1($1)")},
-    {"sha2", "binary, int", "string", "The SHA-2 digest of 256, 384 or 512 bits. 224 is refused.",
+    {"sha2", "binary, int", "string", "The SHA-2 digest of 224, 256, 384 or 512 bits.",
      SQL("hive_sha2($1, $2)")},
     {"crc32", "binary", "bigint", "The CRC-32.", SQL("hive_crc32($1)")},
-    {"hash", "primitive...", "int", "Hive's hash of integers, doubles, booleans, text and dates.",
-     BY_SQL(textual_hash, "hive_hash($*)")},
+    {"aes_encrypt", "binary, binary", "binary",
+     "By AES in ECB mode with PKCS #5 padding; NULL unless the key has 16, 24 or 32 bytes.",
+     SQL("hive_aes_encrypt($1, $2)")},
+    {"aes_decrypt", "binary, binary", "binary", "The reverse; NULL if the padding comes out wrong.",
+     SQL("hive_aes_decrypt($1, $2)")},
+    {"hash", "any...", "int", "Hive's hash of any values but intervals.",
+     BY_SQL(masking_hash, "hive_hash($*)")},
+    {"murmur_hash", "primitive...", "int", "The hash by which Hive 3 and 4 choose a bucket. A timestamp is refused.",
+     BY_SQL(masking_murmur_hash, "hive_hash($*)")},
     {"uuid", "", "string", "A random UUID.", BY(textual_uuid)},
     {0},
 };

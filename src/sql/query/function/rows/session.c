@@ -10,6 +10,7 @@ const Function session_rows[] = {
      SQL("'4.0.0 Penstock-" PACKAGE_VERSION "'")},
     {"current_database current_schema", "", "string", "The database in use.",
      BY(textual_session_fact)},
+    {"current_catalog", "", "string", "`hive`.", SQL("'hive'")},
     {0},
 };
 /* clang-format on */

@@ -1,3 +1,4 @@
+#include "sql/query/function/masking.h"
 #include "sql/query/function/matching.h"
 #include "sql/query/function/nested.h"
 #include "sql/query/function/row.h"
@@ -7,7 +8,7 @@
 #define CHARACTER(code)                                                                            \
     SQL("CASE WHEN $1 < 0 OR " code " & 32768 <> 0 THEN '' ELSE chr(CAST(" code                    \
         " & 255 AS INTEGER)) END")
-#define MASKED_COUNT "coalesce($2, 4)"
+#define XPATH_NUMBER BY_SQL(textual_xpath_number, "hive_xpath_number($1, $2)")
 #define IF_BOTH(value) "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN " value " END"
 
 /* clang-format off */
@@ -30,10 +31,10 @@ const Function string_rows[] = {
     {"concat_ws", "string, any...", "string",
      "Strings and arrays of strings, with the first between them. NULL arguments are skipped.",
      BY_SQL(textual_concat_ws, "concat_ws($*)")},
-    {"substr substring", "string, int, int=2147483647", "string",
+    {"substr substring mid", "string, int, int=2147483647", "string",
      "From a position, at most that many. Positions count from 1, or back from the end if negative.",
      FORM(form_substr, "hive_substr($1, $2, $3)")},
-    {"substr substring", "binary, int, int=2147483647", "binary", LIKEWISE,
+    {"substr substring mid", "binary, int, int=2147483647", "binary", LIKEWISE,
      SQL("hive_substr_binary($1, $2, $3)")},
     {"left strleft", "string, int", "string", "That many characters from the start.",
      SQL("hive_substr($1, 1, $2)")},
@@ -93,20 +94,27 @@ const Function string_rows[] = {
     {"format_number", "primitive, string", "string",
      "In a literal pattern of `#`, `0`, commas and a point, such as `#,##0.0#`.",
      BY_SQL(textual_format_number, "hive_lay_out_number($*)")},
-    {"printf", "string, primitive?...", "string",
-     "A literal format with `%s`, `%d` and `%f`, each with a width, a precision, and `-` or `0`.",
-     BY(textual_printf)},
-    {"mask", "text, text=X, text=x, text=n", "string",
-     "With those characters for its capitals, small letters and digits.",
-     SQL("hive_mask($1, 0, length($1), $2, $3, $4)")},
-    {"mask_first_n", "text, int=4, text=X, text=x, text=n", "string", "The same, in the first n characters.",
-     SQL("hive_mask($1, 0, " MASKED_COUNT ", $3, $4, $5)")},
-    {"mask_last_n", "text, int=4, text=X, text=x, text=n", "string", "The same, in the last n.",
-     SQL("hive_mask($1, length($1) - " MASKED_COUNT ", length($1), $3, $4, $5)")},
-    {"mask_show_first_n", "text, int=4, text=X, text=x, text=n", "string", "The same, in all but the first n.",
-     SQL("hive_mask($1, " MASKED_COUNT ", length($1), $3, $4, $5)")},
-    {"mask_show_last_n", "text, int=4, text=X, text=x, text=n", "string", "The same, in all but the last n.",
-     SQL("hive_mask($1, 0, length($1) - " MASKED_COUNT ", $3, $4, $5)")},
+    {"printf", "string, primitive?...", "string", "The values in a format of Java's `Formatter`, but for `%t`.",
+     BY_SQL(textual_printf, "hive_printf($*)")},
+    {"quote", "string", "string", "In single quotes, with a backslash before each of its own.",
+     SQL("'''' || replace($1, '''', '\\''') || ''''")},
+    {"sentences", "string, string?, string?", "array<array<string>>",
+     "The words of each sentence. A language and a country change nothing, and Thai is refused.",
+     BY_SQL(textual_sentences,
+            "list_transform(hive_sentences($1), lambda _e: "
+            "CASE WHEN _e = '' THEN [] ELSE string_split(_e, ' ') END)")},
+    {"mask", "primitive, primitive?...", "same", "Text, an integer or a date, [masked](#masks); else NULL.",
+     BY(masking_mask)},
+    {"mask_first_n", "primitive, int=4, primitive?...", "same", "The same, in the first n characters or digits.",
+     BY(masking_mask)},
+    {"mask_last_n", "primitive, int=4, primitive?...", "same", "The same, in the last n.", BY(masking_mask)},
+    {"mask_show_first_n", "primitive, int=4, primitive?...", "same", "The same, in all but the first n.",
+     BY(masking_mask)},
+    {"mask_show_last_n", "primitive, int=4, primitive?...", "same", "The same, in all but the last n.",
+     BY(masking_mask)},
+    {"mask_hash", "primitive", "same",
+     "The SHA-256 digest of text, or SHA-512 with `hive.masking.algo=sha512`; else NULL.",
+     BY_SQL(masking_mask_hash, "hive_sha2($1, $2)")},
     {"parse_url", "string, string", "string",
      "A URL's HOST, PATH, QUERY, REF, PROTOCOL, FILE, AUTHORITY or USERINFO.",
      SQL("CASE WHEN NOT starts_with($2, 'QUERY:') THEN hive_url_part($1, $2) END")},
@@ -115,6 +123,18 @@ const Function string_rows[] = {
     {"get_json_object", "string, string", "string",
      "What a path such as `$.a[0].b` or `$.a[*]` finds; NULL if the JSON is malformed.",
      SQL("hive_json_path($1, $2)")},
+    {"xpath", "string, string", "array<string>",
+     "The text nodes and attributes that an [XPath](#xml) finds in XML.", SQL("hive_xpath($1, $2)")},
+    {"xpath_string", "string, string", "string", "The text of the first node that it finds, or of its value.",
+     SQL("hive_xpath_string($1, $2)")},
+    {"xpath_boolean", "string, string", "boolean", "Whether it finds a node, or is true.",
+     SQL("hive_xpath_boolean($1, $2)")},
+    {"xpath_double xpath_number", "string, string", "double", "Its value as a number; NaN if it is none.",
+     XPATH_NUMBER},
+    {"xpath_float", "string, string", "float", "That number, cast.", XPATH_NUMBER},
+    {"xpath_long", "string, string", "bigint", LIKEWISE, XPATH_NUMBER},
+    {"xpath_int", "string, string", "int", LIKEWISE, XPATH_NUMBER},
+    {"xpath_short", "string, string", "smallint", LIKEWISE, XPATH_NUMBER},
     {0},
 };
 

@@ -29,6 +29,9 @@ Form form_sort;
 Form form_distinct;
 Form form_union;
 Form form_sift;
+Form form_position;
+Form form_remove;
+Form form_sort_by;
 
 /* scalar.c */
 Form form_round;
@@ -37,5 +40,4 @@ Form form_trunc;
 Form form_extreme;
 Form form_substr;
 Form form_replace;
-Form form_hash_code;
 Form form_floor_time;

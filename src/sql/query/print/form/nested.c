@@ -103,3 +103,35 @@ const char *form_sift(const Site *site)
     return unless_either_is_null(
         site, first_of_each(site, "$1", build_text(site->build, "%s %s", position, site->sql)));
 }
+
+const char *form_position(const Site *site)
+{
+    return unless_either_is_null(
+        site, build_text(site->build, "coalesce(%s, 0)",
+                         ordering_position(site->build, element_of(site), "$1", "$2")));
+}
+
+const char *form_remove(const Site *site)
+{
+    return unless_either_is_null(
+        site, build_text(site->build, "list_filter($1, lambda _e: %s IS NULL)",
+                         ordering_position(site->build, element_of(site), "[_e]", "$2")));
+}
+
+/* After the array come ASC or DESC, and the index of each field. Ties keep their order. */
+const char *form_sort_by(const Site *site)
+{
+    Build *build = site->build;
+    Texts keys = texts_new(build, site->call->operands.count);
+    for (size_t i = 2; i < site->call->operands.count; i++) {
+        int field = 0;
+        expr_written_integer(site->at[i], &field);
+        texts_add(&keys, ordering_key(build, expr_member_type(build, element_of(site), field),
+                                      build_text(build, "struct_extract_at(_e, %d)", field + 1)));
+    }
+    return build_text(build,
+                      "list_transform(list_sort(list_transform($1, lambda _e, _i: "
+                      "row(row(%s), %s_i, _e)), %s), lambda _e: struct_extract_at(_e, 3))",
+                      texts_join(build, keys, ", "), *site->at[1]->literal == 'D' ? "-" : "",
+                      site->texts[1]);
+}

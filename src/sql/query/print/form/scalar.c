@@ -116,21 +116,6 @@ const char *form_replace(const Site *site)
     return sought && *sought ? "replace($1, $2, $3)" : site->sql;
 }
 
-const char *form_hash_code(const Site *site)
-{
-    static const char *const codes[TYPE_COUNT] = {
-        [TYPE_BIGINT] = "hive_hash_bits($1)",
-        [TYPE_DOUBLE] = "hive_hash_bits($1)",
-        [TYPE_STRING] = "hive_hash_text($1)",
-        /* Hadoop's hash of bytes starts from 1, and not from 0. */
-        [TYPE_VARCHAR] = "hive_hash_text(chr(1) || $1)",
-        [TYPE_CHAR] = "hive_hash_text(chr(1) || $1)",
-        [TYPE_DATE] = "$1 - DATE '1970-01-01'",
-    };
-    const char *code = codes[site->at[0]->type.kind];
-    return code ? code : "$1";
-}
-
 const char *form_floor_time(const Site *site)
 {
     return build_text(site->build, "date_trunc('%s', $1)", site->call->text + strlen("floor_"));

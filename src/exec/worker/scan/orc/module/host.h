@@ -6,7 +6,7 @@
 extern "C" {
 #include "base/decimal.h"
 #include "base/error.h"
+#include "base/julian.h"
 #include "exec/worker/scan/decoded/decoder.h"
-#include "exec/worker/scan/stored/julian.h"
 #include "exec/worker/udf/zones.h"
 }
