@@ -90,8 +90,10 @@ const char *print_source(Printer *printer, const Source *source)
     case SOURCE_ENTRY:
         return renamed(printer, source, name_entry(printer, source->entry));
     case SOURCE_SUBQUERY:
-        return source->columns.count ? renamed(printer, source, enclosed(printer, source->query))
-                                     : enclosed(printer, source->query);
+        return source->columns.count
+                   ? renamed(printer, source,
+                             build_text(build, "(%s)", print_query(printer, source->query)))
+                   : enclosed(printer, source->query);
     case SOURCE_VIEW:
         return enclosed(printer, source->query);
     case SOURCE_JOIN:
