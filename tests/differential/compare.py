@@ -82,7 +82,7 @@ def main() -> None:
     verdicts: Counter[str] = Counter()
     with spark() as client:
         for path in cases.FILES:
-            if path.stem in options.subjects or not options.subjects:
+            if path.stem in options.subjects or not (options.subjects or path.stem == "impala"):
                 listed = cases.read(path)
                 verdicts.update(judge(case, client, options.record) for case in listed)
                 if options.record:

@@ -21,7 +21,6 @@
 #include "server/statement/tables/upkeep.h"
 #include "server/statement/tables/writing.h"
 #include "server/statement/whatif/whatif.h"
-#include "sql/parse.h"
 
 /* The loop parses a text within both of these. Any other is parsed in its task's first stage. */
 #define MAX_SHORT_TEXT 16384

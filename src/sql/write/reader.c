@@ -181,7 +181,8 @@ const json_t *reader_parse(Reader *reader, const Splice *splices, size_t count)
     Token end = {TOKEN_END, "", 0, reader_token(reader, splices[count - 1].span.end).offset};
     g_array_append_val(tokens, end);
 
-    Rewritten *text = rewrite_tokens(reader->source, tokens, binder->build.error);
+    Rewritten *text = rewrite_tokens(reader->source, tokens, binder->build.facts.manner.dialect,
+                                     binder->build.error);
     if (text)
         g_ptr_array_add(binder->texts, text);
     json_t *document =

@@ -161,7 +161,8 @@ Relation *query_bind(Binder *binder, const Scope *outer, const json_t *node)
 
 Relation *query_bind_text(Binder *binder, const char *source, const Table *view)
 {
-    Rewritten *text = rewrite_query(source, binder->build.error);
+    Rewritten *text =
+        rewrite_query(source, binder->build.facts.manner.dialect, binder->build.error);
     if (!text)
         return NULL;
     g_ptr_array_add(binder->texts, text);

@@ -221,7 +221,9 @@ static void begin_clause(const Cursor *cursor)
     if (sees(cursor, 0, "order sort distribute cluster partition")) {
         respell_ordering(cursor, previous);
     } else if (sees(cursor, 0, "values")) {
-        respell_named_values(cursor);
+        Cursor row = *cursor;
+        row.at += peek(cursor, 1)->instead != NULL; /* past a bracket around all the rows */
+        respell_named_values(&row);
     } else if (sees(cursor, 0, "minus")) {
         respell(cursor, 0, "EXCEPT");
     } else if (sees(cursor, 0, "intersect")) {

@@ -91,7 +91,7 @@ static char *label_of(const Rewritten *query, Span item)
 /* Hive numbers the unnamed as they are written, where a star counts as one. */
 void label_columns(const char *source, GPtrArray *columns)
 {
-    g_autoptr(Rewritten) query = rewrite_query(source, NULL);
+    g_autoptr(Rewritten) query = rewrite_query(source, DIALECT_IMPALA, NULL);
     if (!query)
         return;
     guint next = 0, number = 0;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "sql/query/text/clause.h"
+#include "sql/query/text/impala.h"
 #include "sql/query/text/lists.h"
 #include "sql/query/text/phrase.h"
 #include "sql/query/text/windows.h"
@@ -226,13 +227,14 @@ static void print_piece(GString *sql, Piece *piece, guint index)
         g_string_append_c(sql, ' ');
 }
 
-Rewritten *rewrite_query(const char *source, GError **error)
+Rewritten *rewrite_query(const char *source, SqlDialect dialect, GError **error)
 {
     g_autoptr(GArray) tokens = tokens_read(source);
-    return rewrite_tokens(source, tokens, error);
+    return rewrite_tokens(source, tokens, dialect, error);
 }
 
-Rewritten *rewrite_tokens(const char *source, const GArray *tokens, GError **error)
+Rewritten *rewrite_tokens(const char *source, const GArray *tokens, SqlDialect dialect,
+                          GError **error)
 {
     g_autoptr(Rewritten) query = g_new(Rewritten, 1);
     *query = (Rewritten){.source = source,
@@ -242,6 +244,8 @@ Rewritten *rewrite_tokens(const char *source, const GArray *tokens, GError **err
     if (!read_pieces(query, &g_array_index(tokens, Token, 0), error))
         return NULL;
     words_classify(query);
+    if (dialect == DIALECT_IMPALA)
+        impala_respell(query);
     if (!windows_expand(query, error) || !phrases_respell(query, error) ||
         !clauses_respell(query, error))
         return NULL;

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/manner.h"
 #include "sql/token.h"
 
 #define MAX_BRACKET_DEPTH 200
@@ -79,10 +80,11 @@ typedef struct {
     int depth;      /* and how many are */
 } Rewritten;
 
-Rewritten *rewrite_query(const char *source, GError **error);
+Rewritten *rewrite_query(const char *source, SqlDialect dialect, GError **error);
 
 /* The same for a query made of the source's tokens and others, which ends with TOKEN_END. */
-Rewritten *rewrite_tokens(const char *source, const GArray *tokens, GError **error);
+Rewritten *rewrite_tokens(const char *source, const GArray *tokens, SqlDialect dialect,
+                          GError **error);
 void rewritten_free(Rewritten *query);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rewritten, rewritten_free)
 

@@ -112,8 +112,8 @@ static const Function numbers[] = {
     {"rotateright", "integer, int", "same", "The bits rotated right.",
      BY_SQL(impala_with_width, "impala_rotate($1, -CAST($2 AS BIGINT), $3)")},
     {"countset", "integer, int=1", "int", "How many bits have that value.",
-     BY_SQL(impala_with_width, "CASE $2 WHEN 1 THEN bit_count($1) WHEN 0 THEN $3 - bit_count($1) "
-            "ELSE error('countset counts 0 or 1') END")},
+     BY_SQL(impala_with_width, "CASE WHEN $2 = 1 THEN bit_count($1) WHEN $2 = 0 THEN $3 - bit_count($1) "
+            "WHEN $2 IS NOT NULL THEN error('countset counts 0 or 1') END")},
     {"getbit", "integer, int", "tinyint", "The bit at a position, from 0.",
      BY_SQL(impala_with_width, "CAST(impala_set_bit($1, $2, 0, $3) <> $1 AS INTEGER)")},
     {"setbit", "integer, int, int=1", "same", "With that bit set to 0 or 1.",
@@ -216,6 +216,13 @@ static const Function strings[] = {
      SQL("impala_jaro($*)")},
     {"jaro_winkler_distance jw_dst", "string, string, double=0.1, double=0.7", "double",
      "One less that.", SQL("1 - impala_jaro($*)")},
+    {"parse_url", "string, string", "string",
+     "A URL's PROTOCOL, AUTHORITY, USERINFO, HOST, PATH, FILE, QUERY or REF.", SQL("impala_url_part($*)")},
+    {"parse_url", "string, string, string", "string", "With QUERY, the value of one key.",
+     SQL("CASE WHEN $2 = 'QUERY' THEN impala_url_key($1, $3) END")},
+    {"get_json_object", "string, string", "string",
+     "What a path such as `$.a[0].b`, `$.a[*]` or `$.*` finds; NULL if the JSON is malformed.",
+     SQL("impala_json_path($*)")},
     {"prettyprint_bytes", "bigint", "string", "As `1.50 KB`.", SQL("impala_size_text($1)")},
     {0},
 };
