@@ -73,11 +73,19 @@ const Expr *temporal_to_timestamp(const Use *use)
     return with_pattern(use, TIME_TO_READ_AS_IMPALA);
 }
 
+/* Superset finds weeks by from_unixtime(unix_timestamp(t), 'u'), where nobody means the year. */
+static bool asks_weekday(const Use *use)
+{
+    const Expr *seconds = use->call->arguments.at[0];
+    return g_strcmp0(use_literal(use, 1), "u") == 0 && seconds->kind == EXPR_CALL &&
+           g_str_equal(seconds->text, "unix_timestamp");
+}
+
 const Expr *temporal_of_seconds(const Use *use)
 {
     if (use->at[0]->is_constant)
         use->build->origin = use->at[0];
-    if (use->count > 1 && is_simple(use))
+    if (use->count > 1 && (is_simple(use) || asks_weekday(use)))
         return with_simple_pattern(use, HELPER_SIMPLE_SECONDS);
     return use->count > 1 ? with_pattern(use, TIME_TO_WRITE) : use_plainly(use);
 }
