@@ -1,19 +1,21 @@
 #include "sql/query/function/java/breaks.h"
 
 #define SPACE "[\\t\\r\\f\\n\\x{2028}\\p{Zs}]"
-#define OPENING "\\p{Ps}\\p{Pi}\"'"
 #define CLOSING "\\p{Pe}\\p{Pf}\"'"
 #define PERIOD ".\\x{ff0e}"
 #define TERMINATOR "!?\\x{3002}\\x{ff01}\\x{ff1f}"
 #define DANDA "[\\x{964}\\x{965}]"
-#define AFTER_PERIOD "[" PERIOD "][" PERIOD CLOSING "]*+"
+#define AFTER_PERIOD "[" PERIOD "][" PERIOD CLOSING "]*"
 #define SYMBOL                                                                                     \
     "[^\\p{L}\\p{N}\\p{Pe}\\p{Pf}\\t\\r\\f\\n\\x{2028}\\x{2029}\\p{Zs}," PERIOD TERMINATOR "]"
 
-#define SENTENCE_END                                                                               \
+#define PLAIN_END                                                                                  \
     "\\x{2029}|" DANDA SPACE "*|[" TERMINATOR "][" TERMINATOR PERIOD CLOSING "]*" SPACE            \
-    "*\\x{2029}?|" AFTER_PERIOD SPACE "++(?=[^\\P{L}\\p{Ll}])|" AFTER_PERIOD SPACE                 \
-    "{2,}+(?=\\p{L})|" AFTER_PERIOD SPACE "*+(?=" SYMBOL "++\\p{L})"
+    "*\\x{2029}?"
+#define BEFORE_CAPITAL AFTER_PERIOD SPACE "++(?=[^\\P{L}\\p{Ll}])"
+#define BEFORE_GAP AFTER_PERIOD SPACE "{2,}+(?=\\p{L}|" SYMBOL ")"
+#define BEFORE_SYMBOLS AFTER_PERIOD SPACE "*+(?=" SYMBOL "++\\p{L})"
+#define SENTENCE_END PLAIN_END "|" BEFORE_CAPITAL "|" BEFORE_GAP "|" BEFORE_SYMBOLS
 
 #define KANJI "\\x{3005}\\x{4e00}-\\x{9fa5}\\x{f900}-\\x{fa2d}"
 #define KATAKANA "\\x{30a1}-\\x{30fa}\\x{30fd}\\x{30fe}"

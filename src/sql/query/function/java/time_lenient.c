@@ -91,6 +91,9 @@ static void set_field(Fields *fields, int letter, int value)
     static const char letters[] = "LEkhzX", usual[] = "MuHKZZ";
     if ((letter == 'k' && value == 24) || (letter == 'h' && value == 12))
         value = 0;
+    /* Outside its range, a weekday counts from Sunday. */
+    if (letter == 'u' && (value < 1 || value > WEEK) && value > INT_MIN)
+        value--;
     const char *synonym = strchr(letters, letter);
     letter = synonym ? usual[synonym - letters] : letter;
     fields->value[letter] = value;
@@ -107,7 +110,8 @@ static bool read_field(const TimePattern *pattern, Reader *reader, Element eleme
             return false;
         part.end = part.at + element.count;
     }
-    while (reader_take(&part, ' ') || reader_take(&part, '\t'))
+    bool skips_spaces = !is_text(element) || strchr("zZX", element.letter);
+    while (skips_spaces && (reader_take(&part, ' ') || reader_take(&part, '\t')))
         continue;
     Reader start = part;
     int value = 0;

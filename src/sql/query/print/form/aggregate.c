@@ -34,6 +34,9 @@ const char *form_regression(const Site *site)
 const char *form_quantile(const Site *site)
 {
     const char *sign = site->call->aggregation->descending ? "0 - " : "";
+    if (*sign && site->call->type.kind == TYPE_ARRAY)
+        return build_text(site->build, "list_transform(%s{0 - $1, $2}, lambda _e: 0 - _e)",
+                          site->sql);
     return build_text(site->build, "%s%s{%s$1, $2}", sign, site->sql, sign);
 }
 
