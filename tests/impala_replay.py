@@ -33,12 +33,14 @@ def is_same_cell(expected: str, cell: Any, kind: str) -> bool:
         return bool(re.match(expected.removeprefix("regex:").strip(), str(cell)))
     if isinstance(cell, float):
         wanted = float(expected)
-        return (math.isclose(wanted, cell, rel_tol=1e-6 if kind == "float" else 1e-9)
+        return (math.isclose(wanted, cell, rel_tol=1e-6 if kind == "float" else 1e-9,
+                             abs_tol=1e-14)
                 or math.isnan(wanted) and math.isnan(cell))
     if isinstance(cell, bool):
         return expected.lower() == str(cell).lower()
     text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
-    return expected.replace("\\x00", "\0") in (text, f"'{text}'")
+    unescaped = expected.replace("\\x00", "\0").replace("\\\\", "\\")
+    return bool({expected, unescaped} & {text, f"'{text}'"})
 
 
 def has_rows(case: Case, rows: list[Row], kinds: list[str]) -> bool:

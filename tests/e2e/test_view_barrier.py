@@ -296,3 +296,14 @@ def test_a_join_does_not_reach_rows_past_a_limit(admin):
         rows = f"(SELECT id, day FROM {table} ORDER BY day, id LIMIT 4)"
         assert admin.run(f"SELECT id FROM {rows} t WHERE id IN (SELECT max(id) FROM shown "
                          "WHERE day = 1)") == []
+
+
+@pytest.mark.parametrize("trap", ["1.0 / (id - 101) < 0", "CAST(id AS DECIMAL(2,0)) > 0",
+                                  "CAST(id * 2.0 AS TINYINT) > 0"])
+def test_what_fails_only_in_impala_meets_no_hidden_row(admin, ann, trap):
+    share(admin, "for_impala", HIDING[2].format("managed"))
+    for client in admin, ann:
+        client.run("SET penstock.dialect=impala")
+    with pytest.raises(ServerError):
+        admin.run(f"SELECT count(*) FROM managed WHERE {trap}")
+    assert ann.value(f"SELECT count(*) FROM for_impala WHERE {trap}") == len(SHOWN)

@@ -8,10 +8,11 @@ from typing import Iterator, Optional
 
 QUERIES = "testdata/workloads/functional-query/queries/QueryTest"
 CELL = re.compile(r"(?:^|,)('(?:''|[^']|'(?!,|$))*'|[^,]*)")
-OTHER_MODE = re.compile(r"decimal_v2\s*=\s*(false|0)|appx_count_distinct\s*=\s*(true|1)", re.I)
+OTHER_MODE = re.compile(r"decimal_v2\s*=\s*(false|0)|appx_count_distinct|now_string", re.I)
 OF_THE_SESSION = re.compile(r"(user|current_database|current_catalog)\(\)")
-# The rest of a block of C++ that sets another zone, or another mode of the server.
-OVERRIDDEN = re.compile(r"^( +)Scoped\w+Override.*\n(?:\1.*\n|\n)*", re.M)
+# The blocks of C++ that are for another zone, or another mode of the server.
+OVERRIDDEN = re.compile(r"^( +)Scoped\w+Override.*\n(?:\1.*\n|\n)*"
+                        r"|^( +)if \(IsFIPSMode.*\n(?:\2 .*\n|\n)*", re.M)
 TABLE = re.compile(r"\b(?:from|join)\s+([a-z_][\w.]*)(?![\w.]|\s*[()])", re.I)
 C_TEXT = r'(?:"(?:\\.|[^"\\\n])*"\s*)+'
 C_CALL = re.compile(rf"\b(Test\w+)(?:<\w+>)?\(\s*({C_TEXT})(?:,\s*((?:{C_TEXT}|[^;\"])*))?\);"

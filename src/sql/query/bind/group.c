@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/query/bind/term.h"
+#include "sql/query/expr/impala.h"
 
 /* GROUPING__ID is a BIGINT with a bit for each. */
 #define MAX_KEYS_IN_SETS 63
@@ -25,18 +26,22 @@ struct Grouping {
     const json_t *ungrouped_at;
 };
 
-/* Hive refuses a position or an alias here, and Impala takes both. */
+/* Hive refuses a position or an alias here, and Impala takes both. There an alias hides a column.
+ */
 static bool find_named_item(Binder *binder, const Scope *scope, const json_t *node,
                             const Item **item)
 {
     const char *name = scope_bare_name(node);
     const Field *field = NULL;
-    if (!name || scope_find(scope->fields, name, &field))
+    bool is_column = name && scope_find(scope->fields, name, &field);
+    if (!name || (is_column && !impala_rules(&binder->build)))
         return scope_position(binder, scope, node, item);
     *item = NULL;
-    for (guint i = 0; i < scope->items->len && !*item; i++)
-        if (strcmp(((Item *)scope->items->pdata[i])->name, name) == 0)
-            *item = scope->items->pdata[i];
+    for (guint i = 0; i < scope->items->len && !*item; i++) {
+        const Item *each = scope->items->pdata[i];
+        if (strcmp(each->name, name) == 0 && (!is_column || parsed_name_of(each->node, "alias")))
+            *item = each;
+    }
     return true;
 }
 

@@ -40,7 +40,12 @@ static bool bind_keys(Binder *binder, const Scope *scope, const json_t *modifier
                 return false;
             continue;
         }
-        const Expr *key = bind_key(binder, scope, node);
+        /* In Impala only a whole key may be an alias. */
+        Scope inner = *scope;
+        if (impala_rules(&binder->build) && !scope_bare_name(node) && query->kind == QUERY_SELECT &&
+            !query->select.distinct && !query->select.generator)
+            inner.aliases = ALIASES_LAST;
+        const Expr *key = bind_key(binder, &inner, node);
         if (!key)
             return false;
         if (key->is_constant)

@@ -76,12 +76,11 @@ static const Expr *as_fallible(Build *build, const Expr *call)
     return marked;
 }
 
-static const Expr *bind_call(Build *build, const Call *call, bool wants_rows)
+static const Expr *bind_call(Build *build, const Call *call, SqlDialect dialect, bool wants_rows)
 {
     if (!exprs_exist(call->arguments) || !exprs_exist(call->within_group))
         return NULL;
-    const Overloads *overloads =
-        g_hash_table_lookup(function_index(build->facts.manner.dialect), call->name);
+    const Overloads *overloads = g_hash_table_lookup(function_index(dialect), call->name);
     if (!overloads) {
         absent_refuse(call->name, build->error);
         return NULL;
@@ -111,10 +110,15 @@ static const Expr *bind_call(Build *build, const Call *call, bool wants_rows)
 
 const Expr *function_call(Build *build, const Call *call)
 {
-    return bind_call(build, call, false);
+    return bind_call(build, call, build->facts.manner.dialect, false);
+}
+
+const Expr *function_call_as_hive(Build *build, const Call *call)
+{
+    return bind_call(build, call, DIALECT_HIVE, false);
 }
 
 const Expr *function_generate(Build *build, const Call *call)
 {
-    return bind_call(build, call, true);
+    return bind_call(build, call, DIALECT_HIVE, true);
 }

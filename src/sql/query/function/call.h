@@ -34,6 +34,9 @@ bool function_reads_in_order(const Call *call);
  */
 const Expr *function_call(Build *build, const Call *call);
 
+/* The same by Hive's rows, for one of Impala's that differs only in its arguments. */
+const Expr *function_call_as_hive(Build *build, const Call *call);
+
 /* A generator's rows as one array of structs, whose fields have Hive's default column names. */
 const Expr *function_generate(Build *build, const Call *call);
 

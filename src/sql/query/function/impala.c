@@ -61,6 +61,24 @@ const Expr *impala_coalesce(const Use *use)
     return unite(use, 0, &values) ? use_with(use, values.at[0]->type, values) : NULL;
 }
 
+const Expr *impala_extreme(const Use *use)
+{
+    return use->count == 1 ? use->at[0] : function_call_as_hive(use->build, use->call);
+}
+
+const Expr *impala_mask(const Use *use)
+{
+    Build *build = use->build;
+    const Expr **given = build_keep(build, g_memdup2(use->at, use->count * sizeof *given));
+    bool is_text = datatype_is_text(given[0]->type);
+    if (is_text || datatype_is_integer(given[0]->type))
+        given[0] = expr_cast(build, given[0], is_text ? STRING : SIMPLE_TYPE(TYPE_BIGINT));
+    if (is_text && !build->facts.manner.utf8_mode && use->function->sql)
+        given[0] = use_with(use, STRING, EXPRS(given[0]));
+    return function_call_as_hive(
+        build, &(Call){.name = use->call->name, .arguments = {given, use->count}});
+}
+
 const Expr *impala_concat(const Use *use)
 {
     return expr_new(use->build, EXPR_CONCAT, use_result(use), USE_ARGUMENTS(use));

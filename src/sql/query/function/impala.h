@@ -20,6 +20,8 @@ Typing impala_type_name;
 Typing impala_type_size;
 Typing impala_if;
 Typing impala_coalesce;
+Typing impala_extreme;
+Typing impala_mask; /* its SQL refuses text that is not ASCII */
 Typing impala_concat;
 Typing impala_length;
 Typing impala_with_mode; /* its SQL also gets UTF8_MODE */

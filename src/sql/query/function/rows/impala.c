@@ -134,6 +134,7 @@ static const Function values[] = {
      BY(impala_if)},
     {"coalesce", "any...", "T", "The first that is not NULL.", BY_SQL(impala_coalesce, "coalesce($*)")},
     {"nvl ifnull isnull", "any, any", "T", LIKEWISE, BY_SQL(impala_coalesce, "coalesce($*)")},
+    {"greatest least", "primitive...", "T", "As in Hive, and of one value too.", BY(impala_extreme)},
     {"typeof", "any", "string", "The name of its type, in upper case.", BY(impala_type_name)},
     {"fnv_hash", "text", "bigint", "The FNV hash of its bytes in Impala.", SQL("impala_fnv($1)")},
     {"fnv_hash", "primitive", "bigint", LIKEWISE, SQL("impala_fnv($1)")},
@@ -223,6 +224,11 @@ static const Function strings[] = {
     {"get_json_object", "string, string", "string",
      "What a path such as `$.a[0].b`, `$.a[*]` or `$.*` finds; NULL if the JSON is malformed.",
      SQL("impala_json_path($*)")},
+    {"mask mask_first_n mask_last_n mask_show_first_n mask_show_last_n", "primitive...", "same",
+     "As in Hive, on a `STRING` or a `BIGINT`. Text that is not ASCII needs `UTF8_MODE`.",
+     BY_SQL(impala_mask, "CASE WHEN strlen($1) <> length($1) THEN "
+            "error('A mask of text that is not ASCII needs SET UTF8_MODE=true') ELSE $1 END")},
+    {"mask_hash", "primitive", "same", "As in Hive, on a `STRING` or a `BIGINT`.", BY(impala_mask)},
     {"prettyprint_bytes", "bigint", "string", "As `1.50 KB`.", SQL("impala_size_text($1)")},
     {0},
 };
