@@ -35,7 +35,7 @@ libpenstock_a_SOURCES = \
 	src/base/json.h \
 	src/base/julian.c src/base/julian.h \
 	src/base/log.c src/base/log.h \
-	src/base/manner.h \
+	src/base/manner.c src/base/manner.h \
 	src/base/metric.c src/base/metric.h \
 	src/base/murmur.c src/base/murmur.h \
 	src/base/number.c src/base/number.h \
@@ -66,12 +66,15 @@ libpenstock_a_SOURCES = \
 	src/hs2/wire.h \
 	src/sql/access.c src/sql/access.h \
 	src/sql/definition.c src/sql/definition.h \
+	src/sql/explain.c src/sql/explain.h \
 	src/sql/iceberg.c src/sql/iceberg.h \
 	src/sql/layout_clause.c src/sql/layout_clause.h \
 	src/sql/spark_clause.c src/sql/spark_clause.h \
+	src/sql/macro.c src/sql/macro.h \
 	src/sql/parse.c src/sql/parse.h \
 	src/sql/pattern.c src/sql/pattern.h \
 	src/sql/print.c src/sql/print.h \
+	src/sql/quoting.c src/sql/quoting.h \
 	src/sql/remote.c src/sql/remote.h \
 	src/sql/split.c src/sql/split.h \
 	src/sql/statement.c src/sql/statement.h \

@@ -60,7 +60,8 @@ typedef struct {
     const GPtrArray *views;   /* of FullName */
     const GPtrArray *sought;  /* of FullName: each look-up in the catalog, even one in vain */
     const GPtrArray *barriers;
-    bool used_now;          /* the SQL holds the time, so it cannot be used again */
+    bool used_now; /* the SQL holds the time, so it cannot be used again */
+    bool used_macros;
     const WriteSpec *write; /* NULL for a query */
 
     /* These are NULL but for a cluster. */
@@ -115,6 +116,7 @@ typedef struct {
     bool in_full;               /* the server wants more than the outline */
     bool for_client;            /* its rows are the statement's result */
     Manner manner;
+    json_t *macros; /* as sql/macro.h has them; may be NULL */
 } AnalyzeRequest;
 
 typedef struct {

@@ -85,7 +85,7 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_INSERT "INSERT" K_INTO "INTO" K_INVALIDATE "INVALIDATE" K_IS "IS" K_ITEMS "ITEMS"
 %token <token> K_KEY "KEY" K_KEYS "KEYS" K_KILL "KILL" K_LEXICAL "LEXICAL" K_LIMIT "LIMIT"
 %token <token> K_LINES "LINES" K_LOAD "LOAD" K_LOCATION "LOCATION" K_LOG "LOG" K_MANAGED "MANAGED"
-%token <token> K_MANAGEMENT "MANAGEMENT" K_MAP "MAP"
+%token <token> K_MACRO "MACRO" K_MANAGEMENT "MANAGEMENT" K_MAP "MAP"
 %token <token> K_MAPPING "MAPPING" K_MATERIALIZED "MATERIALIZED" K_MAX_FRACTION "MAX_FRACTION"
 %token <token> K_MAX_QUEUED "MAX_QUEUED" K_MAX_READ_RATE "MAX_READ_RATE"
 %token <token> K_MAX_WRITE_RATE "MAX_WRITE_RATE" K_MEMORY_LIMIT "MEMORY_LIMIT" K_MERGE "MERGE"
@@ -143,25 +143,20 @@ query_start: "SELECT" | "WITH" | "VALUES" | "FROM" | "(" ;
 write_start: "INSERT" | "UPDATE" | "DELETE" | "MERGE" | "OPTIMIZE" | "LOAD" "DATA" { $$ = $1; } ;
 
 statement:
-    explainable
-    | explain explainable
-    | "EXPLAIN" query_start { S->kind = STATEMENT_EXPLAIN; S->query_offset = $2.offset; YYACCEPT; }
-    | "EXPLAIN" write_start { S->kind = STATEMENT_EXPLAIN; S->query_offset = $2.offset; YYACCEPT; }
+    planning_statement
     | route_statement
     | catalog_statement
-    | explain catalog_statement
     | incident_statement
     | access_statement
     | replay_statement
     | "BACKUP" { S->kind = STATEMENT_BACKUP; }
     ;
 
-explain: "EXPLAIN" { S->explain = true; } | "EXPLAIN" "EXTENDED" { S->explain = true; } ;
-
 catalog_statement:
     database_statement
     | table_statement
     | view_statement
+    | macro_statement
     | iceberg_statement
     | partition_statement
     | upkeep_statement
@@ -169,7 +164,7 @@ catalog_statement:
     | catalog_question
     ;
 
-explainable:
+planning_statement:
     plan_statement { S->kind = STATEMENT_PLAN; }
     | "APPLY" "RESOURCE" "PLAN" "FROM" STRING
         { S->kind = STATEMENT_APPLY; REQUIRE(S->value = parse_decoded_string(parse, $5).text); }
@@ -828,6 +823,19 @@ view_query: "AS" query_start {
     S->query_offset = $2.offset;
 } ;
 
+/* Macros */
+
+macro_statement:
+    "CREATE" "TEMPORARY" "MACRO" macro "(" parameters ")"
+        { S->kind = STATEMENT_CREATE_MACRO; S->query_offset = $7.offset + 1; YYACCEPT; }
+    | "DROP" "TEMPORARY" "MACRO" if_exists macro { S->kind = STATEMENT_DROP_MACRO; S->tolerant = $4; }
+    ;
+
+macro: name { S->name = $1.text; } ;
+parameters: %empty | parameter_list ;
+parameter_list: parameter | parameter_list "," parameter ;
+parameter: column_name type { REQUIRE(parse_column(parse, $1, $2)); } ;
+
 /* Partitions */
 
 partition_statement:
@@ -1087,7 +1095,7 @@ unreserved:
     | "EXTERNAL" | "FIELDS" | "FILE" | "FILEFORMAT" | "FILES" | "FIRST" | "FOR" | "FORCE"
     | "FOREIGN" | "FORMAT" | "FUNCTIONS" | "GRANT" | "GRANTS" | "INCREMENTAL" | "INPUTFORMAT"
     | "INSERT" | "INTO" | "INVALIDATE" | "IS" | "ITEMS" | "KEY" | "KEYS" | "KILL" | "LEXICAL"
-    | "LIMIT" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MANAGED" | "MANAGEMENT"
+    | "LIMIT" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MACRO" | "MANAGED" | "MANAGEMENT"
     | "MAP" | "MAPPING" | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED" | "MAX_READ_RATE"
     | "MAX_WRITE_RATE" | "MEMORY_LIMIT" | "MERGE" | "METADATA" | "MOVE" | "MSCK" | "NORELY"
     | "NOSCAN" | "NOVALIDATE" | "NULL" | "OPTIMIZE" | "OPTION" | "OPTIONS" | "OUTPUTFORMAT"

@@ -6,15 +6,21 @@
 %{
 #include "sql/token.h"
 
+void sql_scan_standard(yyscan_t scanner);
+
 /* The extra value is the offset of the end of the last match. */
 #define YY_USER_ACTION yyextra += (size_t)yyleng;
 %}
+
+/* Double quotes hold a name. */
+%s STANDARD
 
 DIGITS      [0-9]+
 EXPONENT    [eE][-+]?{DIGITS}
 WORD_CHAR   [A-Za-z0-9_]
 IN_SINGLE   ([^'\\]|\\(.|\n))*
 IN_DOUBLE   ([^"\\]|\\(.|\n))*
+IN_NAME     ([^"]|\"\")*
 IN_BACKTICK ([^`]|``)*
 IN_COMMENT  ([^*]|\*+[^*/])*
 
@@ -29,12 +35,18 @@ BLANK       [ \t\r\f\v]|\xEF\xBB\xBF|\xC2\xA0
 "/*"{IN_COMMENT}\*+"/"      ;
 
 '{IN_SINGLE}'               return TOKEN_STRING;
-\"{IN_DOUBLE}\"             return TOKEN_STRING;
+<INITIAL>\"{IN_DOUBLE}\"    return TOKEN_STRING;
+<STANDARD>\"{IN_NAME}\"     return TOKEN_QUOTED_NAME;
 `{IN_BACKTICK}`             return TOKEN_QUOTED_NAME;
+
+    /* Standard SQL has no escapes in strings, and its tools send this. */
+<STANDARD>(?i:escape)" "+"'\\'"     return TOKEN_STRING;
+<STANDARD>(?i:escape)" "+"'\\''"    return TOKEN_SYMBOL;
 
 "/*"{IN_COMMENT}\**         |
 '{IN_SINGLE}\\?             |
-\"{IN_DOUBLE}\\?            |
+<INITIAL>\"{IN_DOUBLE}\\?   |
+<STANDARD>\"{IN_NAME}       |
 `{IN_BACKTICK}              return TOKEN_UNTERMINATED;
 
 {DIGITS}{EXPONENT}?                         |
@@ -46,3 +58,11 @@ BLANK       [ \t\r\f\v]|\xEF\xBB\xBF|\xC2\xA0
 
 [\xC0-\xFF][\x80-\xBF]*     |
 .                           return TOKEN_STRAY;
+
+%%
+
+void sql_scan_standard(yyscan_t scanner)
+{
+    struct yyguts_t *yyg = scanner;
+    BEGIN(STANDARD);
+}

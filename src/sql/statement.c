@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "gen/grammar.h"
+#include "sql/explain.h"
 #include "sql/table_properties.h"
 #include "sql/unsupported.h"
 
@@ -65,7 +66,8 @@ Statement *statement_parse_in(SqlDialect dialect, const char *text, GError **err
 
     g_autoptr(Lexer) lexer = lexer_new(text);
     Parse parse = {.source = text, .lexer = lexer, .statement = statement, .dialect = dialect};
-    if (sql_grammar_parse(&parse) == 0)
+    size_t explained = explain_skip(&parse);
+    if (sql_grammar_parse(&parse) == 0 && (!explained || explain_wrap(&parse, explained)))
         return (!may_set_role(statement) || unsupported_check(text, error)) &&
                        table_properties_check(statement, error)
                    ? g_steal_pointer(&statement)

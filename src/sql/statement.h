@@ -70,6 +70,8 @@ typedef enum {
     STATEMENT_SHOW_COLUMN_STATS,
     STATEMENT_SET,
     STATEMENT_RESET,
+    STATEMENT_CREATE_MACRO, /* the draft has its parameters, and its body is the query */
+    STATEMENT_DROP_MACRO,
     STATEMENT_KILL_QUERY,
     STATEMENT_KILL_USER,
     STATEMENT_KILL_POOL,
@@ -117,6 +119,9 @@ typedef enum {
     ALTER_CURRENT_SNAPSHOT,
 } Alteration;
 
+/* What EXPLAIN gives of a query. */
+typedef enum { EXPLAIN_LINES, EXPLAIN_JSON, EXPLAIN_INPUTS } Explanation;
+
 /* What MSCK may do. With neither it only reports. */
 enum { REPAIR_ADD = 1, REPAIR_DROP = 2 };
 
@@ -142,6 +147,7 @@ typedef struct {
 
     Command command;
     bool explain;
+    Explanation explanation;
     IntegerOption version; /* of ROLLBACK */
     ReplayClauses replay;  /* the plan is the command's, and NULL for the active one */
 

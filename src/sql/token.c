@@ -23,6 +23,16 @@ Lexer *lexer_new(const char *source)
     return lexer;
 }
 
+/* Defined in lexer.l. */
+void sql_scan_standard(yyscan_t scanner);
+
+Lexer *lexer_new_standard(const char *source)
+{
+    Lexer *lexer = lexer_new(source);
+    sql_scan_standard(lexer->scanner);
+    return lexer;
+}
+
 void lexer_free(Lexer *lexer)
 {
     sql_scan_lex_destroy(lexer->scanner);
@@ -90,7 +100,7 @@ char *token_name(Token token)
     if (token.kind != TOKEN_QUOTED_NAME)
         return g_strndup(token.text, token.length);
     GString *name = g_string_sized_new(token.length);
-    for (size_t i = 1; i < token.length - 1; i += token.text[i] == '`' ? 2 : 1)
+    for (size_t i = 1; i < token.length - 1; i += token.text[i] == *token.text ? 2 : 1)
         g_string_append_c(name, token.text[i]);
     return g_string_free(name, FALSE);
 }

@@ -26,6 +26,9 @@ typedef struct Lexer Lexer;
 
 /* `source` must outlive the lexer and its tokens. */
 Lexer *lexer_new(const char *source);
+
+/* The same, where double quotes hold a name. */
+Lexer *lexer_new_standard(const char *source);
 void lexer_free(Lexer *lexer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexer, lexer_free)
 
@@ -40,7 +43,7 @@ bool token_check(Token token, const char *source, GError **error);
 /* Whether it is this word, in any case, or this symbol. */
 bool token_is(Token token, const char *text);
 
-/* A word as it stands, or a quoted name without its backticks. */
+/* A word as it stands, or a quoted name without its quotes. */
 char *token_name(Token token);
 
 /* Appends a string's value with Hive's escapes decoded. It may hold NUL. */

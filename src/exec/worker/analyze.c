@@ -154,6 +154,7 @@ static JobReply *describe(const Catalog *catalog, Translation *translation, SqlD
         .views = job_reply_own_list(reply, list_views(translation)),
         .barriers = translation->barriers,
         .used_now = translation->used_now,
+        .used_macros = translation->used_macros,
         .write = translation->write,
     };
     reply->analysis.scans = list_scans(catalog, translation, reply);
@@ -182,8 +183,14 @@ static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const Analyze
     if (request->remote_catalog && !write_is_statement(query) && !forward_is_needless(request))
         return forward_analyze(store, survey, request, error);
     Catalog catalog = {store, viewer, duck, survey};
-    Translator translator = {
-        &syntax, facts, find_table, &catalog, find_past, viewer->guarded, request->in_time_travel};
+    Translator translator = {&syntax,
+                             facts,
+                             find_table,
+                             &catalog,
+                             find_past,
+                             viewer->guarded,
+                             request->in_time_travel,
+                             request->macros};
     Translation *translation = translate(&translator, viewer, request, error);
     if (!translation) {
         hint_at_misprint(query, error);

@@ -224,6 +224,7 @@ static void session_clear(void *data)
     g_free(session->end_reason);
     g_free(session->database);
     g_clear_pointer(&session->last_closed, recap_free);
+    json_decref(session->macros);
     variables_discard(session->variables, session->server->disk);
     g_clear_error(&session->open_error);
 }
@@ -454,7 +455,8 @@ static bool count_variables(Session *session, GError **error)
     if (!session->timer)
         return true;
     Quota *quota = &session->server->quotas.variables;
-    int64_t growth = variables_memory(session->variables) - session->variable_bytes;
+    int64_t growth =
+        variables_memory(session->variables) + session->macro_bytes - session->variable_bytes;
     if (growth <= 0)
         quota_add(quota, session->folded_user, growth);
     else if (!quota_take(quota, session_holder(session), growth, error))
@@ -483,6 +485,28 @@ void session_unset_variable(Session *session, const char *name)
 {
     variables_unset(session->variables, name);
     count_variables(session, NULL);
+}
+
+bool session_set_macro(Session *session, const char *name, json_t *macro, GError **error)
+{
+    g_autoptr(json_t) macros = session->macros ? json_copy(session->macros) : json_object();
+    if (macro)
+        json_object_set(macros, name, macro);
+    else
+        json_object_del(macros, name);
+    int64_t before = session->macro_bytes;
+    int64_t bytes = (int64_t)json_dumpb(macros, NULL, 0, JSON_COMPACT);
+    if (bytes > MAX_MACRO_BYTES)
+        return error_set(error, ERR_LIMIT, "A session's macros may take at most %d bytes",
+                         MAX_MACRO_BYTES);
+    session->macro_bytes = bytes;
+    if (!count_variables(session, error)) {
+        session->macro_bytes = before;
+        return false;
+    }
+    json_decref(session->macros);
+    session->macros = json_object_size(macros) ? g_steal_pointer(&macros) : NULL;
+    return true;
 }
 
 bool session_is_admin(const Session *session, const Settings *settings)

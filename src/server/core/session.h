@@ -1,12 +1,15 @@
 /* Sessions: who is connected, and the operations that each has open. */
 #pragma once
 
+#include "base/json.h"
 #include "server/core/operation.h"
 #include "server/core/seat.h"
 #include "server/core/variables.h"
 
 #define ANONYMOUS "anonymous"
 #define MAX_USER_BYTES 256
+/* They go to the analyzer with each query. */
+#define MAX_MACRO_BYTES 65536
 #define MAX_SESSION_OPERATIONS 50000
 
 typedef struct Session {
@@ -16,6 +19,8 @@ typedef struct Session {
     char **groups;
     char *database;
     Variables *variables; /* only session.c changes them */
+    json_t *macros;       /* NULL, or as sql/macro.h has them */
+    int64_t macro_bytes;  /* of their JSON */
     GQueue operations;
     struct Recap *last_closed; /* of its operations; NULL at first */
     int64_t temporaries;       /* marks its temporary tables; 0 until it makes one */
@@ -105,6 +110,9 @@ int64_t session_shown_id(const Session *session);
 /* As variables_set, within variables_total_memory. */
 bool session_set_variable(Session *session, const char *name, const char *value, GError **error);
 void session_unset_variable(Session *session, const char *name);
+
+/* Within the same total. NULL drops it. */
+bool session_set_macro(Session *session, const char *name, json_t *macro, GError **error);
 
 Session *session_ref(Session *session);
 void session_unref(Session *session);

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/manner.h"
+
 #define ENGINE_SETTING "hive.execution.engine"
 #define ZONE_SETTING "hive.local.time.zone"
-#define UNIX_ZONE_SETTING "use_local_tz_for_unix_timestamp_conversions"
-#define UTF8_SETTING "utf8_mode"
 #define PROGRESS_SETTING "hive.server2.in.place.progress"
 #define DYNAMIC_SETTING "hive.exec.dynamic.partition"
 #define DYNAMIC_MODE_SETTING "hive.exec.dynamic.partition.mode"
@@ -21,12 +21,6 @@
 #define TYPE_CHANGES_SETTING "hive.metastore.disallow.incompatible.col.type.changes"
 #define IGNORE_MISSING_SETTING "hive.exec.drop.ignorenonexistent"
 #define SUBSTITUTE_SETTING "hive.variable.substitute"
-#define DIALECT_SETTING "penstock.dialect"
-#define FORMATTER_SETTING "hive.datetime.formatter"
-#define QUOTING_SETTING "hive.support.quoted.identifiers"
-#define INTEGER_SECONDS_SETTING "hive.int.timestamp.conversion.in.seconds"
-#define MASKING_SETTING "hive.masking.algo"
-#define STRICT_TIMESTAMPS_SETTING "hive.strict.timestamp.conversion"
 
 #define TUNING_ON "true|1"
 #define TUNING_OFF "false|0"

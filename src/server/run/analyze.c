@@ -5,10 +5,10 @@
 #include "catalog/change.h"
 #include "server/core/access.h"
 #include "server/core/clock.h"
-#include "server/core/manner.h"
 #include "server/run/admission.h"
 #include "server/run/memo.h"
 #include "server/run/patron.h"
+#include "table/declaration.h"
 
 typedef struct {
     char *memo_key; /* NULL if its text is too long to be remembered */
@@ -60,7 +60,10 @@ static void ask(Task *task)
         .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
         .in_full = errand->in_full,
         .for_client = errand->for_client,
-        .manner = manner_of(task_variables(task)),
+        .manner = errand->view ? manner_from_json(
+                                     json_object_get(errand->view->declaration, DECLARED_MANNER))
+                               : task->manner,
+        .macros = errand->macros || errand->view ? errand->macros : task->session->macros,
     };
     Analyzing *analyzing = task->stage_state;
     *analyzing = (Analyzing){memo_key(request), catalog_edition(server->clerk)};

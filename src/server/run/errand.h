@@ -9,6 +9,8 @@ typedef struct Stage Stage;
 typedef struct {
     char *query; /* in Hive's SQL, with the session's rights */
     const char *database;
+    const Table *view;   /* whose text the query is, so that the session's settings do not count */
+    json_t *macros;      /* if not NULL, in place of the session's */
     bool analysis_only;  /* it is not admitted */
     bool in_full;        /* the outline of its analysis is not enough */
     bool for_client;     /* its columns and rows go to the operation, and not to task->fetched */

@@ -7,6 +7,7 @@
 #include "server/core/access.h"
 #include "server/core/audit.h"
 #include "server/core/clock.h"
+#include "server/core/manner.h"
 #include "server/run/governor.h"
 #include "warehouse/commit.h"
 #include "warehouse/warehouse.h"
@@ -41,6 +42,7 @@ Task *task_new(Server *server, Operation *operation, const StatementType *type,
         .host = task_plan_host(server),
         .zone = clock_zone(session->variables, server->settings),
         .dialect = operation->dialect,
+        .manner = manner_of(operation->session->variables),
         .state = g_malloc0(type->state_size),
         .packed = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .modified_rows = -1,

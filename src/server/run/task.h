@@ -61,6 +61,7 @@ struct Task {
     PlanHost host;
     const Zone *zone;
     SqlDialect dialect;
+    Manner manner; /* of the statement, when it came */
 
     /* The answer. */
     GPtrArray *columns; /* NULL if there is no result set */

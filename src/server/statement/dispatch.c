@@ -6,9 +6,11 @@
 #include "base/text.h"
 #include "server/core/clock.h"
 #include "server/core/manner.h"
+#include "server/core/tuning.h"
 #include "server/statement/backup.h"
 #include "server/statement/grants.h"
 #include "server/statement/incidents.h"
+#include "server/statement/macros.h"
 #include "server/statement/plans/apply.h"
 #include "server/statement/plans/explain_route.h"
 #include "server/statement/plans/plans.h"
@@ -21,6 +23,7 @@
 #include "server/statement/tables/upkeep.h"
 #include "server/statement/tables/writing.h"
 #include "server/statement/whatif/whatif.h"
+#include "sql/quoting.h"
 
 /* The loop parses a text within both of these. Any other is parsed in its task's first stage. */
 #define MAX_SHORT_TEXT 16384
@@ -106,6 +109,8 @@ static const StatementType *const types[STATEMENT_KINDS] = {
     [STATEMENT_DROP_SCHEDULE] = &schedules_statement,
     [STATEMENT_EXPLAIN_ROUTE] = &explain_route_statement,
     [STATEMENT_SET] = &set_statement,
+    [STATEMENT_CREATE_MACRO] = &macros_create,
+    [STATEMENT_DROP_MACRO] = &macros_drop,
     [STATEMENT_RESET] = &set_reset,
     [STATEMENT_KILL_QUERY] = &incidents_kill,
     [STATEMENT_KILL_USER] = &incidents_kill,
@@ -137,13 +142,8 @@ static const StatementType *const impala_types[STATEMENT_KINDS] = {
     [STATEMENT_SHOW_PARTITIONS] = ON_TABLES(stats_show_table),
 };
 
-static const StatementType *const explained_definition = ON_TABLES(explain_definition);
-
 static const StatementType *type_of(const Statement *statement, SqlDialect dialect)
 {
-    /* The statements on plans explain themselves. */
-    if (statement->explain && types[statement->kind]->clear == findings_clear)
-        return explained_definition;
     const StatementType *own = dialect == DIALECT_IMPALA ? impala_types[statement->kind] : NULL;
     return own && !statement->query_offset ? own : types[statement->kind];
 }
@@ -190,8 +190,13 @@ static bool make_text(Draft *draft, size_t max_bytes, GError **error)
 
 static bool parse(Draft *draft, GError **error)
 {
-    return check_size(strlen(draft->text), draft->max_bytes, error) &&
-           (draft->statement =
+    if (!check_size(strlen(draft->text), draft->max_bytes, error))
+        return false;
+    if (tuning_is(variables_get(draft->variables, QUOTING_SETTING), "standard")) {
+        g_autofree char *typed = draft->text;
+        draft->text = quoting_respell(typed);
+    }
+    return (draft->statement =
                 statement_parse_in(manner_of(draft->variables).dialect, draft->text, error));
 }
 
@@ -268,6 +273,7 @@ void dispatch_statement(Server *server, Operation *operation, GByteArray *bytes,
         return;
     }
     task->zone = clock_zone(variables, server->settings);
+    task->manner = manner_of(variables);
     task->overlaid = overlaid;
     stages_run(task);
 }

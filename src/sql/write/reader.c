@@ -11,6 +11,8 @@
 bool reader_open(Reader *reader, Binder *binder, const char *source)
 {
     *reader = (Reader){.binder = binder, .source = source, .tokens = tokens_read(source)};
+    /* A text that is read inside another is a stored one, which knows nothing of the session. */
+    reader->script.macros = binder->script ? NULL : binder->translator->macros;
     binder->script = &reader->script;
     binder->written_bytes += strlen(source);
     for (guint i = 0; i < reader->tokens->len; i++)
@@ -183,17 +185,12 @@ const json_t *reader_parse(Reader *reader, const Splice *splices, size_t count)
 
     Rewritten *text = rewrite_tokens(reader->source, tokens, binder->build.facts.manner.dialect,
                                      binder->build.error);
-    if (text)
-        g_ptr_array_add(binder->texts, text);
-    json_t *document =
-        text ? parsed_new(binder->translator->syntax, text, binder->build.error) : NULL;
-    if (!document) {
+    const json_t *root = binder_parse(binder, text);
+    if (root)
+        reader->script.text = text;
+    else
         binder->located = true;
-        return NULL;
-    }
-    json_array_append_new(binder->documents, document);
-    reader->script.text = text;
-    return parsed_root(document);
+    return root;
 }
 
 /* The parser gets a whole query, so it would also take the clauses that may follow in one. */

@@ -182,8 +182,7 @@ static bool take_query(Task *task, GError **error)
         json_object_set_new(draft->view_fields, name, json_string(result->name));
     }
     draft->format = FORMAT_VIEW;
-    draft->view_text = draft_query_text(task);
-    draft->view_database = g_strdup(task->session_database);
+    draft_keep_query(task);
     return true;
 }
 

@@ -126,8 +126,7 @@ static bool take_query_columns(Task *task, GError **error)
         move_keys_last(draft, partitioning(task));
     if (!task->statement->materialized)
         return true;
-    draft->view_text = draft_query_text(task);
-    draft->view_database = g_strdup(task->session_database);
+    draft_keep_query(task);
     return draft_check_query(task, error);
 }
 

@@ -306,6 +306,10 @@ static bool show_definition(Task *task, GError **error)
     if (table->view_database && !g_str_equal(table->view_database, task->session_database))
         task_notice(task, "The query looks for its tables in the database %s",
                     table->view_database);
+    const char *setting = NULL;
+    json_t *value = NULL;
+    json_object_foreach (json_object_get(table->declaration, DECLARED_MANNER), setting, value)
+        task_notice(task, "The query is read with %s=%s", setting, json_string_value(value));
     g_autoptr(GArray) fields =
         findings->metadata ? contents_partitioning(findings->metadata, task->statement->arena)
                            : NULL;

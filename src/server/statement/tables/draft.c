@@ -228,8 +228,20 @@ char *draft_query_text(const Task *task)
     return g_strndup(query, length);
 }
 
+void draft_keep_query(Task *task)
+{
+    Table *draft = draft_of(task);
+    draft->view_text = draft_query_text(task);
+    draft->view_database = g_strdup(task->session_database);
+    json_object_set_new(draft->declaration, DECLARED_MANNER, manner_to_json(task->manner));
+}
+
 bool draft_check_query(const Task *task, GError **error)
 {
+    if (task->analysis->used_macros) {
+        error_set(error, ERR_INVALID, "A view cannot call a temporary macro");
+        return error_hint(error, "Write its expression out.");
+    }
     for (guint i = 0; i < task->analysis->scans->len; i++) {
         const Table *table = ((const ScanSpec *)task->analysis->scans->pdata[i])->table;
         if (table->session)

@@ -44,3 +44,6 @@ char *draft_query_text(const Task *task);
 
 /* That the query in task->analysis can be kept: it reads no temporary table. */
 bool draft_check_query(const Task *task, GError **error);
+
+/* Gives a view its text, and all that the meaning of that depends on. */
+void draft_keep_query(Task *task);

@@ -19,6 +19,7 @@ void findings_clear(Task *task)
     g_clear_pointer(&findings->metadata, iceberg_metadata_free);
     g_clear_pointer(&findings->holdings, g_ptr_array_unref);
     g_clear_pointer(&findings->sources, json_decref);
+    g_clear_pointer(&findings->explanation, json_decref);
     g_clear_pointer(&findings->placements, g_ptr_array_unref);
     g_clear_pointer(&findings->dropped, g_ptr_array_unref);
     g_clear_pointer(&findings->exceptions, g_ptr_array_unref);

@@ -37,6 +37,7 @@ typedef struct {
     bool allows_any_type; /* reshape.c */
     bool rewrites;        /* reshape.c: new files are staged */
     Writing *writing;     /* writing.c, which also ends it */
+    json_t *explanation;  /* its lines so far */
 } Findings;
 
 Findings *findings_of(const Task *task);

@@ -7,6 +7,7 @@
 #include "catalog/catalog.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
+#include "table/declaration.h"
 #include "table/properties.h"
 
 static json_t *add_source(json_t *sources, const char *database, const char *name, int64_t id)
@@ -59,8 +60,11 @@ static Table *find_source(Store *store, const Table *view, const json_t *source)
 
 static json_t *query_digest(const Table *view)
 {
-    g_autofree char *digest = g_compute_checksum_for_string(
-        G_CHECKSUM_SHA256, view->view_text ? view->view_text : "", -1);
+    const json_t *manner = json_object_get(view->declaration, DECLARED_MANNER);
+    g_autofree char *settings =
+        json_object_size(manner) ? json_dumps(manner, JSON_SORT_KEYS) : NULL;
+    g_autofree char *query = g_strconcat(view->view_text ? view->view_text : "", settings, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, query, -1);
     return json_string(digest);
 }
 

@@ -24,5 +24,5 @@ extern const Stage describe_table[], describe_column[], describe_definition[],
 extern const Stage list_databases[], list_tables[], list_columns[], list_functions[],
     list_function[], list_catalogs[];
 extern const Stage extended_show[];
-extern const Stage explain_query[], explain_definition[];
+extern const Stage explain_query[];
 extern const Stage impala_show_databases[], impala_describe_database[], impala_show_functions[];

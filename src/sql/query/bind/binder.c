@@ -16,6 +16,7 @@ void binder_init(Binder *binder, const Translator *translator, Translation *resu
         .texts = g_ptr_array_new_with_free_func((GDestroyNotify)rewritten_free),
         .documents = json_array(),
         .tables = g_hash_table_new(g_str_hash, g_str_equal),
+        .bodies = g_hash_table_new(NULL, NULL),
         .written = g_hash_table_new(NULL, NULL),
     };
     build_init(&binder->build, translator->facts, MAX_BUILD_BYTES, error);
@@ -28,6 +29,7 @@ void binder_clear(Binder *binder)
     g_ptr_array_unref(binder->texts);
     json_decref(binder->documents);
     g_hash_table_unref(binder->tables);
+    g_hash_table_unref(binder->bodies);
     g_hash_table_unref(binder->written);
     build_clear(&binder->build);
 }
@@ -37,6 +39,18 @@ GPtrArray *binder_list(Binder *binder)
     GPtrArray *list = g_ptr_array_new();
     g_ptr_array_add(binder->lists, list);
     return list;
+}
+
+const json_t *binder_parse(Binder *binder, Rewritten *text)
+{
+    if (!text)
+        return NULL;
+    g_ptr_array_add(binder->texts, text);
+    json_t *document = parsed_new(binder->translator->syntax, text, binder->build.error);
+    if (!document)
+        return NULL;
+    json_array_append_new(binder->documents, document);
+    return parsed_root(document);
 }
 
 Field *binder_field(Binder *binder, GPtrArray *fields, Field field)
@@ -163,7 +177,7 @@ bool binder_charge(Binder *binder, size_t terms)
 
 void binder_note(Binder *binder, const Expr *value, const json_t *node)
 {
-    if (value->kind == EXPR_COLUMN || value->literal ||
+    if (value->kind == EXPR_COLUMN || value->literal || binder->script->is_macro ||
         g_hash_table_contains(binder->written, value))
         return;
     g_hash_table_insert(binder->written, (Expr *)value, (Place *)binder_place(binder, node));

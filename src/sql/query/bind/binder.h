@@ -19,6 +19,7 @@ typedef struct {
     const char *name;
     const Expr *value;
     bool needs_table;       /* USING has merged it with another */
+    bool is_repeat;         /* a subquery's star gave an earlier column of the same name */
     const Scanned *scanned; /* NULL unless it comes straight from a table */
 } Field;
 
@@ -32,12 +33,14 @@ typedef struct {
 
 typedef struct WithEntry WithEntry;
 
-/* The user's query, or a view's. */
+/* The user's query, a view's, or the body of a macro. */
 typedef struct Script {
     const Rewritten *text;
     const Table *view; /* NULL for the user's */
     WithEntry *entries;
     const struct Script *user; /* the one that names the view */
+    const json_t *macros;      /* that it may call, or NULL */
+    bool is_macro;
 } Script;
 
 /* Where something was written, for an error that is found after binding. */
@@ -66,6 +69,7 @@ typedef struct {
     GPtrArray *texts;      /* of Rewritten */
     json_t *documents;     /* their trees */
     GHashTable *tables;    /* those found so far */
+    GHashTable *bodies;    /* of the macros that were parsed so far */
     GHashTable *written;   /* from an Expr to its Place */
     GPtrArray *subqueries; /* of the query that is being bound */
     size_t written_bytes;  /* of the query and its views */
@@ -80,6 +84,9 @@ void binder_clear(Binder *binder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Binder, binder_clear)
 
 GPtrArray *binder_list(Binder *binder);
+
+/* Takes over the text, which is NULL after an error, and gives the root of its tree. */
+const json_t *binder_parse(Binder *binder, Rewritten *text);
 
 Field *binder_field(Binder *binder, GPtrArray *fields, Field field);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/query/bind/expansion.h"
 #include "sql/query/text/word.h"
 
 /* Each further one multiplies the time that a match can take. */
@@ -67,6 +68,8 @@ static bool is_harmless_call(const Binder *binder, const json_t *node)
                 (word_is(symbol + word_is(symbol, "not !"), "like") &&
                  is_plain_pattern(binder_literal(binder, parsed_at(node, "children", 1)))));
     }
+    if (expansion_find(binder, parsed_name_of(node, "function_name")))
+        return false;
     for (size_t i = 1; i < parsed_count(node, "children"); i++)
         if (reads_columns(parsed_at(node, "children", i)))
             return false;

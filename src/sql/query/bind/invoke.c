@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/query/bind/expansion.h"
 #include "sql/query/bind/group.h"
 #include "sql/query/bind/hypothetical.h"
 #include "sql/query/bind/term.h"
@@ -215,6 +216,10 @@ const Expr *invoke_function(Binder *binder, const Scope *scope, const json_t *no
                            call.name);
     if (!read_call(binder, scope, node, &call))
         return NULL;
+    if (expansion_find(binder, call.name))
+        return call.distinct || call.filter || call.ignore_nulls || call.within_group.count
+                   ? binder_refuse(binder, node, "a macro with a clause of an aggregate")
+                   : expansion_bind(binder, call.name, call.arguments);
     /* Hive has a function for each simple type, as in int(x). */
     DataType type;
     if (kind == FUNCTION_UNKNOWN && call.arguments.count == 1 && !call.distinct &&

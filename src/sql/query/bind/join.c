@@ -82,14 +82,22 @@ static bool bind_using(Sides *join, Predicate *on)
     return !parts->len || (on->value = expr_connect(&join->binder->build, "AND", exprs_of(parts)));
 }
 
+/* In an ON, Hive takes the first of a subquery's columns that have one name. */
+static void add_unrepeated(GPtrArray *fields, const Relation *side)
+{
+    for (guint i = 0; i < side->fields->len; i++)
+        if (!((Field *)side->fields->pdata[i])->is_repeat)
+            g_ptr_array_add(fields, side->fields->pdata[i]);
+}
+
 static bool bind_condition(Sides *join, const Scope *outer, Predicate *on)
 {
     const json_t *node = parsed_child(join->node, "condition");
     if (!node || json_is_integer(parsed_child(parsed_child(node, "value"), "value")))
         return bind_using(join, on);
     GPtrArray *fields = binder_list(join->binder);
-    g_ptr_array_extend(fields, join->left->fields, NULL, NULL);
-    g_ptr_array_extend(fields, join->right->fields, NULL, NULL);
+    add_unrepeated(fields, join->left);
+    add_unrepeated(fields, join->right);
     Scope scope = {.outer = outer, .fields = fields, .clause = "ON"};
     return term_predicate(join->binder, &scope, node, on);
 }

@@ -9,6 +9,7 @@
 #include "sql/query/bind/with.h"
 #include "sql/query/expr/zoned.h"
 #include "sql/query/print/expr.h"
+#include "table/declaration.h"
 #include "table/format.h"
 
 #define MAX_VIEW_DEPTH 32
@@ -174,7 +175,10 @@ static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
     guint first_scan = scans->len;
     size_t fallible_steps = binder->fallible_steps;
     const Place *use = binder->view_use = binder_place(binder, node);
+    Manner *manner = &binder->build.facts.manner, readers = *manner;
+    *manner = manner_from_json(json_object_get(view->declaration, DECLARED_MANNER));
     Relation *query = query_bind_text(binder, view->view_text, view);
+    *manner = readers;
     binder->view_use = use->use;
     GPtrArray *fields = query ? fit_view(binder, view, query) : NULL;
     if (fields && view->session)

@@ -163,20 +163,19 @@ Relation *query_bind_text(Binder *binder, const char *source, const Table *view)
 {
     Rewritten *text =
         rewrite_query(source, binder->build.facts.manner.dialect, binder->build.error);
-    if (!text)
+    const json_t *root = binder_parse(binder, text);
+    if (!root)
         return NULL;
-    g_ptr_array_add(binder->texts, text);
-    json_t *document = parsed_new(binder->translator->syntax, text, binder->build.error);
-    if (!document)
-        return NULL;
-    json_array_append_new(binder->documents, document);
     if (!view)
         binder->written_bytes += strlen(source);
 
     Script *user = binder->script;
-    Script script = {.text = text, .view = view, .user = user};
+    Script script = {.text = text,
+                     .view = view,
+                     .user = user,
+                     .macros = view ? NULL : binder->translator->macros};
     binder->script = &script;
-    Relation *query = query_bind(binder, NULL, parsed_root(document));
+    Relation *query = query_bind(binder, NULL, root);
     binder->script = user;
     return query;
 }

@@ -102,11 +102,17 @@ static GPtrArray *bucket_keys(Binder *binder, const json_t *form, const Relation
 }
 
 /* Hive 3 changed the hash for new tables, and gave those a property. */
-static const char *hash_of(const Table *table)
+static const Expr *hash_keys(Build *build, const Table *table, Exprs keys)
 {
     const char *version = json_text_of(table->properties, "bucketing_version");
     bool is_old = version ? !g_str_equal(version, "2") : table->catalog == CATALOG_METASTORE;
-    return is_old ? "hash" : "murmur_hash";
+    /* Impala has another function of the same name. */
+    Manner manner = build->facts.manner;
+    build->facts.manner.dialect = DIALECT_HIVE;
+    const Expr *code =
+        function_call(build, &(Call){.name = is_old ? "hash" : "murmur_hash", .arguments = keys});
+    build->facts.manner = manner;
+    return code;
 }
 
 static const Expr *whole(Build *build, int64_t number)
@@ -122,10 +128,7 @@ static Relation *keep_bucket(Binder *binder, const json_t *form, const Relation 
         !read_whole(binder, form, 0, 1, buckets, &bucket))
         return NULL;
     const GPtrArray *keys = bucket_keys(binder, form, scan);
-    const Expr *code = keys
-                           ? function_call(build, &(Call){.name = hash_of(scan->source->scan.table),
-                                                          .arguments = exprs_of(keys)})
-                           : NULL;
+    const Expr *code = keys ? hash_keys(build, scan->source->scan.table, exprs_of(keys)) : NULL;
     if (!code)
         return NULL;
     code = expr_binary(build, "&", code, whole(build, G_MAXINT32));

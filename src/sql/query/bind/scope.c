@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sql/query/bind/group.h"
 #include "sql/query/bind/virtual.h"
+#include "sql/query/function/java/regex.h"
 
 #define MAX_MISSPELLING 2
 #define MAX_SUGGESTED_BYTES 64
@@ -38,19 +39,52 @@ guint scope_find(const GPtrArray *fields, const char *name, const Field **found)
     return count;
 }
 
+/* Names are folded, and a pattern must not be. */
+static const Piece *pattern_of(const Binder *binder, const json_t *node)
+{
+    size_t parts = parsed_count(node, "column_names");
+    if (!binder->build.facts.manner.regex_names || parts < 1 || parts > 2)
+        return NULL;
+    const Piece *piece = binder_piece(binder, node) + 2 * (parts - 1);
+    const char *at = piece->token.kind == TOKEN_QUOTED_NAME ? piece->value : "";
+    while (*at == '_' || g_unichar_isalnum(g_utf8_get_char(at)))
+        at = g_utf8_next_char(at);
+    return *at ? piece : NULL;
+}
+
+bool scope_is_star(const Binder *binder, const json_t *node)
+{
+    return json_text_is(node, "class", "STAR") || pattern_of(binder, node);
+}
+
+static GRegex *compile_names(const Piece *pattern, GError **error)
+{
+    g_autofree char *written = token_name(pattern->token);
+    g_autofree char *whole = g_strdup_printf("(?i)\\A(?:%s)\\z", written);
+    return java_regex_compile(whole, strlen(whole), error);
+}
+
 GPtrArray *scope_star(Binder *binder, const Scope *scope, const json_t *node)
 {
     if (parsed_name_of(node, "alias") || parsed_child(node, "expr"))
         return binder_refuse(binder, node, "* with an alias");
-    const char *table = parsed_name_of(node, "relation_name");
+    const Piece *pattern = pattern_of(binder, node);
+    g_autoptr(GRegex) names = pattern ? compile_names(pattern, binder->build.error) : NULL;
+    if (pattern && !names)
+        return binder_locate(binder, node);
+    const char *table =
+        pattern && !scope_bare_name(node) ? part(node, 0) : parsed_name_of(node, "relation_name");
     GPtrArray *fields = binder_list(binder);
     for (guint i = 0; i < scope->fields->len; i++) {
         Field *field = scope->fields->pdata[i];
-        if (table ? g_strcmp0(field->table, table) == 0 : !field->needs_table)
+        if ((table ? g_strcmp0(field->table, table) == 0 : !field->needs_table) &&
+            (!names || g_regex_match(names, field->name, 0, NULL)))
             g_ptr_array_add(fields, field);
     }
     if (fields->len)
         return binder_charge(binder, fields->len / 8) ? fields : NULL;
+    if (pattern)
+        return binder_fail(binder, node, ERR_INVALID, "no column's name matches this pattern");
     return table
                ? binder_fail(binder, node, ERR_INVALID, "Referenced table \"%s\" not found", table)
                : binder_fail(binder, node, ERR_INVALID, "* needs a FROM");

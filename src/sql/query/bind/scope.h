@@ -44,7 +44,10 @@ guint scope_find(const GPtrArray *fields, const char *name, const Field **found)
 /* Whether an expression names any of the scope's own columns. */
 bool scope_reads_own(const Scope *scope, const json_t *node);
 
-/* The Fields that a STAR stands for, of which there is at least one. */
+/* Whether it is a STAR, or a pattern of names where the settings have those. */
+bool scope_is_star(const Binder *binder, const json_t *node);
+
+/* The Fields that such a node stands for, of which there is at least one. */
 GPtrArray *scope_star(Binder *binder, const Scope *scope, const json_t *node);
 
 /* The name of a COLUMN_REF that has only one part, or NULL. */

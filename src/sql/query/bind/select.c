@@ -88,7 +88,7 @@ static bool list_items(Clauses *select)
         if (has_several_aliases(node) && !invoke_is_generator(node))
             return binder_fail(select->binder, node, ERR_INVALID,
                                "only a function that gives rows takes names in brackets");
-        if (!json_text_is(node, "class", "STAR"))
+        if (!scope_is_star(select->binder, node))
             add_item(select, (Item){.node = node, .name = item_name(select, node, i)});
         else if (!add_star(select, node))
             return false;

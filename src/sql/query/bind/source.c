@@ -22,10 +22,21 @@ static Relation *apply_alias(Binder *binder, Relation *source, const json_t *nod
                : NULL;
 }
 
+static void mark_repeats(const GPtrArray *fields)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < fields->len; i++) {
+        Field *field = fields->pdata[i];
+        field->is_repeat = !g_hash_table_add(names, (char *)field->name);
+    }
+}
+
 static Relation *bind_subquery(Binder *binder, const Scope *outer, const json_t *node)
 {
     const Relation *query =
         query_bind(binder, outer, parsed_child(parsed_child(node, "subquery"), "node"));
+    if (query && query->has_star && binder->build.facts.manner.dialect == DIALECT_HIVE)
+        mark_repeats(query->fields);
     return query ? binder_source(binder, (Source){.kind = SOURCE_SUBQUERY, .query = query->query},
                                  query->fields)
                  : NULL;

@@ -22,8 +22,9 @@ typedef struct {
     /* Gives a new Table with the columns of the snapshot that is meant, or NULL with an error. */
     Table *(*find_past)(void *catalog, const Table *table, AsOf as_of, int64_t *snapshot_id,
                         GError **error);
-    bool guards_views;   /* the user must learn nothing of what a view hides */
-    bool in_time_travel; /* the whole query is, as build.h has it */
+    bool guards_views;    /* the user must learn nothing of what a view hides */
+    bool in_time_travel;  /* the whole query is, as build.h has it */
+    const json_t *macros; /* as sql/macro.h has them; may be NULL */
 } Translator;
 
 /* One place where the query reads a table. */
@@ -48,5 +49,6 @@ typedef struct {
     GPtrArray *tables;   /* of Table: each table and view that is used */
     GPtrArray *barriers; /* of Barrier: one for each guarded view that can fail */
     bool used_now;       /* the SQL holds the time, so it cannot be used again */
-    WriteSpec *write;    /* NULL for a query */
+    bool used_macros;
+    WriteSpec *write; /* NULL for a query */
 } Translation;
