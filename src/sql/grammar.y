@@ -742,7 +742,14 @@ layout_change:
     ;
 
 /* Spark's, which leave the rest of the column as it is. */
-column_change: "COMMENT" text { S->alteration = ALTER_COLUMN_COMMENT; S->value = $2.text; } ;
+column_change:
+    "COMMENT" text { S->alteration = ALTER_COLUMN_COMMENT; S->value = $2.text; }
+    | "SET" "NOT" "NULL" {
+        S->alteration = ALTER_ADD_CONSTRAINT;
+        BEGIN_CONSTRAINT($2, CONSTRAINT_NOT_NULL);
+        REQUIRE(layout_clause_add(parse, (Phrase){S->column, $2.offset}));
+    }
+    ;
 
 new_format: serde | serde "WITH" serde_properties | "FILEFORMAT" file_format | "FILEFORMAT" file_format serde ;
 old_column: name { S->column = $1.text; } | "COLUMN" column_name { S->column = $2.text; } ;

@@ -38,6 +38,15 @@ alter table shop.merged change column `top` comment 'It\'s the largest';
 describe shop.merged;
 alter table shop.merged alter column nothing type bigint;
 
+-- A contract.
+alter table shop.merged add constraint positive check (top > 0);
+insert into shop.merged values (null);
+alter table shop.merged change column top set not null;
+delete from shop.merged where top is null;
+alter table shop.merged change column top set not null;
+alter table shop.merged change column nothing set not null;
+insert into shop.merged values (null);
+
 -- Grants name no kind of principal.
 create role readers;
 grant select on shop.merged to `ann`;

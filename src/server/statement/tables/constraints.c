@@ -180,9 +180,36 @@ static bool note_columns(Task *task, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+/* Spark's SET NOT NULL names its column, and unlike Hive's forms it checks the rows. */
+static bool checks_rows(const Task *task)
+{
+    return task->statement->alteration == ALTER_ADD_CONSTRAINT && task->statement->column;
+}
+
+static void seek_null(Task *task, Errand *errand)
+{
+    GString *sql = g_string_new("SELECT 1 FROM ");
+    print_table_name(sql, task->table);
+    print_name(g_string_append(sql, " WHERE "), task->statement->column);
+    errand->query = g_string_free(g_string_append(sql, " IS NULL LIMIT 1"), FALSE);
+}
+
+static bool refuse_null(Task *task, GError **error)
+{
+    return !batch_rows(task->fetched) ||
+           error_set(error, ERR_DATA, "%s cannot be NOT NULL: a row of %s has a NULL there",
+                     task->statement->column, task->table->name);
+}
+
+static const Stage *row_check(const Task *task)
+{
+    static const Stage stages[] = {{.for_engine = seek_null}, {.on_thread = refuse_null}, {0}};
+    return checks_rows(task) && find_column(task, task->statement->column) ? stages : NULL;
+}
+
 const Stage constraints_examine[] = {{.choose = examination}, {0}};
 const Stage constraints_prepare_change[] = {
-    {.on_thread = note_columns}, {.choose = examination}, {0}};
+    {.on_thread = note_columns}, {.choose = examination}, {.choose = row_check}, {0}};
 
 static bool check_constraint(const Table *table, const Constraint *constraint, GError **error)
 {
@@ -275,7 +302,7 @@ bool constraints_settle(Task *task, Table *table, GError **error)
     }
     if (has_key)
         task_notice(task, "Keys are recorded, and not enforced");
-    if (is_enforced && !creates(task))
+    if (is_enforced && !creates(task) && !checks_rows(task))
         task_notice(task, "The rows that the table already has are not checked");
     return true;
 }
