@@ -248,6 +248,10 @@ const Expr *scope_resolve(Binder *binder, const Scope *scope, const json_t *node
         match = owner == scope ? match : match_fields(owner->fields, node);
         if (match.count > 1)
             match = match_key(owner, node, match);
+        /* In s.id, a column s that has no fields gives way to an outer table of that name. */
+        if (match.count && match.parts == 1 && !scope_bare_name(node) && owner->outer &&
+            !datatype_is_nested(match.field->value->type))
+            continue;
         bool is_virtual = !match.count;
         if (is_virtual)
             match = match_scans(owner->fields, node);

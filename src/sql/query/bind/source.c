@@ -44,7 +44,9 @@ static Relation *bind_subquery(Binder *binder, const Scope *outer, const json_t 
 
 static bool is_named(const json_t *value)
 {
-    return json_text_is(value, "function_name", FORM_NAMED);
+    return json_text_is(value, "function_name", FORM_NAMED) &&
+           parsed_count(value, "children") == 2 &&
+           parsed_child(parsed_at(value, "children", 1), "identifier");
 }
 
 static GPtrArray *bind_row(Binder *binder, const Scope *scope, const json_t *nodes)
