@@ -21,7 +21,8 @@ from harness.server import Server
 
 SUBJECTS = """expr-test exprs decimal decimal-exprs date aggregation analytic-fns distinct chars
     utf8-string-functions values union top-n limit inline-view with-clause subquery joins
-    outer-joins""".split()
+    outer-joins grouping-sets intersect except sort multiple-distinct-aggs alias
+    utc-timestamp-functions""".split()
 VERDICTS = ["same", "refused", "nanoseconds", "answered", "different"]
 NANOSECONDS = re.compile(r":\d+\.\d{6}(?!0*\b)\d+")
 

@@ -65,6 +65,14 @@ def test_the_manual_lists_every_form(forms):
     assert sorted(hive + [form for form in impala if form[0] not in names]) == sorted(forms)
 
 
+def test_the_manual_lists_impalas_forms(admin):
+    admin.run("SET penstock.dialect=impala")
+    documented = manual_forms("impala-functions.md")
+    described = [FORM.fullmatch(line).groups() for name in {form[0] for form in documented}
+                 for line, in admin.run(f"DESCRIBE FUNCTION `{name}`")]
+    assert sorted(documented) == sorted(described)
+
+
 def calls(name, arguments, chance):
     """With ordinary values, with a NULL in one place, and with edge values."""
     kinds = re.findall(r"\w+", re.sub(r" = ('.*'|[\w.]+)", "", arguments))

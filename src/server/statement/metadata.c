@@ -127,7 +127,7 @@ static void list_functions(Task *task, Store *store G_GNUC_UNUSED)
     for (guint i = 0; i < names->len; i++) {
         if (!pattern_matches(inquiry_of(task)->name, names->pdata[i]))
             continue;
-        g_autofree char *remarks = function_describe(names->pdata[i]);
+        g_autofree char *remarks = function_describe(names->pdata[i], DIALECT_HIVE);
         task_add_row(task, "--ttit", names->pdata[i], remarks, FUNCTION_NO_TABLE, names->pdata[i]);
     }
 }

@@ -79,7 +79,7 @@ const Stage list_functions[] = {{.choose = choose_functions}, {0}};
 
 static bool show_function(Task *task, GError **error)
 {
-    g_autofree char *text = function_describe(task->statement->name);
+    g_autofree char *text = function_describe(task->statement->name, task->manner.dialect);
     if (!text)
         return error_set(error, ERR_NOT_FOUND, "Function %s does not exist", task->statement->name);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);

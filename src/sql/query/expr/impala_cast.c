@@ -17,8 +17,8 @@ bool impala_casts(DataType from, DataType to)
 {
     bool from_text = datatype_is_text(from);
     if (datatype_is_text(to))
-        return from.kind == TYPE_BOOLEAN || datatype_is_real(from) || from.kind == TYPE_TIMESTAMP ||
-               (from.kind == TYPE_CHAR && to.kind != TYPE_CHAR) ||
+        return from.kind == TYPE_BOOLEAN || from.kind == TYPE_BINARY || datatype_is_real(from) ||
+               from.kind == TYPE_TIMESTAMP || (from.kind == TYPE_CHAR && to.kind != TYPE_CHAR) ||
                (from_text && to.precision && !type_fits_length(from, to));
     if (datatype_is_time(to))
         return from_text || (to.kind == TYPE_TIMESTAMP && from.kind <= TYPE_DECIMAL);
@@ -56,8 +56,9 @@ const Expr *impala_as_text(Build *build, const Expr *value, DataType type)
 /* A length counts bytes, unless UTF8_MODE is set. */
 static const Expr *to_text(Build *build, const Expr *value, DataType type)
 {
-    value = datatype_is_text(value->type) ? impala_as_text(build, value, type)
-                                          : convert(build, value, SIMPLE_TYPE(TYPE_STRING), false);
+    value = datatype_is_text(value->type)
+                ? impala_as_text(build, value, type)
+                : convert(build, value, SIMPLE_TYPE(TYPE_STRING), value->type.kind == TYPE_BINARY);
     if (!type.precision)
         return value;
     if (value->literal && (g_str_is_ascii(value->literal) || build->facts.manner.utf8_mode))

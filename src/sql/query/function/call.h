@@ -44,4 +44,4 @@ const Expr *function_generate(Build *build, const Call *call);
 GPtrArray *function_names(void);
 
 /* For DESCRIBE FUNCTION: a new string, or NULL for an unknown name. */
-char *function_describe(const char *name);
+char *function_describe(const char *name, SqlDialect dialect);

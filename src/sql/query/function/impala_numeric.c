@@ -48,11 +48,13 @@ const Expr *impala_round(const Use *use)
 
 const Expr *impala_truncate(const Use *use)
 {
-    DataType from = use->at[0]->type;
+    DataType from = type_as_decimal(use->at[0]->type);
     int places = 0;
-    return find_places(use, &places)
-               ? expr_cast(use->build, use_as(use, from), cut_to(from, places, false))
-               : NULL;
+    if (!find_places(use, &places))
+        return NULL;
+    const Expr *cut =
+        use_with(use, from, EXPRS(expr_cast(use->build, use->at[0], from), use->at[1]));
+    return expr_cast(use->build, cut, cut_to(from, places, false));
 }
 
 const Expr *impala_fmod(const Use *use)

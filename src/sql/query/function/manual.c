@@ -14,9 +14,9 @@ static const char *help_of(const Function *row)
     return row->help;
 }
 
-char *function_describe(const char *name)
+char *function_describe(const char *name, SqlDialect dialect)
 {
-    const Overloads *overloads = g_hash_table_lookup(function_index(DIALECT_HIVE), name);
+    const Overloads *overloads = g_hash_table_lookup(function_index(dialect), name);
     if (!overloads)
         return NULL;
     GString *text = g_string_new(NULL);

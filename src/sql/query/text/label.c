@@ -69,6 +69,8 @@ static void append_piece(GString *out, const Rewritten *query, Span item, gssize
     else if (piece->kind == PIECE_DATE || piece->kind == PIECE_TIMESTAMP)
         g_string_append_printf(out, "%.*s '%s'", (int)piece->token.length, piece->token.text,
                                piece->value);
+    else if (piece->kind == PIECE_NAME)
+        g_string_append(out, piece->value);
     else if (word_is(piece, "<>"))
         g_string_append(out, "!=");
     else

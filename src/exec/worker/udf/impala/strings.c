@@ -181,11 +181,24 @@ static bool unhex(UdfCall *call)
     return udf_check_text(call);
 }
 
+static bool binary_text(UdfCall *call)
+{
+    udf_append(call, udf_text(call, 0));
+    return udf_check_text(call);
+}
+
 const Udf udf_impala_strings[] = {
-    {"impala_substr", "sllb>s", .row = substr}, {"impala_right", "slb>s", .row = right},
-    {"impala_pad", "slsb>s", .row = pad},       {"impala_upper", "sb>s", .row = upper},
-    {"impala_lower", "sb>s", .row = lower},     {"impala_initcap", "sb>s", .row = initcap},
-    {"impala_reverse", "s>s", .row = reverse},  {"impala_translate", "sss>s", .row = translate},
-    {"impala_instr", "ssllb>i", .row = instr},  {"impala_chr", "l>s", .row = chr},
-    {"impala_unhex", "s>s", .row = unhex},      {0},
+    {"impala_binary_text", "x>s", .row = binary_text},
+    {"impala_substr", "sllb>s", .row = substr},
+    {"impala_right", "slb>s", .row = right},
+    {"impala_pad", "slsb>s", .row = pad},
+    {"impala_upper", "sb>s", .row = upper},
+    {"impala_lower", "sb>s", .row = lower},
+    {"impala_initcap", "sb>s", .row = initcap},
+    {"impala_reverse", "s>s", .row = reverse},
+    {"impala_translate", "sss>s", .row = translate},
+    {"impala_instr", "ssllb>i", .row = instr},
+    {"impala_chr", "l>s", .row = chr},
+    {"impala_unhex", "s>s", .row = unhex},
+    {0},
 };

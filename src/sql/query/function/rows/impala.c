@@ -72,6 +72,8 @@ static const Function numbers[] = {
      SQL("trunc($1)")},
     {"truncate dtrunc trunc", "decimal, int=0", "decimal", LIKEWISE,
      BY_FORM(impala_truncate, form_trunc, "trunc")},
+    {"truncate dtrunc trunc", "integer, int", "decimal", LIKEWISE,
+     BY_FORM(impala_truncate, form_trunc, "trunc")},
     {"floor dfloor", "double", "double", "The next whole number down.", SQL("floor($1)")},
     {"floor dfloor", "decimal", "decimal", LIKEWISE, BY_SQL(numeric_whole_part, "floor($1)")},
     {"ceil ceiling dceil", "double", "double", "The next whole number up.", SQL("ceil($1)")},
