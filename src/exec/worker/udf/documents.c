@@ -1,5 +1,8 @@
 /* Functions that look into JSON and URLs. */
+#include "base/calendar.h"
+#include "base/column.h"
 #include "base/json.h"
+#include "base/number.h"
 #include "exec/worker/udf/functions.h"
 #include "sql/query/function/java/document.h"
 #include "sql/query/function/java/regex.h"
@@ -33,10 +36,88 @@ static bool json_keys(UdfCall *call)
     return true;
 }
 
-static Reader reader_of(const UdfCall *call, idx_t index)
+static bool is_value_of(TypeKind kind, const GString *text)
 {
-    UdfText text = udf_text(call, index);
-    return (Reader){text.at, text.at + text.length};
+    DataType type = {.kind = kind};
+    int64_t whole = 0, limit = INT64_MAX;
+    double real = 0;
+    if (datatype_is_integer(type)) {
+        limit >>= 64 - (8 << (kind - TYPE_TINYINT));
+        return number_parse_integer(text->str, text->len, &whole) && whole <= limit &&
+               whole >= -limit - 1;
+    }
+    if (kind == TYPE_BOOLEAN)
+        return g_str_equal(text->str, "true") || g_str_equal(text->str, "false");
+    return datatype_is_text(type) ||
+           (datatype_is_time(type) ? calendar_cast_timestamp(text->str, text->len, &whole)
+                                   : number_parse_real(text->str, text->len, false, &real));
+}
+
+static json_t *fit(UdfCall *call, json_t *value, DataType type);
+
+static const Column *field_named(const GPtrArray *fields, const char *name)
+{
+    for (guint i = 0; i < fields->len; i++)
+        if (g_ascii_strcasecmp(((Column *)fields->pdata[i])->name, name) == 0)
+            return fields->pdata[i];
+    return NULL;
+}
+
+static json_t *fit_object(UdfCall *call, json_t *object, TypeKind kind, const GPtrArray *members)
+{
+    json_t *fitted = json_object(), *value = NULL;
+    for (guint i = 0; kind == TYPE_STRUCT && i < members->len; i++)
+        json_object_set_new(fitted, ((Column *)members->pdata[i])->name, json_null());
+    const char *key = NULL;
+    json_object_foreach (object, key, value) {
+        const Column *member = kind == TYPE_MAP ? members->pdata[1] : field_named(members, key);
+        if (member)
+            json_object_set_new(fitted, kind == TYPE_MAP ? key : member->name,
+                                fit(call, value, member->type));
+        else
+            udf_fail(call, "json_read met the field %.100s, which its type lacks", key);
+    }
+    return fitted;
+}
+
+/* With the type's own names for fields, and strings for plain values. */
+static json_t *fit(UdfCall *call, json_t *value, DataType type)
+{
+    if (json_is_null(value))
+        return json_null();
+    g_autoptr(GPtrArray) members = datatype_members(type);
+    if (json_is_object(value) && (type.kind == TYPE_MAP || type.kind == TYPE_STRUCT))
+        return fit_object(call, value, type.kind, members);
+    if (json_is_array(value) && type.kind == TYPE_ARRAY) {
+        json_t *fitted = json_array();
+        for (size_t i = 0; i < json_array_size(value); i++)
+            json_array_append_new(
+                fitted, fit(call, json_array_get(value, i), ((Column *)members->pdata[0])->type));
+        return fitted;
+    }
+    if (!members->len && !json_is_object(value) && !json_is_array(value) &&
+        document_write(value, g_string_truncate(call->out, 0)) && is_value_of(type.kind, call->out))
+        return json_stringn(call->out->str, call->out->len);
+    g_autofree char *name = datatype_format(type);
+    udf_fail(call, "json_read met something that is no %s", name);
+    return json_null();
+}
+
+/* JSON, and Hive's name for a type. */
+static bool json_fit(UdfCall *call)
+{
+    UdfText text = udf_text(call, 0);
+    Reader trimmed = reader_trimmed(text.at, text.length);
+    g_autofree char *spelling = g_strndup(udf_text(call, 1).at, udf_text(call, 1).length);
+    DataType type;
+    if (reader_at_end(&trimmed) || !datatype_parse(spelling, &type, NULL))
+        return false;
+    g_autoptr(json_t) document = document_read(text.at, text.length);
+    if (!document)
+        return udf_fail(call, "json_read met text that is not JSON");
+    g_autoptr(json_t) fitted = fit(call, document, type);
+    g_autofree char *written = json_dumps(fitted, JSON_COMPACT | JSON_ENCODE_ANY);
+    return written && g_string_assign(call->out, written);
 }
 
 static void free_regex(void *regex)
@@ -63,8 +144,8 @@ static const GRegex *regex_of_key(UdfCall *call, const char *key)
 /* Hive takes a query's key for a regular expression, so its users escape one such as ids[]. */
 static bool find_part(UdfCall *call, idx_t argument, Reader *part)
 {
-    Reader url = reader_of(call, 0), query;
-    if (url_find_part(url, reader_of(call, argument), part))
+    Reader url = udf_reader(call, 0), query;
+    if (url_find_part(url, udf_reader(call, argument), part))
         return true;
     g_autofree char *name = g_strndup(udf_text(call, argument).at, udf_text(call, argument).length);
     if (!g_str_has_prefix(name, QUERY_KEY) || !strpbrk(name, "\\|([*+?") ||
@@ -101,6 +182,7 @@ static bool url_parts(UdfCall *call)
 }
 
 const Udf udf_documents[] = {
+    {"hive_json_fit", "ss>s", .row = json_fit},
     {"hive_json_path", "ss>s", .row = json_path},
     {"hive_json_keys", "ss*>S", .row = json_keys, .sees_nulls = true},
     {"hive_url_part", "ss>s", .row = url_part},

@@ -49,6 +49,13 @@ const Expr *aggregate_sum_integer(const Use *use)
     return expr_new(use->build, EXPR_WRAP, use_result(use), EXPRS(sum));
 }
 
+const Expr *aggregate_sum_text(const Use *use)
+{
+    return use_with(
+        use, DOUBLE,
+        EXPRS(use_helper(use->build, HELPER_NUMBER_OR_ZERO, DOUBLE, USE_ARGUMENTS(use))));
+}
+
 const Expr *aggregate_sum_decimal(const Use *use)
 {
     Build *build = use->build;

@@ -6,6 +6,7 @@
 Typing aggregate_count_distinct;
 Typing aggregate_ndv;
 Typing aggregate_sum_integer;
+Typing aggregate_sum_text;
 Typing aggregate_sum_decimal;
 Typing aggregate_avg_decimal;
 Typing aggregate_collect;

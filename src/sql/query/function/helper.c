@@ -35,6 +35,9 @@ static const Function helpers[] = {
     [HELPER_FIRST_CODE] = {.help = "The code of the first character, or NULL.",
                            .sql = "nullif(unicode($1), -1)"},
     [HELPER_OR_ELSE] = {.help = "The first, or the second for NULL.", .sql = "coalesce($1, $2)"},
+    [HELPER_NUMBER_OR_ZERO] =
+        {.help = "Text as a double, or 0 if it is no number.",
+         .sql = "CASE WHEN $1 IS NOT NULL THEN coalesce(hive_text_to_double($1), 0) END"},
     [HELPER_MASK_TEXT] = {.help = "Text, masked.", .sql = "hive_mask_text($*)"},
     [HELPER_MASK_INTEGER] = {.help = "An integer, masked.", .sql = "hive_mask_integer($*)"},
     [HELPER_MASK_DATE] = {.help = "A date, masked.", .sql = "hive_mask_date($*)"},

@@ -1,5 +1,6 @@
 #include "sql/query/function/nested.h"
 
+#include "sql/query/expr/type.h"
 #include "sql/query/function/textual.h"
 #include "sql/query/function/use.h"
 
@@ -180,4 +181,34 @@ const Expr *nested_array_join(const Use *use)
         use, string,
         EXPRS(textual_of_objects(build, use->at[0]), textual_of_object(build, given.at[1]),
               given.count > 2 ? textual_of_object(build, given.at[2]) : expr_null(build, string)));
+}
+
+static DataType with_strings(Build *build, DataType type)
+{
+    if (!datatype_is_nested(type))
+        return SIMPLE_TYPE(TYPE_STRING);
+    g_autoptr(GPtrArray) members = datatype_members(type);
+    g_autoptr(GPtrArray) strings = columns_new();
+    for (guint i = 0; i < members->len; i++) {
+        const Column *member = members->pdata[i];
+        columns_add(strings, member->name, with_strings(build, member->type), NULL);
+    }
+    return type_of_members(build, type.kind, strings);
+}
+
+/* The row gives each plain value as a string, which Hive's cast then reads. */
+const Expr *nested_json_read(const Use *use)
+{
+    const char *spelling = use_literal(use, 1);
+    DataType type;
+    if (!spelling)
+        return use_refuse(use, ERR_INVALID, "needs a literal type");
+    if (!datatype_parse(spelling, &type, use->build->error))
+        return NULL;
+    if (!datatype_is_nested(type) || type_holds(type, TYPE_BINARY))
+        return use_refuse(use, ERR_UNSUPPORTED,
+                          "needs an array, a map or a struct, with no binary");
+    type = expr_keep_type(use->build,
+                          (DataType){type.kind, .spelling = expr_type_name(use->build, type)});
+    return expr_cast(use->build, use_as(use, with_strings(use->build, type)), type);
 }

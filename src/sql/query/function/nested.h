@@ -14,3 +14,4 @@ Typing nested_array_join;
 Typing nested_with_element;
 Typing nested_index;
 Typing nested_sort_by;
+Typing nested_json_read;

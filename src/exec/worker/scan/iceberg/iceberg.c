@@ -100,9 +100,16 @@ static char *relation_of_plan(const Reading *reading, IcebergPlan *plan, GError 
                : NULL;
 }
 
-static char *relation_of_snapshot(Reading reading, const IcebergSnapshot *snapshot,
-                                  ScanSample sample, GError **error)
+static int compare_by_most_rows(const void *a, const void *b)
 {
+    int64_t ours = (*(IcebergFile *const *)a)->rows, theirs = (*(IcebergFile *const *)b)->rows;
+    return (ours < theirs) - (ours > theirs);
+}
+
+static char *relation_of_snapshot(Reading reading, const IcebergSnapshot *snapshot,
+                                  const ScanSpec *scan, GError **error)
+{
+    ScanSample sample = scan->sample;
     g_autoptr(GPtrArray) for_sample =
         sample.kind == SAMPLE_NONE ? NULL : narrow_to_partitions(&reading);
     if (for_sample)
@@ -113,6 +120,8 @@ static char *relation_of_snapshot(Reading reading, const IcebergSnapshot *snapsh
     g_auto(Draw) draw = draw_new(sample);
     if (draw_goes_by_size(&draw))
         draw_files(&draw, &plan);
+    if (scan->largest_first)
+        g_ptr_array_sort(plan.data, compare_by_most_rows);
     return draw_rows(&draw, relation_of_plan(&reading, &plan, error));
 }
 
@@ -151,6 +160,6 @@ char *iceberg_relation(Duck *duck, const ScanSpec *scan, const Storage *storage,
         duck,           storage,       metadata,      schema,
         table->columns, scan->filters, scan->row_ids, {.table = name, .is_iceberg = true}};
     return check_columns(table, schema, error)
-               ? relation_of_snapshot(reading, snapshot, scan->sample, error)
+               ? relation_of_snapshot(reading, snapshot, scan, error)
                : NULL;
 }

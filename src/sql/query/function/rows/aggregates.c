@@ -25,6 +25,8 @@ const Function aggregate_rows[] = {
     {"sum", "double", "double", "The sum.", SQL("sum{$1}")},
     {"sum", "integer", "bigint", LIKEWISE, BY_SQL(aggregate_sum_integer, "sum{$1}")},
     {"sum", "decimal", "decimal(p+10,s)", LIKEWISE, BY(aggregate_sum_decimal)},
+    {"sum", "text", "double", "The same, where text that is no number counts as 0.",
+     BY_SQL(aggregate_sum_text, "sum{$1}")},
     {"avg", "double", "double", "The mean.", SQL("avg{$1}")},
     {"avg", "integer", "double", LIKEWISE, SQL("hive_avg{$1}")},
     {"avg", "decimal", "decimal(p+4,s+4)", LIKEWISE, BY(aggregate_avg_decimal)},
