@@ -72,7 +72,12 @@ static bool parse_primitive(const char *text, TypeKind end, DataType *type, GErr
         return error_hint(error, "Only DECIMAL(1 to 38, scale), VARCHAR(1 to 65535) and "
                                  "CHAR(1 to 255) take parameters, and the last two need one.");
     }
-    return error_set(error, ERR_UNSUPPORTED, "The type %s is not supported", text);
+    error_set(error, ERR_UNSUPPORTED, "The type %s is not supported", text);
+    if (g_str_has_prefix(lower, "uniontype"))
+        error_hint(error, "Use a STRUCT with a field for each type.");
+    if (g_str_has_prefix(lower, "timestamp"))
+        error_hint(error, "Use TIMESTAMP, with from_utc_timestamp and to_utc_timestamp.");
+    return false;
 }
 
 bool datatype_is_integer(DataType type)

@@ -2,23 +2,43 @@
 #include <zlib.h>
 
 #include "exec/worker/udf/functions.h"
+#include "table/text/encoding.h"
 
 #define BYTE_ORDER_MARK 0xFEFF
+#define LACKING "encode met a character that its character set lacks"
+#define NOT_TEXT "decode met bytes that are not text in its character set"
 
-/* iconv would load its converters from files that the sandbox hides. */
-typedef enum { ASCII, LATIN_1, UTF_8, UTF_16, UTF_16_BIG, UTF_16_LITTLE, CHARSETS } Charset;
+/* Java has its own ways with marks and faults in these. Any other goes through iconv. */
+typedef enum { ASCII, LATIN_1, UTF_8, UTF_16, UTF_16_BIG, UTF_16_LITTLE, OTHER } Charset;
 
-static Charset charset_of(UdfCall *call)
+static Charset charset_of(const UdfCall *call)
 {
-    static const char *const names[] = {"US-ASCII", "ISO-8859-1", "UTF-8",
-                                        "UTF-16",   "UTF-16BE",   "UTF-16LE"};
+    static const char *const names[][2] = {{"US-ASCII", "ASCII"},    {"ISO-8859-1", "LATIN1"},
+                                           {"UTF-8", "UTF8"},        {"UTF-16", "UTF16"},
+                                           {"UTF-16BE", "UTF_16BE"}, {"UTF-16LE", "UTF_16LE"}};
     UdfText name = udf_text(call, 1);
-    for (Charset charset = 0; charset < CHARSETS; charset++)
-        if (name.length == strlen(names[charset]) &&
-            g_ascii_strncasecmp(name.at, names[charset], name.length) == 0)
-            return charset;
-    udf_fail(call, "the character set %.*s is not supported", (int)MIN(name.length, 40), name.at);
-    return CHARSETS;
+    for (Charset charset = 0; charset < OTHER; charset++)
+        for (size_t i = 0; i < G_N_ELEMENTS(*names); i++)
+            if (name.length == strlen(names[charset][i]) &&
+                g_ascii_strncasecmp(name.at, names[charset][i], name.length) == 0)
+                return charset;
+    return OTHER;
+}
+
+static bool convert_other(UdfCall *call, bool decodes)
+{
+    UdfText text = udf_text(call, 0);
+    g_autofree char *name = g_strndup(udf_text(call, 1).at, udf_text(call, 1).length);
+    Encoding encoding;
+    if (!encoding_find(name, &encoding) || encoding.unit > 1 || encoding.has_yen)
+        return udf_fail(call, "the character set %.40s is not supported", name);
+    const char *theirs = encoding_is_utf8(&encoding) ? "UTF-8" : encoding.name;
+    size_t length = 0;
+    g_autofree char *converted = g_convert(text.at, (gssize)text.length, decodes ? "UTF-8" : theirs,
+                                           decodes ? theirs : "UTF-8", NULL, &length, NULL);
+    if (!converted)
+        return udf_fail(call, "%s", decodes ? NOT_TEXT : LACKING);
+    return g_string_append_len(call->out, converted, (gssize)length);
 }
 
 static void append_unit(GString *out, unsigned unit, Charset charset)
@@ -31,16 +51,17 @@ static bool encode(UdfCall *call)
 {
     UdfText text = udf_text(call, 0);
     Charset charset = charset_of(call);
+    if (charset == OTHER)
+        return convert_other(call, false);
     if (charset == UTF_16 && text.length)
         append_unit(call->out, BYTE_ORDER_MARK, charset);
-    for (const char *at = text.at; at < text.at + text.length && !call->failed;
-         at = g_utf8_next_char(at)) {
+    for (const char *at = text.at; at < text.at + text.length; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (charset == UTF_8) {
             g_string_append_unichar(call->out, character);
         } else if (charset < UTF_8) {
             if (character >= (charset == ASCII ? 0x80 : 0x100))
-                return udf_fail(call, "encode met a character that its character set lacks");
+                return udf_fail(call, LACKING);
             g_string_append_c(call->out, (char)character);
         } else if (character < 0x10000) {
             append_unit(call->out, character, charset);
@@ -49,7 +70,7 @@ static bool encode(UdfCall *call)
             append_unit(call->out, 0xDC00 + (character & 0x3FF), charset);
         }
     }
-    return !call->failed;
+    return true;
 }
 
 static bool decode_utf16(GString *out, const unsigned char *bytes, size_t length, Charset charset)
@@ -84,8 +105,8 @@ static bool decode(UdfCall *call)
 {
     UdfText bytes = udf_text(call, 0);
     Charset charset = charset_of(call);
-    if (call->failed)
-        return false;
+    if (charset == OTHER)
+        return convert_other(call, true);
     bool valid = true;
     if (charset > UTF_8) {
         valid = decode_utf16(call->out, (const unsigned char *)bytes.at, bytes.length, charset);
@@ -97,7 +118,7 @@ static bool decode(UdfCall *call)
         valid &= charset == LATIN_1 || (unsigned char)bytes.at[i] < 0x80;
         g_string_append_unichar(call->out, (unsigned char)bytes.at[i]);
     }
-    return valid || udf_fail(call, "decode met bytes that are not text in its character set");
+    return valid || udf_fail(call, NOT_TEXT);
 }
 
 /* It also takes the alphabet for URLs, skips other characters, and needs no padding. */

@@ -28,6 +28,10 @@ static const Function helpers[] = {
                        .sql = "rpad($1, $2, ' ')"},
     [HELPER_TRIMMED_FRACTION] = {.help = "A decimal's text, without the zeros at its end.",
                                  .sql = "rtrim(rtrim($1, '0'), '.')"},
+    [HELPER_AFFIXED] = {.help = "A number's text between two others, with its sign first.",
+                        .sql =
+                            "CASE WHEN $1 IN ('NaN', chr(65533)) THEN $1 WHEN starts_with($1, '-') "
+                            "THEN '-' || $2 || substr($1, 2) || $3 ELSE $2 || $1 || $3 END"},
     [HELPER_HASH_CODE] = {.help = "Java's hash code of Hive's object, whose type the second names.",
                           .sql = "hive_hash_code($1, $2)"},
     [HELPER_MURMUR_CODE] = {.help = "Hive's MurmurHash3 of a primitive value.",

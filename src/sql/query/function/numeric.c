@@ -18,6 +18,8 @@ static const Expr *round_decimal(const Use *use)
 {
     Build *build = use->build;
     int places = 0;
+    if (use->at[1]->kind == EXPR_NULL)
+        return use_helper(build, HELPER_NULL_OF, use->at[0]->type, EXPRS(use->at[0]));
     if (!use_literal_integer(use, 1, &places))
         return use_refuse(use, ERR_INVALID, "needs a literal number of places for a decimal");
     places = MIN(places, DECIMAL_MAX_PRECISION);

@@ -173,6 +173,18 @@ const Expr *temporal_trunc(const Use *use)
     return use_plainly(use);
 }
 
+/* No setting has a say in how these read a number. */
+const Expr *temporal_in_zone(const Use *use)
+{
+    const Expr *time = use->at[0];
+    DataType type = use_result(use);
+    return use_with(use, type,
+                    EXPRS(datatype_is_number(time->type)
+                              ? expr_new(use->build, EXPR_CAST, type, EXPRS(time))
+                              : expr_cast(use->build, time, type),
+                          use->at[1]));
+}
+
 const Expr *temporal_interval(const Use *use)
 {
     DataType type;

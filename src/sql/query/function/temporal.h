@@ -16,6 +16,7 @@ Typing temporal_trunc;
 Typing temporal_date_format;
 Typing temporal_unix_timestamp;
 Typing temporal_interval;
+Typing temporal_in_zone;
 
 /* CAST(value AS type FORMAT 'format'). It fails as expr/expr.h says. */
 const Expr *temporal_cast_format(Build *build, const Expr *value, DataType type,

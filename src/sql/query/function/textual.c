@@ -6,6 +6,9 @@
 
 #define MAX_CHAR_LENGTH 255
 #define MAX_VARCHAR_LENGTH 65535
+#define DIGIT_MARKS "#0,."
+/* Without what else is special to DecimalFormat. */
+#define AFFIX "[^#0-9,.;'\\x{a4}\\x{2030}]*"
 #define STRING SIMPLE_TYPE(TYPE_STRING)
 
 const Expr *textual_of_object(Build *build, const Expr *value)
@@ -91,15 +94,8 @@ const Expr *textual_concat_ws(const Use *use)
     return use_with(use, STRING, (Exprs){parts, use->count});
 }
 
-const Expr *textual_format_number(const Use *use)
+static const Expr *lay_out(const Use *use, const Expr *number, const char *pattern)
 {
-    const char *pattern = use_literal(use, 1);
-    if (!pattern ||
-        !g_regex_match_simple("^(?!$)[#,]*[0,]*(?<!,)(\\.(?=.)0*#*)?\\z", pattern, 0, 0))
-        return use_refuse(use, ERR_UNSUPPORTED,
-                          "supports only a literal pattern of #, 0, commas and a point");
-    if (!datatype_is_number(use->at[0]->type) && use->at[0]->kind != EXPR_NULL)
-        return use_refuse(use, ERR_INVALID, "takes a number");
     int least_whole = 0, least_places = 0, places = 0, group = -1;
     const char *at = pattern;
     for (; *at && *at != '.'; at++) {
@@ -111,13 +107,43 @@ const Expr *textual_format_number(const Use *use)
     /* Java reads #.## as 0.##, and .## as .0#. */
     if (*at && !strchr(pattern, '0'))
         *(at > pattern ? &least_whole : &least_places) = 1;
-    const Expr *rounded = function_call(
-        use->build,
-        &(Call){.name = use->call->name, .arguments = EXPRS(use->at[0], use_integer(use, places))});
+    const Expr *rounded =
+        function_call(use->build, &(Call){.name = use->call->name,
+                                          .arguments = EXPRS(number, use_integer(use, places))});
     Build *build = use->build;
     return use_with(use, STRING,
                     EXPRS(rounded, expr_digits(build, least_whole),
                           expr_digits(build, least_places), expr_digits(build, group)));
+}
+
+const Expr *textual_format_number(const Use *use)
+{
+    Build *build = use->build;
+    const char *pattern = use_literal(use, 1);
+    if (!pattern ||
+        !g_regex_match_simple("^(?!.*%.*%)" AFFIX
+                              "(?=[#,.0])[#,]*[0,]*(?<!,)(\\.(?=[#0])0*#*)?(?!E)" AFFIX "\\z",
+                              pattern, G_REGEX_DOTALL, 0))
+        return use_refuse(
+            use, ERR_UNSUPPORTED,
+            "supports only a literal pattern of #, 0, commas and a point, between plain text");
+    const Expr *number = use->at[0];
+    if (!datatype_is_number(number->type) && number->kind != EXPR_NULL)
+        return use_refuse(use, ERR_INVALID, "takes a number");
+    if (strchr(pattern, '%'))
+        number = expr_binary(build, "*",
+                             datatype_is_real(number->type)
+                                 ? expr_cast(build, number, SIMPLE_TYPE(TYPE_DOUBLE))
+                                 : number,
+                             expr_number(build, "100BD"));
+    int start = (int)strcspn(pattern, DIGIT_MARKS),
+        length = (int)strspn(pattern + start, DIGIT_MARKS);
+    const Expr *text = lay_out(use, number, build_text(build, "%.*s", length, pattern + start));
+    if (!start && !pattern[length])
+        return text;
+    return use_helper(build, HELPER_AFFIXED, STRING,
+                      EXPRS(text, use_string(use, build_text(build, "%.*s", start, pattern)),
+                            use_string(use, pattern + start + length)));
 }
 
 const Expr *textual_printf(const Use *use)

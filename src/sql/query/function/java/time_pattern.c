@@ -7,6 +7,7 @@
 #define SHORT_YEARS_AHEAD 20
 #define SIMPLE_LETTERS "GyYMLwWDdFEuaHkKhmsSzZX"
 #define MAX_SIMPLE_RUN 100
+#define MAX_DEPTH 10
 
 /* The longest run of each letter that can be written, and that can be read. */
 static const int longest_runs[LETTERS][2] = {
@@ -14,7 +15,7 @@ static const int longest_runs[LETTERS][2] = {
     ['M'] = {4, 4}, ['L'] = {2, 2}, ['w'] = {2, 0}, ['W'] = {1, 0}, ['d'] = {2, 2}, ['D'] = {3, 3},
     ['E'] = {4, 4}, ['e'] = {2, 0}, ['a'] = {1, 1}, ['H'] = {2, 2}, ['k'] = {2, 2}, ['h'] = {2, 2},
     ['K'] = {2, 2}, ['m'] = {2, 2}, ['s'] = {2, 2}, ['S'] = {9, 9}, ['Z'] = {3, 3}, ['X'] = {3, 3},
-    ['x'] = {3, 3}, ['z'] = {3, 3}, ['V'] = {2, 2},
+    ['x'] = {3, 3}, ['z'] = {3, 3}, ['V'] = {2, 2}, ['['] = {1, 1}, [']'] = {1, 1},
 };
 
 void time_pattern_free(TimePattern *pattern)
@@ -51,7 +52,7 @@ static bool has_lone_u(const GArray *elements)
 
 bool time_pattern_is_simple(const TimePattern *pattern)
 {
-    return !elements_have(pattern->elements, "uQqex") && !has_run(pattern->elements, 'S', 1, 2) &&
+    return !elements_have(pattern->elements, "uQqexV[") && !has_run(pattern->elements, 'S', 1, 2) &&
            !has_run(pattern->elements, 'S', 4, G_MAXINT);
 }
 
@@ -75,7 +76,8 @@ static bool is_allowed(Element run, TimeJob job)
     if (is_simple(job))
         return strchr(SIMPLE_LETTERS, run.letter) &&
                run.count <= (strchr("zX", run.letter) ? TIME_SHORT_NAME : MAX_SIMPLE_RUN);
-    return run.count <= longest_runs[(int)run.letter][!writes(job)] &&
+    return !(run.letter == '[' && job == TIME_TO_READ_AS_IMPALA) &&
+           run.count <= longest_runs[(int)run.letter][!writes(job)] &&
            (run.letter != 'V' || run.count == 2);
 }
 
@@ -97,6 +99,7 @@ TimePattern *time_pattern_new(const char *text, size_t length, TimeJob job, GErr
     g_autoptr(GArray) elements = g_array_new(false, false, sizeof(Element));
     g_autofree char *fault = NULL;
     bool quoted = false;
+    int depth = 0; /* in optional sections */
     for (Reader reader = {text, text + length}; !reader_at_end(&reader) && !fault;) {
         Element element = {*reader.at++, 0};
         if (element.letter == '\'' && !reader_take(&reader, '\'')) {
@@ -105,9 +108,11 @@ TimePattern *time_pattern_new(const char *text, size_t length, TimeJob job, GErr
         }
         if (!quoted && (g_ascii_isalpha(element.letter) ||
                         (!is_simple(job) && element.letter && strchr("[]{}#", element.letter)))) {
-            for (element.count = 1; reader_take(&reader, element.letter);)
+            for (element.count = 1;
+                 g_ascii_isalpha(element.letter) && reader_take(&reader, element.letter);)
                 element.count++;
-            if (!is_allowed(element, job))
+            depth += (element.letter == '[') - (element.letter == ']');
+            if (!is_allowed(element, job) || depth < 0 || depth > MAX_DEPTH)
                 fault = g_strdup_printf("%.*s is not supported in %s a time",
                                         MIN(element.count, MAX_SHOWN), reader.at - element.count,
                                         writes(job) ? "writing" : "reading");

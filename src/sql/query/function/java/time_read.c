@@ -27,7 +27,7 @@ static bool read_offset(Reader *reader, Element element, int *offset)
 
 static bool is_number(Element element)
 {
-    return element.count && !strchr("EaGZXxzV", element.letter) &&
+    return element.count && !strchr("EaGZXxzV[]", element.letter) &&
            !(element.letter == 'M' && element.count >= TIME_SHORT_NAME);
 }
 
@@ -149,25 +149,56 @@ static bool resolve_as_impala(const TimePattern *pattern, int *fields)
     return fields['H'] < 24 && (!has_day || day.day <= calendar_month_length(fields['y'], month));
 }
 
+typedef struct {
+    Reader reader;
+    int fields[LETTERS];
+    const Zone *zone;
+} Progress;
+
+/*
+ * Goes from *next past the bracket that ends the section, or to the pattern's end. An optional
+ * section that does not fit leaves no trace.
+ */
+static bool read_section(const TimePattern *pattern, guint *next, Progress *progress,
+                         GError **error)
+{
+    bool fits = true;
+    while (*next < pattern->elements->len) {
+        const Element *element = &g_array_index(pattern->elements, Element, (*next)++);
+        int letter = element->count ? element->letter : '\0';
+        bool goes_on = fits && !(error && *error);
+        if (letter == ']')
+            break;
+        if (letter == '[') {
+            Progress attempt = *progress;
+            if (read_section(pattern, next, &attempt, goes_on ? error : NULL))
+                *progress = attempt;
+        } else if (goes_on && (letter == 'z' || letter == 'V')) {
+            fits = (progress->zone = zone_names_take(&progress->reader, letter == 'z', error));
+        } else if (goes_on) {
+            fits = read_element(pattern, &progress->reader, element, progress->fields);
+        }
+    }
+    return fits && !(error && *error);
+}
+
 bool time_pattern_read(const TimePattern *pattern, const char *text, size_t length, int64_t *micros,
                        bool *is_instant, GError **error)
 {
-    Reader reader = {text, text + length};
+    Progress progress = {.reader = {text, text + length}};
     *is_instant = false;
     if (pattern->is_simple)
-        return time_read_leniently(pattern, reader, micros, is_instant, error);
-    int fields[LETTERS];
+        return time_read_leniently(pattern, progress.reader, micros, is_instant, error);
+    int *fields = progress.fields;
     for (int i = 0; i < LETTERS; i++)
         fields[i] = UNSET;
-    const Zone *zone = NULL;
-    const Element *elements = (const Element *)pattern->elements->data;
-    for (guint i = 0; i < pattern->elements->len; i++)
-        if (elements[i].count && strchr("zV", elements[i].letter)
-                ? !(zone = zone_names_take(&reader, elements[i].letter == 'z', error))
-                : !read_element(pattern, &reader, elements + i, fields))
-            return false;
+    guint next = 0;
+    if (!read_section(pattern, &next, &progress, error))
+        return false;
+    const Zone *zone = progress.zone;
     int32_t days = 0;
-    bool fits = pattern->is_impalas ? resolve_as_impala(pattern, fields) : reader_at_end(&reader);
+    bool fits =
+        pattern->is_impalas ? resolve_as_impala(pattern, fields) : reader_at_end(&progress.reader);
     bool is_whole = false;
     if (!fits || !resolve_date(fields, &days) || !resolve_time(fields, micros, &is_whole))
         return false;

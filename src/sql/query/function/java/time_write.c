@@ -131,7 +131,7 @@ static void write_element(GString *out, Element element, const Moment *moment)
         write_offset(out, element, moment->offset);
     } else if (strchr("zV", letter)) {
         g_string_append(out, letter == 'z' ? moment->zone_name : moment->zone_id);
-    } else {
+    } else if (!strchr("[]", letter)) {
         write_number(out, element, moment);
     }
 }

@@ -18,7 +18,7 @@ const Function encoding_rows[] = {
      SQL("hive_decode(CASE WHEN regexp_full_match($1, '" BASE64 "') THEN hive_unbase64($1) END, "
          "'UTF-8')")},
     {"encode", "string, string", "binary",
-     "The bytes in US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE or UTF-16LE.",
+     "The bytes in UTF-8, UTF-16, ISO-8859-1, GBK or another character set, but not UTF-32 or Shift_JIS.",
      SQL("hive_encode($1, $2)")},
     {"decode", "binary, string", "string", "The text of bytes in one of those.",
      SQL("hive_decode($1, $2)")},

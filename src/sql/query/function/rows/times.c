@@ -138,10 +138,11 @@ const Function time_rows[] = {
      BY(temporal_interval)},
     {"interval_day_time", "primitive", "interval_day_time", "Text such as `1 02:03:04` as an interval.",
      BY(temporal_interval)},
-    {"from_utc_timestamp", "timestamp, string", "timestamp", "A time in UTC, as a zone's local time.",
-     SQL("hive_to_local($1, hive_zone($2))")},
-    {"to_utc_timestamp", "timestamp, string", "timestamp", "A zone's local time, in UTC.",
-     SQL("hive_to_instant($1, hive_zone($2))")},
+    {"from_utc_timestamp", "primitive, string", "timestamp",
+     "A time in UTC, as a zone's local time. An integer is milliseconds since 1970, and another number seconds.",
+     BY_SQL(temporal_in_zone, "hive_to_local($1, hive_zone($2))")},
+    {"to_utc_timestamp", "primitive, string", "timestamp", "A zone's local time, in UTC.",
+     BY_SQL(temporal_in_zone, "hive_to_instant($1, hive_zone($2))")},
     {0},
 };
 /* clang-format on */
