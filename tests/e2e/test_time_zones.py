@@ -120,6 +120,8 @@ def test_the_functions_convert_by_the_zone(client):
     }
     assert dict(zip(expected, client.run("SELECT " + ", ".join(expected))[0])) == expected
     client.run("SET TIME ZONE 'Asia/Bangkok'")
+    assert value(client, "from_unixtime(0, 'z')") == "ICT"
+    client.run("SET TIME ZONE 'Asia/Kathmandu'")
     with fails("use XXX"):
         value(client, "from_unixtime(0, 'z')")
 
