@@ -134,7 +134,8 @@ def test_time_grains(superset, database, scheme, admin):
 @pytest.mark.parametrize("state", ["QUEUED", "RUNNING"])
 def test_stop(superset, database, scheme, server, admin, state):
     def supersets():
-        return admin.run("SELECT query_id, state FROM sys.wm_queries WHERE user_name = 'ann'")
+        return admin.run("SELECT query_id, state FROM sys.wm_queries "
+                         "WHERE user_name NOT IN ('admin', 'bob')")
 
     if scheme == "impala":
         pytest.skip("with impala://, Superset 4.1 marks the query as stopped and tells no server")
