@@ -126,6 +126,14 @@ struct NamesRequest {
   5: optional string column
 }
 
+struct CrossReferenceRequest {
+  1: required SessionHandle session
+  3: optional string parent_schema
+  4: optional string parent_name
+  6: optional string schema
+  7: optional string name
+}
+
 struct TablesRequest {
   1: required SessionHandle session
   3: optional string schema

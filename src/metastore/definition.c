@@ -9,7 +9,7 @@
 #include "metastore/thrift.h"
 #include "storage/path.h"
 #include "table/avro/declared.h"
-#include "table/format.h"
+#include "table/declaration.h"
 #include "table/iceberg/mirror.h"
 #include "table/properties.h"
 
@@ -166,6 +166,22 @@ static void take_files(Table *table, const json_t *storage, const Storage *data_
         refuse(table, "%s", error->message);
 }
 
+static void take_buckets(Table *table, const json_t *storage)
+{
+    json_t *count = thrift_get(storage, HIVE_STORAGE_BUCKETS);
+    g_autoptr(GPtrArray) names =
+        declaration_texts(thrift_get(storage, HIVE_STORAGE_BUCKET_COLUMNS));
+    if (json_integer_value(count) <= 0 || !names->len)
+        return;
+    json_t *columns = json_array();
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *name = text_fold(names->pdata[i]);
+        json_array_append_new(columns, json_string(name));
+    }
+    json_object_set_new(table->declaration, DECLARED_BUCKETS,
+                        json_pack("{so sO}", "columns", columns, "count", count));
+}
+
 Table *definition_of_table(const char *database, const char *name, const json_t *given)
 {
     g_autoptr(Metastore) metastore = metastore_current();
@@ -191,6 +207,7 @@ Table *definition_of_table(const char *database, const char *name, const json_t 
     const char *location = text_or_empty(storage, HIVE_STORAGE_LOCATION);
     table->location = g_strdup(path_of_location(location) ? path_of_location(location) : location);
     table->partition_keys = (guint)json_array_size(thrift_get(given, HIVE_TABLE_KEYS));
+    take_buckets(table, storage);
     if (!metastore)
         refuse(table, "the server no longer has a metastore");
     else if (kind && g_ascii_strcasecmp(kind, "iceberg") == 0)

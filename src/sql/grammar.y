@@ -61,6 +61,8 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_LIKE "LIKE" K_NOT "NOT" K_OR "OR" K_ORDER "ORDER" K_SELECT "SELECT" K_SET "SET"
 %token <token> K_TABLE "TABLE" K_TO "TO" K_TRIGGER "TRIGGER" K_USER "USER" K_WHEN "WHEN"
 %token <token> K_WITH "WITH" K_ON "ON" K_COLUMN "COLUMN" K_PARTITION "PARTITION"
+
+/* A keyword only where it opens or drops a constraint, which the lexer sees by looking ahead. */
 %token <token> K_CONSTRAINT "CONSTRAINT"
 
 /* Unreserved. They must stay last, and be listed in the rule of that name or in `describing`. */
@@ -106,7 +108,8 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_SESSION "SESSION" K_SESSIONS "SESSIONS" K_SHOW "SHOW" K_SIMULATE "SIMULATE"
 %token <token> K_SKEWED "SKEWED" K_SORT "SORT" K_SORTED "SORTED" K_SPEC "SPEC"
 %token <token> K_STATISTICS "STATISTICS" K_STATS "STATS" K_STORED "STORED" K_SYNC "SYNC"
-%token <token> K_TABLES "TABLES" K_TBLPROPERTIES "TBLPROPERTIES" K_TEMPORARY "TEMPORARY"
+%token <token> K_TABLES "TABLES"
+%token <token> K_TABLESAMPLE "TABLESAMPLE" K_TBLPROPERTIES "TBLPROPERTIES" K_TEMPORARY "TEMPORARY"
 %token <token> K_TERMINATED "TERMINATED" K_TIME "TIME" K_TOUCH "TOUCH"
 %token <token> K_TRANSACTIONAL "TRANSACTIONAL" K_TRUNCATE "TRUNCATE" K_TYPE "TYPE"
 %token <token> K_UNARCHIVE "UNARCHIVE" K_UNCACHED "UNCACHED" K_UNIQUE "UNIQUE"
@@ -669,6 +672,7 @@ type_word: WORD | "MAP" ;
 /* Its value is its last token. */
 type_end:
     WORD
+    | "WITH" { $$ = $1; REQUIRE(parse_unsupported(parse, $1, "columns WITH LOCAL TIME ZONE")); }
     | "(" NUMBER ")" { $$ = $3; }
     | "(" NUMBER "," NUMBER ")" { $$ = $5; }
     | "<" members ">" { $$ = $3; }
@@ -760,7 +764,10 @@ column_cascade: %empty | "CASCADE" | "RESTRICT" ;
 
 /* Iceberg tables and materialized views */
 
-force: %empty | "FORCE" { S->force = true; } ;
+force:
+    %empty
+    | "COLUMNS" { REQUIRE(parse_unsupported(parse, $1, "truncations of columns")); }
+    | "FORCE" { S->force = true; } ;
 
 iceberg_statement:
     "TRUNCATE" table_word if_exists table any_partition force
@@ -805,7 +812,7 @@ partition_field:
 /* Views */
 
 view_statement:
-    "CREATE" view_kind table view_columns comment view_properties view_query {
+    "CREATE" view_kind table view_columns comment view_keys view_properties view_query {
         S->kind = STATEMENT_CREATE_VIEW;
         D->comment = g_strdup($5.text);
         YYACCEPT;
@@ -813,6 +820,10 @@ view_statement:
     | "ALTER" "VIEW" table view_columns view_query
         { S->kind = STATEMENT_REDEFINE_VIEW; YYACCEPT; }
     | "ALTER" "VIEW" table common_change { S->kind = STATEMENT_ALTER_VIEW; }
+    | "ALTER" "VIEW" table view_partitions {
+        NEEDLESS("a view has no partitions of its own");
+        g_ptr_array_set_size(S->partitions, 0);
+    }
     | "DROP" "VIEW" if_exists table { S->kind = STATEMENT_DROP_VIEW; S->tolerant = $3; }
     ;
 
@@ -824,6 +835,11 @@ view_kind:
 view_columns: %empty | "(" view_column_list ")" ;
 view_column_list: view_column | view_column_list "," view_column ;
 view_column: column_name comment { columns_add(D->columns, $1.text, (DataType){0}, $2.text); } ;
+/* Its last columns, which a list of columns leaves out. A view's partitions mean nothing to a query. */
+view_keys: %empty | "PARTITIONED" "ON" "(" view_key_list ")" ;
+view_key_list: view_key | view_key_list "," view_key ;
+view_key: column_name { if (D->columns->len) columns_add(D->columns, $1.text, (DataType){0}, NULL); } ;
+view_partitions: "ADD" if_not_exists new_partitions | "DROP" if_exists dropped_partitions ;
 view_properties: %empty | "TBLPROPERTIES" properties ;
 view_query: "AS" query_start {
     REQUIRE(!IS_INSERT($2) || parse_unsupported(parse, $2, "INSERT statements after AS"));
@@ -936,15 +952,18 @@ compaction_option: "AND" "WAIT" | "POOL" text | "WITH" "OVERWRITE" "TBLPROPERTIE
 /* Statistics */
 
 statistics_statement:
-    "COMPUTE" incremental "STATS" table any_partition
+    "COMPUTE" incremental "STATS" table any_partition any_sample
         { S->kind = STATEMENT_COMPUTE_STATS; S->for_columns = !S->partitions->len; }
-    | "COMPUTE" incremental "STATS" table "(" view_column_list ")"
+    | "COMPUTE" incremental "STATS" table "(" view_column_list ")" any_sample
         { S->kind = STATEMENT_COMPUTE_STATS; S->for_columns = true; }
     | "ANALYZE" "TABLE" table any_partition "CACHE" "METADATA" { S->kind = STATEMENT_REFRESH; }
     | "DROP" "INCREMENTAL" "STATS" table partition { NEEDLESS("no statistics are incremental"); }
     | "ANALYZE" "TABLE" table any_partition "COMPUTE" "STATISTICS" analysis
     | "DROP" "STATS" table { S->kind = STATEMENT_DROP_STATS; }
     ;
+
+/* All rows are read all the same. */
+any_sample: %empty | "TABLESAMPLE" WORD "(" NUMBER ")" | "TABLESAMPLE" WORD "(" NUMBER ")" WORD "(" NUMBER ")" ;
 
 incremental: %empty | "INCREMENTAL" ;
 analysis:
@@ -1113,7 +1132,7 @@ unreserved:
     | "REVOKE" | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE" | "ROW" | "SCHEDULE"
     | "SCHEDULING_POLICY" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SESSION" | "SESSIONS"
     | "SHOW" | "SIMULATE" | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS" | "STATS"
-    | "STORED" | "SYNC" | "TABLES" | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME" | "TOUCH"
+    | "STORED" | "SYNC" | "TABLES" | "TABLESAMPLE" | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME" | "TOUCH"
     | "TRANSACTIONAL" | "TRUNCATE" | "TYPE" | "UNARCHIVE" | "UNCACHED" | "UNIQUE" | "UNMANAGED"
     | "UNSET" | "UPDATE" | "USE" | "USER_PARALLELISM" | "USING" | "VALIDATE" | "VALUES" | "VERSION"
     | "VIEW" | "VIEWS" | "WAIT" | "WHERE" | "WORKLOAD" | "ZONE" | "ZORDER"

@@ -8,6 +8,7 @@
 
 #define ARENA_BLOCK 256
 #define LONGEST_KEYWORD 32
+#define LOOKAHEAD_BYTES 2048
 
 static int grammar_token(Token token)
 {
@@ -32,12 +33,28 @@ static int grammar_token(Token token)
     return g_ascii_isdigit(*token.text) ? QUANTITY : WORD;
 }
 
+static bool opens_constraint(Token before, Token word)
+{
+    static const char *const kinds[] = {"PRIMARY", "FOREIGN", "UNIQUE",    "CHECK",
+                                        "NOT",     "DEFAULT", "REFERENCES"};
+    g_autofree char *rest = g_strndup(word.text + word.length, LOOKAHEAD_BYTES);
+    g_autoptr(Lexer) ahead = lexer_new(rest);
+    Token name = lexer_next(ahead);
+    Token kind = lexer_next(ahead);
+    bool opens = token_is(before, "DROP");
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        opens |= token_is(kind, kinds[i]);
+    return opens && name.kind != TOKEN_END && name.kind != TOKEN_SYMBOL;
+}
+
 int sql_grammar_lex(SQL_GRAMMAR_STYPE *value, Parse *parse)
 {
+    Token before = parse->last;
     value->token = parse->last = lexer_next(parse->lexer);
     if (!token_check(parse->last, parse->source, &parse->error))
         return SQL_GRAMMAR_error;
-    return grammar_token(parse->last);
+    int token = grammar_token(parse->last);
+    return token == K_CONSTRAINT && !opens_constraint(before, parse->last) ? WORD : token;
 }
 
 /* The grammar takes SET ROLE x for a question about the variable "role x". */

@@ -21,14 +21,14 @@ void declaration_forget_format(json_t *declaration)
     json_object_del(declaration, DECLARED_IMPLIED);
 }
 
-static bool has_format(const Table *table)
+bool declaration_has_format(const Table *table)
 {
     return json_object_get(table->declaration, DECLARED_SERDE) != NULL;
 }
 
 void declaration_copy_format(Table *to, const Table *from)
 {
-    if (from->format == FORMAT_ICEBERG && !has_format(from))
+    if (from->format == FORMAT_ICEBERG && !declaration_has_format(from))
         return;
     declaration_set_format(to->declaration, declaration_storage(from), declaration_serde(from));
     if (json_flag_of(from->declaration, DECLARED_IMPLIED))
@@ -49,7 +49,7 @@ const Format *declaration_storage(const Table *table)
 {
     const char *name = json_text_of(table->declaration, DECLARED_STORAGE);
     const Format *format = name ? format_by_name(name) : NULL;
-    return format ? format : &formats[has_format(table) ? FORMAT_TEXT : table->format];
+    return format ? format : &formats[declaration_has_format(table) ? FORMAT_TEXT : table->format];
 }
 
 const Format *declaration_serde(const Table *table)
@@ -61,7 +61,7 @@ const Format *declaration_serde(const Table *table)
 
 bool declaration_names_format(const Table *table)
 {
-    return has_format(table) && !json_flag_of(table->declaration, DECLARED_IMPLIED);
+    return declaration_has_format(table) && !json_flag_of(table->declaration, DECLARED_IMPLIED);
 }
 
 Table *declaration_as_files(const Table *table)
@@ -72,7 +72,7 @@ Table *declaration_as_files(const Table *table)
     g_clear_pointer(&files->metadata_location, g_free);
     const Format *storage = declaration_storage(table);
     const Format *serde = declaration_serde(table);
-    files->format = has_format(table) ? format_of_pair(storage, serde) : FORMAT_PARQUET;
+    files->format = declaration_has_format(table) ? format_of_pair(storage, serde) : FORMAT_PARQUET;
     if (files->format == FORMAT_OTHER && !files->refusal)
         files->refusal = format_refusal(storage, serde);
     return files;

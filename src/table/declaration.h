@@ -33,7 +33,9 @@ void declaration_copy_layout(Table *to, const Table *from);
 const Format *declaration_storage(const Table *table);
 const Format *declaration_serde(const Table *table);
 
-/* Whether a statement named a format for this Iceberg table. */
+/* Whether this Iceberg table stands in for one of a format of Hive's; and whether that was named.
+ */
+bool declaration_has_format(const Table *table);
 bool declaration_names_format(const Table *table);
 
 /*

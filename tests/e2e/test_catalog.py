@@ -105,7 +105,7 @@ def test_show_create_makes_the_same_table_even_after_a_restart(start, folder):
     assert definition(server.connect(), "t") == text
 
 
-def test_a_disabled_constraint_is_dropped(client, folder):
+def test_plain_files_take_a_disabled_constraint(client, folder):
     client.run(f"""CREATE EXTERNAL TABLE u (a INT NOT NULL DISABLE RELY COMMENT 'x', b DECIMAL(4,1),
         PRIMARY KEY (a, b) DISABLE NOVALIDATE RELY, UNIQUE (b) DISABLE,
         CONSTRAINT c FOREIGN KEY (a) REFERENCES db.v (a) DISABLE NOVALIDATE) LOCATION '{folder}'""")
@@ -126,8 +126,7 @@ def test_what_cannot_be_read_is_refused_by_name(client, folder):
          f"STORED AS TEXTFILE {at}", "cannot read files stored as TEXTFILE"),
         (f"(a INT) STORED BY 'x' {at}", "storage handler x"),
         (f"(a INT NOT NULL) {at}", "constraints"),
-        (f"(a INT, PRIMARY KEY (a) ENABLE) {at}", "constraints"),
-        (f"(a INT, b INT PRIMARY KEY DISABLE) {at}", "constraints"),
+        (f"(a INT, PRIMARY KEY (a) ENABLE) {at}", "enforced keys"),
         (f"(a INT) {at} TBLPROPERTIES ('transactional'='true')", "Transactional tables"),
         (f"(a INT) {at} {at}", "already has a LOCATION"), (at, "needs a list of columns"),
         (f"{at} AS SELECT 1", "AS SELECT"), (f"LIKE none {at}", "Table not found none"),

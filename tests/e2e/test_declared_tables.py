@@ -119,7 +119,7 @@ def test_partition_keys_of_these_types(client):
         assert client.value("SELECT count(*) FROM a") == left
 
 
-def test_a_type_widens_and_narrows_only_without_values(client):
+def test_a_type_widens_and_narrows_only_without_loss(client):
     client.script("""CREATE TABLE a (t INT, v STRING, c CHAR(2));
         ALTER TABLE a CHANGE t t TINYINT; ALTER TABLE a CHANGE v v VARCHAR(2);
         INSERT INTO a VALUES (1, 'a bc', 'abc');
@@ -129,8 +129,8 @@ def test_a_type_widens_and_narrows_only_without_values(client):
         ALTER TABLE a ADD COLUMNS (m MAP<CHAR(1),SMALLINT>)""")
     assert columns(client, "a") == "s smallint, v varchar(3), c string, m map<char(1),smallint>"
     assert client.run("SELECT * FROM a") == [(1, "a ", "ab", None)]
-    for change in ("s s TINYINT", "v v VARCHAR(2)", "v v CHAR(3)", "c c VARCHAR(100)"):
-        with fails("may not hold its values"):
+    for change in ("s s TINYINT", "v v VARCHAR(1)", "c c CHAR(1)"):
+        with fails("not hold its value"):
             client.run(f"ALTER TABLE a CHANGE {change}")
     with fails("no longer gives the view's columns"):
         client.run("ALTER MATERIALIZED VIEW kept REBUILD")

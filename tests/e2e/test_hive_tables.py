@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.client import Operation
 from harness.server import Server
 from workloads import fails
 
@@ -141,7 +142,7 @@ def test_a_constraint_that_cannot_hold_is_refused(client, lake):
         ("a INT CHECK (a IN (SELECT 1))", "subqueries"), ("a INT DISABLE", "must follow"),
         ("a INT PRIMARY KEY ENABLE", "enforced keys"), ("a INT NOT NULL VALIDATE", "VALIDATE"),
         ("a INT PRIMARY KEY, PRIMARY KEY (a)", "already has a primary key"),
-        ("a INT, UNIQUE (b)", "no column b"), ("a INT REFERENCES nowhere (a)", "nowhere"),
+        ("a INT, UNIQUE (b)", "no column b"), ("a INT REFERENCES t (b)", "no column b"),
         ("a INT DEFAULT 1 DEFAULT 2", "already has a DEFAULT"),
         ("a INT CONSTRAINT c NOT NULL CONSTRAINT c UNIQUE", "already has a constraint c")]])
     with fails("over plain files"):
@@ -178,8 +179,8 @@ def test_partitions_are_added_emptied_and_dropped(parted):
         ("ADD PARTITION (day='c', k='x')", "not a value"),
         ("ADD PARTITION (day='c', k=2) LOCATION '/a'", "LOCATION is not supported"),
         ("DROP PARTITION (n=1)", "not partitioned by")]])
-    client.run("TRUNCATE TABLE t")
-    assert partitions(client) == ["day=a%2Fb/k=10", "day=c/k=10", NULL_KEY]
+    client.script("TRUNCATE TABLE t; INSERT INTO t PARTITION (day='f', k=1) SELECT 1 WHERE false")
+    assert partitions(client) == ["day=a%2Fb/k=10", "day=c/k=10", NULL_KEY, "day=f/k=1"]
 
 
 def test_partitions_are_picked_and_ordered_by_their_types(parted):
@@ -291,3 +292,50 @@ def test_a_column_is_described(client):
     shown = dict(client.run("DESCRIBE FORMATTED data s"))
     assert (shown["num_nulls"], shown["max_col_len"]) == ("1", "3")
     refuses(client, [("DESCRIBE data z", "no column z"), ("DESCRIBE data s.a", "no member a")])
+
+
+def test_a_decimal_becomes_the_text_that_its_format_gives(client):
+    for name, texts in [("ORC", ["1.5", "100", "0"]), ("TEXTFILE", ["1.50", "100.00", "0.00"])]:
+        client.script(f"CREATE TABLE {name} (d DECIMAL(5,2)) STORED AS {name}; INSERT INTO {name} "
+                      f"VALUES (1.5), (100), (0); ALTER TABLE {name} CHANGE d d STRING")
+        assert client.run(f"SELECT * FROM {name}") == [(text,) for text in texts]
+
+
+def test_jdbc_is_told_of_keys_and_required_columns(client):
+    def ask(call, **names):
+        places = {"schema": 3, "table": 4, "child": 7}
+        fields = {places[key]: name for key, name in names.items()}
+        return Operation(client, client.call(call, {1: client.session, **fields})[2]).rows()
+
+    client.script("""
+        CREATE TABLE p_1 (a INT NOT NULL, b INT DEFAULT 7, CONSTRAINT pk PRIMARY KEY (b, a));
+        CREATE TABLE px1 (a INT PRIMARY KEY, CONSTRAINT fk FOREIGN KEY (a) REFERENCES p_1 (b))""")
+    assert ask("GetPrimaryKeys", schema="d", table="P_1") == [
+        (None, "d", "p_1", "b", 1, "pk"), (None, "d", "p_1", "a", 2, "pk")]
+    assert ask("GetCrossReference", table="p_1") == ask("GetCrossReference", child="px1") == [
+        (None, "d", "p_1", "b", None, "d", "px1", "a", 1, 3, 3, "fk", None, 7)]
+    assert ask("GetCrossReference", table="px1") == []
+    assert [(row[10], row[12], row[17]) for row in ask("GetColumns", table=r"p\_1")] == [
+        (0, None, "NO"), (1, "7", "YES")]
+
+
+def test_a_view_may_name_partition_columns(parted):
+    parted.script("CREATE VIEW v (constraint) PARTITIONED ON (day) AS SELECT n, day FROM t; "
+                  "ALTER VIEW v ADD PARTITION (day='c')")
+    assert parted.run("SELECT `constraint`, day FROM v WHERE `constraint` = 3") == [(3, "c")]
+
+
+def test_partitions_are_changed_by_the_rights_on_their_rows(start_server):
+    server = start_server(admins="admin", authorization="on")
+    admin, bob = server.connect(), server.connect("bob")
+    admin.script("""CREATE TABLE t (n INT) PARTITIONED BY (k INT); CREATE TABLE u LIKE t;
+        INSERT INTO t VALUES (1, 1); INSERT INTO u VALUES (2, 2);
+        GRANT SELECT, INSERT ON t TO USER bob; GRANT SELECT ON u TO USER bob""")
+    bob.run("ALTER TABLE t ADD PARTITION (k=5)")
+    changes = ["DROP PARTITION (k=5)", "COMPACT 'major'", "EXCHANGE PARTITION (k=2) WITH TABLE u",
+               "PARTITION (k=1) RENAME TO PARTITION (k=3)"]
+    refuses(bob, [(f"ALTER TABLE t {change}", "no DELETE privilege") for change in changes])
+    admin.script("GRANT DELETE ON t TO USER bob; GRANT DELETE ON u TO USER bob")
+    for change in changes:
+        bob.run(f"ALTER TABLE t {change}")
+    assert rows(bob) == [(1, 3), (2, 2)]

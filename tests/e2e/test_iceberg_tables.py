@@ -135,8 +135,8 @@ def test_columns_keep_their_values_through_changes(client):
     assert "the key" in text
     refuses(client, [(f"ALTER TABLE t {change}", message) for change, message in [
         ("CHANGE id id INT", r"\bid\b"), ("ADD COLUMNS (ID INT)", r"\bid\b"), ("DROP q", r"\bq\b"),
-        ("SET FILEFORMAT TEXTFILE", "not supported"), ("ADD PARTITION (id=1)", "not supported"),
-        ("RECOVER PARTITIONS", "not supported"), ("UNSET TBLPROPERTIES ('x')", "x is not set"),
+        ("SET LOCATION '/x'", "not supported"), ("ADD PARTITION (id=1)", "Hive's partition keys"),
+        ("UNSET TBLPROPERTIES ('x')", "x is not set"),
         ("SET TBLPROPERTIES ('metadata_location'='/x')", "not supported")]])
     assert definition(client, "t") == text
 

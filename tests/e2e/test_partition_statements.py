@@ -63,7 +63,6 @@ def test_an_added_partition_may_lie_elsewhere_or_nowhere(client, folder):
         ("ADD PARTITION (m='x', k='d')", "'x' is not a value for the partition key m"),
         (f"ADD PARTITION (m=4, k='d') LOCATION '{folder.parent.parent}'", "data_dirs"),
         (f"PARTITION (m=4, k='d') SET LOCATION '{folder}'", "Partition not found"),
-        ("DROP PARTITION (m=1), PARTITION (m=4)", "Partition not found"),
         ("DROP PARTITION (m)", "needs a value"), ("DROP COLUMN m", "is a partition key"),
         ("DROP COLUMN a", "needs a column"),
     ]:

@@ -136,7 +136,7 @@ def test_a_table_is_listed_described_and_dropped_without_its_files(client, creat
         ("a b", "int", "it's"), ("c", "decimal(5,0)", ""), ("d", "varchar(3)", "")]
     client.run("DROP TABLE t")
     assert (folder / "0.parquet").exists()
-    for sql in ("SELECT * FROM t", "DESCRIBE t", "DROP TABLE t"):
+    for sql in ("SELECT * FROM t", "DESCRIBE t", "TRUNCATE TABLE t"):
         with fails("Table not found t") as caught:
             client.run(sql)
         assert caught.value.sqlstate == "42S02"

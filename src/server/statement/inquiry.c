@@ -1,5 +1,7 @@
 #include "server/statement/inquiry.h"
 
+#include "base/text.h"
+
 /* Clients use JDBC's name for a type of table, or that of Hive's metastore. */
 static const struct {
     const char *name;
@@ -38,8 +40,18 @@ Inquiry *inquiry_new(InquiryKind kind, const char *schema, const char *name, con
     return g_steal_pointer(&inquiry);
 }
 
+void inquiry_name_tables(Inquiry *inquiry, const char *const names[NAMED_COUNT])
+{
+    for (size_t i = 0; i < NAMED_COUNT; i++) {
+        g_autofree char *valid = names[i] && *names[i] ? g_utf8_make_valid(names[i], -1) : NULL;
+        inquiry->named[i] = valid ? text_fold(valid) : NULL;
+    }
+}
+
 void inquiry_free(Inquiry *inquiry)
 {
+    for (size_t i = 0; i < NAMED_COUNT; i++)
+        g_free(inquiry->named[i]);
     g_clear_pointer(&inquiry->schema, pattern_free);
     g_clear_pointer(&inquiry->name, pattern_free);
     g_clear_pointer(&inquiry->column, pattern_free);

@@ -24,16 +24,21 @@ enum {
     KIND_ALL = KIND_TABLES | KIND_MATERIALIZED | KIND_VIEW,
 };
 
+/* The calls about keys take names, and not patterns. */
+enum { NAMED_SCHEMA, NAMED_TABLE, NAMED_PARENT_SCHEMA, NAMED_PARENT, NAMED_COUNT };
+
 typedef struct {
     InquiryKind kind;
     Pattern *schema;
     Pattern *name; /* of a table or function */
     Pattern *column;
     unsigned table_kinds;
+    char *named[NAMED_COUNT]; /* folded; NULL for any */
 } Inquiry;
 
 /* A pattern that is NULL matches all, as do an empty `schema` and NULL or empty `table_types`. */
 Inquiry *inquiry_new(InquiryKind kind, const char *schema, const char *name, const char *column,
                      const GPtrArray *table_types, GError **error);
+void inquiry_name_tables(Inquiry *inquiry, const char *const names[NAMED_COUNT]);
 void inquiry_free(Inquiry *inquiry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inquiry, inquiry_free)

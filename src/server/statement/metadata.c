@@ -4,9 +4,11 @@
 #include "catalog/catalog.h"
 #include "server/statement/jdbc_types.h"
 #include "sql/query/function/call.h"
+#include "table/constraint.h"
 
 /* Constants of DatabaseMetaData. */
-enum { NULLABLE = 1, FUNCTION_NO_TABLE = 1 };
+enum { NO_NULLS = 0, NULLABLE = 1, FUNCTION_NO_TABLE = 1 };
+enum { KEY_NO_ACTION = 3, KEY_NOT_DEFERRABLE = 7 };
 enum { SEARCH_NONE = 0, SEARCH_BASIC = 2, SEARCH_WITH_LIKE = 3 };
 #define FIRST_NESTED_TYPE 2000
 
@@ -86,6 +88,18 @@ static void list_tables(Task *task, Store *store)
                          inquiry_of(task)->table_kinds & table_types[i].kinds, add_table);
 }
 
+/* The enabled one of that kind on the column. Its name is NULL if there is none. */
+static Constraint find_constraint(const Table *table, const char *column, ConstraintKind kind)
+{
+    for (guint i = 0; i < constraint_count(table); i++) {
+        pace_point();
+        Constraint constraint = constraint_at(table, i);
+        if (constraint.kind == kind && constraint.enabled && g_str_equal(constraint.column, column))
+            return constraint;
+    }
+    return (Constraint){0};
+}
+
 static void add_columns(Task *task, const Table *table)
 {
     for (guint i = 0; i < table->columns->len; i++) {
@@ -95,9 +109,12 @@ static void add_columns(Task *task, const Table *table)
         JdbcType type = jdbc_type_of(column->type);
         g_autofree char *nested =
             datatype_is_nested(column->type) ? datatype_format(column->type) : NULL;
-        task_add_row(task, "-tttitI-IIit----it----t", table->database, table->name, column->name,
+        bool is_required = find_constraint(table, column->name, CONSTRAINT_NOT_NULL).name != NULL;
+        task_add_row(task, "-tttitI-IIitt---it----t", table->database, table->name, column->name,
                      type.code, nested ? nested : type.name, type.precision, type.scale, type.radix,
-                     NULLABLE, column->comment, (int)i + 1, "YES", "NO");
+                     is_required ? NO_NULLS : NULLABLE, column->comment,
+                     find_constraint(table, column->name, CONSTRAINT_DEFAULT).text, (int)i + 1,
+                     is_required ? "NO" : "YES", "NO");
     }
 }
 
@@ -132,7 +149,47 @@ static void list_functions(Task *task, Store *store G_GNUC_UNUSED)
     }
 }
 
-/* There are no catalogs and no keys, so those answers have only columns. */
+static bool is_named(const Task *task, guint which, const char *name)
+{
+    const char *named = inquiry_of(task)->named[which];
+    return !named || g_str_equal(named, name);
+}
+
+static void add_key(Task *task, const Table *table, const Constraint *key)
+{
+    for (guint i = 0; i < json_array_size(key->columns); i++) {
+        const char *column = json_string_value(json_array_get(key->columns, i));
+        if (key->kind == CONSTRAINT_PRIMARY_KEY)
+            task_add_row(task, "-tttit", table->database, table->name, column, (int)i + 1,
+                         key->name);
+        else if (is_named(task, NAMED_PARENT_SCHEMA, key->parent_database) &&
+                 is_named(task, NAMED_PARENT, key->parent_table))
+            task_add_row(task, "-ttt-tttiiit-i", key->parent_database, key->parent_table,
+                         json_string_value(json_array_get(key->parent_columns, i)), table->database,
+                         table->name, column, (int)i + 1, KEY_NO_ACTION, KEY_NO_ACTION, key->name,
+                         KEY_NOT_DEFERRABLE);
+    }
+}
+
+static void add_keys(Task *task, const Table *table)
+{
+    ConstraintKind kind = inquiry_of(task)->kind == INQUIRY_PRIMARY_KEYS ? CONSTRAINT_PRIMARY_KEY
+                                                                         : CONSTRAINT_FOREIGN_KEY;
+    if (!is_named(task, NAMED_SCHEMA, table->database) || !is_named(task, NAMED_TABLE, table->name))
+        return;
+    for (guint i = 0; i < constraint_count(table); i++) {
+        Constraint constraint = constraint_at(table, i);
+        if (constraint.kind == kind)
+            add_key(task, table, &constraint);
+    }
+}
+
+static void list_keys(Task *task, Store *store)
+{
+    visit_tables(task, store, PRIVILEGE_SELECT, KIND_TABLES, add_keys);
+}
+
+/* There are no catalogs, so that answer has only columns. */
 static const struct {
     void (*list)(Task *task, Store *store);
     const char *layout;
@@ -162,9 +219,9 @@ static const struct {
     [INQUIRY_FUNCTIONS] = {list_functions,
                            "FUNCTION_CAT string,FUNCTION_SCHEM string,FUNCTION_NAME string,"
                            "REMARKS string,FUNCTION_TYPE int,SPECIFIC_NAME string"},
-    [INQUIRY_PRIMARY_KEYS] = {NULL, "TABLE_CAT string,TABLE_SCHEM string,TABLE_NAME string,"
-                                    "COLUMN_NAME string,KEY_SEQ int,PK_NAME string"},
-    [INQUIRY_CROSS_REFERENCE] = {NULL,
+    [INQUIRY_PRIMARY_KEYS] = {list_keys, "TABLE_CAT string,TABLE_SCHEM string,TABLE_NAME string,"
+                                         "COLUMN_NAME string,KEY_SEQ int,PK_NAME string"},
+    [INQUIRY_CROSS_REFERENCE] = {list_keys,
                                  "PKTABLE_CAT string,PKTABLE_SCHEM string,PKTABLE_NAME string,"
                                  "PKCOLUMN_NAME string,FKTABLE_CAT string,FKTABLE_SCHEM string,"
                                  "FKTABLE_NAME string,FKCOLUMN_NAME string,KEY_SEQ int,"

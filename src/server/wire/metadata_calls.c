@@ -18,6 +18,8 @@ typedef struct {
     const char *name;
     const char *column;
     const GPtrArray *table_types;
+    const char *parent_schema;
+    const char *parent_name;
 } Question;
 
 /* The product is a Question at first, and then its Inquiry. */
@@ -26,6 +28,10 @@ static void make_inquiry(Call *call)
     g_autofree Question *question = call->product;
     call->product = inquiry_new(question->kind, question->schema, question->name, question->column,
                                 question->table_types, &call->error);
+    if (call->product)
+        inquiry_name_tables(call->product,
+                            (const char *[]){question->schema, question->name,
+                                             question->parent_schema, question->parent_name});
     call->free_product = (GDestroyNotify)inquiry_free;
 }
 
@@ -79,8 +85,12 @@ static bool ask_plainly(Call *call, InquiryKind kind)
 static bool ask_by_name(Call *call, InquiryKind kind)
 {
     const HsNamesRequest *request = call->request;
-    return ask(call, (Question){kind, request->session, request->schema, request->name,
-                                request->column, NULL});
+    return ask(call, (Question){.kind = kind,
+                                .session = request->session,
+                                .schema = request->schema,
+                                .name = request->name,
+                                .column = request->column,
+                                .table_types = NULL});
 }
 
 bool call_get_catalogs(Call *call)
@@ -101,8 +111,12 @@ bool call_get_table_types(Call *call)
 bool call_get_tables(Call *call)
 {
     const HsTablesRequest *request = call->request;
-    return ask(call, (Question){INQUIRY_TABLES, request->session, request->schema, request->name,
-                                NULL, request->table_types});
+    return ask(call, (Question){.kind = INQUIRY_TABLES,
+                                .session = request->session,
+                                .schema = request->schema,
+                                .name = request->name,
+                                .column = NULL,
+                                .table_types = request->table_types});
 }
 
 bool call_get_columns(Call *call)
@@ -122,10 +136,16 @@ bool call_get_functions(Call *call)
 
 bool call_get_primary_keys(Call *call)
 {
-    return ask_plainly(call, INQUIRY_PRIMARY_KEYS);
+    return ask_by_name(call, INQUIRY_PRIMARY_KEYS);
 }
 
 bool call_get_cross_reference(Call *call)
 {
-    return ask_plainly(call, INQUIRY_CROSS_REFERENCE);
+    const HsCrossReferenceRequest *request = call->request;
+    return ask(call, (Question){.kind = INQUIRY_CROSS_REFERENCE,
+                                .session = request->session,
+                                .schema = request->schema,
+                                .name = request->name,
+                                .parent_schema = request->parent_schema,
+                                .parent_name = request->parent_name});
 }

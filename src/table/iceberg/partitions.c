@@ -275,3 +275,19 @@ void iceberg_partitions_forget(IcebergMetadata *metadata, const GPtrArray *files
 {
     change_kept(metadata, files, false);
 }
+
+void iceberg_partitions_keep_named(IcebergMetadata *metadata, const Zone *zone,
+                                   const json_t *values)
+{
+    const IcebergSpec *spec = metadata->spec;
+    if (!keeps_partitions(metadata) || json_object_size(values) != spec->count)
+        return;
+    g_autofree const char **texts = g_new(const char *, spec->count);
+    for (guint i = 0; i < spec->count; i++)
+        texts[i] = json_text_of(values, spec->fields[i].name);
+    g_autoptr(GPtrArray) files = iceberg_files_new();
+    IcebergFile *file = stand_in(metadata, zone, texts, NULL);
+    if (file)
+        g_ptr_array_add(files, file);
+    iceberg_partitions_keep(metadata, files);
+}

@@ -29,6 +29,10 @@ json_t *iceberg_partitions_names(const IcebergMetadata *metadata, const GPtrArra
 /* The paths of those that are no stand-ins, as a new array. */
 json_t *iceberg_partitions_paths(const GPtrArray *files);
 
+/* Keeps the one with these values, an object by column, if they are those of Hive's keys. */
+void iceberg_partitions_keep_named(IcebergMetadata *metadata, const Zone *zone,
+                                   const json_t *values);
+
 /* The partitions of these files stay when they have none, or no longer do. */
 void iceberg_partitions_keep(IcebergMetadata *metadata, const GPtrArray *files);
 void iceberg_partitions_forget(IcebergMetadata *metadata, const GPtrArray *files);

@@ -39,13 +39,14 @@ static bool check_parent(Task *task, Store *store, const Constraint *key, GError
                   g_str_equal(key->parent_table, task->statement->name);
     g_autoptr(Table) parent = is_own ? NULL
                                      : catalog_open(store, task->viewer, PRIVILEGE_SELECT, database,
-                                                    key->parent_table, error);
+                                                    key->parent_table, NULL);
     if (!is_own && !parent)
-        return false;
+        task_notice(task, "%s.%s, which a foreign key references, was not found", database,
+                    key->parent_table);
     g_autoptr(GPtrArray) names = declaration_texts(key->parent_columns);
     for (guint i = 0; i < names->len; i++)
         if (is_own ? !find_column(task, names->pdata[i])
-                   : table_find_column(parent, names->pdata[i]) < 0)
+                   : parent && table_find_column(parent, names->pdata[i]) < 0)
             return error_set(error, ERR_NOT_FOUND, "%s.%s has no column %s", database,
                              key->parent_table, (char *)names->pdata[i]);
     return names->len == json_array_size(key->columns) ||

@@ -230,10 +230,10 @@ static bool describe_unless_files_count(Task *task, Store *store, GError **error
     }
     if (table_is_materialized(task->table) && !lists_only_columns(task))
         materialized_look_up(task, store);
-    task->settled =
-        !findings_of(task)->sources &&
-        (!task->table->location || (!task->table->metadata_location && !task->statement->detailed &&
-                                    !task->statement->partitions->len));
+    task->settled = !findings_of(task)->sources &&
+                    (!task->table->location ||
+                     (!declaration_has_format(task->table) && !task->statement->detailed &&
+                      !task->statement->partitions->len));
     if (task->settled)
         describe(task);
     return true;
@@ -271,7 +271,7 @@ static bool describe_with_files(Task *task, Store *store, GError **error)
 {
     const IcebergMetadata *metadata = findings_of(task)->metadata;
     inventory_count_rows(task, store, error);
-    if (metadata && !table_is_materialized(task->table))
+    if (metadata && declaration_has_format(task->table))
         task->table->partition_keys = contents_count_keys(metadata);
     describe(task);
     return true;

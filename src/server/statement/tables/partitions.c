@@ -95,6 +95,24 @@ static bool is_iceberg(const Task *task)
     return task->table->format == FORMAT_ICEBERG;
 }
 
+static bool peek(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+{
+    if (task->viewer->guarded)
+        task->table = catalog_open(store, task->viewer, PRIVILEGE_ALL, task->database,
+                                   task->statement->name, NULL);
+    return true;
+}
+
+/* The partitions of plain files are paths, which no grant covers. */
+static bool check_user(Task *task, GError **error)
+{
+    bool has_grants = task->table && is_iceberg(task);
+    g_clear_pointer(&task->table, table_free);
+    return has_grants || subject_require_admin(task, error);
+}
+
+static const Stage guard[] = {{.reads_catalog = peek}, {.on_loop = check_user}, {0}};
+
 static bool find_to_change(Task *task, Store *store, GError **error)
 {
     Privileges wanted =
@@ -106,14 +124,12 @@ static bool find_to_change(Task *task, Store *store, GError **error)
 
 static const Stage *addition(const Task *task)
 {
-    static const Stage in_folders[] = {{.on_loop = subject_require_admin},
-                                       {.on_thread = place_new},
-                                       {.in_catalog = record_new},
-                                       {0}};
+    static const Stage in_folders[] = {{.on_thread = place_new}, {.in_catalog = record_new}, {0}};
     return is_iceberg(task) ? partitions_iceberg_add : in_folders;
 }
 
-const Stage partitions_add[] = {{.reads_catalog = find_to_change}, {.choose = addition}, {0}};
+const Stage partitions_add[] = {
+    {.include = guard}, {.reads_catalog = find_to_change}, {.choose = addition}, {0}};
 
 /* As in Hive, the files of an external table stay where they are. */
 static bool place_renamed(Task *task, GError **error)
@@ -149,14 +165,13 @@ static bool record_renamed(Task *task, Store *store, GError **error)
 
 static const Stage *renaming(const Task *task)
 {
-    static const Stage in_folders[] = {{.on_loop = subject_require_admin},
-                                       {.on_thread = place_renamed},
-                                       {.in_catalog = record_renamed},
-                                       {0}};
+    static const Stage in_folders[] = {
+        {.on_thread = place_renamed}, {.in_catalog = record_renamed}, {0}};
     return is_iceberg(task) ? relocate_within : in_folders;
 }
 
-const Stage partitions_rename[] = {{.reads_catalog = find_to_change}, {.choose = renaming}, {0}};
+const Stage partitions_rename[] = {
+    {.include = guard}, {.reads_catalog = find_to_change}, {.choose = renaming}, {0}};
 
 static bool find_to_exchange(Task *task, Store *store, GError **error)
 {
@@ -255,22 +270,16 @@ static bool unmark_purged(Task *task, Store *store, GError **error G_GNUC_UNUSED
 static const Stage *removal(const Task *task)
 {
     static const Stage in_folders[] = {
-        {.on_loop = subject_require_admin},
-        {.on_thread = find_doomed},
-        {.in_catalog = mark_dropped},
-        {.reads_catalog = purge_note_tables},
-        {.on_thread = purge_dropped},
-        {.in_catalog = unmark_purged},
-        {0},
+        {.on_thread = find_doomed},           {.in_catalog = mark_dropped},
+        {.reads_catalog = purge_note_tables}, {.on_thread = purge_dropped},
+        {.in_catalog = unmark_purged},        {0},
     };
     return is_iceberg(task) ? partitions_iceberg_drop : in_folders;
 }
 
-const Stage partitions_drop[] = {{.on_loop = subject_note_leniency},
-                                 {.reads_catalog = find_to_change},
-                                 {.on_thread = check_values},
-                                 {.choose = removal},
-                                 {0}};
+const Stage partitions_drop[] = {
+    {.on_loop = subject_note_leniency}, {.include = guard},  {.reads_catalog = find_to_change},
+    {.on_thread = check_values},        {.choose = removal}, {0}};
 
 static void report(Task *task, bool repaired, const char *fault, const char *repair,
                    const char *name)
@@ -373,8 +382,8 @@ static bool find_to_repair(Task *task, Store *store, GError **error)
 }
 
 const Stage partitions_repair[] = {
+    {.include = guard},
     {.reads_catalog = find_to_repair},
-    {.on_loop = subject_require_admin},
     {.choose = comparison},
     {.in_catalog = forget_exceptions},
     {0},

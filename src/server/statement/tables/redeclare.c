@@ -11,8 +11,7 @@ bool redeclare_applies(const Task *task)
 {
     const Statement *statement = task->statement;
     if (statement->alteration == ALTER_FORMAT || statement->alteration == ALTER_SERDE_PROPERTIES)
-        return json_object_get(task->table->declaration, DECLARED_SERDE) &&
-               statement->draft->format != FORMAT_ICEBERG;
+        return declaration_has_format(task->table) && statement->draft->format != FORMAT_ICEBERG;
     return statement->alteration >= ALTER_ADD_CONSTRAINT && statement->alteration <= ALTER_LAYOUT;
 }
 

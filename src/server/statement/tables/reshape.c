@@ -85,7 +85,8 @@ static bool is_converted(const Task *task, guint place)
         return false;
     DataType from = column_at(task->table, origin)->type;
     DataType to = column_at(findings_of(task)->target, (int)place)->type;
-    return !widens(from, to) && can_convert(from, to) &&
+    bool is_empty = !findings_of(task)->metadata->current;
+    return !widens(from, to) && (is_empty || can_convert(from, to)) &&
            (findings_of(task)->allows_any_type || reshape_is_compatible(from, to));
 }
 
@@ -255,6 +256,19 @@ static char *old_value(const Task *task, guint place)
     return g_string_free(name, FALSE);
 }
 
+/* Hive's text files hold a DECIMAL with all its places, and the others give it without end zeros.
+ */
+static char *new_value(const Task *task, guint place)
+{
+    g_autofree char *value = old_value(task, place);
+    DataType from = column_at(task->table, origin_of(task, place))->type;
+    DataType to = column_at(findings_of(task)->target, (int)place)->type;
+    bool trims = from.kind == TYPE_DECIMAL && from.scale && datatype_is_text(to) &&
+                 !declaration_serde(task->table)->is_text;
+    return trims ? g_strdup_printf("regexp_replace(CAST(%s AS STRING), '[.]?0*$', '')", value)
+                 : g_steal_pointer(&value);
+}
+
 /* A number that becomes a FLOAT or a DOUBLE is rounded, which is what those types are for. */
 static char *kept_condition(const char *value, DataType from, DataType to)
 {
@@ -282,12 +296,12 @@ static bool write_test(Task *task, GError **error G_GNUC_UNUSED)
     for (guint i = 0; i < findings->origins->len; i++) {
         if (!is_converted(task, i))
             continue;
-        g_autofree char *value = old_value(task, i);
+        g_autofree char *value = new_value(task, i);
         g_autofree char *kept =
             kept_condition(value, column_at(task->table, origin_of(task, i))->type,
                            column_at(findings->target, (int)i)->type);
         g_string_append_printf(sql,
-                               " WHEN %s IS NOT NULL AND NOT coalesce(%s, false) "
+                               " WHEN CAST(%s AS STRING) <> '' AND NOT coalesce(%s, false) "
                                "THEN concat('%u ', substr(CAST(%s AS STRING), 1, 60))",
                                value, kept, i, value);
     }
@@ -324,8 +338,9 @@ static bool write_conversion(Task *task, GError **error G_GNUC_UNUSED)
     Findings *findings = findings_of(task);
     GString *sql = g_string_new(NULL);
     for (guint i = 0; i < findings->origins->len; i++) {
-        g_autofree char *value =
-            origin_of(task, i) == NO_ORIGIN ? g_strdup("NULL") : old_value(task, i);
+        g_autofree char *value = origin_of(task, i) == NO_ORIGIN ? g_strdup("NULL")
+                                 : is_converted(task, i)         ? new_value(task, i)
+                                                                 : old_value(task, i);
         g_autofree char *converted =
             is_converted(task, i) ? cast(value, column_at(findings->target, (int)i)->type) : NULL;
         g_string_append_printf(sql, "%s%s", i ? ", " : "SELECT ", converted ? converted : value);

@@ -12,7 +12,6 @@
 static bool find_table(Task *task, Store *store, GError **error)
 {
     return subject_find_for(task, store, PRIVILEGE_ALTER, error) &&
-           subject_check_kind(task->table, false, error) &&
            (!task->statement->materialized || subject_check_materialized(task->table, true, error));
 }
 
@@ -20,7 +19,7 @@ static bool check_partition(Task *task, GError **error)
 {
     if (!task->statement->partitions->len)
         return true;
-    return inventory_take(task, error) &&
+    return subject_check_kind(task->table, false, error) && inventory_take(task, error) &&
            (findings_of(task)->holdings->len || subject_no_such_partition(task->table, error));
 }
 

@@ -8,7 +8,9 @@
 #include "server/statement/tables/delivering.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/loaded.h"
+#include "table/declaration.h"
 #include "table/iceberg/evolve.h"
+#include "table/iceberg/partitions.h"
 
 struct Writing {
     WriteOrder order;
@@ -65,6 +67,13 @@ static bool changes_nothing(const Task *task)
            files->replaces != ICEBERG_REPLACES_ALL;
 }
 
+/* As in Hive, a partition that the statement names is there afterwards, with or without rows. */
+static bool leaves_empty_partition(const Task *task)
+{
+    return task->analysis->write->static_partition && !task->reply->change.files.added->len &&
+           declaration_has_format(task->table);
+}
+
 static bool adds_deletes(const Task *task)
 {
     return task->analysis->write->kind == WRITE_ROWS;
@@ -78,6 +87,9 @@ static bool check_row_modes(const Task *task, GError **error)
 
 bool writing_apply(Task *task, GError **error)
 {
+    if (leaves_empty_partition(task))
+        iceberg_partitions_keep_named(task->commit->metadata, task->zone,
+                                      task->analysis->write->static_partition);
     if (changes_nothing(task))
         return true;
     const TableChange *change = &task->reply->change;
@@ -220,7 +232,7 @@ static const Stage *commit_if_changed(const Task *task)
     static const Stage plain[] = {{.include = loaded_check}, {.include = delivering_write}, {0}};
     if (task->table->format != FORMAT_ICEBERG)
         return plain;
-    return changes_nothing(task) ? loaded_check : stages;
+    return changes_nothing(task) && !leaves_empty_partition(task) ? loaded_check : stages;
 }
 
 const Stage writing_statement[] = {
