@@ -25,6 +25,8 @@ AGREES = "agree"
 EXPLAINED = "differ for a stated reason"
 UNEXPLAINED = "differ with no reason"
 STALE = "agree, but state a reason"
+# The subjects whose syntax or answers Spark does not share.
+UNASKED = ("impala", "phrases")
 
 
 @contextmanager
@@ -82,7 +84,7 @@ def main() -> None:
     verdicts: Counter[str] = Counter()
     with spark() as client:
         for path in cases.FILES:
-            if path.stem in options.subjects or not (options.subjects or path.stem == "impala"):
+            if path.stem in options.subjects or not (options.subjects or path.stem in UNASKED):
                 listed = cases.read(path)
                 verdicts.update(judge(case, client, options.record) for case in listed)
                 if options.record:
