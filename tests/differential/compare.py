@@ -60,6 +60,8 @@ def column_types(header: str) -> list[str]:
 
 def judge(case: Case, client: Client, record: bool) -> str:
     sql = case.statements()[0]
+    if sql.startswith(("SET hive.", "SET penstock.")):  # Spark would only echo it
+        return EXPLAINED
     answer = case.ask(client, sql)
     if record and not case.answer and not sql.startswith(("CREATE", "DROP")):
         case.answer = ["ERROR"] if is_error(answer) else answer
