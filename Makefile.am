@@ -65,6 +65,7 @@ libpenstock_a_SOURCES = \
 	src/hs2/slice.c src/hs2/slice.h \
 	src/hs2/wire.h \
 	src/sql/access.c src/sql/access.h \
+	src/sql/constraint_clause.c src/sql/constraint_clause.h \
 	src/sql/definition.c src/sql/definition.h \
 	src/sql/explain.c src/sql/explain.h \
 	src/sql/iceberg.c src/sql/iceberg.h \
