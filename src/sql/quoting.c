@@ -18,6 +18,13 @@ static void append_token(GString *text, Token token)
         g_string_insert_c(text, (gssize)text->len - 1, '\\');
 }
 
+/* The lexer sees 'it''s' as two strings, which Hive would join without the quote. */
+static bool doubles_quote(Token previous, Token token)
+{
+    return previous.kind == TOKEN_STRING && *previous.text == '\'' && token.kind == TOKEN_STRING &&
+           *token.text == '\'' && token.text == previous.text + previous.length;
+}
+
 char *quoting_respell(const char *statement)
 {
     g_autoptr(Lexer) lexer = lexer_new_standard(statement);
@@ -27,7 +34,10 @@ char *quoting_respell(const char *statement)
         return g_strdup(statement);
     GString *text = g_string_new(NULL);
     const char *done = statement;
-    for (; token.kind != TOKEN_END; token = lexer_next(lexer)) {
+    for (Token previous = {.kind = TOKEN_END}; token.kind != TOKEN_END;
+         previous = token, token = lexer_next(lexer)) {
+        if (doubles_quote(previous, token))
+            text->str[text->len - 1] = '\\';
         append_token(g_string_append_len(text, done, token.text - done), token);
         done = token.text + token.length;
     }

@@ -145,3 +145,4 @@ def test_spark_reads_with_quoted_names(client):
     assert records(client, r"""SELECT "who","site" FROM visits WHERE ("who" IS NOT NULL)
         AND ("who" LIKE 'a\_%' ESCAPE '\\') AND ("seen" < '2025-01-01 00:00:00.0')""") == [
         {"who": "a_n", "site": "north"}]
+    assert client.run("SELECT 'O''Neil', '''', '', 'a' 'b'") == [("O'Neil", "'", "", "ab")]
