@@ -15,6 +15,7 @@ static const struct {
     {UTF8_SETTING, "true", offsetof(Manner, utf8_mode)},
     {UNIX_ZONE_SETTING, "true", offsetof(Manner, local_unix_time)},
     {INTEGER_SECONDS_SETTING, "true", offsetof(Manner, integer_seconds)},
+    {NULLS_LAST_SETTING, "false", offsetof(Manner, low_nulls)},
     {MASKING_SETTING, "sha512", offsetof(Manner, long_mask_hashes)},
 };
 

@@ -11,6 +11,7 @@
 #define UTF8_SETTING "utf8_mode"
 #define UNIX_ZONE_SETTING "use_local_tz_for_unix_timestamp_conversions"
 #define INTEGER_SECONDS_SETTING "hive.int.timestamp.conversion.in.seconds"
+#define NULLS_LAST_SETTING "hive.default.nulls.last"
 #define MASKING_SETTING "hive.masking.algo"
 
 typedef enum { DIALECT_HIVE, DIALECT_IMPALA, DIALECT_COUNT } SqlDialect;
@@ -24,6 +25,7 @@ typedef struct {
     bool local_unix_time;   /* Impala's seconds since 1970 meet the session's zone, and not UTC */
     bool integer_seconds;   /* an integer that becomes a TIMESTAMP is not milliseconds */
     bool long_mask_hashes;  /* mask_hash is SHA-512, and not SHA-256 */
+    bool low_nulls; /* in Hive's dialect NULL sorts as the smallest value, as before Hive 3.1 */
 } Manner;
 
 /* Whether a setting has that value, which is a word in lower case. */

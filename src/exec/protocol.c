@@ -73,6 +73,7 @@ LAYOUT(Manner, NULL,
     PLAIN(Manner, utf8_mode),
     PLAIN(Manner, local_unix_time),
     PLAIN(Manner, integer_seconds),
+    PLAIN(Manner, low_nulls),
     PLAIN(Manner, long_mask_hashes));
 
 LAYOUT(Viewer, NULL,

@@ -160,6 +160,16 @@ def test_mem_limit_cannot_raise_that_of_the_pool(serve):
         start_with(server.connect_as_impala("small"), MANY_GROUPS, MEM_LIMIT="4g").wait()
 
 
+def test_a_pool_is_asked_for_by_impalas_name(serve):
+    server, admin = serve(impala_port=0)
+    activate(admin, "p", etl=pool(0.5, 1), bi=pool(0.5, 1))
+    client = server.connect_as_impala("etl")
+    (query := start_with(client, SMALL, REQUEST_POOL="root.etl")).wait()
+    assert b"Request Pool: etl\n" in ask_about(query, "GetRuntimeProfile")
+    with fails("no mapping gives user etl the requested pool root.bi"):
+        start_with(client, SMALL, REQUEST_POOL="root.bi").wait()
+
+
 def test_an_idle_query_and_an_idle_session_time_out(serve):
     server, admin = serve(impala_port=0, unmanaged_parallelism=1, **NO_SPOOL)
     client, sleeper = server.connect_as_impala(), server.connect_as_impala("sleeper")

@@ -41,7 +41,8 @@ def test_a_table_is_described(impala):
         {"name": "id", "type": "bigint", "comment": ""},
         {"name": "buyer", "type": "string", "comment": ""}]
     names = [row["name"] for row in records(impala, "describe extended shop.orders")]
-    assert names[:3] == ["# col_name", "", "id"]
+    assert names[:10] == ["# col_name", "", "id", "", "# Partition Information", "# col_name", "",
+                          "buyer", "", "# Detailed Table Information"]
     of_view = impala.run("DESCRIBE FORMATTED seen")
     assert ("Table Type:", "VIRTUAL_VIEW", None) in of_view
     assert ("# Storage Information", None, None) in of_view
@@ -59,6 +60,7 @@ def test_other_questions_have_impalas_columns(impala):
 def test_partitions_start_with_their_keys(impala):
     rows = records(impala, "SHOW PARTITIONS `shop`.`orders`")
     assert list(rows[0])[:5] == ["buyer", "#Rows", "#Files", "Size", "Bytes Cached"]
+    assert {row["buyer"]: row["#Rows"] for row in rows} == {"a/b": 2, None: 1, "Total": 3}
     assert records(impala, "SHOW TABLE STATS orders") == rows
     impala.run("CREATE TEMPORARY TABLE whole (a INT)")
     with fails("Table is not partitioned"):
@@ -73,3 +75,20 @@ def test_grants_are_shown(impala):
     assert grant["privilege"] == "select"
     assert impala.run("show grant user current_user on table shop.orders") == []
     assert impala.run("show grant user `ann` on server") == []
+
+
+def test_a_seed_is_loaded_and_a_model_is_swapped_in(impala):
+    impala.script("""create table shop.seed (id integer, amount real, placed timestamp);
+        insert into shop.seed values
+            (cast(1 as integer), cast(2.5 as real), cast('2024-01-02 03:04:05' as timestamp));
+        create table shop.model__dbt_tmp partitioned by (id) sort by (amount) comment 'A model'
+            stored as parquet uncached as select amount, id from shop.seed;
+        drop table if exists shop.model; drop view if exists shop.model;
+        alter table shop.model__dbt_tmp rename to shop.model;
+        insert overwrite shop.model partition(id) (select amount * 2, id from shop.seed);
+        comment on column shop.model.amount is 'In euros'""")
+    assert impala.run("DESCRIBE model")[0] == ("amount", "double", "In euros")
+    assert impala.run("SELECT * FROM model") == [(5.0, 1)]
+    key = "hex(fnv_hash(concat(coalesce(cast(id as varchar ), ''), '|')))"
+    assert int(impala.value(f"select {key} from seed"), 16) == (
+        (0x811C9DC5 ^ ord("1")) * 0x100000001B3 % 2**64 ^ ord("|")) * 0x100000001B3 % 2**64

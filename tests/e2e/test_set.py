@@ -74,6 +74,19 @@ def test_settings_are_listed_and_reset(admin, all_of_them):
     assert admin.run("SET ALL") == [("hivevar:x=y",)]
 
 
+def test_null_can_sort_as_the_smallest_value(admin):
+    rows = "(VALUES (1), (NULL), (2)) t (n)"
+    admin.script(f"CREATE VIEW least AS SELECT n FROM {rows} ORDER BY n LIMIT 1;"
+                 "SET hive.default.nulls.last=false")
+    for order, expected in [("", [None, 1, 2]), ("DESC", [2, 1, None]),
+                            ("NULLS LAST", [1, 2, None]), ("DESC NULLS FIRST", [None, 2, 1])]:
+        select = f"SELECT n, rank() OVER (ORDER BY n {order}) FROM {rows} ORDER BY n {order}"
+        assert admin.run(select) == list(zip(expected, [1, 2, 3]))
+    assert admin.value("SELECT n FROM least") == 1
+    admin.run("SET penstock.dialect=impala")
+    assert admin.value(f"SELECT n FROM {rows} ORDER BY n LIMIT 1") == 1
+
+
 def test_tuning_gets_a_notice(admin):
     for name, value in [("tez.queue.name", "etl"), ("num_nodes", 1),
                         ("hive.mapred.mode", "NONSTRICT")]:
@@ -82,7 +95,7 @@ def test_tuning_gets_a_notice(admin):
 
 def test_a_limit_or_another_answer_is_refused_wherever_it_is_asked_for(admin):
     for name, value in [("BUFFER_POOL_LIMIT", "1g"), ("DECIMAL_V2", "true"), ("utf8_mode", "false"),
-                        ("hive.default.nulls.last", "false"), ("hive.mapred.mode", "strict"),
+                        ("hive.compat", "latest"), ("hive.mapred.mode", "strict"),
                         ("THREAD_RESERVATION_LIMIT", "9"), ("impala.doas.user", "bob"),
                         ("hive.server2.proxy.user", "bob")]:
         asked = thrift.text_map({name: value})

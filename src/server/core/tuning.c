@@ -144,6 +144,8 @@ static const HonouredSetting honoured[] = {
     {SCAN_LIMIT_SETTING, check_bytes, NULL},
     {IGNORE_MISSING_SETTING, NULL, FLAGS},
     {SUBSTITUTE_SETTING, NULL, FLAGS},
+    {NULLS_LAST_SETTING, NULL, "true|false"},
+    {UTF8_SETTING, NULL, FLAGS},
     {ZONE_SETTING, clock_check, NULL},
     {UNIX_ZONE_SETTING, NULL, FLAGS},
     {PROGRESS_SETTING, NULL, FLAGS},
@@ -235,7 +237,7 @@ const char *tuning_near_miss(const char *name)
 /* Hive's and Hadoop's all have a dot. */
 static void add_option(GPtrArray *options, const char *name)
 {
-    if (!strchr(name, '.'))
+    if (!strchr(name, '.') && !g_ptr_array_find_with_equal_func(options, name, g_str_equal, NULL))
         g_ptr_array_add(options, (char *)name);
 }
 
@@ -265,13 +267,12 @@ static const FixedSetting *find_fixed_for(const char *name, bool in_impala)
 
 char *tuning_default(const char *name)
 {
-    const HonouredSetting *setting = find_honoured(name);
-    if (setting)
-        return g_strdup(setting->choices                           ? ""
-                        : g_str_equal(name, SCRATCH_LIMIT_SETTING) ? "-1"
-                                                                   : "0");
     const FixedSetting *fixed = find_fixed_for(name, true);
-    return fixed ? g_strndup(fixed->values, strcspn(fixed->values, "|")) : g_strdup("");
+    if (fixed)
+        return g_strndup(fixed->values, strcspn(fixed->values, "|"));
+    const HonouredSetting *setting = find_honoured(name);
+    bool is_limit = setting && setting->check;
+    return g_strdup(g_str_equal(name, SCRATCH_LIMIT_SETTING) ? "-1" : is_limit ? "0" : "");
 }
 
 static bool refuse(const char *name, const char *value, GError **error)
@@ -326,8 +327,7 @@ bool tuning_check(const char *name, const char *value, const char *dialect, GErr
         refuse(name, value, error);
         return error_hint(error, "Leave out " JAVA_ZONE ", and use SET TIME ZONE.");
     }
-    const FixedSetting *fixed =
-        tuning == TUNING_HONOURED ? NULL : find_fixed_for(name, tuning_is(dialect, "impala"));
+    const FixedSetting *fixed = find_fixed_for(name, tuning_is(dialect, "impala"));
     if (fixed)
         return check_fixed(fixed, name, value, error);
     if (check_form(name, value, error))

@@ -59,11 +59,10 @@ const FixedSetting tuning_fixed[] = {
     /* What a query means. From level 0.13, Hive divides integers as decimals. It has no 0.14. */
     {"hive.compat", "0.12|0.14", NULL},
     {"decimal_v2", "", "It is true with SET " DIALECT_SETTING "=impala."},
-    {"utf8_mode", ON, NULL},
+    {UTF8_SETTING, ON, NULL},
     {"allow_unsafe_casts", OFF, NULL},
     {"values_stmt_avoid_lossy_char_padding", OFF, NULL},
     {"fallback_db_for_functions", "", NULL},
-    {"hive.default.nulls.last", ON, NULL},
     {"hive.*by.position.alias", ON, NULL},
     {"hive.outerjoin.supports.filters", ON, NULL},
     {"hive.typecheck.on.insert", ON, NULL},

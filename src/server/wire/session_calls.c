@@ -5,6 +5,7 @@
 #include "config.h"
 #include "server/core/audit.h"
 #include "server/core/defaults.h"
+#include "server/core/manner.h"
 #include "server/wire/login.h"
 
 /* Hive's answer for the names of columns, databases and tables. */
@@ -60,11 +61,12 @@ static void record_login(const Client *client, const Session *session)
 }
 
 /* Hive 4's JDBC driver does not connect without the first, and the second is nullsAreSortedHigh. */
-static void describe_server(HsOpenSessionReply *reply)
+static void describe_server(HsOpenSessionReply *reply, const Session *session)
 {
-    static const char *const settings[][2] = {
+    bool low_nulls = session && manner_of(session->variables).low_nulls;
+    const char *const settings[][2] = {
         {"hive.server2.thrift.resultset.default.fetch.size", G_STRINGIFY(WIRE_DEFAULT_FETCH_ROWS)},
-        {"hive.default.nulls.last", "true"},
+        {NULLS_LAST_SETTING, low_nulls ? "false" : "true"},
     };
     reply->__isset_configuration = TRUE;
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
@@ -97,7 +99,7 @@ bool call_open_session(Call *call)
 
     wire_auto HsOpenSessionReply *reply = g_object_new(HS_TYPE_OPEN_SESSION_REPLY, NULL);
     reply->protocol = CLAMP(request->protocol, 0, PROTOCOL_V10);
-    describe_server(reply);
+    describe_server(reply, call->opening);
     reply->__isset_session = !error;
     if (error) {
         log_warning("A session was refused: %s", error->message);

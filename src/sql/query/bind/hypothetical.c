@@ -41,7 +41,7 @@ static const Expr *bind_earlier(Binder *binder, const Scope *rows, const json_t 
         const json_t *order = json_array_get(orders, i);
         const Expr *value = term_bind(binder, rows, parsed_at(node, "children", i));
         const Expr *key = value ? term_bind(binder, rows, parsed_child(order, "expression")) : NULL;
-        const Expr *before = key ? precedes(build, order_key(order, key), value) : NULL;
+        const Expr *before = key ? precedes(build, order_key(binder, order, key), value) : NULL;
         if (!before)
             return NULL;
         if (!value->is_constant || key->is_volatile)

@@ -4,11 +4,15 @@
 #include "sql/query/expr/impala.h"
 
 /* In Hive 4, NULL sorts as the largest value. */
-SortKey order_key(const json_t *order, const Expr *value)
+SortKey order_key(const Binder *binder, const json_t *order, const Expr *value)
 {
+    Manner manner = binder->build.facts.manner;
     bool descends = json_text_is(order, "type", "DESCENDING");
+    bool first = json_text_is(order, "null_order", "NULLS FIRST");
+    bool is_stated = first || json_text_is(order, "null_order", "NULLS LAST");
     return (SortKey){value, descends,
-                     json_text_is(order, "null_order", descends ? "NULLS LAST" : "NULLS FIRST")};
+                     is_stated ? first != descends
+                               : manner.low_nulls && manner.dialect == DIALECT_HIVE};
 }
 
 static bool reads_only(const Expr *value, Exprs allowed)
@@ -54,7 +58,7 @@ static bool bind_keys(Binder *binder, const Scope *scope, const json_t *modifier
             !reads_only(key, query->columns))
             return binder_fail(binder, node, ERR_INVALID,
                                "with DISTINCT, ORDER BY may use only what is selected");
-        keys[query->order.count++] = order_key(order, key);
+        keys[query->order.count++] = order_key(binder, order, key);
     }
     if (impala_rules(&binder->build))
         query->order = impala_order(&binder->build, query->order);

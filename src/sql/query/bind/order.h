@@ -7,4 +7,4 @@
 bool order_bind(Binder *binder, const Scope *scope, const json_t *node, QueryNode *query);
 
 /* A key, with the direction and the place of NULLs that the node `order` asks for. */
-SortKey order_key(const json_t *order, const Expr *value);
+SortKey order_key(const Binder *binder, const json_t *order, const Expr *value);

@@ -39,7 +39,7 @@ static bool read_order(Binder *binder, const Scope *scope, const json_t *node, W
         const Expr *key = term_bind(binder, scope, parsed_child(order, "expression"));
         if (!key)
             return false;
-        keys[i] = order_key(order, key);
+        keys[i] = order_key(binder, order, key);
     }
     window->order = (SortKeys){keys, count};
     return true;
