@@ -1,0 +1,2 @@
+{{ config(materialized='table') }}
+{{ answers(portable_expressions()) }}
