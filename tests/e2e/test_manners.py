@@ -92,6 +92,9 @@ def test_no_macro_reaches_into_a_view_or_a_constraint(shared, client):
     assert client.run("SELECT size, length(name) FROM short") == [(3, 0)]
     with fails("violated"):
         client.run("INSERT INTO checked VALUES ('long')")
+    with fails("the function twin is not supported"):
+        client.script("CREATE TEMPORARY MACRO twin(n INT) n;"
+                      "CREATE TABLE never (n INT CHECK (twin(n) > 0))")
     for kind in "VIEW", "MATERIALIZED VIEW":
         with fails("temporary macro"):
             client.run(f"CREATE {kind} v AS SELECT length(name) AS n FROM t")

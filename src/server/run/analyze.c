@@ -60,10 +60,11 @@ static void ask(Task *task)
         .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
         .in_full = errand->in_full,
         .for_client = errand->for_client,
-        .manner = errand->view ? manner_from_json(
-                                     json_object_get(errand->view->declaration, DECLARED_MANNER))
-                               : task->manner,
-        .macros = errand->macros || errand->view ? errand->macros : task->session->macros,
+        .manner =
+            errand->stored_in
+                ? manner_from_json(json_object_get(errand->stored_in->declaration, DECLARED_MANNER))
+                : task->manner,
+        .macros = errand->macros || errand->stored_in ? errand->macros : task->session->macros,
     };
     Analyzing *analyzing = task->stage_state;
     *analyzing = (Analyzing){memo_key(request), catalog_edition(server->clerk)};

@@ -9,14 +9,14 @@ typedef struct Stage Stage;
 typedef struct {
     char *query; /* in Hive's SQL, with the session's rights */
     const char *database;
-    const Table *view;   /* whose text the query is, so that the session's settings do not count */
-    json_t *macros;      /* if not NULL, in place of the session's */
-    bool analysis_only;  /* it is not admitted */
-    bool in_full;        /* the outline of its analysis is not enough */
-    bool for_client;     /* its columns and rows go to the operation, and not to task->fetched */
-    bool in_time_travel; /* the query works out the times of such a clause */
-    bool may_be_remote;  /* the session's engine takes it, and not always the local one */
-    WriteTarget into;    /* if it has a table, the query is analysed as a write to that */
+    const Table *stored_in; /* has the text, which the session's settings and macros do not reach */
+    json_t *macros;         /* if not NULL, in place of the session's */
+    bool analysis_only;     /* it is not admitted */
+    bool in_full;           /* the outline of its analysis is not enough */
+    bool for_client;        /* its columns and rows go to the operation, and not to task->fetched */
+    bool in_time_travel;    /* the query works out the times of such a clause */
+    bool may_be_remote;     /* the session's engine takes it, and not always the local one */
+    WriteTarget into;       /* if it has a table, the query is analysed as a write to that */
     /* Either of these may stand in place of a query. */
     const WriteOrder *order; /* to carry out task->analysis, which writes */
     InspectRequest inspect;  /* if it has a location, to learn that file's columns */

@@ -123,6 +123,7 @@ static bool write_probe(Task *task, GError **error G_GNUC_UNUSED)
 static void analyze_probe(Task *task, Errand *errand)
 {
     errand->query = g_steal_pointer(&findings_of(task)->query);
+    errand->stored_in = task->statement->draft;
     errand->analysis_only = true;
 }
 

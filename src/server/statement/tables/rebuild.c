@@ -19,7 +19,7 @@ static void analyze(Task *task, Errand *errand)
 {
     errand->query = g_strdup(task->table->view_text);
     errand->database = task->table->view_database;
-    errand->view = task->table;
+    errand->stored_in = task->table;
     errand->analysis_only = true;
 }
 
