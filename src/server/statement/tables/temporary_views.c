@@ -37,17 +37,33 @@ bool temporary_views_find_replaced(Task *task, Store *store, GError **error)
     return !task->table || subject_check_kind(task->table, true, error);
 }
 
+static size_t length_of(const char *text)
+{
+    return text ? strlen(text) : 0;
+}
+
+static size_t size_of(const Table *view)
+{
+    size_t bytes = strlen(view->view_text) + length_of(view->comment) +
+                   json_dumpb(view->properties, NULL, 0, JSON_COMPACT);
+    for (guint i = 0; i < view->columns->len; i++) {
+        const Column *column = view->columns->pdata[i];
+        bytes += strlen(column->name) + length_of(column->comment);
+    }
+    return bytes;
+}
+
 bool temporary_views_check_room(Task *task, Store *store, GError **error)
 {
     if (!task->statement->temporary)
         return true;
     g_autoptr(GPtrArray) held = catalog_list_temporaries(store, task->viewer->session, NULL);
-    size_t count = 1, bytes = strlen(task->text + task->statement->query_offset);
+    size_t count = 1, bytes = strlen(task->text);
     for (guint i = 0; i < held->len; i++) {
         const Table *other = held->pdata[i];
         if (table_is_view(other) && !(task->table && task->table->id == other->id)) {
             count++;
-            bytes += strlen(other->view_text);
+            bytes += size_of(other);
         }
     }
     return (count <= MAX_VIEWS && bytes <= MAX_TEXT_MB * MIB) ||
