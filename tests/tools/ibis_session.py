@@ -79,13 +79,16 @@ def step_scalars():
     wrong = {}
     for name, (expression, expected) in {
         "typeof": (_.amount.typeof(), "DOUBLE"), "hash": (_.id.hash() != _.id, True),
-        "millisecond": (_.placed.millisecond(), 123), "microsecond": (_.placed.microsecond(), 123456),
-        "epoch": (_.placed.epoch_seconds(), 1706696430), "weekday": (_.placed.day_of_week.index(), 2),
+        "millisecond": (_.placed.millisecond(), 123),
+        "microsecond": (_.placed.microsecond(), 123456),
+        "epoch": (_.placed.epoch_seconds(), 1706696430),
+        "weekday": (_.placed.day_of_week.index(), 2),
         "truncate": (_.placed.truncate("h"), datetime.datetime(2024, 1, 31, 10)),
         "add": (_.placed + ibis.interval(days=1), FIRST + datetime.timedelta(days=1)),
         "strftime": (_.placed.strftime("%Y/%m/%d"), "2024/01/31"),
         "date": (_.placed.date(), FIRST.date()), "find": (_.customer.find("n"), 1),
-        "regex": (_.customer.re_replace("n+", "x"), "ax"), "pad": (_.customer.lpad(5, "."), "..ann"),
+        "regex": (_.customer.re_replace("n+", "x"), "ax"),
+        "pad": (_.customer.lpad(5, "."), "..ann"),
         "capitalize": (_.customer.capitalize(), "Ann"), "floor": (_.amount // 4, 2),
         "round": (_.amount.round(), 11), "log": (_.id.log(2), 0), "sign": (_.amount.sign(), 1),
         "cases": (_.id.cases((1, "one"), else_="more"), "one"), "nan": (_.amount.isnan(), False),
@@ -122,7 +125,8 @@ def step_partitions():
     assert list(zip(listed.customer, listed["#Rows"])) == [
         ("a/b", 1), ("ann", 2), ("eve", 0), ("Total", 3)], listed
     described = con.describe_formatted("days")
-    assert described.schema == [("id", "bigint")] and described.partitions == [("customer", "string")]
+    assert described.schema == [("id", "bigint")]
+    assert described.partitions == [("customer", "string")]
 
 
 def step_statistics():

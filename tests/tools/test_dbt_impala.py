@@ -38,8 +38,8 @@ def test_debug(project):
     project.run("debug", "--connection")
 
 
-@pytest.mark.parametrize("model", ["staged", "overwritten", "batched", "iced", "sorted", "delimited",
-                                   "placed", "keyed", "contracted"])
+@pytest.mark.parametrize("model", ["staged", "overwritten", "batched", "iced", "sorted",
+                                   "delimited", "placed", "keyed", "contracted"])
 def test_models_have_the_second_night(project, admin, model):
     assert admin.run(f"SELECT id, CAST(amount AS DOUBLE) FROM {model} ORDER BY id") == AMOUNTS
 

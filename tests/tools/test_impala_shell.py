@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from e2e.accounts import authentication, certificate
 from harness.server import Server, until
 
 PATIENCE = 120
-ENDLESS = ("SELECT sum(a.n % (b.n + 1) + c.n) FROM thousands a, thousands b, thousands c")
+ENDLESS = "SELECT sum(a.n % (b.n + 1) + c.n) FROM thousands a, thousands b, thousands c"
 
 NIGHTLY = """
 SET MEM_LIMIT=2g; SET MT_DOP=4; SET SYNC_DDL=true; SET COMPRESSION_CODEC=snappy;
@@ -85,6 +86,16 @@ def test_a_nightly_script(shell, admin, protocol):
                  "| day | #Rows | #Files |", "| Explain String", "MEM_LIMIT: 2g"]:
         assert line in output, output
     assert "ERROR" not in output and "Query ID" not in output, output
+
+
+@pytest.mark.parametrize("protocol", ["hs2", "hs2-http"])
+def test_it_logs_in_over_tls(shell, tmp_path, protocol):
+    tls = certificate(tmp_path)
+    with Server(tmp_path, impala_port=0, **tls, **authentication("file", tmp_path)) as guarded:
+        login = ["-i", f"127.0.0.1:{guarded.impala_port}", f"--protocol={protocol}", "--ssl",
+                 f"--ca_cert={tls['tls_certificate']}", "-q", "SELECT user()", "-l", "-u", "bob"]
+        assert "| bob |" in shell(*login, "--ldap_password_cmd=printf x")
+        assert "| bob |" not in shell(*login, "--ldap_password_cmd=printf y", code=1)
 
 
 def test_the_prompt_goes_on_after_errors(shell):
