@@ -81,6 +81,9 @@ static const Expr *bind_cast(Binder *binder, const Scope *scope, const json_t *n
     DataType type;
     if (!datatype_parse(spelling, &type, binder->build.error))
         return NULL;
+    if (format && type.kind == TYPE_DATE && impala_rules(&binder->build))
+        return impala_read_date(&binder->build, value,
+                                temporal_cast_format(&binder->build, value, type, format + 1));
     if (format)
         return temporal_cast_format(&binder->build, value, type, format + 1);
     return binder->build.in_time_travel && type.kind == TYPE_STRING

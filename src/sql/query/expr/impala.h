@@ -37,6 +37,9 @@ const Expr *impala_cast(Build *build, const Expr *value, DataType type);
 /* Text on its way to another kind of text. A CHAR takes its padding along. */
 const Expr *impala_as_text(Build *build, const Expr *value, DataType type);
 
+/* `date` was read from `text` by a FORMAT. Where that gave NULL, this fails. */
+const Expr *impala_read_date(Build *build, const Expr *text, const Expr *date);
+
 /* A time, or NULL outside Impala's years; a decimal, or an error if it has outgrown its type. */
 const Expr *impala_in_range(Build *build, const Expr *value);
 

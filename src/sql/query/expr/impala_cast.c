@@ -6,6 +6,8 @@
 #include "sql/query/expr/type.h"
 #include "sql/query/impala/times.h"
 
+#define SHOWN_CHARACTERS "60"
+
 static bool holds_all(DataType from, DataType to)
 {
     DataType held = type_as_decimal(from);
@@ -43,6 +45,21 @@ static const Expr *convert(Build *build, const Expr *value, DataType type, bool 
 const Expr *impala_in_range(Build *build, const Expr *value)
 {
     return value ? convert(build, value, value->type, value->type.kind == TYPE_DECIMAL) : NULL;
+}
+
+const Expr *impala_read_date(Build *build, const Expr *text, const Expr *date)
+{
+    if (!date)
+        return NULL;
+    const Expr *is_lost = expr_connect(
+        build, "AND",
+        EXPRS(expr_unary(build, "IS NULL", date), expr_unary(build, "IS NOT NULL", text)));
+    const Expr *complaint =
+        expr_literal(build, SIMPLE_TYPE(TYPE_STRING), "is no date in that format");
+    Expr *checked = expr_with_text(build, EXPR_CHECKED, SHOWN_CHARACTERS, date->type,
+                                   EXPRS(text, is_lost, complaint, date));
+    checked->may_fail |= !checked->is_constant;
+    return checked;
 }
 
 const Expr *impala_as_text(Build *build, const Expr *value, DataType type)
