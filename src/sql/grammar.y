@@ -874,7 +874,10 @@ partition_statement:
     | "ALTER" "TABLE" table "RECOVER" "PARTITIONS" { S->kind = STATEMENT_REPAIR; S->repair = REPAIR_ADD; }
     | "MSCK" "TABLE" table repair { S->repair = 0; S->kind = STATEMENT_REPAIR; }
     | "MSCK" "REPAIR" "TABLE" table repair { S->kind = STATEMENT_REPAIR; }
-    | "REFRESH" table any_partition { S->kind = STATEMENT_REFRESH; }
+    | "REFRESH" table any_partition {
+        bool of_grants = parse->dialect == DIALECT_IMPALA && !S->database && g_str_equal(S->name, "authorization");
+        S->kind = of_grants ? STATEMENT_INVALIDATE : STATEMENT_REFRESH;
+    }
     | "REFRESH" "TABLE" table { S->kind = STATEMENT_REFRESH; }
     | "INVALIDATE" "METADATA" table { S->kind = STATEMENT_REFRESH; }
     | "INVALIDATE" "METADATA" { S->kind = STATEMENT_INVALIDATE; }

@@ -69,6 +69,7 @@ def test_partitions_start_with_their_keys(impala):
 
 def test_grants_are_shown(impala):
     impala.run("grant select on table shop.orders to user `ann`")
+    impala.run("REFRESH AUTHORIZATION")
     [grant] = records(impala, "show grant user `ann` on table shop.orders")
     assert list(grant.items())[:4] == [("principal_type", "USER"), ("principal_name", "ann"),
                                        ("database", "shop"), ("table", "orders")]
