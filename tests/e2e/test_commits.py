@@ -102,6 +102,8 @@ def test_a_stop_among_writes_leaves_each_whole_and_no_strays(server):
      "ALTER TABLE t ADD COLUMNS (w INT); ALTER TABLE t CHANGE v v BIGINT;"
      "ALTER TABLE t RENAME TO u; ALTER TABLE u RENAME TO t",
      [(1, 0, None), (2, 0, None), (3, 0, None)], 0),
+    ("INSERT INTO t VALUES (3, 7)", "ALTER TABLE t CHANGE v v STRING",
+     [(1, "0"), (2, "0"), (3, "7")], 1),
 ])
 def test_a_write_that_was_overtaken(admin, first, between, expected, reruns):
     with held(admin, first) as write:
@@ -120,6 +122,18 @@ def test_rows_fit_a_type_that_changed_while_they_were_written(admin, length, sto
     write.wait()
     assert admin.run(f"SELECT v FROM fresh WHERE v = '{stored}'") == [(stored,)]
     assert sum("Running again" in line for line in write.log()) == reruns
+
+
+@pytest.mark.parametrize("change, between, expected", [
+    ("CHANGE v v STRING", "INSERT INTO t VALUES (4, 0)", [(1, 0), (2, 0), (3, 0), (4, 0)]),
+    ("COMPACT 'major'", "DELETE FROM t WHERE id = 1", [(2, 0), (3, 0)])])
+def test_a_rewrite_that_was_overtaken_loses_nothing(admin, change, between, expected):
+    admin.run("INSERT INTO t VALUES (3, 0)")
+    with held(admin, f"ALTER TABLE t {change}") as rewrite:
+        admin.run(between)
+    with fails("Write conflict"):
+        rewrite.wait()
+    assert rows(admin) == expected
 
 
 def test_a_rebuild_that_was_overtaken_fails_clearly(admin):

@@ -3,7 +3,7 @@
 import pytest
 
 from harness.client import Operation
-from harness.server import Server
+from harness.server import SOURCE, Server
 from workloads import fails
 
 HIVE = "org.apache.hadoop.hive."
@@ -91,6 +91,23 @@ def test_an_avro_schema_gives_the_columns(client):
                   f"TBLPROPERTIES ('avro.schema.literal'='{schema}'); "
                   "INSERT INTO a PARTITION (k='x') VALUES (7)")
     assert client.run("SELECT n, k FROM a") == [(7, "x")]
+    with fails("Changing the Avro schema"):
+        client.run("ALTER TABLE a SET TBLPROPERTIES ('avro.schema.url'='/a')")
+
+
+def test_settings_and_serdes_decide_as_in_hive(client):
+    client.script(f"""
+        CREATE TABLE csv PARTITIONED BY (k) ROW FORMAT SERDE '{HIVE}serde2.OpenCSVSerde'
+            AS SELECT 10 AS n, 2 AS k;
+        SET hive.default.fileformat=RCFile; SET hive.default.fileformat.managed=ORC;
+        CREATE TABLE a (n INT); CREATE EXTERNAL TABLE b (n INT)""")
+    assert client.run("SELECT * FROM csv") == [("10", 2)]
+    assert "AS ORC" in definition(client, "a") and "AS RCFILE" in definition(client, "b")
+
+
+def test_the_manuals_example_runs(client):
+    client.script((SOURCE / "docs/hive-tables.md").read_text().split("```")[1].removeprefix("sql"))
+    assert client.run("SELECT * FROM orders") == [(1, "new", 30, "2024-01-02")]
 
 
 def partitions(client, rest="t"):

@@ -84,7 +84,7 @@ static const GArray *partitioning(const Task *task)
 static bool take_avro_schema(Task *task, GError **error)
 {
     Table *draft = draft_of(task);
-    if (task->statement->query_offset)
+    if (task->statement->query_offset || task->statement->other_name)
         return true;
     draft->partition_keys = MIN(partitioning(task)->len, draft->columns->len);
     bool taken = draft_take_avro_schema(task, error);
@@ -139,6 +139,21 @@ static const Stage *query_columns(const Task *task)
     return task->statement->query_offset ? stages : NULL;
 }
 
+/* Hive's OpenCSVSerde gives only strings, whatever the columns say. */
+static void take_csv_types(Table *table, const GArray *fields)
+{
+    if (declaration_serde(table) != &formats[FORMAT_CSV])
+        return;
+    for (guint i = 0; i < table->columns->len; i++) {
+        Column *column = table->columns->pdata[i];
+        bool is_key = false;
+        for (guint j = 0; j < fields->len; j++)
+            is_key |= g_str_equal(g_array_index(fields, PartitionClause, j).column, column->name);
+        if (!is_key)
+            column->type = (DataType){.kind = TYPE_STRING};
+    }
+}
+
 static bool take_draft(Task *task, GError **error)
 {
     const Statement *statement = task->statement;
@@ -147,6 +162,7 @@ static bool take_draft(Task *task, GError **error)
     task->table->managed |= statement->temporary && !task->table->location;
     if (task->table->metadata_location)
         declaration_forget_format(task->table->declaration);
+    take_csv_types(task->table, partitioning(task));
     note_storage(task);
     return table_check_columns(task->table->columns, error) &&
            subject_check_declaration(task->table, error) &&

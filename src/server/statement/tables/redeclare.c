@@ -4,6 +4,7 @@
 #include "server/statement/tables/constraints.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
+#include "table/avro/declared.h"
 #include "table/declaration.h"
 #include "table/properties.h"
 
@@ -77,11 +78,23 @@ static const char *find_changed_parsing(const json_t *changes, const json_t *old
     return NULL;
 }
 
+static bool check_no_schema(const Table *draft, const Table *table, GError **error)
+{
+    if (!declaration_has_format(table) || declaration_serde(table) != &formats[FORMAT_AVRO] ||
+        (!avro_names_schema(draft->properties) && !avro_names_schema(draft->serde_properties)))
+        return true;
+    error_set(error, ERR_UNSUPPORTED,
+              "Changing the Avro schema of a table that is stored as Iceberg is not supported");
+    return error_hint(error, "Use ADD COLUMNS or CHANGE COLUMN.");
+}
+
 /* In Hive too, partitions keep the SerDe properties that they were made with. */
 bool redeclare_check_parsing(Task *task, GError **error)
 {
     const Table *draft = task->statement->draft;
     const Table *table = task->table;
+    if (!check_no_schema(draft, table, error))
+        return false;
     const char *own = find_changed_parsing(draft->properties, table->properties);
     const char *name =
         own ? own : find_changed_parsing(draft->serde_properties, table->serde_properties);
