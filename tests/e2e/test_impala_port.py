@@ -5,6 +5,7 @@ import pytest
 from harness import thrift
 from harness.client import PROTOCOL_V10, Operation
 from harness.server import Server, until
+from processes import NO_QUARANTINE, ONE_CORE
 from workloads import (ENDLESS, NO_SPOOL, SMALL, SMALL_ROWS, activate, await_rows, fails, live,
                        pool)
 
@@ -13,8 +14,9 @@ MANY_GROUPS = "SELECT size(collect_list(concat(digest, digest))) FROM numbers"
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory, data_dir):
+    """With one core, since the memory that the engine needs grows with its threads."""
     with Server(tmp_path_factory.mktemp("impala") / "server", data_dirs=data_dir,
-                impala_port=0) as server:
+                impala_port=0, launcher=NO_QUARANTINE + ONE_CORE) as server:
         server.connect().run("CREATE EXTERNAL TABLE numbers (n BIGINT, digest STRING) "
                              f"STORED AS PARQUET LOCATION '{data_dir}/numbers'")
         yield server
@@ -146,6 +148,14 @@ def test_a_query_is_held_to_its_own_limits(impala, option, within, beyond, sql):
         start_with(impala, sql, **{option: beyond}).wait()
     with fails(f"{option.lower()}: '50%' is not"):
         impala.run(f"SET {option}=50%")
+
+
+def test_mem_limit_makes_a_query_spill_unless_that_is_limited(impala):
+    ranked = "SELECT max(r) FROM (SELECT rank() OVER (ORDER BY digest, n) AS r FROM numbers) t"
+    (query := start_with(impala, ranked, MEM_LIMIT="150m")).wait()
+    assert query.rows() == [(1_000_000,)]
+    with fails("its SCRATCH_LIMIT of 0"):
+        start_with(impala, ranked, MEM_LIMIT="150m", SCRATCH_LIMIT="0").wait()
 
 
 def test_cpu_is_limited_while_the_query_runs(impala):
