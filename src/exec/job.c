@@ -237,7 +237,7 @@ Job *engine_start(Engine *engine, const JobRequest *request, int cores, const Jo
         .watch = event_new(engine->loop, -1, EV_PERSIST, on_watch, job),
     };
     job->abortable = request->kind == REQUEST_ANALYZE ||
-                     (request->kind == REQUEST_EXECUTE && !request->execute.order);
+                     (request->kind == REQUEST_EXECUTE && !request->execute.orders);
     note_patron(job);
     job->ticket.heavy = job->bulk && g_bytes_get_size(job->bulk) > HEAVY_BULK;
     job->ticket.yields = !cores || crew_is_wasted_by(job->crew, job->ticket.pool);

@@ -49,7 +49,7 @@ static bool execute_is_coherent(const void *value)
 {
     const ExecuteRequest *execute = value;
     return execute->analysis->venue != VENUE_CLUSTER &&
-           !execute->analysis->write == !execute->order;
+           execute->analysis->writes->len == (execute->orders ? execute->orders->len : 0);
 }
 
 static bool inspect_is_coherent(const void *value)
@@ -156,6 +156,9 @@ LAYOUT(WriteSpec, NULL,
     PLAIN(WriteSpec, static_partition, OR_NULL),
     PLAIN(WriteSpec, keys_given),
     PLAIN(WriteSpec, replaces_all),
+    PLAIN(WriteSpec, unless_exists),
+    PLAIN(WriteSpec, sql_start),
+    PLAIN(WriteSpec, sql_length),
     CHOICE(WriteSpec, load, LOAD_KINDS),
     PLAIN(WriteSpec, load_is_exact));
 
@@ -170,7 +173,7 @@ LAYOUT(Analysis, NULL,
     PARTS(Analysis, barriers, Barrier, BULKY),
     PLAIN(Analysis, used_now),
     PLAIN(Analysis, used_macros),
-    PART(Analysis, write, WriteSpec, OR_NULL),
+    PARTS(Analysis, writes, WriteSpec),
     PLAIN(Analysis, database, OR_NULL),
     PLAIN(Analysis, readable, OR_NULL, BULKY));
 
@@ -187,6 +190,7 @@ LAYOUT(TableChange, NULL,
     PLAIN(TableChange, rows),
     PLAIN(TableChange, schema_id),
     PLAIN(TableChange, declarations, OR_NULL),
+    ARRAY(TableChange, empty_partitions, OR_NULL),
     PLAIN(TableChange, loaded, OR_NULL));
 
 LAYOUT(Limits, NULL,
@@ -232,7 +236,7 @@ LAYOUT(ExecuteRequest, execute_is_coherent,
     PLAIN(ExecuteRequest, is_light),
     PLAIN(ExecuteRequest, veil, OR_NULL),
     PLAIN(ExecuteRequest, pool, OR_NULL),
-    PART(ExecuteRequest, order, WriteOrder, OR_NULL));
+    PARTS(ExecuteRequest, orders, WriteOrder, OR_NULL));
 
 LAYOUT(InspectRequest, inspect_is_coherent,
     PLAIN(InspectRequest, location),
@@ -283,7 +287,7 @@ static const Member reply_head[] = {
 static const Member reply_bodies[REPLY_KINDS][2] = {
     [REPLY_FAILURE] = {PART(JobReply, failure, Failure)},
     [REPLY_ANALYSIS] = {PART(JobReply, analysis, Analysis)},
-    [REPLY_CHANGE] = {PART(JobReply, change, TableChange)},
+    [REPLY_CHANGE] = {PARTS(JobReply, changes, TableChange)},
     [REPLY_COLUMNS] = {LIST(JobReply, columns, MEMBER_COLUMNS)},
     [REPLY_KILLED] = {PLAIN(JobReply, killed)},
 };
@@ -325,7 +329,7 @@ Role job_request_role(const JobRequest *request)
 
 ReplyKind job_request_reply(const JobRequest *request)
 {
-    if (request->kind == REQUEST_EXECUTE && request->execute.order)
+    if (request->kind == REQUEST_EXECUTE && request->execute.orders)
         return REPLY_CHANGE;
     return requests[request->kind].reply;
 }

@@ -62,7 +62,7 @@ typedef struct {
     const GPtrArray *barriers;
     bool used_now; /* the SQL holds the time, so it cannot be used again */
     bool used_macros;
-    const WriteSpec *write; /* NULL for a query */
+    const GPtrArray *writes; /* of WriteSpec; none for a query */
 
     /* These are NULL but for a cluster. */
     const char *database;
@@ -73,9 +73,10 @@ typedef struct {
 typedef struct {
     IcebergChange files;
     int64_t rows;
-    int schema_id;        /* this and the next are what the rows were written for */
-    json_t *declarations; /* as iceberg_declarations gives them; may be NULL */
-    json_t *loaded;       /* the stamp of each path that LOAD DATA is to move; may be NULL */
+    int schema_id;            /* this and the next are what the rows were written for */
+    json_t *declarations;     /* as iceberg_declarations gives them; may be NULL */
+    json_t *empty_partitions; /* each static_partition that got no rows; may be NULL */
+    json_t *loaded;           /* the stamp of each path that LOAD DATA is to move; may be NULL */
     /* For plain files, in place of `files`: the staged names, under that of each partition. */
     json_t *staged;
 } TableChange;
@@ -98,7 +99,7 @@ typedef struct {
     WriteLimit dynamic_keys; /* 0: every key needs a value in PARTITION; 1: some key does */
 } WriteLimits;
 
-/* What the server adds to an analysis that writes. */
+/* What the server adds to a WriteSpec. */
 typedef struct {
     const char *staging; /* the folder for its files */
     WriteLimits limits;
@@ -122,7 +123,7 @@ typedef struct {
 typedef struct {
     const Analysis *analysis;
     Limits limits;
-    const WriteOrder *order; /* NULL unless the analysis writes */
+    const GPtrArray *orders; /* a WriteOrder for each of its writes; NULL for a query */
     Supply *supply;   /* only in the server, where the job takes it over; NULL with no SYS view */
     bool is_light;    /* it starts with no slot, so a reader runs it */
     const char *pool; /* for its part in the data cache; may be NULL */
@@ -203,7 +204,8 @@ typedef struct {
     union {
         Failure failure;
         Analysis analysis;
-        TableChange change;
+        const GPtrArray
+            *changes; /* a TableChange for each write; the lead's has all of a table's */
         const GPtrArray *columns;
         int killed; /* how many queries */
     };

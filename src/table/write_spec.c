@@ -33,3 +33,14 @@ char *table_label(const Table *table)
     return table_is_directory(table) ? g_strdup(table->location)
                                      : g_strjoin(".", table->database, table->name, NULL);
 }
+
+guint write_specs_lead(const GPtrArray *specs, guint index)
+{
+    const Table *table = ((const WriteSpec *)specs->pdata[index])->table;
+    for (guint i = 0; table->format == FORMAT_ICEBERG && i < index; i++) {
+        const Table *other = ((const WriteSpec *)specs->pdata[i])->table;
+        if (other->format == FORMAT_ICEBERG && other->id == table->id)
+            return i;
+    }
+    return index;
+}

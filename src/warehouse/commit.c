@@ -61,6 +61,20 @@ Commit *commit_new(Warehouse *warehouse, Sponsor *sponsor)
     return commit;
 }
 
+Commit *commit_add(Commit *last)
+{
+    last->next = commit_new(last->warehouse, last->sponsor);
+    last->next->previous = last;
+    return last->next;
+}
+
+Commit *commit_first(Commit *commit)
+{
+    while (commit->previous)
+        commit = commit->previous;
+    return commit;
+}
+
 bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, const char *group,
                       BackgroundStep on_turn, void *owner)
 {
@@ -68,6 +82,14 @@ bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, const c
         commit->turns[kind] =
             turns_join(warehouse_turns(commit->warehouse), kind, table->id, group, on_turn, owner);
     return turn_has_come(commit->turns[kind]);
+}
+
+bool commit_has_turn(Commit *any, TurnKind kind)
+{
+    for (const Commit *commit = commit_first(any); commit; commit = commit->next)
+        if (commit->turns[kind] && turn_has_come(commit->turns[kind]))
+            return true;
+    return false;
 }
 
 void commit_give_up_turn(Commit *commit, TurnKind kind)
@@ -92,11 +114,21 @@ static void end_attempt(Commit *commit)
     *attempt = (Attempt){0};
 }
 
+/* Those of all the statement's commits. */
+static GPtrArray *end_attempts(Commit *any)
+{
+    GPtrArray *strays = strays_new();
+    for (Commit *commit = commit_first(any); commit; commit = commit->next) {
+        end_attempt(commit);
+        g_ptr_array_extend_and_steal(strays, commit->strays);
+        commit->strays = strays_new();
+    }
+    return strays;
+}
+
 void commit_start_over(Commit *commit)
 {
-    end_attempt(commit);
-    warehouse_discard(commit->warehouse, commit->sponsor, commit->strays, NULL, NULL, NULL);
-    commit->strays = strays_new();
+    warehouse_discard(commit->warehouse, commit->sponsor, end_attempts(commit), NULL, NULL, NULL);
 }
 
 typedef struct {
@@ -120,11 +152,13 @@ void commit_end(Commit *commit, GPtrArray *notices, BackgroundStep done, void *o
                         g_memdup2(&ending, sizeof ending));
         return;
     }
-    end_attempt(commit);
-    commit_give_up_turn(commit, TURN_TO_REWRITE);
-    g_autoptr(Sponsor) sponsor = g_steal_pointer(&commit->sponsor);
-    warehouse_discard(commit->warehouse, sponsor, g_steal_pointer(&commit->strays), notices, done,
-                      owner);
+    GPtrArray *strays = end_attempts(commit);
+    g_autoptr(Sponsor) sponsor = commit->sponsor;
+    for (Commit *each = commit_first(commit); each; each = each->next) {
+        commit_give_up_turn(each, TURN_TO_REWRITE);
+        each->sponsor = NULL;
+    }
+    warehouse_discard(commit->warehouse, sponsor, strays, notices, done, owner);
 }
 
 static void forget_edits(Commit *commit)
@@ -133,12 +167,16 @@ static void forget_edits(Commit *commit)
     g_clear_pointer(&commit->freed, g_ptr_array_unref);
 }
 
-void commit_free(Commit *commit)
+void commit_free(Commit *any)
 {
-    forget_edits(commit);
-    g_ptr_array_unref(commit->doomed);
-    g_clear_pointer(&commit->data_dirs, storage_unref);
-    g_free(commit);
+    for (Commit *commit = commit_first(any), *next; commit; commit = next) {
+        next = commit->next;
+        forget_edits(commit);
+        g_ptr_array_unref(commit->doomed);
+        g_ptr_array_unref(commit->strays);
+        g_clear_pointer(&commit->data_dirs, storage_unref);
+        g_free(commit);
+    }
 }
 
 static bool check_not_overtaken(const Commit *commit, const Table *table, const char *folder,
@@ -404,18 +442,23 @@ void commit_record(Commit *commit, Store *store, Table *table)
     point_at_saved(commit, table);
 }
 
-bool commit_swap(Commit *commit, Store *store, Table **table, GError **error)
+bool commit_check_swap(const Commit *commit, Store *store, Table **table, GError **error)
 {
     g_autoptr(GPtrArray) columns = iceberg_schema_to_columns(commit->metadata->schema, error);
     g_autofree char *opened = g_strdup((*table)->metadata_location);
-    if (!columns || !commit_reread(store, table, error))
+    return columns && commit_reread(store, table, error) &&
+           (g_strcmp0(opened, (*table)->metadata_location) == 0 ||
+            error_set(error, ERR_WRONG_STATE, "%s.%s was given other metadata meanwhile",
+                      (*table)->database, (*table)->name));
+}
+
+bool commit_swap(Commit *commit, Store *store, Table **table, GError **error)
+{
+    if (!commit_check_swap(commit, store, table, error))
         return false;
     Table *now = *table;
-    if (g_strcmp0(opened, now->metadata_location) != 0)
-        return error_set(error, ERR_WRONG_STATE, "%s.%s was given other metadata meanwhile",
-                         now->database, now->name);
     g_ptr_array_unref(now->columns);
-    now->columns = g_steal_pointer(&columns);
+    now->columns = iceberg_schema_to_columns(commit->metadata->schema, NULL);
     commit_record(commit, store, now);
     catalog_update_table(store, now);
     return true;
@@ -436,7 +479,7 @@ bool commit_doom_table(Commit *commit, Store *store, const Table *table)
     return true;
 }
 
-void commit_after_transaction(Commit *commit, const Store *store, bool failed)
+static void end_transaction(Commit *commit, const Store *store, bool failed)
 {
     if (commit->delivery)
         delivery_after_transaction(commit->delivery, store, failed);
@@ -449,4 +492,10 @@ void commit_after_transaction(Commit *commit, const Store *store, bool failed)
     if (commit->attempt.state == COMMIT_LANDING)
         move(commit, COMMIT_LANDING,
              failed && !store_is_in_doubt(store) ? COMMIT_JOURNALLED : COMMIT_LANDED);
+}
+
+void commit_after_transaction(Commit *any, const Store *store, bool failed)
+{
+    for (Commit *commit = commit_first(any); commit; commit = commit->next)
+        end_transaction(commit, store, failed);
 }

@@ -47,6 +47,7 @@ typedef struct Commit {
 
     /* Only commit.c writes the rest. */
     Warehouse *warehouse;
+    struct Commit *previous, *next; /* of one statement, which has one for each target */
     Sponsor *sponsor;
     Storage *data_dirs;
     Attempt attempt;
@@ -60,9 +61,14 @@ typedef struct Commit {
 /* Takes over the sponsor, who pays for deleting its strays. */
 Commit *commit_new(Warehouse *warehouse, Sponsor *sponsor);
 
+/* Another for the same statement, after its last. Starting over, ending and freeing go for all. */
+Commit *commit_add(Commit *last);
+Commit *commit_first(Commit *commit);
+
 /* True if it has the turn. Otherwise `on_turn` is called when that comes. */
 bool commit_take_turn(Commit *commit, TurnKind kind, const Table *table, const char *group,
                       BackgroundStep on_turn, void *owner);
+bool commit_has_turn(Commit *any, TurnKind kind); /* at any of the statement's tables */
 void commit_give_up_turn(Commit *commit, TurnKind kind);
 
 /* Drops the attempt. It keeps the turn to rewrite, so that its group cannot get ahead of it again.
@@ -75,7 +81,7 @@ void commit_end(Commit *commit, GPtrArray *notices, BackgroundStep done, void *o
 /* On a thread that may wait for files. */
 
 /* After commit_end. */
-void commit_free(Commit *commit);
+void commit_free(Commit *any);
 
 /* Refuses now what the commit of a snapshot would, to spare the query before it. */
 bool commit_check_ahead(const Commit *commit, const Table *table, bool adds_deletes,
@@ -125,6 +131,9 @@ void commit_journal(Commit *commit, Store *store);
  */
 bool commit_swap(Commit *commit, Store *store, Table **table, GError **error);
 
+/* Only the first half of that, so that several tables are swapped together or not at all. */
+bool commit_check_swap(const Commit *commit, Store *store, Table **table, GError **error);
+
 /* Gives `table` the pointer and keeps the files, for a caller that stores the table itself. */
 void commit_record(Commit *commit, Store *store, Table *table);
 
@@ -138,4 +147,4 @@ void commit_entrust(Commit *commit, Store *store);
 bool commit_doom_table(Commit *commit, Store *store, const Table *table);
 
 /* Straight after store_end. `failed` also covers a refusal by the transaction's own work. */
-void commit_after_transaction(Commit *commit, const Store *store, bool failed);
+void commit_after_transaction(Commit *any, const Store *store, bool failed);

@@ -84,7 +84,7 @@ def test_partition_clauses(db):
         ("PARTITION (p = 'a', q = rand())", "must be constant"),
         ("PARTITION (p = 'a', q = 1 + 1)", "must be a literal"),
         ("PARTITION (p = 'a', q = 1) (p)", "p is listed, and also has a value"),
-        ("PARTITION (p = 'a', q = 1) IF NOT EXISTS", "IF NOT EXISTS is not supported"),
+        ("PARTITION (p = 'a', q) IF NOT EXISTS", "IF NOT EXISTS needs"),
     ]:
         with fails(message):
             db.run(f"INSERT OVERWRITE t {clause} VALUES (1)")
@@ -195,6 +195,24 @@ def test_a_merge_has_at_most_100_clauses(people):
     assert rows(people)[1] == (2, "bob", -20)
 
 
+def test_a_partition_exists_once_it_is_named_and_if_not_exists_then_spares_it(db, data_dir):
+    (data_dir / "spared").mkdir()
+    db.script(f"""CREATE TABLE t (v INT) PARTITIONED BY (p INT, b BOOLEAN);
+        CREATE EXTERNAL TABLE e (v INT) PARTITIONED BY (p INT, b BOOLEAN)
+          LOCATION '{data_dir}/spared'""")
+    for table in "te":
+        db.run(f"INSERT INTO {table} PARTITION (p == 1, b = true) SELECT 0 WHERE false")
+        for v, p in enumerate([1, 2, 2]):
+            db.run(f"INSERT OVERWRITE TABLE {table} PARTITION (p = {p}, b = true) IF NOT EXISTS "
+                   f"SELECT {v}")
+        assert rows(db, table) == [(1, 2, True)]
+        assert len(db.run(f"SHOW PARTITIONS {table}")) == 2
+    with fails("IF NOT EXISTS needs OVERWRITE, and a value for each"):
+        db.run("INSERT OVERWRITE TABLE t PARTITION (p, b) IF NOT EXISTS SELECT 1, 1, true")
+    db.run("INSERT INTO t PARTITION (p, b) (p, v) VALUES (3, 4)")
+    assert rows(db)[1] == (4, 3, None)
+
+
 def test_load_data(db, data_dir):
     write_parquet(data_dir / "to_load" / "a.parquet", "SELECT range::INT AS v FROM range(2)")
     db.script(f"""CREATE TABLE t (v INT) PARTITIONED BY (p STRING);
@@ -224,7 +242,7 @@ def test_errors_point_at_the_users_text(people, data_dir):
         ("INSERT INTO t VALUES (1, 'a', @'x')", "does not fit the column n"),
         ("INSERT INTO t SELECT 1, 'a', @array(1)", "column n cannot take this value"),
         ("WITH w AS (SELECT 1 x) INSERT INTO t SELECT @y, 1, 1 FROM w", '"y" not found'),
-        ("FROM v INSERT INTO t SELECT * @INSERT INTO t SELECT *", "more than one INSERT"),
+        ("FROM v INSERT INTO t SELECT * INSERT INTO t SELECT @y, 1, 1", '"y" not found'),
         ("INSERT OVERWRITE DIRECTORY @'x' SELECT 1", "must be an absolute path"),
         ("INSERT INTO t SELECT * FROM t; @DELETE FROM t", "after ';'"),
         ("UPDATE t SET n = @WHERE id = 1", "at 'WHERE': expected an expression"),

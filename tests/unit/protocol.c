@@ -56,6 +56,7 @@ static Analysis *analysis_for(Venue venue)
         .views = list_of(&(FullName){"sales", "mine"}, sizeof(FullName)),
         .sought = list_of(&(FullName){"sales", "gone"}, sizeof(FullName)),
         .barriers = barriers,
+        .writes = kept_list(g_ptr_array_new()),
         .database = venue == VENUE_CLUSTER ? "sales" : NULL,
     };
     return until_test_ends(g_memdup2(&analysis, sizeof analysis), g_free);
@@ -64,16 +65,15 @@ static Analysis *analysis_for(Venue venue)
 static JobRequest request_of(RequestKind kind)
 {
     static const WriteOrder order = {"/lake/.staging/1", .limits.files = {3, "max.files=3"}};
-    static WriteSpec write;
     static WriteTarget into;
     Table *table = orders();
-    write = (WriteSpec){WRITE_OVERWRITE, table, .keys_given = -1};
+    WriteSpec write = {WRITE_OVERWRITE, table, .keys_given = -1};
     into = (WriteTarget){table, table->columns, true};
     Analysis *writing = analysis_for(VENUE_EXECUTOR);
-    writing->write = &write;
+    writing->writes = list_of(&write, sizeof write);
     JobRequest requests[REQUEST_KINDS] = {
         {REQUEST_ANALYZE, "UTC", .analyze = {"SELECT 1", "Ann", "sales", 9, &viewer, true, &into}},
-        {REQUEST_EXECUTE, .execute = {writing, {8, "its pool", 4}, &order}},
+        {REQUEST_EXECUTE, .execute = {writing, {8, "its pool", 4}, list_of(&order, sizeof order)}},
         {REQUEST_INSPECT, .inspect = {"/data/a.parquet"}},
         {REQUEST_FORWARD, .forward = {&cluster, analysis_for(VENUE_CLUSTER), "Ann", "bi", "t-1"}},
         {REQUEST_RECALL, .recall = {&cluster, RECALL_BY_TOKEN, "t-1", NULL, "Cancelled"}},
@@ -91,7 +91,7 @@ static JobReply reply_of(ReplyKind kind)
         {REPLY_FAILURE, .failure = {ERR_KILLED, "Too big"}},
         {REPLY_ANALYSIS, .analysis = *analysis_for(VENUE_EXECUTOR)},
         {.kind = REPLY_ROWS_SENT},
-        {REPLY_CHANGE, .change = {files, 12, 3}},
+        {REPLY_CHANGE, .changes = list_of(&(TableChange){files, 12, 3}, sizeof(TableChange))},
         {REPLY_COLUMNS, .columns = orders()->columns},
         {REPLY_KILLED, .killed = 2},
     };
@@ -193,8 +193,9 @@ TEST(the_innermost_members_arrive)
     ck_assert_ptr_null(scan->behind);
     ck_assert_str_eq(filter->values->pdata[0], "5");
     ck_assert(filter->passed_barrier && !filter->partitions_only);
-    ck_assert_str_eq(request->execute.order->limits.files.setting, "max.files=3");
-    ck_assert_int_eq(request->execute.analysis->write->keys_given, -1);
+    const WriteOrder *order = request->execute.orders->pdata[0];
+    ck_assert_str_eq(order->limits.files.setting, "max.files=3");
+    ck_assert_int_eq(((WriteSpec *)request->execute.analysis->writes->pdata[0])->keys_given, -1);
 }
 
 /* `reply` is the kind that is expected, or REPLY_KINDS for a request. */
@@ -259,7 +260,7 @@ TEST(a_null_or_a_choice_out_of_range_is_refused)
 TEST(members_that_contradict_each_other_are_refused)
 {
     JobRequest request = request_of(REQUEST_EXECUTE);
-    request.execute.order = NULL;
+    request.execute.orders = NULL;
     assert_request_refused(request, "execute");
     JobReply reply = reply_of(REPLY_ANALYSIS);
     ((ScanSpec *)reply.analysis.scans->pdata[0])->source = SCAN_STORE;

@@ -81,7 +81,7 @@ static bool reads_only_system(const Translation *translation)
     for (guint i = 0; i < translation->scans->len; i++)
         if (!is_system(((Scan *)translation->scans->pdata[i])->table))
             return false;
-    return translation->scans->len > 0 && !translation->write;
+    return translation->scans->len > 0 && !translation->writes->len;
 }
 
 static ScanSource source_of(const Catalog *catalog, const Table *table)
@@ -155,7 +155,7 @@ static JobReply *describe(const Catalog *catalog, Translation *translation, SqlD
         .barriers = translation->barriers,
         .used_now = translation->used_now,
         .used_macros = translation->used_macros,
-        .write = translation->write,
+        .writes = translation->writes,
     };
     reply->analysis.scans = list_scans(catalog, translation, reply);
     return g_steal_pointer(&reply);
@@ -197,7 +197,7 @@ static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const Analyze
         return NULL;
     }
     SqlDialect form = request->for_client ? request->manner.dialect : DIALECT_HIVE;
-    if (form == DIALECT_IMPALA && !translation->write)
+    if (form == DIALECT_IMPALA && !translation->writes->len)
         label_columns(query, translation->columns);
     return describe(&catalog, translation, form);
 }

@@ -17,7 +17,7 @@
 #include "exec/worker/stream.h"
 #include "exec/worker/udf/udf.h"
 #include "exec/worker/write/load.h"
-#include "exec/worker/write/write.h"
+#include "exec/worker/write/statement.h"
 #include "sql/query/blame.h"
 #include "sql/query/translate.h"
 #include "storage/path.h"
@@ -60,12 +60,11 @@ static bool blame_store(const Table *table, GError **error)
 /* NULL if it lies in no table's own folder. */
 static const Table *table_at(const Analysis *analysis, const char *path)
 {
-    for (guint i = 0; path && i <= analysis->scans->len; i++) {
-        const Table *table = i < analysis->scans->len
-                                 ? ((ScanSpec *)analysis->scans->pdata[i])->table
-                             : analysis->write ? analysis->write->table
-                                               : NULL;
-        g_autofree char *folder = table && table->location ? path_tidy(table->location) : NULL;
+    guint scans = analysis->scans->len;
+    for (guint i = 0; path && i < scans + analysis->writes->len; i++) {
+        const Table *table = i < scans ? ((ScanSpec *)analysis->scans->pdata[i])->table
+                                       : ((WriteSpec *)analysis->writes->pdata[i - scans])->table;
+        g_autofree char *folder = table->location ? path_tidy(table->location) : NULL;
         if (folder && path_lies_in(path, folder))
             return table;
     }
@@ -121,7 +120,7 @@ static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, jso
                               GError **error)
 {
     const GPtrArray *scans = request->analysis->scans;
-    const WriteSpec *write = request->analysis->write;
+    const WriteSpec *write = request->orders ? request->analysis->writes->pdata[0] : NULL;
     g_autoptr(GPtrArray) relations = g_ptr_array_new_with_free_func(g_free);
     bool bound = true;
     for (guint i = 0; bound && i < scans->len; i++) {
@@ -147,14 +146,11 @@ static bool run(Runner *runner, const ExecuteRequest *request, GPtrArray **relat
     if (!set_limits(runner, request, error) ||
         !(*relations = bind_tables(runner, request, &loaded, error)))
         return false;
+    if (request->orders)
+        return statement_write(runner, request, *relations, loaded, reply, error);
     g_autofree char *sql =
         translation_with_scans(request->analysis->sql, request->analysis->marker, *relations);
-    if (!request->order)
-        return stream_query(runner->duck, sql, request->analysis->columns, sent, error);
-    if (!write_run(runner, request, sql, reply, error))
-        return false;
-    reply->change.loaded = job_reply_own_json(reply, g_steal_pointer(&loaded));
-    return true;
+    return stream_query(runner->duck, sql, request->analysis->columns, sent, error);
 }
 
 static bool is_out_of_spill(const GError *fault)
@@ -196,7 +192,7 @@ static void forget_failed_try(void)
 JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    g_autoptr(JobReply) reply = job_reply_new(request->order ? REPLY_CHANGE : REPLY_ROWS_SENT);
+    g_autoptr(JobReply) reply = job_reply_new(request->orders ? REPLY_CHANGE : REPLY_ROWS_SENT);
     meter_begin_query();
     veil_draw(request->veil);
     g_autoptr(Stores) stores = stores_current();

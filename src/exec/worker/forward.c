@@ -101,6 +101,7 @@ JobReply *forward_analyze(Store *store, Survey *survey, const AnalyzeRequest *re
         .scans = scans,
         .views = none,
         .barriers = none,
+        .writes = none,
         .database = request->database,
     };
     if (request->viewer->guarded) {

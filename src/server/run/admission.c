@@ -346,6 +346,9 @@ static GPtrArray *known_locations(const Task *task)
         if (scan->source == SCAN_FILES)
             g_ptr_array_add(locations, scan->table->location);
     }
+    for (guint i = 0; task->analysis && i < task->analysis->writes->len; i++)
+        g_ptr_array_add(locations,
+                        ((WriteSpec *)task->analysis->writes->pdata[i])->table->location);
     return locations;
 }
 

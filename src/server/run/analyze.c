@@ -82,7 +82,7 @@ static bool begin(Task *task)
     if (!admission_begin_errand(task, &error) ||
         (task->errand.query && !clock_check_query(task_variables(task), task->zone, &error)))
         stages_fail(task, error);
-    else if (task->errand.order)
+    else if (task->errand.orders)
         stages_resume(task);
     else if (task->errand.inspect.location)
         take_analysis(task, NULL);

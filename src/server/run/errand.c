@@ -34,15 +34,15 @@ static const Stage *choose_run(const Task *task)
     const Analysis *analysis = task->analysis;
     if (analysis && analysis->venue == VENUE_READER)
         return light;
-    bool is_tableless =
-        analysis && analysis->venue == VENUE_EXECUTOR && !analysis->scans->len && !analysis->write;
+    bool is_tableless = analysis && analysis->venue == VENUE_EXECUTOR && !analysis->scans->len &&
+                        !analysis->writes->len;
     return is_tableless && !task->analyzed->skips_trial ? on_trial : with_slot;
 }
 
 const Stage *errand_stages(const Errand *errand)
 {
     static const Stage whole[] = {{.include = analyze_stage}, {.choose = choose_run}, {0}};
-    if (!errand->query && !errand->order && !errand->inspect.location)
+    if (!errand->query && !errand->orders && !errand->inspect.location)
         return NULL;
     return errand->analysis_only ? analyze_stage : whole;
 }

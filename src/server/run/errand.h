@@ -18,7 +18,7 @@ typedef struct {
     bool may_be_remote;     /* the session's engine takes it, and not always the local one */
     WriteTarget into;       /* if it has a table, the query is analysed as a write to that */
     /* Either of these may stand in place of a query. */
-    const WriteOrder *order; /* to carry out task->analysis, which writes */
+    const GPtrArray *orders; /* of WriteOrder, to carry out task->analysis, which writes */
     InspectRequest inspect;  /* if it has a location, to learn that file's columns */
 } Errand;
 

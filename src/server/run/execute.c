@@ -186,11 +186,12 @@ static Job *start_query(Task *task)
 {
     const Analysis *analysis = task->analysis;
     /* OPTIMIZE shows no time, and must write back each instant as it was. */
-    bool in_utc = analysis->write && analysis->write->kind == WRITE_OPTIMIZE;
+    bool in_utc =
+        analysis->writes->len && ((WriteSpec *)analysis->writes->pdata[0])->kind == WRITE_OPTIMIZE;
     JobRequest request = {
         .kind = REQUEST_EXECUTE,
         .time_zone = in_utc ? NULL : zone_name(task->zone),
-        .execute = {analysis, task->admission->limits, task->errand.order, supplier_new(task),
+        .execute = {analysis, task->admission->limits, task->errand.orders, supplier_new(task),
                     task->admission->is_light, admission_query(task)->pool_path, draw_veil(task)},
         .bulk = task->analyzed->bulk,
     };

@@ -135,7 +135,7 @@ static Shelf *shelf_of(Memo *memo, const char *pool)
 void memo_keep(Memo *memo, int64_t edition, const char *key, const char *pool, JobReply *reply)
 {
     /* A write's own commit would make it stale. */
-    if (!key || reply->footprint > MAX_ENTRY_BYTES || reply->analysis.write ||
+    if (!key || reply->footprint > MAX_ENTRY_BYTES || reply->analysis.writes->len ||
         reply->analysis.used_now || g_hash_table_contains(memo->entries, key))
         return;
     Entry *entry = g_new(Entry, 1);

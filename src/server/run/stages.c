@@ -441,6 +441,10 @@ static const Stage *next_stage(Task *task)
         const Stage *stage = course->next++;
         if (does_work(stage))
             return stage;
+        if (stage->repeats && !stage->repeats(task))
+            continue;
+        if (stage->repeats)
+            course->next = stage;
         if (stage->choose || stage->include)
             include(course, stage->choose ? stage->choose(task) : stage->include);
         else if (course->nesting)

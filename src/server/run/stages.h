@@ -54,6 +54,8 @@ struct Stage {
     const Stage *include;
     /* The same for a list that is picked on the loop when its place is reached; NULL for none. */
     const Stage *(*choose)(const Task *task);
+    /* With `include`, which then runs each time that this, on the loop, is true. */
+    bool (*repeats)(Task *task);
 
     /* The rest goes with a stage on a thread or with `waits`, and runs on the loop. */
     bool commits;          /* outside the sys database, after stages_begin_commit */

@@ -20,6 +20,7 @@
 #include "server/statement/show_grants.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/statements.h"
+#include "server/statement/tables/targets.h"
 #include "server/statement/tables/upkeep.h"
 #include "server/statement/tables/writing.h"
 #include "server/statement/whatif/whatif.h"
@@ -32,7 +33,7 @@
 #define ON_TABLES(list)                                                                            \
     (&(const StatementType){.stages = (list),                                                      \
                             .state_size = sizeof(Findings),                                        \
-                            .end = writing_end,                                                    \
+                            .end = targets_end,                                                    \
                             .clear = findings_clear})
 
 static const StatementType empty_statement = {.stages = (const Stage[]){{0}},

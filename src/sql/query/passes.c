@@ -32,10 +32,6 @@ bool passes_run(Binder *binder, QueryNode *root, const char *source)
     Translation *result = binder->result;
 
     result->used_now = build->used_now;
-    if (!root) {
-        result->sql = g_strdup("");
-        return build_check(build);
-    }
 
     g_autofree Latest *latest = latest_find(root, result->scans->len);
     for (guint i = 0; i < result->scans->len; i++)
@@ -47,7 +43,9 @@ bool passes_run(Binder *binder, QueryNode *root, const char *source)
 
     g_auto(Printer) printer;
     bounds_init_printer(binder, &printer);
-    result->sql = g_strdup(print_query(&printer, root));
+    g_autofree char *earlier = result->sql;
+    result->sql = g_strconcat(earlier ? earlier : "", earlier ? PASSES_SEPARATOR : "",
+                              print_query(&printer, root), NULL);
     add_barriers(&printer, barriers, result);
     add_filters(&printer, pushdowns, result);
     return bounds_check_printer(binder, &printer, source);

@@ -21,6 +21,7 @@ Translation *translation_new(void)
         .scans = g_ptr_array_new_with_free_func(scan_free),
         .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
         .barriers = barriers_new(),
+        .writes = g_ptr_array_new_with_free_func((GDestroyNotify)write_spec_free),
     };
     return result;
 }
@@ -49,7 +50,7 @@ void translation_free(Translation *translation)
     g_ptr_array_unref(translation->scans);
     g_ptr_array_unref(translation->tables);
     g_ptr_array_unref(translation->barriers);
-    g_clear_pointer(&translation->write, write_spec_free);
+    g_ptr_array_unref(translation->writes);
     g_free(translation);
 }
 

@@ -134,38 +134,37 @@ static GPtrArray *list_columns(const Write *write, const GPtrArray *fields)
     return columns;
 }
 
-static bool adds_rows(const Write *write)
+static bool adds_rows(const Write *write, const QueryNode *query)
 {
-    const QueryNode *query = write->query;
     return write->plan->kind != WRITE_OPTIMIZE &&
            (query->kind != QUERY_MODIFICATION || query->modification.inserts);
 }
 
-bool constraints_enforce(Write *write)
+QueryNode *constraints_enforce(Write *write, QueryNode *query)
 {
     Binder *binder = write->binder;
     Build *build = &binder->build;
-    if (!constraint_count(write->table) || !adds_rows(write))
-        return true;
+    if (!constraint_count(write->table) || !adds_rows(write, query))
+        return query;
     const GPtrArray *fields = new_fields(write);
     GPtrArray *cases = binder_list(binder);
     for (guint i = 0; i < constraint_count(write->table); i++)
         if (!add_case(write, constraint_at(write->table, i), fields, cases))
-            return false;
+            return NULL;
     if (!cases->len)
-        return true;
+        return query;
     GPtrArray *columns = list_columns(write, fields);
     const Expr *complaint = expr_case(build, exprs_of(cases));
     if (write->plan->kind == WRITE_ROWS)
         complaint = expr_case(build, EXPRS(columns->pdata[INSERTS_PLACE], complaint));
     if (!complaint)
-        return false;
-    Source *rows = binder_subquery(binder, write->query);
+        return NULL;
+    Source *rows = binder_subquery(binder, query);
     rows->columns = exprs_of(columns);
-    write->query = binder_select(binder, rows, rows->columns);
+    QueryNode *checked = binder_select(binder, rows, rows->columns);
     /* In a value and not in a filter, which the engine could put to rows that a later one drops. */
-    Definition *first = write->query->select.items->pdata[0];
+    Definition *first = checked->select.items->pdata[0];
     first->value =
         expr_new(build, EXPR_REQUIRED, first->value->type, EXPRS(complaint, first->value));
-    return true;
+    return checked;
 }

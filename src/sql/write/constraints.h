@@ -9,5 +9,5 @@ const Expr *constraints_default(Write *write, const Column *column);
 /* Gives each column of `row` that is NULL, and is not at one of the `places`, its DEFAULT. */
 bool constraints_fill_row(Write *write, const GArray *places, GPtrArray *row);
 
-/* Makes the statement's query fail on a new row that breaks a NOT NULL or a CHECK. */
-bool constraints_enforce(Write *write);
+/* The same query, which fails on a new row that breaks a NOT NULL or a CHECK. */
+QueryNode *constraints_enforce(Write *write, QueryNode *query);

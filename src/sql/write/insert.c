@@ -3,16 +3,18 @@
 #include "base/text.h"
 #include "sql/query/bind/query.h"
 #include "sql/write/assign.h"
+#include "sql/write/branches.h"
 #include "sql/write/constraints.h"
 #include "sql/write/directory.h"
 #include "sql/write/partition.h"
 
+#define MAX_INSERTS 500
 #define QUERY_STARTS "select with from values ("
 
 typedef struct {
     Write *write;
-    Span head;      /* the WITH or FROM before INSERT */
-    Span body;      /* the query after it */
+    Head head;
+    Span body;      /* the query after the table */
     GArray *places; /* of the columns that the query fills, in its order */
     GPtrArray *row; /* of Expr, for each of the table's columns */
 } Insert;
@@ -137,13 +139,7 @@ static QueryNode *fit_values(const Insert *insert, Span rows)
 
 static const json_t *parse_query(const Insert *insert)
 {
-    Reader *reader = &insert->write->reader;
-    Span head = insert->head;
-    Span body = insert->body;
-    if (head.first == head.end || reader_is(reader, body.first, "select"))
-        return reader_parse(reader, (Splice[]){{"", head}, {"", body}}, 2);
-    Splice nested[] = {{"", head}, {"SELECT * FROM (", body}, {") q", {body.end, body.end}}};
-    return reader_parse(reader, nested, G_N_ELEMENTS(nested));
+    return branches_parse(&insert->write->reader, insert->head, insert->body);
 }
 
 static QueryNode *bind_body(const Insert *insert)
@@ -152,7 +148,7 @@ static QueryNode *bind_body(const Insert *insert)
     Span rows = {insert->body.first + 1, insert->body.end};
     guint width = insert->places->len;
     guint odd = 0;
-    if (insert->head.end || insert->write->directory ||
+    if (insert->head.from.end || insert->write->directory ||
         !reader_is(reader, insert->body.first, "values") || !holds_rows(reader, rows, width, &odd))
         return fit_query(insert, parse_query(insert));
     /* Impala allows one more pair of brackets around all the rows. In Hive those are structs. */
@@ -185,10 +181,16 @@ static bool read_listed(Insert *insert)
            target_read_columns(insert->write, insert->places);
 }
 
-/* The query gives the listed columns, or else the table's, and last the keys without a value. */
-static bool place_columns(Insert *insert, const PartitionClause *partition)
+/*
+ * The query gives the listed columns, or else the table's, and last the keys without a value. But
+ * where Hive's list has one of those, it is the whole.
+ */
+static bool place_columns(Insert *insert, const PartitionClause *partition, bool is_hives)
 {
     bool has_list = insert->places->len > 0;
+    bool is_whole = false;
+    for (guint i = 0; is_hives && i < insert->places->len; i++)
+        is_whole |= places_have(partition->named, g_array_index(insert->places, guint, i));
     for (guint place = 0; !has_list && place < insert->row->len; place++)
         if (!places_have(partition->named, place))
             g_array_append_val(insert->places, place);
@@ -201,10 +203,22 @@ static bool place_columns(Insert *insert, const PartitionClause *partition)
                                target_column(insert->write, place)->name);
         if (partition->row->pdata[place])
             insert->row->pdata[place] = partition->row->pdata[place];
-        else if (!is_listed)
+        else if (!is_listed && !is_whole)
             g_array_append_val(insert->places, place);
     }
     return true;
+}
+
+static bool read_condition(Write *write, bool overwrites, const PartitionClause *partition)
+{
+    Reader *reader = &write->reader;
+    guint at = reader->at;
+    write->plan->unless_exists = reader_accept(reader, "IF");
+    return !write->plan->unless_exists ||
+           (reader_expect(reader, "NOT") && reader_expect(reader, "EXISTS") &&
+            ((overwrites && partition->is_static) ||
+             reader_fail(reader, at, ERR_INVALID,
+                         "IF NOT EXISTS needs OVERWRITE, and a value for each partition key")));
 }
 
 /* Hive has the list of columns after PARTITION, and Impala before. */
@@ -213,16 +227,17 @@ static bool read_columns(Insert *insert, bool overwrites)
     Write *write = insert->write;
     g_auto(PartitionClause) partition;
     partition_clause_init(&partition, write);
+    bool is_hives = reader_sees(&write->reader, "partition");
     if (!read_listed(insert) || !partition_clause_read(&partition, write) || !read_listed(insert))
         return false;
-    if (reader_sees(&write->reader, "if"))
-        return reader_refuse(&write->reader, "INSERT with IF NOT EXISTS");
+    if (!read_condition(write, overwrites, &partition))
+        return false;
     int given = 0;
     for (guint i = 0; i < partition.row->len; i++)
         given += partition.row->pdata[i] != NULL;
     write->plan->keys_given = given;
     bool names_partition = partition.is_static && (overwrites || !partition.has_computed);
-    return place_columns(insert, &partition) &&
+    return place_columns(insert, &partition, is_hives) &&
            (!names_partition || partition_clause_plan(&partition, write));
 }
 
@@ -252,25 +267,77 @@ static bool read_body(Insert *insert)
     if (!reader_sees(reader, QUERY_STARTS))
         return reader_expected(reader, "SELECT or VALUES");
     insert->body = reader_take_until(reader, "insert");
-    return !reader_sees(reader, "insert") ||
-           reader_refuse(reader, "more than one INSERT in a statement");
+    return true;
 }
 
-bool insert_bind(Write *write)
+/* In plain files, the second would remove the rows of the first. */
+static bool check_overwritten_once(const Write *write, guint at)
 {
-    Reader *reader = &write->reader;
+    const WriteSpec *last = write->plan;
+    const Table *table = last->table;
+    const GPtrArray *writes = write->binder->result->writes;
+    bool is_named = !table->partition_keys || last->static_partition;
+    for (guint i = 0; table->format != FORMAT_ICEBERG && is_named && i + 1 < writes->len; i++) {
+        const WriteSpec *other = writes->pdata[i];
+        if (last->kind == WRITE_OVERWRITE && other->kind == WRITE_OVERWRITE &&
+            g_str_equal(other->table->location, table->location) &&
+            (!last->static_partition ||
+             json_equal(other->static_partition, last->static_partition)))
+            return reader_fail(&write->reader, at, ERR_INVALID,
+                               "the same files would be overwritten twice");
+    }
+    return true;
+}
+
+static bool bind_branch(Write *write, Head head)
+{
     g_autoptr(GArray) places = places_new();
-    Insert insert = {.write = write, .places = places};
+    Insert insert = {.write = write, .head = head, .places = places};
+    guint start = write->reader.at;
     bool overwrites = false;
-    if (!reader_sees(reader, "insert"))
-        insert.head = reader_take_until(reader, "insert");
     if (!read_target(write, &overwrites))
         return false;
     insert.row = target_empty_row(write);
     if ((!write->directory && !read_columns(&insert, overwrites)) || !read_body(&insert) ||
-        !constraints_fill_row(write, places, insert.row))
+        !constraints_fill_row(write, places, insert.row) ||
+        !target_plan(write, overwrites ? WRITE_OVERWRITE : WRITE_INSERT, bind_body(&insert)))
         return false;
-    return target_plan(write, overwrites ? WRITE_OVERWRITE : WRITE_INSERT, bind_body(&insert));
+    write->reader.at = insert.body.end;
+    return check_overwritten_once(write, start);
+}
+
+/* 0 after an error. */
+static guint count_branches(Reader *reader, Head head)
+{
+    guint first = reader->at;
+    guint count = 0;
+    do {
+        if (count && head.from.first == head.from.end)
+            return reader_fail(reader, reader->at, ERR_SYNTAX,
+                               "syntax error: several INSERTs need a FROM before the first");
+        if (++count > MAX_INSERTS)
+            return reader_fail(reader, reader->at, ERR_LIMIT, "a statement has at most %d INSERTs",
+                               MAX_INSERTS);
+        reader_accept(reader, "INSERT");
+        reader_take_until(reader, "insert");
+    } while (reader_sees(reader, "insert"));
+    reader->at = first;
+    return count;
+}
+
+bool insert_bind(Write *write)
+{
+    Head head = branches_read_head(&write->reader);
+    guint count = count_branches(&write->reader, head);
+    if (!count || (count > 1 && !branches_share(write, &head)))
+        return false;
+    for (guint i = 0; i < count; i++) {
+        if (i)
+            target_begin(write);
+        if (!bind_branch(write, head))
+            return false;
+    }
+    return true;
 }
 
 QueryNode *insert_bind_query(Write *write, const GPtrArray *columns)

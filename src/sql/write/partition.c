@@ -27,7 +27,7 @@ static bool read_entry(PartitionClause *clause, Write *write, GPtrArray *keys)
         return error_hint(write->binder->build.error,
                           "Rows find their partitions without a PARTITION clause.");
     }
-    if (!reader_accept(reader, "="))
+    if (!reader_accept(reader, "=") && !reader_accept(reader, "=="))
         return true;
     Span span = reader_take_until(reader, ", )");
     const json_t *node = reader_parse_term(reader, span);

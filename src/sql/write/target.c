@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "sql/query/passes.h"
+#include "sql/write/constraints.h"
+
 bool target_read_name(Write *write, TableName *name)
 {
     Reader *reader = &write->reader;
@@ -122,9 +125,30 @@ GPtrArray *target_empty_row(const Write *write)
     return row;
 }
 
+void target_begin(Write *write)
+{
+    write->plan = write_spec_new();
+    write->directory = NULL;
+    g_ptr_array_add(write->binder->result->writes, write->plan);
+    write->binder->subqueries = binder_list(write->binder);
+    /* The engine plans each query alone. */
+    write->binder->terms = 0;
+}
+
 bool target_plan(Write *write, WriteKind kind, QueryNode *query)
 {
-    write->plan->kind = kind;
-    write->query = query;
-    return query != NULL;
+    Binder *binder = write->binder;
+    WriteSpec *plan = write->plan;
+    if (!query)
+        return false;
+    plan->kind = kind;
+    plan->table = table_copy(write->table);
+    query->subqueries = binder->subqueries;
+    const char *earlier = binder->result->sql;
+    plan->sql_start = earlier ? (int64_t)(strlen(earlier) + strlen(PASSES_SEPARATOR)) : 0;
+    query = constraints_enforce(write, query);
+    if (!query || !passes_run(binder, query, write->reader.source))
+        return false;
+    plan->sql_length = (int64_t)strlen(binder->result->sql) - plan->sql_start;
+    return true;
 }

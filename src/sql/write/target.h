@@ -12,8 +12,7 @@ typedef struct {
     const Table *table;
     Table *directory;  /* that table, if it stands for a directory */
     const char *alias; /* the table's own name if it has none */
-    WriteSpec *plan;   /* the translation's `write` */
-    QueryNode *query;  /* that gives the rows */
+    WriteSpec *plan;   /* the last of the translation's writes */
 } Write;
 
 typedef struct {
@@ -46,5 +45,8 @@ GArray *places_new(void);
 /* A list with an Expr for each of the table's columns: its NULL. */
 GPtrArray *target_empty_row(const Write *write);
 
-/* Sets the kind and the query. False if that is NULL after an error. */
+/* Adds a plan, for the next table. */
+void target_begin(Write *write);
+
+/* Completes it with the query that gives the rows, which may be NULL after an error. */
 bool target_plan(Write *write, WriteKind kind, QueryNode *query);

@@ -1,9 +1,7 @@
 #include "sql/write/write.h"
 
-#include "sql/query/passes.h"
 #include "sql/verb.h"
 #include "sql/write/change.h"
-#include "sql/write/constraints.h"
 #include "sql/write/insert.h"
 #include "sql/write/load.h"
 #include "sql/write/merge.h"
@@ -37,48 +35,31 @@ bool write_is_statement(const char *text)
     return find_form(text) != NULL;
 }
 
-static bool finish(Write *write, bool is_bound)
-{
-    Binder *binder = write->binder;
-    const char *source = write->reader.source;
-    reader_clear(&write->reader);
-    if (!is_bound)
-        return false;
-    write->query->subqueries = binder->subqueries;
-    if (!constraints_enforce(write) || !passes_run(binder, write->query, source))
-        return false;
-    write->plan->table = table_copy(write->table);
-    return true;
-}
-
 Translation *write_translate(const WriteTranslator *translator, const char *text, GError **error)
 {
     g_autoptr(Translation) result = translation_new();
-    result->write = write_spec_new();
     g_auto(Binder) binder = {0};
     binder_init(&binder, translator->translator, result, error);
     const Form *form = find_form(text);
-    Write write = {.binder = &binder,
-                   .translator = translator,
-                   .statement = form->word,
-                   .plan = result->write};
+    Write write = {.binder = &binder, .translator = translator, .statement = form->word};
+    target_begin(&write);
     bool is_bound = reader_open(&write.reader, &binder, text) && form->bind(&write);
-    return finish(&write, is_bound) ? g_steal_pointer(&result) : NULL;
+    reader_clear(&write.reader);
+    return is_bound ? g_steal_pointer(&result) : NULL;
 }
 
 Translation *write_translate_query(const Translator *translator, const char *query,
                                    const WriteTarget *into, GError **error)
 {
     g_autoptr(Translation) result = translation_new();
-    result->write = write_spec_new();
-    result->write->replaces_all = into->replaces_all;
     g_auto(Binder) binder = {0};
     binder_init(&binder, translator, result, error);
-    Write write = {
-        .binder = &binder, .statement = "INSERT", .table = into->table, .plan = result->write};
-    QueryNode *rows = reader_open(&write.reader, &binder, query)
-                          ? insert_bind_query(&write, into->columns)
-                          : NULL;
-    WriteKind kind = into->replaces_all ? WRITE_OVERWRITE : WRITE_INSERT;
-    return finish(&write, target_plan(&write, kind, rows)) ? g_steal_pointer(&result) : NULL;
+    Write write = {.binder = &binder, .statement = "INSERT", .table = into->table};
+    target_begin(&write);
+    write.plan->replaces_all = into->replaces_all;
+    bool is_bound = reader_open(&write.reader, &binder, query) &&
+                    target_plan(&write, into->replaces_all ? WRITE_OVERWRITE : WRITE_INSERT,
+                                insert_bind_query(&write, into->columns));
+    reader_clear(&write.reader);
+    return is_bound ? g_steal_pointer(&result) : NULL;
 }

@@ -18,7 +18,7 @@ typedef struct {
 /* Whether the text starts as INSERT, UPDATE, DELETE, MERGE, OPTIMIZE or LOAD DATA does. */
 bool write_is_statement(const char *text);
 
-/* The translation has a `write`, and no result columns. */
+/* The translation has `writes`, and no result columns. */
 Translation *write_translate(const WriteTranslator *translator, const char *text, GError **error);
 
 /* The same for a query whose table the server has chosen. */

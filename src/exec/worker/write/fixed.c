@@ -31,20 +31,47 @@ static bool keep_equal(const IcebergMetadata *metadata, guint place, const json_
     return true;
 }
 
+/* The array borrows them. */
+static GPtrArray *files_of_spec(const IcebergSpec *spec, const GPtrArray *files, GError **error)
+{
+    g_autoptr(GPtrArray) inside = g_ptr_array_new();
+    for (guint i = 0; i < files->len; i++) {
+        IcebergFile *file = files->pdata[i];
+        if (file->spec_id == spec->id) {
+            g_ptr_array_add(inside, file);
+        } else if (file->content == ICEBERG_DATA) {
+            error_set(error, ERR_UNSUPPORTED,
+                      "Partitions cannot be overwritten while the table has files of an "
+                      "earlier partition spec; OPTIMIZE it first");
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&inside);
+}
+
+bool fixed_files_beside(const IcebergMetadata *metadata, const GPtrArray *added, guint first,
+                        const GPtrArray *files, json_t *paths, GError **error)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = first; i < added->len; i++)
+        g_hash_table_add(keys, iceberg_file_partition_key(added->pdata[i]));
+    g_autoptr(GPtrArray) candidates = files_of_spec(metadata->spec, files, error);
+    for (guint i = 0; candidates && i < candidates->len; i++) {
+        const IcebergFile *file = candidates->pdata[i];
+        g_autofree char *key = iceberg_file_partition_key(file);
+        if (g_hash_table_contains(keys, key))
+            json_array_append_new(paths, json_string(file->path));
+    }
+    return candidates != NULL;
+}
+
 bool fixed_partition_files(const IcebergMetadata *metadata, const json_t *values,
                            const GPtrArray *files, json_t *paths, GError **error)
 {
     const IcebergSpec *spec = metadata->spec;
-    g_autoptr(GPtrArray) inside = g_ptr_array_new();
-    for (guint i = 0; i < files->len; i++) {
-        IcebergFile *file = files->pdata[i];
-        if (file->spec_id == spec->id)
-            g_ptr_array_add(inside, file);
-        else if (file->content == ICEBERG_DATA)
-            return error_set(error, ERR_UNSUPPORTED,
-                             "Partitions cannot be overwritten while the table has files of an "
-                             "earlier partition spec; OPTIMIZE it first");
-    }
+    g_autoptr(GPtrArray) inside = files_of_spec(spec, files, error);
+    if (!inside)
+        return false;
     for (guint i = 0; i < spec->count; i++)
         if (spec->fields[i].transform.kind == TRANSFORM_IDENTITY &&
             !keep_equal(metadata, i, values, inside, error))

@@ -10,7 +10,7 @@
 #include "exec/worker/write/fields.h"
 #include "exec/worker/write/format/codec.h"
 #include "exec/worker/write/report.h"
-#include "storage/folder.h"
+#include "storage/file.h"
 #include "table/iceberg/metrics.h"
 
 #define CODEC_PROPERTY "write.parquet.compression-codec"
@@ -43,17 +43,6 @@ static bool read_file_bytes(Output *output, GError **error)
            error_set(error, ERR_INVALID,
                      "The table's " FILE_BYTES_PROPERTY " is '%s', which is not a number of bytes",
                      wanted);
-}
-
-void output_start_afresh(const char *folder)
-{
-    g_autoptr(GPtrArray) entries = folder_list(folder, NULL);
-    for (guint i = 0; entries && i < entries->len; i++)
-        file_remove(((FolderEntry *)entries->pdata[i])->path, NULL);
-    static const Metric metrics[] = {METRIC_BYTES_WRITTEN, METRIC_CREATED_FILES,
-                                     METRIC_CREATED_PARTITIONS};
-    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
-        uplink_count(metrics[i], -uplink_metric(metrics[i]));
 }
 
 Output *output_new(Duck *duck, const IcebergMetadata *metadata, const char *folder,

@@ -21,9 +21,6 @@ typedef struct {
     int64_t data_rows;
 } Output;
 
-/* Empties a staging folder, and zeroes the counters of what was written. */
-void output_start_afresh(const char *folder);
-
 /* Borrows its arguments. */
 Output *output_new(Duck *duck, const IcebergMetadata *metadata, const char *folder,
                    int64_t memory_limit, GError **error);

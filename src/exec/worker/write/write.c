@@ -22,6 +22,7 @@ typedef struct {
     Output *output;
     json_t *removed; /* the change's */
     TableChange *change;
+    bool is_one_of_several;
 } Write;
 
 bool write_set_up(Duck *duck, GError **error)
@@ -73,6 +74,15 @@ static bool clear_fixed_partition(const Write *write, GError **error)
            fixed_partition_files(write->output->metadata, values, files, write->removed, error);
 }
 
+/* The commit would replace the partitions of all added files, and not only those from `first` on.
+ */
+static bool clear_partitions_since(const Write *write, guint first, GError **error)
+{
+    g_autoptr(GPtrArray) files = base_files(write, error);
+    return files && fixed_files_beside(write->output->metadata, write->output->added, first, files,
+                                       write->removed, error);
+}
+
 /* Whether its rows would choose the hash buckets that an overwrite replaces. */
 static bool chooses_buckets(const Write *write)
 {
@@ -104,16 +114,24 @@ static bool insert(const Write *write, const char *sql, bool overwrites, GError 
     if (!limits_check_keys(write->limits, write->spec->keys_given, keys, error))
         return false;
     bool only_adds = !overwrites || chooses_buckets(write);
-    if (overwrites && !(only_adds ? check_no_files : clear_fixed_partition)(write, error))
+    if (overwrites &&
+        !(only_adds ? check_no_files(write, error) : clear_fixed_partition(write, error)))
         return false;
+    guint first = write->output->added->len;
     if (!inserts_write(write->output, sql, placement_of(write), error))
         return false;
-    describe(write, overwrites ? "overwrite" : "append", write->output->data_rows);
+    if (write->output->added->len == first && write->spec->static_partition &&
+        iceberg_has_hive_keys(write->output->metadata))
+        json_array_append(write->change->empty_partitions, write->spec->static_partition);
+    IcebergChange *files = &write->change->files;
+    describe(write, overwrites ? "overwrite" : files->operation, write->output->data_rows);
     bool is_partitioned = iceberg_spec_is_partitioned(spec);
     if (write->spec->replaces_all || (!only_adds && !is_partitioned))
-        write->change->files.replaces = ICEBERG_REPLACES_ALL;
-    else if (!only_adds)
-        write->change->files.replaces = ICEBERG_REPLACES_PARTITIONS;
+        files->replaces = ICEBERG_REPLACES_ALL;
+    else if (!only_adds && !write->is_one_of_several)
+        files->replaces = ICEBERG_REPLACES_PARTITIONS;
+    else if (!only_adds && !write->spec->static_partition)
+        return clear_partitions_since(write, first, error);
     return true;
 }
 
@@ -190,21 +208,15 @@ static bool make_files(const Write *write, const char *sql, GError **error)
     }
 }
 
-bool write_run(Runner *runner, const ExecuteRequest *request, const char *sql, JobReply *reply,
-               GError **error)
+bool write_run(Runner *runner, const WriteJob *job, GError **error)
 {
-    const WriteSpec *spec = request->analysis->write;
-    const WriteOrder *order = request->order;
-    const Table *table = spec->table;
-    output_start_afresh(order->staging);
+    const WritePart *parts = (const WritePart *)job->parts->data;
+    const WriteOrder *order = job->order;
+    const Table *table = parts->spec->table;
+    TableChange *change = job->change;
     if (table->format != FORMAT_ICEBERG) {
-        reply->change = (TableChange){
-            .files = {.operation = "",
-                      .added = job_reply_own_list(reply, iceberg_files_new()),
-                      .removed = job_reply_own_json(reply, json_array())},
-            .staged = job_reply_own_json(reply, json_object()),
-        };
-        return plain_write(runner->duck, spec, order, request->limits.memory, sql, &reply->change,
+        change->staged = job_reply_own_json(job->reply, json_object());
+        return plain_write(runner->duck, parts->spec, order, job->memory_limit, parts->sql, change,
                            error);
     }
     g_autoptr(Storage) storage = iceberg_storage(table, runner->warehouse_dir, runner->data_dirs);
@@ -214,21 +226,25 @@ bool write_run(Runner *runner, const ExecuteRequest *request, const char *sql, J
         !iceberg_take_schema(metadata, json_object_get(table->declaration, DECLARED_NEXT), error))
         return false;
     g_autoptr(Output) output =
-        output_new(runner->duck, metadata, order->staging, request->limits.memory, error);
+        output_new(runner->duck, metadata, order->staging, job->memory_limit, error);
     if (!output)
         return false;
     output->file_limit = order->limits.files;
     output->partition_limit = order->limits.partitions;
-    json_t *removed = job_reply_own_json(reply, json_array());
-    reply->change = (TableChange){
-        .files = {.base_id = iceberg_metadata_current_id(metadata),
-                  .added = job_reply_own_list(reply, g_ptr_array_ref(output->added)),
-                  .removed = removed},
-        .schema_id = metadata->schema->id,
-        .declarations = iceberg_is_declared(metadata)
-                            ? job_reply_own_json(reply, json_incref(iceberg_declarations(metadata)))
-                            : NULL,
-    };
-    Write write = {runner, spec, &order->limits, storage, output, removed, &reply->change};
-    return make_files(&write, sql, error) && output_sync(output, error);
+    json_t *removed = job_reply_own_json(job->reply, json_array());
+    change->files.base_id = iceberg_metadata_current_id(metadata);
+    change->files.added = job_reply_own_list(job->reply, g_ptr_array_ref(output->added));
+    change->files.removed = removed;
+    change->empty_partitions = job_reply_own_json(job->reply, json_array());
+    change->schema_id = metadata->schema->id;
+    if (iceberg_is_declared(metadata))
+        change->declarations =
+            job_reply_own_json(job->reply, json_incref(iceberg_declarations(metadata)));
+    for (guint i = 0; i < job->parts->len; i++) {
+        Write write = {runner, parts[i].spec, &order->limits, storage,
+                       output, removed,       change,         job->parts->len > 1};
+        if (!make_files(&write, parts[i].sql, error))
+            return false;
+    }
+    return output_sync(output, error);
 }

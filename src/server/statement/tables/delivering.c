@@ -7,8 +7,8 @@
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/inventory.h"
 #include "server/statement/tables/purge.h"
+#include "server/statement/tables/targets.h"
 #include "server/statement/tables/unloading.h"
-#include "server/statement/tables/writing.h"
 #include "table/layout.h"
 #include "warehouse/commit.h"
 
@@ -21,7 +21,7 @@ static bool truncates(const Task *task)
 
 static bool replaces(const Task *task)
 {
-    return truncates(task) || writing_spec(task)->kind == WRITE_OVERWRITE;
+    return truncates(task) || targets_spec(task)->kind == WRITE_OVERWRITE;
 }
 
 static bool is_new(const Task *task)
@@ -31,7 +31,7 @@ static bool is_new(const Task *task)
 
 static json_t *staged(const Task *task)
 {
-    return truncates(task) ? findings_of(task)->emptied : writing_change(task)->staged;
+    return truncates(task) ? findings_of(task)->emptied : targets_change(task)->staged;
 }
 
 /* Whether the sys database has it. */

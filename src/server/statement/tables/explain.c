@@ -92,10 +92,11 @@ static bool explain(Task *task, GError **error G_GNUC_UNUSED)
         g_autofree char *type = datatype_format(column->type);
         say(task, "Column: %s %s", column->name, type);
     }
-    const WriteSpec *write = task->analysis->write;
-    g_autofree char *target = write ? table_label(write->table) : NULL;
-    if (target)
+    for (guint i = 0; i < task->analysis->writes->len; i++) {
+        g_autofree char *target =
+            table_label(((WriteSpec *)task->analysis->writes->pdata[i])->table);
         say(task, "Write: %s", target);
+    }
     say_sources(task);
     return true;
 }

@@ -9,7 +9,7 @@ Findings *findings_of(const Task *task)
 void findings_clear(Task *task)
 {
     Findings *findings = findings_of(task);
-    g_assert(!findings->writing);
+    g_assert(!findings->targets);
     g_clear_pointer(&findings->draft, table_free);
     g_clear_pointer(&findings->like_file, g_free);
     g_clear_pointer(&findings->schema_columns, g_ptr_array_unref);

@@ -4,7 +4,7 @@
 #include "server/run/task.h"
 #include "table/iceberg/metadata.h"
 
-typedef struct Writing Writing;
+typedef struct Targets Targets;
 
 /* Each part is zero until the file that is named sets it. The arrays free their elements. */
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
     json_t *old_columns;  /* constraints.c: their names, as keys */
     bool allows_any_type; /* reshape.c */
     bool rewrites;        /* reshape.c: new files are staged */
-    Writing *writing;     /* writing.c, which also ends it */
+    Targets *targets;     /* targets.c, which also ends it */
     json_t *explanation;  /* its lines so far */
 } Findings;
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/purge.h"
+#include "server/statement/tables/targets.h"
 #include "storage/folder.h"
 #include "storage/path.h"
 #include "table/iceberg/versions.h"
@@ -16,7 +17,7 @@
 /* An object with the stamp of each path, or NULL. */
 static json_t *files_of(const Task *task)
 {
-    return task->reply->change.loaded;
+    return targets_change(task)->loaded;
 }
 
 static bool is_unchanged(const char *path, const json_t *stamp)

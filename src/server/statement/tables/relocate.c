@@ -7,6 +7,7 @@
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/partitions_iceberg.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/targets.h"
 #include "server/statement/tables/writing.h"
 #include "sql/print.h"
 #include "table/iceberg/conflict.h"
@@ -165,7 +166,7 @@ static const Stage copy_rows[] = {
 /* Takes in the query's files, and takes out `removed`, which may be NULL. */
 static bool apply(Task *task, const json_t *removed, GError **error)
 {
-    const TableChange *written = &task->reply->change;
+    const TableChange *written = targets_change(task);
     IcebergChange change = written->files;
     change.removed = removed;
     change.operation = !removed ? "append" : compacts(task) ? "replace" : "overwrite";

@@ -2,81 +2,63 @@
 
 #include "base/error.h"
 #include "catalog/change.h"
-#include "server/core/write_limits.h"
 #include "server/run/turns.h"
 #include "server/statement/tables/committing.h"
 #include "server/statement/tables/delivering.h"
-#include "server/statement/tables/findings.h"
 #include "server/statement/tables/loaded.h"
-#include "table/declaration.h"
+#include "server/statement/tables/targets.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/partitions.h"
 
-struct Writing {
-    WriteOrder order;
-};
-
-const WriteSpec *writing_spec(const Task *task)
+static bool next_target(Task *task)
 {
-    return task->analysis->write;
+    return targets_next(task, NULL);
 }
 
-const TableChange *writing_change(const Task *task)
+static bool adopt_target(Task *task, GError **error G_GNUC_UNUSED)
 {
-    return &task->reply->change;
-}
-
-static bool is_blind(const Task *task)
-{
-    return task->analysis->write->kind == WRITE_INSERT;
+    targets_adopt(task);
+    return true;
 }
 
 static bool make_staging(Task *task, GError **error)
 {
-    Findings *findings = findings_of(task);
-    if (!findings->writing)
-        findings->writing = g_new0(Writing, 1);
     return commit_make_staging(task->commit, error);
 }
 
 static void send_to_executor(Task *task, Errand *errand)
 {
-    Writing *writing = findings_of(task)->writing;
-    writing->order =
-        (WriteOrder){task->commit->attempt.staging, write_limits(task_variables(task))};
-    errand->order = &writing->order;
+    errand->orders = targets_orders(task);
 }
 
-static bool take_change(Task *task, GError **error G_GNUC_UNUSED)
+static bool count_rows(Task *task, GError **error)
 {
-    task->modified_rows = task->reply->change.rows;
-    return true;
+    const GPtrArray *changes = task->reply->changes;
+    task->modified_rows = 0;
+    for (guint i = 0; i < changes->len; i++)
+        task->modified_rows += ((TableChange *)changes->pdata[i])->rows;
+    return changes->len == task->analysis->writes->len ||
+           error_set(error, ERR_INTERNAL, "The executor has not reported on each target");
 }
 
 const Stage writing_execute[] = {
-    {.on_thread = make_staging},
+    {.on_loop = adopt_target},
+    {.repeats = next_target, .include = (const Stage[]){{.on_thread = make_staging}, {0}}},
     {.for_engine = send_to_executor},
-    {.on_loop = take_change},
+    {.on_loop = count_rows},
     {0},
 };
 
 static bool changes_nothing(const Task *task)
 {
-    const IcebergChange *files = &task->reply->change.files;
+    const IcebergChange *files = &targets_change(task)->files;
     return !files->added->len && !json_array_size(files->removed) &&
            files->replaces != ICEBERG_REPLACES_ALL;
 }
 
-/* As in Hive, a partition that the statement names is there afterwards, with or without rows. */
-static bool leaves_empty_partition(const Task *task)
-{
-    return task->analysis->write->static_partition && !task->reply->change.files.added->len &&
-           declaration_has_format(task->table);
-}
-
 static bool adds_deletes(const Task *task)
 {
-    return task->analysis->write->kind == WRITE_ROWS;
+    return targets_spec(task)->kind == WRITE_ROWS;
 }
 
 static bool check_row_modes(const Task *task, GError **error)
@@ -87,29 +69,20 @@ static bool check_row_modes(const Task *task, GError **error)
 
 bool writing_apply(Task *task, GError **error)
 {
-    if (leaves_empty_partition(task))
-        iceberg_partitions_keep_named(task->commit->metadata, task->zone,
-                                      task->analysis->write->static_partition);
+    /* As in Hive, a partition that the statement names is there afterwards. */
+    const json_t *named = targets_change(task)->empty_partitions;
+    for (size_t i = 0; i < json_array_size(named); i++)
+        iceberg_partitions_keep_named(task->commit->metadata, task->zone, json_array_get(named, i));
     if (changes_nothing(task))
         return true;
-    const TableChange *change = &task->reply->change;
+    const TableChange *change = targets_change(task);
     IcebergChange files = change->files;
     /* A MERGE that only inserts has still read the table. */
-    if (!is_blind(task) && g_str_equal(files.operation, "append"))
+    if (adds_deletes(task) && g_str_equal(files.operation, "append"))
         files.operation = "overwrite";
     return check_row_modes(task, error) &&
            commit_apply(task->commit, task->table, &files, change->schema_id, change->declarations,
                         error);
-}
-
-void writing_end(Task *task)
-{
-    Findings *findings = findings_of(task);
-    Writing *writing = findings->writing;
-    if (!writing)
-        return;
-    write_limits_clear(&findings->writing->order.limits);
-    g_clear_pointer(&findings->writing, g_free);
 }
 
 static void analyze(Task *task, Errand *errand)
@@ -118,12 +91,12 @@ static void analyze(Task *task, Errand *errand)
     errand->analysis_only = true;
 }
 
-static bool take_target(Task *task, GError **error)
+static bool take_targets(Task *task, GError **error)
 {
-    const WriteSpec *write = task->analysis->write;
-    g_clear_pointer(&task->table, table_free);
-    task->table = write ? table_copy(write->table) : NULL;
-    return task->table || error_set(error, ERR_INTERNAL, "The statement has no table to write to");
+    if (!task->analysis->writes->len)
+        return error_set(error, ERR_INTERNAL, "The statement has no table to write to");
+    targets_take(task);
+    return true;
 }
 
 static bool check_target(Task *task, GError **error)
@@ -142,9 +115,19 @@ static const Stage *check_if_foreign(const Task *task)
                                                                                        : stages;
 }
 
+static bool removes_rows(const Task *task)
+{
+    return !changes_nothing(task) &&
+           (adds_deletes(task) || !g_str_equal(targets_change(task)->files.operation, "append"));
+}
+
+/* At one table only: that turn just makes conflicts rarer, and two could be waited for crosswise.
+ */
 static bool wait_to_rewrite(Task *task)
 {
-    if (is_blind(task) || !turns_wait_to_rewrite(task))
+    bool rewrites = targets_next(task, removes_rows);
+    targets_end_round(task);
+    if (!rewrites || commit_has_turn(task->commit, TURN_TO_REWRITE) || !turns_wait_to_rewrite(task))
         return false;
     operation_log(task->operation, "Waiting for another statement that changes rows of %s.%s",
                   task->table->database, task->table->name);
@@ -162,23 +145,64 @@ static bool apply_unless_in_conflict(Task *task, GError **error)
 }
 
 /* Each conflict means that another statement has landed, so there is no limit to these runs. */
-static bool retry_after_conflict(Task *task, GError **error G_GNUC_UNUSED)
+static bool retry_after_conflict(Task *task, GError **error)
 {
     if (!task->commit->attempt.conflicted)
         return true;
+    if (targets_any_landed(task))
+        return error_set(error, ERR_WRONG_STATE,
+                         "Write conflict: another statement changed %s.%s while this one ran.",
+                         task->table->database, task->table->name);
     operation_log(task->operation, "Running again: another statement changed %s.%s meanwhile",
                   task->table->database, task->table->name);
     commit_start_over(task->commit);
-    write_limits_clear(&findings_of(task)->writing->order.limits);
     stages_start_over(task);
     return true;
 }
 
-static bool swap(Task *task, Store *store, GError **error)
+static bool is_changed(const Task *task)
 {
-    if (!commit_swap(task->commit, store, &task->table, error))
-        return false;
+    return !changes_nothing(task) || json_array_size(targets_change(task)->empty_partitions);
+}
+
+static bool is_changed_here(const Task *task)
+{
+    return is_changed(task) && task->table->catalog != CATALOG_METASTORE;
+}
+
+static bool is_changed_in_metastore(const Task *task)
+{
+    return is_changed(task) && task->table->catalog == CATALOG_METASTORE;
+}
+
+/* The audit log gets the table that is in hand afterwards. */
+static bool swap_all(Task *task, Store *store, GError **error)
+{
+    while (targets_next(task, is_changed_here))
+        if (!commit_check_swap(task->commit, store, &task->table, error))
+            return false;
+    while (targets_next(task, is_changed_here))
+        if (!commit_swap(task->commit, store, &task->table, error))
+            return false;
+    targets_next(task, is_changed_here);
     stages_note_change(task, "WRITE");
+    return true;
+}
+
+static bool note_swapped(Task *task, GError **error G_GNUC_UNUSED)
+{
+    targets_note_landed(task);
+    while (targets_next(task, is_changed_here)) {
+        g_autofree char *name = g_strjoin(".", task->table->database, task->table->name, NULL);
+        task_audit(task, "WRITE", name);
+        targets_note_landed(task);
+    }
+    return true;
+}
+
+static bool note_landed(Task *task, GError **error G_GNUC_UNUSED)
+{
+    targets_note_landed(task);
     return true;
 }
 
@@ -203,44 +227,75 @@ static bool refresh(Task *task, Store *store, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static const Stage *land(const Task *task)
+static bool has_plain_files(const Task *task)
 {
-    static const Stage own[] = {{.in_catalog = swap}, {0}};
-    static const Stage in_metastore[] = {
-        {.in_catalog = entrust},
-        {.on_thread = publish, .commits = true},
-        {.on_loop = retry_after_conflict},
-        {.in_catalog = refresh},
-        {0},
-    };
-    return task->table->catalog == CATALOG_METASTORE ? in_metastore : own;
+    return targets_change(task)->staged != NULL;
 }
 
-static const Stage *commit_if_changed(const Task *task)
+static bool next_plain(Task *task)
 {
-    static const Stage stages[] = {
-        {.waits = wait_to_rewrite,
-         .waits_for = "another statement of its pool changes rows of its table"},
-        {.include = committing_open},
-        {.include = loaded_check},
-        {.on_thread = apply_unless_in_conflict},
-        {.on_loop = retry_after_conflict},
-        {.include = committing_save},
-        {.choose = land},
-        {0},
-    };
-    static const Stage plain[] = {{.include = loaded_check}, {.include = delivering_write}, {0}};
-    if (task->table->format != FORMAT_ICEBERG)
-        return plain;
-    return changes_nothing(task) && !leaves_empty_partition(task) ? loaded_check : stages;
+    return targets_next(task, has_plain_files);
 }
 
+/* A delivery may wait long for readers. */
+static bool give_up_turns(Task *task, GError **error G_GNUC_UNUSED)
+{
+    for (Commit *commit = commit_first(task->commit); commit; commit = commit->next)
+        for (TurnKind kind = 0; kind < TURN_KINDS; kind++)
+            commit_give_up_turn(commit, kind);
+    return true;
+}
+
+static const Stage land_plain[] = {
+    {.on_loop = give_up_turns}, {.include = delivering_write}, {.on_loop = note_landed}, {0}};
+
+static bool next_changed(Task *task)
+{
+    return targets_next(task, is_changed);
+}
+
+static bool next_in_metastore(Task *task)
+{
+    return targets_next(task, is_changed_in_metastore);
+}
+
+/* Once, as one transaction takes them all. */
+static bool any_to_swap(Task *task)
+{
+    bool found = targets_next(task, is_changed_here);
+    targets_end_round(task);
+    return found && task->commit->attempt.state == COMMIT_JOURNALLED;
+}
+
+static const Stage prepare_snapshot[] = {
+    {.include = committing_open},
+    {.on_thread = apply_unless_in_conflict},
+    {.on_loop = retry_after_conflict},
+    {.include = committing_save},
+    {0},
+};
+
+static const Stage land_in_metastore[] = {
+    {.in_catalog = entrust},           {.on_thread = publish, .commits = true},
+    {.on_loop = retry_after_conflict}, {.on_loop = note_landed},
+    {.in_catalog = refresh},           {0},
+};
+
+static const Stage land_here[] = {{.in_catalog = swap_all}, {.on_loop = note_swapped}, {0}};
+
+/* The metastore's tables land first, as only they can still be overtaken. */
 const Stage writing_statement[] = {
     {.for_engine = analyze},
-    {.on_loop = take_target},
-    {.choose = check_if_foreign},
+    {.on_loop = take_targets},
+    {.repeats = next_target, .include = (const Stage[]){{.choose = check_if_foreign}, {0}}},
     {.include = writing_execute},
-    {.choose = commit_if_changed},
+    {.waits = wait_to_rewrite,
+     .waits_for = "another statement of its pool changes rows of its table"},
+    {.repeats = next_changed, .include = prepare_snapshot},
+    {.include = loaded_check},
+    {.repeats = next_in_metastore, .include = land_in_metastore},
+    {.repeats = any_to_swap, .include = land_here},
+    {.repeats = next_plain, .include = land_plain},
     {.include = loaded_set_aside},
     {0},
 };

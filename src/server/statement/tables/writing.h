@@ -7,16 +7,10 @@
 extern const Stage writing_statement[];
 
 /*
- * Executes task->analysis, which has a `write`, in the user's pool. Its files wait in a
+ * Executes task->analysis, which has one write, in the user's pool. Its files wait in a
  * staging folder. For a new table, this follows committing_create and committing_save.
  */
 extern const Stage writing_execute[];
 
-const WriteSpec *writing_spec(const Task *task);
-const TableChange *writing_change(const Task *task);
-
 /* An edit, for on_files: those files become a snapshot of task->commit->metadata. */
 bool writing_apply(Task *task, GError **error);
-
-/* For the end of the task, on the loop. */
-void writing_end(Task *task);

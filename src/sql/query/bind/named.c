@@ -24,11 +24,12 @@ static Relation *use_entry(Binder *binder, WithEntry *entry)
     GPtrArray *fields = binder_list(binder);
     for (guint i = 0; i < entry->fields->len; i++) {
         const Field *field = entry->fields->pdata[i];
-        binder_field(
-            binder, fields,
-            (Field){.table = entry->name,
-                    .name = field->name,
-                    .value = expr_column(&binder->build, field->name, field->value->type)});
+        Field use = {.table = entry->name, .name = field->name};
+        if (!entry->node.query)
+            use = (Field){field->database, field->table, field->name,
+                          .needs_table = field->needs_table, .is_repeat = field->is_repeat};
+        use.value = expr_column(&binder->build, field->name, field->value->type);
+        binder_field(binder, fields, use);
     }
     Source source = {
         .kind = SOURCE_ENTRY, .columns = binder_values(binder, fields), .entry = &entry->node};

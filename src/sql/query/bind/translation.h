@@ -50,5 +50,5 @@ typedef struct {
     GPtrArray *barriers; /* of Barrier: one for each guarded view that can fail */
     bool used_now;       /* the SQL holds the time, so it cannot be used again */
     bool used_macros;
-    WriteSpec *write; /* NULL for a query */
+    GPtrArray *writes; /* of WriteSpec; none for a query */
 } Translation;

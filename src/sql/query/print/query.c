@@ -5,6 +5,7 @@
 #include "sql/query/print/select.h"
 #include "sql/query/print/type.h"
 #include "sql/query/print/write.h"
+#include "table/write_spec.h"
 
 static const char *list_of(Printer *printer, Exprs values)
 {
@@ -71,6 +72,8 @@ static const char *print_values(Printer *printer, const GPtrArray *rows)
 /* This also notes that it is needed. */
 static const char *name_entry(Printer *printer, const Entry *entry)
 {
+    if (!entry->query)
+        return SHARED_ROWS;
     const char *name = print_number(printer->build, entry->number);
     g_hash_table_insert(printer->texts, (Entry *)entry, (char *)name);
     return name;

@@ -36,8 +36,8 @@ typedef struct {
 
 /* An entry of WITH. */
 typedef struct {
-    QueryNode *query;
-    unsigned number; /* no other name has it */
+    QueryNode *query; /* NULL for the SHARED_ROWS of several INSERTs, which keep their own names */
+    unsigned number;  /* no other name has it */
     unsigned uses;
 } Entry;
 
