@@ -100,3 +100,13 @@ def test_every_form_is_answered_or_refused_in_our_words(admin, dialect, page, le
                     faults += [f"{call}: {error}"] * bool(ENGINE_FAULTS.search(str(error)))
     assert not faults, "\n".join(faults)
     assert answered > least
+
+
+def test_a_seed_draws_the_same_rows_of_many_files_again(admin):
+    admin.run("CREATE TABLE drawn (p INT)")
+    for start in (0, 50000, 100000):
+        admin.run(f"INSERT INTO drawn SELECT p + {start} FROM (SELECT 1) one "
+                  "LATERAL VIEW posexplode(split(space(49999), ' ')) e AS p, v")
+    draws = [admin.run("SELECT p FROM drawn ORDER BY rand(42) LIMIT 20") for _ in range(3)]
+    assert draws[0] == draws[1] == draws[2]
+    assert draws[0] != admin.run("SELECT p FROM drawn ORDER BY rand(43) LIMIT 20")

@@ -15,7 +15,7 @@
 #include "exec/worker/scan/shared/constants.h"
 #include "exec/worker/scan/system/system.h"
 #include "exec/worker/stream.h"
-#include "exec/worker/udf/udf.h"
+#include "exec/worker/udf/functions.h"
 #include "exec/worker/write/load.h"
 #include "exec/worker/write/statement.h"
 #include "sql/query/blame.h"
@@ -158,14 +158,19 @@ static bool is_out_of_spill(const GError *fault)
     return strstr(fault->message, "max_temp_directory_size") != NULL;
 }
 
+static bool give_up_threads(Runner *runner, GError **error)
+{
+    runner->spent = true;
+    return duck_run(runner->duck, "SET threads = 1", error);
+}
+
 /* Each thread of a grouping needs hundreds of megabytes to spill at all, so one alone may fit. */
 static bool prepare_last_try(Runner *runner, const GError *fault)
 {
     if (runner->spent || error_code(fault) != ERR_KILLED || is_out_of_spill(fault) ||
         uplink_metric(METRIC_ROWS_RETURNED) > 0)
         return false;
-    runner->spent = true;
-    return duck_run(runner->duck, "SET threads = 1", NULL);
+    return give_up_threads(runner, NULL);
 }
 
 /*
@@ -202,7 +207,8 @@ JobReply *execute_query(Runner *runner, const ExecuteRequest *request, GError **
     udf_take_failure();
     Sent sent = {0};
     g_autoptr(GPtrArray) relations = NULL;
-    run(runner, request, &relations, reply, &sent, &fault);
+    if (!udf_needs_one_thread(request->analysis->sql) || give_up_threads(runner, &fault))
+        run(runner, request, &relations, reply, &sent, &fault);
     if (fault && error_code(fault) == ERR_CANCELLED) {
         duck_drop_query(runner->duck);
         g_clear_pointer(&relations, g_ptr_array_unref);

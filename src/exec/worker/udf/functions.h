@@ -10,6 +10,9 @@ extern const Udf udf_math[], udf_strings[], udf_encodings[], udf_times[], udf_pa
     udf_documents[], udf_ciphers[], udf_hashes[], udf_masks[], udf_prose[], udf_randoms[],
     udf_time_casts[], udf_xpaths[];
 
+/* Whether a statement gives the same again only if its rows come in one order. */
+bool udf_needs_one_thread(const char *sql);
+
 bool udf_register_histogram(duckdb_connection connection);
 
 static inline void udf_append(UdfCall *call, UdfText text)

@@ -1,9 +1,11 @@
-/* hive_rand(seed): each call in a statement deals out one sequence of Java's, on all its threads.
+/* hive_rand(seed): each call in a statement deals out one sequence of Java's.
  */
 #include "sql/query/function/java/random.h"
 
 #include "exec/worker/runtime/duck.h"
 #include "exec/worker/udf/functions.h"
+
+#define NAME "hive_rand"
 
 typedef struct {
     GMutex lock;
@@ -42,6 +44,11 @@ static void deal(UdfCall *call)
 }
 
 const Udf udf_randoms[] = {
-    {"hive_rand", "l>d", .chunk = deal, .is_volatile = true, .bind = start_sequence},
+    {NAME, "l>d", .chunk = deal, .is_volatile = true, .bind = start_sequence},
     {0},
 };
+
+bool udf_needs_one_thread(const char *sql)
+{
+    return strstr(sql, NAME "(");
+}

@@ -7,7 +7,7 @@
 #include "sql/query/function/java/time_template.h"
 
 /* Within the engine's range. */
-#define MAX_MICROS (290000 * 365 * G_TIME_SPAN_DAY)
+#define MAX_MICROS ((__int128)290000 * 365 * G_TIME_SPAN_DAY)
 #define FINE_PLACES 18
 #define MICRO_PLACES 6
 #define TIMESTAMP UDF_ARGUMENT(call, int64_t, 0)

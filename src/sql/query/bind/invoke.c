@@ -64,10 +64,8 @@ static bool read_within_group(Binder *binder, const Scope *scope, const json_t *
     for (size_t i = 0; i < json_array_size(orders); i++) {
         const json_t *order = json_array_get(orders, i);
         const json_t *node = parsed_child(order, "expression");
-        if (json_text_is(order, "type", "DESCENDING") != call->descending ||
-            json_text_is(order, "null_order", call->descending ? "NULLS LAST" : "NULLS FIRST"))
-            return binder_refuse(binder, node,
-                                 "WITHIN GROUP with mixed directions or another order of NULLs");
+        if (json_text_is(order, "type", "DESCENDING") != call->descending)
+            return binder_refuse(binder, node, "WITHIN GROUP with mixed directions");
         const Expr *key = term_bind(binder, scope, node);
         if (!key)
             return false;

@@ -206,7 +206,7 @@ static void write_name(GString *out, const Part *part, const char *name)
     bool is_lower = g_ascii_islower(part->text[0]);
     bool is_upper = !is_lower && g_ascii_isupper(part->text[1]);
     for (int i = 0; i < part->word->width && (*name || !part->is_unpadded); i++) {
-        char letter = *name ? *name++ : ' ';
+        char letter = (char)(*name ? *name++ : ' ');
         g_string_append_c(out, is_lower   ? g_ascii_tolower(letter)
                                : is_upper ? g_ascii_toupper(letter)
                                           : letter);

@@ -75,7 +75,7 @@ const Function number_rows[] = {
     {"pi", "", "double", "3.14159...", SQL("pi()")},
     {"e", "", "double", "2.71828...", SQL("exp(1)")},
     {"rand random", "bigint?", "double", 
-     "A random number from 0 up to 1. With a seed, rows take Java's sequence in the order that they come.",
+     "A random number from 0 up to 1. With a seed, rows take Java's sequence in turn, and the query has one thread.",
      BY_SQL(numeric_rand, "hive_rand(coalesce($1, 0))")},
     {"is_nan", "double", "boolean", "Whether it is NaN.", SQL("coalesce(isnan($1), false)")},
     {"is_inf", "double", "boolean", "Whether it is infinite.", SQL("coalesce(isinf($1), false)")},
