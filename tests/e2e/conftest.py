@@ -92,3 +92,24 @@ def server(start_server):
 @pytest.fixture
 def admin(server, open_admin):
     return open_admin(server)
+
+
+@pytest.fixture(scope="module")
+def lake(tmp_path_factory):
+    return tmp_path_factory.mktemp("lake")
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory, lake):
+    """One server for a module, which reads `lake`."""
+    with Server(tmp_path_factory.mktemp("shared") / "server", data_dirs=lake) as server:
+        yield server
+
+
+@pytest.fixture
+def client(shared):
+    """Its admin, in a database that lasts as long as the test."""
+    admin = shared.connect()
+    admin.script("CREATE DATABASE d; USE d")
+    yield admin
+    admin.run("DROP DATABASE d CASCADE")

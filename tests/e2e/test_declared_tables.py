@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from harness.duckdb import write_parquet
-from harness.server import Server
 from workloads import fails
 
 NARROW = "t tinyint, s smallint, v varchar(4), c char(3), n struct<a:array<char(2)>,b:tinyint>"
@@ -25,25 +24,6 @@ rows = table.scan().to_arrow()
 assert rows.to_pylist() == [{"t": 1, "c": "a"}], rows
 table.append(pyarrow.Table.from_pylist([{"t": 1000, "c": "too long "}], rows.schema))
 """
-
-
-@pytest.fixture(scope="module")
-def lake(tmp_path_factory):
-    return tmp_path_factory.mktemp("lake")
-
-
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory, lake):
-    with Server(tmp_path_factory.mktemp("declared") / "server", data_dirs=lake) as server:
-        yield server
-
-
-@pytest.fixture
-def client(shared):
-    admin = shared.connect()
-    admin.script("CREATE DATABASE d; USE d")
-    yield admin
-    admin.run("DROP DATABASE d CASCADE")
 
 
 def columns(client, table):

@@ -3,29 +3,10 @@
 import pytest
 
 from harness.client import Operation
-from harness.server import SOURCE, Server
+from harness.server import SOURCE
 from workloads import fails
 
 HIVE = "org.apache.hadoop.hive."
-
-
-@pytest.fixture(scope="module")
-def lake(tmp_path_factory):
-    return tmp_path_factory.mktemp("lake")
-
-
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory, lake):
-    with Server(tmp_path_factory.mktemp("hive") / "server", data_dirs=lake) as server:
-        yield server
-
-
-@pytest.fixture
-def client(shared):
-    admin = shared.connect()
-    admin.script("CREATE DATABASE d; USE d")
-    yield admin
-    admin.run("DROP DATABASE d CASCADE")
 
 
 def definition(client, table):
@@ -105,6 +86,17 @@ def test_settings_and_serdes_decide_as_in_hive(client):
     assert "AS ORC" in definition(client, "a") and "AS RCFILE" in definition(client, "b")
 
 
+def test_a_string_that_is_spelled_as_null_becomes_null(client):
+    client.script("""
+        CREATE TABLE t (n INT, s STRING, v VARCHAR(2)) PARTITIONED BY (k STRING)
+            ROW FORMAT DELIMITED NULL DEFINED AS 'x';
+        INSERT INTO t PARTITION (k='x') VALUES (1, 'x', 'a'), (2, 'b', 'x');
+        UPDATE t SET s = 'x' WHERE n = 2""")
+    assert rows(client) == [(1, None, "a", "x"), (2, None, None, "x")]
+    client.run("CREATE TABLE u ROW FORMAT DELIMITED NULL DEFINED AS '' AS SELECT '' AS s")
+    assert rows(client, "u") == [(None,)]
+
+
 def test_the_manuals_example_runs(client):
     client.script((SOURCE / "docs/hive-tables.md").read_text().split("```")[1].removeprefix("sql"))
     assert client.run("SELECT * FROM orders") == [(1, "new", 30, "2024-01-02")]
@@ -135,7 +127,8 @@ def test_constraints_are_kept_shown_and_enforced(client):
     recreate(client, "t")
     described = client.run("DESCRIBE FORMATTED t")
     for row in [("Parent Column Name:d.p.id", "Column Name:n", "Key Sequence:1"),
-                ("Column Name:s", "Default Value:'none'", None), ("Constraint Name:", "given", None)]:
+                ("Column Name:s", "Default Value:'none'", None),
+                ("Constraint Name:", "given", None)]:
         assert row in described
     client.run("INSERT INTO t (n) VALUES (1)")
     assert rows(client) == [(1, "none", "2024-01-02", -1)]
@@ -180,7 +173,8 @@ NULL_KEY = "day=c/k=__HIVE_DEFAULT_PARTITION__"
 
 def test_partitions_are_added_emptied_and_dropped(parted):
     client = parted
-    client.run("ALTER TABLE t ADD IF NOT EXISTS PARTITION (day='c', k=10) PARTITION (k=01, day='e')")
+    client.run("ALTER TABLE t ADD IF NOT EXISTS PARTITION (day='c', k=10) "
+               "PARTITION (k=01, day='e')")
     assert partitions(client) == [
         "day=a%2Fb/k=10", "day=a%2Fb/k=9", "day=c/k=10", NULL_KEY, "day=e/k=1"]
     assert facts(client, "t PARTITION (day='a/b', k=9)")["numRows"] == "1"
@@ -220,7 +214,8 @@ def test_partitions_are_renamed_and_exchanged(parted):
         [(3, "c", 10), (4, "d", 1)], ["day=c/k=10", "day=d/k=1"])
     assert rows(client, "u") == [(1, "a/b", 9), (2, "a/b", 10)]
     assert len(partitions(client, "u")) == 3
-    client.script("INSERT INTO u VALUES (0, 'c', 10); CREATE TABLE v (s STRING) PARTITIONED BY (k INT)")
+    client.script("INSERT INTO u VALUES (0, 'c', 10); "
+                  "CREATE TABLE v (s STRING) PARTITIONED BY (k INT)")
     refuses(client, [
         ("ALTER TABLE u EXCHANGE PARTITION (day='c') WITH TABLE t", "already exists"),
         ("ALTER TABLE u EXCHANGE PARTITION (day='z') WITH TABLE t", "not found"),
@@ -232,7 +227,8 @@ def test_partitions_are_renamed_and_exchanged(parted):
 def test_a_partition_of_plain_files_is_renamed_where_it_lies(client, lake):
     (lake / "renamed/k=1").mkdir(parents=True)
     (lake / "renamed/k=1/rows").write_text("7\n")
-    client.script(f"CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (k INT) LOCATION '{lake}/renamed'; "
+    client.script(f"CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (k INT) "
+                  f"LOCATION '{lake}/renamed'; "
                   "ALTER TABLE t PARTITION (k=1) RENAME TO PARTITION (k=2)")
     assert rows(client) == [(7, 2)] and partitions(client, "t WHERE k > 0") == ["k=2"]
 
@@ -254,7 +250,8 @@ def test_statements_with_nothing_to_do_change_nothing(parted):
     before = definition(client, "t"), rows(client)
     for rest in ["TOUCH", "UPDATE STATISTICS FOR COLUMN n SET ('numDVs'='1')", "SET UNCACHED",
                  "PARTITION (day='c', k=10) UPDATE STATISTICS SET ('numRows'='9')",
-                 "PARTITION (day='c', k=10) SET FILEFORMAT RCFILE", "ADD COLUMN IF NOT EXISTS n INT",
+                 "PARTITION (day='c', k=10) SET FILEFORMAT RCFILE",
+                 "ADD COLUMN IF NOT EXISTS n INT",
                  "PARTITION (day='c') CHANGE n n INT", "ARCHIVE PARTITION (day='c')"]:
         client.run(f"ALTER TABLE t {rest}")
     for sql in ["DROP TABLE t", "ALTER TABLE t DROP PARTITION (k=10)", "CREATE TABLE u (a INT)",

@@ -104,7 +104,7 @@ static const struct {
     {"CREATE TABLE t (a INT) PARTITIONED BY SPEC (week(a))", ERR_UNSUPPORTED, "transform week"},
     {"CREATE TABLE t (a INT) PARTITIONED BY SPEC (bucket(0, a))", ERR_INVALID, "above 0"},
     {"CREATE TABLE t (a INT) PARTITIONED BY SPEC (day(2, a))", ERR_INVALID, "only a column"},
-    {TABLE "LOCATION '/a' AS SELECT 1", ERR_INVALID, "takes its columns from the query"},
+    {TABLE "(a INT) LOCATION '/a' AS SELECT 1", ERR_INVALID, "takes its columns from the query"},
     {"ALTER TABLE t EXECUTE fast_forward('a')", ERR_UNSUPPORTED, "EXECUTE fast_forward"},
     {"ALTER TABLE t EXECUTE expire_snapshots(12)", ERR_INVALID, "takes a time"},
     {"ALTER TABLE t EXECUTE set_current_snapshot('x')", ERR_INVALID, "takes a snapshot's id"},

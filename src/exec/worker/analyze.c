@@ -165,9 +165,9 @@ static Translation *translate(const Translator *translator, const Viewer *viewer
                               const AnalyzeRequest *request, GError **error)
 {
     const char *text = request->text;
-    if (request->into)
-        return write_translate_query(translator, text, request->into, error);
     WriteTranslator writer = {translator, find_target, find_partition_keys, !viewer->guarded};
+    if (request->into)
+        return write_translate_query(&writer, text, request->into, error);
     return write_is_statement(text) ? write_translate(&writer, text, error)
                                     : translate_query(translator, text, error);
 }

@@ -5,6 +5,7 @@
 #include "sql/write/assign.h"
 #include "table/constraint.h"
 
+#define NULL_TEXT_PROPERTY "serialization.null.format"
 #define SHOWN_CHARACTERS 200
 /* Where the query of a WRITE_ROWS says whether a row is inserted, and where that row starts. */
 #define INSERTS_PLACE 2
@@ -140,11 +141,46 @@ static bool adds_rows(const Write *write, const QueryNode *query)
            (query->kind != QUERY_MODIFICATION || query->modification.inserts);
 }
 
+/* In a text table of Hive's, a string that is spelled as its NULL is read back as NULL. */
+static QueryNode *apply_null_text(Write *write, QueryNode *query)
+{
+    Build *build = &write->binder->build;
+    g_autoptr(Table) files = declaration_as_files(write->table);
+    const char *text = json_text_of(files->properties, NULL_TEXT_PROPERTY);
+    text = text ? text : json_text_of(files->serde_properties, NULL_TEXT_PROPERTY);
+    if (!text || write->table->format != FORMAT_ICEBERG || files->format != FORMAT_TEXT)
+        return query;
+    g_autoptr(GPtrArray) keys = write->translator->find_partition_keys(
+        write->binder->translator->catalog, write->table, build->error);
+    if (!keys)
+        return NULL;
+    Source *rows = binder_subquery(write->binder, query);
+    rows->columns = exprs_of(list_columns(write, new_fields(write)));
+    QueryNode *result = binder_select(write->binder, rows, rows->columns);
+    const Expr *spelling =
+        expr_literal(build, SIMPLE_TYPE(TYPE_STRING), build_text(build, "%s", text));
+    guint first = result->select.items->len - write->table->columns->len;
+    for (guint i = 0; i < write->table->columns->len; i++) {
+        Definition *item = result->select.items->pdata[first + i];
+        DataType type = item->value->type;
+        if (datatype_is_text(type) &&
+            !g_ptr_array_find_with_equal_func(keys, target_column(write, i)->name, g_str_equal,
+                                              NULL) &&
+            !(item->value = expr_case(build, EXPRS(expr_binary(build, "=", item->value, spelling),
+                                                   expr_null(build, type), item->value))))
+            return NULL;
+    }
+    return result;
+}
+
 QueryNode *constraints_enforce(Write *write, QueryNode *query)
 {
     Binder *binder = write->binder;
     Build *build = &binder->build;
-    if (!constraint_count(write->table) || !adds_rows(write, query))
+    if (!adds_rows(write, query))
+        return query;
+    query = apply_null_text(write, query);
+    if (!query || !constraint_count(write->table))
         return query;
     const GPtrArray *fields = new_fields(write);
     GPtrArray *cases = binder_list(binder);

@@ -48,13 +48,14 @@ Translation *write_translate(const WriteTranslator *translator, const char *text
     return is_bound ? g_steal_pointer(&result) : NULL;
 }
 
-Translation *write_translate_query(const Translator *translator, const char *query,
+Translation *write_translate_query(const WriteTranslator *translator, const char *query,
                                    const WriteTarget *into, GError **error)
 {
     g_autoptr(Translation) result = translation_new();
     g_auto(Binder) binder = {0};
-    binder_init(&binder, translator, result, error);
-    Write write = {.binder = &binder, .statement = "INSERT", .table = into->table};
+    binder_init(&binder, translator->translator, result, error);
+    Write write = {
+        .binder = &binder, .translator = translator, .statement = "INSERT", .table = into->table};
     target_begin(&write);
     write.plan->replaces_all = into->replaces_all;
     bool is_bound = reader_open(&write.reader, &binder, query) &&

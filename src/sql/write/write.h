@@ -22,5 +22,5 @@ bool write_is_statement(const char *text);
 Translation *write_translate(const WriteTranslator *translator, const char *text, GError **error);
 
 /* The same for a query whose table the server has chosen. */
-Translation *write_translate_query(const Translator *translator, const char *query,
+Translation *write_translate_query(const WriteTranslator *translator, const char *query,
                                    const WriteTarget *into, GError **error);

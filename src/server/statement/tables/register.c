@@ -84,10 +84,12 @@ static bool place_new(Task *task, GError **error)
     if (!path ||
         !(draft->location = path_is_remote(path) ? path_tidy(path) : find_real(path, error)))
         return false;
-    if (!is_vacant(draft->location))
-        return error_set(
-            error, ERR_INVALID,
-            "%s holds no Iceberg table, and is not empty as the folder of a new one must be", path);
+    if (!is_vacant(draft->location)) {
+        error_set(error, ERR_INVALID,
+                  "%s holds no Iceberg table, and is not empty as the folder of a new one must be",
+                  path);
+        return error_hint(error, "To read the files that are there, use CREATE EXTERNAL TABLE.");
+    }
     return check_own_folder(draft->location, task->data_dirs, error);
 }
 
