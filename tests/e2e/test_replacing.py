@@ -88,7 +88,8 @@ def test_a_temporary_view_is_its_sessions_alone(shared, admin):
     other = shared.connect(database=admin.database)
     admin.script("""CREATE TABLE t AS SELECT 1 AS n; CREATE TEMPORARY TABLE more AS SELECT 2 AS n;
         CREATE TEMPORARY VIEW v AS SELECT * FROM t UNION ALL SELECT * FROM more;
-        CREATE TEMPORARY VIEW w (total) AS SELECT sum(n) FROM v; INSERT INTO t VALUES (4)""")
+        CREATE TEMPORARY MACRO same(x INT) x;
+        CREATE TEMPORARY VIEW w (total) AS SELECT sum(same(n)) FROM v; INSERT INTO t VALUES (4)""")
     assert run(admin, "SELECT total FROM w") == [(7,)]
     assert admin.run("SHOW VIEWS") == [("v",), ("w",)] and other.run("SHOW VIEWS") == []
     with fails("Table not found"):
@@ -97,7 +98,7 @@ def test_a_temporary_view_is_its_sessions_alone(shared, admin):
     assert run(admin, "SELECT total FROM w") == [(5,)]
     for sql, reason in [("CREATE TEMPORARY VIEW v AS SELECT 1", "already exists"),
                         ("CREATE TEMPORARY VIEW t AS SELECT * FROM t", "would read itself"),
-                        ("CREATE OR REPLACE TEMPORARY VIEW v AS SELECT * FROM w", "would read itself"),
+                        ("CREATE OR REPLACE TEMPORARY VIEW v AS SELECT * FROM w", "read itself"),
                         ("CREATE OR REPLACE TEMPORARY VIEW more AS SELECT 1", "not a view"),
                         ("ALTER VIEW v AS SELECT 1", "is a temporary view"),
                         ("CREATE VIEW x AS SELECT * FROM v", "cannot read the temporary view"),

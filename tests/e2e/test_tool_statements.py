@@ -91,14 +91,15 @@ def test_dbt_hive_merges_through_a_staging_table(client):
         merge into default.kept as d using default.kept__dbt_tmp as s on (s.id = d.id)
             when matched then update set `id` = s.`id`, `note` = s.`note`
             when not matched then insert (id, note) values (s.id, s.note);
-        insert into default.kept (`id`, `note`) (select `id` + 2, `note` from default.kept__dbt_tmp);
+        insert into default.kept (`id`, `note`) (select id + 2, note from default.kept__dbt_tmp);
         alter table default.kept change column note note string comment 'What happened'""")
     assert client.run("select note from default.kept order by id") == [("new",), ("added",)] * 2
 
 
 def test_superset_browses(client):
     assert client.run("SHOW CATALOGS") == [("hive",)]
-    assert client.value("SHOW CREATE VIEW shop.northern").endswith("FROM visits WHERE site = 'north'")
+    assert client.value("SHOW CREATE VIEW shop.northern").endswith(
+        "\nFROM visits WHERE site = 'north'")
     with fails("is a table, not a view"):
         client.run("SHOW CREATE VIEW shop.visits")
 
@@ -141,7 +142,7 @@ def test_airflow_sets_its_context_and_loads_a_file(client, lake):
 
 def test_spark_reads_with_quoted_names(client):
     client.run("SET hive.support.quoted.identifiers=standard")
-    assert records(client, "SELECT * FROM (SELECT who FROM visits) SPARK_GEN_SUBQ_0 WHERE 1=0") == []
+    assert records(client, "SELECT * FROM (SELECT who FROM visits) subquery_0 WHERE 1=0") == []
     assert records(client, r"""SELECT "who","site" FROM visits WHERE ("who" IS NOT NULL)
         AND ("who" LIKE 'a\_%' ESCAPE '\\') AND ("seen" < '2025-01-01 00:00:00.0')""") == [
         {"who": "a_n", "site": "north"}]

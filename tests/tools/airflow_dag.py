@@ -12,7 +12,8 @@ from airflow.sdk import DAG, task
 
 DATA = Path(os.environ["TMPDIR"])
 SUMMARY = """
-CREATE TABLE IF NOT EXISTS spent (who STRING, total DOUBLE) PARTITIONED BY (ds STRING) STORED AS ORC;
+CREATE TABLE IF NOT EXISTS spent (who STRING, total DOUBLE)
+PARTITIONED BY (ds STRING) STORED AS ORC;
 INSERT OVERWRITE TABLE spent PARTITION (ds='{{ ds }}')
 SELECT who, sum(amount) FROM sales WHERE amount >= ${hiveconf:least} GROUP BY who;
 """
@@ -46,4 +47,5 @@ with DAG("nightly") as dag:
                            mapred_job_name="nightly") >> read()
 
 if __name__ == "__main__":
-    raise SystemExit(dag.test(logical_date=datetime.fromisoformat("2024-01-02T00:00Z")).state != "success")
+    run = dag.test(logical_date=datetime.fromisoformat("2024-01-02T00:00Z"))
+    raise SystemExit(run.state != "success")

@@ -28,7 +28,8 @@ print(json.dumps({
     "prefix": ids(people.where(col("name").startswith("a_"))),
     "infix": ids(people.where(col("name").contains("%"))),
     "listed": ids(people.where(col("id").isin(2, 3) & col("born").isNotNull())),
-    "dated": ids(people.where("born > DATE '1990-01-01' AND seen < TIMESTAMP '2025-01-01 00:00:00'")),
+    "dated": ids(people.where("born > DATE '1990-01-01' "
+                              "AND seen < TIMESTAMP '2025-01-01 00:00:00'")),
     "split": ids(read(dbtable="people", partitionColumn="id", lowerBound=1, upperBound=4,
                       numPartitions=3, fetchsize=1)),
     "query": read(query="SELECT max(pay) AS top FROM people").first().top,

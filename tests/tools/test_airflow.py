@@ -23,7 +23,8 @@ def test_a_dag_loads_sums_and_reads(tool, server, data_dir, tmp_path):
         AIRFLOW__HIVE__MAPRED_JOB_NAME_TEMPLATE="{dag_id}.{task_id}",
         AIRFLOW_CONN_HIVESERVER2_DEFAULT=json.dumps({**connection, "conn_type": "hiveserver2"}),
         AIRFLOW_CONN_HIVE_CLI_DEFAULT=json.dumps(
-            {**connection, "conn_type": "hive_cli", "extra": {"use_beeline": True, "auth": "none"}}))
+            {**connection, "conn_type": "hive_cli",
+             "extra": {"use_beeline": True, "auth": "none"}}))
     for arguments in (["-m", "airflow", "db", "migrate"], [dag]):
         done = subprocess.run([python, *arguments], env=environment, capture_output=True, text=True,
                               timeout=PATIENCE)

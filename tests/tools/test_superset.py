@@ -34,8 +34,8 @@ class Superset:
 
     def ask(self, path, **body):
         """A POST if there is a body."""
-        request = urllib.request.Request(self.root + path, json.dumps(body).encode() if body else None,
-                                         self.headers)
+        data = json.dumps(body).encode() if body else None
+        request = urllib.request.Request(self.root + path, data, self.headers)
         try:
             with urllib.request.urlopen(request, timeout=PATIENCE) as reply:
                 return json.load(reply)
@@ -75,7 +75,8 @@ def scheme(request):
 @pytest.fixture(scope="module")
 def database(superset, server, scheme):
     port = server.port if scheme == "hive" else server.impala_port
-    connection = {"database_name": scheme, "sqlalchemy_uri": f"{scheme}://ann@127.0.0.1:{port}/shop"}
+    connection = {"database_name": scheme,
+                  "sqlalchemy_uri": f"{scheme}://ann@127.0.0.1:{port}/shop"}
     assert superset.ask("database/test_connection/", **connection) == {"message": "OK"}
     return superset.ask("database/", **connection, allow_ctas=True, allow_cvas=True,
                         allow_dml=True)["id"]
@@ -128,7 +129,8 @@ def test_time_grains(superset, database, scheme, admin):
         [row] = result["data"]
         assert row["count"] == 2
         found[grain] = datetime.fromtimestamp(row["seen"] / 1000, timezone.utc).replace(tzinfo=None)
-    assert found == {grain: datetime.fromisoformat(start) for grain, start in GRAINS[scheme].items()}
+    assert found == {grain: datetime.fromisoformat(start)
+                     for grain, start in GRAINS[scheme].items()}
 
 
 @pytest.mark.parametrize("state", ["QUEUED", "RUNNING"])
@@ -146,7 +148,7 @@ def test_stop(superset, database, scheme, server, admin, state):
         until(lambda: [found for _, found in supersets()] == [state])
         [(query, _)] = supersets()
         superset.ask("query/stop", client_id=client_id)
-        assert until(lambda: admin.run(
-            f"SELECT state FROM sys.wm_query_history WHERE query_id = '{query}'")) == [("CANCELLED",)]
+        ending = f"SELECT state FROM sys.wm_query_history WHERE query_id = '{query}'"
+        assert until(lambda: admin.run(ending)) == [("CANCELLED",)]
     if holder:
         holder.cancel()

@@ -173,7 +173,7 @@ Relation *query_bind_text(Binder *binder, const char *source, const Table *view)
     Script script = {.text = text,
                      .view = view,
                      .user = user,
-                     .macros = view ? NULL : binder->translator->macros};
+                     .macros = view && !view->session ? NULL : binder->translator->macros};
     binder->script = &script;
     Relation *query = query_bind(binder, NULL, root);
     binder->script = user;
