@@ -108,8 +108,8 @@ def read_expression_file(path: Path) -> Iterator[Case]:
         call, expression, rest, event, option, listed, results = found.groups()
         place = f"expr-test@{found.start()}"
         if event:
-            options = {"PushExecOption": [*options, option.strip('"')],
-                       "PopExecOption": options[:-1], "TEST_P": []}[event]
+            pushed = [*options, option.strip('"')] if event == "PushExecOption" else []
+            options = options[:-1] if event == "PopExecOption" else pushed
             continue
         if OTHER_MODE.search(" ".join(options)) or OF_THE_SESSION.search(expression or ""):
             continue

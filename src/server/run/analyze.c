@@ -63,7 +63,8 @@ static void ask(Task *task)
         .manner =
             errand->stored_in
                 ? manner_from_json(json_object_get(errand->stored_in->declaration, DECLARED_MANNER))
-                : task->manner,
+            : errand->is_own ? (Manner){0}
+                             : task->manner,
         .macros = errand->macros || errand->stored_in ? errand->macros : task->session->macros,
     };
     Analyzing *analyzing = task->stage_state;

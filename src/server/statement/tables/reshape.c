@@ -314,6 +314,7 @@ static bool write_test(Task *task, GError **error G_GNUC_UNUSED)
 static void ask(Task *task, Errand *errand)
 {
     errand->query = g_steal_pointer(&findings_of(task)->query);
+    errand->is_own = true;
 }
 
 static bool check_nothing_lost(Task *task, GError **error)

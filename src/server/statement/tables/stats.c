@@ -118,6 +118,7 @@ static void ask(Task *task, Errand *errand)
     if (measured->len)
         append_measures(sql, task->table, measured, width);
     errand->query = g_string_free(sql, FALSE);
+    errand->is_own = true;
 }
 
 /* `offsets` has, for each column, where its next value starts. */

@@ -42,11 +42,18 @@ static uint64_t murmur(UdfText bytes)
 static uint64_t hash_time(Hash *hash, int64_t micros)
 {
     int32_t days = calendar_date_of(micros);
-    struct __attribute__((packed)) {
-        int64_t nanos;
-        int32_t day;
-    } time = {(micros - days * G_TIME_SPAN_DAY) * 1000, days + JULIAN_DAY_OF_1970};
-    return hash((UdfText){(const char *)&time, sizeof time});
+    char bytes[sizeof micros + sizeof days];
+    memcpy(bytes, &(int64_t){(micros - days * G_TIME_SPAN_DAY) * 1000}, sizeof micros);
+    memcpy(bytes + sizeof micros, &(int32_t){days + JULIAN_DAY_OF_1970}, sizeof days);
+    return hash((UdfText){bytes, sizeof bytes});
+}
+
+/* The narrowest decimals have four bytes in Impala, and two in the engine. */
+static uint64_t hash_int(Hash *hash, int32_t value)
+{
+    char bytes[sizeof value];
+    memcpy(bytes, &value, sizeof value);
+    return hash((UdfText){bytes, sizeof bytes});
 }
 
 static void hash_rows(UdfCall *call, Hash *hash)
@@ -69,7 +76,7 @@ static void hash_rows(UdfCall *call, Hash *hash)
         else if (id == DUCKDB_TYPE_TIMESTAMP)
             *result = hash_time(hash, UDF_ARGUMENT(call, int64_t, 0));
         else if (id == DUCKDB_TYPE_DECIMAL && storage == DUCKDB_TYPE_SMALLINT)
-            *result = hash((UdfText){(const char *)&(int32_t){UDF_ARGUMENT(call, int16_t, 0)}, 4});
+            *result = hash_int(hash, UDF_ARGUMENT(call, int16_t, 0));
         else if (width)
             *result = hash((UdfText){values + call->row * width, width});
         else
