@@ -132,8 +132,26 @@ static void destroy(duckdb_aggregate_state *states, idx_t count)
         g_clear_pointer(&((Histogram *)states[i])->bins, g_array_unref);
 }
 
+/* An array of doubles, and the number of bins. A window's frame comes so, in its order. */
+static bool bins_of_array(UdfCall *call)
+{
+    duckdb_list_entry list = UDF_ARGUMENT(call, duckdb_list_entry, 0);
+    duckdb_vector elements = duckdb_list_vector_get_child(call->arguments[0].vector);
+    const double *values = duckdb_vector_get_data(elements);
+    const uint64_t *validity = duckdb_vector_get_validity(elements);
+    Histogram histogram = {0};
+    for (idx_t i = list.offset; i < list.offset + list.length; i++)
+        if (!udf_row_is_null(validity, i))
+            add(&histogram, (Bin){values[i], 1}, UDF_ARGUMENT(call, guint, 1));
+    g_autoptr(GArray) bins = histogram.bins;
+    if (bins)
+        give_bins(call->result.vector, call->row, bins);
+    return bins;
+}
+
 bool udf_register_histogram(duckdb_connection connection)
 {
+    static const Udf of_array = {"hive_bins", "?i", .row = bins_of_array};
     g_auto(duckdb_logical_type) real = duckdb_create_logical_type(DUCKDB_TYPE_DOUBLE);
     g_auto(duckdb_logical_type) integer = duckdb_create_logical_type(DUCKDB_TYPE_INTEGER);
     g_auto(duckdb_logical_type) bigint = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
@@ -148,5 +166,5 @@ bool udf_register_histogram(duckdb_connection connection)
     duckdb_aggregate_function_set_destructor(function, destroy);
     duckdb_state state = duckdb_register_aggregate_function(connection, function);
     duckdb_destroy_aggregate_function(&function);
-    return state == DuckDBSuccess;
+    return state == DuckDBSuccess && udf_register_as(connection, &of_array, of_array.name, map);
 }

@@ -147,9 +147,14 @@ const Expr *aggregate_histogram(const Use *use)
     int bins = 0;
     if (!use_literal_integer(use, 1, &bins) || bins < 2)
         return use_refuse(use, ERR_INVALID, "needs a literal number of bins, from 2 up");
-    if (use->call->over || use->call->distinct)
-        return use_refuse(use, ERR_UNSUPPORTED, "is not supported with OVER or DISTINCT");
-    return use_with(use, use_result(use), EXPRS(use->at[0], use->at[1], use->call->row_number));
+    if (use->call->distinct)
+        return use_refuse(use, ERR_UNSUPPORTED, "is not supported with DISTINCT");
+    DataType type = expr_map_type(use->build, DOUBLE, SIMPLE_TYPE(TYPE_BIGINT));
+    const Expr *counts = use->call->over
+                             ? use_aggregate(use, HELPER_FRAME_BINS, type, USE_ARGUMENTS(use))
+                             : use_aggregate(use, HELPER_BINS, type,
+                                             EXPRS(use->at[0], use->at[1], use->call->row_number));
+    return use_helper(use->build, HELPER_ENTRIES, use_result(use), EXPRS(counts));
 }
 
 /* The key of WITHIN GROUP as a double, or else the first of two arguments. */

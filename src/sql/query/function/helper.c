@@ -15,6 +15,8 @@ static const Function helpers[] = {
                                .form = form_contains_equal},
     [HELPER_MAP_EACH] = {.help = "The second, which reads EXPR_EACH, for each element of an array.",
                          .form = form_map_each},
+    [HELPER_ENTRIES] = {.help = "A struct for each key of a map and its value.",
+                        .sql = "list_transform(map_entries($1), lambda _e: row(_e.key, _e.value))"},
     [HELPER_PAIRS] = {.help = "The keys and values of str_to_map, in one array.",
                       .sql = "coalesce(hive_pairs($1, coalesce($2, ','), coalesce($3, ':')), [])"},
     [HELPER_JOIN] = {.help = "The strings of an array, with a separator, and null for NULL.",
@@ -101,6 +103,8 @@ static const Function helpers[] = {
     [HELPER_BINS] =
         {.help = "Aggregate: Hive's histogram with so many bins, in the order of the third.",
          .sql = "hive_histogram{$1, $2, $3}"},
+    [HELPER_FRAME_BINS] = {.help = "Aggregate: the same, in the order of a window's frame.",
+                           .sql = "hive_bins(list{$1}, $2)"},
     [HELPER_SORTED_VALUES] =
         {.help = "Aggregate: an array of the values that are not NULL, by WITHIN GROUP.",
          .form = form_sorted_values},

@@ -90,9 +90,7 @@ const Function aggregate_rows[] = {
     {"percentile_disc", "double, array", "array<double>", LIKEWISE, DISCRETE},
     {"histogram_numeric", "double, int", "array<struct<x:double,y:double>>",
      "The centres and heights of that many bins of uneven width.",
-     BY_SQL(aggregate_histogram,
-            "list_transform(map_entries(hive_histogram{$1, $2, $3}), "
-            "lambda _e: row(_e.key, _e.value))")},
+     BY(aggregate_histogram)},
     {"ngrams", "array, int, int, int?", GRAMS,
      "Of the runs of n words in an array or in `sentences`, the k most frequent, counted exactly.",
      BY_SQL(aggregate_ngrams, MOST_FREQUENT)},

@@ -36,6 +36,8 @@ const Function string_rows[] = {
      FORM(form_substr, "hive_substr($1, $2, $3)")},
     {"substr substring mid", "binary, int, int=2147483647", "binary", LIKEWISE,
      SQL("hive_substr_binary($1, $2, $3)")},
+    {"substr substring mid", "string, bigint, bigint=2147483647", "string", "The same; NULL past the range of an `INT`.",
+     SQL("hive_substr($1, TRY_CAST($2 AS INTEGER), TRY_CAST($3 AS INTEGER))")},
     {"left strleft", "string, int", "string", "That many characters from the start.",
      SQL("hive_substr($1, 1, $2)")},
     {"right strright", "string, int", "string", "That many characters from the end.",
