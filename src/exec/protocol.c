@@ -209,6 +209,7 @@ LAYOUT(WriteLimits, NULL,
 
 LAYOUT(WriteOrder, NULL,
     PLAIN(WriteOrder, staging),
+    CHOICE(WriteOrder, text_codec, TEXT_CODECS),
     PART(WriteOrder, limits, WriteLimits));
 
 LAYOUT(WriteTarget, NULL,

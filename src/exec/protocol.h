@@ -103,6 +103,7 @@ typedef struct {
 typedef struct {
     const char *staging; /* the folder for its files */
     WriteLimits limits;
+    TextCodec text_codec;
 } WriteOrder;
 
 typedef struct {

@@ -21,6 +21,9 @@ typedef enum {
 /* In LOAD DATA, the query has one scan, whose table has the INPATH for its location. */
 typedef enum { LOAD_NONE, LOAD_AND_LEAVE, LOAD_AND_MOVE, LOAD_KINDS } LoadKind;
 
+/* The compression of the text files that a statement writes. */
+typedef enum { TEXT_PLAIN, TEXT_DEFLATE, TEXT_GZIP, TEXT_CODECS } TextCodec;
+
 /*
  * It owns its parts. A statement has a list of them, and its SQL has their queries in that order.
  * Anything before the first is a query for the rows of SHARED_ROWS, which the others read.

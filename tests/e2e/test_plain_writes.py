@@ -1,9 +1,11 @@
 """Writes to external tables of plain files, and to directories."""
 
+import gzip
 import itertools
 import json
 import shutil
 import subprocess
+import zlib
 
 import pytest
 
@@ -117,6 +119,8 @@ def test_text_is_as_its_serde_writes_it(client, declare, definition, properties,
     (f"(v STRING) {COMMAS}", "", "'a,b'", "'a,b' in the column v: a separator.*ESCAPED BY"),
     ("(v STRING)", "", r"'a\rb'", "its line break would end the row"),
     ("(v STRING)", "", r"'\\N'", "its text is that of NULL"),
+    ("(v STRING, n INT)", "", "'Obj', 1", "would seem not to be text"),
+    ("(v STRING)", "", r"'\uFEFFa'", "a byte-order mark"),
     ("(v ARRAY<STRING>)", "", "array('')", "one empty element"),
     ("(v ARRAY<INT>)", "", "array(CAST(NULL AS INT))", "its text is that of NULL"),
     (f"(v ARRAY<INT>) {COMMAS} COLLECTION ITEMS TERMINATED BY ','", "", "array(1, 2)",
@@ -210,6 +214,14 @@ def test_a_sessions_limits_hold(client, declare, setting):
     assert not files_in(table)
 
 
+def test_a_literal_names_its_partition_in_the_keys_type(client, declare):
+    table = declare("(n INT) PARTITIONED BY (s STRING, i INT, d DATE)")
+    for n, values in enumerate(["s = 20240102, i = '01', d = '2024-01-02'",
+                                "s = '20240102', i = 1, d = DATE '2024-01-02'"]):
+        client.run(f"INSERT OVERWRITE TABLE t PARTITION ({values}) SELECT {n}")
+    assert text_in(table) == text_in(table / "s=20240102/i=1/d=2024-01-02") == b"1\n"
+
+
 def test_create_table_as_select(client, folder):
     create = f"CREATE EXTERNAL TABLE {{}} {COMMAS} LOCATION '{folder}/t' AS SELECT {{}}"
     with fails("a separator in it"):
@@ -270,6 +282,19 @@ def test_a_directory_is_replaced_whole(client, folder):
     client.script(f"""INSERT OVERWRITE DIRECTORY '{out}' STORED AS PARQUET SELECT 1 AS n, 2 AS n;
         CREATE EXTERNAL TABLE t LIKE PARQUET '{out}' STORED AS PARQUET LOCATION '{out}'""")
     assert client.run("SELECT n, `_col1` FROM t") == [(1, 2)]
+
+
+@pytest.mark.parametrize("codec, suffix, unpack", [
+    ("Default", ".deflate", zlib.decompress), ("Gzip", ".gz", gzip.decompress), ("Snappy", "", bytes)])
+def test_text_is_compressed_as_the_session_asks(client, declare, folder, codec, suffix, unpack):
+    declare("(s STRING)")
+    client.script(f"""SET hive.exec.compress.output=true;
+        SET mapred.output.compression.codec=org.apache.hadoop.io.compress.{codec}Codec;
+        INSERT INTO t SELECT md5(CAST(pos AS STRING))
+            FROM (SELECT posexplode(split(space(9999), ' '))) numbers""")
+    log = log_of(client, f"INSERT OVERWRITE DIRECTORY '{folder}/out' SELECT * FROM t")
+    assert len(set(unpack((folder / f"out/000000_0{suffix}").read_bytes()).split())) == 10000
+    assert ("not compressed" in "".join(log)) == (not suffix)
 
 
 def test_a_directory_never_clears_a_table(client, declare, folder, lake, tmp_path):

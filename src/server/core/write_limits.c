@@ -38,3 +38,20 @@ void write_limits_clear(WriteLimits *limits)
     g_free(limits->dynamic_keys.setting);
     *limits = (WriteLimits){0};
 }
+
+TextCodec write_text_codec(const Variables *variables, const char **other)
+{
+    if (!tuning_is(variables_get(variables, "hive.exec.compress.output"), "true"))
+        return TEXT_PLAIN;
+    const char *codec =
+        variables_get(variables, "mapreduce.output.fileoutputformat.compress.codec");
+    codec = codec ? codec : variables_get(variables, "mapred.output.compression.codec");
+    if (!codec || g_str_has_suffix(codec, ".DefaultCodec") ||
+        g_str_has_suffix(codec, ".DeflateCodec"))
+        return TEXT_DEFLATE;
+    if (g_str_has_suffix(codec, ".GzipCodec"))
+        return TEXT_GZIP;
+    if (other)
+        *other = codec;
+    return TEXT_PLAIN;
+}

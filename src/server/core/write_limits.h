@@ -6,3 +6,6 @@
 
 WriteLimits write_limits(const Variables *variables);
 void write_limits_clear(WriteLimits *limits);
+
+/* What its settings ask of text files. Sets *other, if it may, to a codec that is not written. */
+TextCodec write_text_codec(const Variables *variables, const char **other);

@@ -45,9 +45,18 @@ static const Encoder *find_encoder(TableFormat format, GError **error)
     return NULL;
 }
 
+/* Hadoop knows the codec of a text file only by this. */
+static const char *suffix_of(const Plain *plain)
+{
+    static const char *const of_text[TEXT_CODECS] = {"", ".deflate", ".gz"};
+    if (plain->encoder == &text_encoder)
+        return of_text[plain->design.text_codec];
+    return plain->design.is_directory ? "" : plain->encoder->suffix;
+}
+
 static bool open_file(Plain *plain, GError **error)
 {
-    g_autofree char *name = g_strdup_printf("%05u%s", plain->file_count++, plain->encoder->suffix);
+    g_autofree char *name = g_strdup_printf("%05u%s", plain->file_count++, suffix_of(plain));
     g_autofree char *path = g_build_filename(plain->order->staging, name, NULL);
     json_array_append_new(json_object_get(plain->change->staged, plain->partition),
                           json_string(name));
@@ -214,7 +223,8 @@ bool plain_write(Duck *duck, const WriteSpec *spec, const WriteOrder *order, int
         .order = order,
         .encoder = find_encoder(table->format, error),
         .design = {table, row, table_data_columns(table), table_is_directory(table),
-                   CLAMP(memory_limit / BUFFERS_PER_LIMIT, MIN_BUFFER_BYTES, MAX_BUFFER_BYTES)},
+                   CLAMP(memory_limit / BUFFERS_PER_LIMIT, MIN_BUFFER_BYTES, MAX_BUFFER_BYTES),
+                   order->text_codec},
         .row = row,
         .change = change,
         .is_dynamic = table->partition_keys && !spec->static_partition,

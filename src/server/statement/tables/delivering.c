@@ -3,12 +3,14 @@
 #include "base/error.h"
 #include "catalog/change.h"
 #include "metastore/filling.h"
+#include "server/core/write_limits.h"
 #include "server/run/turns.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/inventory.h"
 #include "server/statement/tables/purge.h"
 #include "server/statement/tables/targets.h"
 #include "server/statement/tables/unloading.h"
+#include "table/format.h"
 #include "table/layout.h"
 #include "warehouse/commit.h"
 
@@ -41,21 +43,22 @@ static bool is_ours(const Task *task)
            !table_is_directory(task->table);
 }
 
+static bool has_same_columns(const Table *before, const Table *now)
+{
+    bool is_same = before->columns->len == now->columns->len;
+    for (guint i = 0; is_same && i < now->columns->len; i++) {
+        const Column *old = before->columns->pdata[i];
+        const Column *column = now->columns->pdata[i];
+        is_same = g_str_equal(old->name, column->name) && datatype_equal(old->type, column->type);
+    }
+    return is_same;
+}
+
 static bool check_unchanged(const Table *before, const Table *now, GError **error)
 {
-    g_autoptr(json_t) columns_before = json_array();
-    g_autoptr(json_t) columns_now = json_array();
-    for (guint i = 0; i < before->columns->len + now->columns->len; i++) {
-        bool is_before = i < before->columns->len;
-        const Column *column =
-            is_before ? before->columns->pdata[i] : now->columns->pdata[i - before->columns->len];
-        g_autofree char *type = datatype_format(column->type);
-        json_array_append_new(is_before ? columns_before : columns_now,
-                              json_pack("[ss]", column->name, type));
-    }
     return (before->format == now->format && g_strcmp0(before->location, now->location) == 0 &&
             json_equal(before->serde_properties, now->serde_properties) &&
-            json_equal(columns_before, columns_now)) ||
+            has_same_columns(before, now)) ||
            error_set(error, ERR_WRONG_STATE,
                      "%s.%s was altered while the statement ran. Nothing was written; run it again",
                      before->database, before->name);
@@ -90,8 +93,18 @@ static bool check_ahead(Task *task, GError **error)
     return check_in_metastore(task, error) && unloading_check(task, &cargo, error);
 }
 
+static bool note_codec(Task *task, GError **error G_GNUC_UNUSED)
+{
+    const char *other = NULL;
+    write_text_codec(task_variables(task), &other);
+    if (other && formats[task->table->format].is_text)
+        task_notice(task, "The text is not compressed, as %.200s is not supported; GzipCodec is",
+                    other);
+    return true;
+}
+
 const Stage delivering_check[] = {
-    {.reads_catalog = purge_note_tables}, {.on_thread = check_ahead}, {0}};
+    {.on_loop = note_codec}, {.reads_catalog = purge_note_tables}, {.on_thread = check_ahead}, {0}};
 
 static Deliveries *deliveries_of(const Task *task)
 {

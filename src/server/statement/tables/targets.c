@@ -168,7 +168,8 @@ const GPtrArray *targets_orders(Task *task)
     g_ptr_array_set_size(targets->orders, (int)writes->len);
     for (guint i = 0; i < targets->list->len; i++) {
         const Target *target = target_at(targets, i);
-        WriteOrder order = {target->commit->attempt.staging, targets->limits};
+        WriteOrder order = {target->commit->attempt.staging, targets->limits,
+                            write_text_codec(task_variables(task), NULL)};
         targets->orders->pdata[target->write] = g_memdup2(&order, sizeof order);
     }
     for (guint i = 0; i < writes->len; i++)

@@ -102,18 +102,18 @@ static bool plan_files(const Unloading *unloading, const char *folder, const jso
     const Delivery *delivery = task->commit->delivery;
     json_t *waybill = delivery_waybill(delivery);
     g_autoptr(Storage) staging = storage_with(NULL, unloading->cargo->staging);
-    g_autofree char *final = table_is_directory(task->table) && !path_is_remote(folder)
-                                 ? g_build_filename(folder, DIRECTORY_FILE, NULL)
-                                 : NULL;
+    bool is_renamed = table_is_directory(task->table) && !path_is_remote(folder);
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         g_autofree char *given = g_build_filename(unloading->cargo->staging, name, NULL);
         g_autofree char *staged = storage_resolve(staging, given, error);
         if (!staged)
             return false;
-        g_autofree char *tagged =
-            g_strjoin("-", delivery_tag(delivery), strrchr(staged, '/') + 1, NULL);
+        name = strrchr(staged, '/') + 1;
+        g_autofree char *tagged = g_strjoin("-", delivery_tag(delivery), name, NULL);
         g_autofree char *path = g_build_filename(folder, tagged, NULL);
+        g_autofree char *final =
+            is_renamed ? g_strconcat(folder, "/" DIRECTORY_FILE, strchr(name, '.'), NULL) : NULL;
         waybill_add(waybill, staged, path, final);
     }
     return true;

@@ -7,9 +7,6 @@
 
 #include "base/bytes.h"
 
-#define GZIP_WINDOW (MAX_WBITS + 16)
-#define GZIP_MEMORY_LEVEL 8
-
 static const char *const names[] = {[CODEC_NONE] = "uncompressed",
                                     [CODEC_SNAPPY] = "snappy",
                                     [CODEC_GZIP] = "gzip",

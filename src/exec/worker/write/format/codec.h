@@ -4,6 +4,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* For zlib. */
+#define GZIP_WINDOW (MAX_WBITS + 16)
+#define GZIP_MEMORY_LEVEL 8
+
 /* As Parquet numbers them. */
 typedef enum { CODEC_NONE = 0, CODEC_SNAPPY = 1, CODEC_GZIP = 2, CODEC_ZSTD = 6 } PageCodec;
 

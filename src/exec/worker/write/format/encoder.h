@@ -3,7 +3,7 @@
 
 #include "exec/worker/write/format/cells.h"
 #include "exec/worker/write/format/outfile.h"
-#include "table/table.h"
+#include "table/write_spec.h"
 
 /* It outlasts the files that are written by it. */
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     guint columns;        /* how many those are */
     bool is_directory;    /* and so is not read as a table */
     int64_t buffer_bytes; /* about how much a file may hold back */
+    TextCodec text_codec;
 } FileDesign;
 
 typedef struct {

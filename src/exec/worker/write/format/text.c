@@ -1,7 +1,10 @@
 /* Text files: their lines' ends and encoding, and the header and footer that readers will skip. */
+#include "base/text.h"
 #include "base/error.h"
 #include "base/units.h"
+#include "exec/worker/write/format/deflater.h"
 #include "exec/worker/write/format/line.h"
+#include "table/text/signature.h"
 
 #define FLUSH_BYTES (256 * KIB)
 
@@ -11,7 +14,9 @@ typedef struct {
     Span line_end;
     GIConv converter; /* NULL for UTF-8 */
     GString *pending;
+    bool has_head;
     Outfile *file;
+    Deflater *deflater; /* NULL for plain text */
 } TextFile;
 
 static bool check(const FileDesign *design, GError **error)
@@ -44,9 +49,33 @@ static bool append_encoded(TextFile *text, Span line, GError **error)
     return true;
 }
 
-static bool flush(TextFile *text, GError **error)
+/* A reader knows a file by its first bytes, and drops a byte-order mark. */
+static bool check_head(const TextFile *text, GError **error)
 {
-    bool is_written = outfile_write(text->file, text->pending->str, text->pending->len, error);
+    const FileDesign *design = text->line.design;
+    Span head = span_of_string(text->pending);
+    RecordFormat format;
+    if (design->is_directory || !record_format_init(&format, design->table, error))
+        return design->is_directory;
+    bool is_text = (text->deflater || !signature_codec("", head)) && !text_mark_length(head.at) &&
+                   signature_check_text(&format, "", head, NULL);
+    record_format_clear(&format);
+    if (is_text)
+        return true;
+    error_set(error, ERR_DATA,
+              "Cannot write a first row by which the file would seem not to be "
+              "text, or to have a byte-order mark");
+    return error_hint(error, "Use ORDER BY to put another row first.");
+}
+
+static bool flush(TextFile *text, bool is_last, GError **error)
+{
+    if (!text->has_head && !check_head(text, error))
+        return false;
+    text->has_head = true;
+    Span bytes = span_of_string(text->pending);
+    bool is_written = text->deflater ? deflater_write(text->deflater, bytes, is_last, error)
+                                     : outfile_write(text->file, bytes.at, bytes.length, error);
     g_string_truncate(text->pending, 0);
     return is_written;
 }
@@ -69,7 +98,7 @@ static bool end_line(TextFile *text, GError **error)
     else if (!append_encoded(text, span_of_string(line), error))
         return false;
     g_string_truncate(line, 0);
-    return text->pending->len < FLUSH_BYTES || flush(text, error);
+    return text->pending->len < FLUSH_BYTES || flush(text, false, error);
 }
 
 static bool add_lines(TextFile *text, int64_t count, GError **error)
@@ -110,6 +139,7 @@ static void free_text(void *state)
     g_string_free(text->line.text, TRUE);
     g_string_free(text->line.value, TRUE);
     g_string_free(text->pending, TRUE);
+    g_clear_pointer(&text->deflater, deflater_free);
     if (text->converter)
         g_iconv_close(text->converter);
     g_free(text);
@@ -126,6 +156,7 @@ static void *begin(const FileDesign *design, Outfile *file, GError **error)
                                              : json_append_row,
         .pending = g_string_new(NULL),
         .file = file,
+        .deflater = design->text_codec ? deflater_new(file, design->text_codec == TEXT_GZIP) : NULL,
     };
     Dialect *dialect = &text->line.dialect;
     dialect_of_table(design->table, dialect, NULL);
@@ -154,7 +185,7 @@ static bool add(void *state, idx_t first, idx_t end, GError **error)
 static bool finish(void *state, GError **error)
 {
     TextFile *text = state;
-    return add_lines(text, text->line.dialect.footer_lines, error) && flush(text, error);
+    return add_lines(text, text->line.dialect.footer_lines, error) && flush(text, true, error);
 }
 
 const Encoder text_encoder = {"", check, begin, add, finish, free_text};
