@@ -385,7 +385,8 @@ def test_hive_reads_what_is_written_to_its_tables(hive, serve, monkeypatch):
     formats = {"text": "", "parquet": "STORED AS PARQUET", "orc": "STORED AS ORC"}
     hive.hive("CREATE DATABASE filled; USE filled;" + "".join(
         f"CREATE TABLE as_{name} ({COLUMNS}) {format};" for name, format in formats.items()) + rf"""
-        CREATE TABLE escaped (s STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\';
+        CREATE TABLE escaped (s STRING)
+            ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\';
         CREATE TABLE buckets (n INT) CLUSTERED BY (n) INTO 2 BUCKETS;
         CREATE TABLE quoted (s STRING) {CSV};
         CREATE TABLE parts (n INT) PARTITIONED BY (day DATE, place STRING);
@@ -403,12 +404,13 @@ def test_hive_reads_what_is_written_to_its_tables(hive, serve, monkeypatch):
         client.run("INSERT INTO buckets VALUES (1)")
     lines = hive.hive("USE filled; SET hive.compute.query.using.stats=true;" + "".join(
         f"SELECT * FROM as_{name};" for name in formats) + """
-        SELECT count(*) FROM escaped; SELECT hex(s) FROM escaped WHERE s < 'b'; SELECT * FROM quoted;
+        SELECT count(*) FROM escaped; SELECT hex(s) FROM escaped WHERE s < 'b';
+        SELECT * FROM quoted;
         SELECT count(*) FROM parts WHERE place = 'x'; SELECT * FROM parts WHERE place = 'a/b=c';
         SHOW PARTITIONS parts""").splitlines()[-17:]  # after those of its logger
     first = ["1", "true", "-128", "32767", "-2147483648", "9223372036854775807", "0.1", "-1.0E300",
-             "-99.99", "-0.01", "9" * 18, "-" + "9" * 28 + ".5000000000", "a long text, café", "ab ",
-             "é   ", "ab", "1969-12-31", "1969-12-31 23:59:58.123456", '["a",null]',
+             "-99.99", "-0.01", "9" * 18, "-" + "9" * 28 + ".5000000000", "a long text, café",
+             "ab ", "é   ", "ab", "1969-12-31", "1969-12-31 23:59:58.123456", '["a",null]',
              '{1:["2024-02-29"]}', '{"a":1,"b":{"c":"x","d":1.5}}']
     assert lines[0].split("\t") == first and lines[2].split("\t") == ["3"] + ["NULL"] * 20
     assert lines[0:3] == lines[3:6] == lines[6:9]
@@ -425,7 +427,7 @@ def test_what_only_hive_can_write_is_refused(hive, serve, name):
             ("INSERT INTO shop.acid VALUES (9, 'x')", "as it is transactional"),
             ("TRUNCATE shop.acid", "as it is transactional"),
             (f"INSERT INTO {name} VALUES (1)", "as it is bucketed"),
-            ("INSERT INTO shop.sales VALUES (9, 'x', '2024-01-01', 'a b=c')", "is not the table's")]:
+            ("INSERT INTO shop.sales VALUES (9, 'x', '2024-01-01', 'a b=c')", "not the table's")]:
         with fails(message):
             client.run(sql)
 

@@ -70,7 +70,8 @@ def test_every_type_is_read_back(client, declare, format):
 @pytest.mark.parametrize("format", ["STORED AS PARQUET", ORC])
 def test_many_rows_cross_pages_and_dictionaries(client, declare, format):
     declare(f"(n BIGINT, few STRING, many STRING, b BOOLEAN, a ARRAY<STRUCT<x:INT>>) {format}")
-    rows = """SELECT pos, if(pos % 7 = 0, NULL, CAST(pos DIV 900 AS STRING)), md5(CAST(pos AS STRING)),
+    rows = """SELECT pos, if(pos % 7 = 0, NULL, CAST(pos DIV 900 AS STRING)),
+                  md5(CAST(pos AS STRING)),
                   pos % 3 = 0, CASE WHEN pos % 5 = 1 THEN array(named_struct('x', pos), NULL)
                                     WHEN pos % 5 = 2 THEN array(named_struct('x', 1)) END
               FROM (SELECT posexplode(split(space(44999), ' '))) numbers"""
@@ -195,7 +196,7 @@ def test_partitions_are_found_made_and_replaced(client, declare, folder):
     assert (text_in(table / "month=01"), text_in(folder / "far")) == (b"10\n11\n", b"30\n")
     assert text_in(table / "month=4/kind=a%2Fb%3Dc") == b"40\n"
     client.script("""INSERT INTO t PARTITION (month = 4, kind) SELECT 41, 'a/b=c';
-                     INSERT OVERWRITE TABLE t PARTITION (month = 1, kind = 'a') SELECT 1 WHERE false;
+                     INSERT OVERWRITE t PARTITION (month = 1, kind = 'a') SELECT 1 WHERE false;
                      INSERT INTO t PARTITION (month = 9, kind = 'empty') SELECT 1 WHERE false""")
     assert client.run("SELECT * FROM t ORDER BY n") == [
         (20, 2, "gone"), (30, 3, "far"), (40, 4, "a/b=c"), (41, 4, "a/b=c"), (50, None, None),
@@ -285,7 +286,8 @@ def test_a_directory_is_replaced_whole(client, folder):
 
 
 @pytest.mark.parametrize("codec, suffix, unpack", [
-    ("Default", ".deflate", zlib.decompress), ("Gzip", ".gz", gzip.decompress), ("Snappy", "", bytes)])
+    ("Default", ".deflate", zlib.decompress), ("Gzip", ".gz", gzip.decompress),
+    ("Snappy", "", bytes)])
 def test_text_is_compressed_as_the_session_asks(client, declare, folder, codec, suffix, unpack):
     declare("(s STRING)")
     client.script(f"""SET hive.exec.compress.output=true;
@@ -312,7 +314,8 @@ def test_a_directory_never_clears_a_table(client, declare, folder, lake, tmp_pat
                 "t", "t/k=1", "t/new/er", "alias", "alias/new", "later", "linked", ""]],
             (folder / "i/data", "has its files"), (folder / "foreign", "an Iceberg table"),
             (folder / "foreign/a/data", "an Iceberg table"), (folder / "linked/f", "not a folder"),
-            (lake, "one of the server's data_dirs"), (folder / "..", "one of the server's data_dirs"),
+            (lake, "one of the server's data_dirs"),
+            (folder / "..", "one of the server's data_dirs"),
             (lake / "kept", "the warehouse"), (lake / "kept/warehouse/new", "the warehouse"),
             (folder / "outward/new", "not under"), (tmp_path, "not under"),
             (folder / "new/../t", "not under"), ("out", "must be an absolute path")]:

@@ -215,7 +215,8 @@ def test_plain_files_and_directories_are_written(store, serve, key):
     store.put(f"{key}/out/sub/old", b"1\n")
     declare(client, "(n INT) PARTITIONED BY (k STRING)", "TEXTFILE", f"{top}/t")
     declare(client, "(n INT)", "PARQUET", f"{top}/new/empty", "empty")
-    client.script(f"""INSERT OVERWRITE t VALUES (2, 'a b'), (3, 'x/y'); INSERT INTO t VALUES (4, 'a b');
+    client.script(f"""INSERT OVERWRITE t VALUES (2, 'a b'), (3, 'x/y');
+        INSERT INTO t VALUES (4, 'a b');
         INSERT INTO t PARTITION (k = 'none') SELECT 1 WHERE false;
         CREATE EXTERNAL TABLE copy STORED AS ORC LOCATION '{top}/copy' AS SELECT * FROM t;
         INSERT OVERWRITE DIRECTORY '{top}/out' SELECT n FROM copy; INSERT INTO empty VALUES (1);
@@ -227,6 +228,7 @@ def test_plain_files_and_directories_are_written(store, serve, key):
         f"{key}/{folder}" for folder in ["copy", "out", "t/k=a b", "t/k=a b", "t/k=x%2Fy"]]
     declare(client, "(n INT)", "TEXTFILE", f"{top}/out", "exported")
     assert client.value("SELECT sum(n) FROM exported") == 9
-    for folder, message in [("t/k=new", "has its files"), ("new", "has its files"), ("", "data_dirs")]:
+    for folder, message in [("t/k=new", "has its files"), ("new", "has its files"),
+                            ("", "data_dirs")]:
         with fails(message):
             client.run(f"INSERT OVERWRITE DIRECTORY '{top}/{folder}' SELECT 1")
