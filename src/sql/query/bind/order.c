@@ -106,3 +106,41 @@ bool order_bind(Binder *binder, const Scope *scope, const json_t *node, QueryNod
             return false;
     return true;
 }
+
+/* A typing may have put other nodes around the call. */
+static const Window *window_in(const Expr *value)
+{
+    const Window *window =
+        value->kind == EXPR_CALL && value->aggregation ? value->aggregation->over : NULL;
+    for (size_t i = 0; !window && i < value->operands.count; i++)
+        window = window_in(value->operands.at[i]);
+    return window;
+}
+
+static void add_reducer_key(GArray *keys, SortKey key)
+{
+    if (!key.value->is_constant && !key.value->is_volatile && !datatype_is_nested(key.value->type))
+        g_array_append_val(keys, key);
+}
+
+void order_as_reducer(Binder *binder, QueryNode *query)
+{
+    const Select *select = &query->select;
+    if (!query->limit || query->order.count || select->distinct || select->generator ||
+        binder->build.facts.manner.dialect != DIALECT_HIVE)
+        return;
+    GArray *keys = g_array_new(FALSE, FALSE, sizeof(SortKey));
+    if (select->windows) {
+        const Definition *last = select->windows->pdata[select->windows->len - 1];
+        const Window *window = window_in(last->value);
+        for (size_t i = 0; window && i < window->partitions.count; i++)
+            add_reducer_key(keys, (SortKey){.value = window->partitions.at[i]});
+        for (size_t i = 0; window && i < window->order.count; i++)
+            add_reducer_key(keys, window->order.at[i]);
+    }
+    for (guint i = 0; !select->windows && select->groups && i < select->groups->keys->len; i++)
+        add_reducer_key(keys,
+                        (SortKey){.value = ((Definition *)select->groups->keys->pdata[i])->column});
+    query->order.count = keys->len;
+    query->order.at = build_keep(&binder->build, g_array_free(keys, FALSE));
+}

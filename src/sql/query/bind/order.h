@@ -8,3 +8,10 @@ bool order_bind(Binder *binder, const Scope *scope, const json_t *node, QueryNod
 
 /* A key, with the direction and the place of NULLs that the node `order` asks for. */
 SortKey order_key(const Binder *binder, const json_t *order, const Expr *value);
+
+/*
+ * Hive's one reducer gives rows in the order of the last window, or else of the groups. So a
+ * finished select with a LIMIT and no ORDER BY is given that order, and keeps the rows that Hive
+ * would.
+ */
+void order_as_reducer(Binder *binder, QueryNode *query);

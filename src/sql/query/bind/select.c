@@ -198,8 +198,11 @@ static bool finish_query(const Clauses *select, QueryNode *query)
         return false;
     query->select.windows = scope->windows->len ? scope->windows : NULL;
     query->select.first_windows = scope->first_windows->len ? scope->first_windows : NULL;
-    return !grouping_is_used(scope->grouping) ||
-           (query->select.groups = grouping_finish(select->binder, scope->grouping));
+    if (grouping_is_used(scope->grouping) &&
+        !(query->select.groups = grouping_finish(select->binder, scope->grouping)))
+        return false;
+    order_as_reducer(select->binder, query);
+    return true;
 }
 
 Relation *select_bind(Binder *binder, const Scope *outer, const json_t *node)

@@ -4,10 +4,6 @@
 #include "sql/query/text/sampling.h"
 #include "sql/query/text/word.h"
 
-#define CLAUSE_WORDS                                                                               \
-    "select from where group having window qualify order sort distribute cluster limit offset "    \
-    "union intersect except minus values"
-
 /* No literal of a user's reaches the parser, so this constant says that the join has no ON. */
 #define NO_CONDITION "ON 1"
 

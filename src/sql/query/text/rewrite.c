@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "sql/query/text/clause.h"
 #include "sql/query/text/impala.h"
+#include "sql/query/text/laterals.h"
 #include "sql/query/text/lists.h"
 #include "sql/query/text/phrase.h"
 #include "sql/query/text/windows.h"
@@ -175,6 +176,14 @@ bool rewritten_add(Rewritten *query, Piece piece, GError **error)
                         "brackets nest at most %d deep", MAX_BRACKET_DEPTH);
 }
 
+GArray *rewritten_take_pieces(Rewritten *query)
+{
+    GArray *pieces = query->pieces;
+    query->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+    query->depth = 0;
+    return pieces;
+}
+
 static bool read_pieces(Rewritten *query, const Token *tokens, GError **error)
 {
     Reader reader = {query, tokens + 1, *tokens, error};
@@ -246,8 +255,8 @@ Rewritten *rewrite_tokens(const char *source, const GArray *tokens, SqlDialect d
     words_classify(query);
     if (dialect == DIALECT_IMPALA)
         impala_respell(query);
-    if (!windows_expand(query, error) || !phrases_respell(query, error) ||
-        !clauses_respell(query, error))
+    if (!laterals_move(query, error) || !windows_expand(query, error) ||
+        !phrases_respell(query, error) || !clauses_respell(query, error))
         return NULL;
     lists_respell(query);
     for (guint index = 0; index < query->pieces->len; index++)

@@ -91,6 +91,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rewritten, rewritten_free)
 /* Appends a piece, and matches it if it is a bracket. */
 bool rewritten_add(Rewritten *query, Piece piece, GError **error);
 
+/* Leaves it none, so that they can be added anew. */
+GArray *rewritten_take_pieces(Rewritten *query);
+
 /* The last piece stands for any index outside the query. */
 Piece *rewritten_piece(const Rewritten *query, gssize index);
 

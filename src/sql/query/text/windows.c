@@ -207,8 +207,6 @@ bool windows_expand(Rewritten *query, GError **error)
     if (!has_windows(query))
         return true;
     const Rewritten written = *query;
-    g_autoptr(GArray) pieces = written.pieces;
-    query->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-    query->depth = 0;
+    g_autoptr(GArray) pieces = rewritten_take_pieces(query);
     return copy_stretch(&(Copy){&written, query, error}, (Stretch){0, pieces->len}, NULL);
 }

@@ -3,6 +3,10 @@
 
 #include "sql/query/text/rewrite.h"
 
+#define CLAUSE_WORDS                                                                               \
+    "select from where group having window qualify order sort distribute cluster limit offset "    \
+    "union intersect except minus values"
+
 /* Whether it is one of the words or symbols that `list` has between spaces. */
 bool word_is(const Piece *piece, const char *list);
 
