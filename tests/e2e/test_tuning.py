@@ -60,6 +60,7 @@ def test_old_and_vendors_settings_pass_from_a_script_and_a_url(shared):
         "hive.acme.fast.commit": "true", "hive.mapjoin.localtask.max.memory.usage": "0.9",
         "hive.exec.dynamic.partition": "nonstrict", "hive.metastore.warehouse.dir": "/apps/hive",
         "hive.exec.post.hooks": f"{HOOKS}.ATSHook, {HOOKS}.PostExecTezSummaryPrinter",
+        "hive.semantic.analyzer.hook": f"{HOOKS}.AccurateEstimatesCheckerHook",
         "spark.sql.session.timeZone": "Asia/Tokyo"}
     client = shared.connect()
     client.call("OpenSession", {1: PROTOCOL_V10, 4: thrift.text_map(settings)})

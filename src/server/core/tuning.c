@@ -295,7 +295,7 @@ static bool check_fixed(const FixedSetting *fixed, const char *name, const char 
 {
     bool is_quoted_engine = g_str_equal(name, ENGINE_SETTING) && strpbrk(value, "'\"");
     if ((!is_quoted_engine && tuning_is(value, fixed->values)) ||
-        (g_str_has_suffix(name, ".hooks") && only_reports(value)))
+        (strstr(name, ".hook") && only_reports(value)))
         return true;
     refuse(name, value, error);
     if (fixed->hint)

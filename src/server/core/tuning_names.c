@@ -155,6 +155,8 @@ const char *const tuning_idle_hooks[] = {
     "org.apache.hadoop.hive.ql.hooks.verify*", "org.apache.hadoop.hive.ql.hooks.*checkerhook",
     "org.apache.hadoop.hive.ql.hooks.*counter*hook", "org.apache.hadoop.hive.ql.hooks.*test*",
     "org.apache.hadoop.hive.ql.hooks.updateinputaccesstimehook*",
+    /* It guards only the tables of Hive's own test runs. */
+    "org.apache.hadoop.hive.ql.hooks.enforcereadonlytables",
     NULL,
 };
 
