@@ -17,6 +17,7 @@ static const struct {
     {INTEGER_SECONDS_SETTING, "true", offsetof(Manner, integer_seconds)},
     {NULLS_LAST_SETTING, "false", offsetof(Manner, low_nulls)},
     {MASKING_SETTING, "sha512", offsetof(Manner, long_mask_hashes)},
+    {STRICT_INSERT_SETTING, "false", offsetof(Manner, lax_inserts)},
 };
 
 Manner manner_read(MannerTest *has_value, const void *settings)

@@ -13,6 +13,7 @@
 #define INTEGER_SECONDS_SETTING "hive.int.timestamp.conversion.in.seconds"
 #define NULLS_LAST_SETTING "hive.default.nulls.last"
 #define MASKING_SETTING "hive.masking.algo"
+#define STRICT_INSERT_SETTING "penstock.insert.strict"
 
 typedef enum { DIALECT_HIVE, DIALECT_IMPALA, DIALECT_COUNT } SqlDialect;
 
@@ -25,6 +26,7 @@ typedef struct {
     bool local_unix_time;   /* Impala's seconds since 1970 meet the session's zone, and not UTC */
     bool integer_seconds;   /* an integer that becomes a TIMESTAMP is not milliseconds */
     bool long_mask_hashes;  /* mask_hash is SHA-512, and not SHA-256 */
+    bool lax_inserts;       /* a value that does not fit its column is stored as CAST gives it */
     bool low_nulls; /* in Hive's dialect NULL sorts as the smallest value, as before Hive 3.1 */
 } Manner;
 

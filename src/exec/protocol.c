@@ -74,6 +74,7 @@ LAYOUT(Manner, NULL,
     PLAIN(Manner, local_unix_time),
     PLAIN(Manner, integer_seconds),
     PLAIN(Manner, low_nulls),
+    PLAIN(Manner, lax_inserts),
     PLAIN(Manner, long_mask_hashes));
 
 LAYOUT(Viewer, NULL,

@@ -82,7 +82,7 @@ def test_partition_clauses(db):
         ("PARTITION (p = 'a', p = 'b')", "the column p is named twice"),
         ("PARTITION (p = 'a', q = 'x')", "'x' does not fit the column q"),
         ("PARTITION (p = 'a', q = rand())", "must be constant"),
-        ("PARTITION (p = 'a', q = 1 + 1)", "must be a literal"),
+        ("PARTITION (p = 'a', q = upper('x'))", "'X' does not fit the column q"),
         ("PARTITION (p = 'a', q = 1) (p)", "p is listed, and also has a value"),
         ("PARTITION (p = 'a', q) IF NOT EXISTS", "IF NOT EXISTS needs"),
     ]:
@@ -211,6 +211,33 @@ def test_a_partition_exists_once_it_is_named_and_if_not_exists_then_spares_it(db
         db.run("INSERT OVERWRITE TABLE t PARTITION (p, b) IF NOT EXISTS SELECT 1, 1, true")
     db.run("INSERT INTO t PARTITION (p, b) (p, v) VALUES (3, 4)")
     assert rows(db)[1] == (4, 3, None)
+
+
+def test_a_value_in_partition_may_be_computed(db):
+    db.script("""CREATE TABLE t (v INT) PARTITIONED BY (d DATE, s STRING, b BOOLEAN, x DOUBLE);
+        INSERT INTO t VALUES (1, '2024-01-02', "a'", true, NULL), (2, '2024-01-03', '', true, 0.5);
+        INSERT OVERWRITE t PARTITION (d = date_add('2024-01-01', 1), s = lower("A'"), b = 1 < 2,
+                                      x = 1 / 0) SELECT 0 WHERE false;
+        INSERT OVERWRITE t PARTITION (d = to_date('2024-01-03 10:00:00'), s = trim(' '),
+                                      b = NOT false, x = 1 / 2) SELECT 3""")
+    assert rows(db) == [(3, "2024-01-03", "", True, 0.5)]
+
+
+def test_a_session_may_store_what_the_cast_gives(db):
+    db.script("""CREATE TABLE t (n TINYINT, d DATE) PARTITIONED BY (p INT);
+                 SET penstock.insert.strict=false; INSERT INTO t VALUES (257, '2/3/24', 1);
+                 INSERT INTO t SELECT 1, '2024-01-02', 2; UPDATE t SET n = 'x' WHERE p = 2""")
+    assert rows(db) == [(1, None, 1), (None, "2024-01-02", 2)]
+    with fails("does not fit the column p"):
+        db.run("INSERT OVERWRITE t PARTITION (p = 'x') SELECT 1, NULL")
+
+
+def test_the_text_that_a_table_declares_for_null_is_null(db):
+    db.script("""CREATE TABLE t (s STRING, c VARCHAR(2)) PARTITIONED BY (p STRING)
+                   ROW FORMAT DELIMITED NULL DEFINED AS '-';
+                 INSERT INTO t VALUES ('-', 'abc', '-'); INSERT INTO t SELECT '--', '-', 'a';
+                 CREATE TABLE u TBLPROPERTIES ('serialization.null.format'='') AS SELECT '' AS s""")
+    assert rows(db) == [("--", None, "a"), (None, "ab", "-")] and rows(db, "u") == [(None,)]
 
 
 def test_load_data(db, data_dir):

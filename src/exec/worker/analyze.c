@@ -65,6 +65,12 @@ static GPtrArray *find_partition_keys(void *data G_GNUC_UNUSED, const Table *tab
     return g_steal_pointer(&keys);
 }
 
+static char *evaluate(void *catalog, const char *sql, GError **error)
+{
+    g_autofree char *query = g_strconcat("SELECT ", sql, NULL);
+    return duck_value(((Catalog *)catalog)->duck, query, error);
+}
+
 static Table *find_past(void *catalog, const Table *table, AsOf as_of, int64_t *snapshot_id,
                         GError **error)
 {
@@ -165,7 +171,8 @@ static Translation *translate(const Translator *translator, const Viewer *viewer
                               const AnalyzeRequest *request, GError **error)
 {
     const char *text = request->text;
-    WriteTranslator writer = {translator, find_target, find_partition_keys, !viewer->guarded};
+    WriteTranslator writer = {translator, find_target, find_partition_keys, evaluate,
+                              !viewer->guarded};
     if (request->into)
         return write_translate_query(&writer, text, request->into, error);
     return write_is_statement(text) ? write_translate(&writer, text, error)

@@ -160,6 +160,7 @@ static const HonouredSetting honoured[] = {
     {STRICT_TIMESTAMPS_SETTING, NULL, FLAGS},
     {MSCK_SETTING, NULL, "throw|skip|ignore"},
     {INTEGER_SECONDS_SETTING, NULL, FLAGS},
+    {STRICT_INSERT_SETTING, NULL, FLAGS},
     {MASKING_SETTING, NULL, "sha256|sha512"},
     {TYPE_CHANGES_SETTING, NULL, FLAGS},
     {FORMAT_SETTING, NULL, "textfile|parquet|orc|rcfile|sequencefile"},

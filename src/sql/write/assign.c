@@ -4,10 +4,14 @@
 
 #include "base/text.h"
 #include "sql/query/bind/term.h"
+#include "sql/query/function/call.h"
 #include "sql/write/constraints.h"
+#include "table/declaration.h"
 
+#define NULL_TEXT_PROPERTY "serialization.null.format"
 #define SHOWN_CHARACTERS 60
 #define ADVICE "Use CAST to store what it gives."
+#define SETTING_ADVICE ADVICE " SET " STRICT_INSERT_SETTING "=false does that for all values."
 
 static const Expr *loss_of(Build *build, const Expr *value, DataType type);
 
@@ -95,18 +99,24 @@ static bool check_field_order(DataType from, DataType to, GError **error)
     return true;
 }
 
-const Expr *assign_value(Build *build, const Expr *value, const Column *column)
+static const Expr *cast_for(Build *build, const Expr *value, const Column *column)
 {
     const Expr *cast = expr_cast(build, value, column->type);
-    if (!cast || !check_field_order(value->type, column->type, build->error)) {
-        g_prefix_error(build->error, "the column %s cannot take this value: ", column->name);
-        return NULL;
-    }
-    const Expr *loss = loss_of(build, value, column->type);
+    if (cast && check_field_order(value->type, column->type, build->error))
+        return cast;
+    g_prefix_error(build->error, "the column %s cannot take this value: ", column->name);
+    return NULL;
+}
+
+static const Expr *cast_without_loss(Build *build, const Expr *value, const Column *column,
+                                     const char *advice)
+{
+    const Expr *cast = cast_for(build, value, column);
+    const Expr *loss = cast ? loss_of(build, value, column->type) : NULL;
     if (!loss)
         return cast;
-    const char *complaint = build_text(build, "does not fit the column %s, which is %s. " ADVICE,
-                                       column->name, expr_type_name(build, column->type));
+    const char *complaint = build_text(build, "does not fit the column %s, which is %s. %s",
+                                       column->name, expr_type_name(build, column->type), advice);
     if (value->literal && cast->kind == EXPR_NULL) {
         if (!value->literal[strspn(value->literal, " ")])
             return cast;
@@ -117,6 +127,40 @@ const Expr *assign_value(Build *build, const Expr *value, const Column *column)
     return expr_with_text(
         build, EXPR_CHECKED, G_STRINGIFY(SHOWN_CHARACTERS), column->type,
         EXPRS(value, loss, expr_literal(build, SIMPLE_TYPE(TYPE_STRING), complaint), cast));
+}
+
+const Expr *assign_value(Build *build, const Expr *value, const Column *column)
+{
+    return cast_without_loss(build, value, column, ADVICE);
+}
+
+/* The text that Hive would write as it is, and then read as NULL. NULL if none was declared. */
+static const char *null_text(const Table *table)
+{
+    if (table->format != FORMAT_ICEBERG || declaration_serde(table) != &formats[FORMAT_TEXT])
+        return NULL;
+    const char *text = json_text_of(table->properties, NULL_TEXT_PROPERTY);
+    return text ? text : json_text_of(table->serde_properties, NULL_TEXT_PROPERTY);
+}
+
+const Expr *assign_cell(Write *write, const Expr *value, const Column *column)
+{
+    Build *build = &write->binder->build;
+    value = write->obeys_settings && build->facts.manner.lax_inserts
+                ? cast_for(build, value, column)
+                : cast_without_loss(build, value, column,
+                                    write->obeys_settings ? SETTING_ADVICE : ADVICE);
+    const char *text = datatype_is_text(column->type) ? null_text(write->table) : NULL;
+    if (!value || !text)
+        return value;
+    const GPtrArray *keys = target_keys(write);
+    if (!keys ||
+        g_ptr_array_find_with_equal_func((GPtrArray *)keys, column->name, g_str_equal, NULL))
+        return keys ? value : NULL;
+    const Expr *spelled = expr_string(build, text, strlen(text));
+    value =
+        function_call_as_hive(build, &(Call){.name = "nullif", .arguments = EXPRS(value, spelled)});
+    return value ? expr_cast(build, value, column->type) : NULL;
 }
 
 static bool is_default(const Binder *binder, const json_t *node)
@@ -131,6 +175,6 @@ const Expr *assign_term(Write *write, const Scope *scope, const json_t *node, co
     if (is_default(binder, node))
         return constraints_default(write, column);
     const Expr *value = term_bind(binder, scope, node);
-    value = value ? assign_value(&binder->build, value, column) : NULL;
+    value = value ? assign_cell(write, value, column) : NULL;
     return value ? value : binder_locate(binder, node);
 }

@@ -10,5 +10,8 @@
 /* The error has no position. */
 const Expr *assign_value(Build *build, const Expr *value, const Column *column);
 
+/* The same for a row of the statement's table, by the session's settings and the table's format. */
+const Expr *assign_cell(Write *write, const Expr *value, const Column *column);
+
 /* The same for an expression of the parser, which may be DEFAULT. */
 const Expr *assign_term(Write *write, const Scope *scope, const json_t *node, const Column *column);

@@ -62,7 +62,7 @@ static QueryNode *fit_query(const Insert *insert, const json_t *root)
         return NULL;
     for (guint i = 0; i < query->fields->len; i++) {
         const Field *field = query->fields->pdata[i];
-        const Expr *value = assign_value(&binder->build, field->value, filled_column(insert, i));
+        const Expr *value = assign_cell(insert->write, field->value, filled_column(insert, i));
         if (!value) {
             binder_locate(binder, query->has_star ? NULL : parsed_at(root, "select_list", i));
             reader_locate(&insert->write->reader, insert->body.first);
@@ -236,9 +236,8 @@ static bool read_columns(Insert *insert, bool overwrites)
     for (guint i = 0; i < partition.row->len; i++)
         given += partition.row->pdata[i] != NULL;
     write->plan->keys_given = given;
-    bool names_partition = partition.is_static && (overwrites || !partition.has_computed);
-    return place_columns(insert, &partition, is_hives) &&
-           (!names_partition || partition_clause_plan(&partition, write));
+    partition_clause_plan(&partition, write);
+    return place_columns(insert, &partition, is_hives);
 }
 
 static bool read_target(Write *write, bool *overwrites)

@@ -128,9 +128,9 @@ bool load_bind(Write *write)
         return false;
     g_auto(PartitionClause) partition;
     partition_clause_init(&partition, write);
-    if (!partition_clause_read(&partition, write) ||
-        (partition.is_static && !partition_clause_plan(&partition, write)))
+    if (!partition_clause_read(&partition, write))
         return false;
+    partition_clause_plan(&partition, write);
     Table *files = describe_files(write, path, &partition);
     return read_format(write, files) && reader_expect_end(reader) &&
            check_files(write, files, name.at) &&

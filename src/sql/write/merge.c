@@ -177,7 +177,7 @@ static bool read_star(const Frame *frame, GPtrArray *row)
             field = fields->pdata[i];
         else
             scope_find(fields, column->name, &field);
-        row->pdata[i] = (Expr *)assign_value(&write->binder->build, field->value, column);
+        row->pdata[i] = (Expr *)assign_cell(write, field->value, column);
         if (!row->pdata[i])
             return reader_locate(reader, reader->at);
     }

@@ -1,5 +1,8 @@
 #include "sql/write/partition.h"
 
+#include "sql/query/bind/bounds.h"
+#include "sql/query/bind/term.h"
+#include "sql/query/print/expr.h"
 #include "sql/write/assign.h"
 
 void partition_clause_init(PartitionClause *clause, const Write *write)
@@ -13,14 +16,57 @@ void partition_clause_clear(PartitionClause *clause)
     g_array_unref(clause->named);
 }
 
-static bool read_entry(PartitionClause *clause, Write *write, GPtrArray *keys)
+/* An overwrite must know its partition though it gets no rows, so this is worked out at once. */
+static const Expr *make_literal(Write *write, const Expr *value, const Column *column)
+{
+    Binder *binder = write->binder;
+    Build *build = &binder->build;
+    DataType string = SIMPLE_TYPE(TYPE_STRING);
+    const Expr *marked =
+        expr_binary(build, "||", expr_literal(build, string, "="), expr_cast(build, value, string));
+    marked = expr_case(
+        build, EXPRS(expr_unary(build, "IS NULL", value), expr_literal(build, string, ""), marked));
+    if (!marked)
+        return NULL;
+    g_auto(Printer) printer;
+    bounds_init_printer(binder, &printer);
+    const char *sql = print_expr(&printer, marked);
+    g_autofree char *text =
+        bounds_check_printer(binder, &printer, write->reader.source)
+            ? write->translator->evaluate(binder->translator->catalog, sql, build->error)
+            : NULL;
+    if (!text)
+        return NULL;
+    return *text ? expr_typed_literal(build, column->type, text + 1)
+                 : expr_null(build, column->type);
+}
+
+static const Expr *read_value(Write *write, const Column *column)
+{
+    Binder *binder = write->binder;
+    Reader *reader = &write->reader;
+    Span span = reader_take_until(reader, ", )");
+    const json_t *node = reader_parse_term(reader, span);
+    Scope scope = {.fields = binder_list(binder), .clause = "PARTITION"};
+    const Expr *value = node ? term_bind(binder, &scope, node) : NULL;
+    value = value ? assign_value(&binder->build, value, column) : NULL;
+    if (value && !value->is_constant)
+        value = binder_fail(binder, NULL, ERR_INVALID, "a value in PARTITION must be constant");
+    if (value && !value->literal && value->kind != EXPR_NULL)
+        value = make_literal(write, value, column);
+    if (!value)
+        reader_locate(reader, span.first);
+    return value;
+}
+
+static bool read_entry(PartitionClause *clause, Write *write, const GPtrArray *keys)
 {
     Reader *reader = &write->reader;
     if (!target_read_column(write, clause->named))
         return false;
     guint place = g_array_index(clause->named, guint, clause->named->len - 1);
     const Column *column = target_column(write, place);
-    if (!g_ptr_array_find_with_equal_func(keys, column->name, g_str_equal, NULL)) {
+    if (!g_ptr_array_find_with_equal_func((GPtrArray *)keys, column->name, g_str_equal, NULL)) {
         reader_fail(reader, reader->at - 1, ERR_INVALID,
                     "%s.%s is not partitioned by the values of %s.", write->table->database,
                     write->table->name, column->name);
@@ -29,14 +75,8 @@ static bool read_entry(PartitionClause *clause, Write *write, GPtrArray *keys)
     }
     if (!reader_accept(reader, "=") && !reader_accept(reader, "=="))
         return true;
-    Span span = reader_take_until(reader, ", )");
-    const json_t *node = reader_parse_term(reader, span);
-    Scope scope = {.fields = binder_list(write->binder), .clause = "PARTITION"};
-    const Expr *value = node ? assign_term(write, &scope, node, column) : NULL;
-    clause->row->pdata[place] = (Expr *)value;
-    clause->has_computed |= value && !value->literal && value->kind != EXPR_NULL;
-    return value && (value->is_constant || reader_fail(reader, span.first, ERR_INVALID,
-                                                       "a value in PARTITION must be constant"));
+    clause->row->pdata[place] = (Expr *)read_value(write, column);
+    return clause->row->pdata[place] != NULL;
 }
 
 /* The keys without a value take the query's last columns, so leaving one out would shift those. */
@@ -63,8 +103,7 @@ bool partition_clause_read(PartitionClause *clause, Write *write)
     if (!reader_sees(reader, "partition"))
         return true;
     clause->at = reader->at++;
-    g_autoptr(GPtrArray) keys = write->translator->find_partition_keys(
-        write->binder->translator->catalog, write->table, write->binder->build.error);
+    const GPtrArray *keys = target_keys(write);
     if (!keys || !reader_expect(reader, "("))
         return false;
     do {
@@ -75,11 +114,10 @@ bool partition_clause_read(PartitionClause *clause, Write *write)
            check_keys(clause, write, keys);
 }
 
-bool partition_clause_plan(const PartitionClause *clause, Write *write)
+void partition_clause_plan(const PartitionClause *clause, Write *write)
 {
-    if (clause->has_computed)
-        return reader_fail(&write->reader, clause->at, ERR_INVALID,
-                           "here, each value in PARTITION must be a literal that fits its column");
+    if (!clause->is_static)
+        return;
     json_t *values = json_object();
     write->plan->static_partition = values;
     for (guint i = 0; i < clause->row->len; i++) {
@@ -89,5 +127,4 @@ bool partition_clause_plan(const PartitionClause *clause, Write *write)
             json_object_set_new(
                 values, name, value->kind == EXPR_NULL ? json_null() : json_string(value->literal));
     }
-    return true;
 }

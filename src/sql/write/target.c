@@ -64,6 +64,15 @@ bool target_open(Write *write, TableName name, Privileges needed)
     return (table && check_writable(write, table)) || reader_locate(&write->reader, name.at);
 }
 
+const GPtrArray *target_keys(Write *write)
+{
+    Binder *binder = write->binder;
+    if (!write->keys && (write->keys = write->translator->find_partition_keys(
+                             binder->translator->catalog, write->table, binder->build.error)))
+        g_ptr_array_add(binder->lists, write->keys);
+    return write->keys;
+}
+
 const Column *target_column(const Write *write, guint place)
 {
     return write->table->columns->pdata[place];
@@ -129,6 +138,7 @@ void target_begin(Write *write)
 {
     write->plan = write_spec_new();
     write->directory = NULL;
+    write->keys = NULL;
     g_ptr_array_add(write->binder->result->writes, write->plan);
     write->binder->subqueries = binder_list(write->binder);
     /* The engine plans each query alone. */

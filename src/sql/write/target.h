@@ -10,9 +10,11 @@ typedef struct {
     const WriteTranslator *translator;
     const char *statement; /* its name, for messages */
     const Table *table;
-    Table *directory;  /* that table, if it stands for a directory */
-    const char *alias; /* the table's own name if it has none */
-    WriteSpec *plan;   /* the last of the translation's writes */
+    Table *directory;    /* that table, if it stands for a directory */
+    const char *alias;   /* the table's own name if it has none */
+    bool obeys_settings; /* the user wrote it, so the session may turn off its checks */
+    GPtrArray *keys;     /* as target_keys gives them, or NULL */
+    WriteSpec *plan;     /* the last of the translation's writes */
 } Write;
 
 typedef struct {
@@ -28,6 +30,9 @@ bool target_read_alias(Write *write, const char *followers);
 
 /* Sets the table, if it can be written and the user has all of `needed`. */
 bool target_open(Write *write, TableName name, Privileges needed);
+
+/* The names of the columns that partition it by their own values. The binder keeps them. */
+const GPtrArray *target_keys(Write *write);
 
 const Column *target_column(const Write *write, guint place);
 

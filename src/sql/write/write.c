@@ -41,7 +41,10 @@ Translation *write_translate(const WriteTranslator *translator, const char *text
     g_auto(Binder) binder = {0};
     binder_init(&binder, translator->translator, result, error);
     const Form *form = find_form(text);
-    Write write = {.binder = &binder, .translator = translator, .statement = form->word};
+    Write write = {.binder = &binder,
+                   .translator = translator,
+                   .statement = form->word,
+                   .obeys_settings = true};
     target_begin(&write);
     bool is_bound = reader_open(&write.reader, &binder, text) && form->bind(&write);
     reader_clear(&write.reader);
