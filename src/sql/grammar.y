@@ -86,17 +86,18 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_HISTORY "HISTORY" K_INCREMENTAL "INCREMENTAL" K_INPUTFORMAT "INPUTFORMAT"
 %token <token> K_INSERT "INSERT" K_INTO "INTO" K_INVALIDATE "INVALIDATE" K_IS "IS" K_ITEMS "ITEMS"
 %token <token> K_KEY "KEY" K_KEYS "KEYS" K_KILL "KILL" K_LEXICAL "LEXICAL" K_LIMIT "LIMIT"
-%token <token> K_LINES "LINES" K_LOAD "LOAD" K_LOCATION "LOCATION" K_LOG "LOG" K_MANAGED "MANAGED"
-%token <token> K_MACRO "MACRO" K_MANAGEMENT "MANAGEMENT" K_MAP "MAP"
-%token <token> K_MAPPING "MAPPING" K_MATERIALIZED "MATERIALIZED" K_MAX_FRACTION "MAX_FRACTION"
-%token <token> K_MAX_QUEUED "MAX_QUEUED" K_MAX_READ_RATE "MAX_READ_RATE"
-%token <token> K_MAX_WRITE_RATE "MAX_WRITE_RATE" K_MEMORY_LIMIT "MEMORY_LIMIT" K_MERGE "MERGE"
-%token <token> K_METADATA "METADATA" K_MOVE "MOVE" K_MSCK "MSCK" K_NORELY "NORELY" K_NOSCAN "NOSCAN"
-%token <token> K_NOVALIDATE "NOVALIDATE" K_NULL "NULL" K_OPTIMIZE "OPTIMIZE" K_OPTION "OPTION"
-%token <token> K_OPTIONS "OPTIONS" K_OUTPUTFORMAT "OUTPUTFORMAT" K_OVERWRITE "OVERWRITE"
-%token <token> K_OWNER "OWNER" K_PARTITIONED "PARTITIONED" K_PARTITIONS "PARTITIONS" K_PATH "PATH"
-%token <token> K_PLAN "PLAN" K_PLANS "PLANS" K_POOL "POOL" K_PRIMARY "PRIMARY"
-%token <token> K_PRIVILEGES "PRIVILEGES" K_PURGE "PURGE" K_QUERIES "QUERIES" K_QUERY "QUERY"
+%token <token> K_LINES "LINES" K_LOAD "LOAD" K_LOCATION "LOCATION" K_LOG "LOG" K_MACRO "MACRO"
+%token <token> K_MANAGED "MANAGED" K_MANAGEDLOCATION "MANAGEDLOCATION" K_MANAGEMENT "MANAGEMENT"
+%token <token> K_MAP "MAP" K_MAPPING "MAPPING" K_MATERIALIZED "MATERIALIZED"
+%token <token> K_MAX_FRACTION "MAX_FRACTION" K_MAX_QUEUED "MAX_QUEUED"
+%token <token> K_MAX_READ_RATE "MAX_READ_RATE" K_MAX_WRITE_RATE "MAX_WRITE_RATE"
+%token <token> K_MEMORY_LIMIT "MEMORY_LIMIT" K_MERGE "MERGE" K_METADATA "METADATA" K_MOVE "MOVE"
+%token <token> K_MSCK "MSCK" K_NORELY "NORELY" K_NOSCAN "NOSCAN" K_NOVALIDATE "NOVALIDATE"
+%token <token> K_NULL "NULL" K_OPTIMIZE "OPTIMIZE" K_OPTION "OPTION" K_OPTIONS "OPTIONS"
+%token <token> K_OUTPUTFORMAT "OUTPUTFORMAT" K_OVERWRITE "OVERWRITE" K_OWNER "OWNER"
+%token <token> K_PARTITIONED "PARTITIONED" K_PARTITIONS "PARTITIONS" K_PATH "PATH" K_PLAN "PLAN"
+%token <token> K_PLANS "PLANS" K_POOL "POOL" K_PRIMARY "PRIMARY" K_PRIVILEGES "PRIVILEGES"
+%token <token> K_PURGE "PURGE" K_QUERIES "QUERIES" K_QUERY "QUERY"
 %token <token> K_QUERY_MEMORY_LIMIT "QUERY_MEMORY_LIMIT" K_QUERY_PARALLELISM "QUERY_PARALLELISM"
 %token <token> K_QUEUE_TIMEOUT "QUEUE_TIMEOUT" K_REBUILD "REBUILD" K_RECOVER "RECOVER"
 %token <token> K_REFERENCES "REFERENCES" K_REFRESH "REFRESH" K_RELY "RELY" K_RENAME "RENAME"
@@ -108,9 +109,8 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_SESSION "SESSION" K_SESSIONS "SESSIONS" K_SHOW "SHOW" K_SIMULATE "SIMULATE"
 %token <token> K_SKEWED "SKEWED" K_SORT "SORT" K_SORTED "SORTED" K_SPEC "SPEC"
 %token <token> K_STATISTICS "STATISTICS" K_STATS "STATS" K_STORED "STORED" K_SYNC "SYNC"
-%token <token> K_TABLES "TABLES"
-%token <token> K_TABLESAMPLE "TABLESAMPLE" K_TBLPROPERTIES "TBLPROPERTIES" K_TEMPORARY "TEMPORARY"
-%token <token> K_TERMINATED "TERMINATED" K_TIME "TIME" K_TOUCH "TOUCH"
+%token <token> K_TABLES "TABLES" K_TABLESAMPLE "TABLESAMPLE" K_TBLPROPERTIES "TBLPROPERTIES"
+%token <token> K_TEMPORARY "TEMPORARY" K_TERMINATED "TERMINATED" K_TIME "TIME" K_TOUCH "TOUCH"
 %token <token> K_TRANSACTIONAL "TRANSACTIONAL" K_TRUNCATE "TRUNCATE" K_TYPE "TYPE"
 %token <token> K_UNARCHIVE "UNARCHIVE" K_UNCACHED "UNCACHED" K_UNIQUE "UNIQUE"
 %token <token> K_UNMANAGED "UNMANAGED" K_UNSET "UNSET" K_UPDATE "UPDATE" K_USE "USE"
@@ -429,7 +429,7 @@ query_id:
 /* Databases */
 
 database_statement:
-    "CREATE" database_word if_not_exists database comment database_location database_properties
+    "CREATE" database_word if_not_exists database comment database_location managed_location database_properties
         { S->kind = STATEMENT_CREATE_DATABASE; S->tolerant = $3; D->comment = g_strdup($5.text); }
     | "ALTER" database_word database database_change { S->kind = STATEMENT_ALTER_DATABASE; }
     | "COMMENT" "ON" database_word database "IS" new_comment
@@ -443,7 +443,15 @@ database_word: "DATABASE" | "SCHEMA" ;
 database: name { S->database = $1.text; } ;
 database_location: %empty | location ;
 database_properties: %empty | "WITH" "DBPROPERTIES" properties ;
-database_change: "SET" "DBPROPERTIES" properties { S->alteration = ALTER_PROPERTIES; } | new_owner ;
+database_change:
+    "SET" "DBPROPERTIES" properties { S->alteration = ALTER_PROPERTIES; }
+    | "SET" location { S->alteration = ALTER_LOCATION; }
+    | "SET" "MANAGEDLOCATION" text { S->alteration = ALTER_PROPERTIES; }
+    | new_owner
+    ;
+
+/* Managed tables lie in the warehouse, whatever it says. */
+managed_location: %empty | "MANAGEDLOCATION" text ;
 cascade: %empty | "RESTRICT" | "CASCADE" { S->cascade = true; } ;
 
 /* Tables */
@@ -541,8 +549,8 @@ column_names: listed_column | column_names "," listed_column ;
 listed_column: column_name { REQUIRE(layout_clause_add(parse, $1)); } ;
 
 buckets:
-    "CLUSTERED" "BY" { layout_clause_begin(parse, DECLARED_BUCKETS); } listed_columns bucket_order bucket_count
-        { $$ = $1; }
+    "CLUSTERED" "BY" { layout_clause_begin(parse, DECLARED_BUCKETS); } listed_columns
+        bucket_order bucket_count { $$ = $1; }
     ;
 
 bucket_count: "INTO" NUMBER "BUCKETS" { REQUIRE(layout_clause_count(parse, $2)); } ;
@@ -638,7 +646,11 @@ key_kind:
     | "UNIQUE" { BEGIN_CONSTRAINT($1, CONSTRAINT_UNIQUE); }
     ;
 
-table_constraint: table_rule traits | constraint_name table_rule traits { constraint_clause_name(parse, $1); } ;
+table_constraint:
+    table_rule traits
+    | constraint_name table_rule traits { constraint_clause_name(parse, $1); }
+    ;
+
 table_rule:
     key_kind listed_columns
     | "FOREIGN" "KEY" { BEGIN_CONSTRAINT($1, CONSTRAINT_FOREIGN_KEY); } listed_columns "REFERENCES" parent
@@ -755,7 +767,8 @@ column_change:
     }
     ;
 
-new_format: serde | serde "WITH" serde_properties | "FILEFORMAT" file_format | "FILEFORMAT" file_format serde ;
+new_format: serde | serde "WITH" serde_properties | "FILEFORMAT" file_format any_serde ;
+any_serde: %empty | serde ;
 old_column: name { S->column = $1.text; } | "COLUMN" column_name { S->column = $2.text; } ;
 column_place: %empty | "FIRST" { S->after = ""; } | "AFTER" column_name { S->after = $2.text; } ;
 
@@ -966,7 +979,8 @@ statistics_statement:
     ;
 
 /* All rows are read all the same. */
-any_sample: %empty | "TABLESAMPLE" WORD "(" NUMBER ")" | "TABLESAMPLE" WORD "(" NUMBER ")" WORD "(" NUMBER ")" ;
+any_sample: %empty | "TABLESAMPLE" sample_term | "TABLESAMPLE" sample_term sample_term ;
+sample_term: WORD "(" NUMBER ")" ;
 
 incremental: %empty | "INCREMENTAL" ;
 analysis:
@@ -1124,21 +1138,22 @@ unreserved:
     | "EXTERNAL" | "FIELDS" | "FILE" | "FILEFORMAT" | "FILES" | "FIRST" | "FOR" | "FORCE"
     | "FOREIGN" | "FORMAT" | "FUNCTIONS" | "GRANT" | "GRANTS" | "INCREMENTAL" | "INPUTFORMAT"
     | "INSERT" | "INTO" | "INVALIDATE" | "IS" | "ITEMS" | "KEY" | "KEYS" | "KILL" | "LEXICAL"
-    | "LIMIT" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MACRO" | "MANAGED" | "MANAGEMENT"
-    | "MAP" | "MAPPING" | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED" | "MAX_READ_RATE"
-    | "MAX_WRITE_RATE" | "MEMORY_LIMIT" | "MERGE" | "METADATA" | "MOVE" | "MSCK" | "NORELY"
-    | "NOSCAN" | "NOVALIDATE" | "NULL" | "OPTIMIZE" | "OPTION" | "OPTIONS" | "OUTPUTFORMAT"
-    | "OVERWRITE" | "OWNER" | "PARTITIONED" | "PARTITIONS" | "PATH" | "PLAN" | "PLANS" | "POOL"
-    | "PRIMARY" | "PRIVILEGES" | "PURGE" | "QUERIES" | "QUERY" | "QUERY_MEMORY_LIMIT"
-    | "QUERY_PARALLELISM" | "QUEUE_TIMEOUT" | "REBUILD" | "RECOVER" | "REFERENCES" | "REFRESH"
-    | "RELY" | "RENAME" | "REPAIR" | "REPLACE" | "REPLICATION" | "RESET" | "RESOURCE" | "RESTRICT"
-    | "REVOKE" | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE" | "ROW" | "SCHEDULE"
-    | "SCHEDULING_POLICY" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SESSION" | "SESSIONS"
-    | "SHOW" | "SIMULATE" | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS" | "STATS"
-    | "STORED" | "SYNC" | "TABLES" | "TABLESAMPLE" | "TBLPROPERTIES" | "TEMPORARY" | "TERMINATED" | "TIME" | "TOUCH"
-    | "TRANSACTIONAL" | "TRUNCATE" | "TYPE" | "UNARCHIVE" | "UNCACHED" | "UNIQUE" | "UNMANAGED"
-    | "UNSET" | "UPDATE" | "USE" | "USER_PARALLELISM" | "USING" | "VALIDATE" | "VALUES" | "VERSION"
-    | "VIEW" | "VIEWS" | "WAIT" | "WHERE" | "WORKLOAD" | "ZONE" | "ZORDER"
+    | "LIMIT" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MACRO" | "MANAGED" | "MANAGEDLOCATION"
+    | "MANAGEMENT" | "MAP" | "MAPPING" | "MATERIALIZED" | "MAX_FRACTION" | "MAX_QUEUED"
+    | "MAX_READ_RATE" | "MAX_WRITE_RATE" | "MEMORY_LIMIT" | "MERGE" | "METADATA" | "MOVE" | "MSCK"
+    | "NORELY" | "NOSCAN" | "NOVALIDATE" | "NULL" | "OPTIMIZE" | "OPTION" | "OPTIONS"
+    | "OUTPUTFORMAT" | "OVERWRITE" | "OWNER" | "PARTITIONED" | "PARTITIONS" | "PATH" | "PLAN"
+    | "PLANS" | "POOL" | "PRIMARY" | "PRIVILEGES" | "PURGE" | "QUERIES" | "QUERY"
+    | "QUERY_MEMORY_LIMIT" | "QUERY_PARALLELISM" | "QUEUE_TIMEOUT" | "REBUILD" | "RECOVER"
+    | "REFERENCES" | "REFRESH" | "RELY" | "RENAME" | "REPAIR" | "REPLACE" | "REPLICATION" | "RESET"
+    | "RESOURCE" | "RESTRICT" | "REVOKE" | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE"
+    | "ROW" | "SCHEDULE" | "SCHEDULING_POLICY" | "SCHEMAS" | "SERDE" | "SERDEPROPERTIES" | "SESSION"
+    | "SESSIONS" | "SHOW" | "SIMULATE" | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS"
+    | "STATS" | "STORED" | "SYNC" | "TABLES" | "TABLESAMPLE" | "TBLPROPERTIES" | "TEMPORARY"
+    | "TERMINATED" | "TIME" | "TOUCH" | "TRANSACTIONAL" | "TRUNCATE" | "TYPE" | "UNARCHIVE"
+    | "UNCACHED" | "UNIQUE" | "UNMANAGED" | "UNSET" | "UPDATE" | "USE" | "USER_PARALLELISM"
+    | "USING" | "VALIDATE" | "VALUES" | "VERSION" | "VIEW" | "VIEWS" | "WAIT" | "WHERE" | "WORKLOAD"
+    | "ZONE" | "ZORDER"
     ;
 
 %%

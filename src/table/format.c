@@ -41,12 +41,14 @@ static const Format unread[] = {
     {NULL, "TEXTFILE", HIVE "contrib.serde2.MultiDelimitSerDe", TEXT_CLASSES, .is_text = false},
 };
 
-/* `member` is the offset of one of Format's strings. */
-static const Format *find(size_t member, const char *text)
+typedef enum { BY_STORED_AS, BY_SERDE, BY_INPUT_CLASS } Key;
+
+static const Format *find(Key key, const char *text)
 {
     for (size_t i = 0; i < FORMAT_COUNT + G_N_ELEMENTS(unread); i++) {
         const Format *format = i < FORMAT_COUNT ? &formats[i] : &unread[i - FORMAT_COUNT];
-        if (g_strcmp0(G_STRUCT_MEMBER(const char *, format, member), text) == 0)
+        const char *const names[] = {format->stored_as, format->serde, format->input_class};
+        if (g_strcmp0(names[key], text) == 0)
             return format;
     }
     return NULL;
@@ -54,7 +56,7 @@ static const Format *find(size_t member, const char *text)
 
 const Format *format_by_name(const char *stored_as)
 {
-    const Format *format = find(offsetof(Format, stored_as), stored_as);
+    const Format *format = find(BY_STORED_AS, stored_as);
     if (format || !g_str_has_suffix(stored_as, "FILE"))
         return format;
     g_autofree char *stem = g_strndup(stored_as, strlen(stored_as) - strlen("FILE"));
@@ -65,12 +67,12 @@ const Format *format_by_serde(const char *class_name)
 {
     return g_str_equal(class_name, "org.apache.hive.hcatalog.data.JsonSerDe")
                ? &formats[FORMAT_JSON]
-               : find(offsetof(Format, serde), class_name);
+               : find(BY_SERDE, class_name);
 }
 
 const Format *format_by_input_class(const char *class_name)
 {
-    return find(offsetof(Format, input_class), class_name);
+    return find(BY_INPUT_CLASS, class_name);
 }
 
 TableFormat format_of_pair(const Format *storage, const Format *serde)

@@ -353,3 +353,20 @@ def test_partitions_are_changed_by_the_rights_on_their_rows(start_server):
     for change in changes:
         bob.run(f"ALTER TABLE t {change}")
     assert rows(bob) == [(1, 3), (2, 2)]
+
+
+def test_a_table_is_made_external_and_managed_again(client, lake):
+    client.script(f"""CREATE EXTERNAL TABLE t (n INT) STORED AS ORC;
+        CREATE EXTERNAL TABLE u (n INT) STORED BY ICEBERG LOCATION '{lake}/outside';
+        ALTER TABLE t SET TBLPROPERTIES ('EXTERNAL'='FALSE')""")
+    assert facts(client, "t")["Table Type:"] == "MANAGED_TABLE"
+    with fails("Changing EXTERNAL"):
+        client.run("ALTER TABLE u SET TBLPROPERTIES ('EXTERNAL'='FALSE')")
+
+
+def test_a_database_records_its_location(client, lake):
+    client.script(f"CREATE DATABASE e LOCATION '{lake}/a' MANAGEDLOCATION '/b'; "
+                  f"ALTER DATABASE e SET LOCATION '{lake}/c'")
+    assert client.run("DESCRIBE DATABASE e")[0][2] == f"{lake}/c"
+    with fails("data_dirs"):
+        client.run("ALTER DATABASE e SET LOCATION '/c'")

@@ -305,6 +305,7 @@ static bool guard(Task *task, GError **error)
     const json_t *properties = statement->draft->properties;
     bool takes_files =
         !task->table->managed && (properties_find_folded(properties, PURGE_PROPERTY) ||
+                                  properties_find_folded(properties, "EXTERNAL") ||
                                   properties_find_folded(properties, HANDED_OVER_PROPERTY));
     return (task->table->format == FORMAT_ICEBERG && statement->alteration != ALTER_OWNER &&
             !takes_files) ||

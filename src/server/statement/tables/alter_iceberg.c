@@ -10,6 +10,7 @@
 #include "server/statement/tables/reshape.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "storage/path.h"
 #include "store/statistics.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
@@ -77,12 +78,22 @@ static bool comment_on_column(Task *task, GError **error)
     return place_column(task->commit->metadata, column.name, &column, NULL, error);
 }
 
+/* Only a folder in the warehouse is surely ours, to be deleted with its table again. */
+static json_t *sort_properties(Task *task, GError **error)
+{
+    const json_t *given = task->statement->draft->properties;
+    const char *external = properties_find_folded(given, "EXTERNAL");
+    if (external && g_ascii_strcasecmp(external, "false") == 0 &&
+        path_lies_in(task->table->location, task->warehouse_dir))
+        task->table->managed = true;
+    return mirror_sort_properties(given, task->table, error);
+}
+
 static bool change_properties(Task *task, GError **error)
 {
     const Statement *statement = task->statement;
     IcebergMetadata *metadata = task->commit->metadata;
-    g_autoptr(json_t) changes =
-        mirror_sort_properties(statement->draft->properties, task->table, error);
+    g_autoptr(json_t) changes = sort_properties(task, error);
     if (!changes)
         return false;
     g_autoptr(GPtrArray) names = properties_sorted_names(changes);
@@ -228,9 +239,7 @@ static bool alter_catalog_alone(Task *task, Store *store, GError **error)
     if (task->statement->alteration != ALTER_PROPERTIES)
         return true;
     g_autoptr(json_t) changes =
-        subject_find_again(task, store, error)
-            ? mirror_sort_properties(task->statement->draft->properties, task->table, error)
-            : NULL;
+        subject_find_again(task, store, error) ? sort_properties(task, error) : NULL;
     task->settled = changes && !json_object_size(changes);
     if (task->settled) {
         catalog_update_table(store, task->table);

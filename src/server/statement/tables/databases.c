@@ -67,6 +67,8 @@ static bool alter(Task *task, Store *store, GError **error)
     Database changed = *database;
     if (statement->alteration == ALTER_COMMENT)
         changed.comment = (char *)statement->value;
+    if (statement->alteration == ALTER_LOCATION)
+        changed.location = draft_of(task)->location;
     if (statement->alteration == ALTER_OWNER)
         changed.owner = (char *)statement->value;
     catalog_put_database(store, &changed);
@@ -75,6 +77,7 @@ static bool alter(Task *task, Store *store, GError **error)
 }
 
 const Stage databases_alter[] = {{.on_loop = subject_require_admin},
+                                 {.on_thread = check_location},
                                  {.on_thread = check_not_in_metastore},
                                  {.in_catalog = alter},
                                  {0}};
