@@ -100,7 +100,8 @@ def test_orc_goes_by_position_and_avro_by_name(db, inbox, peers, format, argumen
 def test_files_of_another_format_are_refused(db, inbox):
     write_parquet(inbox / "parquet", "SELECT 1 AS n")
     put(inbox, text="1\n")
-    db.script("""CREATE TABLE t (n INT) STORED AS TEXTFILE; CREATE TABLE p (n INT) STORED AS PARQUET;
+    db.script("""CREATE TABLE t (n INT) STORED AS TEXTFILE;
+                 CREATE TABLE p (n INT) STORED AS PARQUET;
                  CREATE TABLE s (n INT) STORED AS SEQUENCEFILE""")
     for table, name, message in [("t", "parquet", "a Parquet file"), ("p", "text", "text"),
                                  ("s", "text", "LOAD DATA cannot read the files of")]:
@@ -186,3 +187,15 @@ def test_files_stay_if_they_cannot_be_loaded_or_moved(db, inbox):
         with fails(message):
             db.run(f"LOAD DATA INPATH '{inbox}/{path}' INTO TABLE {table}")
     assert (inbox / "bad/f").exists() and rows(db, "ice") == [(1,)] and rows(db) == []
+
+
+def test_an_external_table_takes_loads_too(db, inbox):
+    put(inbox / "landing", f="1,a\nx,b")
+    put(inbox / "e")
+    db.script(f"""CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (p STRING) {COMMAS}
+                    LOCATION '{inbox}/e';
+                  LOAD DATA LOCAL INPATH '{inbox}/landing' INTO TABLE t;
+                  LOAD DATA INPATH '{inbox}/landing' OVERWRITE INTO TABLE t PARTITION (p = 'b')""")
+    assert rows(db) == [(1, "a"), (1, "b"), (None, "b")] and not (inbox / "landing/f").exists()
+    db.run(f"LOAD DATA INPATH '{inbox}/e/p=a' INTO TABLE t PARTITION (p = 'c')")
+    assert rows(db) == [(1, "b"), (1, "c"), (None, "b")]

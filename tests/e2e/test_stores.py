@@ -232,3 +232,17 @@ def test_plain_files_and_directories_are_written(store, serve, key):
                             ("", "data_dirs")]:
         with fails(message):
             client.run(f"INSERT OVERWRITE DIRECTORY '{top}/{folder}' SELECT 1")
+
+
+def test_loaded_files_are_set_aside_in_the_store(store, serve, key, tmp_path):
+    _, client = serve()
+    (tmp_path / "landing").mkdir()
+    for name in ["1.txt", "2.txt", "3.other"]:
+        (tmp_path / "landing" / name).write_text(name[0])
+    location = store.put_tree(f"{key}/landing", tmp_path / "landing")
+    client.script(f"""CREATE TABLE t (n INT); LOAD DATA INPATH '{location}/*.txt' INTO TABLE t;
+                      LOAD DATA INPATH '{location}' INTO TABLE t""")
+    with fails("no file to load"):
+        client.run(f"LOAD DATA INPATH '{location}' INTO TABLE t")
+    client.run(f"LOAD DATA LOCAL INPATH '{location}/.loaded/*' INTO TABLE t")
+    assert client.run("SELECT n, count(*) FROM t GROUP BY n ORDER BY n") == [(1, 2), (2, 2), (3, 2)]

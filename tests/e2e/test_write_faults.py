@@ -19,13 +19,14 @@ RULES = ["ELAPSED_TIME > 1", "ELAPSED_TIME > 8", "EXECUTION_TIME > 15", "BYTES_W
 
 
 class Trial:
-    """A server, and a plain model of its tables: the rows of t, and those of its copy or None."""
+    """A server, and a plain model of its tables: the rows of t, of its copy or None, and of log."""
 
     def __init__(self, server, seed):
         self.server = server
         self.random = random.Random(seed)
         self.admin = server.connect()
-        self.model = ([(n, 0) for n in range(600)], None)
+        self.model = ([(n, 0) for n in range(600)], None, [])
+        self.admin.run("CREATE TABLE log (id BIGINT)")
         self.admin.run("CREATE TABLE t (id BIGINT, v BIGINT) "
                        "PARTITIONED BY SPEC (truncate(250, id))")
         self.admin.run("INSERT INTO t SELECT n, 0 FROM numbers WHERE n < 600")
@@ -35,18 +36,21 @@ class Trial:
 
     def choose(self):
         """A statement, and the model after it."""
-        rows, copy = self.model
+        rows, copy, log = self.model
         key = self.random.choice(rows)[0]
         return self.random.choice([
             (f"INSERT INTO t SELECT id + 1, 7 FROM t WHERE id % 50 = {key % 50}",
-             (sorted(rows + [(n + 1, 7) for n, _ in rows if n % 50 == key % 50]), copy)),
+             (sorted(rows + [(n + 1, 7) for n, _ in rows if n % 50 == key % 50]), copy, log)),
             (f"UPDATE t SET v = v + 1 WHERE id >= {key}",
-             ([(n, v + (n >= key)) for n, v in rows], copy)),
+             ([(n, v + (n >= key)) for n, v in rows], copy, log)),
             (f"DELETE FROM t WHERE id % 97 = {key % 97}",
-             ([row for row in rows if row[0] % 97 != key % 97], copy)),
-            ("INSERT OVERWRITE t SELECT id, v + 2 FROM t", ([(n, v + 2) for n, v in rows], copy)),
+             ([row for row in rows if row[0] % 97 != key % 97], copy, log)),
+            ("INSERT OVERWRITE t SELECT id, v + 2 FROM t",
+             ([(n, v + 2) for n, v in rows], copy, log)),
+            ("FROM t INSERT OVERWRITE t SELECT id, v + 3 INSERT INTO log SELECT max(id)",
+             ([(n, v + 3) for n, v in rows], copy, sorted(log + [rows[-1][:1]]))),
             ("OPTIMIZE TABLE t", self.model),
-            ("CREATE TABLE copy AS SELECT * FROM t", (rows, rows)),
+            ("CREATE TABLE copy AS SELECT * FROM t", (rows, rows, log)),
         ])
 
     def pause(self):
@@ -67,7 +71,7 @@ class Trial:
     def observe(self):
         has_copy = ("copy",) in self.admin.run("SHOW TABLES")
         return tuple(sorted(self.admin.run(f"SELECT * FROM {name}")) if exists else None
-                     for name, exists in [("t", True), ("copy", has_copy)])
+                     for name, exists in [("t", True), ("copy", has_copy), ("log", True)])
 
     def run(self, fault):
         """Returns whether the statement committed."""
@@ -84,7 +88,7 @@ class Trial:
             self.admin.run("DROP TABLE IF EXISTS copy")
         else:
             until(lambda: self.files() == self.before, f"the strays of {sql} to go")
-        self.model = (found[0], None)
+        self.model = (found[0], None, found[2])
         return committed
 
 

@@ -5,6 +5,7 @@
 #include "sql/query/bind/with.h"
 #include "sql/query/passes.h"
 
+#define MAX_INSERTS 500
 /* The name of the entry of WITH that stands for a shared FROM. */
 #define SHARED_NAME "the rows of from"
 #define AFTER_LATERAL_VIEWS                                                                        \
@@ -16,6 +17,42 @@ Head branches_read_head(Reader *reader)
         return (Head){0};
     Span with = reader_take_until(reader, "from insert");
     return (Head){with, reader_take_until(reader, "insert"), false};
+}
+
+guint branches_count(Reader *reader, Head head)
+{
+    guint first = reader->at;
+    guint count = 0;
+    do {
+        if (count && head.from.first == head.from.end)
+            return reader_fail(reader, reader->at, ERR_SYNTAX,
+                               "syntax error: several INSERTs need a FROM before the first");
+        if (++count > MAX_INSERTS)
+            return reader_fail(reader, reader->at, ERR_LIMIT, "a statement has at most %d INSERTs",
+                               MAX_INSERTS);
+        reader_accept(reader, "INSERT");
+        reader_take_until(reader, "insert");
+    } while (reader_sees(reader, "insert"));
+    reader->at = first;
+    return count;
+}
+
+bool branches_check_last(const Write *write, guint at)
+{
+    const WriteSpec *last = write->plan;
+    const Table *table = last->table;
+    const GPtrArray *writes = write->binder->result->writes;
+    bool is_named = !table->partition_keys || last->static_partition;
+    for (guint i = 0; table->format != FORMAT_ICEBERG && is_named && i + 1 < writes->len; i++) {
+        const WriteSpec *other = writes->pdata[i];
+        if (last->kind == WRITE_OVERWRITE && other->kind == WRITE_OVERWRITE &&
+            g_str_equal(other->table->location, table->location) &&
+            (!last->static_partition ||
+             json_equal(other->static_partition, last->static_partition)))
+            return reader_fail(&write->reader, at, ERR_INVALID,
+                               "the same files would be overwritten twice");
+    }
+    return true;
 }
 
 static bool is_volatile(const Expr *value)

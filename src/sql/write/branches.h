@@ -12,6 +12,12 @@ typedef struct {
 /* Moves to the first INSERT. */
 Head branches_read_head(Reader *reader);
 
+/* Of the INSERTs from the cursor on, which stays. 0 after an error. */
+guint branches_count(Reader *reader, Head head);
+
+/* That the last plan, which starts at that token, removes no plain files of an earlier one. */
+bool branches_check_last(const Write *write, guint at);
+
 /* For a cursor at the first of several INSERTs. Shares FROM if two readings of it could differ. */
 bool branches_share(Write *write, Head *head);
 

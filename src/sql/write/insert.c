@@ -8,7 +8,6 @@
 #include "sql/write/directory.h"
 #include "sql/write/partition.h"
 
-#define MAX_INSERTS 500
 #define QUERY_STARTS "select with from values ("
 
 typedef struct {
@@ -269,25 +268,6 @@ static bool read_body(Insert *insert)
     return true;
 }
 
-/* In plain files, the second would remove the rows of the first. */
-static bool check_overwritten_once(const Write *write, guint at)
-{
-    const WriteSpec *last = write->plan;
-    const Table *table = last->table;
-    const GPtrArray *writes = write->binder->result->writes;
-    bool is_named = !table->partition_keys || last->static_partition;
-    for (guint i = 0; table->format != FORMAT_ICEBERG && is_named && i + 1 < writes->len; i++) {
-        const WriteSpec *other = writes->pdata[i];
-        if (last->kind == WRITE_OVERWRITE && other->kind == WRITE_OVERWRITE &&
-            g_str_equal(other->table->location, table->location) &&
-            (!last->static_partition ||
-             json_equal(other->static_partition, last->static_partition)))
-            return reader_fail(&write->reader, at, ERR_INVALID,
-                               "the same files would be overwritten twice");
-    }
-    return true;
-}
-
 static bool bind_branch(Write *write, Head head)
 {
     g_autoptr(GArray) places = places_new();
@@ -302,32 +282,13 @@ static bool bind_branch(Write *write, Head head)
         !target_plan(write, overwrites ? WRITE_OVERWRITE : WRITE_INSERT, bind_body(&insert)))
         return false;
     write->reader.at = insert.body.end;
-    return check_overwritten_once(write, start);
-}
-
-/* 0 after an error. */
-static guint count_branches(Reader *reader, Head head)
-{
-    guint first = reader->at;
-    guint count = 0;
-    do {
-        if (count && head.from.first == head.from.end)
-            return reader_fail(reader, reader->at, ERR_SYNTAX,
-                               "syntax error: several INSERTs need a FROM before the first");
-        if (++count > MAX_INSERTS)
-            return reader_fail(reader, reader->at, ERR_LIMIT, "a statement has at most %d INSERTs",
-                               MAX_INSERTS);
-        reader_accept(reader, "INSERT");
-        reader_take_until(reader, "insert");
-    } while (reader_sees(reader, "insert"));
-    reader->at = first;
-    return count;
+    return branches_check_last(write, start);
 }
 
 bool insert_bind(Write *write)
 {
     Head head = branches_read_head(&write->reader);
-    guint count = count_branches(&write->reader, head);
+    guint count = branches_count(&write->reader, head);
     if (!count || (count > 1 && !branches_share(write, &head)))
         return false;
     for (guint i = 0; i < count; i++) {
