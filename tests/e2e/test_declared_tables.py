@@ -99,7 +99,7 @@ def test_partition_keys_of_these_types(client):
         assert client.value("SELECT count(*) FROM a") == left
 
 
-def test_a_type_widens_and_narrows_only_without_loss(client):
+def test_a_type_widens_and_an_integer_narrows_only_without_values(client):
     client.script("""CREATE TABLE a (t INT, v STRING, c CHAR(2));
         ALTER TABLE a CHANGE t t TINYINT; ALTER TABLE a CHANGE v v VARCHAR(2);
         INSERT INTO a VALUES (1, 'a bc', 'abc');
@@ -109,9 +109,8 @@ def test_a_type_widens_and_narrows_only_without_loss(client):
         ALTER TABLE a ADD COLUMNS (m MAP<CHAR(1),SMALLINT>)""")
     assert columns(client, "a") == "s smallint, v varchar(3), c string, m map<char(1),smallint>"
     assert client.run("SELECT * FROM a") == [(1, "a ", "ab", None)]
-    for change in ("s s TINYINT", "v v VARCHAR(1)", "c c CHAR(1)"):
-        with fails("not hold its value"):
-            client.run(f"ALTER TABLE a CHANGE {change}")
+    with fails("may not hold its values"):
+        client.run("ALTER TABLE a CHANGE s s TINYINT")
     with fails("no longer gives the view's columns"):
         client.run("ALTER MATERIALIZED VIEW kept REBUILD")
     client.run("ALTER TABLE a REPLACE COLUMNS (s BIGINT, w CHAR(1), v VARCHAR(9))")

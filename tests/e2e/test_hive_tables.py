@@ -4,7 +4,7 @@ import pytest
 
 from harness.client import Operation
 from harness.server import SOURCE
-from workloads import fails
+from workloads import fails, log_of
 
 HIVE = "org.apache.hadoop.hive."
 
@@ -280,7 +280,7 @@ def test_the_declaration_is_altered(client):
     assert "STORED AS ORC" in definition(client, "t") and rows(client) == [(1, 2)]
 
 
-def test_values_are_converted_to_a_new_type_unless_one_would_be_lost(client):
+def test_values_are_converted_to_a_new_type(client):
     client.script("CREATE TABLE t (n INT, s STRING) PARTITIONED BY (k INT) STORED AS ORC; "
                   "INSERT INTO t VALUES (300, '1.50', 1), (NULL, '2', 2); "
                   "ALTER TABLE t CHANGE n n STRING")
@@ -288,14 +288,28 @@ def test_values_are_converted_to_a_new_type_unless_one_would_be_lost(client):
     client.run("ALTER TABLE t REPLACE COLUMNS (a VARCHAR(3), b DOUBLE, c INT)")
     assert rows(client) == [("300", 1.5, None, 1), (None, 2.0, None, 2)]
     first = client.run("DESCRIBE HISTORY t")[0][1]
-    refuses(client, [("ALTER TABLE t CHANGE a a CHAR(2)", "does not hold its value '300'"),
-                     ("ALTER TABLE t CHANGE a a INT", "Cannot change a"),
+    refuses(client, [("ALTER TABLE t CHANGE a a INT", "Cannot change a"),
                      (f"ALTER TABLE t EXECUTE rollback({first})", "converted")])
     client.run("SET hive.metastore.disallow.incompatible.col.type.changes=false")
-    refuses(client, [("ALTER TABLE t CHANGE a a TINYINT", "its value '300'"),
-                     ("ALTER TABLE t CHANGE b b INT", "its value '1.5'")])
     client.script("ALTER TABLE t CHANGE a a SMALLINT AFTER b; INSERT INTO t VALUES (0, 7, 8, 1)")
     assert rows(client) == [(0.0, 7, 8, 1), (1.5, 300, None, 1), (2.0, None, None, 2)]
+
+
+def test_values_that_do_not_fit_are_counted_and_come_back_with_a_wider_type(client):
+    client.script("""SET hive.metastore.disallow.incompatible.col.type.changes=false;
+        CREATE TABLE t (n BIGINT, s STRING) STORED AS ORC;
+        INSERT INTO t VALUES (-128, 'abcd'), (128, 'a'), (NULL, NULL)""")
+    whole = rows(client)
+    snapshot = client.run("DESCRIBE HISTORY t")[0][1]
+    log = "".join(log_of(client, "ALTER TABLE t REPLACE COLUMNS (n TINYINT, v VARCHAR(2))"))
+    assert "2 value(s) did not fit" in log and f"AS OF {snapshot} " in log
+    assert rows(client) == [(-128, "ab"), (None, "a"), (None, None)]
+    assert rows(client, f"t FOR SYSTEM_VERSION AS OF {snapshot}") == whole
+    client.script("ALTER TABLE t ADD COLUMNS (z INT); ALTER TABLE t CHANGE n n INT")
+    assert rows(client) == [(-128, "ab", None), (128, "a", None), (None, None, None)]
+    client.script("ALTER TABLE t CHANGE v v VARCHAR(3); DELETE FROM t WHERE v = 'a'; "
+                  "ALTER TABLE t CHANGE v v STRING")
+    assert rows(client) == [(-128, "abc", None), (None, None, None)]
 
 
 def test_a_column_is_described(client):

@@ -4,6 +4,7 @@
 
 #define DECLARED_MEMBER "penstock-declared-types"
 #define CONVERTED_MEMBER "penstock-converted-schema-id"
+#define UNCUT_MEMBER "penstock-uncut"
 #define ID_BYTES 12
 
 json_t *iceberg_declarations(const IcebergMetadata *metadata)
@@ -109,6 +110,32 @@ bool iceberg_predates_conversion(const IcebergMetadata *metadata, int schema_id)
 {
     const json_t *converted = json_object_get(metadata->document, CONVERTED_MEMBER);
     return converted && schema_id < json_integer_value(converted);
+}
+
+void iceberg_note_uncut(IcebergMetadata *metadata, int64_t snapshot_id, json_t *fields)
+{
+    json_object_set_new(
+        metadata->document, UNCUT_MEMBER,
+        json_pack("{sI sI sO}", "snapshot-id", (json_int_t)snapshot_id, "cut-snapshot-id",
+                  (json_int_t)iceberg_metadata_current_id(metadata), "fields", fields));
+}
+
+const IcebergSnapshot *iceberg_uncut_snapshot(const IcebergMetadata *metadata)
+{
+    const json_t *uncut = json_object_get(metadata->document, UNCUT_MEMBER);
+    return uncut && json_integer_of(uncut, "cut-snapshot-id") ==
+                        iceberg_metadata_current_id(metadata)
+               ? iceberg_metadata_snapshot(metadata, json_integer_of(uncut, "snapshot-id"))
+               : NULL;
+}
+
+int iceberg_uncut_field(const IcebergMetadata *metadata, int id)
+{
+    char key[ID_BYTES];
+    g_snprintf(key, sizeof key, "%d", id);
+    const json_t *old = json_object_get(
+        json_object_get(json_object_get(metadata->document, UNCUT_MEMBER), "fields"), key);
+    return old ? (int)json_integer_value(old) : id;
 }
 
 bool iceberg_has_narrowed(const IcebergMetadata *metadata, int schema_id, const json_t *before)

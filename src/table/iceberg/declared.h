@@ -35,6 +35,18 @@ bool iceberg_take_schema(IcebergMetadata *metadata, const json_t *members, GErro
 void iceberg_mark_converted(IcebergMetadata *metadata);
 bool iceberg_predates_conversion(const IcebergMetadata *metadata, int schema_id);
 
+/*
+ * Notes that the current snapshot is that one with values cut. `fields` maps the ids of converted
+ * fields, as text, to those that they have there.
+ */
+void iceberg_note_uncut(IcebergMetadata *metadata, int64_t snapshot_id, json_t *fields);
+
+/* That snapshot, while it is kept and no rows have changed since; else NULL. */
+const IcebergSnapshot *iceberg_uncut_snapshot(const IcebergMetadata *metadata);
+
+/* The id that a field has there. */
+int iceberg_uncut_field(const IcebergMetadata *metadata, int id);
+
 /* Whether rows that were made for a schema, under the declarations `before`, may no longer fit. */
 bool iceberg_has_narrowed(const IcebergMetadata *metadata, int schema_id, const json_t *before);
 

@@ -6,10 +6,10 @@
 #include "catalog/rights.h"
 #include "server/core/tuning.h"
 #include "server/statement/tables/constraints.h"
+#include "server/statement/tables/conversion.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/redeclare.h"
-#include "server/statement/tables/reshape.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "sql/definition.h"
@@ -187,7 +187,7 @@ static bool check_types(const Table *old, const Table *table, GError **error)
     for (guint i = 0; i < MIN(table_data_columns(old), table_data_columns(table)); i++) {
         const Column *from = old->columns->pdata[i];
         const Column *to = table->columns->pdata[i];
-        if (!reshape_is_compatible(from->type, to->type))
+        if (!conversion_is_compatible(from->type, to->type))
             return error_set(error, ERR_INVALID,
                              "With " TYPE_CHANGES_SETTING "=true, the type of %s must be "
                              "compatible with that of the column in its place",

@@ -32,6 +32,7 @@ void findings_clear(Task *task)
     g_clear_pointer(&findings->moved, g_ptr_array_unref);
     g_clear_pointer(&findings->origins, g_array_unref);
     g_clear_pointer(&findings->old_columns, json_decref);
+    g_clear_pointer(&findings->loss, g_free);
     g_clear_pointer(&findings->fates, json_decref);
     g_clear_pointer(&findings->emptied, json_decref);
 }

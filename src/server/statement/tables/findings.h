@@ -29,15 +29,19 @@ typedef struct {
     bool ignores_missing;      /* subject.c: what is to be dropped need not exist */
     char *query;               /* any file: Hive's SQL, written on a thread for the next errand */
     Table *target;             /* relocate.c, reshape.c: task->table as that query is to write it */
-    Table *source;        /* relocate.c: the table that gives up partitions, if it is another */
+    Table *
+        source; /* relocate.c: another that gives up partitions; reshape.c: the one that it reads */
     GPtrArray *moved;     /* relocate.c: the IcebergFiles that are written anew */
     GArray *origins;      /* reshape.c: for each of the target's columns, its old place or -1 */
     json_t *fates;        /* reshape.c: old columns' new names, or null if they go */
     json_t *old_columns;  /* constraints.c: their names, as keys */
     bool allows_any_type; /* reshape.c */
     bool rewrites;        /* reshape.c: new files are staged */
-    Targets *targets;     /* targets.c, which also ends it */
-    json_t *explanation;  /* its lines so far */
+    char *loss;           /* reshape.c: the notice of the values that it changes, or NULL */
+    const IcebergSnapshot
+        *uncut;          /* reshape.c: of `metadata`, if it is read in place of the current */
+    Targets *targets;    /* targets.c, which also ends it */
+    json_t *explanation; /* its lines so far */
 } Findings;
 
 Findings *findings_of(const Task *task);

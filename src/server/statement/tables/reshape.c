@@ -1,8 +1,11 @@
 #include "server/statement/tables/reshape.h"
 
+#include <inttypes.h>
+
 #include "base/error.h"
 #include "server/core/tuning.h"
 #include "server/statement/tables/contents.h"
+#include "server/statement/tables/conversion.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/relocate.h"
 #include "server/statement/tables/writing.h"
@@ -13,50 +16,6 @@
 #include "warehouse/commit.h"
 
 #define NO_ORIGIN (-1)
-
-bool reshape_is_compatible(DataType from, DataType to)
-{
-    if (from.kind == to.kind)
-        return true;
-    if (datatype_is_text(to))
-        return from.kind != TYPE_BOOLEAN && from.kind != TYPE_BINARY && !datatype_is_nested(from);
-    if (datatype_is_text(from))
-        return to.kind == TYPE_DOUBLE;
-    if (from.kind == TYPE_DECIMAL)
-        return datatype_is_real(to);
-    if (to.kind == TYPE_DECIMAL)
-        return datatype_is_integer(from);
-    return datatype_is_number(from) && datatype_is_number(to) && from.kind < to.kind;
-}
-
-static bool is_time(DataType type)
-{
-    return type.kind == TYPE_DATE || type.kind == TYPE_TIMESTAMP;
-}
-
-/* Hive's formats convert these alike. */
-static bool can_convert(DataType from, DataType to)
-{
-    if (datatype_is_text(from) || datatype_is_text(to)) {
-        DataType other = datatype_is_text(from) ? to : from;
-        return datatype_is_text(other) || datatype_is_number(other) || is_time(other);
-    }
-    return (datatype_is_number(from) && datatype_is_number(to)) || (is_time(from) && is_time(to));
-}
-
-/* Whether the files can stay as they are. */
-static bool widens(DataType from, DataType to)
-{
-    if (datatype_is_text(from) && datatype_is_text(to))
-        return to.kind == TYPE_STRING ||
-               (from.kind != TYPE_STRING && from.precision <= to.precision &&
-                (to.kind != TYPE_CHAR || from.kind == TYPE_CHAR));
-    if (from.kind == TYPE_DECIMAL && to.kind == TYPE_DECIMAL)
-        return from.scale == to.scale && from.precision <= to.precision;
-    bool are_akin = (datatype_is_integer(from) && datatype_is_integer(to)) ||
-                    (datatype_is_real(from) && datatype_is_real(to));
-    return are_akin ? from.kind <= to.kind : from.kind == to.kind;
-}
 
 static const Column *column_at(const Table *table, int place)
 {
@@ -78,16 +37,58 @@ static bool is_key(const Task *task, int place)
     return false;
 }
 
+static int field_id(const IcebergSchema *schema, int place)
+{
+    return ((const IcebergField *)schema->fields->pdata[place])->id;
+}
+
+/* Of an old column, in the snapshot that is read. */
+static int source_id(const Task *task, int origin)
+{
+    const Findings *findings = findings_of(task);
+    int id = field_id(findings->metadata->schema, origin);
+    return findings->uncut ? iceberg_uncut_field(findings->metadata, id) : id;
+}
+
 static bool is_converted(const Task *task, guint place)
 {
+    const Findings *findings = findings_of(task);
     int origin = origin_of(task, place);
     if (origin == NO_ORIGIN || is_key(task, origin))
         return false;
     DataType from = column_at(task->table, origin)->type;
-    DataType to = column_at(findings_of(task)->target, (int)place)->type;
-    bool is_empty = !findings_of(task)->metadata->current;
-    return !widens(from, to) && (is_empty || can_convert(from, to)) &&
-           (findings_of(task)->allows_any_type || reshape_is_compatible(from, to));
+    DataType to = column_at(findings->target, (int)place)->type;
+    if (conversion_is_needless(from, to))
+        return !datatype_equal(from, to) &&
+               source_id(task, origin) != field_id(findings->metadata->schema, origin);
+    return (!findings->metadata->current || conversion_is_known(from, to)) &&
+           (findings->allows_any_type || conversion_is_compatible(from, to));
+}
+
+/* What a column of the target is read from. Its `column` is NULL if there is nothing. */
+static Conversion conversion_of(const Task *task, guint place)
+{
+    const Findings *findings = findings_of(task);
+    const IcebergMetadata *metadata = findings->metadata;
+    const IcebergSchema *schema =
+        findings->uncut ? iceberg_metadata_schema(metadata, findings->uncut->schema_id)
+                        : metadata->schema;
+    int origin = origin_of(task, place);
+    Conversion conversion = {.to = column_at(findings->target, (int)place)->type,
+                             .is_in_text = declaration_serde(task->table)->is_text};
+    int id = origin == NO_ORIGIN ? NO_ORIGIN : source_id(task, origin);
+    for (int i = 0; i < (int)schema->fields->len; i++) {
+        if (field_id(schema, i) != id)
+            continue;
+        conversion.column = column_at(findings->source, i)->name;
+        conversion.from = column_at(findings->source, i)->type;
+    }
+    return conversion;
+}
+
+static bool changes_type(const Conversion *conversion)
+{
+    return conversion->column && !datatype_equal(conversion->from, conversion->to);
 }
 
 static void put_column(Task *task, guint place, const Column *column, int origin)
@@ -209,14 +210,43 @@ static bool note_setting(Task *task, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+/* Sets Findings.source to the table as it is read. False if a column cannot be had from that. */
+static bool choose_source(Task *task)
+{
+    Findings *findings = findings_of(task);
+    g_clear_pointer(&findings->source, table_free);
+    findings->source = table_copy(task->table);
+    if (findings->uncut) {
+        const IcebergSchema *schema =
+            iceberg_metadata_schema(findings->metadata, findings->uncut->schema_id);
+        GPtrArray *columns = schema ? iceberg_schema_to_columns(schema, NULL) : NULL;
+        if (!columns)
+            return false;
+        g_ptr_array_unref(findings->source->columns);
+        findings->source->columns = columns;
+    }
+    bool fits = true;
+    for (guint i = 0; fits && i < findings->origins->len; i++) {
+        Conversion conversion = conversion_of(task, i);
+        fits = !changes_type(&conversion) || conversion_is_known(conversion.from, conversion.to);
+    }
+    return fits;
+}
+
 /* The executor is shown the schema that the commit will make, by way of the target. */
 static bool plan_rewrite(Task *task, GError **error)
 {
     Findings *findings = findings_of(task);
+    if (findings->uncut && !choose_source(task))
+        findings->uncut = NULL;
     g_autoptr(IcebergMetadata) next =
         iceberg_metadata_from_json(findings->metadata->document, error);
     if (!next || !edit(task, next, error))
         return false;
+    if (!choose_source(task))
+        return error_set(error, ERR_UNSUPPORTED,
+                         "Changing a nested column together with one whose values are converted is "
+                         "not supported");
     json_decref(findings->target->declaration);
     findings->target->declaration = json_pack("{so}", DECLARED_NEXT, iceberg_schema_members(next));
     findings->rewrites = true;
@@ -230,6 +260,7 @@ static bool plan(Task *task, GError **error)
         return false;
     if (!iceberg_is_declared(findings->metadata))
         return true;
+    findings->uncut = iceberg_uncut_snapshot(findings->metadata);
     findings->origins = g_array_new(FALSE, FALSE, sizeof(int));
     findings->target = table_copy(task->table);
     g_ptr_array_set_size(findings->target->columns, 0);
@@ -241,73 +272,30 @@ static bool plan(Task *task, GError **error)
     return !converts(task) || !findings->metadata->current || plan_rewrite(task, error);
 }
 
-static char *cast(const char *value, DataType type)
+static int64_t source_snapshot(const Task *task)
 {
-    GString *sql = g_string_new(NULL);
-    g_string_printf(sql, "CAST(%s AS ", value);
-    print_datatype(sql, type);
-    return g_string_free(g_string_append_c(sql, ')'), FALSE);
+    const Findings *findings = findings_of(task);
+    return (findings->uncut ? findings->uncut : findings->metadata->current)->id;
 }
 
-static char *old_value(const Task *task, guint place)
+static void append_source(GString *sql, const Task *task)
 {
-    GString *name = g_string_new(NULL);
-    print_name(name, column_at(task->table, origin_of(task, place))->name);
-    return g_string_free(name, FALSE);
+    print_table_name(g_string_append(sql, " FROM "), task->table);
+    if (findings_of(task)->uncut)
+        g_string_append_printf(sql, " FOR SYSTEM_VERSION AS OF %" PRId64, source_snapshot(task));
 }
 
-/* Hive's text files hold a DECIMAL with all its places, and the others give it without end zeros.
- */
-static char *new_value(const Task *task, guint place)
+static bool write_count(Task *task, GError **error G_GNUC_UNUSED)
 {
-    g_autofree char *value = old_value(task, place);
-    DataType from = column_at(task->table, origin_of(task, place))->type;
-    DataType to = column_at(findings_of(task)->target, (int)place)->type;
-    bool trims = from.kind == TYPE_DECIMAL && from.scale && datatype_is_text(to) &&
-                 !declaration_serde(task->table)->is_text;
-    return trims ? g_strdup_printf("regexp_replace(CAST(%s AS STRING), '[.]?0*$', '')", value)
-                 : g_steal_pointer(&value);
-}
-
-/* A number that becomes a FLOAT or a DOUBLE is rounded, which is what those types are for. */
-static char *kept_condition(const char *value, DataType from, DataType to)
-{
-    g_autofree char *converted = cast(value, to);
-    if (datatype_is_text(to))
-        return g_strdup_printf(to.kind == TYPE_CHAR
-                                   ? "CAST(%s AS STRING) = rtrim(CAST(%s AS STRING))"
-                                   : "CAST(%s AS STRING) = CAST(%s AS STRING)",
-                               converted, value);
-    if (datatype_is_real(to))
-        return g_strdup_printf("%s IS NOT NULL", converted);
-    DataType judge = from;
-    if (datatype_is_text(from))
-        judge = (DataType){.kind = is_time(to) ? TYPE_TIMESTAMP : TYPE_DOUBLE};
-    g_autofree char *before = cast(value, judge);
-    g_autofree char *after = cast(converted, judge);
-    return g_strdup_printf("%s = %s", before, after);
-}
-
-/* The query gives one value that would be lost, after its column's place. */
-static bool write_test(Task *task, GError **error G_GNUC_UNUSED)
-{
-    Findings *findings = findings_of(task);
-    GString *sql = g_string_new("SELECT lost FROM (SELECT CASE");
-    for (guint i = 0; i < findings->origins->len; i++) {
-        if (!is_converted(task, i))
-            continue;
-        g_autofree char *value = new_value(task, i);
-        g_autofree char *kept =
-            kept_condition(value, column_at(task->table, origin_of(task, i))->type,
-                           column_at(findings->target, (int)i)->type);
-        g_string_append_printf(sql,
-                               " WHEN CAST(%s AS STRING) <> '' AND NOT coalesce(%s, false) "
-                               "THEN concat('%u ', substr(CAST(%s AS STRING), 1, 60))",
-                               value, kept, i, value);
+    GString *sql = g_string_new("SELECT CAST(0");
+    for (guint i = 0; i < findings_of(task)->origins->len; i++) {
+        Conversion conversion = conversion_of(task, i);
+        g_autofree char *loss = changes_type(&conversion) ? conversion_loss(&conversion) : NULL;
+        if (loss)
+            g_string_append_printf(sql, " + count(CASE WHEN %s THEN 1 END)", loss);
     }
-    print_table_name(g_string_append(sql, " END AS lost FROM "), task->table);
-    findings->query =
-        g_string_free(g_string_append(sql, ") t WHERE lost IS NOT NULL LIMIT 1"), FALSE);
+    append_source(g_string_append(sql, " AS STRING), count(*)"), task);
+    findings_of(task)->query = g_string_free(sql, FALSE);
     return true;
 }
 
@@ -317,37 +305,31 @@ static void ask(Task *task, Errand *errand)
     errand->is_own = true;
 }
 
-static bool check_nothing_lost(Task *task, GError **error)
+static bool note_loss(Task *task, GError **error G_GNUC_UNUSED)
 {
-    if (!batch_rows(task->fetched))
-        return true;
-    g_autofree char *lost = batch_first_text(&task->fetched->columns[0]);
-    char *value = NULL;
-    guint place = (guint)g_ascii_strtoull(lost, &value, 10);
-    const Column *old = column_at(task->table, origin_of(task, place));
-    g_autofree char *from = datatype_format(old->type);
-    g_autofree char *to = datatype_format(column_at(findings_of(task)->target, (int)place)->type);
-    error_set(error, ERR_INVALID,
-              "Cannot change %s from %s to %s, which does not hold its value '%s'", old->name, from,
-              to, value + 1);
-    return error_hint(error, "The files are written anew, so it would be lost. UPDATE such rows "
-                             "first, or make a copy with a CAST.");
+    g_autofree char *count = batch_first_text(&task->fetched->columns[0]);
+    if (!g_str_equal(count, "0"))
+        findings_of(task)->loss =
+            g_strdup_printf("%s value(s) did not fit, and are cut, rounded or NULL. Until it "
+                            "expires, FOR SYSTEM_VERSION AS OF %" PRId64 " reads the old ones",
+                            count, source_snapshot(task));
+    return true;
 }
 
 static bool write_conversion(Task *task, GError **error G_GNUC_UNUSED)
 {
-    Findings *findings = findings_of(task);
     GString *sql = g_string_new(NULL);
-    for (guint i = 0; i < findings->origins->len; i++) {
-        g_autofree char *value = origin_of(task, i) == NO_ORIGIN ? g_strdup("NULL")
-                                 : is_converted(task, i)         ? new_value(task, i)
-                                                                 : old_value(task, i);
-        g_autofree char *converted =
-            is_converted(task, i) ? cast(value, column_at(findings->target, (int)i)->type) : NULL;
-        g_string_append_printf(sql, "%s%s", i ? ", " : "SELECT ", converted ? converted : value);
+    for (guint i = 0; i < findings_of(task)->origins->len; i++) {
+        Conversion conversion = conversion_of(task, i);
+        g_autofree char *value = changes_type(&conversion) ? conversion_value(&conversion) : NULL;
+        g_string_append(sql, i ? ", " : "SELECT ");
+        if (value || !conversion.column)
+            g_string_append(sql, value ? value : "NULL");
+        else
+            print_name(sql, conversion.column);
     }
-    print_table_name(g_string_append(sql, " FROM "), task->table);
-    findings->query = g_string_free(sql, FALSE);
+    append_source(sql, task);
+    findings_of(task)->query = g_string_free(sql, FALSE);
     return true;
 }
 
@@ -362,9 +344,9 @@ static void analyze_conversion(Task *task, Errand *errand)
 static const Stage *rewrite(const Task *task)
 {
     static const Stage stages[] = {
-        {.on_thread = write_test},
+        {.on_thread = write_count},
         {.for_engine = ask},
-        {.on_thread = check_nothing_lost},
+        {.on_thread = note_loss},
         {.on_thread = write_conversion},
         {.for_engine = analyze_conversion},
         {.include = writing_execute},
@@ -393,6 +375,32 @@ static bool is_as_planned(const Task *task)
                : planned->schema->id == now->schema->id && planned->spec->id == now->spec->id;
 }
 
+static void note_uncut(Task *task)
+{
+    IcebergMetadata *metadata = task->commit->metadata;
+    g_autoptr(json_t) fields = json_object();
+    for (guint i = 0; i < findings_of(task)->origins->len; i++) {
+        int id = field_id(metadata->schema, (int)i);
+        int old = origin_of(task, i) == NO_ORIGIN ? id : source_id(task, origin_of(task, i));
+        g_autofree char *key = g_strdup_printf("%d", id);
+        if (old != id)
+            json_object_set_new(fields, key, json_integer(old));
+    }
+    iceberg_note_uncut(metadata, source_snapshot(task), fields);
+}
+
+static bool take_files(Task *task, GError **error)
+{
+    if (!writing_apply(task, error))
+        return false;
+    task_notice(task, "The table's files were written anew, with the new types");
+    if (findings_of(task)->loss) {
+        task_notice(task, "%s", findings_of(task)->loss);
+        note_uncut(task);
+    }
+    return true;
+}
+
 bool reshape_apply(Task *task, GError **error)
 {
     IcebergMetadata *metadata = task->commit->metadata;
@@ -403,7 +411,5 @@ bool reshape_apply(Task *task, GError **error)
     if (converts(task))
         iceberg_mark_converted(metadata);
     task->modified_rows = -1;
-    if (findings_of(task)->rewrites)
-        task_notice(task, "The table's files were written anew, with the new types");
-    return !findings_of(task)->rewrites || writing_apply(task, error);
+    return !findings_of(task)->rewrites || take_files(task, error);
 }

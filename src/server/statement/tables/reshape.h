@@ -1,7 +1,7 @@
 /*
  * CHANGE and REPLACE COLUMNS by Hive's rules. Hive converts old values as it reads them, and
- * Iceberg can only widen. So any other change of type writes the table anew, if no value is lost by
- * that.
+ * Iceberg can only widen. So any other change of type writes the table anew. If the change before
+ * it cut values and no row has been written since, it starts from the uncut ones, as Hive would.
  */
 #pragma once
 
@@ -15,6 +15,3 @@ bool reshape_is_planned(const Task *task);
 
 /* An edit: the new columns, and the files that were staged. */
 bool reshape_apply(Task *task, GError **error);
-
-/* Whether Hive's metastore allows the change by default. */
-bool reshape_is_compatible(DataType from, DataType to);
