@@ -91,7 +91,8 @@ static JobReply reply_of(ReplyKind kind)
         {REPLY_FAILURE, .failure = {ERR_KILLED, "Too big"}},
         {REPLY_ANALYSIS, .analysis = *analysis_for(VENUE_EXECUTOR)},
         {.kind = REPLY_ROWS_SENT},
-        {REPLY_CHANGE, .changes = list_of(&(TableChange){files, 12, 3}, sizeof(TableChange))},
+        {REPLY_CHANGE,
+         .changes = list_of(&(TableChange){files, 12, .schema_id = 3}, sizeof(TableChange))},
         {REPLY_COLUMNS, .columns = orders()->columns},
         {REPLY_KILLED, .killed = 2},
     };
