@@ -111,6 +111,7 @@ const FixedSetting tuning_fixed[] = {
     {"hive.parquet.timestamp.skip.conversion", ON, NULL},
     {"hive.parquet.timestamp.legacy.conversion.enabled", ON, FOLLOWS_MARKS},
     {"hive.parquet.date.proleptic.gregorian.default", OFF, FOLLOWS_MARKS},
+    {"orc.proleptic.gregorian.default", OFF, FOLLOWS_MARKS},
     {"hive.parquet.timestamp.time.unit", "micros|nanos", NULL},
     {"parquet_timestamp_type", "int64_micros|int64_nanos|int96_nanos", NULL},
     {"parquet.mr.int96.*", "", FOLLOWS_MARKS},

@@ -4,6 +4,7 @@
 #include "base/murmur.h"
 #include "exec/worker/runtime/nest.h"
 #include "exec/worker/udf/functions.h"
+#include "exec/worker/udf/zones.h"
 
 #define FACTOR 31
 #define NANO_BITS 30
@@ -59,8 +60,14 @@ static uint32_t code_of_decimal(Decimal value)
     return (value.units < 0 ? -code : code) * FACTOR + value.scale;
 }
 
-static uint32_t code_of_timestamp(int64_t micros)
+/* Hive hashes the instant that java.sql.Timestamp makes of it. */
+static uint32_t code_of_timestamp(int64_t local)
 {
+    int32_t days = calendar_date_of(local);
+    CalendarDay date = calendar_day(days);
+    int64_t shift = (julian_days(date.year, date.month, date.day) - days) * G_TIME_SPAN_DAY;
+    int64_t micros =
+        julian_old_instant(zones_session(), (int64_t)((uint64_t)local + (uint64_t)shift));
     int64_t seconds = divide_down(micros, G_USEC_PER_SEC);
     return code_of_bits((uint64_t)seconds << NANO_BITS |
                         (uint64_t)(micros - seconds * G_USEC_PER_SEC) * 1000);
@@ -140,6 +147,16 @@ static uint32_t murmur_of_number(__int128 number, size_t size)
     return murmur_hash_as_hive(bytes + sizeof bytes - size, size);
 }
 
+typedef union {
+    float value;
+    int32_t bits;
+} Float;
+
+typedef union {
+    double value;
+    int64_t bits;
+} Double;
+
 static uint32_t murmur_of(const Nest *node, idx_t row)
 {
     switch (node->type) {
@@ -149,8 +166,12 @@ static uint32_t murmur_of(const Nest *node, idx_t row)
     case DUCKDB_TYPE_SMALLINT:
         return murmur_of_number(VALUE(int16_t), sizeof(int16_t));
     case DUCKDB_TYPE_BIGINT:
-    case DUCKDB_TYPE_DOUBLE:
         return murmur_of_number(VALUE(int64_t), sizeof(int64_t));
+    /* Hive takes a real's bits for an integer, and hashes the real that is nearest to that. */
+    case DUCKDB_TYPE_FLOAT:
+        return murmur_of_number((Float){(float)VALUE(int32_t)}.bits, sizeof(float));
+    case DUCKDB_TYPE_DOUBLE:
+        return murmur_of_number((Double){(double)VALUE(int64_t)}.bits, sizeof(double));
     case DUCKDB_TYPE_DECIMAL:
         return murmur_of_number(decimal_at(node, row).units, 0);
     case DUCKDB_TYPE_VARCHAR:

@@ -32,7 +32,7 @@ const Function encoding_rows[] = {
      SQL("hive_aes_encrypt($1, $2)")},
     {"aes_decrypt", "binary, binary", "binary", "The reverse; NULL if the padding comes out wrong.",
      SQL("hive_aes_decrypt($1, $2)")},
-    {"hash", "any...", "int", "Hive's hash of any values but intervals.",
+    {"hash", "any...", "int", "Hive's hash of any values but intervals. A timestamp is taken to be in the session's zone.",
      BY_SQL(masking_hash, "hive_hash($*)")},
     {"murmur_hash", "primitive...", "int", "The hash by which Hive 3 and 4 choose a bucket. A timestamp is refused.",
      BY_SQL(masking_murmur_hash, "hive_hash($*)")},
