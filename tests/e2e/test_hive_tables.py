@@ -322,11 +322,14 @@ def test_a_column_is_described(client):
     refuses(client, [("DESCRIBE data z", "no column z"), ("DESCRIBE data s.a", "no member a")])
 
 
-def test_a_decimal_becomes_the_text_that_its_format_gives(client):
+def test_a_number_becomes_the_text_that_its_format_gives(client):
     for name, texts in [("ORC", ["1.5", "100", "0"]), ("TEXTFILE", ["1.50", "100.00", "0.00"])]:
         client.script(f"CREATE TABLE {name} (d DECIMAL(5,2)) STORED AS {name}; INSERT INTO {name} "
                       f"VALUES (1.5), (100), (0); ALTER TABLE {name} CHANGE d d STRING")
         assert client.run(f"SELECT * FROM {name}") == [(text,) for text in texts]
+    client.script("CREATE TABLE f STORED AS ORC AS SELECT CAST(0.1 AS FLOAT) AS f; "
+                  "ALTER TABLE f CHANGE f f STRING")
+    assert rows(client, "f") == [("0.10000000149011612",)]
 
 
 def test_jdbc_is_told_of_keys_and_required_columns(client):

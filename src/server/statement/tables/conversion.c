@@ -59,8 +59,12 @@ static char *old_value(const Conversion *conversion)
 {
     g_autoptr(GString) name = g_string_new(NULL);
     print_name(name, conversion->column);
+    /* ORC's reader holds a FLOAT as a DOUBLE. */
+    if (conversion->from.kind == TYPE_FLOAT && datatype_is_text(conversion->to) &&
+        conversion->serde == &formats[FORMAT_ORC])
+        return cast(name->str, (DataType){.kind = TYPE_DOUBLE});
     bool trims = conversion->from.kind == TYPE_DECIMAL && conversion->from.scale &&
-                 datatype_is_text(conversion->to) && !conversion->is_in_text;
+                 datatype_is_text(conversion->to) && !conversion->serde->is_text;
     return g_strdup_printf(trims ? "regexp_replace(CAST(%s AS STRING), '[.]?0*$', '')" : "%s",
                            name->str);
 }

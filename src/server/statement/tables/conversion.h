@@ -1,7 +1,7 @@
 /* Hive's rules for a column's change of type, and the SQL that converts its values by them. */
 #pragma once
 
-#include "base/column.h"
+#include "table/format.h"
 
 /* Whether Hive's metastore allows the change by default. */
 bool conversion_is_compatible(DataType from, DataType to);
@@ -16,7 +16,7 @@ typedef struct {
     const char *column;
     DataType from;
     DataType to;
-    bool is_in_text; /* the table stands in for one of text files */
+    const Format *serde; /* that the table declares */
 } Conversion;
 
 /* The new value. */

@@ -75,7 +75,7 @@ static Conversion conversion_of(const Task *task, guint place)
                         : metadata->schema;
     int origin = origin_of(task, place);
     Conversion conversion = {.to = column_at(findings->target, (int)place)->type,
-                             .is_in_text = declaration_serde(task->table)->is_text};
+                             .serde = declaration_serde(task->table)};
     int id = origin == NO_ORIGIN ? NO_ORIGIN : source_id(task, origin);
     for (int i = 0; i < (int)schema->fields->len; i++) {
         if (field_id(schema, i) != id)
