@@ -72,7 +72,11 @@ static StoreCopy *store_copy_begin(const char *state_dir, const char *path, GErr
 /* The files of a commit that is under way will be in use by the time the copy is restored. */
 static bool forget_strays(sqlite3 *db, GError **error)
 {
-    return run(db, "DELETE FROM strays; DELETE FROM deliveries", error);
+    /* The copy before a migration may be of a format that is older than that journal. */
+    bool has_deliveries = sqlite3_table_column_metadata(db, "main", "deliveries", NULL, NULL, NULL,
+                                                        NULL, NULL, NULL) == SQLITE_OK;
+    return run(db, "DELETE FROM strays", error) &&
+           (!has_deliveries || run(db, "DELETE FROM deliveries", error));
 }
 
 /* Copies a few pages more, and syncs nothing. */
