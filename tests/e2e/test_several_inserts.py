@@ -65,6 +65,10 @@ def test_a_from_that_depends_on_chance_is_read_once(db):
               INSERT OVERWRITE TABLE a SELECT * INSERT OVERWRITE TABLE b SELECT count(*)
               WHERE n IN (SELECT n FROM one)""")
     assert rows(db, "a") == rows(db, "b") == [1]
+    db.script("""SET hive.support.quoted.identifiers=none;
+                 FROM (SELECT 5 AS n1, 6 AS m LIMIT 1) one
+                 INSERT OVERWRITE TABLE a SELECT `n.*` INSERT OVERWRITE TABLE b SELECT m""")
+    assert (rows(db, "a"), rows(db, "b")) == ([5], [6])
 
 
 def test_branches_into_one_table_make_one_snapshot(db):

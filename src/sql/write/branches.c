@@ -94,13 +94,16 @@ static void note_source(Source *source, void *data)
     }
 }
 
-/* The names from the cursor on, or NULL if a star may mean any column. */
+/* The names from the cursor on, or NULL if a star or a pattern may mean any column. */
 static GHashTable *list_names(const Reader *reader)
 {
+    if (reader->binder->build.facts.manner.regex_names)
+        return NULL;
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = reader->at; i + 1 < reader->tokens->len; i++) {
         Token token = reader_token(reader, i);
-        if (reader_is(reader, i, "*") && reader_is(reader, i - 1, "select distinct all , . (") &&
+        if (reader_is(reader, i, "*") &&
+            reader_is(reader, i - 1, "select distinct all straight_join , . (") &&
             !reader_is(reader, i - 2, "count"))
             return NULL;
         if (token.kind != TOKEN_WORD && token.kind != TOKEN_QUOTED_NAME &&
