@@ -1,8 +1,11 @@
 """Managed tables as Hive's users write them: formats, buckets, constraints and partitions."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
 import pytest
 
-from harness.client import Operation
+from harness.client import Operation, ServerError
 from harness.server import SOURCE
 from workloads import fails, log_of
 
@@ -46,6 +49,12 @@ def test_a_declared_format_is_remembered(client, clauses, serde, reader):
         assert shown["SerDe Library:"].endswith("." + serde)
         assert shown["InputFormat:"].endswith("." + reader)
         assert shown.get("field.delim") == ("," if "DELIMITED" in clauses else None)
+
+
+def test_like_keeps_the_types_of_an_opencsv_table(client, lake):
+    client.script(f"""CREATE EXTERNAL TABLE c (n INT) ROW FORMAT SERDE '{HIVE}serde2.OpenCSVSerde'
+                      LOCATION '{lake}/csv'; CREATE TABLE t LIKE c; INSERT INTO t VALUES (1)""")
+    assert rows(client) == [(1,)]
 
 
 def test_buckets_and_skew_are_recorded(client):
@@ -222,6 +231,30 @@ def test_partitions_are_renamed_and_exchanged(parted):
         ("ALTER TABLE v EXCHANGE PARTITION (k=1) WITH TABLE t", "same columns"),
         ("ALTER TABLE t PARTITION (day='c', k=10) RENAME TO PARTITION (day='d', k=1)", "exists")])
     assert len(rows(client)) == 2 and len(rows(client, "u")) == 3
+
+
+def test_exchanges_beside_a_writer_leave_each_row_in_one_table(parted, shared):
+    parted.run("CREATE TABLE u LIKE t")
+
+    def attempt(sql):
+        with suppress(ServerError):
+            shared.connect(database="d").run(sql)
+
+    for a, b in ["ut", "tu"] * 2:
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(attempt, [
+                "UPDATE t SET n = n", "UPDATE u SET n = n",
+                f"ALTER TABLE {a} EXCHANGE PARTITION (day='a/b') WITH TABLE {b}",
+                f"ALTER TABLE {b} EXCHANGE PARTITION (day='c') WITH TABLE {a}"]))
+        assert sorted(row[0] for row in rows(parted) + rows(parted, "u")) == [1, 2, 3, 4]
+
+
+def test_a_partition_must_fit_the_declared_type_of_its_key(client):
+    client.script("CREATE TABLE t (n INT) PARTITIONED BY (k TINYINT); INSERT INTO t VALUES (1, 1)")
+    refuses(client, [(f"ALTER TABLE t {change} PARTITION (k=300)", "of type tinyint")
+                     for change in ["ADD", "PARTITION (k=1) RENAME TO"]])
+    client.run("ALTER TABLE t DROP PARTITION (k<300)")
+    assert rows(client) == []
 
 
 def test_a_partition_of_plain_files_is_renamed_where_it_lies(client, lake):

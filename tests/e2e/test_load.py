@@ -10,7 +10,7 @@ import pytest
 from harness.client import ServerError
 from harness.duckdb import write_parquet
 from harness.server import Server
-from workloads import fails
+from workloads import fails, log_of
 from writers import python_writer
 
 NUMBERS = itertools.count()
@@ -62,14 +62,29 @@ def load(client, path, rest="INTO TABLE t"):
     (COMMAS, bz2.compress(b"1,a\n31/12\n")),
     (f"{COMMAS} NULL DEFINED AS '-' TBLPROPERTIES ('skip.header.line.count'='1')",
      "n,s\n1,a\n-,-"),
-    (SERDE.format("OpenCSVSerde"), '"1","a"\nx\n'),
     ("STORED AS JSONFILE", '{"s": "a", "n": 1}\n{"n": "x"}\n'),
-], ids=["default", "gzip", "bzip2", "header", "csv", "json"])
+], ids=["default", "gzip", "bzip2", "header", "json"])
 def test_text_is_read_by_the_declared_format_and_bad_values_are_null(db, inbox, layout, content):
     put(inbox, f=content)
     db.run(f"CREATE TABLE t (n INT, s STRING) {layout}")
     load(db, inbox / "f")
     assert rows(db) == [(1, "a"), (None, None)]
+
+
+def test_opencsv_gives_strings(db, inbox):
+    put(inbox, f='"1","a,b"\nx\n')
+    db.run(f"CREATE TABLE t (n INT, s STRING) {SERDE.format('OpenCSVSerde')}")
+    load(db, inbox / "f")
+    assert rows(db) == [("1", "a,b"), ("x", None)]
+
+
+def test_a_notice_names_the_columns_that_got_only_nulls(db, inbox):
+    db.run(f"CREATE TABLE t (s STRING, n INT, d DATE) {COMMAS}")
+    put(inbox, bad="a;1;2024-01-02\n", good="a,1,2024-01-02\nb,,\n", empty="")
+    said = {name: "\n".join(log_of(db, f"LOAD DATA LOCAL INPATH '{inbox / name}' INTO TABLE t"))
+            for name in ["bad", "good", "empty"]}
+    assert "Every loaded row has NULL in n, d." in said["bad"]
+    assert "NULL in" not in said["good"] + said["empty"]
 
 
 def test_a_table_may_ask_for_strict_text(db, inbox):
@@ -163,8 +178,9 @@ def test_without_local_no_file_is_loaded_twice_or_lost(db, inbox):
     assert sorted(path.read_text() for path in inbox.glob(".loaded/*/f")) == ["", "1", "oops"]
 
 
-def test_loads_that_meet_take_a_file_once(db, server, inbox):
-    db.run("CREATE TABLE t (n INT)")
+@pytest.mark.parametrize("table", ["TABLE t (n INT)", "EXTERNAL TABLE t (n INT) LOCATION '{}.t'"])
+def test_loads_that_meet_take_a_file_once(db, server, inbox, table):
+    db.run("CREATE " + table.format(inbox))
     put(inbox, f="1")
     table = db.value("SELECT current_database()") + ".t"
     running = [server.connect().start(f"LOAD DATA INPATH '{inbox}' INTO TABLE {table}")

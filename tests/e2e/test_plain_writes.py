@@ -386,3 +386,16 @@ def test_pyarrow_reads_each_type_and_codec(client, declare, peers):
             "1969-12-31 23:59:58.123456", ["a", None], [[1, ["2024-02-29"]]],
             {"a": 1, "b": {"c": "x", "d": "1.5"}}], file
         assert table["rows"][2] == [3] + [None] * 20, file
+
+
+def test_a_new_partition_spares_the_folder_of_a_renamed_one(client, declare):
+    folder = declare("(n INT) PARTITIONED BY (k INT)")
+    client.script("INSERT INTO t VALUES (1, 1); "
+                  "ALTER TABLE t PARTITION (k=1) RENAME TO PARTITION (k=5)")
+    for verb in ["INTO", "OVERWRITE"]:
+        with fails("its folder holds the partition k=5"):
+            client.run(f"INSERT {verb} TABLE t VALUES (2, 1)")
+        client.run("ALTER TABLE t ADD IF NOT EXISTS PARTITION (k=1)")
+    client.script(f"ALTER TABLE t PARTITION (k=1) SET LOCATION '{folder}/again'; "
+                  "INSERT OVERWRITE TABLE t VALUES (2, 1)")
+    assert client.run("SELECT * FROM t ORDER BY n") == [(1, 5), (2, 1)]

@@ -126,3 +126,13 @@ def test_plain_files_and_directories_are_targets_too(db, lake):
     assert [path.read_text() for path in lake.glob("out/[!._]*")] == ["z\n"]
     with fails("overwritten twice"):
         db.run("FROM s" + " INSERT OVERWRITE TABLE e PARTITION (k = 1) SELECT n" * 2)
+    before = rows(db, "e")
+    for first, second in [("TABLE e SELECT n, 1", "TABLE e PARTITION (k) SELECT n, n"),
+                          (f"DIRECTORY '{lake}/out' SELECT n", f"DIRECTORY '{lake}/out/' SELECT n"),
+                          (f"DIRECTORY '{lake}/o/i' SELECT n", f"DIRECTORY '{lake}/o' SELECT n")]:
+        with fails("overwritten twice"):
+            db.run(f"FROM s INSERT OVERWRITE {first} INSERT OVERWRITE {second} "
+                   "INSERT INTO a SELECT n")
+    assert rows(db, "e") == before and rows(db, "a") == [1, 2]
+    db.run("FROM s INSERT OVERWRITE TABLE e SELECT 7, n INSERT OVERWRITE TABLE e SELECT 8, n + 2")
+    assert rows(db, "e") == [(7, 1), (7, 2), (8, 3), (8, 4)]

@@ -83,6 +83,16 @@ static bool given_read(Given *given, const IcebergMetadata *metadata, const Zone
                      field->name);
 }
 
+/* A TINYINT or a SMALLINT is stored as an int, which holds more. */
+static bool check_declared(const IcebergField *column, const Given *given, GError **error)
+{
+    if (!given->text || !column->is_declared || !datatype_is_integer(column->declared))
+        return true;
+    g_autofree char *value = partition_value(
+        &(Column){.name = column->name, .type = column->declared}, given->text, error);
+    return value != NULL;
+}
+
 static IcebergFile *stand_in(const IcebergMetadata *metadata, const Zone *zone,
                              const char *const *values, GError **error)
 {
@@ -90,7 +100,9 @@ static IcebergFile *stand_in(const IcebergMetadata *metadata, const Zone *zone,
     g_autoptr(IcebergFile) file = iceberg_file_new(ICEBERG_DATA, NULL, spec->id);
     for (guint i = 0; i < spec->count; i++) {
         g_auto(Given) given = {0};
-        if (!given_read(&given, metadata, zone, &spec->fields[i], values[i], error))
+        if (!given_read(&given, metadata, zone, &spec->fields[i], values[i], error) ||
+            !check_declared(iceberg_schema_field(metadata->schema, spec->fields[i].source_id),
+                            &given, error))
             return NULL;
         iceberg_file_add_partition(file, spec->fields[i].type, given.text ? &given.value : NULL);
     }

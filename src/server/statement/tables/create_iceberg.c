@@ -162,7 +162,8 @@ static bool take_draft(Task *task, GError **error)
     task->table->managed |= statement->temporary && !task->table->location;
     if (task->table->metadata_location)
         declaration_forget_format(task->table->declaration);
-    take_csv_types(task->table, partitioning(task));
+    if (!statement->other_name)
+        take_csv_types(task->table, partitioning(task));
     note_storage(task);
     return table_check_columns(task->table->columns, error) &&
            subject_check_declaration(task->table, error) &&

@@ -242,5 +242,7 @@ static bool land(Task *task, Store *store, GError **error)
     return true;
 }
 
+const Stage delivering_land[] = {{.in_catalog = land}, {0}};
+
 const Stage delivering_write[] = {
-    {.include = delivering_put}, {.in_catalog = land}, {.include = delivering_settle}, {0}};
+    {.include = delivering_put}, {.include = delivering_land}, {.include = delivering_settle}, {0}};

@@ -9,6 +9,10 @@ extern const Stage delivering_check[];
 /* After it; or for TRUNCATE, once the table is open. */
 extern const Stage delivering_write[];
 
-/* For a new table, in place of that: its own transaction stands between, with delivery_land. */
+/*
+ * Its parts. The table's turn lasts from the first until the last begins. A new table has its own
+ * transaction for the second, with delivery_land.
+ */
 extern const Stage delivering_put[];
+extern const Stage delivering_land[];
 extern const Stage delivering_settle[];

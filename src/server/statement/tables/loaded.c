@@ -1,6 +1,7 @@
 #include "server/statement/tables/loaded.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/purge.h"
 #include "server/statement/tables/targets.h"
@@ -13,6 +14,7 @@
 #define LOADED_FOLDER ".loaded"
 #define LEAVE_THEM "LOAD DATA LOCAL leaves the files where they are."
 #define SHORT_ID 8
+#define SHOWN_CHARACTERS 300
 
 /* An object with the stamp of each path, or NULL. */
 static json_t *files_of(const Task *task)
@@ -64,10 +66,8 @@ static bool prepare_folder(const Task *task, const char *folder, const char *pat
     return folder_make(aside, error) || error_hint(error, LEAVE_THEM);
 }
 
-static bool check_files(Task *task, GError **error)
+static bool check_unchanged(Task *task, GError **error)
 {
-    g_autoptr(Claims) claims = claim_iceberg_files(task);
-    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *path = NULL;
     json_t *stamp = NULL;
     json_object_foreach (files_of(task), path, stamp) {
@@ -75,6 +75,17 @@ static bool check_files(Task *task, GError **error)
         if (g_strcmp0(real, path) != 0 || !is_unchanged(path, stamp))
             return error_set(error, ERR_WRONG_STATE,
                              "%s was changed or moved while it was read. Nothing was loaded", path);
+    }
+    return true;
+}
+
+static bool check_movable(Task *task, GError **error)
+{
+    g_autoptr(Claims) claims = claim_iceberg_files(task);
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const char *path = NULL;
+    json_t *stamp = NULL;
+    json_object_foreach (files_of(task), path, stamp) {
         if (claims_cover(claims, path))
             return refuse_needed(path, error);
         g_autofree char *folder = path_above(path);
@@ -87,12 +98,22 @@ static bool check_files(Task *task, GError **error)
 
 static const Stage *check_if_any(const Task *task)
 {
-    static const Stage stages[] = {
-        {.reads_catalog = purge_note_tables}, {.on_thread = check_files}, {0}};
+    static const Stage stages[] = {{.reads_catalog = purge_note_tables},
+                                   {.on_thread = check_unchanged},
+                                   {.on_thread = check_movable},
+                                   {0}};
     return files_of(task) ? stages : NULL;
 }
 
 const Stage loaded_check[] = {{.choose = check_if_any}, {0}};
+
+static const Stage *check_again_if_any(const Task *task)
+{
+    static const Stage stages[] = {{.on_thread = check_unchanged}, {0}};
+    return files_of(task) ? stages : NULL;
+}
+
+const Stage loaded_check_again[] = {{.choose = check_again_if_any}, {0}};
 
 static bool set_aside(const Task *task, const char *path, const char *batch, GError **error)
 {
@@ -133,3 +154,34 @@ static const Stage *set_aside_if_any(const Task *task)
 }
 
 const Stage loaded_set_aside[] = {{.choose = set_aside_if_any}, {0}};
+
+static bool is_all_null(const GPtrArray *files, const IcebergField *column)
+{
+    for (guint i = 0; i < files->len; i++) {
+        const IcebergFile *file = files->pdata[i];
+        const IcebergStats *stats = iceberg_file_stats(file, column->id);
+        if (!stats || stats->nulls != file->rows)
+            return false;
+    }
+    return true;
+}
+
+bool loaded_note_nulls(Task *task, GError **error G_GNUC_UNUSED)
+{
+    const GPtrArray *files = targets_change(task)->files.added;
+    if (!files->len)
+        return true;
+    const GPtrArray *columns = task->commit->metadata->schema->fields;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < columns->len; i++)
+        if (is_all_null(files, columns->pdata[i]))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+                                   ((IcebergField *)columns->pdata[i])->name);
+    g_autofree char *shown = text_shorten(names->str, SHOWN_CHARACTERS);
+    if (names->len)
+        task_notice(task,
+                    "Every loaded row has NULL in %s. If the files have values there, their "
+                    "delimiters, names or spellings are not those that the table declares",
+                    shown);
+    return true;
+}

@@ -12,5 +12,11 @@
  */
 extern const Stage loaded_check[];
 
-/* After the commit, so a failure is only a notice. */
+/* The first of those alone, for a table of plain files, whose turn comes later. */
+extern const Stage loaded_check_again[];
+
+/* After the commit and within that turn, so a failure is only a notice. */
 extern const Stage loaded_set_aside[];
+
+/* After the commit to an Iceberg table: text with other delimiters is no error, but gives NULLs. */
+bool loaded_note_nulls(Task *task, GError **error);

@@ -159,8 +159,11 @@ static bool check_state(Task *task, GError **error)
 }
 
 static const Stage copy_rows[] = {
-    {.on_thread = choose_files},  {.for_engine = analyze},      {.on_thread = check_state},
-    {.include = writing_execute}, {.include = committing_open}, {0},
+    {.on_thread = choose_files},
+    {.for_engine = analyze},
+    {.on_thread = check_state},
+    {.include = writing_execute},
+    {0},
 };
 
 /* Takes in the query's files, and takes out `removed`, which may be NULL. */
@@ -206,6 +209,7 @@ const Stage relocate_within[] = {
     {.reads_catalog = check_own_rights},
     {.on_thread = contents_load},
     {.include = copy_rows},
+    {.include = committing_open},
     {.on_thread = replace_files},
     {.include = committing_save},
     {.in_catalog = swap},
@@ -261,32 +265,60 @@ static bool add_files(Task *task, GError **error)
     return apply(task, NULL, error);
 }
 
-static bool turn_to_source(Task *task, GError **error G_GNUC_UNUSED)
-{
-    commit_start_over(task->commit);
-    table_free(task->table);
-    task->table = g_steal_pointer(&findings_of(task)->source);
-    return true;
-}
-
 static bool remove_files(Task *task, GError **error)
 {
     Findings *findings = findings_of(task);
     IcebergChange change = {.operation = "delete",
                             .base_id = iceberg_metadata_current_id(findings->metadata)};
-    if (iceberg_conflicts(task->commit->metadata, &change))
-        return error_set(error, ERR_WRONG_STATE,
-                         "The partitions are copied, and are also still in %s.%s, which another "
-                         "statement changed meanwhile",
-                         task->table->database, task->table->name);
+    if (iceberg_conflicts(task->commit->metadata, &change) ||
+        task->commit->metadata->schema->id != findings->metadata->schema->id)
+        return relocate_refuse_conflict(task->table, error);
     iceberg_partitions_forget(task->commit->metadata, findings->moved);
     return partitions_iceberg_remove(task->commit, findings->moved, error);
 }
 
-/* It takes two commits. The copy comes first, so that a crash between them loses no row. */
+static bool enlist_source(Task *task, GError **error G_GNUC_UNUSED)
+{
+    targets_add_second(task, findings_of(task)->source);
+    return true;
+}
+
+static bool next_table(Task *task)
+{
+    return targets_next(task, NULL);
+}
+
+static bool edit_table(Task *task, GError **error)
+{
+    return (task->table->id == findings_of(task)->source->id ? remove_files : add_files)(task,
+                                                                                         error);
+}
+
+static bool swap_both(Task *task, Store *store, GError **error)
+{
+    while (next_table(task))
+        if (!swap(task, store, error))
+            return false;
+    return true;
+}
+
+static bool audit_source(Task *task, GError **error G_GNUC_UNUSED)
+{
+    g_autofree char *name = table_label(findings_of(task)->source);
+    task_audit(task, "ALTER_TABLE", name);
+    return true;
+}
+
+static const Stage prepare_table[] = {
+    {.include = committing_open}, {.on_thread = edit_table}, {.include = committing_save}, {0}};
+
 const Stage relocate_exchange[] = {
-    {.reads_catalog = find_source}, {.on_thread = compare_tables}, {.include = copy_rows},
-    {.on_thread = add_files},       {.include = committing_save},  {.in_catalog = swap},
-    {.on_loop = turn_to_source},    {.include = committing_open},  {.on_thread = remove_files},
-    {.include = committing_save},   {.in_catalog = swap},          {0},
+    {.reads_catalog = find_source},
+    {.on_thread = compare_tables},
+    {.include = copy_rows},
+    {.on_loop = enlist_source},
+    {.repeats = next_table, .include = prepare_table},
+    {.in_catalog = swap_both},
+    {.on_loop = audit_source},
+    {0},
 };

@@ -100,6 +100,15 @@ void targets_adopt(Task *task)
         g_array_append_val(start_afresh(task)->list, target);
 }
 
+void targets_add_second(Task *task, const Table *table)
+{
+    Targets *targets = targets_of(task);
+    g_assert(targets->list->len == 1);
+    Target target = {.table = table_copy(table), .commit = commit_add(task->commit)};
+    targets->in_hand = table->id < task->table->id;
+    g_array_insert_val(targets->list, !targets->in_hand, target);
+}
+
 void targets_end(Task *task)
 {
     Targets *targets = g_steal_pointer(&findings_of(task)->targets);

@@ -14,6 +14,12 @@ void targets_take(Task *task);
 /* For a statement that has chosen its one table itself. It does nothing after targets_take. */
 void targets_adopt(Task *task);
 
+/*
+ * After that, and before any turn is taken: a second Iceberg table that it changes in the same
+ * transaction. The table is copied.
+ */
+void targets_add_second(Task *task, const Table *table);
+
 /* On the loop, at the end of the task. */
 void targets_end(Task *task);
 

@@ -178,9 +178,38 @@ static bool plan_found(const Unloading *unloading, const Partition *partition, j
     return is_planned;
 }
 
+/* A partition that was renamed, or added with a LOCATION, may lie in another's usual folder. */
+static bool check_unoccupied(const Table *table, const json_t *staged, GError **error)
+{
+    if (table->catalog == CATALOG_METASTORE || !json_object_size(table->partitions))
+        return true;
+    g_autofree char *top = location_real_place(table->location);
+    json_t *placed = table->partitions;
+    for (void *at = json_object_iter(placed); at; at = json_object_iter_next(placed, at)) {
+        const char *location = json_string_value(json_object_iter_value(at));
+        g_autofree char *real = location ? location_real_place(location) : NULL;
+        if (!real || !path_lies_in(real, top) || !real[strlen(top)])
+            continue;
+        const char *name = real + strlen(top) + 1;
+        if (!json_object_get(staged, name) || g_str_equal(name, json_object_iter_key(at)))
+            continue;
+        const char *own = json_text_of(placed, name);
+        g_autofree char *own_real = own ? location_real_place(own) : NULL;
+        if (own_real && !g_str_equal(own_real, real))
+            continue;
+        error_set(error, ERR_EXISTS,
+                  "Cannot write the partition %s of %s.%s: its folder holds the partition %s", name,
+                  table->database, table->name, json_object_iter_key(at));
+        return error_hint(
+            error, "Give the partition a LOCATION of its own, by ADD PARTITION or SET LOCATION.");
+    }
+    return true;
+}
+
 bool unloading_plan(Task *task, const Cargo *cargo, GError **error)
 {
-    if (!unloading_check(task, cargo, error))
+    if (!unloading_check(task, cargo, error) ||
+        (cargo->staging && !check_unoccupied(task->table, cargo->staged, error)))
         return false;
     g_auto(Unloading) unloading = unloading_of(task, cargo);
     g_autoptr(GPtrArray) found = find_written(task, cargo, error);

@@ -6,6 +6,7 @@
 #include "server/statement/tables/committing.h"
 #include "server/statement/tables/delivering.h"
 #include "server/statement/tables/loaded.h"
+#include "server/statement/tables/overlap.h"
 #include "server/statement/tables/targets.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/partitions.h"
@@ -247,7 +248,18 @@ static bool give_up_turns(Task *task, GError **error G_GNUC_UNUSED)
 }
 
 static const Stage land_plain[] = {
-    {.on_loop = give_up_turns}, {.include = delivering_write}, {.on_loop = note_landed}, {0}};
+    {.on_loop = give_up_turns},      {.include = delivering_put},
+    {.include = loaded_check_again}, {.include = delivering_land},
+    {.include = loaded_set_aside},   {.include = delivering_settle},
+    {.on_loop = note_landed},        {0},
+};
+
+static const Stage *end_iceberg_load(const Task *task)
+{
+    static const Stage stages[] = {
+        {.include = loaded_set_aside}, {.on_thread = loaded_note_nulls}, {0}};
+    return targets_spec(task)->load && !has_plain_files(task) ? stages : NULL;
+}
 
 static bool next_changed(Task *task)
 {
@@ -289,6 +301,7 @@ const Stage writing_statement[] = {
     {.on_loop = take_targets},
     {.repeats = next_target, .include = (const Stage[]){{.choose = check_if_foreign}, {0}}},
     {.include = writing_execute},
+    {.include = overlap_check},
     {.waits = wait_to_rewrite,
      .waits_for = "another statement of its pool changes rows of its table"},
     {.repeats = next_changed, .include = prepare_snapshot},
@@ -296,6 +309,6 @@ const Stage writing_statement[] = {
     {.repeats = next_in_metastore, .include = land_in_metastore},
     {.repeats = any_to_swap, .include = land_here},
     {.repeats = next_plain, .include = land_plain},
-    {.include = loaded_set_aside},
+    {.choose = end_iceberg_load},
     {0},
 };
