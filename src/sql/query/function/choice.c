@@ -32,10 +32,29 @@ const Expr *choice_decode(const Use *use)
     return expr_case(use->build, (Exprs){branches, use->count - 1});
 }
 
+/* To Hive, a DATE and a number have only text in common. */
+static Use with_dates_beside_numbers_as_text(const Use *use)
+{
+    bool has_date = false, has_number = false;
+    for (size_t i = 0; i < use->count; i++) {
+        has_date |= use->at[i]->type.kind == TYPE_DATE;
+        has_number |= datatype_is_number(use->at[i]->type);
+    }
+    Use converted = *use;
+    if (!has_date || !has_number || use->build->facts.manner.dialect != DIALECT_HIVE)
+        return converted;
+    const Expr **texts = build_new(use->build, const Expr *, use->count);
+    for (size_t i = 0; i < use->count; i++)
+        texts[i] = expr_cast(use->build, use->at[i], SIMPLE_TYPE(TYPE_STRING));
+    converted.at = texts;
+    return converted;
+}
+
 const Expr *choice_extreme(const Use *use)
 {
+    Use converted = with_dates_beside_numbers_as_text(use);
     Exprs values;
-    if (!use_unite(use, MEET_IN_COMPARISON, 0, 1, &values))
+    if (!use_unite(&converted, MEET_IN_COMPARISON, 0, 1, &values))
         return NULL;
     return use_with(use, values.at[0]->type, values);
 }

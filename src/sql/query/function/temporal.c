@@ -9,6 +9,9 @@
 #include "sql/query/function/java/time_template.h"
 #include "sql/query/function/use.h"
 
+#define IMPALA_UNITS                                                                               \
+    "^(S?YYYY|S?YEAR|Y{1,3}|Q|QUARTER|MONTH|MON|MM|RM|WW?|D{1,3}|J|DA?Y|HH(12|24)?|MI)$"
+
 const Expr *temporal_now(const Use *use)
 {
     Build *build = use->build;
@@ -159,13 +162,14 @@ const Expr *temporal_date_trunc(const Use *use)
     return unit ? use_plainly(use) : NULL;
 }
 
-/* Hive gives NULL for a unit that it lacks, and Impala knows more, so neither answer is safe. */
+/* Hive gives NULL for a unit that it lacks, which is not safe for one that Impala knows. */
 const Expr *temporal_trunc(const Use *use)
 {
     static const char *const units[] = {"MONTH", "MON",  "MM", "QUARTER", "Q",
                                         "YEAR",  "YYYY", "YY", NULL};
     const char *unit = use_literal(use, 1);
-    if (unit && !g_strv_contains(units, unit))
+    if (unit && !g_strv_contains(units, unit) &&
+        g_regex_match_simple(IMPALA_UNITS, unit, G_REGEX_CASELESS, 0))
         return use_refuse(use, ERR_UNSUPPORTED,
                           "is not supported with the unit '%s': use 'YEAR', 'QUARTER' or 'MONTH', "
                           "or date_trunc",
