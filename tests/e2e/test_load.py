@@ -118,7 +118,9 @@ def test_files_of_another_format_are_refused(db, inbox):
     db.script("""CREATE TABLE t (n INT) STORED AS TEXTFILE;
                  CREATE TABLE p (n INT) STORED AS PARQUET;
                  CREATE TABLE s (n INT) STORED AS SEQUENCEFILE""")
+    db.run(f"INSERT OVERWRITE DIRECTORY '{inbox}/ours' STORED AS PARQUET SELECT 1 AS n")
     for table, name, message in [("t", "parquet", "a Parquet file"), ("p", "text", "text"),
+                                 ("t", "ours", "a Parquet file"),
                                  ("s", "text", "LOAD DATA cannot read the files of")]:
         with fails(message):
             load(db, inbox / name, f"INTO TABLE {table}")

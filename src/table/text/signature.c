@@ -20,6 +20,7 @@ static const char *const codec_endings[] = {".gz", ".bz2", ".zst"};
 
 static const char *const foreign_heads[][2] = {
     {"PAR1\x15", "a Parquet file"},
+    {"PAR1\005\002", "a Parquet file"}, /* Thrift's long form of that field, which we write */
     {"Obj\001", "an Avro file"},
     {"SEQ\006", "a SequenceFile"},
     {"RCF\001", "an RCFile"},
