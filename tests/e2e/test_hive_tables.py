@@ -249,6 +249,21 @@ def test_exchanges_beside_a_writer_leave_each_row_in_one_table(parted, shared):
         assert sorted(row[0] for row in rows(parted) + rows(parted, "u")) == [1, 2, 3, 4]
 
 
+def test_partitions_of_a_plain_iceberg_table_are_renamed_and_exchanged(client):
+    client.script("""
+        CREATE TABLE t (n INT) PARTITIONED BY (k STRING) STORED BY ICEBERG; CREATE TABLE u LIKE t;
+        INSERT INTO t VALUES (1, 'a/b'), (2, 'a/b'), (3, NULL); DELETE FROM t WHERE n = 2;
+        ALTER TABLE t PARTITION (k='a/b') RENAME TO PARTITION (k='c');
+        ALTER TABLE u EXCHANGE PARTITION (k=NULL) WITH TABLE t; DESCRIBE t PARTITION (k='c')""")
+    assert (rows(client), rows(client, "u")) == ([(1, "c")], [(3, None)])
+
+
+def test_a_rewrite_that_would_lose_rows_is_refused(parted):
+    with fails("does not pick the same rows"):
+        parted.run("ALTER TABLE t PARTITION (day='c', k='1e1') RENAME TO PARTITION (day='c', k=1)")
+    assert len(rows(parted)) == 4
+
+
 def test_a_partition_must_fit_the_declared_type_of_its_key(client):
     client.script("CREATE TABLE t (n INT) PARTITIONED BY (k TINYINT); INSERT INTO t VALUES (1, 1)")
     refuses(client, [(f"ALTER TABLE t {change} PARTITION (k=300)", "of type tinyint")

@@ -26,14 +26,19 @@ const IcebergField *iceberg_key_column(const IcebergMetadata *metadata, guint in
     return NULL;
 }
 
-bool iceberg_has_hive_keys(const IcebergMetadata *metadata)
+bool iceberg_has_plain_keys(const IcebergMetadata *metadata)
 {
     const IcebergSpec *spec = metadata->spec;
-    bool has = iceberg_is_declared(metadata) && spec->id == 0 && spec->count;
+    bool has = spec->id == 0 && spec->count;
     for (guint i = 0; has && i < spec->count; i++)
         has =
             spec->fields[i].transform.kind == TRANSFORM_IDENTITY && iceberg_key_column(metadata, i);
     return has;
+}
+
+bool iceberg_has_hive_keys(const IcebergMetadata *metadata)
+{
+    return iceberg_is_declared(metadata) && iceberg_has_plain_keys(metadata);
 }
 
 static bool narrows(DataType type, const IcebergField *field)

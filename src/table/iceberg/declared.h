@@ -13,6 +13,9 @@ bool iceberg_is_declared(const IcebergMetadata *metadata);
 /* Whether such a table is also partitioned as in Hive: by columns' values, as it was made. */
 bool iceberg_has_hive_keys(const IcebergMetadata *metadata);
 
+/* The same, but the table need not be declared. */
+bool iceberg_has_plain_keys(const IcebergMetadata *metadata);
+
 /* The column of a field of that spec. */
 const IcebergField *iceberg_key_column(const IcebergMetadata *metadata, guint index);
 

@@ -120,10 +120,10 @@ IcebergFile *iceberg_partition_named(const IcebergMetadata *metadata, const Zone
                                      const PartitionSpec *clause, GError **error)
 {
     const IcebergSpec *spec = metadata->spec;
-    if (!iceberg_has_hive_keys(metadata)) {
+    if (!iceberg_has_plain_keys(metadata)) {
         error_set(error, ERR_UNSUPPORTED,
-                  "This is supported only on a table that was made with Hive's partition keys");
-        error_hint(error, "Other partitions follow from the rows: INSERT adds them.");
+                  "This is supported only on a table that is partitioned by columns' values alone, "
+                  "and has always been");
         return NULL;
     }
     g_autofree const char **values = g_new0(const char *, spec->count);

@@ -11,7 +11,7 @@
 /* With Hive's keys it is spelled as in Hive, and otherwise as in Iceberg. */
 char *iceberg_partition_name(const IcebergMetadata *metadata, const IcebergFile *file);
 
-/* A stand-in. It is an error unless the clause gives one value to each of Hive's keys. */
+/* A stand-in. It is an error unless the clause gives one value to each of the plain keys. */
 IcebergFile *iceberg_partition_named(const IcebergMetadata *metadata, const Zone *zone,
                                      const PartitionSpec *clause, GError **error);
 

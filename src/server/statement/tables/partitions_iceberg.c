@@ -54,12 +54,23 @@ static bool check_unlocated(const PartitionSpec *clause, GError **error)
                              "the table EXTERNAL and with a LOCATION.");
 }
 
+static bool check_keeps_empty(const IcebergMetadata *metadata, GError **error)
+{
+    if (iceberg_has_hive_keys(metadata))
+        return true;
+    error_set(error, ERR_UNSUPPORTED,
+              "ADD PARTITION is supported only on a table that has Hive's partition keys, and "
+              "not on one that is STORED BY ICEBERG or that 0.1.0 made");
+    return error_hint(error, "Its partitions follow from the rows: INSERT adds them.");
+}
+
 static bool add(Task *task, GError **error)
 {
     IcebergMetadata *metadata = task->commit->metadata;
     const GPtrArray *clauses = task->statement->partitions;
     g_autoptr(GPtrArray) added = iceberg_files_new();
-    g_autoptr(json_t) present = present_names(task, error);
+    g_autoptr(json_t) present =
+        check_keeps_empty(metadata, error) ? present_names(task, error) : NULL;
     if (!present)
         return false;
     for (guint i = 0; i < clauses->len; i++) {

@@ -149,6 +149,7 @@ static void analyze(Task *task, Errand *errand)
     Findings *findings = findings_of(task);
     errand->query = g_steal_pointer(&findings->query);
     errand->analysis_only = true;
+    errand->is_own = true;
     errand->into =
         (WriteTarget){findings->target, findings->target->columns, .replaces_all = false};
 }
@@ -158,12 +159,27 @@ static bool check_state(Task *task, GError **error)
     return relocate_check_state(task, source_of(task), error);
 }
 
+/* The query's filter and the choice of files read the clause apart, and must agree. */
+static bool check_row_count(Task *task, GError **error)
+{
+    const GPtrArray *moved = findings_of(task)->moved;
+    int64_t stored = 0;
+    int64_t deleted = 0;
+    for (guint i = 0; i < moved->len; i++) {
+        const IcebergFile *file = moved->pdata[i];
+        if (file->path)
+            *(file->content == ICEBERG_DATA ? &stored : &deleted) += file->rows;
+    }
+    int64_t copied = task->modified_rows;
+    return (copied <= stored && copied >= stored - deleted) ||
+           error_set(error, ERR_INVALID,
+                     "The PARTITION clause does not pick the same rows as a WHERE with its values. "
+                     "Nothing was written");
+}
+
 static const Stage copy_rows[] = {
-    {.on_thread = choose_files},
-    {.for_engine = analyze},
-    {.on_thread = check_state},
-    {.include = writing_execute},
-    {0},
+    {.on_thread = choose_files},  {.for_engine = analyze},        {.on_thread = check_state},
+    {.include = writing_execute}, {.on_thread = check_row_count}, {0},
 };
 
 /* Takes in the query's files, and takes out `removed`, which may be NULL. */
@@ -231,8 +247,8 @@ static bool find_source(Task *task, Store *store, GError **error)
 static bool are_alike(const Table *a, const IcebergMetadata *of_a, const Table *b,
                       const IcebergMetadata *of_b)
 {
-    bool alike = a->columns->len == b->columns->len && iceberg_has_hive_keys(of_a) &&
-                 iceberg_has_hive_keys(of_b) && of_a->spec->count == of_b->spec->count;
+    bool alike = a->columns->len == b->columns->len && iceberg_has_plain_keys(of_a) &&
+                 iceberg_has_plain_keys(of_b) && of_a->spec->count == of_b->spec->count;
     for (guint i = 0; alike && i < a->columns->len; i++) {
         const Column *left = a->columns->pdata[i];
         const Column *right = b->columns->pdata[i];
