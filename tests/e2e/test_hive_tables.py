@@ -360,6 +360,16 @@ def test_values_that_do_not_fit_are_counted_and_come_back_with_a_wider_type(clie
     assert rows(client) == [(-128, "abc", None), (None, None, None)]
 
 
+def test_a_change_of_type_loses_no_value_unless_the_session_allows_it(client):
+    client.script("CREATE TABLE t (n INT, s STRING, d DECIMAL(4,2)) STORED AS ORC; "
+                  "INSERT INTO t VALUES (1000, 'abcd', 1.25)")
+    whole = rows(client)
+    refuses(client, [(f"ALTER TABLE t CHANGE {change}", "1 would be cut, rounded or NULL")
+                     for change in ("n n CHAR(3)", "s s VARCHAR(3)", "s s DOUBLE",
+                                    "d d DECIMAL(4,1)")])
+    assert rows(client) == whole
+
+
 def test_a_column_is_described(client):
     client.script("CREATE TABLE data (s STRING COMMENT 'c', n ARRAY<STRUCT<a:INT,b:DATE>>); "
                   "INSERT INTO data (s) VALUES ('abc'), (NULL); COMPUTE STATS data")

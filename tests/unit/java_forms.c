@@ -50,8 +50,8 @@ TEST(a_written_time_reads_back)
         bool is_instant = false;
         g_autoptr(GString) out = g_string_new(NULL);
         ck_assert(time_pattern_write(pattern, zone_utc(), micros, out, NULL));
-        ck_assert_msg(time_pattern_read(pattern, out->str, out->len, &read, &is_instant, NULL), "%s",
-                      out->str);
+        ck_assert_msg(time_pattern_read(pattern, out->str, out->len, &read, &is_instant, NULL),
+                      "%s", out->str);
         ck_assert_int_eq(read, micros);
     }
 }

@@ -305,14 +305,23 @@ static void ask(Task *task, Errand *errand)
     errand->is_own = true;
 }
 
-static bool note_loss(Task *task, GError **error G_GNUC_UNUSED)
+/* Hive's files keep such values, and ours do not once the snapshot expires. */
+static bool note_loss(Task *task, GError **error)
 {
     g_autofree char *count = batch_first_text(&task->fetched->columns[0]);
-    if (!g_str_equal(count, "0"))
-        findings_of(task)->loss =
-            g_strdup_printf("%s value(s) did not fit, and are cut, rounded or NULL. Until it "
-                            "expires, FOR SYSTEM_VERSION AS OF %" PRId64 " reads the old ones",
-                            count, source_snapshot(task));
+    if (g_str_equal(count, "0"))
+        return true;
+    if (!findings_of(task)->allows_any_type) {
+        error_set(error, ERR_INVALID,
+                  "Cannot change a column to a type that may not hold its values: %s would be cut, "
+                  "rounded or NULL",
+                  count);
+        return error_hint(error, "To accept that, SET " TYPE_CHANGES_SETTING "=false.");
+    }
+    findings_of(task)->loss =
+        g_strdup_printf("%s value(s) did not fit, and are cut, rounded or NULL. Until it "
+                        "expires, FOR SYSTEM_VERSION AS OF %" PRId64 " reads the old ones",
+                        count, source_snapshot(task));
     return true;
 }
 
