@@ -13,6 +13,7 @@ static const struct {
     {QUOTING_SETTING, "none", offsetof(Manner, regex_names)},
     {STRICT_TIMESTAMPS_SETTING, "true", offsetof(Manner, strict_timestamps)},
     {UTF8_SETTING, "true", offsetof(Manner, utf8_mode)},
+    {EXPANSION_SETTING, "false", offsetof(Manner, flat_stars)},
     {UNIX_ZONE_SETTING, "true", offsetof(Manner, local_unix_time)},
     {INTEGER_SECONDS_SETTING, "true", offsetof(Manner, integer_seconds)},
     {NULLS_LAST_SETTING, "false", offsetof(Manner, low_nulls)},

@@ -9,6 +9,7 @@
 #define QUOTING_SETTING "hive.support.quoted.identifiers"
 #define STRICT_TIMESTAMPS_SETTING "hive.strict.timestamp.conversion"
 #define UTF8_SETTING "utf8_mode"
+#define EXPANSION_SETTING "expand_complex_types"
 #define UNIX_ZONE_SETTING "use_local_tz_for_unix_timestamp_conversions"
 #define INTEGER_SECONDS_SETTING "hive.int.timestamp.conversion.in.seconds"
 #define NULLS_LAST_SETTING "hive.default.nulls.last"
@@ -23,6 +24,7 @@ typedef struct {
     bool regex_names;       /* backticks in a select list hold a pattern of names */
     bool strict_timestamps; /* times and numbers do not convert */
     bool utf8_mode;         /* Impala's strings are characters, and not bytes */
+    bool flat_stars;        /* Impala's * leaves out arrays, maps and structs */
     bool local_unix_time;   /* Impala's seconds since 1970 meet the session's zone, and not UTC */
     bool integer_seconds;   /* an integer that becomes a TIMESTAMP is not milliseconds */
     bool long_mask_hashes;  /* mask_hash is SHA-512, and not SHA-256 */

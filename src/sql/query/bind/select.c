@@ -7,6 +7,7 @@
 #include "sql/query/bind/order.h"
 #include "sql/query/bind/source.h"
 #include "sql/query/bind/term.h"
+#include "sql/query/expr/impala.h"
 #include "sql/query/text/word.h"
 
 typedef struct {
@@ -28,11 +29,20 @@ static Item *add_item(Clauses *select, Item item)
 static bool add_star(Clauses *select, const json_t *node)
 {
     const GPtrArray *fields = scope_star(select->binder, &select->scope, node);
+    const Build *build = &select->binder->build;
+    /* A star that stands at a bracket is the rewriter's own. */
+    const Piece *piece = binder_piece(select->binder, node);
+    bool is_flat =
+        impala_rules(build) && build->facts.manner.flat_stars && piece && !word_is(piece, "(");
     for (guint i = 0; fields && i < fields->len; i++) {
         const Field *field = fields->pdata[i];
-        add_item(select, (Item){.source = field, .name = field->name});
+        if (!is_flat || !datatype_is_nested(field->value->type))
+            add_item(select, (Item){.source = field, .name = field->name});
     }
     select->has_star = true;
+    if (fields && !select->items->len && parsed_count(select->node, "select_list") == 1)
+        return binder_fail(select->binder, node, ERR_INVALID,
+                           "* gives no column here, as EXPAND_COMPLEX_TYPES is false");
     return fields != NULL;
 }
 

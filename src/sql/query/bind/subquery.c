@@ -3,6 +3,7 @@
 #include "sql/query/bind/operator.h"
 #include "sql/query/bind/query.h"
 #include "sql/query/bind/term.h"
+#include "sql/query/expr/impala.h"
 
 /* Which rows of its subquery an IN with several columns looks for. */
 typedef enum {
@@ -38,10 +39,17 @@ static const Expr *bind_any(Binder *binder, const Scope *scope, const json_t *no
     const Expr *right = column;
     if (!left || !expr_make_comparable(build, &left, &right))
         return NULL;
-    if (expr_unlabelled(right) != column)
+    const char *op = operator_comparison(json_text_of(node, "comparison_type"));
+    /* In Impala a NaN equals nothing, so it might as well not be among the rows. */
+    const Expr *is_number =
+        impala_rules(build) && *op == '=' ? impala_is_number(build, right) : NULL;
+    if (is_number || expr_unlabelled(right) != column)
         query = binder_select(binder, binder_subquery(binder, query), EXPRS(right));
+    if (is_number)
+        query->select.where.value =
+            expr_connect(build, "OR", EXPRS(is_number, expr_unary(build, "IS NULL", right)));
     Expr *value = value_of(binder, EXPR_ANY, query, EXPRS(left));
-    value->text = operator_comparison(json_text_of(node, "comparison_type"));
+    value->text = op;
     return value;
 }
 

@@ -134,6 +134,8 @@ static bool meet_as_one(Build *build, const Expr *value, Exprs others)
         if (others.at[i]->type.kind == TYPE_VOID)
             continue;
         const Expr *other = adapt(build, value, others.at[i]);
+        if (impala_rules(build) && impala_is_number(build, other))
+            return false;
         if (!type_meet(build, MEET_IN_COMPARISON, value->type, other->type, &type))
             return false;
         /* A list of numbers counts as one of its widest. */
@@ -167,7 +169,7 @@ const Expr *expr_in(Build *build, const Expr *value, Exprs choices)
         return compare_with_all(build, EXPR_IN, value, choices);
     const Expr **matches = build_new(build, const Expr *, choices.count);
     for (size_t i = 0; i < choices.count; i++)
-        if (!(matches[i] = compare_binary(build, "=", value, choices.at[i])))
+        if (!(matches[i] = expr_binary(build, "=", value, choices.at[i])))
             return NULL;
     return expr_connect(build, "OR", (Exprs){matches, choices.count});
 }
@@ -186,8 +188,7 @@ const Expr *expr_between(Build *build, const Expr *value, const Expr *low, const
         value = expr_cast(build, value, SIMPLE_TYPE(TYPE_DOUBLE));
     if (meet_as_one(build, value, EXPRS(low, high)))
         return compare_with_all(build, EXPR_BETWEEN, value, EXPRS(low, high));
-    const Expr *above = compare_binary(build, ">=", value, low);
-    return above
-               ? expr_connect(build, "AND", EXPRS(above, compare_binary(build, "<=", value, high)))
-               : NULL;
+    const Expr *above = expr_binary(build, ">=", value, low);
+    return above ? expr_connect(build, "AND", EXPRS(above, expr_binary(build, "<=", value, high)))
+                 : NULL;
 }

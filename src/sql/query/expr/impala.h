@@ -56,5 +56,8 @@ const Expr *impala_on_decimals(Build *build, const char *op, const Expr *left, c
 /* OR and ||, which are one operator that also joins text. */
 const Expr *impala_or(Build *build, Exprs operands);
 
+/* False for NaN. NULL if the value never is that. */
+const Expr *impala_is_number(Build *build, const Expr *value);
+
 /* With more keys that put NaN first, where the tree has it last. */
 SortKeys impala_order(Build *build, SortKeys order);

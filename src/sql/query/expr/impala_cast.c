@@ -65,8 +65,7 @@ const Expr *impala_read_date(Build *build, const Expr *text, const Expr *date)
 const Expr *impala_as_text(Build *build, const Expr *value, DataType type)
 {
     return value->type.kind == TYPE_CHAR && type.kind != TYPE_CHAR
-               ? expr_new(build, EXPR_RELABEL, SIMPLE_TYPE(TYPE_STRING),
-                          EXPRS(expr_pad(build, value)))
+               ? expr_new(build, EXPR_IMPALA_CAST, SIMPLE_TYPE(TYPE_STRING), EXPRS(value))
                : value;
 }
 

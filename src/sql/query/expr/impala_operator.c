@@ -112,8 +112,7 @@ static const Expr *shift(Build *build, const char *op, const Expr *time, const E
                                       : moved);
 }
 
-/* False for NaN. NULL if the value never is that. */
-static const Expr *is_number(Build *build, const Expr *value)
+const Expr *impala_is_number(Build *build, const Expr *value)
 {
     bool is_converted = value->kind == EXPR_CAST && !datatype_is_real(value->operands.at[0]->type);
     if (!datatype_is_real(value->type) || value->literal || value->kind == EXPR_NULL ||
@@ -129,7 +128,7 @@ SortKeys impala_order(Build *build, SortKeys order)
     size_t count = 0;
     for (size_t i = 0; i < order.count; i++) {
         keys[count] = order.at[i];
-        keys[count].value = is_number(build, order.at[i].value);
+        keys[count].value = impala_is_number(build, order.at[i].value);
         count += keys[count].value != NULL;
         keys[count++] = order.at[i];
     }
@@ -144,8 +143,8 @@ static const Expr *without_nan(Build *build, const Expr *comparison)
     bool is_equality = is_same || g_str_equal(op, "=") || g_str_equal(op, "<>");
     const Expr *const *sides = comparison->operands.at;
     size_t larger = *op == '<' && !is_equality;
-    const Expr *guard = is_number(build, sides[larger]), *other = sides[!larger];
-    if (!guard || other->is_volatile || (is_equality && !is_number(build, other)))
+    const Expr *guard = impala_is_number(build, sides[larger]), *other = sides[!larger];
+    if (!guard || other->is_volatile || (is_equality && !impala_is_number(build, other)))
         return comparison;
     if (!other->literal)
         guard = expr_connect(

@@ -63,7 +63,20 @@ const Expr *impala_coalesce(const Use *use)
 
 const Expr *impala_extreme(const Use *use)
 {
-    return use->count == 1 ? use->at[0] : function_call_as_hive(use->build, use->call);
+    Exprs values;
+    if (use->count == 1)
+        return use->at[0];
+    if (!use_unite(use, MEET_IN_COMPARISON, 0, 1, &values))
+        return NULL;
+    return datatype_is_real(values.at[0]->type) ? use_with(use, values.at[0]->type, values)
+                                                : function_call_as_hive(use->build, use->call);
+}
+
+const Expr *impala_min(const Use *use)
+{
+    DataType type = use->at[0]->type;
+    return datatype_is_real(type) ? use_as(use, type)
+                                  : function_call_as_hive(use->build, use->call);
 }
 
 const Expr *impala_mask(const Use *use)

@@ -21,6 +21,7 @@ Typing impala_type_size;
 Typing impala_if;
 Typing impala_coalesce;
 Typing impala_extreme;
+Typing impala_min;
 Typing impala_mask; /* its SQL refuses text that is not ASCII */
 Typing impala_concat;
 Typing impala_length;

@@ -17,6 +17,9 @@ static const char *to_text(Build *build, const char *sql, DataType from, DataTyp
 {
     if (from.kind == TYPE_BOOLEAN)
         return print_as(build, print_as(build, sql, BIGINT), to);
+    /* The padding counts bytes, in any mode. */
+    if (from.kind == TYPE_CHAR && to.kind == TYPE_STRING)
+        return build_text(build, "impala_fill(%s, %d)", sql, from.precision);
     if (!datatype_is_text(from))
         return build_text(build, "impala_%s_text(%s)", expr_type_name(build, from), sql);
     return build_text(build, to.kind == TYPE_CHAR ? "rtrim(%s, ' ')" : "%s",
@@ -90,6 +93,7 @@ const char *print_impala_for_wire(Build *build, DataType type, const char *sql)
 {
     if (type.kind == TYPE_FLOAT)
         return print_as(build, sql, DOUBLE);
-    return type.kind == TYPE_TIMESTAMP ? to_text(build, sql, type, SIMPLE_TYPE(TYPE_STRING))
-                                       : print_for_wire(build, type, sql);
+    return type.kind == TYPE_TIMESTAMP || type.kind == TYPE_CHAR
+               ? to_text(build, sql, type, SIMPLE_TYPE(TYPE_STRING))
+               : print_for_wire(build, type, sql);
 }

@@ -83,6 +83,15 @@ static bool pad(UdfCall *call)
     return udf_check_text(call);
 }
 
+/* A CHAR that Hive wrote may have more bytes than its length, and keeps them. */
+static bool fill(UdfCall *call)
+{
+    udf_append(call, udf_text(call, 0));
+    while (call->out->len < (size_t)BIGINT(1))
+        g_string_append_c(call->out, ' ');
+    return true;
+}
+
 static bool change_case(UdfCall *call, bool starts_upper, bool goes_on_upper)
 {
     UdfText text = udf_text(call, 0);
@@ -192,6 +201,7 @@ const Udf udf_impala_strings[] = {
     {"impala_substr", "sllb>s", .row = substr},
     {"impala_right", "slb>s", .row = right},
     {"impala_pad", "slsb>s", .row = pad},
+    {"impala_fill", "sl>s", .row = fill},
     {"impala_upper", "sb>s", .row = upper},
     {"impala_lower", "sb>s", .row = lower},
     {"impala_initcap", "sb>s", .row = initcap},

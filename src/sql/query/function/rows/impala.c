@@ -40,6 +40,8 @@
 #define START_OF_DATE "impala_date(CAST(make_timestamp(" BY_UNIT ") AS DATE))"
 #define MONTHS_BETWEEN "impala_months_between(CAST($1 AS DATE), CAST($2 AS DATE))"
 #define ORDER_OF "CASE WHEN $1 < $2 THEN -1 WHEN $1 > $2 THEN 1 WHEN $1 = $2 THEN 0 END"
+#define EXTREME(next_wins)                                                                         \
+    "list_reduce([$*], lambda _e, _i: CASE WHEN _i IS NULL OR " next_wins " THEN _i ELSE _e END)"
 #define TRIMMED(name) SQL(name "($1, coalesce($2, ''))")
 #define LIMIT_OF(name, type, value)                                                                \
     {                                                                                              \
@@ -136,7 +138,10 @@ static const Function values[] = {
      BY(impala_if)},
     {"coalesce", "any...", "T", "The first that is not NULL.", BY_SQL(impala_coalesce, "coalesce($*)")},
     {"nvl ifnull isnull", "any, any", "T", LIKEWISE, BY_SQL(impala_coalesce, "coalesce($*)")},
-    {"greatest least", "primitive...", "T", "As in Hive, and of one value too.", BY(impala_extreme)},
+    {"greatest", "primitive...", "T", "As in Hive, and of one value too. NaN wins only if it is first.",
+     BY_SQL(impala_extreme, EXTREME("_i > _e AND NOT isnan(_i)"))},
+    {"least", "primitive...", "T", LIKEWISE,
+     BY_SQL(impala_extreme, EXTREME("_i < _e AND NOT isnan(_e)"))},
     {"typeof", "any", "string", "The name of its type, in upper case.", BY(impala_type_name)},
     {"fnv_hash", "text", "bigint", "The FNV hash of its bytes in Impala.", SQL("impala_fnv($1)")},
     {"fnv_hash", "primitive", "bigint", LIKEWISE, SQL("impala_fnv($1)")},
@@ -356,6 +361,8 @@ static const Function aggregates[] = {
     {"avg", "integer", "double", LIKEWISE, SQL("hive_avg{$1}")},
     {"avg", "decimal", "decimal", LIKEWISE, BY(impala_avg)},
     {"avg", "timestamp", "timestamp", LIKEWISE, SQL("avg{$1}")},
+    {"min", "any", "same", "The smallest, or NaN if there is one.",
+     BY_SQL(impala_min, "CASE WHEN isnan(max{$1}) THEN max{$1} ELSE min{$1} END")},
     {"variance", "double", "double", "The variance of a sample.", SQL("var_samp{$1}")},
     {"stddev", "double", "double", "The standard deviation of a sample.", SQL("stddev_samp{$1}")},
     {"ndv", "primitive, int?", "bigint", "The distinct values, counted exactly.",
