@@ -104,6 +104,14 @@ def test_no_macro_reaches_into_a_view_or_a_constraint(shared, client):
     assert ann.run("SELECT name FROM short WHERE lower(name)") == [("a_b",)]
 
 
+def test_a_session_does_not_change_the_servers_own_queries(client):
+    client.script(f"""
+        CREATE TABLE parted (s STRING) PARTITIONED BY (k INT); INSERT INTO parted VALUES ('abc', 1);
+        CREATE TEMPORARY MACRO length(s STRING) 0; {QUOTING}=none; COMPUTE STATS parted""")
+    assert ("max_col_len", "3") in client.run("DESCRIBE FORMATTED parted s")
+    assert client.run("SHOW PARTITIONS parted WHERE k > 0") == [("k=1",)]
+
+
 def test_double_quotes_name_things_by_the_standard(shared, client):
     client.script(f'{QUOTING}=standard; SET hivevar:word="kept"')
     assert client.run(r"""SELECT "id", "a""b", '"', `name` FROM "default"."t" -- it's "odd

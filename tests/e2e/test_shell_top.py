@@ -56,6 +56,17 @@ def test_without_a_terminal_it_prints_once(busy):
     assert re.search("seen +LOG", shown["Trigger firings"][0])
 
 
+def test_the_defaults_of_sessions_do_not_reach_it(serve):
+    server, admin = serve(session_defaults="penstock.dialect=impala, num_rows_produced_limit=1")
+    for start in ("", "x"):
+        query = admin.start(f"SELECT count(*) FROM numbers WHERE digest = '{start}{'é' * 200}'")
+        query.wait()
+        query.rows()
+        history(admin, query)
+    done = shell(server.url, "top", "-n", "admin")
+    assert (done.returncode, done.stderr) == (0, "") and "'xéé" in done.stdout
+
+
 def test_a_user_sees_the_pools_and_only_their_own_queries(busy):
     assert list(panels(shell(busy[0].url, "top", "-n", "bob").stdout)) == [
         "Pools: 5", "Running: none", "Waiting: none", "Recent queries: none",

@@ -1,6 +1,7 @@
 #include "cli/ops/ask.h"
 
 #include "base/error.h"
+#include "base/manner.h"
 #include "base/text.h"
 #include "cli/client/interrupt.h"
 #include "cli/client/operation.h"
@@ -24,7 +25,11 @@ bool ask_connect(Shell *shell, GError **error)
 {
     if (shell->session)
         return true;
-    if (!shell_connect(shell, NULL, error))
+    /* The server's defaults for sessions must not change or cut short what our own queries give. */
+    Target *target = shell->options->target;
+    if (!target_assign(target, TARGET_HIVECONF, DIALECT_SETTING "=hive", error) ||
+        !target_assign(target, TARGET_HIVECONF, "num_rows_produced_limit=0", error) ||
+        !shell_connect(shell, NULL, error))
         return false;
     interrupt_install();
     return true;

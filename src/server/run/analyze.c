@@ -65,7 +65,8 @@ static void ask(Task *task)
                 ? manner_from_json(json_object_get(errand->stored_in->declaration, DECLARED_MANNER))
             : errand->is_own ? (Manner){0}
                              : task->manner,
-        .macros = errand->macros || errand->stored_in ? errand->macros : task->session->macros,
+        .macros = errand->macros || errand->stored_in || errand->is_own ? errand->macros
+                                                                        : task->session->macros,
     };
     Analyzing *analyzing = task->stage_state;
     *analyzing = (Analyzing){memo_key(request), catalog_edition(server->clerk)};

@@ -194,6 +194,7 @@ static void seek_null(Task *task, Errand *errand)
     print_table_name(sql, task->table);
     print_name(g_string_append(sql, " WHERE "), task->statement->column);
     errand->query = g_string_free(g_string_append(sql, " IS NULL LIMIT 1"), FALSE);
+    errand->is_own = true;
 }
 
 static bool refuse_null(Task *task, GError **error)

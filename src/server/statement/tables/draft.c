@@ -111,7 +111,7 @@ static const Format *format_of_setting(const char *value)
 
 bool draft_take_default_format(Task *task, GError **error)
 {
-    static const char *const settings[] = {"hive.default.fileformat.managed", FORMAT_SETTING,
+    static const char *const settings[] = {MANAGED_FORMAT_SETTING, FORMAT_SETTING,
                                            IMPALA_FORMAT_SETTING};
     const Statement *statement = task->statement;
     Table *draft = draft_of(task);

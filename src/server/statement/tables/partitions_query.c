@@ -73,7 +73,9 @@ bool partitions_query_write(Task *task, const GPtrArray *names, GError **error)
         return error_set(error, ERR_UNSUPPORTED,
                          "WHERE, ORDER BY and LIMIT are supported here only on a table with Hive's "
                          "partition keys");
-    GString *sql = g_string_new("SELECT ` name` AS `partition` FROM (SELECT name AS ` name`");
+    /* On its own, the quoted name could be read as a pattern. */
+    GString *sql =
+        g_string_new("SELECT CAST(` name` AS STRING) AS `partition` FROM (SELECT name AS ` name`");
     for (guint i = 0; i < keys; i++) {
         const Column *key = columns->pdata[columns->len - keys + i];
         g_string_append_printf(sql, ", CAST(nullif(value%u, '" DEFAULT_PARTITION "') AS ", i);
