@@ -280,6 +280,31 @@ def test_both_ports_take_only_tls_and_certificates_are_reloaded(guarded, tmp_pat
     check_both_ports()
 
 
+def test_impalas_port_has_the_same_tls_and_logins_over_http(guarded, tmp_path):
+    tls = certificate(tmp_path)
+    server = guarded(**tls, impala_port=0)
+    with pytest.raises(OSError):
+        server.connect_as_impala()
+    trust = ssl.create_default_context(cafile=tls["tls_certificate"])
+    with closing(http.client.HTTPSConnection(HOST, server.impala_port, timeout=PATIENCE,
+                                             context=trust)) as connection:
+        def call(user, method, request):
+            body = thrift.message(thrift.CALL, method, 1, {1: request})
+            return post(connection, user, PASSWORDS[user], body)[1]
+
+        bob, ann = (call(user, "OpenSession", {1: PROTOCOL_V10})[3] for user in ("bob", "ann"))
+        query = call("bob", "ExecuteStatement", {1: bob, 2: "SELECT 1 + 1"})[2]
+        assert call("bob", "GetResultSetMetadata", {1: query})[2][1][0][1] == b"1 + 1"
+        for closed in (False, True):
+            assert b"FINISHED" in call("bob", "GetRuntimeProfile", {1: query, 2: bob})[2]
+            for method in ("GetRuntimeProfile", "GetExecSummary", "GetLog", "CloseImpalaOperation"):
+                for session in (bob, ann):
+                    refusal = call("ann", method, {1: query, 2: session})[1][5]
+                    assert b"Invalid OperationHandle" in refusal
+            assert (call("bob", "CloseImpalaOperation", {1: query})[1][1] != 0) == closed
+        assert post(connection, "bob", "y") == (401, WRONG)
+
+
 def test_large_calls_and_replies_pass_through_tls(start_server, open_admin, tmp_path, monkeypatch):
     tls = certificate(tmp_path)
     server = start_server(**tls)
