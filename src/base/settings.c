@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "base/zone.h"
 
@@ -252,6 +253,9 @@ static bool assign_sections(Settings *settings, GKeyFile *file, GError **error)
                              *section, SECTION);
         g_auto(GStrv) names = g_key_file_get_keys(file, *section, NULL, NULL);
         for (char **name = names; *name; name++) {
+            if (g_strv_contains((const char *const *)name + 1, *name))
+                log_warning("The settings have %s on several lines, and only the last holds",
+                            *name);
             g_autofree char *value = g_key_file_get_value(file, *section, *name, NULL);
             if (!check_no_comment(*name, value, error) ||
                 !assign_by_name(settings, *name, value, error))

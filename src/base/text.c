@@ -91,21 +91,28 @@ void text_append_quoted(GString *out, const char *text, char quote)
     g_string_append_c(out, quote);
 }
 
+static bool is_same_letter(char a, char b)
+{
+    return g_ascii_tolower(a) == g_ascii_tolower(b);
+}
+
 unsigned text_distance(const char *a, const char *b)
 {
-    size_t width = strlen(b);
-    g_autofree unsigned *row = g_new(unsigned, width + 1);
-    for (size_t j = 0; j <= width; j++)
-        row[j] = (unsigned)j;
-    for (; *a; a++) {
-        unsigned diagonal = row[0]++;
-        for (size_t j = 1; j <= width; j++) {
-            unsigned replaced = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+    size_t height = strlen(a), width = strlen(b) + 1;
+    g_autofree unsigned *rows = g_new0(unsigned, 3 * width);
+    for (size_t i = 0; i <= height; i++) {
+        unsigned *row = rows + i % 3 * width;
+        const unsigned *last = rows + (i + 2) % 3 * width, *earlier = rows + (i + 1) % 3 * width;
+        for (size_t j = 0; j < width; j++) {
+            row[j] = !i || !j ? (unsigned)(i + j)
+                              : MIN(MIN(row[j - 1], last[j]) + 1,
+                                    last[j - 1] + !is_same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && is_same_letter(a[i - 1], b[j - 2]) &&
+                is_same_letter(a[i - 2], b[j - 1]))
+                row[j] = MIN(row[j], earlier[j - 2] + 1);
         }
     }
-    return row[width];
+    return rows[height % 3 * width + width - 1];
 }
 
 char *text_read_file(const char *path, GError **error)

@@ -22,7 +22,7 @@ char *text_from_double(double value);
 /* Appends `text` between two `quote` characters, doubling those inside, as SQL and CSV do. */
 void text_append_quoted(GString *out, const char *text, char quote);
 
-/* The edit distance between two short ASCII words, ignoring case. */
+/* The edit distance between two short ASCII words, ignoring case. A swap is one edit. */
 unsigned text_distance(const char *a, const char *b);
 
 /* Reads a UTF-8 text file, less its byte-order mark. */

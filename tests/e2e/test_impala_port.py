@@ -79,6 +79,10 @@ def test_set_shows_the_options_that_matter_or_are_set(impala):
         impala.run("SET DECIMAL_V2=false")
 
 
+def test_a_name_that_is_no_option_gets_a_notice(impala):
+    assert b"there is no such query option" in impala.start("SET max_memory=1g").call("GetLog")[2]
+
+
 def test_an_option_is_judged_by_the_dialect_that_comes_with_it(shared):
     asked = thrift.text_map({"decimal_v2": "true", "penstock.dialect": "impala"})
     assert 3 in shared.connect().call("OpenSession", {1: PROTOCOL_V10, 4: asked})

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import thrift
-from harness.client import PROTOCOL_V10
+from harness.client import PROTOCOL_V10, Operation
 from harness.server import until
 from workloads import ENDLESS, SMALL, SMALL_ROWS, await_rows, fails, history, live, log_of
 
@@ -22,11 +22,39 @@ def test_any_other_name_is_a_variable(admin):
     admin.run("SET hive.variable.substitute=false")
     assert admin.value("SELECT '${my_limit}'") == "${my_limit}"
     for name, meant in [("wm_pool", "wmpool"), ("penstock.sql", "penstock.dialect"),
+                        ("mem_limti", "mem_limit"), ("buffer_pool_limt", "buffer_pool_limit"),
                         ("memlimit", "mem_limit"), ("time_zone", "timezone"),
                         ("hive.exec.max.dynamic.partition", "hive.exec.max.dynamic.partitions")]:
         assert log_of(admin, f"SET {name}=1") == [
             f"{name} is only a variable. Did you mean {meant}?"]
     assert "does not change the server's" in log_of(admin, "SET memory_limit=1GB")[0]
+
+
+def test_a_near_miss_in_a_clients_configuration_is_told_while_it_is_set(admin):
+    notice = "mem_limt is only a variable. Did you mean mem_limit?"
+    mistyped = thrift.text_map({"MEM_LIMT": "1g"})
+    reply = admin.call("ExecuteStatement", {1: admin.session, 2: SMALL, 3: mistyped})
+    assert notice in Operation(admin, reply[2]).log() and notice not in log_of(admin, SMALL)
+    admin.session = admin.call("OpenSession", {1: PROTOCOL_V10, 4: mistyped})[3]
+    admin.run("SET a=1")
+    assert notice in log_of(admin, SMALL)
+    admin.run("RESET mem_limt")
+    assert notice not in log_of(admin, SMALL)
+
+
+def test_settings_that_act_are_not_called_idle_and_are_short(admin):
+    for sql in "SET hive.exec.compress.output=true", "SET hive.default.fileformat.managed=orc":
+        assert log_of(admin, sql) == []
+    with fails("mem_limit: a value has at most 256 bytes"):
+        admin.run(f"SET mem_limit={'1' * 257}")
+
+
+def test_a_secret_is_not_shown(admin):
+    admin.script("SET fs.s3a.secret.key=s3cret; SET javax.jdo.option.ConnectionPassword=s3cret")
+    assert admin.value("SET fs.s3a.secret.key") == "fs.s3a.secret.key=(hidden)"
+    assert "s3cret" not in str(admin.run("SET"))
+    with fails(r"cannot honour parquet.encryption.footer.key=\.\.\."):
+        admin.run("SET parquet.encryption.footer.key=s3cret")
 
 
 def test_the_server_gives_sessions_their_defaults(start_server, tmp_path):
@@ -47,10 +75,16 @@ def test_the_server_gives_sessions_their_defaults(start_server, tmp_path):
     server.reload()
     assert server.connect().run("SET") == [("hive.datetime.formatter=SIMPLE",)]
     assert early.value(midnight) == "1970-01-01 09:00:00"
+    config.write_text("session_defaults = mem_limit=1g\nsession_defaults = hive.query.timeout=5")
+    server.reload()
+    assert "session_defaults on several lines, and only the last holds" in server.log()
+    assert "session_defaults: hive.query.timeout has no effect" in server.log()
 
 
 @pytest.mark.parametrize("item, message", [
     ("mem_limit", "is not NAME=VALUE"), ("penstock.dialekt=hive", "nearest is penstock.dialect"),
+    ("fs.s3a.secret.key=x", "which every user could read"),
+    ("hive.exec.parallel=true mem_limit=1g", "a comma must follow the value of hive.exec.parallel"),
     ("site=east", "a variable is hivevar:site"), ("hive.compat=latest", "cannot honour")])
 def test_a_bad_default_stops_the_start(start_server, item, message):
     with pytest.raises(RuntimeError, match=f"session_defaults: .*{message}"):

@@ -1,12 +1,25 @@
 #include "server/core/defaults.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "server/core/tuning.h"
 
 struct Defaults {
     Variables *ordinary;
     Variables *impala;
 };
+
+static bool check_default(const char *name, const char *value, GError **error)
+{
+    if (tuning_is_secret(name))
+        return error_set(error, ERR_INVALID, "%s is a secret, which every user could read", name);
+    bool is_free_text = g_str_has_prefix(name, HIVEVAR_PREFIX) || g_str_has_suffix(name, "opts");
+    if (!is_free_text && g_regex_match_simple("\\S\\s+[\\w.:]+\\s*=", value, G_REGEX_RAW, 0))
+        return error_set(error, ERR_INVALID, "a comma must follow the value of %s", name);
+    if (tuning_of(name) == TUNING_IGNORED && !g_str_equal(name, ENGINE_SETTING))
+        log_warning("session_defaults: %s has no effect in Penstock", name);
+    return true;
+}
 
 /* A mistyped name must not pass for a variable, as nobody would see the notice. */
 static bool add_default(GHashTable *configuration, const char *item, GError **error)
@@ -22,6 +35,8 @@ static bool add_default(GHashTable *configuration, const char *item, GError **er
     if (tuning_of(name) == TUNING_UNKNOWN && !g_str_has_prefix(name, HIVEVAR_PREFIX))
         return error_set(error, ERR_INVALID,
                          "unknown setting '%s'; a variable is " HIVEVAR_PREFIX "%s", name, name);
+    if (!check_default(name, parts[1], error))
+        return false;
     g_hash_table_insert(configuration, g_steal_pointer(&name), g_strdup(g_strstrip(parts[1])));
     return true;
 }

@@ -9,7 +9,9 @@
 #include "server/core/tuning_names.h"
 
 #define FLAGS "true|false|1|0"
-#define MAX_SETTING_NAME 64
+/* The loop reads these for each statement. */
+#define MAX_HONOURED_VALUE 256
+#define MAX_KNOWN_NAME 256
 #define MAX_SIZE 0x1p62
 #define JAVA_ZONE "-Duser.timezone"
 
@@ -125,6 +127,12 @@ static bool check_dynamic(const char *value, GError **error)
     return tuning_is(value, "nonstrict") || check_choice(value, FLAGS, error);
 }
 
+/* For those that are judged where they are used. */
+static bool check_nothing(const char *value G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
 /* Each has either a check or a choice of values. */
 typedef struct {
     const char *name;
@@ -146,6 +154,7 @@ static const HonouredSetting honoured[] = {
     {SUBSTITUTE_SETTING, NULL, FLAGS},
     {NULLS_LAST_SETTING, NULL, "true|false"},
     {UTF8_SETTING, NULL, FLAGS},
+    {EXPANSION_SETTING, NULL, FLAGS},
     {ZONE_SETTING, clock_check, NULL},
     {UNIX_ZONE_SETTING, NULL, FLAGS},
     {PROGRESS_SETTING, NULL, FLAGS},
@@ -164,6 +173,10 @@ static const HonouredSetting honoured[] = {
     {MASKING_SETTING, NULL, "sha256|sha512"},
     {TYPE_CHANGES_SETTING, NULL, FLAGS},
     {FORMAT_SETTING, NULL, "textfile|parquet|orc|rcfile|sequencefile"},
+    {MANAGED_FORMAT_SETTING, check_nothing, NULL},
+    {COMPRESS_SETTING, NULL, FLAGS},
+    {CODEC_SETTING, check_nothing, NULL},
+    {OLD_CODEC_SETTING, check_nothing, NULL},
     {IMPALA_FORMAT_SETTING, NULL, "text|parquet|json|orc|avro|rc_file|sequence_file|kudu|iceberg"},
 };
 
@@ -194,10 +207,17 @@ Tuning tuning_of(const char *name)
 {
     if (find_honoured(name))
         return TUNING_HONOURED;
+    if (strnlen(name, MAX_KNOWN_NAME) == MAX_KNOWN_NAME)
+        return TUNING_UNKNOWN;
     return find_fixed(tuning_fixed, name) || is_listed(tuning_idle_numbers, name) ||
                    is_listed(tuning_idle_flags, name) || is_listed(tuning_idle, name)
                ? TUNING_IGNORED
                : TUNING_UNKNOWN;
+}
+
+bool tuning_is_secret(const char *name)
+{
+    return is_listed(tuning_secrets, name);
 }
 
 bool tuning_asks_for_default(const char *name, const char *value)
@@ -214,8 +234,12 @@ typedef struct {
 /* A short name is allowed one slip, and a long one two. */
 static void compare(Search *search, const char *ours)
 {
+    size_t length = strlen(search->name), our_length = strlen(ours);
+    size_t slips = our_length < 10 ? 1 : 2;
+    if (length > our_length + slips || our_length > length + slips)
+        return;
     unsigned distance = text_distance(search->name, ours);
-    if (distance < search->distance && distance <= (strlen(ours) < 10 ? 1U : 2U))
+    if (distance < search->distance && distance <= slips)
         *search = (Search){search->name, ours, distance};
 }
 
@@ -225,12 +249,15 @@ const char *tuning_near_miss(const char *name)
         "wmapp", "wmpool", "applicationname", "request_pool", "timezone", ENGINE_SETTING,
     };
     Search search = {name, NULL, G_MAXUINT};
-    if (strlen(name) > MAX_SETTING_NAME || find_honoured(name) || find_fixed(tuning_fixed, name))
+    if (strlen(name) > MAX_NEAR_MISS || find_honoured(name) || find_fixed(tuning_fixed, name))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(honoured); i++)
         compare(&search, honoured[i].name);
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         compare(&search, others[i]);
+    for (const FixedSetting *fixed = tuning_fixed; fixed->pattern; fixed++)
+        if (!strpbrk(fixed->pattern, "*."))
+            compare(&search, fixed->pattern);
     bool means_dialect = g_str_has_prefix(name, "penstock.") || g_str_equal(name, "dialect");
     return search.nearest || !means_dialect ? search.nearest : DIALECT_SETTING;
 }
@@ -278,7 +305,8 @@ char *tuning_default(const char *name)
 
 static bool refuse(const char *name, const char *value, GError **error)
 {
-    return error_set(error, ERR_UNSUPPORTED, "Penstock cannot honour %s=%.100s", name, value);
+    return error_set(error, ERR_UNSUPPORTED, "Penstock cannot honour %s=%.100s", name,
+                     tuning_is_secret(name) ? "..." : value);
 }
 
 static bool only_reports(const char *hooks)
@@ -308,6 +336,8 @@ static bool check_fixed(const FixedSetting *fixed, const char *name, const char 
 static bool check_form(const char *name, const char *value, GError **error)
 {
     const HonouredSetting *setting = find_honoured(name);
+    if (setting && strnlen(value, MAX_HONOURED_VALUE + 1) > MAX_HONOURED_VALUE)
+        return error_set(error, ERR_LIMIT, "a value has at most %d bytes", MAX_HONOURED_VALUE);
     if (setting)
         return setting->check ? setting->check(value, error)
                               : check_choice(value, setting->choices, error);

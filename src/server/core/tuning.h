@@ -21,6 +21,10 @@
 #define TYPE_CHANGES_SETTING "hive.metastore.disallow.incompatible.col.type.changes"
 #define IGNORE_MISSING_SETTING "hive.exec.drop.ignorenonexistent"
 #define SUBSTITUTE_SETTING "hive.variable.substitute"
+#define MANAGED_FORMAT_SETTING "hive.default.fileformat.managed"
+#define COMPRESS_SETTING "hive.exec.compress.output"
+#define CODEC_SETTING "mapreduce.output.fileoutputformat.compress.codec"
+#define OLD_CODEC_SETTING "mapred.output.compression.codec"
 
 #define TUNING_ON "true|1"
 #define TUNING_OFF "false|0"
@@ -35,6 +39,12 @@ bool tuning_check(const char *name, const char *value, const char *dialect, GErr
 
 /* As an empty value does for Impala's options. */
 bool tuning_asks_for_default(const char *name, const char *value);
+
+/* Whether Hadoop and Hive keep a password or a key under such a name. */
+bool tuning_is_secret(const char *name);
+
+#define MAX_NEAR_MISS 64
+#define NEAR_MISS_NOTICE "%s is only a variable. Did you mean %s?"
 
 /* The name of ours that one which we do not act on was probably meant to be, or NULL. */
 const char *tuning_near_miss(const char *name);

@@ -85,7 +85,7 @@ const FixedSetting tuning_fixed[] = {
     {"hive.display.partition.cols.separately", ON, NULL},
     {"hive.decode.partition.name", OFF, NULL},
     {"hive.fetch.output.serde", "org.apache.hadoop.hive.serde2.delimitedjsonserde", NULL},
-    {"expand_complex_types", ON, NULL},
+    {EXPANSION_SETTING, ON, NULL},
     {"stringify_map_keys", OFF, NULL},
     {"show_column_minmax_stats", OFF, NULL},
 
@@ -145,10 +145,18 @@ const FixedSetting tuning_fixed[] = {
 const FixedSetting tuning_fixed_in_impala[] = {
     {"decimal_v2", ON, NULL},
     {UTF8_SETTING, OFF "|" ON, NULL},
+    {EXPANSION_SETTING, ON "|" OFF, NULL},
     {0},
 };
 
 /* clang-format off */
+const char *const tuning_secrets[] = {
+    "*.*password", "*.*secret", "*.*secret*key", "*.*access*key", "*.*accesskeyid", "*.*.token",
+    "*.*credential", "fs.azure.account.key.*", "*.*encryption*.key", "*.*encryption*.keys",
+    "*.*encryption.key.list",
+    NULL,
+};
+
 const char *const tuning_idle_hooks[] = {
     "org.apache.hadoop.hive.ql.hooks.*printer", "org.apache.hadoop.hive.ql.hooks.print*",
     "org.apache.hadoop.hive.ql.hooks.atshook", "org.apache.hadoop.hive.ql.hooks.lineagelogger",

@@ -26,3 +26,6 @@ extern const char *const tuning_idle[];
 
 /* Java classes that only report on a statement. */
 extern const char *const tuning_idle_hooks[];
+
+/* Patterns of the names whose values are never shown. */
+extern const char *const tuning_secrets[];

@@ -20,6 +20,7 @@ struct Variables {
     gatomicrefcount *sharers;
     size_t bytes;
     GHashTable *defaults; /* may be NULL */
+    char misspelt[MAX_NEAR_MISS + 1];
 };
 
 static const char *const routing_spellings[][2] = {
@@ -87,7 +88,8 @@ static GHashTable *values_to_change(Variables *variables)
     g_autoptr(Variables) other = variables_new();
     g_hash_table_foreach(variables->values, copy_entry, other->values);
     Variables shared = *variables;
-    *variables = (Variables){other->values, other->sharers, shared.bytes, shared.defaults};
+    variables->values = other->values;
+    variables->sharers = other->sharers;
     *other = (Variables){.values = shared.values, .sharers = shared.sharers};
     return variables->values;
 }
@@ -182,6 +184,19 @@ static bool is_dialect(const char *name)
     return g_str_equal(key, DIALECT_SETTING);
 }
 
+static void note_if_misspelt(Variables *variables, const char *name)
+{
+    g_autofree char *key = variables_canonical_name(name);
+    if (!*variables->misspelt && tuning_near_miss(key))
+        g_strlcpy(variables->misspelt, key, sizeof variables->misspelt);
+}
+
+const char *variables_misspelt(const Variables *variables)
+{
+    const char *name = variables->misspelt;
+    return *name && g_hash_table_contains(variables->values, name) ? name : NULL;
+}
+
 static bool configure(Variables *variables, GHashTable *configuration, bool only_dialect,
                       GError **error)
 {
@@ -195,6 +210,8 @@ static bool configure(Variables *variables, GHashTable *configuration, bool only
         if (!g_str_has_prefix(key, "use:") && (!only_dialect || is_dialect(name)) &&
             !variables_set(variables, name, value, error))
             return false;
+        if (!only_dialect)
+            note_if_misspelt(variables, name);
     }
     return true;
 }

@@ -50,5 +50,8 @@ const char *variables_get(const Variables *variables, const char *name);
 /* Sets those in a client's configuration map, whose keys may start with `set:`. */
 bool variables_configure(Variables *variables, GHashTable *configuration, GError **error);
 
+/* A name from such a map that is still set, and that has a tuning_near_miss; or NULL. */
+const char *variables_misspelt(const Variables *variables);
+
 /* Replaces each ${name} that is set. It stops early once the text is longer than `max_bytes`. */
 char *variables_substitute(const Variables *variables, const char *text, size_t max_bytes);

@@ -41,11 +41,10 @@ void write_limits_clear(WriteLimits *limits)
 
 TextCodec write_text_codec(const Variables *variables, const char **other)
 {
-    if (!tuning_is(variables_get(variables, "hive.exec.compress.output"), "true"))
+    if (!tuning_is(variables_get(variables, COMPRESS_SETTING), TUNING_ON))
         return TEXT_PLAIN;
-    const char *codec =
-        variables_get(variables, "mapreduce.output.fileoutputformat.compress.codec");
-    codec = codec ? codec : variables_get(variables, "mapred.output.compression.codec");
+    const char *codec = variables_get(variables, CODEC_SETTING);
+    codec = codec ? codec : variables_get(variables, OLD_CODEC_SETTING);
     if (!codec || g_str_has_suffix(codec, ".DefaultCodec") ||
         g_str_has_suffix(codec, ".DeflateCodec"))
         return TEXT_DEFLATE;

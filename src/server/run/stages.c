@@ -576,6 +576,10 @@ static void apply_limits(Task *task)
     task->course->time_limit = time_limit_on_running(task);
     task->course->idle_limit = time_limit_on_idleness(task);
     task->course->query_limits = query_limits_new(task);
+    /* A client's configuration has no statement of its own that could carry the notice. */
+    const char *misspelt = variables_misspelt(task_variables(task));
+    if (misspelt)
+        task_notice(task, NEAR_MISS_NOTICE, misspelt, tuning_near_miss(misspelt));
 }
 
 static void take_up_type(Task *task)

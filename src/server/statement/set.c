@@ -15,7 +15,10 @@ typedef struct {
 static const char *value_of(const Task *task, const Variables *variables, const char *name)
 {
     g_autofree char *key = variables_canonical_name(name);
-    return g_str_equal(key, ZONE_SETTING) ? zone_name(task->zone) : variables_get(variables, key);
+    if (g_str_equal(key, ZONE_SETTING))
+        return zone_name(task->zone);
+    const char *value = variables_get(variables, key);
+    return value && tuning_is_secret(key) ? "(hidden)" : value;
 }
 
 /* Impala's shell shows only the regular and advanced options, unless it is asked for all. */
@@ -113,11 +116,13 @@ static void warn_if_idle(Task *task, const char *key, Tuning tuning)
 {
     const char *nearest = tuning_near_miss(key);
     if (nearest)
-        task_notice(task, "%s is only a variable. Did you mean %s?", key, nearest);
+        task_notice(task, NEAR_MISS_NOTICE, key, nearest);
     else if (tuning == TUNING_IGNORED)
         task_notice(task, "%s has no effect in Penstock", key);
     else if (tuning == TUNING_UNKNOWN && is_server_setting(key))
         task_notice(task, "%s is only a variable: SET does not change the server's setting", key);
+    else if (tuning == TUNING_UNKNOWN && task->dialect == DIALECT_IMPALA)
+        task_notice(task, "%.100s is only a variable: there is no such query option", key);
 }
 
 static bool assign(Task *task, const char *name, const char *value)
