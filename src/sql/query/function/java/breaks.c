@@ -5,7 +5,7 @@
 #define PERIOD ".\\x{ff0e}"
 #define TERMINATOR "!?\\x{3002}\\x{ff01}\\x{ff1f}"
 #define DANDA "[\\x{964}\\x{965}]"
-#define AFTER_PERIOD "[" PERIOD "][" PERIOD CLOSING "]*"
+#define AFTER_PERIOD "[" PERIOD "][" PERIOD CLOSING "]*+"
 #define SYMBOL                                                                                     \
     "[^\\p{L}\\p{N}\\p{Pe}\\p{Pf}\\t\\r\\f\\n\\x{2028}\\x{2029}\\p{Zs}," PERIOD TERMINATOR "]"
 
@@ -15,7 +15,13 @@
 #define BEFORE_CAPITAL AFTER_PERIOD SPACE "++(?=[^\\P{L}\\p{Ll}])"
 #define BEFORE_GAP AFTER_PERIOD SPACE "{2,}+(?=\\p{L}|" SYMBOL ")"
 #define BEFORE_SYMBOLS AFTER_PERIOD SPACE "*+(?=" SYMBOL "++\\p{L})"
-#define SENTENCE_END PLAIN_END "|" BEFORE_CAPITAL "|" BEFORE_GAP "|" BEFORE_SYMBOLS
+/* The last quote after a period may open the next sentence. */
+#define BEFORE_QUOTE                                                                               \
+    "[" PERIOD "](?:[" PERIOD CLOSING "](?=[" PERIOD CLOSING "]))*+(?=[\"']" SYMBOL "*+\\p{L})"
+/* Where the first period of a run ends nothing, the others need not be tried. */
+#define NO_END AFTER_PERIOD "(*SKIP)(*FAIL)"
+#define SENTENCE_END                                                                               \
+    PLAIN_END "|" BEFORE_CAPITAL "|" BEFORE_GAP "|" BEFORE_SYMBOLS "|" BEFORE_QUOTE "|" NO_END
 
 #define KANJI "\\x{3005}\\x{4e00}-\\x{9fa5}\\x{f900}-\\x{fa2d}"
 #define KATAKANA "\\x{30a1}-\\x{30fa}\\x{30fd}\\x{30fe}"
@@ -32,17 +38,33 @@
     "(?=[\\p{L}\\p{N}\\p{Mc}])" WORD "?" MIXED "|(?!\\x{a2})[\\p{Sc}#.]" MIXED                     \
     "|[" KATAKANA KANA_MARKS "]+|[" HIRAGANA KANA_MARKS "]+|[" KANJI "]+|." MARKS
 
+#define FIRST_STRETCH_BYTES 128
+
 static void *compile(void *pattern)
 {
     return g_regex_new(pattern, G_REGEX_DOTALL, 0, NULL);
 }
 
+/* The matcher checks the UTF-8 of all that it is given, so it gets no more than it needs. */
+static int find_end(Reader text, const GRegex *regex, GRegexMatchFlags flags)
+{
+    for (ptrdiff_t stretch = FIRST_STRETCH_BYTES;; stretch *= 2) {
+        bool is_whole = stretch >= text.end - text.at;
+        int end = (int)((is_whole ? text.end : g_utf8_prev_char(text.at + stretch)) - text.at);
+        g_autoptr(GMatchInfo) match = NULL;
+        bool found =
+            g_regex_match_full(regex, text.at, end, 0,
+                               is_whole ? flags : flags | G_REGEX_MATCH_PARTIAL_HARD, &match, NULL);
+        if (found)
+            g_match_info_fetch_pos(match, 0, NULL, &end);
+        if (found || is_whole)
+            return end;
+    }
+}
+
 static Reader take_through(Reader *text, const GRegex *regex, GRegexMatchFlags flags)
 {
-    g_autoptr(GMatchInfo) match = NULL;
-    int end = (int)(text->end - text->at);
-    if (g_regex_match_full(regex, text->at, end, 0, flags, &match, NULL))
-        g_match_info_fetch_pos(match, 0, NULL, &end);
+    int end = find_end(*text, regex, flags);
     text->at += end;
     return (Reader){text->at - end, text->at};
 }
