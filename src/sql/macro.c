@@ -27,6 +27,19 @@ GPtrArray *macro_parameters(const json_t *macro)
     return parameters ? parameters : columns_new();
 }
 
+char *macro_describe(const char *name, const json_t *macro)
+{
+    g_autoptr(GPtrArray) parameters = macro_parameters(macro);
+    GString *text = g_string_append_c(g_string_new(name), '(');
+    for (guint i = 0; i < parameters->len; i++) {
+        const Column *parameter = parameters->pdata[i];
+        g_autofree char *type = datatype_format(parameter->type);
+        g_string_append_printf(text, "%s%s %s", i ? ", " : "", parameter->name, type);
+    }
+    g_string_append_printf(text, ") - A temporary macro: %s", json_text_of(macro, MACRO_BODY));
+    return g_string_free(text, FALSE);
+}
+
 char *macro_trial(const char *name, const json_t *macro)
 {
     GString *query = g_string_new("SELECT ");

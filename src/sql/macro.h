@@ -16,5 +16,8 @@ json_t *macro_new(const GPtrArray *parameters, const char *body, const json_t *o
 /* A new list of Column. */
 GPtrArray *macro_parameters(const json_t *macro);
 
+/* As DESCRIBE FUNCTION shows it. A new string. */
+char *macro_describe(const char *name, const json_t *macro);
+
 /* A query that calls it with NULLs, and so shows whatever is wrong with it. */
 char *macro_trial(const char *name, const json_t *macro);

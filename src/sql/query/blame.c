@@ -6,6 +6,12 @@ static const char *const edits[][2] = {
     {"(?s)^(TProtocolException: |don't know what type: |Out of buffer).*",
      "A Parquet file has a page that is damaged, encrypted or in an unsupported encoding"},
     {"^More than one row returned by a subquery.*", "A scalar subquery gave more than one row"},
+    {"^Cannot perform non-inner join on subquery.*",
+     "In the ON of a join that is not inner, a subquery is not supported in a condition that reads "
+     "both sides.\\nHint: Give that subquery a column in a derived table, and join the table."},
+    {"^(Non-inner join on correlated columns|Unsupported join type for flattening).*",
+     "This outer join is not supported in a subquery, as it reads the query around it."
+     "\\nHint: Read the outer query's columns in the subquery's WHERE."},
     {"^Max expression depth.*", "The query is too complex: it nests more than 1000 deep"},
     {"(\"\\w+)#\\d+\"", "\\1\""},
 };

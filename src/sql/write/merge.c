@@ -133,7 +133,8 @@ static bool bind_join(Frame *frame, Join *join)
     *join = (Join){.kind = kinds[frame->has[SIDE_SOURCE]][frame->has[SIDE_TARGET]],
                    .left = source->source,
                    .right = target->source};
-    Scope scope = {.fields = frame->fields[SIDE_BOTH], .clause = "ON"};
+    Hoist hoist = hoist_new(binder, join, source->fields);
+    Scope scope = {.fields = frame->fields[SIDE_BOTH], .clause = "ON", .hoist = &hoist};
     node = reader_parse_term(reader, frame->on);
     return node && term_predicate(binder, &scope, node, &join->on);
 }

@@ -12,6 +12,7 @@
 #include "server/statement/tables/subject.h"
 #include "server/statement/tables/temporary_views.h"
 #include "sql/definition.h"
+#include "sql/query/text/label.h"
 #include "storage/folder.h"
 #include "table/declaration.h"
 #include "table/location.h"
@@ -179,10 +180,14 @@ static bool take_query(Task *task, GError **error)
                              given->name);
         g_autofree char *name = text_fold(given->name);
         columns_add(draft->columns, name, result->type, given->comment);
-        json_object_set_new(draft->view_fields, name, json_string(result->name));
     }
     draft->format = FORMAT_VIEW;
     draft_keep_query(task);
+    if (!named->len)
+        label_by_place(draft->view_text, task->manner.dialect, draft->columns);
+    for (guint i = 0; i < results->len; i++)
+        json_object_set_new(draft->view_fields, ((Column *)draft->columns->pdata[i])->name,
+                            json_string(((Column *)results->pdata[i])->name));
     return true;
 }
 

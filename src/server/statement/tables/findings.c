@@ -15,6 +15,7 @@ void findings_clear(Task *task)
     g_clear_pointer(&findings->schema_columns, g_ptr_array_unref);
     g_clear_pointer(&findings->partitioning, g_array_unref);
     g_clear_pointer(&findings->replaced, table_free);
+    g_clear_pointer(&findings->macros, json_decref);
     g_clear_pointer(&findings->listed, g_ptr_array_unref);
     g_clear_pointer(&findings->metadata, iceberg_metadata_free);
     g_clear_pointer(&findings->holdings, g_ptr_array_unref);

@@ -14,6 +14,7 @@ typedef struct {
     bool has_default_format;   /* create.c: a setting gave the draft its format */
     GArray *partitioning;      /* create_iceberg.c: PartitionClauses, for LIKE */
     Table *replaced;           /* replace.c */
+    json_t *macros;            /* list.c: the session's, or NULL */
     GPtrArray *listed;         /* extended.c: the Tables to show */
     int64_t moments_ms[2];     /* moment.c: the statement's moments, since 1970 */
     IcebergMetadata *metadata; /* contents.c: of a table that is only read */

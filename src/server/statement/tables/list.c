@@ -1,8 +1,11 @@
 /* The SHOW statements that list names. */
 #include "base/error.h"
+#include "base/text.h"
 #include "catalog/catalog.h"
+#include "server/statement/tables/findings.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "sql/macro.h"
 #include "sql/pattern.h"
 #include "sql/query/function/call.h"
 
@@ -62,16 +65,28 @@ static bool show_columns(Task *task, Store *store, GError **error)
 
 const Stage list_columns[] = {{.reads_catalog = show_columns}, {0}};
 
+static bool take_macros(Task *task, GError **error G_GNUC_UNUSED)
+{
+    findings_of(task)->macros = json_incref(task->session->macros);
+    return true;
+}
+
 static bool show_functions(Task *task, GError **error)
 {
     g_autoptr(GPtrArray) names = function_names();
+    const char *name = NULL;
+    const json_t *macro = NULL;
+    json_object_foreach (findings_of(task)->macros, name, macro)
+        if (function_kind(name) == FUNCTION_UNKNOWN)
+            g_ptr_array_add(names, (char *)name);
+    g_ptr_array_sort(names, text_compare_indirect);
     return show_matching(task, "tab_name string", names, error);
 }
 
 /* Only Impala's form names a database or a kind. */
 static const Stage *choose_functions(const Task *task)
 {
-    static const Stage all[] = {{.on_thread = show_functions}, {0}};
+    static const Stage all[] = {{.on_loop = take_macros}, {.on_thread = show_functions}, {0}};
     return task->statement->database || task->statement->name ? impala_show_functions : all;
 }
 
@@ -79,9 +94,12 @@ const Stage list_functions[] = {{.choose = choose_functions}, {0}};
 
 static bool show_function(Task *task, GError **error)
 {
-    g_autofree char *text = function_describe(task->statement->name, task->manner.dialect);
+    const char *name = task->statement->name;
+    const json_t *macro = json_object_get(findings_of(task)->macros, name);
+    g_autofree char *text =
+        macro ? macro_describe(name, macro) : function_describe(name, task->manner.dialect);
     if (!text)
-        return error_set(error, ERR_NOT_FOUND, "Function %s does not exist", task->statement->name);
+        return error_set(error, ERR_NOT_FOUND, "Function %s does not exist", name);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     task_set_columns(task, "tab_name string");
     for (char **line = lines; *line; line++)
@@ -89,4 +107,4 @@ static bool show_function(Task *task, GError **error)
     return true;
 }
 
-const Stage list_function[] = {{.on_thread = show_function}, {0}};
+const Stage list_function[] = {{.on_loop = take_macros}, {.on_thread = show_function}, {0}};

@@ -90,16 +90,17 @@ static void add_unrepeated(GPtrArray *fields, const Relation *side)
             g_ptr_array_add(fields, side->fields->pdata[i]);
 }
 
-static bool bind_condition(Sides *join, const Scope *outer, Predicate *on)
+static bool bind_condition(Sides *join, const Scope *outer, Join *made)
 {
     const json_t *node = parsed_child(join->node, "condition");
     if (!node || json_is_integer(parsed_child(parsed_child(node, "value"), "value")))
-        return bind_using(join, on);
+        return bind_using(join, &made->on);
     GPtrArray *fields = binder_list(join->binder);
     add_unrepeated(fields, join->left);
     add_unrepeated(fields, join->right);
-    Scope scope = {.outer = outer, .fields = fields, .clause = "ON"};
-    return term_predicate(join->binder, &scope, node, on);
+    Hoist hoist = hoist_new(join->binder, made, join->left->fields);
+    Scope scope = {.outer = outer, .fields = fields, .clause = "ON", .hoist = &hoist};
+    return term_predicate(join->binder, &scope, node, &made->on);
 }
 
 /* Impala has RIGHT SEMI and RIGHT ANTI, which the parser gets without their first word. */
@@ -123,7 +124,7 @@ Relation *join_bind(Binder *binder, const Scope *outer, const json_t *node, cons
         sides.right = left;
     }
     Join join = {.kind = sides.kind, .left = sides.left->source, .right = sides.right->source};
-    if (!bind_condition(&sides, outer, &join.on))
+    if (!bind_condition(&sides, outer, &join))
         return NULL;
     g_ptr_array_extend(sides.merged, sides.left->fields, NULL, NULL);
     if (!hides_right(join.kind))

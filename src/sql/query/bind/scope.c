@@ -162,6 +162,8 @@ bool scope_reads_own(const Scope *scope, const json_t *node)
 
 const Expr *scope_read(const Scope *scope, const Field *field, const json_t *node)
 {
+    if (scope->hoist)
+        hoist_note(scope->hoist, field);
     return scope->grouping ? grouping_read(scope->grouping, field, node) : field->value;
 }
 

@@ -1,7 +1,7 @@
 /* What the names in an expression mean, which depends on the clause that it stands in. */
 #pragma once
 
-#include "sql/query/bind/binder.h"
+#include "sql/query/bind/hoist.h"
 
 typedef struct Grouping Grouping;
 
@@ -30,6 +30,7 @@ typedef struct Scope {
     const Window *over;       /* which those take for their own; NULL elsewhere */
     const GPtrArray *items;
     Aliases aliases;
+    Hoist *hoist; /* NULL outside an ON */
 } Scope;
 
 /* The value of a COLUMN_REF. */

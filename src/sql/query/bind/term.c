@@ -234,6 +234,8 @@ static const Expr *bind_conjuncts(Binder *binder, const Scope *scope, const json
 {
     if (!json_text_is(node, "type", "CONJUNCTION_AND")) {
         Conjunct conjunct = {.value = bind_filter(binder, scope, node, is_whole)};
+        if (scope->hoist)
+            conjunct.value = hoist_part(binder, scope->hoist, conjunct.value);
         conjunct.is_harmless =
             conjunct.value && !conjunct.value->may_fail && hazard_is_absent(binder, node);
         g_ptr_array_add(conjuncts, build_copy(&binder->build, conjunct));

@@ -91,6 +91,6 @@ const Field *virtual_field(Binder *binder, const Field *stored, const char *name
     Exprs ids = virtual_row_ids(binder, scanned->source);
     const Expr *value =
         *meaning_of(name) == TELLS_FILE ? as_location(&binder->build, ids.at[0]) : ids.at[1];
-    return value ? binder_field(binder, scanned->virtuals, (Field){.name = name, .value = value})
-                 : NULL;
+    Field made = {.name = name, .value = value, .scanned = scanned};
+    return value ? binder_field(binder, scanned->virtuals, made) : NULL;
 }

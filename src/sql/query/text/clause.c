@@ -160,7 +160,8 @@ static void respell_join(const Cursor *cursor)
     settle(cursor);
     level->clause = IN_FROM;
     if (sees(cursor, 0, ",")) {
-        respell(cursor, 0, "CROSS JOIN");
+        respell(cursor, 0,
+                sees(cursor, 1, "lateral") && sees(cursor, 2, "view") ? "" : "CROSS JOIN");
     } else if (sees(cursor, 0, "natural")) {
         level->natural_join = true;
     } else if (sees(cursor, 0, "cross") || sees(cursor, 1, "semi anti")) {
@@ -255,7 +256,8 @@ static bool scan_syntax(const Cursor *cursor)
         return expect(cursor, 0, "an operator");
     if (sees(cursor, 0, "from") && sees(cursor, -1, "distinct"))
         return true;
-    if (sees(cursor, 0, "by") && sees(cursor, 1, "(") && !word_is(peek(cursor, -1), "group"))
+    if (word_is(peek(cursor, 0), "by") && sees(cursor, 1, "(") &&
+        !word_is(peek(cursor, -1), "group"))
         unwrap_keys(cursor);
     if (sees(cursor, 0, CLAUSE_WORDS) || (level->is_noop && sees(cursor, 0, "partition"))) {
         begin_clause(cursor);
@@ -263,6 +265,9 @@ static bool scan_syntax(const Cursor *cursor)
     }
     if (sees(cursor, 0, "lateral") && sees(cursor, 1, "view"))
         return respell_lateral_view(cursor);
+    if (sees(cursor, 0, "lateral") && word_is(peek(cursor, 1), "table") &&
+        !word_is(peek(cursor, -1), ", join from"))
+        respell(cursor, 0, "CROSS JOIN LATERAL");
     if (sees(cursor, 0, "natural inner cross left right full semi anti join") ||
         (level->clause == IN_FROM && sees(cursor, 0, ",")))
         respell_join(cursor);

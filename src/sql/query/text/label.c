@@ -90,10 +90,23 @@ static char *label_of(const Rewritten *query, Span item)
     return g_strconcat(lower, is_window ? " OVER(...)" : "", NULL);
 }
 
-/* Hive numbers the unnamed as they are written, where a star counts as one. */
-void label_columns(const char *source, GPtrArray *columns)
+/* Whether it ends in an alias, or is a column. */
+static bool has_name(const Rewritten *query, Span item)
 {
-    g_autoptr(Rewritten) query = rewrite_query(source, DIALECT_IMPALA, NULL);
+    gssize at = item.end - 1;
+    if (rewritten_piece(query, at)->kind != PIECE_NAME)
+        return false;
+    const Piece *previous = rewritten_piece(query, at - 1);
+    while (at > item.first && word_is(rewritten_piece(query, at - 1), "."))
+        at -= 2;
+    return at == item.first || word_is(previous, "as") || word_ends_operand(previous);
+}
+
+/* Hive numbers the unnamed as they are written, where a star counts as one. */
+static void rename_unnamed(const char *source, SqlDialect dialect, bool by_place,
+                           GPtrArray *columns)
+{
+    g_autoptr(Rewritten) query = rewrite_query(source, dialect, NULL);
     if (!query)
         return;
     guint next = 0, number = 0;
@@ -111,14 +124,31 @@ void label_columns(const char *source, GPtrArray *columns)
                !g_str_equal(((Column *)columns->pdata[place])->name, name))
             place++;
         if (place >= columns->len || item.end == item.first || word_is(last, "*") ||
-            (last->kind == PIECE_NAME && g_str_equal(last->value, name)))
+            has_name(query, item))
             continue;
         Column *column = columns->pdata[place];
         bool is_cast = is_keyword(query, item.first, "cast") && word_is(last, ")");
-        if (is_cast || g_str_equal(column->name, name)) {
+        if ((is_cast && !by_place) || g_str_equal(column->name, name)) {
             g_free(column->name);
-            column->name = label_of(query, item);
+            column->name = by_place ? g_strdup_printf("_c%u", place) : label_of(query, item);
         }
         next = place + 1;
     }
+}
+
+void label_columns(const char *source, GPtrArray *columns)
+{
+    rename_unnamed(source, DIALECT_IMPALA, false, columns);
+}
+
+void label_by_place(const char *source, SqlDialect dialect, GPtrArray *columns)
+{
+    bool is_misplaced = false;
+    for (guint i = 0; i < columns->len; i++) {
+        const char *name = ((Column *)columns->pdata[i])->name;
+        is_misplaced |= g_str_has_prefix(name, "_c") && g_ascii_isdigit(name[2]) &&
+                        g_ascii_strtoull(name + 2, NULL, 10) < i;
+    }
+    if (is_misplaced)
+        rename_unnamed(source, dialect, true, columns);
 }

@@ -153,7 +153,9 @@ static void respell_floor(Cursor *cursor)
     gssize to = find_in_call(cursor, "to");
     if (!to || !sees(cursor, to + 1, UNITS " quarter") || !sees(cursor, to + 2, ")"))
         return;
-    peek(cursor, 0)->value = rewritten_text(cursor->query, "floor_%s", peek(cursor, to + 1)->value);
+    const char *unit = peek(cursor, to + 1)->value;
+    peek(cursor, 0)->value = rewritten_text(cursor->query, "floor_%.*s",
+                                            (int)strlen(unit) - g_str_has_suffix(unit, "s"), unit);
     drop(cursor, to, to + 1);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sql/query/text/charset.h"
 #include "sql/query/text/clause.h"
 #include "sql/query/text/impala.h"
 #include "sql/query/text/laterals.h"
@@ -119,6 +120,19 @@ static bool read_strings(Reader *reader, Piece *piece, PieceKind kind, Token fir
     return true;
 }
 
+static bool read_charset_literal(Reader *reader, Piece *piece, CharsetLiteral literal)
+{
+    Token bytes = piece->token;
+    while (--literal.tokens)
+        bytes = take(reader);
+    g_autoptr(GString) text = charset_decode(literal.name, bytes);
+    if (!text)
+        return error_set_at(reader->error, ERR_INVALID, reader->query->source, bytes.offset,
+                            "this string is not valid %s", literal.name);
+    set_value(reader, piece, PIECE_STRING, text->str, text->len);
+    return true;
+}
+
 static bool set_name(Reader *reader, Piece *piece, const char *name)
 {
     if (!*name || !g_utf8_validate(name, -1, NULL))
@@ -142,6 +156,9 @@ static bool read_value(Reader *reader, Piece *piece, const Piece *previous)
         set_value(reader, piece, PIECE_NUMBER, token.text, digits);
         return true;
     }
+    CharsetLiteral literal = charset_find(token, reader->rest - 1);
+    if (literal.tokens)
+        return read_charset_literal(reader, piece, literal);
     /* Impala takes a string for an alias. */
     if (token.kind == TOKEN_STRING)
         return read_strings(reader, piece, PIECE_STRING, token) &&
