@@ -47,6 +47,8 @@ def test_settings_that_act_are_not_called_idle_and_are_short(admin):
         assert log_of(admin, sql) == []
     with fails("mem_limit: a value has at most 256 bytes"):
         admin.run(f"SET mem_limit={'1' * 257}")
+    with fails("RESET may take at most 16384 bytes"):
+        admin.run("RESET" + " a" * 9000)
 
 
 def test_a_secret_is_not_shown(admin):

@@ -4,8 +4,10 @@
 
 static bool has_value(const void *variables, const char *name, const char *value)
 {
-    return tuning_is(variables_get(variables, name),
-                     g_str_equal(value, "true") ? TUNING_ON : value);
+    const char *spellings = g_str_equal(value, "true")    ? TUNING_ON
+                            : g_str_equal(value, "false") ? TUNING_OFF
+                                                          : value;
+    return tuning_is(variables_get(variables, name), spellings);
 }
 
 Manner manner_of(const Variables *variables)

@@ -7,6 +7,8 @@
 #include "wm/run/route.h"
 
 #define IMPALA_COLUMNS "option string,value string,level string"
+/* The loop goes through them. */
+#define MAX_RESET_BYTES 16384
 
 typedef struct {
     Variables *variables; /* a copy, if all are to be listed */
@@ -176,9 +178,12 @@ static void reset_all(Session *session)
             session_unset_variable(session, names->pdata[i]);
 }
 
-static bool reset(Task *task, GError **error G_GNUC_UNUSED)
+static bool reset(Task *task, GError **error)
 {
     const char *words = task->statement->name;
+    if (words && strnlen(words, MAX_RESET_BYTES + 1) > MAX_RESET_BYTES)
+        return error_set(error, ERR_LIMIT, "The names after RESET may take at most %d bytes",
+                         MAX_RESET_BYTES);
     if (!words || g_str_equal(words, "all")) {
         reset_all(task->session);
     } else {
