@@ -83,8 +83,12 @@ static bool drop_namespaces(xmlNode *element)
     return has_prefixes;
 }
 
-static void ignore_fault(void *data G_GNUC_UNUSED, xmlError *fault G_GNUC_UNUSED)
+/* The library would drop an entity that a DTD, which is not read, may declare. */
+static _Thread_local bool lacks_entity;
+
+static void note_fault(void *data G_GNUC_UNUSED, xmlError *fault)
 {
+    lacks_entity |= fault->code == XML_WAR_UNDECLARED_ENTITY;
 }
 
 static void *start_library(void *unused)
@@ -97,7 +101,8 @@ static bool evaluate(UdfCall *call, Answer *answer)
 {
     static GOnce once = G_ONCE_INIT;
     g_once(&once, start_library, NULL);
-    xmlSetStructuredErrorFunc(NULL, (xmlStructuredErrorFunc)ignore_fault);
+    xmlSetStructuredErrorFunc(NULL, (xmlStructuredErrorFunc)note_fault);
+    lacks_entity = false;
     UdfText text = udf_text(call, 0);
     g_autofree char *path = g_strndup(udf_text(call, 1).at, udf_text(call, 1).length);
     if (!text.length || !*path)
@@ -108,6 +113,8 @@ static bool evaluate(UdfCall *call, Answer *answer)
         return udf_fail(call, "xpath met text that is not XML, or that nests over 256 deep");
     if (document->intSubset && document->intSubset->children)
         return udf_fail(call, "xpath is not supported on XML whose DOCTYPE declares anything");
+    if (lacks_entity)
+        return udf_fail(call, "xpath is not supported on XML with an entity of its DTD");
     g_autoptr(xmlXPathContext) context = xmlXPathNewContext(document);
     context->node = (xmlNode *)document;
     xmlXPathRegisterFuncLookup(context, find_function,

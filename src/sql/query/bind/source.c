@@ -172,8 +172,10 @@ static Relation *bind_by_type(Binder *binder, const Scope *outer, const json_t *
         return bind_values(binder, outer, node);
     if (json_text_is(node, "type", "EMPTY"))
         return binder_source(binder, (Source){.kind = SOURCE_ONE_ROW}, binder_list(binder));
-    return binder_refuse(binder, node,
-                         parsed_child(node, "function") ? "a table function" : "this form of FROM");
+    const json_t *call = parsed_child(node, "function");
+    if (json_text_is(parsed_at(call, "children", 0), "type", "COMPARE_EQUAL"))
+        return binder_refuse(binder, node, "a list of properties after a table's name");
+    return binder_refuse(binder, node, call ? "a table function" : "this form of FROM");
 }
 
 Relation *source_bind(Binder *binder, const Scope *outer, const json_t *node)
