@@ -10,6 +10,7 @@ static const struct {
     size_t offset;
 } flags[] = {
     {FORMATTER_SETTING, "simple", offsetof(Manner, simple_patterns)},
+    {FORMATTER_SETTING, "datetime", offsetof(Manner, stated_patterns)},
     {QUOTING_SETTING, "none", offsetof(Manner, regex_names)},
     {STRICT_TIMESTAMPS_SETTING, "true", offsetof(Manner, strict_timestamps)},
     {UTF8_SETTING, "true", offsetof(Manner, utf8_mode)},

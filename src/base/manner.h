@@ -21,6 +21,7 @@ typedef enum { DIALECT_HIVE, DIALECT_IMPALA, DIALECT_COUNT } SqlDialect;
 typedef struct {
     SqlDialect dialect;
     bool simple_patterns;   /* patterns of times are those of Hive 3 */
+    bool stated_patterns;   /* they are those of Hive 4, and the session has said so */
     bool regex_names;       /* backticks in a select list hold a pattern of names */
     bool strict_timestamps; /* times and numbers do not convert */
     bool utf8_mode;         /* Impala's strings are characters, and not bytes */

@@ -68,6 +68,7 @@ static bool forward_is_coherent(const void *value)
 LAYOUT(Manner, NULL,
     CHOICE(Manner, dialect, DIALECT_COUNT),
     PLAIN(Manner, simple_patterns),
+    PLAIN(Manner, stated_patterns),
     PLAIN(Manner, regex_names),
     PLAIN(Manner, strict_timestamps),
     PLAIN(Manner, utf8_mode),

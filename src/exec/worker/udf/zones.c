@@ -54,12 +54,26 @@ static bool refuse_zone(UdfCall *call, UdfText name)
                     (int)MIN(name.length, MAX_SHOWN), name.at);
 }
 
-/* Hive's functions take an offset that does not follow GMT for UTC, and say nothing. */
+static bool is_placeholder(UdfText name)
+{
+    for (size_t i = 0; i < name.length; i++)
+        if (!g_ascii_ispunct(name.at[i]) && !g_ascii_isspace(name.at[i]))
+            return false;
+    return true;
+}
+
+/*
+ * Hive's functions take any name that they do not know for UTC, even an offset that does not follow
+ * GMT, and say nothing. That is safe only for one, such as '', that cannot be meant as another
+ * zone.
+ */
 static bool check_name(UdfCall *call)
 {
     UdfText name = udf_text(call, 0);
+    if (is_placeholder(name))
+        name = (UdfText){"UTC", strlen("UTC")};
     bool is_after_ut = name.length > 3 && memcmp(name.at, "UT", 2) == 0;
-    if (!name.length || !g_ascii_isalpha(*name.at) || is_after_ut)
+    if (!g_ascii_isalpha(*name.at) || is_after_ut)
         return refuse_zone(call, name);
     udf_append(call, name);
     return true;

@@ -179,6 +179,15 @@ static const Expr *read_plain_number(Build *build, const char *digits)
     return number ? number : read_literal(build, digits, SIMPLE_TYPE(TYPE_DOUBLE));
 }
 
+/* To Hive, one with too many digits is NULL, like any other DECIMAL that overflows. */
+static const Expr *read_marked_decimal(Build *build, const char *digits)
+{
+    const Expr *number = read_decimal(build, digits);
+    return number || impala_rules(build)
+               ? number
+               : expr_null(build, (DataType){.kind = TYPE_DECIMAL, .precision = 1});
+}
+
 static const Expr *read_number(Build *build, const char *digits, const char *suffix)
 {
     static const char *const suffixes[] = {[TYPE_TINYINT] = "Y",
@@ -189,7 +198,7 @@ static const Expr *read_number(Build *build, const char *digits, const char *suf
     if (!*suffix)
         return read_plain_number(build, digits);
     if (g_ascii_strcasecmp(suffix, "BD") == 0)
-        return read_decimal(build, digits);
+        return read_marked_decimal(build, digits);
     for (TypeKind kind = strchr(digits, '.') ? TYPE_FLOAT : TYPE_TINYINT; kind <= TYPE_DOUBLE;
          kind++)
         if (suffixes[kind] && g_ascii_strcasecmp(suffix, suffixes[kind]) == 0)

@@ -21,13 +21,26 @@ const Expr *temporal_now(const Use *use)
         EXPRS(zoned_constant(build, build->facts.now), literal_timestamp(build, build->facts.now)));
 }
 
+static bool check_clear(const Use *use, const TimePattern *pattern)
+{
+    Manner manner = use->build->facts.manner;
+    bool is_settled =
+        manner.dialect == DIALECT_HIVE && (manner.simple_patterns || manner.stated_patterns);
+    if (is_settled || !time_pattern_has_lone_u(pattern))
+        return true;
+    error_set(use->build->error, ERR_INVALID,
+              "a lone u in a pattern is the weekday in Hive 3, and the year in Hive 4");
+    return error_hint(use->build->error, "SET " FORMATTER_SETTING "=SIMPLE for the weekday. For "
+                                         "the year, write yyyy or set it to DATETIME.");
+}
+
 /* The pattern is the last argument. */
 static bool check_pattern(const Use *use, TimeJob job)
 {
     const char *text = use_literal(use, use->count - 1);
     g_autoptr(TimePattern) pattern =
         text ? time_pattern_new(text, strlen(text), job, use->build->error) : NULL;
-    return !text || pattern;
+    return !text || (pattern && check_clear(use, pattern));
 }
 
 static const Expr *with_pattern(const Use *use, TimeJob job)

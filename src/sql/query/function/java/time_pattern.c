@@ -44,8 +44,9 @@ bool elements_have(const GArray *elements, const char *letters)
 }
 
 /* Beside a month or a day of the year, and with no other year, a u can only be the year. */
-static bool has_lone_u(const GArray *elements)
+bool time_pattern_has_lone_u(const TimePattern *pattern)
 {
+    const GArray *elements = pattern->elements;
     return has_run(elements, 'u', 1, 1) &&
            (elements_have(elements, "yY") || !elements_have(elements, "MD"));
 }
@@ -119,9 +120,6 @@ TimePattern *time_pattern_new(const char *text, size_t length, TimeJob job, GErr
         }
         g_array_append_val(elements, element);
     }
-    bool is_unclear = !fault && !is_simple(job) && has_lone_u(elements);
-    if (is_unclear)
-        fault = g_strdup("a lone u is the weekday in Hive 3, and the year in Hive 4");
     if (!fault && job == TIME_TO_READ_AS_IMPALA && elements_have(elements, "hK") &&
         !elements_have(elements, "a"))
         fault = g_strdup("an hour of 12 needs an a; write HH for one of 24, or XXX for an offset");
@@ -131,8 +129,5 @@ TimePattern *time_pattern_new(const char *text, size_t length, TimeJob job, GErr
     g_autofree char *shown = text_shorten(whole, MAX_SHOWN);
     error_set(error, ERR_INVALID, "the pattern '%s' cannot be used: %s", shown,
               fault ? fault : "a quote is not closed");
-    if (is_unclear)
-        error_hint(error,
-                   "Write yyyy for the year. For the weekday, SET hive.datetime.formatter=SIMPLE.");
     return NULL;
 }

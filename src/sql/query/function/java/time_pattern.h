@@ -31,6 +31,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TimePattern, time_pattern_free)
 /* Whether Java's older SimpleDateFormat would write the same. */
 bool time_pattern_is_simple(const TimePattern *pattern);
 
+/* Whether its author may have meant the weekday by a u, as SimpleDateFormat does. */
+bool time_pattern_has_lone_u(const TimePattern *pattern);
+
 /* Whether it writes an offset or a name of the zone. */
 bool time_pattern_shows_zone(const TimePattern *pattern);
 
