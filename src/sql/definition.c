@@ -7,6 +7,7 @@
 #include "table/avro/declared.h"
 #include "table/declaration.h"
 
+#define MAX_CLASS_BYTES 256
 #define MAX_PROPERTY_NAME_BYTES 256
 #define MAX_PARTITION_SPECS 10000
 
@@ -69,9 +70,19 @@ bool definition_input_format(Parse *parse, Phrase class_name)
     return parse->storage || refuse_format(parse, "input format", class_name);
 }
 
+/* Hive's RegexSerDe only reads, so a table that cannot be loaded would stay empty. */
+static bool may_be_written(const char *serde_class)
+{
+    return strlen(serde_class) <= MAX_CLASS_BYTES && strchr(serde_class, '.') &&
+           !g_str_has_suffix(serde_class, ".RegexSerDe");
+}
+
 bool definition_serde(Parse *parse, Phrase class_name)
 {
+    parse->serde_class = class_name.text;
     parse->serde = format_by_serde(class_name.text);
+    if (!parse->serde && may_be_written(class_name.text))
+        parse->serde = &foreign_serde;
     return parse->serde || refuse_format(parse, "SerDe", class_name);
 }
 
@@ -102,13 +113,16 @@ bool definition_choose_format(Parse *parse)
     const Format *serde = parse->serde;
     if (storage && serde && storage != serde && (is_columnar(storage) || is_columnar(serde)))
         return error_set(&parse->error, ERR_INVALID, "The SerDe %s cannot read files stored as %s",
-                         serde->serde, storage->stored_as);
+                         parse->serde_class ? parse->serde_class : serde->serde,
+                         storage->stored_as);
     const Format *chosen = serde ? serde : storage ? storage : &formats[FORMAT_TEXT];
     storage = storage ? storage : chosen;
     draft->format = format_of_pair(storage, chosen);
     parse->statement->names_format = parse->storage || parse->clauses & CLAUSE_ROW_FORMAT || serde;
     if (parse->statement->names_format && draft->format != FORMAT_ICEBERG)
         declaration_set_format(draft->declaration, storage, chosen);
+    if (serde == &foreign_serde)
+        json_object_set_new(draft->declaration, DECLARED_SERDE, json_string(parse->serde_class));
     return true;
 }
 
@@ -119,7 +133,7 @@ bool definition_check_readable(const Table *draft, GError **error)
     const Format *storage = declaration_storage(draft);
     error_set(error, ERR_UNSUPPORTED, "Over plain files, the %s %s is not supported",
               storage->name ? "SerDe" : "format",
-              storage->name ? declaration_serde(draft)->serde : storage->stored_as);
+              storage->name ? declaration_serde_class(draft) : storage->stored_as);
     return hint_formats(error);
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     json_t *constraint; /* the last of the column or list that is being read, or NULL */
     const Format *storage;
     const Format *serde;
+    const char *serde_class;
 } Parse;
 
 /* A phrase's value, and where it starts. The text is NULL after an error. */

@@ -192,7 +192,7 @@ static void print_layout(GString *out, const Table *table)
 static void print_declared_format(GString *out, const Table *table)
 {
     const Format *storage = declaration_storage(table);
-    const char *serde = declaration_serde(table)->serde;
+    const char *serde = declaration_serde_class(table);
     bool is_named = declaration_names_format(table);
     if (is_named &&
         (!g_str_equal(serde, storage->serde) || json_object_size(table->serde_properties)))

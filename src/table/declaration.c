@@ -14,6 +14,12 @@ void declaration_set_format(json_t *declaration, const Format *storage, const Fo
     json_object_del(declaration, DECLARED_IMPLIED);
 }
 
+void declaration_take_format(json_t *declaration, const Table *from)
+{
+    declaration_set_format(declaration, declaration_storage(from), NULL);
+    json_object_set_new(declaration, DECLARED_SERDE, json_string(declaration_serde_class(from)));
+}
+
 void declaration_forget_format(json_t *declaration)
 {
     json_object_del(declaration, DECLARED_STORAGE);
@@ -30,7 +36,7 @@ void declaration_copy_format(Table *to, const Table *from)
 {
     if (from->format == FORMAT_ICEBERG && !declaration_has_format(from))
         return;
-    declaration_set_format(to->declaration, declaration_storage(from), declaration_serde(from));
+    declaration_take_format(to->declaration, from);
     if (json_flag_of(from->declaration, DECLARED_IMPLIED))
         json_object_set_new(to->declaration, DECLARED_IMPLIED, json_true());
     json_object_update_missing(to->serde_properties, from->serde_properties);
@@ -55,8 +61,14 @@ const Format *declaration_storage(const Table *table)
 const Format *declaration_serde(const Table *table)
 {
     const char *name = json_text_of(table->declaration, DECLARED_SERDE);
-    const Format *format = name ? format_by_serde(name) : NULL;
-    return format ? format : &formats[table->format];
+    const Format *format = name ? format_by_serde(name) : &formats[table->format];
+    return format ? format : &foreign_serde;
+}
+
+const char *declaration_serde_class(const Table *table)
+{
+    const char *name = json_text_of(table->declaration, DECLARED_SERDE);
+    return name ? name : formats[table->format].serde;
 }
 
 bool declaration_names_format(const Table *table)
@@ -74,7 +86,7 @@ Table *declaration_as_files(const Table *table)
     const Format *serde = declaration_serde(table);
     files->format = declaration_has_format(table) ? format_of_pair(storage, serde) : FORMAT_PARQUET;
     if (files->format == FORMAT_OTHER && !files->refusal)
-        files->refusal = format_refusal(storage, serde);
+        files->refusal = format_refusal(storage, declaration_serde_class(table));
     return files;
 }
 

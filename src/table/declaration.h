@@ -21,6 +21,7 @@
 
 /* Either may be NULL. As in Hive, a storage brings its own SerDe. */
 void declaration_set_format(json_t *declaration, const Format *storage, const Format *serde);
+void declaration_take_format(json_t *declaration, const Table *from);
 void declaration_forget_format(json_t *declaration);
 
 /* For LIKE: gives `to` the format of a table of any kind, with its SerDe properties. */
@@ -32,6 +33,7 @@ void declaration_copy_layout(Table *to, const Table *from);
 /* The entries whose classes the table shows. Without a declared format, both are its own. */
 const Format *declaration_storage(const Table *table);
 const Format *declaration_serde(const Table *table);
+const char *declaration_serde_class(const Table *table);
 
 /* Whether this Iceberg table stands in for one of a format of Hive's; and whether that was named.
  */

@@ -20,6 +20,8 @@ const Format formats[FORMAT_COUNT] = {
                      .is_text = true},
     [FORMAT_CSV] = {"CSV", "TEXTFILE", HIVE "serde2.OpenCSVSerde", TEXT_CLASSES, .is_text = true},
     [FORMAT_JSON] = {"JSON", "JSONFILE", HIVE "serde2.JsonSerDe", TEXT_CLASSES, .is_text = true},
+    [FORMAT_MULTIDELIMITED] = {"MULTIDELIMITED", "TEXTFILE", HIVE "serde2.MultiDelimitSerDe",
+                               TEXT_CLASSES, .is_text = true},
     [FORMAT_VIEW] = {.name = "VIEW"},
     [FORMAT_ICEBERG] = {"ICEBERG", "ICEBERG", ICEBERG "SerDe", ICEBERG "InputFormat",
                         ICEBERG "OutputFormat", .is_text = false},
@@ -37,9 +39,9 @@ static const Format unread[] = {
      .is_text = false},
     {NULL, "RCFILE", HIVE "serde2.columnar.LazyBinaryColumnarSerDe", RC_CLASSES, .is_text = false},
     {NULL, "RCFILE", HIVE "serde2.columnar.ColumnarSerDe", RC_CLASSES, .is_text = false},
-    {NULL, "TEXTFILE", HIVE "serde2.MultiDelimitSerDe", TEXT_CLASSES, .is_text = false},
-    {NULL, "TEXTFILE", HIVE "contrib.serde2.MultiDelimitSerDe", TEXT_CLASSES, .is_text = false},
 };
+
+const Format foreign_serde = {NULL, "TEXTFILE", "", TEXT_CLASSES, .is_text = false};
 
 typedef enum { BY_STORED_AS, BY_SERDE, BY_INPUT_CLASS } Key;
 
@@ -65,6 +67,8 @@ const Format *format_by_name(const char *stored_as)
 
 const Format *format_by_serde(const char *class_name)
 {
+    if (g_str_equal(class_name, HIVE "contrib.serde2.MultiDelimitSerDe"))
+        return &formats[FORMAT_MULTIDELIMITED];
     return g_str_equal(class_name, "org.apache.hive.hcatalog.data.JsonSerDe")
                ? &formats[FORMAT_JSON]
                : find(BY_SERDE, class_name);
@@ -81,11 +85,16 @@ TableFormat format_of_pair(const Format *storage, const Format *serde)
     return fits ? (TableFormat)(serde - formats) : FORMAT_OTHER;
 }
 
-char *format_refusal(const Format *storage, const Format *serde)
+char *format_refusal(const Format *storage, const char *serde_class)
 {
     return storage->name
-               ? g_strdup_printf("it has the SerDe %s, which is not supported", serde->serde)
+               ? g_strdup_printf("it has the SerDe %s, which is not supported", serde_class)
                : g_strdup_printf("it is stored as %s, which is not supported", storage->stored_as);
+}
+
+bool format_is_delimited(TableFormat format)
+{
+    return format == FORMAT_TEXT || format == FORMAT_MULTIDELIMITED;
 }
 
 const Format *format_with_schema(const char *name)

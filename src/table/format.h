@@ -24,11 +24,16 @@ const Format *format_by_name(const char *stored_as);
 const Format *format_by_serde(const char *class_name);
 const Format *format_by_input_class(const char *class_name);
 
+/* Stands for any SerDe that those do not know. Its class is the declaration's to keep. */
+extern const Format foreign_serde;
+
 /* How such files are read with such a SerDe: FORMAT_OTHER if they cannot be. */
 TableFormat format_of_pair(const Format *storage, const Format *serde);
 
 /* Why they cannot be, as Table's `refusal` puts it. */
-char *format_refusal(const Format *storage, const Format *serde);
+char *format_refusal(const Format *storage, const char *serde_class);
+
+bool format_is_delimited(TableFormat format);
 
 /* Only one that has a schema. `name` is in any case. */
 const Format *format_with_schema(const char *name);

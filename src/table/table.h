@@ -17,6 +17,7 @@ typedef enum {
     FORMAT_TEXT, /* ROW FORMAT DELIMITED */
     FORMAT_CSV,  /* the OpenCSV SerDe */
     FORMAT_JSON,
+    FORMAT_MULTIDELIMITED, /* as FORMAT_TEXT, with several characters between fields */
     FORMAT_VIEW,
     FORMAT_ICEBERG,
     FORMAT_OTHER, /* one of the metastore's, which is listed and not read */

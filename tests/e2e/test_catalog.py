@@ -69,7 +69,7 @@ def test_a_database_is_made_changed_and_dropped(client):
     assert client.value("SELECT sum(a) FROM shop.u") == 3
     refuses(client, [
         ("CREATE DATABASE shop", "already exists"), ("CREATE DATABASE sys", "already exists"),
-        ("CREATE DATABASE `a/b`", "Invalid name"), ("DROP DATABASE shop", "not empty"),
+        ("CREATE DATABASE `a.b`", "Invalid name"), ("DROP DATABASE shop", "not empty"),
         ("DROP DATABASE default", "cannot be dropped"), ("DROP DATABASE none", "does not exist"),
         ("DROP DATABASE information_schema CASCADE", "read-only"),
         ("DESCRIBE DATABASE none", "does not exist"), ("SELECT * FROM t", "Table not found"),

@@ -180,6 +180,28 @@ def parted(client):
 NULL_KEY = "day=c/k=__HIVE_DEFAULT_PARTITION__"
 
 
+def test_a_text_key_that_is_null_equals_the_default_partitions_name(client):
+    name = "'__HIVE_DEFAULT_PARTITION__'"
+    client.script("""CREATE TABLE t (n INT, s STRING) PARTITIONED BY (k STRING);
+                     INSERT INTO t VALUES (1, NULL, 'a'), (2, NULL, NULL), (3, NULL, 'b')""")
+    for condition, expected in [(f"k = {name}", [2]), (f"{name} = t.k", [2]), (f"s = {name}", []),
+                                (f"k IN ('a', {name})", [1, 2]), (f"k <> {name}", [1, 3]),
+                                (f"k NOT IN ('a', {name})", [3])]:
+        assert [n for n, in client.run(f"SELECT n FROM t WHERE {condition} ORDER BY n")] == expected
+    assert client.run(f"SELECT 1 FROM t a LEFT JOIN t b ON a.n = -b.n WHERE b.k = {name}") == []
+    client.run(f"INSERT OVERWRITE TABLE t PARTITION (k={name}) VALUES (5, 'x')")
+    assert client.run(f"SELECT n, k FROM t WHERE k = {name}") == [(5, None)]
+    client.run(f"DELETE FROM t WHERE k = {name}")
+    assert client.run("SELECT sum(n) FROM t") == [(4,)]
+
+
+def test_names_may_hold_slashes_and_be_written_with_spaces_around(client):
+    client.script("""CREATE DATABASE `/x`; CREATE TABLE `/x`.` a/b` (` c/d ` INT);
+                     INSERT INTO `/x`.` a/b` VALUES (1)""")
+    assert client.run("SELECT ` c/d `, t.` c/d`, `c/d` FROM `/x`.` a/b` t") == [(1, 1, 1)]
+    client.run("DROP DATABASE `/x` CASCADE")
+
+
 def test_partitions_are_added_emptied_and_dropped(parted):
     client = parted
     client.run("ALTER TABLE t ADD IF NOT EXISTS PARTITION (day='c', k=10) "

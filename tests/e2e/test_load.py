@@ -62,8 +62,10 @@ def load(client, path, rest="INTO TABLE t"):
     (COMMAS, bz2.compress(b"1,a\n31/12\n")),
     (f"{COMMAS} NULL DEFINED AS '-' TBLPROPERTIES ('skip.header.line.count'='1')",
      "n,s\n1,a\n-,-"),
+    (f"{SERDE.format('MultiDelimitSerDe')} WITH SERDEPROPERTIES ('field.delim'='|~|~|')",
+     "1|~|~|a|~|~|more\n1|~|a\n"),
     ("STORED AS JSONFILE", '{"s": "a", "n": 1}\n{"n": "x"}\n'),
-], ids=["default", "gzip", "bzip2", "header", "json"])
+], ids=["default", "gzip", "bzip2", "header", "multidelimited", "json"])
 def test_text_is_read_by_the_declared_format_and_bad_values_are_null(db, inbox, layout, content):
     put(inbox, f=content)
     db.run(f"CREATE TABLE t (n INT, s STRING) {layout}")
@@ -72,10 +74,46 @@ def test_text_is_read_by_the_declared_format_and_bad_values_are_null(db, inbox, 
 
 
 def test_opencsv_gives_strings(db, inbox):
-    put(inbox, f='"1","a,b"\nx\n')
+    put(inbox, f='"1","a,b"\nx\n\n,\n')
     db.run(f"CREATE TABLE t (n INT, s STRING) {SERDE.format('OpenCSVSerde')}")
     load(db, inbox / "f")
-    assert rows(db) == [("1", "a,b"), ("x", None)]
+    assert rows(db) == [("", ""), ("1", "a,b"), ("x", None), (None, None)]
+
+
+def test_opencsv_spells_the_values_of_ctas(db):
+    db.run(f"CREATE TABLE t {SERDE.format('OpenCSVSerde')} "
+           "AS SELECT CAST(10 AS DECIMAL(5,2)) AS d, true AS b")
+    db.run("INSERT INTO t SELECT CAST(10 AS DECIMAL(5,2)), true")
+    assert rows(db) == [("10", "true"), ("10.00", "TRUE")]
+
+
+def test_files_with_long_separators_are_read_and_not_written(db, inbox):
+    put(inbox, f="1||a|b||x,y\n")
+    create = (f"CREATE EXTERNAL TABLE t (n INT, s STRING, a ARRAY<STRING>) "
+              f"{SERDE.format('MultiDelimitSerDe')} WITH SERDEPROPERTIES ({{}}) LOCATION '{inbox}'")
+    for properties, message in [("'a'='b'", "1 to 15 bytes"),
+                                (f"'field.delim'='{'|' * 16}'", "1 to 15 bytes"),
+                                ("'field.delim'='||', 'escape.delim'='!'", "escape.delim")]:
+        with fails(message):
+            db.run(create.format(properties))
+    db.run(create.format("'field.delim'='||', 'collection.delim'=','"))
+    with fails("Writing MULTIDELIMITED files is not supported"):
+        db.run("INSERT INTO t SELECT * FROM t")
+    assert rows(db) == [(1, "a|b", '["x","y"]')]
+
+
+def test_a_serde_of_the_users_own_is_recorded_and_not_run(db, inbox):
+    put(inbox, f="2\n")
+    db.script("""CREATE TABLE t (n INT) ROW FORMAT SERDE 'com.shop.Lines';
+                 CREATE TABLE u LIKE t;
+                 INSERT INTO t VALUES (1)""")
+    assert "com.shop.Lines" in str(db.run("SHOW CREATE TABLE u"))
+    with fails("it has the SerDe com.shop.Lines, which is not supported"):
+        load(db, inbox / "f")
+    with fails("the SerDe com.shop.Lines is not supported"):
+        db.run(f"CREATE EXTERNAL TABLE e (n INT) ROW FORMAT SERDE 'com.shop.Lines' "
+               f"LOCATION '{inbox}'")
+    assert rows(db) == [(1,)]
 
 
 def test_a_notice_names_the_columns_that_got_only_nulls(db, inbox):

@@ -171,8 +171,7 @@ static Translation *translate(const Translator *translator, const Viewer *viewer
                               const AnalyzeRequest *request, GError **error)
 {
     const char *text = request->text;
-    WriteTranslator writer = {translator, find_target, find_partition_keys, evaluate,
-                              !viewer->guarded};
+    WriteTranslator writer = {translator, find_target, evaluate, !viewer->guarded};
     if (request->into)
         return write_translate_query(&writer, text, request->into, error);
     return write_is_statement(text) ? write_translate(&writer, text, error)
@@ -197,7 +196,8 @@ static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const Analyze
                              find_past,
                              viewer->guarded,
                              request->in_time_travel,
-                             request->macros};
+                             request->macros,
+                             find_partition_keys};
     Translation *translation = translate(&translator, viewer, request, error);
     if (!translation) {
         hint_at_misprint(query, error);

@@ -150,7 +150,7 @@ static QueryNode *apply_null_text(Write *write, QueryNode *query)
     text = text ? text : json_text_of(files->serde_properties, NULL_TEXT_PROPERTY);
     if (!text || write->table->format != FORMAT_ICEBERG || files->format != FORMAT_TEXT)
         return query;
-    g_autoptr(GPtrArray) keys = write->translator->find_partition_keys(
+    g_autoptr(GPtrArray) keys = write->binder->translator->find_partition_keys(
         write->binder->translator->catalog, write->table, build->error);
     if (!keys)
         return NULL;

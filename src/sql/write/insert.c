@@ -2,11 +2,13 @@
 
 #include "base/text.h"
 #include "sql/query/bind/query.h"
+#include "sql/query/function/call.h"
 #include "sql/write/assign.h"
 #include "sql/write/branches.h"
 #include "sql/write/constraints.h"
 #include "sql/write/directory.h"
 #include "sql/write/partition.h"
+#include "table/declaration.h"
 
 #define QUERY_STARTS "select with from values ("
 
@@ -16,6 +18,7 @@ typedef struct {
     Span body;      /* the query after the table */
     GArray *places; /* of the columns that the query fills, in its order */
     GPtrArray *row; /* of Expr, for each of the table's columns */
+    bool fills_new_table;
 } Insert;
 
 static const Column *filled_column(const Insert *insert, guint index)
@@ -52,6 +55,24 @@ static bool shape_directory(const Insert *insert, const GPtrArray *fields)
            reader_locate(&insert->write->reader, insert->body.first);
 }
 
+/* OpenCSVSerde spells the values of a new table's query itself, and not as CAST does. */
+static const Expr *as_written(const Insert *insert, const Expr *value, const Column *column)
+{
+    Build *build = &insert->write->binder->build;
+    DataType from = value->type;
+    bool has_zeros = from.kind == TYPE_DECIMAL && from.scale;
+    if (!insert->fills_new_table || column->type.kind != TYPE_STRING ||
+        (!has_zeros && from.kind != TYPE_BOOLEAN) ||
+        declaration_serde(insert->write->table) != &formats[FORMAT_CSV])
+        return value;
+    const Expr *text = expr_cast(build, value, column->type);
+    Call trim = {.name = "regexp_replace",
+                 .arguments = EXPRS(text, expr_literal(build, column->type, "[.]?0*$"),
+                                    expr_literal(build, column->type, ""))};
+    Call lower = {.name = "lower", .arguments = EXPRS(text)};
+    return function_call_as_hive(build, has_zeros ? &trim : &lower);
+}
+
 static QueryNode *fit_query(const Insert *insert, const json_t *root)
 {
     Binder *binder = insert->write->binder;
@@ -61,7 +82,9 @@ static QueryNode *fit_query(const Insert *insert, const json_t *root)
         return NULL;
     for (guint i = 0; i < query->fields->len; i++) {
         const Field *field = query->fields->pdata[i];
-        const Expr *value = assign_cell(insert->write, field->value, filled_column(insert, i));
+        const Column *column = filled_column(insert, i);
+        const Expr *value = as_written(insert, field->value, column);
+        value = value ? assign_cell(insert->write, value, column) : NULL;
         if (!value) {
             binder_locate(binder, query->has_star ? NULL : parsed_at(root, "select_list", i));
             reader_locate(&insert->write->reader, insert->body.first);
@@ -306,7 +329,8 @@ QueryNode *insert_bind_query(Write *write, const GPtrArray *columns)
     Insert insert = {.write = write,
                      .body = {0, write->reader.tokens->len - 1},
                      .places = places,
-                     .row = target_empty_row(write)};
+                     .row = target_empty_row(write),
+                     .fills_new_table = true};
     for (guint i = 0; i < columns->len; i++) {
         g_autofree char *name = text_fold(((const Column *)columns->pdata[i])->name);
         int place = table_find_column(write->table, name);

@@ -4,6 +4,7 @@
 #include "sql/query/bind/term.h"
 #include "sql/query/print/expr.h"
 #include "sql/write/assign.h"
+#include "table/partition.h"
 
 void partition_clause_init(PartitionClause *clause, const Write *write)
 {
@@ -49,6 +50,8 @@ static const Expr *read_value(Write *write, const Column *column)
     const json_t *node = reader_parse_term(reader, span);
     Scope scope = {.fields = binder_list(binder), .clause = "PARTITION"};
     const Expr *value = node ? term_bind(binder, &scope, node) : NULL;
+    if (value && g_strcmp0(value->literal, DEFAULT_PARTITION) == 0)
+        return expr_null(&binder->build, column->type);
     value = value ? assign_value(&binder->build, value, column) : NULL;
     if (value && !value->is_constant)
         value = binder_fail(binder, NULL, ERR_INVALID, "a value in PARTITION must be constant");

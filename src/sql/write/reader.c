@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "sql/query/text/word.h"
 
 #define LATE_CLAUSES                                                                               \
@@ -117,7 +118,7 @@ const char *reader_name(Reader *reader, const char *what)
         return NULL;
     }
     reader->at++;
-    return build_keep(&reader->binder->build, g_utf8_strdown(name, -1));
+    return build_keep(&reader->binder->build, text_fold(name));
 }
 
 /* In a.end, or end.a, the word is a name. */

@@ -67,7 +67,7 @@ bool target_open(Write *write, TableName name, Privileges needed)
 const GPtrArray *target_keys(Write *write)
 {
     Binder *binder = write->binder;
-    if (!write->keys && (write->keys = write->translator->find_partition_keys(
+    if (!write->keys && (write->keys = binder->translator->find_partition_keys(
                              binder->translator->catalog, write->table, binder->build.error)))
         g_ptr_array_add(binder->lists, write->keys);
     return write->keys;

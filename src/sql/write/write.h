@@ -10,8 +10,6 @@ typedef struct {
     /* Gives a new Table, or NULL with an error, as when the user lacks one of `needed`. */
     Table *(*find_target)(void *catalog, const char *database, const char *name, Privileges needed,
                           GError **error);
-    /* The names of the columns that partition a table by their own values, as a new array. */
-    GPtrArray *(*find_partition_keys)(void *catalog, const Table *table, GError **error);
     /* The text that a constant in the engine's SQL gives, which is not NULL. */
     char *(*evaluate)(void *catalog, const char *sql, GError **error);
     bool may_read_files; /* or write them, by their path, which no grant covers */

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "table/format.h"
 #include "table/properties.h"
 
 #define MAX_SKIPPED_LINES 100
@@ -42,7 +43,7 @@ static bool read_mark(const Table *table, const Dialect *dialect, const char *na
     gint64 code = 0;
     if (!value || !*value)
         return true;
-    bool is_delimited = table->format == FORMAT_TEXT;
+    bool is_delimited = format_is_delimited(table->format);
     bool is_byte =
         is_delimited && g_ascii_string_to_signed(value, 10, G_MININT8, G_MAXINT8, &code, NULL);
     if (is_byte && encoding_is_utf8(&dialect->encoding)) {
@@ -149,6 +150,33 @@ static bool read_line_end(const Table *table, Dialect *dialect, GError **error)
            error_set(error, ERR_INVALID, LINE_END_PROPERTY " and " RECORD_END_PROPERTY " differ");
 }
 
+/* MultiDelimitSerDe takes the text as it is, and no escape hides it. */
+static bool read_long_separator(const Table *table, Dialect *dialect, GError **error)
+{
+    const char *text = property(table, "field.delim");
+    if (!text || !*text || strlen(text) > MARK_MAX_BYTES || strpbrk(text, "\r\n"))
+        return error_set(
+            error, ERR_INVALID,
+            "MultiDelimitSerDe needs a field.delim of 1 to %d bytes, with no line break",
+            MARK_MAX_BYTES);
+    if (property(table, "escape.delim"))
+        return error_set(error, ERR_UNSUPPORTED,
+                         "escape.delim is not supported with MultiDelimitSerDe");
+    Mark *mark = dialect->marks.separators;
+    mark->length = (guint8)strlen(text);
+    memcpy(mark->bytes, text, mark->length);
+    dialect->byte_marks.separators[0] = *mark;
+    return true;
+}
+
+static bool read_field_separator(const Table *table, Dialect *dialect, GError **error)
+{
+    if (table->format == FORMAT_MULTIDELIMITED)
+        return read_long_separator(table, dialect, error);
+    const char *name = property(table, "field.delim") ? "field.delim" : "serialization.format";
+    return read_separator(table, dialect, name, 0, error);
+}
+
 static bool read_delimited(const Table *table, Dialect *dialect, GError **error)
 {
     guint separators = set_usual_separators(table, &dialect->marks);
@@ -162,9 +190,7 @@ static bool read_delimited(const Table *table, Dialect *dialect, GError **error)
     if (is_turned_off(table, "hive.serialization.decode.binary.as.base64"))
         dialect->binary_form = BINARY_RAW;
     /* Tables made before Hive 3 have the misspelt name. */
-    return read_separator(table, dialect,
-                          property(table, "field.delim") ? "field.delim" : "serialization.format",
-                          0, error) &&
+    return read_field_separator(table, dialect, error) &&
            read_separator(table, dialect, "colelction.delim", 1, error) &&
            read_separator(table, dialect, "collection.delim", 1, error) &&
            read_separator(table, dialect, "mapkey.delim", 2, error) &&
@@ -264,6 +290,7 @@ bool dialect_of_table(const Table *table, Dialect *dialect, GError **error)
     *dialect = (Dialect){0};
     switch (table->format) {
     case FORMAT_TEXT:
+    case FORMAT_MULTIDELIMITED:
         return read_lines(table, dialect, error) && read_delimited(table, dialect, error);
     case FORMAT_CSV:
         return read_lines(table, dialect, error) && read_csv(table, dialect, error);

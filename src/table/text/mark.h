@@ -1,10 +1,12 @@
-/* A character that shapes a line, such as a separator: its UTF-8, or one byte of any value. */
+/* What shapes a line, such as a separator: characters in UTF-8, or one byte of any value. */
 #pragma once
 
 #include "table/text/span.h"
 
+#define MARK_MAX_BYTES 15
+
 typedef struct {
-    char bytes[4];
+    char bytes[MARK_MAX_BYTES];
     guint8 length; /* 0 if there is no such mark */
 } Mark;
 

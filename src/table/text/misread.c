@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "table/format.h"
 #include "table/properties.h"
 #include "table/text/fields.h"
 
@@ -220,7 +221,7 @@ bool misread_check_value(const Record *record, const RecordColumn *column, Span 
     if (!expected)
         return true;
     misread_refuse_value(record, column, text, expected);
-    if (*text.at == '"' && record->format->table->format == FORMAT_TEXT)
+    if (*text.at == '"' && format_is_delimited(record->format->table->format))
         return error_hint(record->error, "ROW FORMAT DELIMITED knows no quotes. " QUOTES_HINT);
     if (column->type.kind == TYPE_TIMESTAMP)
         error_hint(record->error,

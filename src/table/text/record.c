@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "table/format.h"
 #include "table/text/fields.h"
 #include "table/text/members.h"
 #include "table/text/misread.h"
@@ -151,8 +152,8 @@ static bool is_filler(const Record *record, Span line)
         else if (!g_ascii_isspace(*at))
             return false;
     }
-    if (format->table->format != FORMAT_TEXT)
-        return true;
+    if (!format_is_delimited(format->table->format))
+        return dialect->is_strict;
     /* Hive itself writes an empty line for a lone '', and separators alone for a row of them. */
     bool null_is_empty = !*dialect->null_text;
     if (format->row.count == 1 && (null_is_empty || datatype_is_text(format->row.members->type)))
@@ -170,7 +171,8 @@ bool record_split_line(Record *record, Span line, Written *columns)
         return split_json_line(record, line, columns);
     if (is_filler(record, line))
         return false;
-    Fields fields = fields_of(record->marks, line, 0);
+    bool has_no_field = !line.length && format->table->format == FORMAT_CSV;
+    Fields fields = fields_of(record->marks, has_no_field ? (Span){0} : line, 0);
     guint found = 0;
     for (guint i = 0; i < format->row.count; i++) {
         bool takes_rest = format->dialect.last_takes_rest && i == format->row.count - 1;

@@ -9,9 +9,13 @@
 #include "table/format.h"
 
 static const Scanner *const scanners[FORMAT_COUNT] = {
-    [FORMAT_PARQUET] = &parquet_scanner, [FORMAT_ORC] = &orc_scanner,
-    [FORMAT_AVRO] = &avro_scanner,       [FORMAT_TEXT] = &text_scanner,
-    [FORMAT_CSV] = &text_scanner,        [FORMAT_JSON] = &text_scanner,
+    [FORMAT_PARQUET] = &parquet_scanner,
+    [FORMAT_ORC] = &orc_scanner,
+    [FORMAT_AVRO] = &avro_scanner,
+    [FORMAT_TEXT] = &text_scanner,
+    [FORMAT_CSV] = &text_scanner,
+    [FORMAT_JSON] = &text_scanner,
+    [FORMAT_MULTIDELIMITED] = &text_scanner,
 };
 
 const Scanner *scanner_of(TableFormat format)

@@ -39,7 +39,7 @@ static const Encoder *find_encoder(TableFormat format, GError **error)
         g_prefix_error(error, "Cannot write ORC: ");
         return encoder;
     }
-    if (format == FORMAT_PARQUET || formats[format].is_text)
+    if (format == FORMAT_PARQUET || (formats[format].is_text && format != FORMAT_MULTIDELIMITED))
         return format == FORMAT_PARQUET ? &parquet_encoder : &text_encoder;
     error_set(error, ERR_UNSUPPORTED, "Writing %s files is not supported", formats[format].name);
     return NULL;

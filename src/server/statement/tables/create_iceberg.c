@@ -96,7 +96,12 @@ static void note_storage(Task *task)
 {
     const Table *table = task->table;
     const Format *storage = declaration_storage(table);
-    if (declaration_names_format(table) && storage != &formats[FORMAT_PARQUET])
+    if (declaration_serde(table) == &foreign_serde)
+        task_notice(task,
+                    "%s is stored as Iceberg, in Parquet files; the SerDe %s is recorded and not "
+                    "run, so LOAD DATA will be refused",
+                    table->name, declaration_serde_class(table));
+    else if (declaration_names_format(table) && storage != &formats[FORMAT_PARQUET])
         task_notice(
             task,
             "%s is stored as Iceberg, in Parquet files; %s is the format that LOAD DATA expects",

@@ -137,7 +137,7 @@ static void add_storage_facts(Task *task)
     bool is_named = declaration_names_format(table);
     const Format *storage = is_named ? declaration_storage(table) : &formats[table->format];
     add_heading(task, "# Storage Information");
-    add_fact(task, "SerDe Library:", (is_named ? declaration_serde(table) : storage)->serde);
+    add_fact(task, "SerDe Library:", is_named ? declaration_serde_class(table) : storage->serde);
     add_fact(task, "InputFormat:", storage->input_class);
     add_fact(task, "OutputFormat:", storage->output_class);
     describe_layout(task);

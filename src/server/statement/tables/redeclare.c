@@ -48,8 +48,7 @@ bool redeclare(Task *task, GError **error)
     case ALTER_LAYOUT:
         return change_layout(table, draft->declaration, error);
     case ALTER_FORMAT:
-        declaration_set_format(table->declaration, declaration_storage(draft),
-                               declaration_serde(draft));
+        declaration_take_format(table->declaration, draft);
         break;
     default:
         break;

@@ -46,8 +46,8 @@ bool subject_check_writable(const char *database, GError **error)
 
 bool subject_check_new_name(const char *name, GError **error)
 {
-    return !strpbrk(name, "./") ||
-           error_set(error, ERR_INVALID, "Invalid name %s: it cannot hold a dot or a slash", name);
+    return !strchr(name, '.') ||
+           error_set(error, ERR_INVALID, "Invalid name %s: it cannot hold a dot", name);
 }
 
 bool subject_find_for(Task *task, Store *store, Privileges wanted, GError **error)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "sql/query/bind/bounds.h"
 #include "sql/query/bind/query.h"
 #include "sql/query/bind/term.h"
@@ -205,6 +206,8 @@ static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
 static const Table *find_table(Binder *binder, const char *database, const char *name)
 {
     const Translator *translator = binder->translator;
+    database = build_keep(&binder->build, text_fold(database));
+    name = build_keep(&binder->build, text_fold(name));
     /* What a view may read depends on its catalog. */
     int asker = lender(binder) ? (int)lender(binder)->catalog : -1;
     const char *key = build_keep(

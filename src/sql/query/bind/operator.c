@@ -4,8 +4,10 @@
 
 #include "sql/query/bind/like.h"
 #include "sql/query/bind/term.h"
+#include "sql/query/bind/virtual.h"
 #include "sql/query/expr/impala.h"
 #include "sql/query/text/word.h"
+#include "table/partition.h"
 
 static const Expr *child(Binder *binder, const Scope *scope, const json_t *node, size_t index)
 {
@@ -30,6 +32,44 @@ const char *operator_comparison(const char *type)
     return "<=>";
 }
 
+/* The field that gives a value, if one table is all of the scope, so that no join adds NULLs. */
+static const Field *sole_tables_field(const Scope *scope, const Expr *value)
+{
+    const Field *found = NULL;
+    for (guint i = 0; i < scope->fields->len; i++) {
+        const Field *field = scope->fields->pdata[i];
+        if (!field->scanned || field->scanned != ((const Field *)scope->fields->pdata[0])->scanned)
+            return NULL;
+        found = field->value == value ? field : found;
+    }
+    return found;
+}
+
+/*
+ * To Hive, a text key that is NULL equals the default partition's name. `test` is whether the first
+ * of the operands is among the others.
+ */
+static const Expr *with_default_partition(Binder *binder, const Scope *scope, Exprs operands,
+                                          const Expr *test)
+{
+    Build *build = &binder->build;
+    const Expr *key = operands.at[0];
+    bool is_named = false;
+    for (size_t i = 1; i < operands.count; i++)
+        is_named |= g_strcmp0(operands.at[i]->literal, DEFAULT_PARTITION) == 0;
+    const Field *field = test && is_named && datatype_is_text(key->type) && !impala_rules(build)
+                             ? sole_tables_field(scope, key)
+                             : NULL;
+    if (!field)
+        return test;
+    const Translator *translator = binder->translator;
+    g_autoptr(GPtrArray) keys = translator->find_partition_keys(
+        translator->catalog, field->scanned->source->scan.table, build->error);
+    if (!keys || !g_ptr_array_find_with_equal_func(keys, field->name, g_str_equal, NULL))
+        return keys ? test : NULL;
+    return expr_connect(build, "OR", EXPRS(test, expr_unary(build, "IS NULL", key)));
+}
+
 const Expr *operator_compare(Binder *binder, const Scope *scope, const json_t *node)
 {
     const Expr *left = term_bind(binder, scope, parsed_child(node, "left"));
@@ -37,8 +77,11 @@ const Expr *operator_compare(Binder *binder, const Scope *scope, const json_t *n
     if (!right)
         return NULL;
     const char *symbol = operator_comparison(json_text_of(node, "type"));
-    return negate_if(binder, json_text_is(node, "type", "COMPARE_DISTINCT_FROM"),
-                     expr_binary(&binder->build, symbol, left, right));
+    const Expr *test = expr_binary(&binder->build, symbol, left, right);
+    if (g_str_equal(symbol, "="))
+        return with_default_partition(
+            binder, scope, left->literal ? EXPRS(right, left) : EXPRS(left, right), test);
+    return negate_if(binder, json_text_is(node, "type", "COMPARE_DISTINCT_FROM"), test);
 }
 
 const Expr *operator_connect(Binder *binder, const Scope *scope, const json_t *node)
@@ -121,7 +164,8 @@ static const Expr *bind_in(Binder *binder, const Scope *scope, const json_t *nod
         if (!add_choices(binder, scope, parsed_at(node, "children", i), values))
             return NULL;
     Exprs all = exprs_of(values);
-    return expr_in(&binder->build, all.at[0], (Exprs){all.at + 1, all.count - 1});
+    return with_default_partition(
+        binder, scope, all, expr_in(&binder->build, all.at[0], (Exprs){all.at + 1, all.count - 1}));
 }
 
 const Expr *operator_other(Binder *binder, const Scope *scope, const json_t *node)

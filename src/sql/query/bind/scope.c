@@ -28,12 +28,22 @@ const char *scope_bare_name(const json_t *node)
     return parsed_count(node, "column_names") == 1 ? part(node, 0) : NULL;
 }
 
+/* A table's column is stored without the spaces that its name was declared with. */
+static bool is_named(const Field *field, const char *name)
+{
+    if (strcmp(field->name, name) == 0)
+        return true;
+    size_t length = strlen(field->name);
+    name += strspn(name, " ");
+    return strncmp(field->name, name, length) == 0 && !name[length + strspn(name + length, " ")];
+}
+
 guint scope_find(const GPtrArray *fields, const char *name, const Field **found)
 {
     guint count = 0;
     for (guint i = 0; i < fields->len; i++) {
         const Field *field = fields->pdata[i];
-        if (!field->needs_table && strcmp(field->name, name) == 0 && count++ == 0)
+        if (!field->needs_table && is_named(field, name) && count++ == 0)
             *found = field;
     }
     return count;
@@ -96,7 +106,7 @@ static Match match_qualified(const GPtrArray *fields, const json_t *node, size_t
     const char *name = part(node, parts - 1);
     for (guint i = 0; i < fields->len; i++) {
         const Field *field = fields->pdata[i];
-        if (strcmp(field->name, name) == 0 && g_strcmp0(field->table, part(node, parts - 2)) == 0 &&
+        if (is_named(field, name) && g_strcmp0(field->table, part(node, parts - 2)) == 0 &&
             (parts == 2 || g_strcmp0(field->database, part(node, 0)) == 0) && match.count++ == 0)
             match.field = field;
     }

@@ -25,6 +25,8 @@ typedef struct {
     bool guards_views;    /* the user must learn nothing of what a view hides */
     bool in_time_travel;  /* the whole query is, as build.h has it */
     const json_t *macros; /* as sql/macro.h has them; may be NULL */
+    /* The names of the columns that partition a table by their own values, as a new array. */
+    GPtrArray *(*find_partition_keys)(void *catalog, const Table *table, GError **error);
 } Translator;
 
 /* One place where the query reads a table. */

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "exec/worker/udf/zones.h"
+#include "table/format.h"
 #include "table/text/misread.h"
 
 #define BASE64_GROUP 4
@@ -83,7 +84,7 @@ static bool read_binary(const ValueReader *reader, const RecordColumn *column, S
         if (format_of(reader) != FORMAT_JSON || (*at != '\n' && *at != '\r'))
             g_string_append_c(reader->made, *at);
     if (!reader->made->len ||
-        !is_base64(span_of_string(reader->made), format_of(reader) != FORMAT_TEXT))
+        !is_base64(span_of_string(reader->made), !format_is_delimited(format_of(reader))))
         return form != BINARY_BASE64 ||
                misread_refuse_value(&reader->record, column, text, "Base64");
     while (reader->made->len % BASE64_GROUP)
@@ -126,10 +127,10 @@ static bool has_ambiguous_zone(Span text)
     return false;
 }
 
-static bool parse_timestamp(const TimeFormats *formats, Span text, int64_t *local)
+static bool parse_timestamp(const TimeFormats *spellings, Span text, int64_t *local)
 {
     bool is_instant = false;
-    if (!time_formats_read(formats, text.at, text.length, local, &is_instant))
+    if (!time_formats_read(spellings, text.at, text.length, local, &is_instant))
         return has_whole_year(text) && !has_ambiguous_zone(text) &&
                zones_parse_local(text.at, text.length, local);
     if (is_instant)
