@@ -80,7 +80,7 @@ const Expr *expansion_bind(Binder *binder, const char *name, Exprs arguments)
         const Column *parameter = parameters->pdata[i];
         if (!(given[i] = expr_cast(build, arguments.at[i], expr_keep_type(build, parameter->type))))
             return NULL;
-        const Expr *value = given[i]->is_volatile ? expr_variable(build, given[i]->type) : given[i];
+        const Expr *value = term_hold(binder, given[i]);
         binder_field(binder, fields,
                      (Field){.name = build_intern(build, parameter->name), .value = value});
     }
@@ -91,10 +91,7 @@ const Expr *expansion_bind(Binder *binder, const char *name, Exprs arguments)
         binder->located = false;
         return NULL;
     }
-    /* Each use of a parameter must see the same value. */
     for (guint i = 0; i < fields->len; i++)
-        if (given[i]->is_volatile)
-            value = expr_new(build, EXPR_LET, value->type,
-                             EXPRS(given[i], ((Field *)fields->pdata[i])->value, value));
+        value = term_release(binder, given[i], ((Field *)fields->pdata[i])->value, value);
     return value;
 }

@@ -69,7 +69,9 @@ const Expr *like_bind(Binder *binder, const Scope *scope, const json_t *node, co
     if (parsed_count(node, "children") > 2)
         return match_escaped(binder, scope, node, word, text);
     if (json_text_is(right, "function_name", FORM_LIKE_ANY) ||
-        json_text_is(right, "function_name", FORM_LIKE_ALL))
-        return match_several(binder, scope, right, name, text);
+        json_text_is(right, "function_name", FORM_LIKE_ALL)) {
+        const Expr *held = term_hold(binder, text);
+        return term_release(binder, text, held, match_several(binder, scope, right, name, held));
+    }
     return match(binder, name, text, term_bind(binder, scope, right));
 }

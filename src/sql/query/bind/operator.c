@@ -6,6 +6,7 @@
 #include "sql/query/bind/term.h"
 #include "sql/query/bind/virtual.h"
 #include "sql/query/expr/impala.h"
+#include "sql/query/text/chain.h"
 #include "sql/query/text/word.h"
 #include "table/partition.h"
 
@@ -76,7 +77,9 @@ const Expr *operator_compare(Binder *binder, const Scope *scope, const json_t *n
     const Expr *right = left ? term_bind(binder, scope, parsed_child(node, "right")) : NULL;
     if (!right)
         return NULL;
-    const char *symbol = operator_comparison(json_text_of(node, "type"));
+    const char *symbol = json_text_is(node, "type", CHAIN_TYPE)
+                             ? chain_symbol(binder_piece(binder, node))
+                             : operator_comparison(json_text_of(node, "type"));
     const Expr *test = expr_binary(&binder->build, symbol, left, right);
     if (g_str_equal(symbol, "="))
         return with_default_partition(
@@ -128,15 +131,22 @@ static const Expr *bind_row_in(Binder *binder, const Scope *scope, const json_t 
 {
     const GPtrArray *row =
         term_bind_all(binder, scope, parsed_child(parsed_at(node, "children", 0), "children"));
+    if (!row)
+        return NULL;
+    GPtrArray *held = binder_list(binder);
+    for (guint i = 0; i < row->len; i++)
+        g_ptr_array_add(held, (Expr *)term_hold(binder, row->pdata[i]));
     GPtrArray *choices = binder_list(binder);
     for (size_t i = 1; i < parsed_count(node, "children"); i++) {
-        const Expr *equal =
-            row ? rows_equal(binder, scope, row, parsed_at(node, "children", i)) : NULL;
+        const Expr *equal = rows_equal(binder, scope, held, parsed_at(node, "children", i));
         if (!equal)
             return NULL;
         g_ptr_array_add(choices, (Expr *)equal);
     }
-    return expr_connect(&binder->build, "OR", exprs_of(choices));
+    const Expr *found = expr_connect(&binder->build, "OR", exprs_of(choices));
+    for (guint i = 0; i < row->len; i++)
+        found = term_release(binder, row->pdata[i], held->pdata[i], found);
+    return found;
 }
 
 /* Adds a value of an IN list, and any literals after it that the parser was not shown. */

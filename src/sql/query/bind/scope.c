@@ -6,6 +6,7 @@
 #include "sql/query/bind/group.h"
 #include "sql/query/bind/virtual.h"
 #include "sql/query/function/java/regex.h"
+#include "sql/query/text/chain.h"
 
 #define MAX_MISSPELLING 2
 #define MAX_SUGGESTED_BYTES 64
@@ -350,6 +351,8 @@ static bool same_members(const Binder *binder, const Scope *scope, const json_t 
     json_object_foreach ((json_t *)b, key, member)
         if (!is_incidental(key) && !parsed_child(a, key))
             return false;
+    if (json_text_is(a, "type", CHAIN_TYPE))
+        return g_str_equal(chain_symbol(binder_piece(binder, a)), chain_symbol(binder_piece(binder, b)));
     return !json_flag_of(a, "is_operator") ||
            same_operators(binder_piece(binder, a), binder_piece(binder, b));
 }

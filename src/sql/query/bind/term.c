@@ -30,6 +30,18 @@ GPtrArray *term_bind_all(Binder *binder, const Scope *scope, const json_t *nodes
     return values;
 }
 
+const Expr *term_hold(Binder *binder, const Expr *value)
+{
+    return value->is_volatile ? expr_variable(&binder->build, value->type) : value;
+}
+
+const Expr *term_release(Binder *binder, const Expr *value, const Expr *held, const Expr *result)
+{
+    return result && held != value
+               ? expr_new(&binder->build, EXPR_LET, result->type, EXPRS(value, held, result))
+               : result;
+}
+
 static const Expr *bind_literal(Binder *binder, const Scope *scope G_GNUC_UNUSED,
                                 const json_t *node)
 {
@@ -121,12 +133,10 @@ static const Expr *bind_case(Binder *binder, const Scope *scope, const json_t *n
     if (!marker || marker->kind != PIECE_CASE_OPERAND)
         return bind_branches(binder, scope, node, NULL);
     const Expr *operand = term_bind(binder, scope, parsed_child(first, "when_expr"));
-    if (!operand || !operand->is_volatile)
-        return operand ? bind_branches(binder, scope, node, operand) : NULL;
-    /* Every WHEN must see the same value. */
-    const Expr *held = expr_variable(build, operand->type);
-    const Expr *value = bind_branches(binder, scope, node, held);
-    return value ? expr_new(build, EXPR_LET, value->type, EXPRS(operand, held, value)) : NULL;
+    if (!operand)
+        return NULL;
+    const Expr *held = term_hold(binder, operand);
+    return term_release(binder, operand, held, bind_branches(binder, scope, node, held));
 }
 
 static const Expr *bind_function(Binder *binder, const Scope *scope, const json_t *node)

@@ -13,3 +13,10 @@ const Expr *term_condition(Binder *binder, const Scope *scope, const json_t *nod
 
 /* The same for a WHERE or an ON. */
 bool term_predicate(Binder *binder, const Scope *scope, const json_t *node, Predicate *predicate);
+
+/*
+ * For a value that is used several times, each of which must see the same. The first gives what to
+ * use in its place, and the second wraps the result, which may be NULL.
+ */
+const Expr *term_hold(Binder *binder, const Expr *value);
+const Expr *term_release(Binder *binder, const Expr *value, const Expr *held, const Expr *result);

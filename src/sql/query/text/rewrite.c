@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sql/query/text/chain.h"
 #include "sql/query/text/charset.h"
 #include "sql/query/text/clause.h"
 #include "sql/query/text/impala.h"
@@ -275,6 +276,8 @@ Rewritten *rewrite_tokens(const char *source, const GArray *tokens, SqlDialect d
     if (!laterals_move(query, error) || !windows_expand(query, error) ||
         !phrases_respell(query, error) || !clauses_respell(query, error))
         return NULL;
+    if (dialect == DIALECT_HIVE)
+        chains_respell(query);
     lists_respell(query);
     for (guint index = 0; index < query->pieces->len; index++)
         print_piece(query->sql, rewritten_piece(query, index), index);
