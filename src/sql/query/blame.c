@@ -12,6 +12,9 @@ static const char *const edits[][2] = {
     {"^(Non-inner join on correlated columns|Unsupported join type for flattening).*",
      "This outer join is not supported in a subquery, as it reads the query around it."
      "\\nHint: Read the outer query's columns in the subquery's WHERE."},
+    {"^subqueries in lambda expressions.*",
+     "A subquery is not supported in an expression that goes through an array, or that holds a "
+     "random value.\\nHint: Give that subquery a column in a derived table."},
     {"^Max expression depth.*", "The query is too complex: it nests more than 1000 deep"},
     {"(\"\\w+)#\\d+\"", "\\1\""},
 };

@@ -352,7 +352,8 @@ static bool same_members(const Binder *binder, const Scope *scope, const json_t 
         if (!is_incidental(key) && !parsed_child(a, key))
             return false;
     if (json_text_is(a, "type", CHAIN_TYPE))
-        return g_str_equal(chain_symbol(binder_piece(binder, a)), chain_symbol(binder_piece(binder, b)));
+        return g_str_equal(chain_symbol(binder_piece(binder, a)),
+                           chain_symbol(binder_piece(binder, b)));
     return !json_flag_of(a, "is_operator") ||
            same_operators(binder_piece(binder, a), binder_piece(binder, b));
 }

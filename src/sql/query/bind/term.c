@@ -127,7 +127,6 @@ static const Expr *bind_branches(Binder *binder, const Scope *scope, const json_
 
 static const Expr *bind_case(Binder *binder, const Scope *scope, const json_t *node)
 {
-    Build *build = &binder->build;
     const json_t *first = parsed_at(node, "case_checks", 0);
     const Piece *marker = binder_literal(binder, parsed_child(first, "then_expr"));
     if (!marker || marker->kind != PIECE_CASE_OPERAND)
