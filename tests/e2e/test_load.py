@@ -99,6 +99,11 @@ def test_files_with_long_separators_are_read_and_not_written(db, inbox):
     db.run(create.format("'field.delim'='||', 'collection.delim'=','"))
     with fails("Writing MULTIDELIMITED files is not supported"):
         db.run("INSERT INTO t SELECT * FROM t")
+    with fails("not supported"):
+        db.run(f"INSERT OVERWRITE DIRECTORY '{inbox}-out' {SERDE.format('MultiDelimitSerDe')} "
+               "WITH SERDEPROPERTIES ('field.delim'='||') SELECT 1")
+    with fails("not supported"):
+        db.run("ALTER TABLE t SET SERDE 'com.shop.Lines'")
     assert rows(db) == [(1, "a|b", '["x","y"]')]
 
 
