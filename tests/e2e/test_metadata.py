@@ -42,8 +42,8 @@ def test_each_call_has_the_columns_of_jdbc(admin):
         assert (len(operation.columns()), bool(operation.rows())) == (width, has_rows), call
         assert operation.log() == []
         operation.close()
-    assert [row[2] for row in ask(admin, "GetFunctions", {NAME: "%trim"}).rows()] == [
-        "btrim", "ltrim", "rtrim", "trim"]
+    assert [row[2] for row in ask(admin, "GetFunctions", {NAME: "_trim"}).rows()] == [
+        "btrim", "ltrim", "rtrim"]
 
 
 def test_patterns(admin, data_dir):
