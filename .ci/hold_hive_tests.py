@@ -5,8 +5,8 @@ import sys
 from collections import Counter
 
 # A few results hang on the order of tied rows, which differs from run to run.
-LEAST_SAME = 3320
-LEAST_RAN = 3080
+LEAST_SAME = 3316
+LEAST_RAN = 3100
 MOST_DIFFERENT = 25
 
 with open(sys.argv[1]) as lines:

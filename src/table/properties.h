@@ -5,6 +5,7 @@
 
 #define PROPERTIES_MAX_BYTES 262144
 #define STRICT_PROPERTY "penstock.text.strict"
+#define STRICT_LAYOUT "layout"
 
 /* The array borrows them. */
 GPtrArray *properties_sorted_names(const json_t *properties);

@@ -63,7 +63,7 @@ def load(client, path, rest="INTO TABLE t"):
     (f"{COMMAS} NULL DEFINED AS '-' TBLPROPERTIES ('skip.header.line.count'='1')",
      "n,s\n1,a\n-,-"),
     (f"{SERDE.format('MultiDelimitSerDe')} WITH SERDEPROPERTIES ('field.delim'='|~|~|')",
-     "1|~|~|a|~|~|more\n1|~|a\n"),
+     "1|~|~|a|~|~|more\nx\n"),
     ("STORED AS JSONFILE", '{"s": "a", "n": 1}\n{"n": "x"}\n'),
 ], ids=["default", "gzip", "bzip2", "header", "multidelimited", "json"])
 def test_text_is_read_by_the_declared_format_and_bad_values_are_null(db, inbox, layout, content):
@@ -77,7 +77,7 @@ def test_opencsv_gives_strings(db, inbox):
     put(inbox, f='"1","a,b"\nx\n\n,\n')
     db.run(f"CREATE TABLE t (n INT, s STRING) {SERDE.format('OpenCSVSerde')}")
     load(db, inbox / "f")
-    assert rows(db) == [("", ""), ("1", "a,b"), ("x", None), (None, None)]
+    assert rows(db) == [("1", "a,b"), ("x", None)]
 
 
 def test_opencsv_spells_the_values_of_ctas(db):
@@ -123,14 +123,29 @@ def test_a_serde_of_the_users_own_is_recorded_and_not_run(db, inbox):
 
 def test_a_notice_names_the_columns_that_got_only_nulls(db, inbox):
     db.run(f"CREATE TABLE t (s STRING, n INT, d DATE) {COMMAS}")
-    put(inbox, bad="a;1;2024-01-02\n", good="a,1,2024-01-02\nb,,\n", empty="")
+    put(inbox, bad="a,one,today\n", good="a,1,2024-01-02\nb,,\n", empty="")
     said = {name: "\n".join(log_of(db, f"LOAD DATA LOCAL INPATH '{inbox / name}' INTO TABLE t"))
             for name in ["bad", "good", "empty"]}
     assert "Every loaded row has NULL in n, d." in said["bad"]
     assert "NULL in" not in said["good"] + said["empty"]
 
 
-def test_a_table_may_ask_for_strict_text(db, inbox):
+@pytest.mark.parametrize("content, cause, as_in_hive", [
+    (b"a;2021-12-31\n", "separated by ';'", [("a;2021-12-31", None)]),
+    (b"caf\xe9,2021-12-31\n", "not in the table's encoding", [("caf\ufffd", "2021-12-31")]),
+])
+def test_text_saved_in_another_way_is_refused_unless_the_table_allows_it(db, inbox, content, cause,
+                                                                         as_in_hive):
+    put(inbox, f=content)
+    db.run(f"CREATE TABLE t (s STRING, d DATE) {COMMAS}")
+    with fails(cause):
+        db.run(f"LOAD DATA INPATH '{inbox}' INTO TABLE t")
+    db.run("ALTER TABLE t SET TBLPROPERTIES ('penstock.text.strict'='false')")
+    db.run(f"LOAD DATA INPATH '{inbox}' INTO TABLE t")
+    assert rows(db) == as_in_hive
+
+
+def test_a_table_may_ask_for_its_values_to_be_checked(db, inbox):
     put(inbox, f="31/12/2021\n")
     db.run("CREATE TABLE t (d DATE) TBLPROPERTIES ('penstock.text.strict'='true')")
     with fails("line 1: the column d has '31/12/2021'"):

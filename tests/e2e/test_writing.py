@@ -241,11 +241,11 @@ def test_the_text_that_a_table_declares_for_null_is_null(db):
 
 
 def test_load_data(db, data_dir):
-    write_parquet(data_dir / "to_load" / "a.parquet", "SELECT range::INT AS v FROM range(2)")
+    write_parquet(data_dir / "landing" / "a.parquet", "SELECT range::INT AS v FROM range(2)")
     db.script(f"""CREATE TABLE t (v INT) PARTITIONED BY (p STRING);
                   INSERT INTO t VALUES (7, 'a'), (8, 'b');
-                  LOAD DATA LOCAL INPATH '{data_dir}/to_load' INTO TABLE t PARTITION (p = 'a');
-                  LOAD DATA INPATH '{data_dir}/to_load/a.parquet' OVERWRITE INTO TABLE t
+                  LOAD DATA LOCAL INPATH '{data_dir}/landing' INTO TABLE t PARTITION (p = 'a');
+                  LOAD DATA INPATH '{data_dir}/landing/a.parquet' OVERWRITE INTO TABLE t
                     PARTITION (p = 'b')""")
     assert rows(db) == [(0, "a"), (0, "b"), (1, "a"), (1, "b"), (7, "a")]
 

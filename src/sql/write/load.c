@@ -88,7 +88,7 @@ static Table *describe_files(Write *write, const char *path, const PartitionClau
     g_autoptr(json_t) shared = files->properties;
     files->properties = json_copy(shared);
     json_object_del(files->properties, "transactional");
-    set_unless_given(files, STRICT_PROPERTY, "false");
+    set_unless_given(files, STRICT_PROPERTY, STRICT_LAYOUT);
     set_unless_given(files, "orc.force.positional.evolution", "true");
     return files;
 }

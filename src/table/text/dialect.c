@@ -278,6 +278,8 @@ static bool read_lines(const Table *table, Dialect *dialect, GError **error)
         return error_set(error, ERR_UNSUPPORTED, "%s is not supported", line_limit);
     dialect->record_end = record_end;
     dialect->is_strict = !strict || g_ascii_strcasecmp(strict, "false") != 0;
+    dialect->checks_values =
+        dialect->is_strict && (!strict || g_ascii_strcasecmp(strict, STRICT_LAYOUT) != 0);
     dialect->null_text = property(table, "serialization.null.format");
     dialect->time_formats = property(table, TIME_FORMATS_PROPERTY);
     return read_line_count(table, HEADER_PROPERTY, &dialect->header_lines, error) &&

@@ -35,6 +35,7 @@ typedef struct {
     bool has_own_escape; /* OpenCSV's escapeChar is declared */
     bool last_takes_rest;
     bool is_strict;           /* what Hive would misread fails the query */
+    bool checks_values;       /* so does a value in another spelling */
     const char *null_text;    /* NULL if there is none */
     const char *time_formats; /* NULL if there are none */
     BinaryForm binary_form;

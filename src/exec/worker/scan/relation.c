@@ -54,13 +54,10 @@ static bool add_partition(GArray *kinds, const ScanSpec *scan, const Partition *
                          "The partition %s of %s.%s has no virtual columns, as it is stored as %s",
                          partition->name, table->database, table->name,
                          formats[stored_as->format].name);
-    ScanFiles *files = NULL;
-    for (guint i = 0; i < paths->len; i++) {
-        if (!draw_has(draw, paths->pdata[i]))
-            continue;
-        files = files ? files : files_stored_as(kinds, stored_as, data_dirs);
-        scan_files_add(files, paths->pdata[i], partition);
-    }
+    for (guint i = 0; i < paths->len; i++)
+        if (draw_has(draw, paths->pdata[i]))
+            scan_files_add(files_stored_as(kinds, stored_as, data_dirs), paths->pdata[i],
+                           partition);
     return true;
 }
 

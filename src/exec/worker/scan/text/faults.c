@@ -27,8 +27,9 @@ static bool defers_faults(const RecordFormat *format, int column)
         return false;
     DataType type = format->row.members[column].type;
     if (datatype_is_text(type))
-        return format->dialect.is_strict && format->table->format == FORMAT_CSV && type.precision;
-    return format->dialect.is_strict || format->table->format == FORMAT_JSON;
+        return format->dialect.checks_values && format->table->format == FORMAT_CSV &&
+               type.precision;
+    return format->dialect.checks_values || format->table->format == FORMAT_JSON;
 }
 
 /* The faults follow the table's columns, and go by position, as a column may have any name. */

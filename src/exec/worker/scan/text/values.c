@@ -24,7 +24,7 @@ static TableFormat format_of(const ValueReader *reader)
 /* Hive reads each column of OpenCSV as a string, so a declared type loses nothing there. */
 static bool must_fit(const ValueReader *reader)
 {
-    return format_of(reader) == FORMAT_CSV && dialect_of(reader)->is_strict;
+    return format_of(reader) == FORMAT_CSV && dialect_of(reader)->checks_values;
 }
 
 static Span first_characters(Span text, int count)
@@ -222,7 +222,7 @@ static bool says_missing(Span text)
 static bool give_null(const ValueReader *reader, const RecordColumn *column, Span text)
 {
     const Record *record = &reader->record;
-    if (!dialect_of(reader)->is_strict || says_missing(text))
+    if (!dialect_of(reader)->checks_values || says_missing(text))
         return false;
     return misread_check_bytes(record, text) && misread_check_value(record, column, text) &&
            must_fit(reader) && misread_refuse_misfit(record, column, text);
