@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!source || !g_utf8_validate(source, -1, NULL))
         return 0;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Rewritten) query = rewrite_query(source, &error);
+    g_autoptr(Rewritten) query = rewrite_query(source, (SqlDialect)(size % DIALECT_COUNT), &error);
     if (!query) {
         target_check_error(error);
         g_assert_true(g_utf8_validate(error->message, -1, NULL));

@@ -21,11 +21,11 @@ const Expr *temporal_now(const Use *use)
         EXPRS(zoned_constant(build, build->facts.now), literal_timestamp(build, build->facts.now)));
 }
 
-static bool check_clear(const Use *use, const TimePattern *pattern)
+static bool check_clear(const Use *use, const TimePattern *pattern, TimeJob job)
 {
     Manner manner = use->build->facts.manner;
-    bool is_settled =
-        manner.dialect == DIALECT_HIVE && (manner.simple_patterns || manner.stated_patterns);
+    bool is_settled = job == TIME_TO_READ_SIMPLY || job == TIME_TO_WRITE_SIMPLY ||
+                      (manner.dialect == DIALECT_HIVE && manner.stated_patterns);
     if (is_settled || !time_pattern_has_lone_u(pattern))
         return true;
     error_set(use->build->error, ERR_INVALID,
@@ -40,7 +40,7 @@ static bool check_pattern(const Use *use, TimeJob job)
     const char *text = use_literal(use, use->count - 1);
     g_autoptr(TimePattern) pattern =
         text ? time_pattern_new(text, strlen(text), job, use->build->error) : NULL;
-    return !text || (pattern && check_clear(use, pattern));
+    return !text || (pattern && check_clear(use, pattern, job));
 }
 
 static const Expr *with_pattern(const Use *use, TimeJob job)
@@ -93,8 +93,8 @@ const Expr *temporal_to_timestamp(const Use *use)
 static bool asks_weekday(const Use *use)
 {
     const Expr *seconds = use->call->arguments.at[0];
-    return g_strcmp0(use_literal(use, 1), "u") == 0 && seconds->kind == EXPR_CALL &&
-           g_str_equal(seconds->text, "unix_timestamp");
+    return !use->build->facts.manner.stated_patterns && g_strcmp0(use_literal(use, 1), "u") == 0 &&
+           seconds->kind == EXPR_CALL && g_str_equal(seconds->text, "unix_timestamp");
 }
 
 const Expr *temporal_of_seconds(const Use *use)
