@@ -91,17 +91,28 @@ FROM databases;
 CREATE TEMP VIEW "information_schema.tables" AS
 SELECT 'default' AS table_catalog, db AS table_schema, name AS table_name,
        iif(format = 'VIEW', 'VIEW', 'BASE_TABLE') AS table_type,
-       iif(format = 'ICEBERG' AND view_text IS NULL, 'YES', 'NO') AS is_insertable_into,
+       iif(format IN ('ICEBERG', 'PARQUET', 'ORC', 'TEXT', 'CSV', 'JSON') AND view_text IS NULL,
+           'YES', 'NO') AS is_insertable_into,
        comment AS table_comment, db AS _db, name AS _table
 FROM tables WHERE NOT session;
 
 CREATE TEMP VIEW "information_schema.columns" AS
 SELECT 'default' AS table_catalog, db AS table_schema, t.name AS table_name, c.name AS column_name,
-       ordinal AS ordinal_position, NULL AS column_default, 'YES' AS is_nullable, type AS data_type,
+       ordinal AS ordinal_position, rule.fallback AS column_default,
+       iif(rule.is_required, 'NO', 'YES') AS is_nullable, type AS data_type,
        max_length AS character_maximum_length, precision AS numeric_precision,
        scale AS numeric_scale, c.comment AS column_comment,
        iif(key_position IS NULL, 'NO', 'YES') AS is_partition_key, db AS _db, t.name AS _table
-FROM tables AS t JOIN columns AS c ON table_id = id WHERE NOT session;
+FROM tables AS t JOIN columns AS c ON table_id = id
+LEFT JOIN (
+    SELECT tables.id AS ruled_table, json_extract(value, '$.columns[0]') AS ruled_column,
+           max(json_extract(value, '$.kind') = 'NOT NULL') AS is_required,
+           max(iif(json_extract(value, '$.kind') = 'DEFAULT', json_extract(value, '$.text'), NULL))
+               AS fallback
+    FROM tables, json_each(declaration, '$.constraints')
+    WHERE json_extract(value, '$.enabled') GROUP BY 1, 2
+) AS rule ON ruled_table = id AND ruled_column = c.name
+WHERE NOT session;
 
 CREATE TEMP VIEW "information_schema.views" AS
 SELECT 'default' AS table_catalog, db AS table_schema, name AS table_name,

@@ -392,6 +392,14 @@ def test_a_change_of_type_loses_no_value_unless_the_session_allows_it(client):
     assert rows(client) == whole
 
 
+def test_information_schema_shows_enforced_constraints(client):
+    client.run("CREATE TABLE ruled (a INT NOT NULL, b STRING DEFAULT 'x', "
+               "c INT NOT NULL DISABLE, d INT CHECK (d > 0))")
+    assert client.run("SELECT is_nullable, column_default FROM information_schema.columns "
+                      "WHERE table_name = 'ruled' ORDER BY ordinal_position") == [
+        ("NO", None), ("YES", "'x'"), ("YES", None), ("YES", None)]
+
+
 def test_a_column_is_described(client):
     client.script("CREATE TABLE data (s STRING COMMENT 'c', n ARRAY<STRUCT<a:INT,b:DATE>>); "
                   "INSERT INTO data (s) VALUES ('abc'), (NULL); COMPUTE STATS data")
