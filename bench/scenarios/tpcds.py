@@ -37,7 +37,7 @@ def with_intervals(sql: str) -> str:
 
 
 def standard(sql: str) -> str:
-    """In the spelling that DuckDB and Trino share."""
+    """In the spelling that DuckDB and Trino share. DuckDB finds two sort keys ambiguous."""
     sql = sql.replace("order by item_id\n         ,ss_", "order by 1, ss_")
     sql = sql.replace("w_warehouse_name, d_week_seq\nlimit", "w_warehouse_name, 3 limit")
     sql = re.sub(r"(?i)(?<!cast\()(?<!cast \()('\d{4}-\d\d?-\d\d?')", r"CAST(\1 AS DATE)", sql)
@@ -107,6 +107,8 @@ def on_penstock() -> Iterator[Connect]:
 def on_spark() -> Iterator[Connect]:
     def connect(port: int) -> Session:
         run = hive_session(port, "ann")
+        run("SET spark.sql.adaptive.enabled=true")
+        run("SET spark.sql.thriftServer.queryTimeout=300")
         return lambda sql: run(with_intervals(sql))
 
     with spark.spark() as system:
@@ -125,6 +127,8 @@ def on_trino() -> Iterator[Connect]:
         declare(connect(system.port), tpcds_kit.trino_type,
                 "CREATE TABLE {table} ({columns}) "
                 "WITH (format = 'PARQUET', external_location = 'file://{folder}')")
+        for table in tpcds_kit.tables():
+            connect(system.port)(f"ANALYZE {table}")
         yield partial(connect, system.port)
 
 

@@ -29,6 +29,7 @@ def configure(folder: Path) -> dict[str, str]:
     assert PEERS
     files = {
         "config.properties": "coordinator=true\nnode-scheduler.include-coordinator=true\n"
+                             "query.max-execution-time=5m\n"
                              f"task.concurrency={1 << (CORES - 1).bit_length()}\n",
         "resource-groups.properties": "resource-groups.configuration-manager=file\n"
                                       "resource-groups.config-file=etc/groups.json\n",
