@@ -22,15 +22,6 @@ def shared(tmp_path_factory, lake):
         yield server
 
 
-@pytest.fixture
-def client(shared):
-    """The administrator, in the empty database d."""
-    admin = shared.connect()
-    admin.script("CREATE DATABASE d; USE d")
-    yield admin
-    admin.run("DROP DATABASE d CASCADE")
-
-
 def rows(client, table):
     return client.run(f"SELECT * FROM {table} ORDER BY 1")
 

@@ -54,10 +54,15 @@ static bool add_partition(GArray *kinds, const ScanSpec *scan, const Partition *
                          "The partition %s of %s.%s has no virtual columns, as it is stored as %s",
                          partition->name, table->database, table->name,
                          formats[stored_as->format].name);
+    g_autoptr(GPtrArray) drawn = g_ptr_array_new();
     for (guint i = 0; i < paths->len; i++)
         if (draw_has(draw, paths->pdata[i]))
-            scan_files_add(files_stored_as(kinds, stored_as, data_dirs), paths->pdata[i],
-                           partition);
+            g_ptr_array_add(drawn, paths->pdata[i]);
+    if (!drawn->len)
+        return true;
+    ScanFiles *files = files_stored_as(kinds, stored_as, data_dirs);
+    for (guint i = 0; i < drawn->len; i++)
+        scan_files_add(files, drawn->pdata[i], partition);
     return true;
 }
 
