@@ -140,7 +140,8 @@ nodist_libgenerated_a_SOURCES = gen/embedded.c gen/grammar.c gen/grammar.h gen/l
 libgenerated_a_CFLAGS = -w
 EXTRA_DIST += src/sql/grammar.y src/sql/lexer.l src/hs2/tcli.thrift
 MIGRATIONS = $(srcdir)/sysdb/005_initial.sql $(srcdir)/sysdb/006_governance.sql \
-	$(srcdir)/sysdb/007_stores.sql $(srcdir)/sysdb/008_declarations.sql
+	$(srcdir)/sysdb/007_stores.sql $(srcdir)/sysdb/008_declarations.sql \
+	$(srcdir)/sysdb/009_profiles.sql
 
 gen/embedded.c: $(srcdir)/scripts/embed-sql $(srcdir)/sysdb/views.sql $(MIGRATIONS)
 	$(AM_V_GEN)$(MKDIR_P) gen && \

@@ -45,6 +45,8 @@ FROM schedules;
 
 CREATE TEMP VIEW wm_query_history AS SELECT *, rowid AS _row FROM query_history;
 
+CREATE TEMP VIEW wm_query_pools AS SELECT *, rowid AS _row FROM query_pools;
+
 CREATE TEMP VIEW wm_trigger_events AS SELECT *, rowid AS _row FROM trigger_events;
 
 CREATE TEMP VIEW audit_log AS SELECT *, rowid AS _row FROM audit_events;
@@ -139,7 +141,22 @@ CREATE TEMP TABLE wm_queries (
     submit_time       TIMESTAMP,
     engine            TEXT,
     io_read_bytes     BIGINT,
-    io_written_bytes  BIGINT
+    io_written_bytes  BIGINT,
+    elapsed_ms        BIGINT,
+    wait_reason       TEXT,
+    analysis_ms       BIGINT,
+    work_ms           BIGINT,
+    io_ms             BIGINT,
+    throttled_ms      BIGINT,
+    capped_ms         BIGINT,
+    starved_ms        BIGINT,
+    process_wait_ms   BIGINT,
+    table_wait_ms     BIGINT,
+    client_wait_ms    BIGINT,
+    commit_ms         BIGINT,
+    remote_ms         BIGINT,
+    other_ms          BIGINT,
+    fingerprint       TEXT
 );
 
 CREATE TEMP TABLE wm_sessions (

@@ -17,6 +17,7 @@ static const struct {
     const char *keys[MAX_KEYS];
 } logs[] = {
     {"wm_query_history", {"end_time", "submit_time", "query_id"}},
+    {"wm_query_pools", {"end_time", "query_id"}},
     {"wm_trigger_events", {"event_time", "query_id"}},
     {"audit_log", {"event_time"}},
 };

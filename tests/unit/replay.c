@@ -1,7 +1,7 @@
 /* Replays of small workloads whose outcomes can be worked out on paper, and advice on them. */
 #include "support/rig.h"
 #include "wm/replay/advise.h"
-#include "wm/run/profile.h"
+#include "wm/run/solo.h"
 
 #define MS INT64_C(1000)
 #define EPOCH_US (INT64_C(1000000) * G_USEC_PER_SEC)
@@ -256,23 +256,23 @@ TEST_TIMES(random_workloads_obey_the_machine, 12)
     }
 }
 
-TEST(a_profile_leaves_out_the_time_that_others_took)
+TEST(a_solo_leaves_out_the_time_that_others_took)
 {
-    Profile profile = {0};
-    profile_set_cores(&profile, 4, 4, 0);
-    profile_read(&profile, 400 * MS, 4, 100 * MS);
-    profile_account(&profile, false, 100 * MS);
+    Solo solo = {0};
+    solo_set_cores(&solo, 4, 4, 0);
+    solo_read(&solo, 400 * MS, 4, 100 * MS);
+    solo_account(&solo, false, 100 * MS);
     /* Paused, then confined to one core, then waiting for something else. */
-    profile_set_cores(&profile, 0, 4, 100 * MS);
-    profile_set_cores(&profile, 1, 4, 900 * MS);
-    profile_read(&profile, 800 * MS, 4, 1300 * MS);
-    profile_account(&profile, false, 1300 * MS);
-    profile_set_cores(&profile, 4, 4, 1300 * MS);
-    profile_read(&profile, 800 * MS, 0, 1350 * MS);
-    profile_account(&profile, false, 1350 * MS);
-    ck_assert_int_eq(profile_busy_us(&profile), 200 * MS);
-    ck_assert_int_eq(profile_stall_us(&profile), 50 * MS);
-    ck_assert_int_eq(profile.peak_threads, 4);
+    solo_set_cores(&solo, 0, 4, 100 * MS);
+    solo_set_cores(&solo, 1, 4, 900 * MS);
+    solo_read(&solo, 800 * MS, 4, 1300 * MS);
+    solo_account(&solo, false, 1300 * MS);
+    solo_set_cores(&solo, 4, 4, 1300 * MS);
+    solo_read(&solo, 800 * MS, 0, 1350 * MS);
+    solo_account(&solo, false, 1350 * MS);
+    ck_assert_int_eq(solo_busy_us(&solo), 200 * MS);
+    ck_assert_int_eq(solo_stall_us(&solo), 50 * MS);
+    ck_assert_int_eq(solo.peak_threads, 4);
 }
 
 static const char *const spellings[][2] = {

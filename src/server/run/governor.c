@@ -139,7 +139,7 @@ static void sample(Governor *governor, Governed *governed, bool with_demand, int
     memcpy(reading.metrics, usage.metrics, sizeof reading.metrics);
     memcpy(reading.is_stalled, usage.is_stalled, sizeof reading.is_stalled);
     if (usage.is_stalled[IO_READ] || usage.is_stalled[IO_WRITE])
-        profile_note_hold(&governed->profile);
+        solo_note_hold(&governed->solo);
     int64_t used_us = MAX(usage.cpu_us - query->sampled_us, 0);
     scheduler_sample(query, &reading, now);
     if (query_has_ended(query))
@@ -148,7 +148,7 @@ static void sample(Governor *governor, Governed *governed, bool with_demand, int
         account(governor, query->pool_path, query_is_local(query) ? LOCAL_ENGINE : query->engine,
                 used_us);
     if (is_on_engine(query))
-        profile_read(&governed->profile, governed->profile.cpu_us + used_us, usage.threads, now);
+        solo_read(&governed->solo, governed->solo.cpu_us + used_us, usage.threads, now);
 }
 
 static int count_local(const Governor *governor)
@@ -163,7 +163,7 @@ void governor_sample(Governor *governor, Governed *governed)
 {
     int64_t now = g_get_monotonic_time();
     sample(governor, governed, false, now);
-    profile_account(&governed->profile, governor->crowded && count_local(governor) > 1, now);
+    solo_account(&governed->solo, governor->crowded && count_local(governor) > 1, now);
 }
 
 static void sample_all(Governor *governor, int64_t now)
@@ -177,25 +177,24 @@ static void sample_all(Governor *governor, int64_t now)
             sample(governor, governed, false, now);
             continue;
         }
-        sample(governor, governed, shares_cores || profile_wants_count(&governed->profile, now),
-               now);
-        threads += MIN(governed->profile.threads, governed->profile.cores);
+        sample(governor, governed, shares_cores || solo_wants_count(&governed->solo, now), now);
+        threads += MIN(governed->solo.threads, governed->solo.cores);
     }
     for (const GList *link = scheduler_working(governor->scheduler)->head; link; link = link->next)
         sample(governor, ((Query *)link->data)->owner, shares_cores, now);
     governor->crowded = threads > scheduler_capacity(governor->scheduler)->cores;
     for (const GList *link = started->head; link; link = link->next) {
         Governed *governed = ((Query *)link->data)->owner;
-        profile_account(&governed->profile, governor->crowded, now);
+        solo_account(&governed->solo, governor->crowded, now);
     }
 }
 
 static void note_cores(const Governor *governor, Governed *governed)
 {
     bool runs = is_on_engine(governed->query);
-    if (runs || governed->profile.cores)
-        profile_set_cores(&governed->profile, runs ? governed->query->cores : 0,
-                          scheduler_capacity(governor->scheduler)->cores, g_get_monotonic_time());
+    if (runs || governed->solo.cores)
+        solo_set_cores(&governed->solo, runs ? governed->query->cores : 0,
+                       scheduler_capacity(governor->scheduler)->cores, g_get_monotonic_time());
 }
 
 static int64_t spilled_bytes(const Governor *governor)

@@ -3,8 +3,8 @@
 
 #include "base/pace.h"
 #include "exec/engine.h"
-#include "wm/run/profile.h"
 #include "wm/run/scheduler.h"
+#include "wm/run/solo.h"
 
 typedef struct Governor Governor;
 
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const char *id; /* NULL for work that is no statement, and so is never listed */
     Query *query;
-    Profile profile; /* of its runs on an engine */
+    Solo solo; /* of its runs on an engine */
     const GovernedEvents *events;
     void *owner;
     GList link;

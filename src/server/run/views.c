@@ -120,17 +120,16 @@ static char *groups_text(char *const *groups)
 static json_t *replay_columns(const Task *task)
 {
     const Query *query = admission_query(task);
-    const Profile *profile = &task->admission->governed.profile;
+    const Solo *solo = &task->admission->governed.solo;
     g_autofree char *groups = groups_text(query->identity.groups);
-    return json_pack("{sI ss ss? si sI sI sI si si sI sI}", "session_id",
-                     (json_int_t)session_shown_id(task->session), "user_groups", groups,
-                     "requested_pool", query->identity.requested_pool, "moves", query->moves,
-                     "analysis_us", (json_int_t)task->admission->analysis_us, "busy_us",
-                     (json_int_t)profile_busy_us(profile), "stall_us",
-                     (json_int_t)profile_stall_us(profile), "peak_threads", profile->peak_threads,
-                     "machine_cores", engine_cores(task->server->engine), "preparation_cpu_us",
-                     (json_int_t)task->admission->cpu_before_slot_us, "engine_cpu_us",
-                     (json_int_t)profile->cpu_us);
+    return json_pack(
+        "{sI ss ss? si sI sI sI si si sI sI}", "session_id",
+        (json_int_t)session_shown_id(task->session), "user_groups", groups, "requested_pool",
+        query->identity.requested_pool, "moves", query->moves, "analysis_us",
+        (json_int_t)task->admission->analysis_us, "busy_us", (json_int_t)solo_busy_us(solo),
+        "stall_us", (json_int_t)solo_stall_us(solo), "peak_threads", solo->peak_threads,
+        "machine_cores", engine_cores(task->server->engine), "preparation_cpu_us",
+        (json_int_t)task->admission->cpu_before_slot_us, "engine_cpu_us", (json_int_t)solo->cpu_us);
 }
 
 json_t *views_history_row(const Task *task)

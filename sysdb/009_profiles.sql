@@ -1,0 +1,38 @@
+-- Where a statement's time went. With queue_ms, the columns from analysis_ms to other_ms make up elapsed_ms.
+ALTER TABLE query_history ADD COLUMN elapsed_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN wait_reason TEXT;
+ALTER TABLE query_history ADD COLUMN analysis_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN work_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN io_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN throttled_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN capped_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN starved_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN process_wait_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN table_wait_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN client_wait_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN commit_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN remote_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN other_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN fingerprint TEXT;
+
+-- A row for each pool that a statement of query_history was in.
+CREATE TABLE query_pools (
+    query_id         TEXT NOT NULL,
+    pool_path        TEXT,
+    cpu_ms           BIGINT NOT NULL,
+    user_name        TEXT NOT NULL,
+    engine           TEXT NOT NULL,
+    enter_time       TIMESTAMP NOT NULL,
+    end_time         TIMESTAMP NOT NULL, -- the statement's
+    elapsed_ms       BIGINT NOT NULL,
+    queue_ms         BIGINT NOT NULL,
+    execution_ms     BIGINT NOT NULL,
+    throttled_ms     BIGINT NOT NULL,
+    capped_ms        BIGINT NOT NULL,
+    bytes_read       BIGINT NOT NULL,
+    io_read_bytes    BIGINT NOT NULL,
+    io_written_bytes BIGINT NOT NULL
+);
+
+CREATE INDEX query_pools_by_end ON query_pools (end_time);
+CREATE INDEX query_pools_by_query ON query_pools (query_id);
