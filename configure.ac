@@ -78,6 +78,17 @@ AC_SUBST([ORC_CFLAGS])
 AM_CONDITIONAL([ORC], [test -n "$has_orc"])
 AM_CONDITIONAL([PRIVATE_ORC], [test -n "$orc_dir"])
 
+AC_ARG_WITH([uplot],
+    [AS_HELP_STRING([--with-uplot=DIR],
+        [the folder that has uPlot.esm.js, uPlot.min.css and LICENSE of uPlot 1.6, which draws the
+         status page's charts (default: one that scripts/fetch downloads)])])
+AS_CASE([$with_uplot], [""|yes], [
+    with_uplot=$("$srcdir/scripts/fetch" uplot) ||
+        AC_MSG_ERROR([cannot fetch uPlot; give a copy with --with-uplot=DIR])])
+uplot_dir=$(cd "$with_uplot" && test -f uPlot.esm.js && test -f uPlot.min.css && test -f LICENSE && pwd) ||
+    AC_MSG_ERROR([$with_uplot lacks uPlot.esm.js, uPlot.min.css or LICENSE])
+AC_SUBST([UPLOT_DIR], [$uplot_dir])
+
 AC_ARG_WITH([systemdsystemunitdir],
     [AS_HELP_STRING([--with-systemdsystemunitdir=DIR],
         [where the systemd unit goes (default: PREFIX/lib/systemd/system)])])
