@@ -90,6 +90,7 @@ libpenstock_a_SOURCES = \
 	src/store/grants.c src/store/grants.h \
 	src/store/logs.c src/store/logs.h \
 	src/store/plans.c src/store/plans.h \
+	src/store/profiles.c src/store/profiles.h \
 	src/store/readers.c src/store/readers.h \
 	src/store/records.c src/store/records.h \
 	src/store/schedules.c src/store/schedules.h \
@@ -170,6 +171,7 @@ print-cppflags:
 
 include $(srcdir)/src/sql/query/sources.am
 include $(srcdir)/src/sql/write/sources.am
+include $(srcdir)/src/profile/sources.am
 include $(srcdir)/src/storage/sources.am
 include $(srcdir)/src/catalog/sources.am
 include $(srcdir)/src/metastore/sources.am

@@ -36,3 +36,13 @@ CREATE TABLE query_pools (
 
 CREATE INDEX query_pools_by_end ON query_pools (end_time);
 CREATE INDEX query_pools_by_query ON query_pools (query_id);
+
+-- What a profile has beyond its query's row of query_history, by whose end_time it is found.
+CREATE TABLE query_profiles (
+    position INTEGER PRIMARY KEY, -- the bytes of all before it, so that the total needs no scan
+    query_id TEXT NOT NULL,
+    end_time TIMESTAMP NOT NULL,
+    packed   BLOB NOT NULL
+);
+
+CREATE INDEX query_profiles_by_end ON query_profiles (end_time);

@@ -68,6 +68,9 @@ typedef struct {
     int64_t result_idle_timeout;
     int64_t system_query_timeout;
     int64_t history_retention;
+    int64_t profile_retention;
+    int64_t profile_max_size;
+    int64_t profile_total_size;
     int64_t audit_retention;
     char *time_zone;
     char **session_defaults;

@@ -8,8 +8,12 @@ static const char *const idle_options[] = {
     "ONLY",     "SUMMARY", "OPERATOR", "EXPRESSION", "DETAIL",   "DEBUG",
 };
 
-static bool take_option(Statement *statement, Token token)
+static bool take_option(Statement *statement, Token token, Token next)
 {
+    if (token_is(token, "ANALYZE") && !token_is(next, "TABLE")) {
+        statement->analyze = true;
+        return true;
+    }
     if (token_is(token, "DEPENDENCY")) {
         statement->explanation = EXPLAIN_INPUTS;
         return true;
@@ -32,9 +36,27 @@ size_t explain_skip(Parse *parse)
     Token token = lexer_next(ahead);
     if (token_is(token, "ROUTE"))
         return 0;
-    for (lexer_next(parse->lexer); take_option(parse->statement, token); token = lexer_next(ahead))
+    lexer_next(parse->lexer);
+    for (Token next; take_option(parse->statement, token, next = lexer_next(ahead)); token = next)
         lexer_next(parse->lexer);
     return token.offset;
+}
+
+/* Of a CREATE TABLE ... AS, only the query is run. Any other statement is not run at all. */
+static StatementKind kind_of_explain(const Statement *statement)
+{
+    if (!statement->analyze || statement->explanation == EXPLAIN_INPUTS || !statement->query_offset)
+        return STATEMENT_EXPLAIN;
+    switch (statement->kind) {
+    case STATEMENT_QUERY:
+    case STATEMENT_CREATE_TABLE:
+    case STATEMENT_CREATE_ICEBERG:
+        return STATEMENT_PROFILE_QUERY;
+    case STATEMENT_WRITE:
+        return STATEMENT_PROFILE_WRITE;
+    default:
+        return STATEMENT_EXPLAIN;
+    }
 }
 
 bool explain_wrap(Parse *parse, size_t offset)
@@ -64,7 +86,7 @@ bool explain_wrap(Parse *parse, size_t offset)
         statement->explain = true;
         break;
     }
-    statement->kind = STATEMENT_EXPLAIN;
+    statement->kind = kind_of_explain(statement);
     statement->database = statement->name = NULL;
     return true;
 }

@@ -97,6 +97,7 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_OUTPUTFORMAT "OUTPUTFORMAT" K_OVERWRITE "OVERWRITE" K_OWNER "OWNER"
 %token <token> K_PARTITIONED "PARTITIONED" K_PARTITIONS "PARTITIONS" K_PATH "PATH" K_PLAN "PLAN"
 %token <token> K_PLANS "PLANS" K_POOL "POOL" K_PRIMARY "PRIMARY" K_PRIVILEGES "PRIVILEGES"
+%token <token> K_PROFILE "PROFILE"
 %token <token> K_PURGE "PURGE" K_QUERIES "QUERIES" K_QUERY "QUERY"
 %token <token> K_QUERY_MEMORY_LIMIT "QUERY_MEMORY_LIMIT" K_QUERY_PARALLELISM "QUERY_PARALLELISM"
 %token <token> K_QUEUE_TIMEOUT "QUEUE_TIMEOUT" K_REBUILD "REBUILD" K_RECOVER "RECOVER"
@@ -405,6 +406,9 @@ incident_statement:
     | "KILL" "QUERIES" "FOR" "USER" STRING
         { S->kind = STATEMENT_KILL_USER; REQUIRE(S->name = parse_folded_string(parse, $5).text); }
     | "KILL" "QUERIES" "IN" "POOL" path { S->kind = STATEMENT_KILL_POOL; S->name = $5.text; }
+    | "SHOW" "PROFILE" { S->kind = STATEMENT_SHOW_PROFILE; }
+    | "SHOW" "PROFILE" STRING
+        { S->kind = STATEMENT_SHOW_PROFILE; REQUIRE(S->value = parse_plain_string(parse, $3).text); }
     | "KILL" "SESSION" STRING {
         S->kind = STATEMENT_KILL_SESSION;
         REQUIRE(S->name = parse_folded_string(parse, $3).text);
@@ -1143,7 +1147,7 @@ unreserved:
     | "MAX_READ_RATE" | "MAX_WRITE_RATE" | "MEMORY_LIMIT" | "MERGE" | "METADATA" | "MOVE" | "MSCK"
     | "NORELY" | "NOSCAN" | "NOVALIDATE" | "NULL" | "OPTIMIZE" | "OPTION" | "OPTIONS"
     | "OUTPUTFORMAT" | "OVERWRITE" | "OWNER" | "PARTITIONED" | "PARTITIONS" | "PATH" | "PLAN"
-    | "PLANS" | "POOL" | "PRIMARY" | "PRIVILEGES" | "PURGE" | "QUERIES" | "QUERY"
+    | "PLANS" | "POOL" | "PRIMARY" | "PRIVILEGES" | "PROFILE" | "PURGE" | "QUERIES" | "QUERY"
     | "QUERY_MEMORY_LIMIT" | "QUERY_PARALLELISM" | "QUEUE_TIMEOUT" | "REBUILD" | "RECOVER"
     | "REFERENCES" | "REFRESH" | "RELY" | "RENAME" | "REPAIR" | "REPLACE" | "REPLICATION" | "RESET"
     | "RESOURCE" | "RESTRICT" | "REVOKE" | "REWRITE" | "ROLE" | "ROLES" | "ROLLBACK" | "ROUTE"

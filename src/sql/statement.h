@@ -50,6 +50,9 @@ typedef enum {
     STATEMENT_COMPUTE_STATS,
     STATEMENT_DROP_STATS,
     STATEMENT_EXPLAIN,
+    STATEMENT_PROFILE_QUERY, /* EXPLAIN ANALYZE of a query */
+    STATEMENT_PROFILE_WRITE,
+    STATEMENT_SHOW_PROFILE, /* its value is the query's id, or NULL */
     STATEMENT_DESCRIBE,
     STATEMENT_DESCRIBE_COLUMN,
     STATEMENT_DESCRIBE_DATABASE,
@@ -147,6 +150,7 @@ typedef struct {
 
     Command command;
     bool explain;
+    bool analyze; /* after EXPLAIN */
     Explanation explanation;
     IntegerOption version; /* of ROLLBACK */
     ReplayClauses replay;  /* the plan is the command's, and NULL for the active one */

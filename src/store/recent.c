@@ -6,14 +6,6 @@
 /* No index serves a folded name, so this bounds the cost of a user who has few rows. */
 #define NEWEST_FIRST " DESC LIMIT 10000"
 
-static json_t *read_row(Rows *rows)
-{
-    json_t *row = json_object();
-    for (int i = 0; i < store_width(rows); i++)
-        json_object_set_new(row, store_column_name(rows, i), store_value(rows, i));
-    return row;
-}
-
 /* The first column is the user's name. */
 static json_t *read_rows(Store *store, const char *sql, const char *owner, size_t limit)
 {
@@ -22,7 +14,7 @@ static json_t *read_rows(Store *store, const char *sql, const char *owner, size_
     while (json_array_size(found) < limit && store_next(store, rows)) {
         g_autofree char *user = owner ? text_fold(store_text(rows, 0)) : NULL;
         if (g_strcmp0(user, owner) == 0)
-            json_array_append_new(found, read_row(rows));
+            json_array_append_new(found, store_row(rows));
     }
     return found;
 }

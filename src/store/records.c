@@ -21,7 +21,7 @@ void records_insert(Store *store, const char *table, json_t *row)
 
 int64_t records_expire(Store *store, const char *table, int64_t before, int64_t most)
 {
-    const char *time = g_str_equal(table, HISTORY_TABLE) ? "end_time" : "event_time";
+    const char *time = g_str_has_suffix(table, "_events") ? "event_time" : "end_time";
     g_autofree char *sql = g_strdup_printf("DELETE FROM %s WHERE rowid IN (SELECT rowid FROM %s "
                                            "WHERE %s < ? ORDER BY %s LIMIT ?) RETURNING 1",
                                            table, table, time, time);

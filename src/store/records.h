@@ -7,6 +7,7 @@
 #define HISTORY_TABLE "query_history"
 #define TRIGGER_EVENTS_TABLE "trigger_events"
 #define AUDIT_TABLE "audit_events"
+#define PROFILES_TABLE "query_profiles"
 
 /* Inserts an object whose keys are the table's columns. */
 void records_insert(Store *store, const char *table, json_t *row);

@@ -411,6 +411,11 @@ static int bind_parameter(sqlite3_stmt *statement, int index, char type, va_list
     if (type == 'j')
         return sqlite3_bind_text(statement, index,
                                  json_dumps(va_arg(*args, json_t *), JSON_COMPACT), -1, free);
+    if (type == 'B') {
+        GBytes *bytes = va_arg(*args, GBytes *);
+        return sqlite3_bind_blob64(statement, index, g_bytes_get_data(bytes, NULL),
+                                   g_bytes_get_size(bytes), SQLITE_TRANSIENT);
+    }
     if (type == 'b')
         return sqlite3_bind_int(statement, index, va_arg(*args, int));
     if (type == 'i' || type == 'I') {
@@ -500,6 +505,20 @@ json_t *store_value(Rows *rows, int column)
     default:
         return json_null();
     }
+}
+
+json_t *store_row(Rows *rows)
+{
+    json_t *row = json_object();
+    for (int i = 0; i < store_width(rows); i++)
+        json_object_set_new(row, store_column_name(rows, i), store_value(rows, i));
+    return row;
+}
+
+GBytes *store_bytes(Rows *rows, int column)
+{
+    const void *bytes = sqlite3_column_blob(rows->statement, column);
+    return g_bytes_new(bytes, (gsize)sqlite3_column_bytes(rows->statement, column));
 }
 
 const char *store_text(Rows *rows, int column)

@@ -75,8 +75,8 @@ void store_reject_row(Store *store, const char *table);
 
 /*
  * `types` has a letter for each parameter: t for text (or NULL), j for a JSON object, b for
- * bool, i for int64_t and d for double. I and D store a negative number as NULL. NULL after a
- * failure.
+ * bool, B for GBytes, i for int64_t and d for double. I and D store a negative number as NULL. NULL
+ * after a failure.
  */
 Rows *store_query(Store *store, const char *sql, const char *types, ...);
 
@@ -95,7 +95,13 @@ const char *store_column_name(Rows *rows, int column);
 /* A new JSON value of the type that the cell has. */
 json_t *store_value(Rows *rows, int column);
 
+/* A new object of those values, by their columns' names. */
+json_t *store_row(Rows *rows);
+
 const char *store_text(Rows *rows, int column);
+
+/* A copy. */
+GBytes *store_bytes(Rows *rows, int column);
 
 /* A new JSON object. Anything else is a damaged row of `table`, and reads as an empty one. */
 json_t *store_object(Store *store, Rows *rows, int column, const char *table);

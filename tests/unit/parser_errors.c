@@ -85,7 +85,7 @@ static const struct {
     {"DROP POOL p.a.`.b`", ERR_INVALID, "a part of a pool path cannot be empty"},
     {"upsert into t values (1)", ERR_UNSUPPORTED, "column 1: UPSERT is not supported"},
     {"CREATE GLOBAL TEMPORARY VIEW v AS SELECT 1", ERR_UNSUPPORTED, "TEMPORARY VIEW is not"},
-    {"EXPLAIN ANALYZE SELECT 1", ERR_UNSUPPORTED, "EXPLAIN ANALYZE is not supported"},
+    {"EXPLAIN LOCKS SELECT 1", ERR_UNSUPPORTED, "EXPLAIN LOCKS is not supported"},
     {"EXPLAIN UPSERT INTO t VALUES (1)", ERR_UNSUPPORTED, "UPSERT is not supported"},
     {"SET ROLE r", ERR_UNSUPPORTED, "SET ROLE is not supported"},
     {"GRANT ALL ON t TO USER a WITH GRANT OPTION", ERR_UNSUPPORTED, "WITH GRANT OPTION"},

@@ -2,6 +2,8 @@
 
 #include "base/log.h"
 #include "base/units.h"
+#include "profile/pack.h"
+#include "store/profiles.h"
 #include "store/records.h"
 
 #define BATCH_US 100000
@@ -22,7 +24,7 @@
 #define MEMBER_BYTES 128
 
 static const char *const tables[RECORD_KIND_COUNT] = {HISTORY_TABLE, TRIGGER_EVENTS_TABLE,
-                                                      AUDIT_TABLE};
+                                                      AUDIT_TABLE, PROFILES_TABLE};
 
 typedef struct {
     RecordKind kind;
@@ -35,6 +37,7 @@ typedef struct {
     GPtrArray *records;
     size_t bytes;
     int64_t expire_before[RECORD_KIND_COUNT];
+    int64_t profile_max_size, profile_total_size;
     bool has_more_expired;
     int64_t took_us;
     GError *error;
@@ -48,6 +51,7 @@ typedef struct {
 struct History {
     Clerk *clerk;
     int64_t retention_us[RECORD_KIND_COUNT];
+    int64_t profile_max_size, profile_total_size;
     GQueue backlog; /* of the records that the clerk has yet to get */
     size_t bytes;   /* of those, and of the clerk's */
     uint64_t accepted;
@@ -68,6 +72,14 @@ static void record_free(void *record)
     g_free(record);
 }
 
+static void write_profile(Store *store, const json_t *row, int64_t max_bytes)
+{
+    g_autoptr(GBytes) packed = profile_pack(json_object_get(row, "facts"), (size_t)max_bytes);
+    if (packed)
+        profiles_insert(store, json_text_of(row, "query_id"), json_integer_of(row, "end_time"),
+                        packed);
+}
+
 static void write_bundle(void *data)
 {
     Bundle *bundle = data;
@@ -77,7 +89,10 @@ static void write_bundle(void *data)
     store_begin(store);
     for (guint i = 0; i < bundle->records->len; i++) {
         const Record *record = bundle->records->pdata[i];
-        records_insert(store, tables[record->kind], record->row);
+        if (record->kind == RECORD_PROFILE)
+            write_profile(store, record->row, bundle->profile_max_size);
+        else
+            records_insert(store, tables[record->kind], record->row);
         added[record->kind]++;
     }
     for (RecordKind kind = 0; kind < RECORD_KIND_COUNT; kind++) {
@@ -85,6 +100,9 @@ static void write_bundle(void *data)
         if (records_expire(store, tables[kind], bundle->expire_before[kind], most) == most)
             bundle->has_more_expired = true;
     }
+    int64_t most = added[RECORD_PROFILE] + EXPIRED_ROWS;
+    if (profiles_trim(store, bundle->profile_total_size, most) == most)
+        bundle->has_more_expired = true;
     store_end(store, &bundle->error);
     bundle->took_us = g_get_monotonic_time() - began;
 }
@@ -120,8 +138,9 @@ static void set_timer(struct event *timer, int64_t delay_us)
 static int64_t sweep_interval(const History *history)
 {
     int64_t shortest = history->retention_us[RECORD_AUDIT];
-    if (history->retention_us[RECORD_QUERY])
-        shortest = MIN(shortest, history->retention_us[RECORD_QUERY]);
+    for (RecordKind kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        if (history->retention_us[kind])
+            shortest = MIN(shortest, history->retention_us[kind]);
     return CLAMP(shortest, MIN_SWEEP_US, MAX_SWEEP_US);
 }
 
@@ -149,7 +168,9 @@ static void on_written(void *data)
 static void write_some(History *history, guint most_rows, size_t most_bytes)
 {
     Bundle *bundle = g_new(Bundle, 1);
-    *bundle = (Bundle){history, .records = g_ptr_array_new_with_free_func(record_free)};
+    *bundle = (Bundle){history, .records = g_ptr_array_new_with_free_func(record_free),
+                       .profile_max_size = history->profile_max_size,
+                       .profile_total_size = history->profile_total_size};
     while (history->backlog.length && bundle->records->len < most_rows &&
            bundle->bytes < most_bytes) {
         Record *record = g_queue_pop_head(&history->backlog);
@@ -220,22 +241,28 @@ void history_configure(History *history, const Settings *settings)
 {
     history->retention_us[RECORD_QUERY] = settings->history_retention * 1000;
     history->retention_us[RECORD_TRIGGER_EVENT] = settings->history_retention * 1000;
+    history->retention_us[RECORD_PROFILE] =
+        MIN(settings->profile_retention, settings->history_retention) * 1000;
+    history->profile_max_size = settings->profile_max_size;
+    history->profile_total_size = settings->profile_total_size;
     history->retention_us[RECORD_AUDIT] = settings->audit_retention * 1000;
     write_some(history, BATCH_ROWS, BATCH_BYTES);
 }
 
-static size_t bytes_of(json_t *row)
+static size_t bytes_of(json_t *value)
 {
-    size_t bytes = 0;
-    for (void *each = json_object_iter(row); each; each = json_object_iter_next(row, each))
-        bytes += MEMBER_BYTES + json_string_length(json_object_iter_value(each));
+    size_t bytes = json_string_length(value);
+    for (void *each = json_object_iter(value); each; each = json_object_iter_next(value, each))
+        bytes += MEMBER_BYTES + bytes_of(json_object_iter_value(each));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        bytes += MEMBER_BYTES + bytes_of(json_array_get(value, i));
     return bytes;
 }
 
-/* The last quarter is for the audit log, so that a flood of queries cannot push its rows out. */
+/* Profiles give way first. The last quarter is for the audit log, which queries cannot push out. */
 static bool has_room(const History *history, const Record *record)
 {
-    size_t quarters = record->kind == RECORD_AUDIT ? 4 : 3;
+    size_t quarters = record->kind == RECORD_AUDIT ? 4 : record->kind == RECORD_PROFILE ? 1 : 3;
     return history->bytes + record->bytes <= MAX_BACKLOG_MIB * MIB / 4 * quarters;
 }
 
@@ -252,7 +279,7 @@ void history_record(History *history, RecordKind kind, json_t *row)
         return;
     }
     json_decref(row);
-    if (!history->retention_us[kind])
+    if (!history->retention_us[kind] || kind == RECORD_PROFILE)
         return;
     history->lost++;
     if (!history->dropped++)

@@ -1,5 +1,4 @@
-/* Writes query history, trigger events and the audit log in batches, and deletes what is too old.
- */
+/* Writes history, profiles, trigger events and the audit log in batches, and deletes old ones. */
 #pragma once
 
 #include "base/json.h"
@@ -8,7 +7,13 @@
 
 typedef struct History History;
 
-typedef enum { RECORD_QUERY, RECORD_TRIGGER_EVENT, RECORD_AUDIT, RECORD_KIND_COUNT } RecordKind;
+typedef enum {
+    RECORD_QUERY,
+    RECORD_TRIGGER_EVENT,
+    RECORD_AUDIT,
+    RECORD_PROFILE,
+    RECORD_KIND_COUNT
+} RecordKind;
 
 History *history_new(struct event_base *loop, Clerk *clerk);
 
@@ -18,10 +23,10 @@ void history_close(History *history);
 /* The clerk must have finished. */
 void history_free(History *history);
 
-/* Applies history_retention and audit_retention. */
+/* Applies the retentions, and the profiles' sizes. */
 void history_configure(History *history, const Settings *settings);
 
-/* Takes over a row, whose keys are its table's columns. */
+/* Takes over a row, whose keys are its table's columns. A profile has `facts` for `packed`. */
 void history_record(History *history, RecordKind kind, json_t *row);
 
 /*

@@ -223,6 +223,7 @@ static void session_clear(void *data)
     g_strfreev(session->groups);
     g_free(session->end_reason);
     g_free(session->database);
+    g_free(session->last_query_id);
     g_clear_pointer(&session->last_closed, recap_free);
     json_decref(session->macros);
     variables_discard(session->variables, session->server->disk);

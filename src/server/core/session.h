@@ -23,6 +23,7 @@ typedef struct Session {
     int64_t macro_bytes;  /* of their JSON */
     GQueue operations;
     struct Recap *last_closed; /* of its operations; NULL at first */
+    char *last_query_id;       /* of its statements that history has; NULL at first */
     int64_t temporaries;       /* marks its temporary tables; 0 until it makes one */
     struct Sponsor *temporaries_sponsor;
 

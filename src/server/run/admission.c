@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "server/core/history.h"
 #include "server/core/tuning.h"
+#include "server/run/profiles.h"
 #include "server/run/turns.h"
 #include "server/run/views.h"
 #include "warehouse/warehouse.h"
@@ -259,8 +260,11 @@ void admission_close(Task *task, const GError *error)
     bool was_refused = query->state == QUERY_KILLED || query->state == QUERY_REJECTED;
     if (was_refused)
         log_fate(task, query->end_reason);
-    if (admission->is_query || was_refused || admission_is_listed(task, g_get_monotonic_time()))
-        history_record(task->server->history, RECORD_QUERY, views_history_row(task));
+    if (!admission->is_query && !was_refused && !admission_is_listed(task, g_get_monotonic_time()))
+        return;
+    json_t *row = views_history_row(task);
+    profiles_record(task, row);
+    history_record(task->server->history, RECORD_QUERY, row);
 }
 
 void admission_free(Task *task)

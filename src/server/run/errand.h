@@ -15,6 +15,7 @@ typedef struct {
     bool analysis_only;     /* it is not admitted */
     bool in_full;           /* the outline of its analysis is not enough */
     bool for_client;        /* its columns and rows go to the operation, and not to task->fetched */
+    bool discards_rows;     /* they are made as for the client, who does not get them */
     bool in_time_travel;    /* the query works out the times of such a clause */
     bool may_be_remote;     /* the session's engine takes it, and not always the local one */
     WriteTarget into;       /* if it has a table, the query is analysed as a write to that */

@@ -70,7 +70,7 @@ static void pass_on_rows(Task *task, GBytes *packed)
 {
     if (task->fetched)
         keep_rows(task, packed);
-    else
+    else if (!task->errand.discards_rows)
         operation_add_rows(task->operation, packed);
 }
 

@@ -15,6 +15,7 @@
 #include "server/statement/plans/explain_route.h"
 #include "server/statement/plans/plans.h"
 #include "server/statement/plans/schedules.h"
+#include "server/statement/profiling.h"
 #include "server/statement/sessions.h"
 #include "server/statement/set.h"
 #include "server/statement/show_grants.h"
@@ -109,6 +110,9 @@ static const StatementType *const types[STATEMENT_KINDS] = {
     [STATEMENT_CREATE_SCHEDULE] = &schedules_statement,
     [STATEMENT_DROP_SCHEDULE] = &schedules_statement,
     [STATEMENT_EXPLAIN_ROUTE] = &explain_route_statement,
+    [STATEMENT_PROFILE_QUERY] = &profiling_query,
+    [STATEMENT_PROFILE_WRITE] = &profiling_write,
+    [STATEMENT_SHOW_PROFILE] = &profiling_show,
     [STATEMENT_SET] = &set_statement,
     [STATEMENT_CREATE_MACRO] = &macros_create,
     [STATEMENT_DROP_MACRO] = &macros_drop,

@@ -66,7 +66,7 @@ static void on_record(void *data, RecordKind kind, const json_t *row)
         count_query(ledger, row);
     } else if (kind == RECORD_TRIGGER_EVENT) {
         figures_count_firing(pool_at(ledger, json_text_of(row, "pool_path")), row);
-    } else {
+    } else if (kind == RECORD_AUDIT) {
         ledger->logins += json_text_is(row, "event", "LOGIN");
         ledger->failed_logins += json_text_is(row, "event", "LOGIN_FAILED");
     }

@@ -2,7 +2,7 @@
 
 Findings *findings_of(const Task *task)
 {
-    g_assert(task->type->state_size == sizeof(Findings));
+    g_assert(task->type->state_size >= sizeof(Findings));
     return task->state;
 }
 

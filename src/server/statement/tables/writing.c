@@ -5,6 +5,7 @@
 #include "server/run/turns.h"
 #include "server/statement/tables/committing.h"
 #include "server/statement/tables/delivering.h"
+#include "server/statement/tables/draft.h"
 #include "server/statement/tables/loaded.h"
 #include "server/statement/tables/overlap.h"
 #include "server/statement/tables/targets.h"
@@ -84,12 +85,6 @@ bool writing_apply(Task *task, GError **error)
     return check_row_modes(task, error) &&
            commit_apply(task->commit, task->table, &files, change->schema_id, change->declarations,
                         error);
-}
-
-static void analyze(Task *task, Errand *errand)
-{
-    errand->query = g_strdup(task->text);
-    errand->analysis_only = true;
 }
 
 static bool take_targets(Task *task, GError **error)
@@ -295,12 +290,17 @@ static const Stage land_in_metastore[] = {
 
 static const Stage land_here[] = {{.in_catalog = swap_all}, {.on_loop = note_swapped}, {0}};
 
-/* The metastore's tables land first, as only they can still be overtaken. */
-const Stage writing_statement[] = {
-    {.for_engine = analyze},
+const Stage writing_stage_files[] = {
+    {.for_engine = draft_analyze_query},
     {.on_loop = take_targets},
     {.repeats = next_target, .include = (const Stage[]){{.choose = check_if_foreign}, {0}}},
     {.include = writing_execute},
+    {0},
+};
+
+/* The metastore's tables land first, as only they can still be overtaken. */
+const Stage writing_statement[] = {
+    {.include = writing_stage_files},
     {.include = overlap_check},
     {.waits = wait_to_rewrite,
      .waits_for = "another statement of its pool changes rows of its table"},

@@ -6,6 +6,9 @@
 /* INSERT, UPDATE, DELETE, MERGE, OPTIMIZE and LOAD DATA, which the analyzer reads. */
 extern const Stage writing_statement[];
 
+/* Its first half, after which the files wait in staging folders, and no table has changed. */
+extern const Stage writing_stage_files[];
+
 /*
  * Executes task->analysis, which has one write, in the user's pool. Its files wait in a
  * staging folder. For a new table, this follows committing_create and committing_save.

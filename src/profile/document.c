@@ -1,0 +1,79 @@
+#include "profile/document.h"
+
+#include "base/text.h"
+#include "profile/ills.h"
+#include "profile/parts.h"
+#include "profile/verdict.h"
+
+static bool is_own(const json_t *holder, const Viewer *viewer)
+{
+    const char *user = json_text_of(holder, "user_name");
+    g_autofree char *folded = user ? text_fold(user) : NULL;
+    return g_strcmp0(folded, viewer->user) == 0;
+}
+
+/* Other users' queries become one holder for each pool, so that not even their number shows. */
+static void add_anonymously(json_t *holders, const json_t *holder)
+{
+    const char *held = json_text_of(holder, "held");
+    const char *pool = json_text_of(holder, "pool");
+    int64_t ms = json_integer_of(holder, "ms");
+    for (size_t i = 0; i < json_array_size(holders); i++) {
+        json_t *other = json_array_get(holders, i);
+        if (!json_text_of(other, "user_name") && json_text_is(other, "held", held) &&
+            json_text_is(other, "pool", pool)) {
+            json_object_set_new(other, "ms", json_integer(json_integer_of(other, "ms") + ms));
+            return;
+        }
+    }
+    json_array_append_new(
+        holders, json_pack("{ss? ss? sI}", "held", held, "pool", pool, "ms", (json_int_t)ms));
+}
+
+static void hide_other_users(json_t *profile, const Viewer *viewer)
+{
+    const json_t *all = json_object_get(profile, "holders");
+    json_t *shown = json_array();
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        json_t *holder = json_array_get(all, i);
+        if (is_own(holder, viewer))
+            json_array_append(shown, holder);
+        else
+            add_anonymously(shown, holder);
+    }
+    json_object_set_new(profile, "holders", shown);
+}
+
+static json_t *notes_of(const json_t *profile, bool hides_sources)
+{
+    json_t *notes = json_array();
+    if (!json_object_get(profile, "timeline"))
+        json_array_append_new(notes, json_string("This is what history knows. No profile was kept, "
+                                                 "or it has passed profile_retention or "
+                                                 "profile_total_size."));
+    if (json_flag_of(profile, "is_cut"))
+        json_array_append_new(notes, json_string("Its lists were cut to fit profile_max_size."));
+    if (hides_sources)
+        json_array_append_new(notes, json_string("It reads through a view, so only administrators "
+                                                 "see its operators and scans."));
+    else if (json_flag_of(profile, "is_live") &&
+             !json_array_size(json_object_get(profile, "operators")))
+        json_array_append_new(notes, json_string("Its operators are known once it runs."));
+    return notes;
+}
+
+void profile_complete(json_t *profile, const Viewer *viewer)
+{
+    /* A grant on a view does not show what lies behind it. */
+    bool hides_sources = viewer->guarded && json_flag_of(profile, "through_view");
+    if (hides_sources) {
+        json_object_del(profile, "operators");
+        json_object_del(profile, "scans");
+    }
+    if (!viewer->admin)
+        hide_other_users(profile, viewer);
+    json_object_set_new(profile, "parts", parts_list(json_object_get(profile, "query")));
+    json_object_set_new(profile, "ills", ills_of(profile));
+    json_object_set_new(profile, "verdict", verdict_of(profile));
+    json_object_set_new(profile, "notes", notes_of(profile, hides_sources));
+}
