@@ -25,6 +25,7 @@ typedef enum { SHOWN_NOWHERE, SHOWN_IN_HISTORY, SHOWN_LIVE_TOO } MetricShown;
     METRIC(INPUT_DIRECTORIES,  "input_directories",  SHOWN_IN_HISTORY, false) \
     METRIC(IO_READ,            "io_read_bytes",      SHOWN_LIVE_TOO,   false) \
     METRIC(IO_WRITTEN,         "io_written_bytes",   SHOWN_LIVE_TOO,   false) \
+    METRIC(IO_US,              "io_us",              SHOWN_NOWHERE,    false) \
     METRIC(S3_READ,            "s3_bytes_read",      SHOWN_IN_HISTORY, false) \
     METRIC(HDFS_READ,          "hdfs_bytes_read",    SHOWN_IN_HISTORY, false) \
     METRIC(CACHE_HIT,          "cache_hit_bytes",    SHOWN_IN_HISTORY, false) \

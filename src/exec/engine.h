@@ -113,5 +113,8 @@ void job_set_ceiling(Job *job, IoDirection direction, int64_t ceiling);
 /* While it is held no events come, and it blocks on its next rows. */
 void job_hold_rows(Job *job, bool held);
 
+/* Empties `trace`, and has each measuring bring it up to date. It must outlive the job. */
+void job_keep_trace(Job *job, JobTrace *trace);
+
 /* Counting threads is the dearest part, so it is done only on request. */
 const Usage *job_measure(Job *job, bool count_threads);

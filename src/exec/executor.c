@@ -116,6 +116,7 @@ void executor_send_request(Executor *executor, GBytes *head, GBytes *bulk)
 {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         executor->process->page->metrics[metric] = 0;
+    executor->process->page->trace.operator_count = executor->process->page->trace.table_count = 0;
     executor->process->page->took_request = false;
     executor->process->page->remote_id[0] = '\0';
     executor->process->page->cancelled = false;

@@ -39,6 +39,7 @@ struct Job {
     int start_failures;
     int64_t cpu_before_us;
     Usage usage;
+    JobTrace *trace; /* its owner's; may be NULL */
     Demand demand;
     int64_t readings_while_paused;
     struct event *watch;
@@ -418,6 +419,12 @@ void job_hold_rows(Job *job, bool held)
     }
 }
 
+void job_keep_trace(Job *job, JobTrace *trace)
+{
+    trace->operator_count = trace->table_count = 0;
+    job->trace = trace;
+}
+
 static double measure_demand(Job *job)
 {
     Process *process = process_of(job);
@@ -432,6 +439,8 @@ static double measure_demand(Job *job)
 
 static void read_metrics(Job *job)
 {
+    if (job->trace)
+        trace_copy(job->trace, &process_of(job)->page->trace);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         job->usage.metrics[metric] = process_of(job)->page->metrics[metric];
     for (IoDirection direction = 0; direction < IO_DIRECTIONS; direction++) {

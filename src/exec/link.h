@@ -18,6 +18,7 @@
 
 #include "base/metric.h"
 #include "base/valve.h"
+#include "exec/trace.h"
 
 #define LINK_SOCKET_FD 0
 #define LINK_PAGE_FD 3
@@ -57,6 +58,7 @@ typedef struct {
      */
     _Atomic int paused; /* a futex */
     _Atomic int holds;
+    _Atomic int64_t stopped_us; /* in all its life; the server adds to it before each resume */
 
     _Atomic bool lacks_spill_dir;
     _Atomic bool spent; /* it asks to be replaced after this job */
@@ -66,6 +68,7 @@ typedef struct {
     _Atomic int64_t metrics[METRIC_COUNT];
     Valve valves[IO_DIRECTIONS];
     char remote_id[LINK_MAX_REMOTE_ID]; /* the cluster's name for the query, before that can run */
+    JobTrace trace;
 } CounterPage;
 
 /* On a socket that blocks. False once the other end has gone. */

@@ -216,14 +216,17 @@ void process_enforce_pause(Process *process)
         return;
     pidfd_send_signal(process->pidfd, SIGSTOP, NULL, 0);
     process->stopped = true;
+    process->stopped_at = g_get_monotonic_time();
 }
 
 static void resume(Process *process)
 {
     process->page->paused = false;
     syscall(SYS_futex, &process->page->paused, FUTEX_WAKE, INT_MAX);
-    if (process->stopped)
+    if (process->stopped) {
+        process->page->stopped_us += g_get_monotonic_time() - process->stopped_at;
         pidfd_send_signal(process->pidfd, SIGCONT, NULL, 0);
+    }
     process->stopped = false;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     bool confined;
     bool paused;
     bool stopped; /* by a signal, which comes later than the pause if it has holds */
+    int64_t stopped_at;
 } Process;
 
 /* Call it from a thread that lives as long as the server: the child dies with that thread. */

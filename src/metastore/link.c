@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "storage/iowait.h"
 #include "storage/remote/work.h"
 
 #define DEFAULT_PORT 9083
@@ -25,6 +26,7 @@ static bool fail(MetastoreLink *link, const char *fault)
 static bool await(MetastoreLink *link, short events)
 {
     for (int64_t left_ms = link->patience_ms; left_ms > 0; left_ms -= POLL_MS) {
+        g_auto(IoWait) wait = iowait_begin();
         if (poll(&(struct pollfd){link->socket, events, 0}, 1, POLL_MS) > 0)
             return true;
         if (!link->is_steadfast && !work_goes_on(NULL))

@@ -148,11 +148,14 @@ static void append_reads(GString *line, const json_t *scan, const char *noun)
 {
     g_autofree char *read = g_strconcat(noun, "s_read", NULL);
     g_autofree char *skipped = g_strconcat(noun, "s_skipped", NULL);
+    g_autofree char *least = g_strconcat(skipped, "_at_least", NULL);
     if (!json_object_get(scan, read))
         return;
     g_string_append_printf(line, "; %s read", words_count(json_integer_of(scan, read), noun).text);
     if (json_object_get(scan, skipped))
         g_string_append_printf(line, ", %s skipped", number_of(scan, skipped).text);
+    else if (json_object_get(scan, least))
+        g_string_append_printf(line, ", at least %s skipped", number_of(scan, least).text);
 }
 
 static void say_scan(GPtrArray *lines, const json_t *scan, const json_t *profile G_GNUC_UNUSED)

@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "storage/far.h"
 #include "storage/fault.h"
+#include "storage/iowait.h"
 #include "storage/path.h"
 
 /* The most that is read or written between two checkpoints. */
@@ -49,6 +50,7 @@ bool file_stat(const char *path, FileInfo *info, GError **error)
 {
     if (path_is_remote(path))
         return far_stat(path, info, error);
+    g_auto(IoWait) wait = iowait_begin();
     struct stat status;
     return describe(stat(path, &status), &status, info, error);
 }

@@ -11,6 +11,7 @@
 #include "base/pace.h"
 #include "storage/far.h"
 #include "storage/fault.h"
+#include "storage/iowait.h"
 #include "storage/path.h"
 #include "storage/remote/remote.h"
 
@@ -95,6 +96,7 @@ GPtrArray *folder_list(const char *path, GError **error)
 {
     if (path_is_remote(path))
         return list_remote(path, error);
+    g_auto(IoWait) wait = iowait_begin();
     g_autoptr(DIR) folder = opendir(path);
     if (!folder) {
         fault_cause(error);

@@ -32,7 +32,7 @@ static void read_as_manifest(const char *path)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(IcebergManifest) manifest = iceberg_manifest_new(path);
-    g_auto(IcebergPlan) plan = {iceberg_files_new(), iceberg_files_new()};
+    g_auto(IcebergPlan) plan = {.data = iceberg_files_new(), .deletes = iceberg_files_new()};
     manifest->spec_id = table->spec->id;
     for (manifest->content = ICEBERG_DATA; manifest->content <= ICEBERG_POSITION_DELETES;
          manifest->content++) {

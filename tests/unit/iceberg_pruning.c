@@ -155,7 +155,7 @@ static IcebergFile *add_file(GPtrArray *files, IcebergContent content, const cha
 
 TEST(deletes_apply_to_data_of_their_partition_that_is_no_newer)
 {
-    g_auto(IcebergPlan) plan = {iceberg_files_new(), iceberg_files_new()};
+    g_auto(IcebergPlan) plan = {.data = iceberg_files_new(), .deletes = iceberg_files_new()};
     add_file(plan.data, ICEBERG_DATA, "/data", 0, 5);
     add_file(plan.deletes, ICEBERG_POSITION_DELETES, "/older", 0, 4);
     add_file(plan.deletes, ICEBERG_POSITION_DELETES, "/same", 0, 5);

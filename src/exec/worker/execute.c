@@ -15,6 +15,8 @@
 #include "exec/worker/scan/shared/constants.h"
 #include "exec/worker/scan/system/system.h"
 #include "exec/worker/stream.h"
+#include "exec/worker/trace/tables.h"
+#include "exec/worker/trace/tally.h"
 #include "exec/worker/udf/functions.h"
 #include "exec/worker/write/load.h"
 #include "exec/worker/write/statement.h"
@@ -94,6 +96,7 @@ static char *bind_table(Runner *runner, const ScanSpec *scan, guint index, GErro
 static char *bind_scan(Runner *runner, const ScanSpec *scan, guint index, GError **error)
 {
     const char *view = scan->behind;
+    tables_begin_scan(scan->table->database, scan->table->name);
     if (!view)
         return bind_table(runner, scan, index, error);
     if (!hidden_check_constants(runner->duck, scan, error))
@@ -137,20 +140,30 @@ static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, jso
     return bound ? g_steal_pointer(&relations) : NULL;
 }
 
+static bool run_bound(Runner *runner, const ExecuteRequest *request, const GPtrArray *relations,
+                      json_t *loaded, JobReply *reply, Sent *sent, GError **error)
+{
+    if (request->orders)
+        return statement_write(runner, request, relations, loaded, reply, error);
+    g_autofree char *sql =
+        translation_with_scans(request->analysis->sql, request->analysis->marker, relations);
+    return stream_query(runner->duck, sql, request->analysis->columns, sent, error);
+}
+
 /* Sets *relations to those of the request's tables, if they can be bound. */
 static bool run(Runner *runner, const ExecuteRequest *request, GPtrArray **relations,
                 JobReply *reply, Sent *sent, GError **error)
 {
     g_clear_pointer(relations, g_ptr_array_unref);
     g_autoptr(json_t) loaded = NULL;
+    tables_start_afresh();
     if (!set_limits(runner, request, error) ||
         !(*relations = bind_tables(runner, request, &loaded, error)))
         return false;
-    if (request->orders)
-        return statement_write(runner, request, *relations, loaded, reply, error);
-    g_autofree char *sql =
-        translation_with_scans(request->analysis->sql, request->analysis->marker, *relations);
-    return stream_query(runner->duck, sql, request->analysis->columns, sent, error);
+    tally_follow_plans(true);
+    bool succeeded = run_bound(runner, request, *relations, loaded, reply, sent, error);
+    tally_follow_plans(false);
+    return succeeded;
 }
 
 static bool is_out_of_spill(const GError *fault)

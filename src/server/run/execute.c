@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "server/core/audit.h"
 #include "server/run/admission.h"
+#include "server/run/operators.h"
 #include "server/run/patron.h"
 #include "server/run/supplier.h"
 #include "server/run/views.h"
@@ -221,6 +222,7 @@ static bool begin(Task *task)
         if (!task->admission->is_light)
             audit_reads(task);
         task->job = task->admission->cluster ? start_on_cluster(task) : start_query(task);
+        operators_follow_job(task);
     }
     if (task->admission->on_trial) {
         begin_trial(task);

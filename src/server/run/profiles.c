@@ -6,6 +6,7 @@
 #include "profile/pack.h"
 #include "server/core/history.h"
 #include "server/run/admission.h"
+#include "server/run/operators.h"
 #include "server/run/views.h"
 #include "store/profiles.h"
 
@@ -24,6 +25,7 @@ static json_t *facts_of(const Task *task)
 {
     const Plan *plan = scheduler_plan(governor_scheduler(task->server->governor));
     json_t *facts = json_pack("{ss*}", "plan", plan ? plan->name : NULL);
+    json_object_update_new(facts, operators_sections(task));
     return facts;
 }
 

@@ -84,6 +84,7 @@ void task_free(Task *task)
     g_clear_pointer(&task->adopted, database_free);
     job_reply_unref(task->analyzed);
     job_reply_unref(task->reply);
+    g_free(task->operators);
     g_clear_pointer(&task->fetched, batch_free);
     g_free(task);
 }

@@ -19,6 +19,7 @@ typedef struct Admission Admission;
 typedef struct Commit Commit;
 typedef struct Course Course;
 typedef struct Lease Lease;
+typedef struct Operators Operators;
 typedef struct Task Task;
 
 /* What a statement works on, which decides what it holds and what can stop it. */
@@ -84,6 +85,7 @@ struct Task {
     JobReply *analyzed;       /* which holds that */
     int64_t analysis_bytes;   /* of statements_total_memory */
     JobReply *reply;          /* what came of the execution */
+    Operators *operators;     /* the figures of its last execution, or NULL */
     Batch *fetched;           /* with all its rows, if they are not for the client */
 
     /* What stages hand to each other. */

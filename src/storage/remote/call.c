@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/pace.h"
 #include "base/text.h"
+#include "storage/iowait.h"
 #include "storage/remote/work.h"
 
 /* How soon a kill is seen. */
@@ -61,7 +62,9 @@ bool call_send(Call *call, HttpRequest request, GError **error)
     most_ms = call->is_cleanup ? MIN(most_ms, CLEANUP_MS) : most_ms;
     for (int64_t still_ms = 0, moved = 0; exchange->stage != EXCHANGE_OVER;) {
         int64_t began_us = g_get_monotonic_time();
+        IoWait wait = iowait_begin();
         http_advance(http, POLL_MS);
+        iowait_end(&wait);
         still_ms = exchange->bytes_moved > moved ? 0 : still_ms + waited_ms(began_us);
         if (request.body_length)
             pace_count_bytes(IO_WRITE, MAX(exchange->bytes_moved - moved, 0));
@@ -96,8 +99,10 @@ bool call_back_off(Call *call)
     call->lost_ms += pause_ms;
     if (call->is_cleanup || call->lost_ms >= call->stores->timeout_ms)
         return false;
-    for (; pause_ms > 0 && work_goes_on(NULL); pause_ms -= POLL_MS)
+    for (; pause_ms > 0 && work_goes_on(NULL); pause_ms -= POLL_MS) {
+        g_auto(IoWait) wait = iowait_begin();
         g_usleep((gulong)MIN(pause_ms, POLL_MS) * 1000);
+    }
     return true;
 }
 

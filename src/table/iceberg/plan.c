@@ -16,6 +16,13 @@ static GArray *wanted_stats(const IcebergSpec *spec, const GArray *tests)
     return ids;
 }
 
+/* The counts are another writer's word, and must not overflow a sum. */
+static int64_t count_live_files(const IcebergManifest *manifest)
+{
+    return CLAMP(manifest->files[ICEBERG_ADDED], 0, INT32_MAX) +
+           CLAMP(manifest->files[ICEBERG_EXISTING], 0, INT32_MAX);
+}
+
 static bool add_manifest(const IcebergMetadata *metadata, const IcebergManifest *manifest,
                          const GArray *tests, const Storage *storage, IcebergPlan *plan,
                          GError **error)
@@ -25,8 +32,13 @@ static bool add_manifest(const IcebergMetadata *metadata, const IcebergManifest 
         return error_set(error, ERR_DATA, "%s has the partition spec %d, which its table lacks",
                          manifest->path, manifest->spec_id);
     g_autoptr(IcebergPruner) pruner = iceberg_pruner_new(spec, tests);
-    if (!iceberg_pruner_keeps_manifest(pruner, manifest))
+    bool has_data = manifest->content == ICEBERG_DATA;
+    int64_t live = has_data ? count_live_files(manifest) : 0;
+    plan->all_files += live;
+    if (!iceberg_pruner_keeps_manifest(pruner, manifest)) {
+        plan->unlisted_files += live;
         return true;
+    }
     g_autoptr(GArray) wanted = wanted_stats(spec, tests);
     iceberg_mapping_want_stats(metadata, wanted);
     g_autoptr(GPtrArray) files = iceberg_files_new();
@@ -35,6 +47,8 @@ static bool add_manifest(const IcebergMetadata *metadata, const IcebergManifest 
     g_ptr_array_set_free_func(files, NULL);
     for (guint i = 0; i < files->len; i++) {
         IcebergFile *file = files->pdata[i];
+        if (has_data && iceberg_spec_is_partitioned(spec))
+            g_hash_table_add(plan->partitions, iceberg_file_partition_key(file));
         if (iceberg_pruner_keeps_file(pruner, file))
             g_ptr_array_add(file->content == ICEBERG_DATA ? plan->data : plan->deletes, file);
         else
@@ -82,7 +96,10 @@ bool iceberg_plan_scan(const IcebergMetadata *metadata, const IcebergSnapshot *s
                        const GArray *tests, const Storage *storage, IcebergPlan *plan,
                        GError **error)
 {
-    *plan = (IcebergPlan){iceberg_files_new(), iceberg_files_new()};
+    *plan =
+        (IcebergPlan){.data = iceberg_files_new(),
+                      .deletes = iceberg_files_new(),
+                      .partitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autoptr(GPtrArray) manifests = iceberg_manifest_list_read(metadata, snapshot, storage, error);
     for (guint i = 0; manifests && i < manifests->len; i++)
         if (!add_manifest(metadata, manifests->pdata[i], tests, storage, plan, error))
@@ -123,4 +140,5 @@ void iceberg_plan_clear(IcebergPlan *plan)
 {
     g_clear_pointer(&plan->data, g_ptr_array_unref);
     g_clear_pointer(&plan->deletes, g_ptr_array_unref);
+    g_clear_pointer(&plan->partitions, g_hash_table_unref);
 }

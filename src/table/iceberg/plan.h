@@ -4,11 +4,16 @@
 #include "storage/storage.h"
 #include "table/iceberg/prune.h"
 
-/* Both own their IcebergFile elements. */
+/* The arrays own their IcebergFile elements. */
 typedef struct {
     GPtrArray
         *data; /* with stats only for the columns that are tested or are identity partitions */
     GPtrArray *deletes;
+
+    /* What it was chosen from. */
+    int64_t all_files;      /* the snapshot's data files */
+    int64_t unlisted_files; /* those of them in manifests that were skipped */
+    GHashTable *partitions; /* the keys of the others' partitions, where a spec has fields */
 } IcebergPlan;
 
 /*

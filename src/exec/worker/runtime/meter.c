@@ -11,10 +11,12 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/units.h"
 #include "exec/worker/runtime/uplink.h"
+#include "storage/iowait.h"
 
 #define RESET_PEAK "5"
 
@@ -46,6 +48,16 @@ static bool is_spill_file(int fd)
     return lies_under(fd, spill_prefix);
 }
 
+/* Most reads find all their bytes in memory, and those are spared the cost of being timed. */
+static ssize_t move_piece(long call, int fd, const char *buffer, size_t size, off_t offset)
+{
+    if (call == SYS_pread64 &&
+        preadv2(fd, &(struct iovec){(char *)buffer, size}, 1, offset, RWF_NOWAIT) == (ssize_t)size)
+        return (ssize_t)size;
+    g_auto(IoWait) wait = iowait_begin();
+    return syscall(call, fd, buffer, size, offset);
+}
+
 /*
  * Makes one of the four calls below in as many pieces as the pool's rate needs, and counts each
  * towards `metric`, which may be METRIC_NONE. The calls that take no offset ignore it.
@@ -61,7 +73,7 @@ static ssize_t transfer(long call, int fd, const char *buffer, size_t size, off_
             errno = ECANCELED;
             return -1;
         }
-        ssize_t count = syscall(call, fd, buffer + done, piece, offset + (off_t)done);
+        ssize_t count = move_piece(call, fd, buffer + done, piece, offset + (off_t)done);
         valve_return(valve, piece - (size_t)MAX(count, 0));
         if (count < 0 && !done)
             return -1;

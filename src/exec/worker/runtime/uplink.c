@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "storage/iowait.h"
 
 /* Each write wakes the server, so a query's last few rows go out with its DONE. */
 #define MAX_HELD_BYTES 16384
@@ -29,6 +30,7 @@ bool uplink_open(GError **error)
     if (mapped == MAP_FAILED || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)
         return error_set(error, ERR_INTERNAL, "Only penstockd can start this program");
     page = mapped;
+    iowait_set_clock((IoWaitClock){&page->stopped_us, &page->metrics[METRIC_IO_US]});
     return true;
 }
 
@@ -168,6 +170,11 @@ void uplink_count(Metric metric, int64_t amount)
 int64_t uplink_metric(Metric metric)
 {
     return page->metrics[metric];
+}
+
+JobTrace *uplink_trace(void)
+{
+    return &page->trace;
 }
 
 Valve *uplink_valve(IoDirection direction)

@@ -43,6 +43,8 @@ void uplink_name_remote(const char *id);
 void uplink_count(Metric metric, int64_t amount);
 int64_t uplink_metric(Metric metric);
 
+JobTrace *uplink_trace(void);
+
 /* Sleeps on the first thread, which is not counted as wanting a core until it has had one again. */
 void uplink_doze(int64_t microseconds);
 

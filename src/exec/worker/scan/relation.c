@@ -5,6 +5,7 @@
 #include "exec/worker/scan/scanners.h"
 #include "exec/worker/scan/shared/draw.h"
 #include "exec/worker/scan/shared/prune.h"
+#include "exec/worker/trace/tables.h"
 #include "storage/file.h"
 #include "table/format.h"
 
@@ -36,6 +37,44 @@ static void draw_files(Draw *draw, const GPtrArray *partitions)
     draw_choose(draw);
 }
 
+static GPtrArray *drawn_paths(const Draw *draw, const GPtrArray *paths)
+{
+    GPtrArray *drawn = g_ptr_array_new();
+    for (guint i = 0; i < paths->len; i++)
+        if (draw_has(draw, paths->pdata[i]))
+            g_ptr_array_add(drawn, paths->pdata[i]);
+    return drawn;
+}
+
+static int64_t bytes_of(const GPtrArray *paths)
+{
+    int64_t bytes = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        FileInfo info;
+        bytes += file_stat(paths->pdata[i], &info, NULL) ? info.bytes : 0;
+    }
+    return bytes;
+}
+
+static void tell_figures(const Table *table, const GPtrArray *partitions, Pruned pruned,
+                         const Draw *draw)
+{
+    int64_t listed = 0, files = 0, bytes = 0;
+    for (guint i = 0; i < partitions->len; i++) {
+        const FileList *list = &((Partition *)partitions->pdata[i])->files;
+        g_autoptr(GPtrArray) drawn = drawn_paths(draw, list->paths);
+        listed += list->paths->len;
+        files += drawn->len;
+        bytes += drawn->len == list->paths->len ? list->bytes : bytes_of(drawn);
+    }
+    tables_tell(FIGURE_FILES_READ, files);
+    tables_tell(FIGURE_FILE_BYTES, bytes);
+    if (pruned.is_exact && !pruned.count)
+        tables_tell(FIGURE_FILES_SKIPPED, listed - files);
+    if (table->partition_keys)
+        tables_tell_partitions(partitions->len, pruned.count, pruned.is_exact);
+}
+
 static bool add_partition(GArray *kinds, const ScanSpec *scan, const Partition *partition,
                           const Draw *draw, const Storage *data_dirs, GError **error)
 {
@@ -54,10 +93,7 @@ static bool add_partition(GArray *kinds, const ScanSpec *scan, const Partition *
                          "The partition %s of %s.%s has no virtual columns, as it is stored as %s",
                          partition->name, table->database, table->name,
                          formats[stored_as->format].name);
-    g_autoptr(GPtrArray) drawn = g_ptr_array_new();
-    for (guint i = 0; i < paths->len; i++)
-        if (draw_has(draw, paths->pdata[i]))
-            g_ptr_array_add(drawn, paths->pdata[i]);
+    g_autoptr(GPtrArray) drawn = drawn_paths(draw, paths);
     if (!drawn->len)
         return true;
     ScanFiles *files = files_stored_as(kinds, stored_as, data_dirs);
@@ -88,13 +124,15 @@ static char *unite_kinds(Duck *duck, const ScanSpec *scan, GArray *kinds, GError
 
 char *relation_of_files(Duck *duck, const ScanSpec *scan, const Storage *data_dirs, GError **error)
 {
+    Pruned pruned;
     g_autoptr(GPtrArray) partitions =
-        prune_partitions(duck, scan->table, scan->filters, data_dirs, error);
+        prune_partitions(duck, scan->table, scan->filters, data_dirs, &pruned, error);
     if (!partitions)
         return NULL;
     g_auto(Draw) draw = draw_new(scan->sample);
     if (draw_goes_by_size(&draw))
         draw_files(&draw, partitions);
+    tell_figures(scan->table, partitions, pruned, &draw);
     g_autoptr(GArray) kinds = g_array_new(FALSE, FALSE, sizeof(ScanFiles));
     g_array_set_clear_func(kinds, (GDestroyNotify)scan_files_clear);
     for (guint i = 0; i < partitions->len; i++)

@@ -5,6 +5,7 @@
 #include "exec/worker/scan/decoded/matching.h"
 #include "exec/worker/scan/stored/groups.h"
 #include "exec/worker/scan/stored/reshape.h"
+#include "exec/worker/trace/tables.h"
 #include "sql/query/print/type.h"
 
 /* The present query's. The function's argument is an index into `sources`. */
@@ -124,6 +125,7 @@ void decoded_append_scan(GString *sql, const FileGroup *group, const GPtrArray *
         g_array_append_val(source->files, file);
     }
     g_string_append_printf(sql, " FROM " DECODED_FUNCTION "(%u) scan WHERE true", sources->len);
+    tables_add_numbered_source(DECODED_FUNCTION, sources->len);
     g_ptr_array_add(sources, source);
 }
 

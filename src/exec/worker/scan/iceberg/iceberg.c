@@ -10,12 +10,15 @@
 #include "exec/worker/scan/shared/draw.h"
 #include "exec/worker/scan/shared/instants.h"
 #include "exec/worker/scan/shared/scan.h"
+#include "exec/worker/trace/tables.h"
 #include "sql/query/print/type.h"
 #include "storage/path.h"
 #include "table/iceberg/snapshot.h"
 
 #define FILE_INDEX "scan.file_index::BIGINT"
 #define POSITION "scan.file_row_number"
+/* Above any true size, and low enough to be summed. */
+#define MAX_FILE_BYTES (INT64_C(1) << 40)
 
 typedef struct {
     const Reading *reading;
@@ -88,8 +91,32 @@ static void count_input(const GPtrArray *files)
     uplink_count(METRIC_INPUT_DIRECTORIES, g_hash_table_size(folders));
 }
 
+static void tell_figures(const IcebergPlan *plan)
+{
+    g_autoptr(GHashTable) read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    int64_t bytes = 0;
+    for (guint i = 0; i < plan->data->len; i++) {
+        const IcebergFile *file = plan->data->pdata[i];
+        bytes += CLAMP(file->bytes, 0, MAX_FILE_BYTES);
+        char *key = iceberg_file_partition_key(file);
+        if (g_hash_table_contains(plan->partitions, key))
+            g_hash_table_add(read, key);
+        else
+            g_free(key);
+    }
+    tables_tell(FIGURE_FILES_READ, plan->data->len);
+    tables_tell(FIGURE_FILES_SKIPPED, MAX(plan->all_files - plan->data->len, 0));
+    tables_tell(FIGURE_FILE_BYTES, bytes);
+    guint listed = g_hash_table_size(plan->partitions);
+    guint skipped = listed - g_hash_table_size(read);
+    if (listed || plan->unlisted_files)
+        tables_tell_partitions(listed - skipped, MAX(skipped, plan->unlisted_files ? 1 : 0),
+                               !plan->unlisted_files);
+}
+
 static char *relation_of_plan(const Reading *reading, IcebergPlan *plan, GError **error)
 {
+    tell_figures(plan);
     if (!plan->data->len)
         return scan_of_no_files(reading->columns, reading->row_ids);
     count_input(plan->data);

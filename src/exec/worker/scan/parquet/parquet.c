@@ -6,6 +6,7 @@
 #include "exec/worker/scan/parquet/hints.h"
 #include "exec/worker/scan/stored/external.h"
 #include "exec/worker/scan/stored/groups.h"
+#include "exec/worker/trace/tables.h"
 
 static const FileFormat format;
 
@@ -27,6 +28,8 @@ static bool open_file(const char *path, const ReadOptions *options G_GNUC_UNUSED
 static void append_scan(GString *sql, const FileGroup *group, const GPtrArray *columns,
                         const GPtrArray *filters)
 {
+    g_autofree char *first = scan_path_pattern(group->paths->pdata[0]);
+    tables_add_source("read_parquet", first);
     scan_append_paths(g_string_append(sql, " FROM read_parquet("), group->paths, group->paths->len);
     g_string_append_printf(
         sql, "%s, explicit_cardinality = %" PRId64 ", hive_partitioning = false) scan WHERE true",

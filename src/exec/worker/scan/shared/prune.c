@@ -6,6 +6,7 @@ typedef struct {
     Duck *duck;
     const Table *table;
     const GPtrArray *filters;
+    Pruned *pruned;
 } Pruner;
 
 /* How many of the keys must be known to evaluate a filter; more than all if it has other columns.
@@ -71,20 +72,29 @@ static bool choose(void *data, const GPtrArray *partitions, guint known_keys, bo
     if (duckdb_query(pruner->duck->connection, sql->str, &result) != DuckDBSuccess)
         return duck_fail(duckdb_result_error(&result), error);
     memset(wanted, false, partitions->len);
+    idx_t dropped = partitions->len;
     for (;;) {
         g_auto(duckdb_data_chunk) chunk = duckdb_fetch_chunk(result);
         if (!chunk)
-            return true;
+            break;
+        dropped -= duckdb_data_chunk_get_size(chunk);
         const int64_t *matches = duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, 0));
         for (idx_t row = 0; row < duckdb_data_chunk_get_size(chunk); row++)
             wanted[matches[row]] = true;
     }
+    pruner->pruned->count += (int64_t)dropped;
+    pruner->pruned->is_exact &= !dropped || known_keys == pruner->table->partition_keys;
+    return true;
 }
 
 GPtrArray *prune_partitions(Duck *duck, const Table *table, const GPtrArray *filters,
-                            const Storage *data_dirs, GError **error)
+                            const Storage *data_dirs, Pruned *pruned, GError **error)
 {
-    Pruner pruner = {duck, table, filters};
+    Pruner pruner = {duck, table, filters, pruned};
+    /* A metastore that is given a filter lists only what passes. */
+    g_autoptr(GString) on_keys =
+        table->catalog == CATALOG_METASTORE ? condition_at(&pruner, table->partition_keys) : NULL;
+    *pruned = (Pruned){.is_exact = !on_keys || !on_keys->len};
     g_autoptr(GPtrArray) partitions =
         catalog_find_partitions(table, data_dirs, filters, choose, &pruner, error);
     return partitions && catalog_list_files(table, partitions, data_dirs, error)

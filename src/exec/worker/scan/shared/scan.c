@@ -83,16 +83,22 @@ char *scan_of_no_files(const GPtrArray *columns, bool row_ids)
 }
 
 /* The engine takes every local file name for a pattern. */
-void scan_append_path(GString *sql, const char *path)
+char *scan_path_pattern(const char *path)
 {
-    g_autoptr(GString) pattern = g_string_new(NULL);
+    GString *pattern = g_string_new(NULL);
     for (bool is_local = !path_is_remote(path); *path; path++) {
         if (is_local && strchr("*?[", *path))
             g_string_append_printf(pattern, "[%c]", *path);
         else
             g_string_append_c(pattern, *path);
     }
-    text_append_quoted(sql, pattern->str, '\'');
+    return g_string_free(pattern, FALSE);
+}
+
+void scan_append_path(GString *sql, const char *path)
+{
+    g_autofree char *pattern = scan_path_pattern(path);
+    text_append_quoted(sql, pattern, '\'');
 }
 
 void scan_append_paths(GString *sql, const GPtrArray *paths, guint count)

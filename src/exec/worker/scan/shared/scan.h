@@ -32,6 +32,8 @@ char *scan_without_rows(const GPtrArray *columns);
 /* The same, with the two columns of a ScanSpec's row_ids if they are asked for. */
 char *scan_of_no_files(const GPtrArray *columns, bool row_ids);
 
+/* The engine takes a local path for a pattern. This one matches that file alone. */
+char *scan_path_pattern(const char *path);
 void scan_append_path(GString *sql, const char *path);
 
 /* A list of at most `count` of the files, evenly spread. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "exec/worker/runtime/uplink.h"
 #include "exec/worker/scan/system/sift.h"
+#include "exec/worker/trace/tables.h"
 #include "exec/worker/udf/zones.h"
 #include "sql/query/print/type.h"
 
@@ -221,6 +222,7 @@ char *system_relation(Duck *duck, const ScanSpec *scan, guint index, GError **er
         g_string_append_printf(sql, "%sCAST(c%u AS %s) AS ", i ? ", " : "", i + 1, type);
         text_append_quoted(sql, column->name, '"');
     }
+    tables_add_numbered_source(FUNCTION_NAME, sources->len - 1);
     g_string_append_printf(sql, " FROM " FUNCTION_NAME "(%u)", sources->len - 1);
     return g_string_free(sql, FALSE);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "exec/worker/scan/text/faults.h"
 #include "exec/worker/scan/text/feed.h"
+#include "exec/worker/trace/tables.h"
 #include "storage/file.h"
 
 #define FUNCTION_NAME "text_scan"
@@ -48,6 +49,7 @@ static char *relation(const Duck *duck, const ScanFiles *files, const GPtrArray 
     const TextSource *source = add_source(duck, files, error);
     if (!source)
         return NULL;
+    tables_add_numbered_source(FUNCTION_NAME, sources->len - 1);
     g_autofree char *call = g_strdup_printf(FUNCTION_NAME "(%u)", sources->len - 1);
     return faults_defer(source, files, call, filters);
 }
