@@ -31,6 +31,7 @@ libpenstock_a_SOURCES = \
 	src/base/cpu.c src/base/cpu.h \
 	src/base/decimal.c src/base/decimal.h \
 	src/base/error.c src/base/error.h \
+	src/base/fingerprint.c src/base/fingerprint.h \
 	src/base/http.c src/base/http.h \
 	src/base/json.h \
 	src/base/julian.c src/base/julian.h \
@@ -72,6 +73,7 @@ libpenstock_a_SOURCES = \
 	src/sql/layout_clause.c src/sql/layout_clause.h \
 	src/sql/spark_clause.c src/sql/spark_clause.h \
 	src/sql/macro.c src/sql/macro.h \
+	src/sql/normalize.c src/sql/normalize.h \
 	src/sql/parse.c src/sql/parse.h \
 	src/sql/pattern.c src/sql/pattern.h \
 	src/sql/print.c src/sql/print.h \
@@ -83,16 +85,19 @@ libpenstock_a_SOURCES = \
 	src/sql/token.c src/sql/token.h \
 	src/sql/unsupported.c src/sql/unsupported.h \
 	src/sql/verb.c src/sql/verb.h \
+	src/store/baselines.c src/store/baselines.h \
 	src/store/clerk.c src/store/clerk.h \
 	src/store/databases.c src/store/databases.h \
 	src/store/embedded.h \
 	src/store/deliveries.c src/store/deliveries.h \
+	src/store/deviation.c src/store/deviation.h \
 	src/store/grants.c src/store/grants.h \
 	src/store/logs.c src/store/logs.h \
 	src/store/plans.c src/store/plans.h \
 	src/store/profiles.c src/store/profiles.h \
 	src/store/readers.c src/store/readers.h \
 	src/store/records.c src/store/records.h \
+	src/store/runs.c src/store/runs.h \
 	src/store/schedules.c src/store/schedules.h \
 	src/store/statistics.c src/store/statistics.h \
 	src/store/store.c src/store/store.h \

@@ -15,6 +15,37 @@ ALTER TABLE query_history ADD COLUMN remote_ms BIGINT;
 ALTER TABLE query_history ADD COLUMN other_ms BIGINT;
 ALTER TABLE query_history ADD COLUMN fingerprint TEXT;
 
+-- Its user's baseline as it stood, and for a far slower run a JSON object: the usual value of each column that grew.
+ALTER TABLE query_history ADD COLUMN baseline_runs INT;
+ALTER TABLE query_history ADD COLUMN baseline_p50_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN baseline_p95_ms BIGINT;
+ALTER TABLE query_history ADD COLUMN baseline_growth TEXT;
+
+CREATE TABLE normalized_texts (
+    fingerprint     TEXT PRIMARY KEY NOT NULL,
+    normalized_text TEXT NOT NULL
+);
+
+-- A row for each user who has run a fingerprint, and one for them all.
+CREATE TABLE baselines (
+    fingerprint     TEXT NOT NULL,
+    audience        TEXT NOT NULL, -- a folded name, or ALL
+    runs            BIGINT NOT NULL,
+    unfinished_runs BIGINT NOT NULL,
+    p50_ms          BIGINT,
+    p95_ms          BIGINT,
+    cpu_ms          BIGINT,
+    total_cpu_ms    BIGINT NOT NULL,
+    usual_pool      TEXT,
+    first_time      TIMESTAMP NOT NULL,
+    last_time       TIMESTAMP NOT NULL,
+    last_query_id   TEXT NOT NULL,
+    latest          TEXT NOT NULL, -- the runs that src/store/runs.h keeps
+    PRIMARY KEY (fingerprint, audience)
+);
+
+CREATE INDEX baselines_by_time ON baselines (last_time);
+
 -- A row for each pool that a statement of query_history was in.
 CREATE TABLE query_pools (
     query_id         TEXT NOT NULL,

@@ -41,6 +41,13 @@ SELECT name, cron, time_zone, plan AS rp_name, author, next_time, last_time, las
        last_reason
 FROM schedules;
 
+-- A row is shown only to its _audience: the user whose runs it is of, or administrators.
+
+CREATE TEMP VIEW wm_fingerprints AS
+SELECT b.fingerprint, runs, unfinished_runs, p50_ms, p95_ms, cpu_ms, total_cpu_ms, usual_pool,
+       first_time, last_time, last_query_id, normalized_text, audience AS _audience
+FROM baselines AS b JOIN normalized_texts AS t ON t.fingerprint = b.fingerprint;
+
 -- The logs, which src/store/logs.c scans by their indexes and by _row. No user sees that column.
 
 CREATE TEMP VIEW wm_query_history AS SELECT *, rowid AS _row FROM query_history;

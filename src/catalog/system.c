@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "catalog/driver.h"
 #include "catalog/rights.h"
+#include "store/baselines.h"
 #include "store/logs.h"
 #include "store/sysviews.h"
 
@@ -34,6 +35,16 @@ bool system_view_is_log(const Table *view)
     return logs_include(view);
 }
 
+static bool is_of_baselines(const Table *view)
+{
+    return g_str_equal(view->name, BASELINES_VIEW);
+}
+
+bool system_view_follows_history(const Table *view)
+{
+    return system_view_is_log(view) || is_of_baselines(view);
+}
+
 const char *system_view_owner(const Table *view, const Viewer *viewer)
 {
     return !viewer->admin && table_find_column(view, OWNER_COLUMN) >= 0 ? viewer->user : NULL;
@@ -52,6 +63,9 @@ static bool may_see_object(Store *store, const Viewer *viewer, Rows *rows, int s
 
 static bool may_see_row(Store *store, const Table *view, const Viewer *viewer, Rows *rows)
 {
+    if (is_of_baselines(view))
+        return g_strcmp0(store_text(rows, (int)view->columns->len),
+                         viewer->admin ? ADMINISTRATORS : viewer->user) == 0;
     const char *owner = system_view_owner(view, viewer);
     const char *user = owner ? store_text(rows, table_find_column(view, OWNER_COLUMN)) : NULL;
     g_autofree char *folded = user ? text_fold(user) : NULL;

@@ -14,6 +14,9 @@ bool system_view_is_live(Store *store, const Table *view);
 /* Whether it is history, trigger events or the audit log, which may be far too large to copy. */
 bool system_view_is_log(const Table *view);
 
+/* Whether its rows are written in history's batches. */
+bool system_view_follows_history(const Table *view);
+
 /* The folded name of the user to whose rows the viewer is kept, or NULL if there is no such limit.
  */
 const char *system_view_owner(const Table *view, const Viewer *viewer);

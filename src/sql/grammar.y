@@ -81,6 +81,7 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_ENFORCED "ENFORCED" K_ESCAPED "ESCAPED" K_EXCHANGE "EXCHANGE" K_EXECUTE "EXECUTE"
 %token <token> K_EXPLAIN "EXPLAIN" K_EXTENDED "EXTENDED" K_EXTERNAL "EXTERNAL" K_FIELDS "FIELDS"
 %token <token> K_FILE "FILE" K_FILEFORMAT "FILEFORMAT" K_FILES "FILES" K_FIRST "FIRST" K_FOR "FOR"
+%token <token> K_FINGERPRINT "FINGERPRINT"
 %token <token> K_FORCE "FORCE" K_FOREIGN "FOREIGN" K_FORMAT "FORMAT" K_FORMATTED "FORMATTED"
 %token <token> K_FUNCTION "FUNCTION" K_FUNCTIONS "FUNCTIONS" K_GRANT "GRANT" K_GRANTS "GRANTS"
 %token <token> K_HISTORY "HISTORY" K_INCREMENTAL "INCREMENTAL" K_INPUTFORMAT "INPUTFORMAT"
@@ -405,6 +406,10 @@ incident_statement:
     "KILL" "QUERY" query_ids { S->kind = STATEMENT_KILL_QUERY; }
     | "KILL" "QUERIES" "FOR" "USER" STRING
         { S->kind = STATEMENT_KILL_USER; REQUIRE(S->name = parse_folded_string(parse, $5).text); }
+    | "KILL" "QUERIES" "FOR" "FINGERPRINT" quantity {
+        S->kind = STATEMENT_KILL_FINGERPRINT;
+        REQUIRE(S->name = parse_fingerprint(parse, $5, &S->victim).text);
+    }
     | "KILL" "QUERIES" "IN" "POOL" path { S->kind = STATEMENT_KILL_POOL; S->name = $5.text; }
     | "SHOW" "PROFILE" { S->kind = STATEMENT_SHOW_PROFILE; }
     | "SHOW" "PROFILE" STRING
@@ -1140,6 +1145,7 @@ unreserved:
     | "DEFAULT" | "DEFINED" | "DELETE" | "DELIMITED" | "DESC" | "DESCRIBE" | "DIRECTORIES"
     | "DISABLE" | "DO" | "ENABLE" | "ENFORCED" | "ESCAPED" | "EXCHANGE" | "EXECUTE" | "EXPLAIN"
     | "EXTERNAL" | "FIELDS" | "FILE" | "FILEFORMAT" | "FILES" | "FIRST" | "FOR" | "FORCE"
+    | "FINGERPRINT"
     | "FOREIGN" | "FORMAT" | "FUNCTIONS" | "GRANT" | "GRANTS" | "INCREMENTAL" | "INPUTFORMAT"
     | "INSERT" | "INTO" | "INVALIDATE" | "IS" | "ITEMS" | "KEY" | "KEYS" | "KILL" | "LEXICAL"
     | "LIMIT" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MACRO" | "MANAGED" | "MANAGEDLOCATION"

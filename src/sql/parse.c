@@ -155,9 +155,35 @@ static Phrase keep_condition(Parse *parse, char *text, size_t offset)
     return keep_within(parse, text, offset, "a condition", MAX_EXPRESSION_CHARS);
 }
 
+Phrase parse_fingerprint(Parse *parse, Phrase quoted, Fingerprint *fingerprint)
+{
+    g_autofree char *digits = unquoted(quoted.text, strlen(quoted.text));
+    if (fingerprint_parse(strchr("'\"", *quoted.text) ? digits : "", fingerprint, &parse->error))
+        return keep(parse, g_ascii_strdown(digits, -1), quoted.offset);
+    error_locate(&parse->error, parse->source, quoted.offset);
+    return FAILED;
+}
+
+static Phrase compare_fingerprint(Parse *parse, size_t offset, TermKind kind, Phrase quoted)
+{
+    if (kind != TERM_EQUAL) {
+        error_set_at(&parse->error, ERR_INVALID, parse->source, offset,
+                     "a fingerprint can only be compared with =");
+        return FAILED;
+    }
+    Fingerprint fingerprint = NO_FINGERPRINT;
+    Phrase digits = parse_fingerprint(parse, quoted, &fingerprint);
+    if (!digits.text)
+        return FAILED;
+    condition_push_fingerprint(parse->statement->command.condition, fingerprint);
+    return keep_condition(parse, g_strdup_printf(FINGERPRINT_WORD " = '%s'", digits.text), offset);
+}
+
 Phrase parse_comparison(Parse *parse, Token counter_token, TermKind kind, Phrase quantity)
 {
     g_autofree char *name = token_name(counter_token);
+    if (g_ascii_strcasecmp(name, FINGERPRINT_WORD) == 0)
+        return compare_fingerprint(parse, counter_token.offset, kind, quantity);
     const Counter *counter = counter_find(name, &parse->error);
     int64_t limit = 0;
     if (!counter)

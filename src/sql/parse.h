@@ -42,6 +42,9 @@ Phrase parse_decoded_string(Parse *parse, Token token);
 /* One token as typed, or two with a space for whatever lay between them. */
 Phrase parse_words(Parse *parse, Token first, const Token *second);
 
+/* Gives its digits in lower case. */
+Phrase parse_fingerprint(Parse *parse, Phrase quoted, Fingerprint *fingerprint);
+
 bool parse_integer(Parse *parse, Token token, IntegerOption *option);
 bool parse_fraction(Parse *parse, Token token, FractionOption *option);
 bool parse_max_fraction(Parse *parse, Token token);

@@ -78,6 +78,7 @@ typedef enum {
     STATEMENT_KILL_QUERY,
     STATEMENT_KILL_USER,
     STATEMENT_KILL_POOL,
+    STATEMENT_KILL_FINGERPRINT,
     STATEMENT_KILL_SESSION,
     STATEMENT_KILL_SESSIONS,
     STATEMENT_MOVE_QUERY,
@@ -147,6 +148,8 @@ typedef struct {
 typedef struct {
     StatementKind kind;
     GStringChunk *arena;
+    Fingerprint fingerprint; /* this and the next are its server's to set */
+    const char *normalized;  /* the start of its text without literals, or NULL */
 
     Command command;
     bool explain;
@@ -160,6 +163,7 @@ typedef struct {
     const char *value;    /* of SET (NULL to ask for it), or the statement's one string */
     const char *time_zone;
     GPtrArray *query_ids;
+    Fingerprint victim; /* of KILL QUERIES */
 
     Table *draft; /* what CREATE or ALTER declares; a property to unset is null */
     const char *like_file;

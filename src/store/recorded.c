@@ -30,6 +30,7 @@ enum {
     PREPARATION_CPU,
     ENGINE_CPU,
     EXECUTION,
+    FINGERPRINT,
     FIRST_METRIC,
 };
 
@@ -47,7 +48,7 @@ static const char select_sql[] =
     " OR reason GLOB 'Query timed out*',"
     " moves, max(end_time - submit_time, 0), queue_ms * 1000,"
     " cpu_ms * 1000 + iif(busy_us > 0, 500, 0), busy_us, stall_us, peak_threads, machine_cores,"
-    " slots, preparation_cpu_us, engine_cpu_us, execution_ms * 1000,"
+    " slots, preparation_cpu_us, engine_cpu_us, execution_ms * 1000, fingerprint,"
     " peak_memory_bytes, bytes_read, spilled_bytes, rows_returned, input_files, input_directories,"
     " coalesce(io_read_bytes, bytes_read + spilled_bytes),"
     " coalesce(io_written_bytes, spilled_bytes),"
@@ -120,6 +121,8 @@ static void add_row(Workload *workload, Rows *row)
         .outcome = {ending_of(row), (int)store_integer(row, MOVES), store_integer(row, LATENCY),
                     store_integer(row, QUEUE)},
     };
+    if (store_text(row, FINGERPRINT))
+        fingerprint_parse(store_text(row, FINGERPRINT), &query.fingerprint, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
         query.needs.metrics[metrics[i]] = store_integer(row, FIRST_METRIC + (int)i);
     if (store_integer(row, SLOTS) == 0 && query.outcome.ending != ENDING_REJECTED)

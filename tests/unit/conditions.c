@@ -4,6 +4,8 @@
 
 static const int64_t metrics[METRIC_COUNT] = {[METRIC_BYTES_READ] = 10, [METRIC_QUEUE_MS] = 3};
 
+#define OWN UINT64_C(0xf0000000000000ab)
+
 static const struct {
     const char *postfix;
     bool holds;
@@ -24,6 +26,10 @@ static const struct {
     {"BYTES_READ > 10;QUEUE_TIME > 2;OR", true},
     {"BYTES_READ > 10;QUEUE_TIME > 3;OR", false},
     {"BYTES_READ > 10;NOT", true},
+    {"FINGERPRINT = f0000000000000ab", true},
+    {"FINGERPRINT = 00000000000000ab", false},
+    {"FINGERPRINT = 00000000000000ab;NOT", true},
+    {"FINGERPRINT = f0000000000000ab;QUEUE_TIME > 3;AND", false},
     /* A local query has no tasks to count. */
     {"TOTAL_TASKS < 5", false},
     {"TOTAL_TASKS > 5;NOT", false},
@@ -37,8 +43,14 @@ static const struct {
 TEST_EACH(a_condition_holds_or_not_and_survives_storing, truths)
 {
     g_autoptr(GArray) condition = condition_decode(truths[_i].postfix);
-    ck_assert_int_eq(condition_holds(condition, metrics), truths[_i].holds);
+    ck_assert_int_eq(condition_holds(condition, metrics, OWN), truths[_i].holds);
     ck_assert_str_eq(kept(condition_encode(condition)), truths[_i].postfix);
+}
+
+TEST(a_query_with_no_fingerprint_meets_no_comparison_of_one)
+{
+    g_autoptr(GArray) condition = condition_decode("FINGERPRINT = 00000000000000ab;NOT");
+    ck_assert(!condition_holds(condition, metrics, NO_FINGERPRINT));
 }
 
 static const char *const damaged[] = {
@@ -49,6 +61,8 @@ static const char *const damaged[] = {
     "BYTES_READ >",
     "BYTES_READ > x",
     "NO_SUCH > 1",
+    "FINGERPRINT = ab",
+    "FINGERPRINT > f0000000000000ab",
     "BYTES_READ AND 1",
     "BYTES_READ > 1;OR",
     "BYTES_READ > 1;BYTES_READ > 2",
@@ -63,7 +77,7 @@ TEST(a_stored_condition_has_no_more_terms_than_evaluation_has_room_for)
 {
     g_autoptr(GArray) longest =
         condition_decode(format("BYTES_READ > 10%s", repeated(";NOT", CONDITION_MAX_TERMS - 1)));
-    ck_assert(condition_holds(longest, metrics));
+    ck_assert(condition_holds(longest, metrics, OWN));
     ck_assert_ptr_null(
         condition_decode(format("BYTES_READ > 10%s", repeated(";NOT", CONDITION_MAX_TERMS))));
 }
@@ -76,6 +90,8 @@ static const struct {
     {"BYTES_READ > 9;QUEUE_TIME > 2;OR", 10},
     {"BYTES_READ > 9;QUEUE_TIME > 2;AND", 10},
     {"SHUFFLE_BYTES > 0;QUEUE_TIME > 2;OR", 3},
+    {"FINGERPRINT = f0000000000000ab", -1},
+    {"FINGERPRINT = f0000000000000ab;QUEUE_TIME > 2;AND", 3},
     /* A true comparison that did not make the condition hold. */
     {"BYTES_READ > 9;SPILLED_BYTES > 0;AND;QUEUE_TIME > 2;OR", 3},
     {"BYTES_READ > 9;NOT;QUEUE_TIME > 2;OR", 3},
@@ -85,8 +101,8 @@ static const struct {
 TEST_EACH(the_reported_value_is_that_of_the_comparison_which_makes_it_hold, witnesses)
 {
     g_autoptr(GArray) condition = condition_decode(witnesses[_i].postfix);
-    ck_assert(condition_holds(condition, metrics));
-    ck_assert_int_eq(condition_witness(condition, metrics), witnesses[_i].value);
+    ck_assert(condition_holds(condition, metrics, OWN));
+    ck_assert_int_eq(condition_witness(condition, metrics, OWN), witnesses[_i].value);
 }
 
 static const struct {

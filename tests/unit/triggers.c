@@ -314,3 +314,54 @@ TEST(moved_queries_divide_the_destinations_share_and_one_too_many_gets_none)
     assert_share(moved[2], 0);
     assert_where(moved[2], "PAUSED in b");
 }
+
+#define KNOWN "FINGERPRINT = '00000000000000ab'"
+
+TEST(a_fingerprint_is_stopped_before_it_takes_a_slot)
+{
+    draft_two_pools("");
+    draft_trigger("t", KNOWN " DO KILL", "POOL a");
+    activate_draft();
+    rig.fingerprint = 0xab;
+    const Query *known = submit("a");
+    ck_assert_int_eq(job(known)->starts, 0);
+    ck_assert_pstr_eq(known->end_reason,
+                      "Trigger { name: t, expression: " KNOWN
+                      ", action: KILL } violated. Current value: 00000000000000ab");
+    assert_where(submit("b"), "RUNNING in b");
+    rig.fingerprint = 0xac;
+    assert_where(submit("a"), "RUNNING in a");
+}
+
+TEST(a_fingerprint_is_moved_past_its_own_full_queue_and_meets_the_triggers_there)
+{
+    draft_pool("a", 0.6, 1, ", MAX_QUEUED=0");
+    draft_pool("b", 0.4, 1, "");
+    draft_trigger("t", "NOT FINGERPRINT = '0000000000000001' DO MOVE TO b", "POOL a");
+    draft_trigger("u", KNOWN " DO KILL", "POOL b");
+    activate_draft();
+    rig.fingerprint = 1;
+    assert_where(submit("a"), "RUNNING in a");
+    rig.fingerprint = 0xab;
+    const Query *known = submit("a");
+    assert_where(known, "KILLED");
+    ck_assert_int_eq(job(known)->starts, 0);
+    rig.fingerprint = 2;
+    assert_where(submit("a"), "RUNNING in b");
+    assert_where(submit("a"), "QUEUED in b");
+}
+
+TEST(a_fingerprint_can_have_a_limit_of_its_own)
+{
+    draft_pool("a", 1, 2, "");
+    draft_trigger("t", KNOWN " AND EXECUTION_TIME > '10s' DO KILL", "POOL a");
+    activate_draft();
+    const Query *other = submit("a");
+    rig.fingerprint = 0xab;
+    const Query *known = submit("a");
+    pass_ms(10000);
+    assert_where(known, "RUNNING in a");
+    pass_ms(10);
+    assert_contains(known->end_reason, "Current value: 100");
+    assert_where(other, "RUNNING in a");
+}

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/units.h"
 #include "profile/pack.h"
+#include "store/baselines.h"
 #include "store/profiles.h"
 #include "store/records.h"
 
@@ -86,9 +87,12 @@ static void write_bundle(void *data)
     Store *store = clerk_store(bundle->history->clerk);
     int64_t began = g_get_monotonic_time();
     int64_t added[RECORD_KIND_COUNT] = {0};
+    bool has_new_baseline = false;
     store_begin(store);
     for (guint i = 0; i < bundle->records->len; i++) {
         const Record *record = bundle->records->pdata[i];
+        if (record->kind == RECORD_QUERY)
+            has_new_baseline |= baselines_count(store, record->row);
         if (record->kind == RECORD_PROFILE)
             write_profile(store, record->row, bundle->profile_max_size);
         else
@@ -103,6 +107,10 @@ static void write_bundle(void *data)
     int64_t most = added[RECORD_PROFILE] + EXPIRED_ROWS;
     if (profiles_trim(store, bundle->profile_total_size, most) == most)
         bundle->has_more_expired = true;
+    if (baselines_expire(store, bundle->expire_before[RECORD_QUERY], EXPIRED_ROWS) == EXPIRED_ROWS)
+        bundle->has_more_expired = true;
+    if (has_new_baseline)
+        baselines_trim(store);
     store_end(store, &bundle->error);
     bundle->took_us = g_get_monotonic_time() - began;
 }

@@ -179,6 +179,7 @@ static Allowance allowance_of(const Task *task)
     case STATEMENT_KILL_QUERY:
     case STATEMENT_KILL_USER:
     case STATEMENT_KILL_POOL:
+    case STATEMENT_KILL_FINGERPRINT:
     case STATEMENT_KILL_SESSION:
     case STATEMENT_KILL_SESSIONS:
     case STATEMENT_MOVE_QUERY:
@@ -217,6 +218,8 @@ void admission_describe(Task *task)
     task->admission->statement = json_string(text);
     StatementKind kind = task->statement ? task->statement->kind : STATEMENT_EMPTY;
     task->admission->is_query = kind == STATEMENT_QUERY || kind == STATEMENT_WRITE;
+    admission_query(task)->fingerprint =
+        task->statement ? task->statement->fingerprint : NO_FINGERPRINT;
 }
 
 void admission_open(Task *task)
@@ -231,8 +234,8 @@ void admission_open(Task *task)
         .application = route_unquote(variables_get(variables, APPLICATION_VARIABLE)),
         .submit_time = g_get_real_time(),
     };
-    admission_describe(task);
     governed_init(&task->admission->governed, task->operation->query_id, identity, &events, task);
+    admission_describe(task);
     admission_query(task)->allowance = allowance_of(task);
     admission_query(task)->has_reserve = task->operation->holder.has_reserve;
     governor_arrive(task->server->governor, &task->admission->governed);

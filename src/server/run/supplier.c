@@ -299,13 +299,12 @@ static View *view_for(Supplier *supplier, const ScanSpec *spec)
     g_assert(table->columns->len <= MAX_SYSTEM_COLUMNS);
     View *view = g_new0(View, 1);
     view->table = table;
-    if (spec->source == SCAN_LIVE) {
+    if (spec->source == SCAN_LIVE)
         view->capture = g_async_queue_new_full((GDestroyNotify)json_decref);
-    } else if (!system_view_is_log(table)) {
+    else if (!system_view_is_log(table))
         view->copy = g_ptr_array_new_with_free_func((GDestroyNotify)excerpt_free);
-    } else if (!supplier->history_written) {
+    if (system_view_follows_history(table) && !supplier->history_written)
         supplier->history_written = history_flush(supplier->task->server->history);
-    }
     g_ptr_array_add(supplier->views, view);
     return view;
 }

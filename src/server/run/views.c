@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "server/run/admission.h"
+#include "store/baselines.h"
 
 #define UNMANAGED "<unmanaged>"
 #define SHARE_PRECISION 1e6
@@ -30,6 +31,10 @@ static json_t *query_row(const Task *task, const char *reason)
         "reason", reason, "statement", task->admission->statement, "submit_time",
         (json_int_t)task->admission->submit_time);
     json_object_set_new(row, "engine", json_string(engine_names[query->engine]));
+    json_object_set_new(row, "fingerprint",
+                        query->fingerprint
+                            ? json_string(fingerprint_format(query->fingerprint).digits)
+                            : json_null());
     add_metrics(row, query, SHOWN_LIVE_TOO);
     /* With no slot to tell running from the rest, all its time counts. */
     if (!query->slots && query->state != QUERY_REJECTED)
@@ -140,6 +145,8 @@ json_t *views_history_row(const Task *task)
     json_object_set_new(row, "kind",
                         json_string(slots || task->admission->is_query ? "QUERY" : "OTHER"));
     json_object_set_new(row, "slots", json_integer(slots));
+    if (admission_query(task)->fingerprint)
+        json_object_set_new(row, NORMALIZED_TEXT, json_string(task->statement->normalized));
     json_object_update_new(row, replay_columns(task));
     add_metrics(row, admission_query(task), SHOWN_IN_HISTORY);
     return row;

@@ -25,7 +25,9 @@
 #include "server/statement/tables/upkeep.h"
 #include "server/statement/tables/writing.h"
 #include "server/statement/whatif/whatif.h"
+#include "sql/normalize.h"
 #include "sql/quoting.h"
+#include "store/baselines.h"
 
 /* The loop parses a text within both of these. Any other is parsed in its task's first stage. */
 #define MAX_SHORT_TEXT 16384
@@ -120,6 +122,7 @@ static const StatementType *const types[STATEMENT_KINDS] = {
     [STATEMENT_KILL_QUERY] = &incidents_kill,
     [STATEMENT_KILL_USER] = &incidents_kill,
     [STATEMENT_KILL_POOL] = &incidents_kill,
+    [STATEMENT_KILL_FINGERPRINT] = &incidents_kill,
     [STATEMENT_KILL_SESSION] = &sessions_kill,
     [STATEMENT_KILL_SESSIONS] = &sessions_kill,
     [STATEMENT_MOVE_QUERY] = &incidents_move,
@@ -193,7 +196,21 @@ static bool make_text(Draft *draft, size_t max_bytes, GError **error)
     return true;
 }
 
-static bool parse(Draft *draft, GError **error)
+/* Only work on tables has one. Other statements may hold secrets that are no literals. */
+static void take_fingerprint(Statement *statement, const char *text, const char *database)
+{
+    if (types[statement->kind]->scope != SCOPE_TABLES || statement->explain)
+        return;
+    /* EXPLAIN ANALYZE runs its query, which must not escape its triggers that way. */
+    if (statement->kind == STATEMENT_PROFILE_QUERY || statement->kind == STATEMENT_PROFILE_WRITE)
+        text += statement->query_offset;
+    g_autofree char *normalized = normalize_text(text, database);
+    g_autofree char *shortened = text_shorten(normalized, MAX_NORMALIZED_TEXT);
+    statement->fingerprint = normalize_fingerprint(normalized);
+    statement->normalized = g_string_chunk_insert(statement->arena, shortened);
+}
+
+static bool parse(Draft *draft, const char *database, GError **error)
 {
     if (!check_size(strlen(draft->text), draft->max_bytes, error))
         return false;
@@ -201,14 +218,17 @@ static bool parse(Draft *draft, GError **error)
         g_autofree char *typed = draft->text;
         draft->text = quoting_respell(typed);
     }
-    return (draft->statement =
-                statement_parse_in(manner_of(draft->variables).dialect, draft->text, error));
+    draft->statement = statement_parse_in(manner_of(draft->variables).dialect, draft->text, error);
+    if (draft->statement)
+        take_fingerprint(draft->statement, draft->text, database);
+    return draft->statement != NULL;
 }
 
 static bool parse_long_text(Task *task, GError **error)
 {
     Draft *draft = task->state;
-    return make_text(draft, (size_t)draft->max_bytes, error) && parse(draft, error);
+    return make_text(draft, (size_t)draft->max_bytes, error) &&
+           parse(draft, task->session_database, error);
 }
 
 static bool become_statement(Task *task, GError **error)
@@ -255,7 +275,7 @@ static Task *make_task(Server *server, Operation *operation, Draft *draft, GErro
         *draft = (Draft){0};
         return task;
     }
-    if (!parse(draft, error))
+    if (!parse(draft, operation->session->database, error))
         return NULL;
     const StatementType *type = type_of(draft->statement, operation->dialect);
     return task_new(server, operation, type, g_steal_pointer(&draft->statement), draft->text);

@@ -33,7 +33,7 @@ static bool check_kill(Task *task, GError **error)
     if (!task_require_admin(task, "use KILL QUERIES"))
         return false;
     const Plan *plan = scheduler_plan(governor_scheduler(task->server->governor));
-    return statement->kind == STATEMENT_KILL_USER || (plan && plan_pool(plan, statement->name)) ||
+    return statement->kind != STATEMENT_KILL_POOL || (plan && plan_pool(plan, statement->name)) ||
            error_set(error, ERR_NOT_FOUND, "Cannot find pool: %s in the active resource plan",
                      statement->name);
 }
@@ -50,6 +50,8 @@ static bool is_quarry(const Governed *governed, const void *data)
     const Query *query = governed->query;
     if (statement->kind == STATEMENT_KILL_QUERY)
         return g_hash_table_contains(quarry->ids, governed->id);
+    if (statement->kind == STATEMENT_KILL_FINGERPRINT)
+        return query->fingerprint && query->fingerprint == statement->victim;
     const char *name =
         statement->kind == STATEMENT_KILL_USER ? query->identity.user : query->pool_path;
     return governed->owner != quarry->killer && g_strcmp0(name, statement->name) == 0;

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define FINGERPRINT_PREFIX FINGERPRINT_WORD " = "
+
 /* Ordered so that AND is the minimum and OR the maximum. */
 typedef enum { TRUTH_FALSE, TRUTH_UNKNOWN, TRUTH_TRUE } Truth;
 
@@ -30,7 +32,13 @@ Condition *condition_new(void)
 
 void condition_push(Condition *condition, TermKind kind, const Counter *counter, int64_t limit)
 {
-    Term term = {kind, counter, limit};
+    Term term = {kind, counter, limit, NO_FINGERPRINT};
+    g_array_append_val(condition, term);
+}
+
+void condition_push_fingerprint(Condition *condition, Fingerprint fingerprint)
+{
+    Term term = {.kind = TERM_FINGERPRINT, .fingerprint = fingerprint};
     g_array_append_val(condition, term);
 }
 
@@ -56,7 +64,23 @@ static Truth compare(const Term *term, const int64_t metrics[METRIC_COUNT])
     return holds ? TRUTH_TRUE : TRUTH_FALSE;
 }
 
-static Verdict evaluate(const Condition *condition, const int64_t metrics[METRIC_COUNT])
+static Truth identify(const Term *term, Fingerprint fingerprint)
+{
+    if (fingerprint == NO_FINGERPRINT)
+        return TRUTH_UNKNOWN;
+    return fingerprint == term->fingerprint ? TRUTH_TRUE : TRUTH_FALSE;
+}
+
+/* Of two that say the same, a counter is the better witness, as it has a value to report. */
+static Verdict join(const Condition *condition, TermKind kind, Verdict left, Verdict right)
+{
+    if (left.truth == right.truth)
+        return term_at(condition, left.witness)->counter ? left : right;
+    return (kind == TERM_AND) == (left.truth < right.truth) ? left : right;
+}
+
+static Verdict evaluate(const Condition *condition, const int64_t metrics[METRIC_COUNT],
+                        Fingerprint fingerprint)
 {
     Verdict stack[CONDITION_MAX_TERMS + 2] = {0};
     Verdict *top = stack + 1;
@@ -64,20 +88,22 @@ static Verdict evaluate(const Condition *condition, const int64_t metrics[METRIC
         const Term *term = term_at(condition, i);
         if (term->counter) {
             *++top = (Verdict){compare(term, metrics), (guint8)i};
+        } else if (term->kind == TERM_FINGERPRINT) {
+            *++top = (Verdict){identify(term, fingerprint), (guint8)i};
         } else if (term->kind == TERM_NOT) {
             top->truth = TRUTH_TRUE - top->truth;
         } else {
             top--;
-            if (term->kind == TERM_AND ? top[1].truth < top[0].truth : top[1].truth > top[0].truth)
-                top[0] = top[1];
+            top[0] = join(condition, term->kind, top[0], top[1]);
         }
     }
     return *top;
 }
 
-bool condition_holds(const Condition *condition, const int64_t metrics[METRIC_COUNT])
+bool condition_holds(const Condition *condition, const int64_t metrics[METRIC_COUNT],
+                     Fingerprint fingerprint)
 {
-    return evaluate(condition, metrics).truth == TRUTH_TRUE;
+    return evaluate(condition, metrics, fingerprint).truth == TRUTH_TRUE;
 }
 
 static const Counter *first_counter_of(const Condition *condition, Metric metric)
@@ -95,6 +121,14 @@ bool condition_uses(const Condition *condition, Metric metric)
     return first_counter_of(condition, metric) != NULL;
 }
 
+bool condition_names_fingerprint(const Condition *condition)
+{
+    for (guint i = 0; i < condition->len; i++)
+        if (term_at(condition, i)->kind == TERM_FINGERPRINT)
+            return true;
+    return false;
+}
+
 const Counter *condition_unreported_counter(const Condition *condition)
 {
     return first_counter_of(condition, METRIC_NONE);
@@ -110,9 +144,12 @@ const Counter *condition_remote_counter(const Condition *condition)
     return NULL;
 }
 
-int64_t condition_witness(const Condition *condition, const int64_t metrics[METRIC_COUNT])
+int64_t condition_witness(const Condition *condition, const int64_t metrics[METRIC_COUNT],
+                          Fingerprint fingerprint)
 {
-    Metric metric = term_at(condition, evaluate(condition, metrics).witness)->counter->metric;
+    const Counter *counter =
+        term_at(condition, evaluate(condition, metrics, fingerprint).witness)->counter;
+    Metric metric = counter ? counter->metric : METRIC_NONE;
     return metric == METRIC_NONE ? -1 : metrics[metric_in_force(metric, metrics)];
 }
 
@@ -137,6 +174,9 @@ char *condition_encode(const Condition *condition)
         if (term->counter)
             g_string_append_printf(out, "%s %s %" PRId64, term->counter->name, symbols[term->kind],
                                    term->limit);
+        else if (term->kind == TERM_FINGERPRINT)
+            g_string_append_printf(out, FINGERPRINT_PREFIX "%s",
+                                   fingerprint_format(term->fingerprint).digits);
         else
             g_string_append(out, symbols[term->kind]);
     }
@@ -146,6 +186,12 @@ char *condition_encode(const Condition *condition)
 /* Appends one term, and keeps count of the values that evaluation would have on its stack. */
 static bool decode_term(Condition *condition, const char *text, int *depth)
 {
+    Fingerprint fingerprint = NO_FINGERPRINT;
+    if (g_str_has_prefix(text, FINGERPRINT_PREFIX) &&
+        fingerprint_parse(text + strlen(FINGERPRINT_PREFIX), &fingerprint, NULL)) {
+        condition_push_fingerprint(condition, fingerprint);
+        return ++*depth > 0;
+    }
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     guint count = g_strv_length(words);
     TermKind kind = TERM_GREATER;

@@ -153,6 +153,7 @@ static void submit(Replay *replay, Job *job)
     const Recorded *recorded = arrival_at(replay, job->index)->recorded;
     int64_t sent_at = replay->now - recorded->analysis_us;
     job->query = query_new(copy_of(recorded->identity), sent_at, job);
+    job->query->fingerprint = recorded->fingerprint;
     if (recorded->outcome.ending == ENDING_ABANDONED)
         put_on_agenda(replay, job, sent_at + recorded->outcome.latency_us);
     scheduler_arrive(replay->scheduler, job->query, replay->now);

@@ -43,6 +43,7 @@ typedef struct {
     const Identity *identity; /* from workload_identity */
     int64_t session;          /* UNSET if unknown */
     uint64_t statement;       /* from workload_statement_key */
+    Fingerprint fingerprint;
     int64_t submitted_at;
     int64_t analysis_us; /* in which it wants no core of a pool's */
     Needs needs;

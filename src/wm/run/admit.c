@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "wm/run/slotless.h"
+#include "wm/run/watch.h"
 
 LivePool *admit_find_pool(const Scheduler *scheduler, const char *path)
 {
@@ -153,6 +154,8 @@ void admit_submit(Scheduler *scheduler, Query *query, int64_t now)
     if (!admit_check_request(scheduler, query, now))
         return;
     query->slots++;
+    if (!watch_entry(scheduler, query, now))
+        return;
     query->work = WORK_ORDINARY;
     query->cores = 0;
     state_change(scheduler, query, QUERY_QUEUED, query->pool, now);

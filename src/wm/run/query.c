@@ -116,18 +116,21 @@ void query_set_rules(Query *query, Rulebook *rulebook, Route route)
     query->triggers = rulebook_triggers(rulebook, route);
 }
 
-/* Before it starts a query has no counters but its waiting times. */
+/* Before it starts a query has only its fingerprint and its waiting times. */
 static bool sees(const Query *query, const Trigger *trigger)
 {
     if (g_ptr_array_find(query->spent, trigger, NULL))
         return false;
+    if (condition_names_fingerprint(trigger->condition))
+        return true;
     return query->state != QUERY_QUEUED || condition_uses(trigger->condition, METRIC_ELAPSED_MS) ||
            condition_uses(trigger->condition, METRIC_QUEUE_MS);
 }
 
 bool query_meets(const Query *query, const Trigger *trigger)
 {
-    return condition_holds(trigger->condition, query->metrics) && sees(query, trigger);
+    return condition_holds(trigger->condition, query->metrics, query->fingerprint) &&
+           sees(query, trigger);
 }
 
 void query_spend(Query *query, const Trigger *trigger)

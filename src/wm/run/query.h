@@ -1,6 +1,7 @@
 /* A query as the scheduler sees it. Others read these fields; only src/wm/ writes them. */
 #pragma once
 
+#include "base/fingerprint.h"
 #include "base/valve.h"
 #include "wm/run/allowance.h"
 #include "wm/run/rate.h"
@@ -51,6 +52,7 @@ typedef struct {
     bool is_impatient;
     bool has_reserve; /* the caller sets it, for an administrator */
     Identity identity;
+    Fingerprint fingerprint; /* the caller sets it before it submits the query */
     QueryState state;
     WorkKind work;
     int slots; /* how often it has asked for one */

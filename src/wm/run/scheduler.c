@@ -198,7 +198,8 @@ void scheduler_work(Scheduler *scheduler, Query *query, WorkKind work, int64_t n
         return;
     /* Whatever it runs on still has these, so a decision must follow if it is to have fewer. */
     int cores = query->state == QUERY_WORKING ? query->cores : 0;
-    if (give_back_slot(scheduler, query, now)) {
+    if (give_back_slot(scheduler, query, now) &&
+        (work != WORK_LIGHT || watch_entry(scheduler, query, now))) {
         if (query->state == QUERY_WORKING)
             state_change(scheduler, query, QUERY_WAITING, query->pool, now);
         query->work = work;

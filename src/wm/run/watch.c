@@ -8,16 +8,18 @@
 /* Records the firing, and returns its description, which the decision owns. */
 static const char *fire(Scheduler *scheduler, Query *query, const Trigger *trigger)
 {
-    int64_t value = condition_witness(trigger->condition, query->metrics);
+    int64_t value = condition_witness(trigger->condition, query->metrics, query->fingerprint);
+    g_autofree char *shown = value < 0 ? g_strdup(fingerprint_format(query->fingerprint).digits)
+                                       : g_strdup_printf("%" PRId64, value);
     g_autofree char *action = trigger_action_text(trigger);
     char *text = g_strdup_printf(
-        "Trigger { name: %s, expression: %s, action: %s } violated. Current value: %" PRId64,
-        trigger->name, trigger->expression, action, value);
+        "Trigger { name: %s, expression: %s, action: %s } violated. Current value: %s",
+        trigger->name, trigger->expression, action, shown);
     Decision *decision = state_decide(scheduler, DECIDE_TRIGGER, query, text);
     decision->trigger = trigger;
     decision->rulebook = rulebook_ref(query->rulebook);
     decision->pool_path = g_strdup(query->pool_path);
-    decision->counter_value = value;
+    decision->counter_value = MAX(value, 0);
     query_spend(query, trigger);
     return text;
 }
@@ -35,7 +37,8 @@ static void fire_triggers(Scheduler *scheduler, Query *query, bool finishing, in
     const Trigger *move = NULL;
     for (guint i = 0; i < query->triggers->len; i++) {
         const Trigger *trigger = query->triggers->pdata[i];
-        if (!query_meets(query, trigger))
+        if (!query_meets(query, trigger) ||
+            (query_is_slotless(query) && !condition_names_fingerprint(trigger->condition)))
             continue;
         if (trigger->action == ACTION_LOG)
             fire(scheduler, query, trigger);
@@ -53,6 +56,16 @@ static void fire_triggers(Scheduler *scheduler, Query *query, bool finishing, in
         admit_move(scheduler, query, admit_find_pool(scheduler, move->destination), query->rulebook,
                    reason, now);
     }
+}
+
+bool watch_entry(Scheduler *scheduler, Query *query, int64_t now)
+{
+    query_update_times(query, now);
+    for (const LivePool *pool = NULL; query->pool && query->pool != pool;) {
+        pool = query->pool;
+        fire_triggers(scheduler, query, false, now);
+    }
+    return !query_has_ended(query);
 }
 
 static char *over_own_memory_limit(const Query *query)

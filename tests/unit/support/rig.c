@@ -109,6 +109,7 @@ Query *submit_as(const char *user, const char *application, const char *requeste
     identity_init(&identity, user, NULL, application, requested_pool);
     Query *query = query_new(identity, rig.now, work);
     query->engine = rig.engine;
+    query->fingerprint = rig.fingerprint;
     g_ptr_array_add(rig.queries, query);
     scheduler_submit(rig.scheduler, query, rig.now);
     take_decisions();

@@ -19,8 +19,9 @@ typedef struct {
 
 typedef struct {
     Scheduler *scheduler;
-    Capacity capacity; /* four cores and roomy limits at first; see apply_capacity */
-    int engine;        /* of the queries that are submitted */
+    Capacity capacity;       /* four cores and roomy limits at first; see apply_capacity */
+    int engine;              /* of the queries that are submitted */
+    Fingerprint fingerprint; /* likewise */
     int64_t now;
     GPtrArray *queries;
 } Rig;
