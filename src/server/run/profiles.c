@@ -8,6 +8,7 @@
 #include "server/run/admission.h"
 #include "server/run/operators.h"
 #include "server/run/views.h"
+#include "store/baselines.h"
 #include "store/profiles.h"
 
 /* Far more than a real one has. */
@@ -107,6 +108,9 @@ static bool read_stored(void *data, Store *store, GError **error)
         return error_set(error, ERR_NOT_FOUND, "Query %s is not running, and is not in history",
                          lookup->query_id);
     json_object_set_new(lookup->profile, "firings", profiles_find_firings(store, lookup->query_id));
+    json_t *baseline = baselines_section(store, json_object_get(lookup->profile, "query"));
+    if (baseline)
+        json_object_set_new(lookup->profile, "baseline", baseline);
     return true;
 }
 
