@@ -77,3 +77,42 @@ CREATE TABLE query_profiles (
 );
 
 CREATE INDEX query_profiles_by_end ON query_profiles (end_time);
+
+-- Searches of history, which src/store/search.c describes. Rows with the usual wait or state are
+-- found by time, so that an ordinary query costs these two indexes nothing.
+PRAGMA temp_store = FILE;
+CREATE INDEX query_history_by_duration
+    ON query_history (coalesce(elapsed_ms, queue_ms + execution_ms), end_time);
+CREATE INDEX query_history_by_cpu ON query_history (cpu_ms, end_time);
+CREATE INDEX query_history_by_user ON query_history (lower(trim(user_name)), end_time);
+CREATE INDEX query_history_by_pool ON query_history (coalesce(pool_path, ''), end_time);
+CREATE INDEX query_history_by_queue ON query_history (queue_ms, end_time) WHERE queue_ms <> 0;
+CREATE INDEX query_history_by_state ON query_history (state, end_time) WHERE state <> 'FINISHED';
+CREATE INDEX query_history_by_fingerprint ON query_history (fingerprint, end_time)
+    WHERE fingerprint IS NOT NULL;
+PRAGMA temp_store = MEMORY;
+
+-- What each pool did in each step of its charts. A step in which it did nothing has no row.
+CREATE TABLE pool_samples (
+    step_us      BIGINT NOT NULL,
+    start_time   TIMESTAMP NOT NULL,
+    pool_path    TEXT NOT NULL,
+    cpu_us       BIGINT NOT NULL,
+    running_ms   BIGINT NOT NULL,
+    queued_ms    BIGINT NOT NULL,
+    peak_running INT NOT NULL,
+    peak_queued  INT NOT NULL,
+    ended        BIGINT NOT NULL,
+    wait_ms      BIGINT NOT NULL,
+    max_wait_ms  BIGINT NOT NULL,
+    durations    TEXT NOT NULL, -- a histogram
+    PRIMARY KEY (step_us, start_time, pool_path)
+) WITHOUT ROWID;
+
+-- When the server ran, with a new row at each change of plan.
+CREATE TABLE server_spells (
+    start_time TIMESTAMP NOT NULL PRIMARY KEY,
+    end_time   TIMESTAMP NOT NULL, -- after a crash, when it last stored samples
+    cores      INT NOT NULL,
+    pools      TEXT NOT NULL -- a JSON object: each pool's share and cap
+);

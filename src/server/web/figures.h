@@ -5,6 +5,11 @@
 #include "exec/engine.h"
 #include "wm/run/query.h"
 
+/* Pools past this many are summed under OTHER_POOLS. */
+#define MAX_LEDGER_POOLS 500
+#define OTHER_POOLS "<other>"
+#define UNMANAGED_POOL "<unmanaged>"
+
 #define CHART_SECONDS 300
 #define BUCKET_COUNT 15
 

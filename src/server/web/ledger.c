@@ -4,11 +4,11 @@
 #include "server/core/history.h"
 #include "server/run/governor.h"
 
-#define UNMANAGED "<unmanaged>"
 #define NO_POOL "<none>"
 
 struct Ledger {
     Server *server;
+    Chronicle *chronicle;
     GHashTable *pools; /* path -> PoolFigures */
     int64_t started;
     int64_t logins, failed_logins;
@@ -33,20 +33,22 @@ static bool is_full(const Ledger *ledger)
 /* As in the scheduler, NULL stands for the unmanaged queries. */
 static PoolFigures *pool_at(Ledger *ledger, const char *path)
 {
-    path = path ? path : UNMANAGED;
+    path = path ? path : UNMANAGED_POOL;
     bool fits = !is_full(ledger) || g_hash_table_contains(ledger->pools, path);
     return add_pool(ledger, fits ? path : OTHER_POOLS);
 }
 
-static void on_cpu(void *ledger, const char *path, int engine, int64_t cpu_us)
+static void on_cpu(void *data, const char *path, int engine, int64_t cpu_us)
 {
+    Ledger *ledger = data;
     PoolFigures *pool = pool_at(ledger, path);
     double seconds = (double)cpu_us / G_USEC_PER_SEC;
     pool->sums.cpu_seconds += seconds;
     int64_t now = g_get_monotonic_time();
-    /* The chart is of this machine. */
+    /* The charts are of this machine. */
     if (engine == ENGINE_LOCAL)
         trace_add(&pool->cpu, seconds, now, now);
+    chronicle_count_cpu(ledger->chronicle, pool->path, engine == ENGINE_LOCAL ? cpu_us : 0);
 }
 
 static void count_query(Ledger *ledger, const json_t *row)
@@ -56,6 +58,7 @@ static void count_query(Ledger *ledger, const json_t *row)
     const char *path = json_text_of(row, "pool_path");
     PoolFigures *pool = pool_at(ledger, path ? path : NO_POOL);
     figures_count_query(pool, row);
+    chronicle_count_query(ledger->chronicle, pool->path, row);
     pool->ended_on[engine_kind_named(json_text_of(row, "engine"))]++;
 }
 
@@ -67,6 +70,7 @@ static void on_record(void *data, RecordKind kind, const json_t *row)
     } else if (kind == RECORD_TRIGGER_EVENT) {
         figures_count_firing(pool_at(ledger, json_text_of(row, "pool_path")), row);
     } else if (kind == RECORD_AUDIT) {
+        chronicle_review(ledger->chronicle);
         ledger->logins += json_text_is(row, "event", "LOGIN");
         ledger->failed_logins += json_text_is(row, "event", "LOGIN_FAILED");
     }
@@ -77,15 +81,16 @@ static void clear_pool(void *pool)
     g_free(((PoolFigures *)pool)->path);
 }
 
-Ledger *ledger_new(Server *server)
+Ledger *ledger_new(Server *server, Chronicle *chronicle)
 {
     Ledger *ledger = g_new(Ledger, 1);
     *ledger = (Ledger){
         .server = server,
+        .chronicle = chronicle,
         .pools = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .started = g_get_real_time(),
     };
-    add_pool(ledger, UNMANAGED);
+    add_pool(ledger, UNMANAGED_POOL);
     add_pool(ledger, NO_POOL);
     history_observe(server->history, on_record, ledger);
     governor_observe_cpu(server->governor, on_cpu, ledger);
@@ -103,7 +108,7 @@ void ledger_free(Ledger *ledger)
 static gboolean is_retired(void *path, void *pool G_GNUC_UNUSED, void *data)
 {
     const Plan *plan = data;
-    if (g_strv_contains((const char *[]){UNMANAGED, NO_POOL, OTHER_POOLS, NULL}, path))
+    if (g_strv_contains((const char *[]){UNMANAGED_POOL, NO_POOL, OTHER_POOLS, NULL}, path))
         return false;
     return !plan || !g_hash_table_contains(plan->pools, path);
 }

@@ -2,11 +2,8 @@
 #pragma once
 
 #include "server/core/server.h"
+#include "server/web/chronicle.h"
 #include "server/web/figures.h"
-
-/* Pools past this many are summed under OTHER_POOLS. */
-#define MAX_LEDGER_POOLS 500
-#define OTHER_POOLS "<other>"
 
 typedef struct Ledger Ledger;
 
@@ -21,7 +18,8 @@ typedef struct {
     int64_t logins, failed_logins;
 } Snapshot;
 
-Ledger *ledger_new(Server *server);
+/* It passes on to the chronicle what it counts. */
+Ledger *ledger_new(Server *server, Chronicle *chronicle);
 void ledger_free(Ledger *ledger);
 
 Snapshot ledger_snapshot(Ledger *ledger);

@@ -1,8 +1,10 @@
 #include "server/web/routes.h"
 
 #include "server/web/assets.h"
+#include "server/web/charts.h"
 #include "server/web/iceberg_api.h"
 #include "server/web/metrics.h"
+#include "server/web/queries.h"
 #include "server/web/status.h"
 
 static const Asset *find_asset(const char *path)
@@ -58,8 +60,13 @@ static const WebRoute routes[] = {
     {"/login", NEEDS_USER, .handler = serve_login},
     {"/metrics", NEEDS_USER, .handler = metrics_serve},
     {"/readyz", NEEDS_NOTHING, .handler = serve_readiness},
+    {"/status/firings", NEEDS_VIEWER, .handler = queries_serve_firings},
+    {"/status/history", NEEDS_VIEWER, .handler = queries_serve_history},
+    {"/status/live", NEEDS_VIEWER, .handler = queries_serve_live},
     {"/status/now", NEEDS_VIEWER, .handler = status_serve_now},
-    {"/status/recent", NEEDS_VIEWER, .handler = status_serve_recent},
+    {"/status/query", NEEDS_VIEWER, .handler = queries_serve_one},
+    {"/status/recent", NEEDS_VIEWER, .handler = queries_serve_recent},
+    {"/status/series", NEEDS_VIEWER, .handler = charts_serve},
 };
 
 const WebRoute *routes_find(const char *path)

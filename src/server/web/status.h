@@ -1,10 +1,7 @@
-/* What the status page shows, as JSON. Both need a viewer, and leave out what SQL would. */
+/* The present, as the status page shows it. */
 #pragma once
 
 #include "server/web/request.h"
 
-/* The pools, their recent CPU, and the live queries. */
+/* The pools, their recent CPU, and the oldest of the live queries that its viewer may see. */
 void status_serve_now(Request *request);
-
-/* The newest rows of query history and of trigger events. */
-void status_serve_recent(Request *request);

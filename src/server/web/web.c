@@ -55,13 +55,15 @@ bool web_start(Server *server, GError **error)
         log_warning("%s. Going on without HTTP; set http_port to have it", fault->message);
         return true;
     }
+    Chronicle *chronicle = chronicle_new(server);
     server->web = g_new(Web, 1);
     *server->web = (Web){
         .http = evhttp_new(server->loop),
         .is_loopback = port_is_loopback(port),
         .visitors = visitors_new(server, port),
         .door = door_new(server),
-        .ledger = ledger_new(server),
+        .chronicle = chronicle,
+        .ledger = ledger_new(server, chronicle),
     };
     /* An engine that tries to write gets as far as a refusal that it can show to its user. */
     evhttp_set_allowed_methods(server->web->http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD |
@@ -86,5 +88,6 @@ void web_stop(Server *server)
     evhttp_free(web->http);
     visitors_free(web->visitors);
     ledger_free(web->ledger);
+    chronicle_free(web->chronicle);
     g_clear_pointer(&server->web, g_free);
 }

@@ -11,6 +11,7 @@ struct Web {
     bool is_loopback;
     Visitors *visitors;
     Door *door;
+    Chronicle *chronicle;
     Ledger *ledger;
 };
 
