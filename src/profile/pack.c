@@ -35,7 +35,7 @@ static const char dictionary[] =
     "},{\"depth\":3,\"name\":\"scan\",\"table\":\"default.\",\"rows_out\":000,\"time_us\":"
     "}],\"scans\":[{\"table\":\"default.\",\"files_read\":1,\"files_skipped\":0,\"partitions_"
     "read\":"
-    ",\"partitions_skipped\":0,\"file_bytes\":";
+    ",\"partitions_skipped_at_least\":,\"partitions_skipped\":0,\"file_bytes\":";
 
 static GBytes *deflate_json(const json_t *facts)
 {

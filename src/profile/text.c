@@ -138,7 +138,7 @@ static void say_operator(GPtrArray *lines, const json_t *step, const json_t *pro
 {
     int64_t us = json_integer_of(step, "time_us");
     g_autofree char *share = g_strdup_printf("%d%%", words_percent(us, operators_us(profile)));
-    say(lines, OPERATOR_COLUMNS "%*s%s%s%s", words_time(us / G_TIME_SPAN_MILLISECOND).text, share,
+    say(lines, OPERATOR_COLUMNS "%*s%s%s%s", words_fine_time(us).text, share,
         number_of(step, "rows_in").text, number_of(step, "rows_out").text,
         (int)CLAMP(2 * json_integer_of(step, "depth"), 0, MAX_INDENT), "", text_of(step, "name"),
         json_text_of(step, "table") ? " of " : "", text_of(step, "table"));

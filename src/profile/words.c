@@ -24,6 +24,12 @@ Words words_time(int64_t ms)
                                 : with_unit(ms, HOUR_MS, "h");
 }
 
+Words words_fine_time(int64_t us)
+{
+    return us < G_USEC_PER_SEC ? with_unit(us, G_TIME_SPAN_MILLISECOND, "ms")
+                               : words_time(us / G_TIME_SPAN_MILLISECOND);
+}
+
 Words words_size(int64_t bytes)
 {
     return bytes < KIB   ? with_unit(bytes, 1, "B")

@@ -8,6 +8,7 @@ typedef struct {
 } Words;
 
 Words words_time(int64_t ms);
+Words words_fine_time(int64_t us); /* with a decimal below a second, too */
 Words words_size(int64_t bytes);
 Words words_number(int64_t number);
 

@@ -113,7 +113,7 @@ def test_a_write_is_counted_when_it_is_closed_and_afterwards(impala):
     assert not insert.has_result_set and insert.call("GetLog")[2] == b""
     assert insert.call("CloseImpalaOperation")[2] == {1: {b"": 7}}
     assert b"\n    NumModifiedRows: 7\n" in ask_about(insert, "GetRuntimeProfile")
-    [node] = ask_about(insert, "GetExecSummary")[3]
+    node = ask_about(insert, "GetExecSummary")[3][0]
     assert node[7][0][3] == 7 and node[7][0][4] > 0
     with fails("Only the profile format STRING"):
         impala.call("GetRuntimeProfile", {1: insert.handle, 2: impala.session, 3: 2})

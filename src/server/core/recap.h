@@ -1,22 +1,18 @@
-/* What Impala's clients ask about a statement, often after they have closed it. */
+/* What finds a statement's profile and heads it, for Impala's clients, who ask after closing it. */
 #pragma once
 
 #include "server/core/operation.h"
 
+/* It never changes, and any thread may hold one. */
 typedef struct Recap {
     Handle handle;
     char *query_id;
     OperationState state;
-    char *pool_path;   /* NULL for unmanaged */
-    char *failure;     /* the start of its error, or NULL */
-    char *wait_reason; /* NULL unless it is queued */
+    char *pool_path; /* NULL for unmanaged */
+    char *failure;   /* the start of its error, or NULL */
     int64_t modified_rows;
-    int64_t metrics[METRIC_COUNT];
 } Recap;
 
 Recap *recap_new(const Operation *operation);
-void recap_free(Recap *recap);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recap, recap_free)
-
-/* In the layout of Impala's text profiles, where tools look for NumModifiedRows. */
-char *recap_profile(const Recap *recap);
+Recap *recap_ref(Recap *recap);
+void recap_unref(Recap *recap);

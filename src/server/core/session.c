@@ -224,7 +224,7 @@ static void session_clear(void *data)
     g_free(session->end_reason);
     g_free(session->database);
     g_free(session->last_query_id);
-    g_clear_pointer(&session->last_closed, recap_free);
+    g_clear_pointer(&session->last_closed, recap_unref);
     json_decref(session->macros);
     variables_discard(session->variables, session->server->disk);
     g_clear_error(&session->open_error);
@@ -562,7 +562,7 @@ void session_close_operation(Sessions *sessions, Operation *operation, const cha
         return;
     if (!operation_has_ended(operation))
         operation_cancel(operation, reason);
-    g_clear_pointer(&operation->session->last_closed, recap_free);
+    g_clear_pointer(&operation->session->last_closed, recap_unref);
     operation->session->last_closed = recap_new(operation);
     g_hash_table_remove(sessions->operations, &operation->handle);
     quota_add(&operation->session->server->quotas.operations, operation->holder.name, -1);

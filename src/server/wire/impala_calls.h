@@ -6,5 +6,3 @@
 bool call_ping(Call *call);
 bool call_close_with_count(Call *call);
 bool call_get_log(Call *call);
-bool call_get_profile(Call *call);
-bool call_get_summary(Call *call);

@@ -2,6 +2,7 @@
 
 #include "server/wire/fetch.h"
 #include "server/wire/impala_calls.h"
+#include "server/wire/impala_profile.h"
 #include "server/wire/metadata_calls.h"
 #include "server/wire/operation_calls.h"
 #include "server/wire/session_calls.h"
