@@ -15,7 +15,8 @@ from harness.server import until
 from web import basic, get, get_json, scrape
 from workloads import ENDLESS, SMALL, activate, await_rows, fails, history, live, pool, trigger
 
-GUARDED = ["/", "/main.js", "/login", "/metrics", "/status/now", "/status/recent"]
+GUARDED = ["/", "/main.js", "/login", "/metrics", "/status/now", "/status/recent",
+           "/status/history", "/status/live", "/status/series"]
 
 
 @pytest.mark.parametrize("mode", ["file", "pam"])

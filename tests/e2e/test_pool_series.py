@@ -37,6 +37,7 @@ def test_the_series_survive_a_restart_with_switches_and_gaps(serve_gated):
     for query in (first, second):
         query.rows()
     rows = [history(admin, query) for query in (first, second)]
+    longest = max(row["queue_ms"] + row["execution_ms"] for row in rows)
     _, pools = series(server)
     assert (pools["ann"]["share"][-1], pools["ann"]["cap"][-1]) == (0.75, 0.9)
     create_plan(admin, "night", ann=pool(0.25, 1), bob=pool(0.75, 1))
@@ -51,7 +52,7 @@ def test_the_series_survive_a_restart_with_switches_and_gaps(serve_gated):
         assert shown["step_ms"] == step_ms and len(shown["times"]) <= 90 * 24 + 1
         assert (sum(ann["ended"]), max(ann["peak_running"]), max(ann["peak_queued"])) == (2, 1, 1)
         assert max(ann["max_wait_ms"]) == rows[1]["queue_ms"]
-        assert max(ann["p95_ms"]) == pytest.approx(max(row["elapsed_ms"] for row in rows), 0.05)
+        assert max(ann["p95_ms"]) == pytest.approx(longest, 0.05)
         assert max(ann["cores"]) > 0 and pools["ann"]["cores"][0] is None
         assert (pools["ann"]["share"][-1], pools["ann"]["cap"][-1]) == (0.25, None)
         assert [switch["plan"] for switch in shown["switches"]] == ["day", "night"]

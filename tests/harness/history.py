@@ -33,15 +33,17 @@ def insert(server: Server, records: Iterable[Record]) -> None:
                              f"VALUES ({', '.join('?' * len(record))})", list(record.values()))
 
 
-def insert_many(server: Server, numbers: range, first_at: float, seconds_apart: float) -> None:
-    """Quickly, for user0 to user9 in turn. MOVES has each query's number."""
+def insert_many(server: Server, numbers: range, first_at: float, seconds_apart: float,
+                **columns: str) -> None:
+    """Quickly, for user0 to user9 in turn. MOVES has each query's number, i, which the SQL of
+    `columns` may use."""
     record = finished("", 0, 0)
     submit_us = f"{round(first_at * 1e6)} + i * {round(seconds_apart * 1e6)}"
     formulas = {name: f":{name}" for name in record} | {
         "query_id": "lower(hex(randomblob(18)))", "user_name": "'user' || (i % 10)",
         "pool_path": "'pool' || (i % 4)", "cpu_ms": "i % 100", "moves": "i",
         "statement": "'SELECT carrier, count(*) FROM flights WHERE flight = ' || i",
-        "submit_time": submit_us, "end_time": f"{submit_us} + 40000"}
+        "submit_time": submit_us, "end_time": f"{submit_us} + 40000", **columns}
     with closing(sqlite3.connect(server.state_dir / "sys.db", PATIENCE)) as database, database:
         database.execute("PRAGMA cache_size = -1000000")
         database.execute(

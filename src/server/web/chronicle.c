@@ -212,7 +212,7 @@ void chronicle_count_query(Chronicle *chronicle, const char *path, const json_t 
     sample->wait_ms += queue_ms;
     sample->max_wait_ms = MAX(sample->max_wait_ms, queue_ms);
     if (json_text_is(row, "state", query_state_names[QUERY_FINISHED]))
-        sample_count_duration(sample, json_integer_of(row, "elapsed_ms"));
+        sample_count_duration(sample, queue_ms + json_integer_of(row, "execution_ms"));
     chronicle->is_notable = true;
     keep_watch(chronicle);
 }
