@@ -122,18 +122,23 @@ libpenstock_a_SOURCES = \
 	src/wm/run/activate.c src/wm/run/activate.h \
 	src/wm/run/admit.c src/wm/run/admit.h \
 	src/wm/run/allowance.c src/wm/run/allowance.h \
+	src/wm/run/blame.c src/wm/run/blame.h \
+	src/wm/run/cause.c src/wm/run/cause.h \
 	src/wm/run/claim.c src/wm/run/claim.h \
 	src/wm/run/courtesy.c src/wm/run/courtesy.h \
 	src/wm/run/livepool.c src/wm/run/livepool.h \
 	src/wm/run/query.c src/wm/run/query.h \
 	src/wm/run/rate.c src/wm/run/rate.h \
 	src/wm/run/ration.c src/wm/run/ration.h \
+	src/wm/run/rivals.c src/wm/run/rivals.h \
 	src/wm/run/route.c src/wm/run/route.h \
 	src/wm/run/rulebook.c src/wm/run/rulebook.h \
 	src/wm/run/scheduler.c src/wm/run/scheduler.h \
 	src/wm/run/share.c src/wm/run/share.h \
 	src/wm/run/slotless.c src/wm/run/slotless.h \
 	src/wm/run/shortage.c src/wm/run/shortage.h \
+	src/wm/run/timeline.c src/wm/run/timeline.h \
+	src/wm/run/timesheet.c src/wm/run/timesheet.h \
 	src/wm/run/traffic.c src/wm/run/traffic.h \
 	src/wm/run/state.c src/wm/run/state.h \
 	src/wm/run/watch.c src/wm/run/watch.h

@@ -58,9 +58,11 @@ typedef void (*CostHandler)(void *owner, const char *pool, int64_t cpu_us);
 typedef struct {
     int64_t cpu_us;
     int64_t memory_bytes;
-    double demand;    /* the cores that it could use; negative if not counted */
-    int threads;      /* those that were runnable; likewise */
-    double shortfall; /* see demand.h */
+    double demand;           /* the cores that it could use; negative if not counted */
+    int threads;             /* those that were runnable; likewise */
+    double shortfall;        /* see demand.h */
+    int64_t core_wait_us;    /* by all its threads, as of their last count or its end */
+    int64_t process_wait_us; /* for which it had cores and no process */
     int64_t metrics[METRIC_COUNT];
     bool is_stalled[IO_DIRECTIONS]; /* it is waiting at a ceiling */
 } Usage;

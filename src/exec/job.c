@@ -38,6 +38,8 @@ struct Job {
     int64_t created_at;
     int start_failures;
     int64_t cpu_before_us;
+    int64_t core_wait_before_us;
+    int64_t wait_timed_at; /* when its wait for a process was last added to */
     Usage usage;
     JobTrace *trace; /* its owner's; may be NULL */
     Demand demand;
@@ -128,8 +130,27 @@ static void recall_if_sent(Job *job, const CounterPage *page, const char *reason
         recall(job, id, reason);
 }
 
+/* Comes before any change to its cores or its worker. */
+static void time_wait_for_process(Job *job)
+{
+    int64_t now = g_get_monotonic_time();
+    if (job->cores && !job->worker && !job->payload)
+        job->usage.process_wait_us += now - job->wait_timed_at;
+    job->wait_timed_at = now;
+}
+
+/* Gives the process's own count, from which a thread that ends takes its part. */
+static int64_t read_core_wait(Job *job)
+{
+    int64_t waited_us = process_waited_us(process_of(job));
+    job->core_wait_before_us = MIN(job->core_wait_before_us, waited_us - job->usage.core_wait_us);
+    job->usage.core_wait_us = waited_us - job->core_wait_before_us;
+    return waited_us;
+}
+
 static Worker *unseat(Job *job)
 {
+    time_wait_for_process(job);
     event_del(job->watch);
     supply_disconnect(job->supply);
     g_queue_unlink(&job->crew->rota.seated, &job->ticket.link);
@@ -263,9 +284,11 @@ void job_assign(Job *job, Worker *worker)
 {
     g_queue_unlink(&job->crew->rota.waiting, &job->ticket.link);
     g_queue_push_tail_link(&job->crew->rota.seated, &job->ticket.link);
+    time_wait_for_process(job);
     job->worker = worker;
     job->ran_us = 0;
     job->cpu_before_us = cpu_so_far(job) - job->usage.cpu_us;
+    job->core_wait_before_us = process_waited_us(process_of(job)) - job->usage.core_wait_us;
     crew_set_cores(worker, job->cores);
     if (job->supply)
         supply_connect(job->supply, process_of(job));
@@ -307,6 +330,7 @@ static void receive_done(Job *job, GBytes *payload)
     job->payload = g_bytes_ref(payload);
     job->readings_while_paused = 0;
     job_measure(job, false);
+    read_core_wait(job);
     if (!job->cluster && job_reply_is_large(payload)) {
         decode_on_thread(job);
         return;
@@ -381,6 +405,7 @@ void job_set_cores(Job *job, int cores)
 {
     if (job->cluster)
         cores = job->crew->engine->cores;
+    time_wait_for_process(job);
     bool was_paused = !job->cores;
     job->cores = cores;
     if (!cores)
@@ -432,7 +457,7 @@ static double measure_demand(Job *job)
     demand_observe(&job->demand, (ThreadTimes){.at = g_get_monotonic_time(),
                                                .runnable_threads = job->usage.threads,
                                                .ran_us = job->usage.cpu_us,
-                                               .waited_us = process_waited_us(process)});
+                                               .waited_us = read_core_wait(job)});
     job->usage.shortfall = job->demand.shortfall;
     return job->demand.cores;
 }
@@ -465,6 +490,7 @@ static const Usage *measure_remote(Job *job)
 
 const Usage *job_measure(Job *job, bool count_threads)
 {
+    time_wait_for_process(job);
     if (job->cluster)
         return measure_remote(job);
     Usage *usage = &job->usage;

@@ -5,6 +5,7 @@
 #include "store/store.h"
 
 #define HISTORY_TABLE "query_history"
+#define QUERY_POOLS_TABLE "query_pools"
 #define TRIGGER_EVENTS_TABLE "trigger_events"
 #define AUDIT_TABLE "audit_events"
 #define PROFILES_TABLE "query_profiles"

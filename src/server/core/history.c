@@ -24,8 +24,8 @@
 /* What Jansson takes for a member of an object, besides its text. */
 #define MEMBER_BYTES 128
 
-static const char *const tables[RECORD_KIND_COUNT] = {HISTORY_TABLE, TRIGGER_EVENTS_TABLE,
-                                                      AUDIT_TABLE, PROFILES_TABLE};
+static const char *const tables[RECORD_KIND_COUNT] = {
+    HISTORY_TABLE, QUERY_POOLS_TABLE, TRIGGER_EVENTS_TABLE, AUDIT_TABLE, PROFILES_TABLE};
 
 typedef struct {
     RecordKind kind;
@@ -248,6 +248,7 @@ void history_free(History *history)
 void history_configure(History *history, const Settings *settings)
 {
     history->retention_us[RECORD_QUERY] = settings->history_retention * 1000;
+    history->retention_us[RECORD_QUERY_POOL] = settings->history_retention * 1000;
     history->retention_us[RECORD_TRIGGER_EVENT] = settings->history_retention * 1000;
     history->retention_us[RECORD_PROFILE] =
         MIN(settings->profile_retention, settings->history_retention) * 1000;

@@ -9,6 +9,7 @@ typedef struct History History;
 
 typedef enum {
     RECORD_QUERY,
+    RECORD_QUERY_POOL,
     RECORD_TRIGGER_EVENT,
     RECORD_AUDIT,
     RECORD_PROFILE,

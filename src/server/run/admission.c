@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "server/core/history.h"
 #include "server/core/tuning.h"
+#include "server/run/accounts.h"
 #include "server/run/profiles.h"
 #include "server/run/turns.h"
 #include "server/run/views.h"
@@ -32,6 +33,7 @@ static void add_job(const Task *task, bool count_threads, Usage *total)
     total->cpu_us = cpu_us;
     total->demand = usage->demand;
     total->shortfall = usage->shortfall;
+    total->process_wait_us = usage->process_wait_us;
     if (task->operation->spool && spool_limit_reached(task->operation->spool))
         total->threads = 0;
 }
@@ -266,6 +268,7 @@ void admission_close(Task *task, const GError *error)
     if (!admission->is_query && !was_refused && !admission_is_listed(task, g_get_monotonic_time()))
         return;
     json_t *row = views_history_row(task);
+    accounts_record_pools(task, row);
     profiles_record(task, row);
     history_record(task->server->history, RECORD_QUERY, row);
 }

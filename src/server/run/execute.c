@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "server/core/audit.h"
+#include "server/run/accounts.h"
 #include "server/run/admission.h"
 #include "server/run/operators.h"
 #include "server/run/patron.h"
@@ -46,7 +47,9 @@ static void on_spool_change(Task *task)
         return;
     Spool *spool = task->operation->spool;
     const char *limit = spool_limit_reached(spool);
-    job_hold_rows(task->job, !spool_ask_for_room(spool));
+    bool is_held = !spool_ask_for_room(spool);
+    job_hold_rows(task->job, is_held);
+    accounts_hold_rows(task, is_held);
     if (limit && !executing->idle_timer) {
         executing->idle_timer = evtimer_new(task->server->loop, on_idle, task);
         operation_log(task->operation, "Waiting for the client to fetch: the spool is at %s",

@@ -54,6 +54,8 @@ void governed_init(Governed *governed, const char *id, Identity identity,
                            .events = events,
                            .owner = owner,
                            .link.data = governed};
+    if (id)
+        governed->query->timesheet = timesheet_new(id, governed->query->submitted_at);
 }
 
 /* A pool that has had little of its share goes first in a line for threads. */
@@ -135,6 +137,8 @@ static void sample(Governor *governor, Governed *governed, bool with_demand, int
         .memory_bytes = usage.memory_bytes,
         .demand = usage.demand,
         .shortfall = usage.shortfall,
+        .meters = {usage.core_wait_us, usage.metrics[METRIC_IO_US], usage.process_wait_us},
+        .has_core_wait = usage.demand >= 0,
     };
     memcpy(reading.metrics, usage.metrics, sizeof reading.metrics);
     memcpy(reading.is_stalled, usage.is_stalled, sizeof reading.is_stalled);

@@ -5,6 +5,7 @@
 
 #include "server/core/audit.h"
 #include "server/core/tuning.h"
+#include "server/run/accounts.h"
 #include "server/run/admission.h"
 #include "server/run/chore.h"
 #include "server/run/impala_answer.h"
@@ -387,6 +388,7 @@ static void begin_on_thread(Task *task, const Stage *stage)
 static bool start_stage(Task *task, const Stage *stage)
 {
     enter(task, phase_of(stage));
+    accounts_begin_stage(task, stage);
     if (stage->on_loop) {
         stage->on_loop(task, &task->error);
         return false;

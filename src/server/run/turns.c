@@ -20,6 +20,14 @@ static Commit *first_commit(const Task *task)
     return task->commit ? commit_first(task->commit) : NULL;
 }
 
+bool turns_hold_any(const Task *task)
+{
+    for (const Commit *commit = first_commit(task); commit; commit = commit->next)
+        if (commit->turns[TURN_TO_COMMIT] && turn_has_come(commit->turns[TURN_TO_COMMIT]))
+            return true;
+    return false;
+}
+
 bool turns_hold_up_others(const Task *task)
 {
     for (const Commit *commit = first_commit(task); commit; commit = commit->next) {

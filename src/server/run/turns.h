@@ -8,6 +8,9 @@ bool turns_wait_to_commit(Task *task);
 /* This one is among the statements of one pool, as its holder may run a whole query again. */
 bool turns_wait_to_rewrite(Task *task);
 
+/* Whether it has the turn to commit at any table. */
+bool turns_hold_any(const Task *task);
+
 /* Whether it has a turn to commit for which a statement of another pool waits. */
 bool turns_hold_up_others(const Task *task);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "server/run/accounts.h"
 #include "server/run/admission.h"
 #include "store/baselines.h"
 
@@ -15,27 +16,28 @@ static void add_metrics(json_t *row, const Query *query, MetricShown shown)
             json_object_set_new(row, metric_column(metric), json_integer(query->metrics[metric]));
 }
 
-static const char *shown_path(const char *path)
+const char *views_shown_path(const char *path)
 {
     return path ? path : UNMANAGED;
 }
 
-static json_t *query_row(const Task *task, const char *reason)
+static json_t *query_row(const Task *task, const char *reason, int64_t now)
 {
     const Query *query = admission_query(task);
     bool routed = query->rulebook != NULL;
     json_t *row = json_pack(
         "{ss ss ss? ss? ss ss? sO sI}", "query_id", task->operation->query_id, "user_name",
         task->session->user, "application", task->admission->application, "pool_path",
-        routed ? shown_path(query->pool_path) : NULL, "state", query_state_names[query->state],
-        "reason", reason, "statement", task->admission->statement, "submit_time",
-        (json_int_t)task->admission->submit_time);
+        routed ? views_shown_path(query->pool_path) : NULL, "state",
+        query_state_names[query->state], "reason", reason, "statement", task->admission->statement,
+        "submit_time", (json_int_t)task->admission->submit_time);
     json_object_set_new(row, "engine", json_string(engine_names[query->engine]));
     json_object_set_new(row, "fingerprint",
                         query->fingerprint
                             ? json_string(fingerprint_format(query->fingerprint).digits)
                             : json_null());
     add_metrics(row, query, SHOWN_LIVE_TOO);
+    accounts_add_columns(task, row, now);
     /* With no slot to tell running from the rest, all its time counts. */
     if (!query->slots && query->state != QUERY_REJECTED)
         json_object_set_new(row, metric_column(METRIC_EXECUTION_MS),
@@ -60,7 +62,7 @@ json_t *views_live_row(const Task *task, int64_t now)
 {
     query_update_times(admission_query(task), now);
     g_autofree char *reason = waiting_for(governor_scheduler(task->server->governor), task);
-    return query_row(task, reason);
+    return query_row(task, reason, now);
 }
 
 json_t *views_progress(const Task *task)
@@ -93,11 +95,11 @@ static json_t *pool_row(const Scheduler *scheduler, const LivePool *pool, int64_
     int64_t memory_limit = config->limits[LIMIT_MEMORY];
     double measured = livepool_recent_cores(pool, now) / scheduler_capacity(scheduler)->cores;
     return json_pack("{ss? ss sI sI sI sI sf sf sI sI so}", "rp_name", plan ? plan->name : NULL,
-                     "pool_path", shown_path(config->path), "running", (json_int_t)pool->running,
-                     "queued", (json_int_t)pool->queued, "paused", (json_int_t)pool->paused,
-                     "query_parallelism", (json_int_t)config->parallelism, "configured_share",
-                     rounded(pool->own_share), "measured_share", rounded(measured),
-                     "memory_reserved_bytes", (json_int_t)pool->memory_reserved,
+                     "pool_path", views_shown_path(config->path), "running",
+                     (json_int_t)pool->running, "queued", (json_int_t)pool->queued, "paused",
+                     (json_int_t)pool->paused, "query_parallelism", (json_int_t)config->parallelism,
+                     "configured_share", rounded(pool->own_share), "measured_share",
+                     rounded(measured), "memory_reserved_bytes", (json_int_t)pool->memory_reserved,
                      "memory_used_bytes", (json_int_t)memory_in_use(scheduler, pool),
                      "memory_limit",
                      memory_limit == UNSET ? json_null() : json_integer(memory_limit));
@@ -139,7 +141,7 @@ static json_t *replay_columns(const Task *task)
 
 json_t *views_history_row(const Task *task)
 {
-    json_t *row = query_row(task, admission_query(task)->end_reason);
+    json_t *row = query_row(task, admission_query(task)->end_reason, g_get_monotonic_time());
     json_object_set_new(row, "end_time", json_integer(g_get_real_time()));
     int slots = admission_query(task)->slots;
     json_object_set_new(row, "kind",
@@ -158,7 +160,7 @@ json_t *views_trigger_row(const Task *task, const Decision *decision)
     return json_pack("{ss ss ss sI ss ss ss? ss sI}", "query_id", task->operation->query_id,
                      "trigger_name", trigger->name, "action", action_names[trigger->action],
                      "counter_value", (json_int_t)decision->counter_value, "trigger_expression",
-                     trigger->expression, "pool_path", shown_path(decision->pool_path),
+                     trigger->expression, "pool_path", views_shown_path(decision->pool_path),
                      "destination_pool", trigger->destination, "user_name", task->session->user,
                      "event_time", (json_int_t)g_get_real_time());
 }

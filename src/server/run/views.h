@@ -4,6 +4,9 @@
 #include "server/run/governor.h"
 #include "server/run/task.h"
 
+/* A pool's path, which is NULL for the unmanaged queries, as the views show it. */
+const char *views_shown_path(const char *path);
+
 /* The rows of wm_pool_status. */
 json_t *views_pool_rows(const Governor *governor);
 

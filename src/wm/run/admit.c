@@ -51,6 +51,7 @@ static Query *first_that_fits(Scheduler *scheduler, int64_t now)
     for (guint i = scheduler->contenders->len; i-- > 0;) {
         LivePool *pool = scheduler->contenders->pdata[i];
         slotless_advance_line(scheduler, pool, now);
+        livepool_note_curbs(pool, now);
         Query *next = livepool_next(pool);
         if (next && livepool_blocker(pool, next) == BLOCKED_BY_NOTHING) {
             next = livepool_next_that(pool, gets_executor, scheduler);

@@ -9,6 +9,8 @@
 typedef struct {
     GQueue waiting; /* by ticket */
     GSequenceIter *ready;
+    CurbTimes curb_times;
+    CurbTimes of_pool; /* when those were last brought up to date */
 } Lane;
 
 /* Queues are kept by user and engine, so that passing over a backlog costs nothing. */
@@ -30,6 +32,7 @@ LivePool *livepool_new(const Pool *config, ShareNode *parent)
     for (int engine = 0; engine < MAX_ENGINES; engine++)
         pool->ready[engine] = g_sequence_new(NULL);
     pool->waits = g_sequence_new(NULL);
+    pool->tenures = tenures_new();
     return pool;
 }
 
@@ -41,6 +44,7 @@ void livepool_free(LivePool *pool)
     for (int engine = 0; engine < MAX_ENGINES; engine++)
         g_sequence_free(pool->ready[engine]);
     g_sequence_free(pool->waits);
+    g_array_unref(pool->tenures);
     g_free(pool);
 }
 
@@ -71,14 +75,44 @@ static bool user_is_at_limit(const LivePool *pool, const UserLine *line)
     return line && limit != UNSET && line->running >= limit;
 }
 
+static void time_curbs(LivePool *pool, int64_t now)
+{
+    int64_t us = MAX(now - pool->curbs_timed_at, 0);
+    for (int engine = 0; engine < MAX_ENGINES; engine++)
+        pool->curb_times[engine].us[pool->curbs[engine]] += us;
+    pool->curbs_timed_at += us;
+}
+
+/* A user's queries stand at what their pool does, unless the user's own limit comes first. */
+static void time_line(LivePool *pool, UserLine *line, int64_t now)
+{
+    time_curbs(pool, now);
+    bool is_at_limit = user_is_at_limit(pool, line);
+    for (int engine = 0; engine < MAX_ENGINES; engine++) {
+        Lane *lane = &line->lanes[engine];
+        for (Curb curb = 0; lane->waiting.length && curb < CURB_COUNT; curb++)
+            lane->curb_times.us[is_at_limit ? CURB_USER_PARALLELISM : curb] +=
+                pool->curb_times[engine].us[curb] - lane->of_pool.us[curb];
+        lane->of_pool = pool->curb_times[engine];
+    }
+}
+
+CurbTimes livepool_curb_times(LivePool *pool, const Query *query, int64_t now)
+{
+    UserLine *line = g_hash_table_lookup(pool->users, query->identity.user);
+    time_line(pool, line, now);
+    return line->lanes[query->engine].curb_times;
+}
+
 /* A line is out of `ready` while it changes, since its place there depends on its contents. */
-static UserLine *open_line(LivePool *pool, const Query *query)
+static UserLine *open_line(LivePool *pool, const Query *query, int64_t now)
 {
     UserLine *line = g_hash_table_lookup(pool->users, query->identity.user);
     if (!line) {
         line = g_new0(UserLine, 1);
         g_hash_table_insert(pool->users, g_strdup(query->identity.user), line);
     }
+    time_line(pool, line, now);
     for (int engine = 0; engine < MAX_ENGINES; engine++)
         g_clear_pointer(&line->lanes[engine].ready, g_sequence_remove);
     return line;
@@ -115,7 +149,7 @@ static int64_t memory_needed(const LivePool *pool, const Query *query)
 
 void livepool_add(LivePool *pool, Query *query, int cores)
 {
-    UserLine *line = open_line(pool, query);
+    UserLine *line = open_line(pool, query, query->state_since);
     if (query->state == QUERY_RUNNING) {
         line->running++;
         pool->running++;
@@ -132,11 +166,12 @@ void livepool_add(LivePool *pool, Query *query, int cores)
         insert_by_ticket(&line->lanes[query->engine], query);
     }
     close_line(pool, line, query);
+    livepool_note_curbs(pool, query->state_since);
 }
 
-void livepool_remove(LivePool *pool, Query *query)
+void livepool_remove(LivePool *pool, Query *query, int64_t now)
 {
-    UserLine *line = open_line(pool, query);
+    UserLine *line = open_line(pool, query, now);
     if (query->state == QUERY_RUNNING) {
         line->running--;
         pool->running--;
@@ -206,6 +241,24 @@ Blocker livepool_blocker(const LivePool *pool, const Query *query)
         memory_needed(pool, query) > memory - pool->memory_reserved)
         return BLOCKED_BY_MEMORY;
     return BLOCKED_BY_NOTHING;
+}
+
+static Curb curb_of_queue(const LivePool *pool, int engine)
+{
+    if (pool->running >= pool->config->parallelism)
+        return pool->config->path ? CURB_PARALLELISM : CURB_UNMANAGED_PARALLELISM;
+    Hold hold = pool->own_accounts[engine].hold;
+    if (hold)
+        return hold == HELD_BY_CAP ? CURB_CAP : CURB_FRACTION;
+    const Query *next = livepool_next(pool);
+    return next && livepool_blocker(pool, next) == BLOCKED_BY_MEMORY ? CURB_MEMORY : CURB_EXECUTORS;
+}
+
+void livepool_note_curbs(LivePool *pool, int64_t now)
+{
+    time_curbs(pool, now);
+    for (int engine = 0; (pool->queued || pool->paused) && engine < MAX_ENGINES; engine++)
+        pool->curbs[engine] = curb_of_queue(pool, engine);
 }
 
 char *livepool_describe_blocker(const LivePool *pool, Blocker blocker, const Query *query)

@@ -49,6 +49,12 @@ struct LivePool {
     GSequence *ready[MAX_ENGINES];
     GSequence *waits; /* the waiting queries, longest first */
 
+    /* For each engine, what its queue stands at, and how long it has stood at each curb. */
+    Curb curbs[MAX_ENGINES];
+    CurbTimes curb_times[MAX_ENGINES];
+    int64_t curbs_timed_at;
+    GArray *tenures; /* of its slots */
+
     int64_t window_start;
     int64_t window_cpu_us[2]; /* the previous window and the present one */
 };
@@ -59,7 +65,7 @@ void livepool_free(LivePool *pool);
 
 /* Count a query in or out, as its state says. Only the scheduler's change of state calls them. */
 void livepool_add(LivePool *pool, Query *query, int cores);
-void livepool_remove(LivePool *pool, Query *query);
+void livepool_remove(LivePool *pool, Query *query, int64_t now);
 
 /*
  * The query that runs next, or NULL. One whose user is at USER_PARALLELISM is passed over, and so
@@ -72,6 +78,12 @@ Query *livepool_next_that(const LivePool *pool, bool (*may_start)(const Query *,
                           const void *data);
 bool livepool_is_held(const LivePool *pool);
 Blocker livepool_blocker(const LivePool *pool, const Query *query);
+
+/* Admission calls it for each pool that it looks at, as a query has left or a hold may have. */
+void livepool_note_curbs(LivePool *pool, int64_t now);
+
+/* A waiting query has stood at each curb for as long as these grow while it waits. */
+CurbTimes livepool_curb_times(LivePool *pool, const Query *query, int64_t now);
 
 /* Of the queries that wait now; 0 if none does. */
 int64_t livepool_longest_wait_us(const LivePool *pool, int64_t now);

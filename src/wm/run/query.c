@@ -46,6 +46,7 @@ static void query_clear(void *data)
 {
     Query *query = data;
     identity_clear(&query->identity);
+    g_clear_pointer(&query->timesheet, timesheet_free);
     g_free(query->end_reason);
     g_free(query->pool_path);
     g_ptr_array_unref(query->spent);

@@ -8,6 +8,7 @@
 #include "wm/run/ration.h"
 #include "wm/run/rulebook.h"
 #include "wm/run/share.h"
+#include "wm/run/timesheet.h"
 
 #define NEVER INT64_MAX
 
@@ -50,7 +51,8 @@ typedef struct {
     bool gives_way; /* in spite of its allowance: see courtesy.h */
     int64_t gave_way_at;
     bool is_impatient;
-    bool has_reserve; /* the caller sets it, for an administrator */
+    bool has_reserve;     /* the caller sets it, for an administrator */
+    Timesheet *timesheet; /* the caller may give it one, before it arrives */
     Identity identity;
     Fingerprint fingerprint; /* the caller sets it before it submits the query */
     QueryState state;

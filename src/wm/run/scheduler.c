@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "wm/run/activate.h"
 #include "wm/run/admit.h"
+#include "wm/run/blame.h"
 #include "wm/run/courtesy.h"
 #include "wm/run/slotless.h"
 #include "wm/run/traffic.h"
@@ -39,6 +40,7 @@ Scheduler *scheduler_new(Capacity capacity)
     scheduler->pools_by_path = g_hash_table_new(g_str_hash, g_str_equal);
     scheduler->alarms = g_sequence_new(NULL);
     scheduler->contenders = g_ptr_array_new();
+    scheduler->tenures = tenures_new();
     scheduler->next_sample_at = NEVER;
     purses_init(&scheduler->purses);
 
@@ -55,6 +57,7 @@ void scheduler_free(Scheduler *scheduler)
 {
     g_queue_clear_full(&scheduler->decisions, (GDestroyNotify)decision_free);
     g_ptr_array_unref(scheduler->contenders);
+    g_array_unref(scheduler->tenures);
     g_sequence_free(scheduler->alarms);
     purses_clear(&scheduler->purses);
     quota_clear(&scheduler->queue_places);
@@ -143,10 +146,12 @@ static int64_t tick_interval(const Scheduler *scheduler, int64_t now)
 /* Every event ends here: what can run is started, and the cores are dealt again. */
 static void settle(Scheduler *scheduler, int64_t now)
 {
+    blame_holders_of_cores(scheduler, now);
     admit_waiting(scheduler, now);
     claims_settle(&scheduler->claims, now);
     traffic_deal(scheduler, now);
     hand_out_cores(scheduler, now);
+    blame_restraints(scheduler, now);
     int64_t due = now + tick_interval(scheduler, now);
     /* With nothing started, a pool is still a contender only if it is held. */
     bool has_work =
@@ -305,6 +310,7 @@ void scheduler_sample(Query *query, const Sample *sample, int64_t now)
     query->metrics[METRIC_PEAK_MEMORY] =
         MAX(query->metrics[METRIC_PEAK_MEMORY], sample->memory_bytes);
     count_cpu(query, cpu_us, now);
+    blame_read(query, sample, now);
 }
 
 void scheduler_claim(Scheduler *scheduler, const char *path, int64_t spell_us, int64_t now)

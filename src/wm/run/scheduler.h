@@ -30,6 +30,8 @@ typedef struct {
     double shortfall;               /* the part of a core that it asks for and other programs get */
     int64_t metrics[METRIC_COUNT];  /* the scheduler fills in the times, CPU and peak memory */
     bool is_stalled[IO_DIRECTIONS]; /* it is waiting at its ceiling */
+    Meters meters;                  /* for its timesheet */
+    bool has_core_wait;             /* that meter has just been read */
 } Sample;
 
 typedef enum {
@@ -126,6 +128,10 @@ bool scheduler_move(Scheduler *scheduler, Query *query, const char *path, const 
 Decision *scheduler_next_decision(Scheduler *scheduler);
 void decision_free(Decision *decision);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decision, decision_free)
+
+/* Brings up to date the timesheet that the query must have. Naming its rivals is the dear part. */
+void scheduler_account(const Scheduler *scheduler, const Query *query, bool with_rivals,
+                       int64_t now);
 
 /* The limit that a waiting query waits on. */
 char *scheduler_wait_reason(const Scheduler *scheduler, const Query *query);

@@ -1,5 +1,6 @@
 #include "wm/run/state.h"
 
+#include "wm/run/blame.h"
 #include "wm/run/slotless.h"
 
 /* Paused queries go ahead of queued ones. */
@@ -33,7 +34,7 @@ static void leave_state(Scheduler *scheduler, Query *query, int64_t now)
         return;
     }
     count(scheduler, query, -1);
-    livepool_remove(query->pool, query);
+    livepool_remove(query->pool, query, now);
     if (!query_is_local(query))
         ration_leave(&query->tab, query->share.used_us, now);
     g_queue_unlink(roster_of(scheduler, query), &query->roster_link);
@@ -79,6 +80,7 @@ void state_change(Scheduler *scheduler, Query *query, QueryState state, LivePool
     g_assert(query_may_become(query, state));
     bool was_held = query->pool != NULL;
     bool was_slotless = query_is_slotless(query);
+    blame_before_change(scheduler, query, now);
     leave_state(scheduler, query, now);
     if (!query_is_waiting(query))
         query->waiting_since = now;
@@ -94,7 +96,8 @@ void state_change(Scheduler *scheduler, Query *query, QueryState state, LivePool
     query->pool = pool;
     if (pool)
         enter_pool(scheduler, was_held ? query : query_ref(query), now);
-    else if (was_held)
+    blame_after_change(query, now);
+    if (!pool && was_held)
         query_unref(query);
 }
 

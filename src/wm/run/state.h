@@ -29,6 +29,9 @@ struct Scheduler {
     GPtrArray *contenders; /* pools whose next query may be able to run */
     int64_t sequence;      /* the source of arrivals and tickets */
 
+    GArray *tenures;   /* of any pool, for those who wait for an executor or a remote engine */
+    int64_t blamed_at; /* when the holders of cores were last noted */
+
     int64_t next_sample_at;
     GQueue decisions;
 };

@@ -2,6 +2,7 @@
  * Drives the scheduler through random events and checks its promises after each.
  * PENSTOCK_FIRST_SEED=N tries other seeds; the seed of a failure, given so, runs first.
  */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +29,8 @@ typedef enum {
     SEEN_STALL,
     SEEN_DEBT,
     SEEN_ALLOWANCE,
+    SEEN_THROTTLED,
+    SEEN_CAPPED,
     SEEN_KINDS
 } Sight;
 
@@ -73,6 +76,9 @@ static Client *arrive(World *world)
         .threads = g_rand_double_range(world->random, 0.1, 1.5 * world->capacity.cores),
         .ceilings = {NO_CEILING, NO_CEILING},
     };
+    g_autofree char *id = g_strdup_printf("%" PRId64, client->arrival);
+    client->query->timesheet = timesheet_new(id, world->now);
+    timesheet_begin(client->query->timesheet, (Activity){CAUSE_OTHER, true}, world->now);
     client->query->allowance = (Allowance)random_between(world->random, 0, ALLOWANCE_URGENT);
     scheduler_arrive(world->scheduler, client->query, world->now);
     return client;
@@ -136,6 +142,10 @@ static void count_and_tick(Simulation *simulation)
             continue;
         Sample *reading = &client->reading;
         reading->cpu_us += (int64_t)(MIN(client->threads, client->cores) * span_us);
+        if (client->cores)
+            reading->meters.core_wait_us +=
+                (int64_t)(MAX(client->threads - client->cores, 0) * span_us);
+        reading->has_core_wait = client->cores > 0;
         for (IoDirection direction = 0; client->cores && direction < IO_DIRECTIONS; direction++)
             move_bytes(simulation, client, direction);
         if (client->cores && client->started) {
@@ -298,6 +308,15 @@ static void follow_slotless(Simulation *simulation)
     world->sequence += MAX_LIVE_QUERIES;
 }
 
+static void take_leave(Simulation *simulation, Client *client)
+{
+    int64_t parts[CAUSE_COUNT];
+    timesheet_parts(client->query->timesheet, parts);
+    simulation->sights[SEEN_THROTTLED] += parts[CAUSE_THROTTLED] > 0;
+    simulation->sights[SEEN_CAPPED] += parts[CAUSE_CAPPED] > 0;
+    g_clear_pointer(&client->query, query_unref);
+}
+
 /* Checks what an event led to, and makes ready for the next. */
 static void conclude_event(Simulation *simulation)
 {
@@ -308,13 +327,14 @@ static void conclude_event(Simulation *simulation)
     }
     follow_slotless(simulation);
     world_check(world);
+    world_check_books(world);
     world->event_number++;
     world->executors_before = world_executors(world, NULL);
     FOR_EACH_CLIENT (client, world) {
         client->state_before = client->query->state;
         client->moved = client->started_now = client->asked_now = false;
         if (client->ended)
-            g_clear_pointer(&client->query, query_unref);
+            take_leave(simulation, client);
     }
 }
 

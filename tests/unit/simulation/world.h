@@ -22,6 +22,17 @@ typedef enum {
     EVENT_KINDS
 } EventKind;
 
+/* What a query's timesheet is checked against. */
+typedef struct {
+    int64_t at;
+    Curb curb; /* that it is queued on */
+    bool is_paused;
+    int64_t queued_us[CURB_COUNT];
+    int64_t paused_us;
+    bool met_own_limit;
+    bool met_plan_or_rival;
+} Books;
+
 /* A query as a server would know it. */
 typedef struct {
     Query *query;
@@ -36,6 +47,7 @@ typedef struct {
     double threads;
     int64_t ceilings[IO_DIRECTIONS];
     Sample reading;
+    Books books;
 
     /* During the latest event. */
     QueryState state_before;
@@ -71,6 +83,7 @@ void world_fail(const World *world, const char *rule);
 
 /* Everything that must be true after an event, once its decisions have been taken in. */
 void world_check(const World *world);
+void world_check_books(World *world);
 
 /* Those that started queries hold. One that began with no slot has none. */
 int world_executors(const World *world, const Client *of_user);

@@ -109,6 +109,9 @@ Query *submit_as(const char *user, const char *application, const char *requeste
     identity_init(&identity, user, NULL, application, requested_pool);
     Query *query = query_new(identity, rig.now, work);
     query->engine = rig.engine;
+    g_autofree char *id = g_strdup_printf("%u", rig.queries->len);
+    query->timesheet = timesheet_new(id, rig.now);
+    timesheet_begin(query->timesheet, (Activity){CAUSE_OTHER, true}, rig.now);
     query->fingerprint = rig.fingerprint;
     g_ptr_array_add(rig.queries, query);
     scheduler_submit(rig.scheduler, query, rig.now);
@@ -132,6 +135,8 @@ static void sample(Query *query)
     Job *work = job(query);
     work->reading.cpu_us = llround(work->cpu_us);
     work->reading.demand = query->cores ? work->threads : -1;
+    work->reading.meters.core_wait_us = llround(work->core_wait_us);
+    work->reading.has_core_wait = query->cores > 0;
     scheduler_sample(query, &work->reading, rig.now);
 }
 
@@ -182,8 +187,11 @@ static Query *run_machine(int64_t until)
         }
     }
     for (const GList *link = started; link; link = link->next) {
-        job(link->data)->cpu_us += span_us * speed * busy_threads(link->data);
-        job(link->data)->measured_us += span_us * speed * busy_threads(link->data);
+        const Query *query = link->data;
+        double used_us = span_us * speed * busy_threads(query);
+        job(query)->cpu_us += used_us;
+        job(query)->measured_us += used_us;
+        job(query)->core_wait_us += query->cores ? span_us * job(query)->threads - used_us : 0;
     }
     rig.now += (int64_t)span_us;
     return done;

@@ -11,6 +11,7 @@ typedef struct {
     Sample reading;  /* its memory and counters */
 
     double cpu_us;
+    double core_wait_us;
     double measured_us;
     int starts;
     int firings;
