@@ -53,7 +53,7 @@ def test_it_serves_over_tls(start_server, tmp_path):
     server = start_server(**authentication("file", tmp_path), **tls)
     trust = ssl.create_default_context(cafile=tls["tls_certificate"])
     assert [get(server, path, "bob", trust=trust).status for path in GUARDED] == [
-        200, 200, 303, 200, 200, 200]
+        303 if path == "/login" else 200 for path in GUARDED]
 
 
 def test_with_no_passwords_a_foreign_host_name_is_refused(server):

@@ -1,6 +1,8 @@
 #include "server/web/visitors.h"
 
 #include <event2/bufferevent.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include "server/core/auth/tls.h"
 
@@ -54,6 +56,8 @@ static void welcome(Visitors *visitors, struct evhttp_connection *connection, in
     char *address = NULL;
     ev_uint16_t port = 0;
     evhttp_connection_get_peer(connection, &address, &port);
+    /* The end of a long reply would otherwise wait 40 ms for the client's acknowledgement. */
+    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     Visitor *visitor = g_new(Visitor, 1);
     *visitor = (Visitor){visitors, socket, .guest = {address, evict, visitor}};
     lobby_make_room(&visitors->lobby, visitors->server->quotas.http_connections);
