@@ -82,6 +82,7 @@ def test_a_nightly_script(shell, admin, protocol):
     output = shell(*protocol, "-f", "-", typed=NIGHTLY)
     for line in ["Server version: Penstock", "| Table has been created. |", "Modified 2 row(s)",
                  "| Inserted 2 row(s) |", "| 2024-01-02 | 14.75 |", "| 00:QUERY | 1 | 1 |",
+                 "| shop.totals |", "The query took ", "scan of shop.totals",
                  "Query State: FINISHED", "| shop | The shop |", "| name | type | comment |",
                  "| day | #Rows | #Files |", "| Explain String", "MEM_LIMIT: 2g"]:
         assert line in output, output

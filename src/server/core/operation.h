@@ -3,7 +3,6 @@
 
 #include "base/json.h"
 #include "base/manner.h"
-#include "base/metric.h"
 #include "server/core/cursor.h"
 #include "server/core/handle.h"
 #include "server/core/server.h"
@@ -36,7 +35,6 @@ typedef struct {
     guint log_lines_fetched;
     guint first_notice, end_of_notices; /* in the log */
     SqlDialect dialect;
-    int64_t metrics[METRIC_COUNT]; /* once it has ended */
     int64_t rows_fetched;
     int64_t modified_rows; /* -1 unless it has written rows */
     Spool *spool;          /* NULL after a failure */

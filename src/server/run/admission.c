@@ -261,7 +261,6 @@ void admission_close(Task *task, const GError *error)
     admission->is_closed = true;
     update_operation(task);
     governor_end(task->server->governor, &admission->governed, error);
-    memcpy(task->operation->metrics, query->metrics, sizeof query->metrics);
     bool was_refused = query->state == QUERY_KILLED || query->state == QUERY_REJECTED;
     if (was_refused)
         log_fate(task, query->end_reason);

@@ -5,6 +5,7 @@
 #include "profile/document.h"
 #include "profile/pack.h"
 #include "server/core/history.h"
+#include "server/run/accounts.h"
 #include "server/run/admission.h"
 #include "server/run/operators.h"
 #include "server/run/views.h"
@@ -13,6 +14,8 @@
 
 /* Far more than a real one has. */
 #define MAX_ID_BYTES 100
+/* A query that has just ended is known nowhere else, so its rows are worth a longer wait. */
+#define ROUNDS_FOR_ENDED 10
 
 struct ProfileLookup {
     const Clerk *clerk;
@@ -25,7 +28,8 @@ struct ProfileLookup {
 static json_t *facts_of(const Task *task)
 {
     const Plan *plan = scheduler_plan(governor_scheduler(task->server->governor));
-    json_t *facts = json_pack("{ss*}", "plan", plan ? plan->name : NULL);
+    json_t *facts = json_pack("{ss* so so}", "plan", plan ? plan->name : NULL, "timeline",
+                              accounts_timeline(task), "holders", accounts_holders(task));
     json_object_update_new(facts, operators_sections(task));
     return facts;
 }
@@ -114,10 +118,20 @@ static bool read_stored(void *data, Store *store, GError **error)
     return true;
 }
 
+static bool await_history(const ProfileLookup *lookup, GError **error)
+{
+    for (int rounds = lookup->profile ? 1 : ROUNDS_FOR_ENDED; rounds; rounds--) {
+        if (g_async_queue_timeout_pop(lookup->history_written, HISTORY_PATIENCE_US))
+            break;
+        if (!pace_check(error))
+            return false;
+    }
+    return true;
+}
+
 json_t *profile_lookup_read(ProfileLookup *lookup, GError **error)
 {
-    g_async_queue_timeout_pop(lookup->history_written, HISTORY_PATIENCE_US);
-    if (!clerk_read(lookup->clerk, read_stored, lookup, error))
+    if (!await_history(lookup, error) || !clerk_read(lookup->clerk, read_stored, lookup, error))
         return NULL;
     profile_complete(lookup->profile, &lookup->viewer);
     return g_steal_pointer(&lookup->profile);
