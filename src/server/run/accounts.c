@@ -7,6 +7,8 @@
 
 #define US_PER_MS 1000
 #define MAX_WAITS_SHOWN 8
+/* Any query can lose this much between two deals of the cores. */
+#define SLIGHT_WAIT_US 5000
 
 static Timesheet *timesheet_of(const Task *task)
 {
@@ -84,10 +86,10 @@ static json_int_t next_ms(int64_t *total_us, int64_t us)
     return *total_us / US_PER_MS - before_ms;
 }
 
-static json_t *wait_reason(const Timesheet *sheet)
+static json_t *wait_reason(const Timesheet *sheet, bool has_queued)
 {
     const Wait *wait = timesheet_longest_wait(sheet);
-    if (!wait || wait->us < US_PER_MS)
+    if (!wait || (!has_queued && wait->us < SLIGHT_WAIT_US))
         return json_null();
     return wait->pool ? json_sprintf("%s in pool %s", curb_names[wait->curb], wait->pool)
                       : json_string(curb_names[wait->curb]);
@@ -107,7 +109,7 @@ void accounts_add_columns(const Task *task, json_t *row, int64_t now)
     }
     json_object_set_new(row, metric_column(METRIC_ELAPSED_MS),
                         json_integer(admission_query(task)->metrics[METRIC_ELAPSED_MS]));
-    json_object_set_new(row, "wait_reason", wait_reason(sheet));
+    json_object_set_new(row, "wait_reason", wait_reason(sheet, us[CAUSE_QUEUE] > 0));
 }
 
 static json_t *pool_row(const Task *task, const Stay *stay, Stay *total)

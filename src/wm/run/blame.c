@@ -174,10 +174,19 @@ static Restraint restraint_of(const Query *query)
     return (Restraint){follows_own ? CURB_POLICY : CURB_FRACTION, query->pool_path};
 }
 
+/* Work that is no statement is left out: it mostly waits for files, and its demand is a guess. */
+static double cores_of_statements(const Scheduler *scheduler)
+{
+    double cores = 0;
+    for (const Query *query = NULL; (query = next_at_work(scheduler, query));)
+        cores += query->timesheet ? cores_taken(query) : 0;
+    return cores;
+}
+
 void blame_restraints(const Scheduler *scheduler, int64_t now)
 {
     int cores = scheduler->capacity.cores;
-    bool is_crowded = survey(scheduler).cores > cores + CROWD_CORES;
+    bool is_crowded = cores_of_statements(scheduler) > cores + CROWD_CORES;
     for (const Query *query = NULL; (query = next_at_work(scheduler, query));) {
         if (!query->timesheet || query->state == QUERY_PAUSED || !query_is_local(query))
             continue;

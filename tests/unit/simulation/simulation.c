@@ -13,6 +13,8 @@
 #define SEEDS 100
 #define EVENTS_PER_SEED 10000
 #define PLANS_PER_SEED 4
+/* In the others no query has a timesheet, as in a replay. */
+#define SEEDS_PER_AUDIT 3
 /* The CPU that each query still needs when the random events are over, and the ticks allowed. */
 #define LAST_WORK_US 5000
 #define MAX_DRAIN_TICKS 20000
@@ -64,6 +66,13 @@ static void choose_capacity(World *world)
     world->capacity.spill_limit = random_between(random, 1, 50) * MIB;
 }
 
+static void give_timesheet(const World *world, const Client *client)
+{
+    g_autofree char *id = g_strdup_printf("%" PRId64, client->arrival);
+    client->query->timesheet = timesheet_new(id, world->now);
+    timesheet_begin(client->query->timesheet, (Activity){CAUSE_OTHER, true}, world->now);
+}
+
 static Client *arrive(World *world)
 {
     Client *client = world->clients;
@@ -76,9 +85,8 @@ static Client *arrive(World *world)
         .threads = g_rand_double_range(world->random, 0.1, 1.5 * world->capacity.cores),
         .ceilings = {NO_CEILING, NO_CEILING},
     };
-    g_autofree char *id = g_strdup_printf("%" PRId64, client->arrival);
-    client->query->timesheet = timesheet_new(id, world->now);
-    timesheet_begin(client->query->timesheet, (Activity){CAUSE_OTHER, true}, world->now);
+    if (world->seed % SEEDS_PER_AUDIT == 0)
+        give_timesheet(world, client);
     client->query->allowance = (Allowance)random_between(world->random, 0, ALLOWANCE_URGENT);
     scheduler_arrive(world->scheduler, client->query, world->now);
     return client;
@@ -310,8 +318,9 @@ static void follow_slotless(Simulation *simulation)
 
 static void take_leave(Simulation *simulation, Client *client)
 {
-    int64_t parts[CAUSE_COUNT];
-    timesheet_parts(client->query->timesheet, parts);
+    int64_t parts[CAUSE_COUNT] = {0};
+    if (client->query->timesheet)
+        timesheet_parts(client->query->timesheet, parts);
     simulation->sights[SEEN_THROTTLED] += parts[CAUSE_THROTTLED] > 0;
     simulation->sights[SEEN_CAPPED] += parts[CAUSE_CAPPED] > 0;
     g_clear_pointer(&client->query, query_unref);
@@ -327,7 +336,8 @@ static void conclude_event(Simulation *simulation)
     }
     follow_slotless(simulation);
     world_check(world);
-    world_check_books(world);
+    if (world->seed % SEEDS_PER_AUDIT == 0)
+        world_check_books(world);
     world->event_number++;
     world->executors_before = world_executors(world, NULL);
     FOR_EACH_CLIENT (client, world) {
