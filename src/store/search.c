@@ -1,12 +1,17 @@
 #include "store/search.h"
 
 #include "base/pace.h"
+#include "base/text.h"
 #include "store/records.h"
 #include "store/shown.h"
 
 #define STEP_US 100000
 #define ROWS_PER_LOOK_AT_CLOCK 64
+#define MAX_NAMES_TRIED 5000
+/* Of the cost of gathering, the part that is first spent on following the sort's index. */
+#define TRIAL_DIVISOR 8
 #define DURATION "coalesce(elapsed_ms, queue_ms + execution_ms)"
+#define USER "lower(trim(user_name))"
 
 /* Each expression must be written as its index in sysdb/ has it. */
 static const struct {
@@ -18,7 +23,7 @@ static const struct {
     [FACET_DURATION] = {.expression = DURATION},
     [FACET_CPU] = {.expression = "cpu_ms"},
     [FACET_QUEUE] = {"queue_ms", "queue_ms <> 0", {.number = 0}},
-    [FACET_USER] = {.expression = "lower(trim(user_name))"},
+    [FACET_USER] = {.expression = USER},
     [FACET_POOL] = {.expression = "coalesce(pool_path, '')"},
     [FACET_STATE] = {"state", "state <> 'FINISHED'", {.text = "FINISHED"}},
     [FACET_FINGERPRINT] = {.expression = "fingerprint"},
@@ -39,6 +44,7 @@ typedef struct {
     Store *store;
     Criteria criteria; /* borrows its parts */
     Run narrowest;     /* of those that hold every match */
+    int64_t few;       /* its rows, or -1 if they are too many to gather */
     bool gathers;      /* it finds all the matches, out of order */
     char *sql[FACET_COUNT];
     GStringChunk *texts; /* of places */
@@ -54,17 +60,6 @@ static bool is_usual(Facet facet, const Place *value)
     const Place *usual = &facets[facet].usual;
     return facets[facet].indexed &&
            (usual->text ? g_str_equal(value->text, usual->text) : value->number == usual->number);
-}
-
-/* SQLite lowers only ASCII, so the index may have any other name under several spellings. */
-static bool has_one_spelling(const char *name)
-{
-    for (; *name; name = g_utf8_next_char(name)) {
-        gunichar letter = g_utf8_get_char(name);
-        if (letter > 0x7F && g_unichar_toupper(letter) != letter)
-            return false;
-    }
-    return true;
 }
 
 static json_t *key_value(Facet facet, const Place *place)
@@ -95,8 +90,33 @@ static int64_t count_up_to(const Search *search, const Run *run, int64_t most)
     return store_next(search->store, rows) ? store_integer(rows, 0) : 0;
 }
 
+/* SQLite lowers only ASCII. NULL if the index may have the name in more ways than one. */
+static const char *indexed_name(const Search *search, const char *folded)
+{
+    if (!folded || g_str_is_ascii(folded))
+        return folded;
+    const char *found = NULL;
+    const char *name = "";
+    for (int i = 0; i < MAX_NAMES_TRIED; i++) {
+        Rows *rows = store_query(search->store,
+                                 "SELECT " USER " FROM " HISTORY_TABLE " WHERE " USER
+                                 " > ? ORDER BY 1 LIMIT 1",
+                                 "t", name);
+        if (!store_next(search->store, rows))
+            return found ? found : folded;
+        name = g_string_chunk_insert(search->texts, store_text(rows, 0));
+        g_autofree char *its_fold = text_fold(name);
+        if (!g_str_equal(its_fold, folded))
+            continue;
+        if (found)
+            break;
+        found = name;
+    }
+    return NULL;
+}
+
 /* Of runs that are all long, a fingerprint's is likely the shortest, and then a state's. */
-static void choose_way(Search *search)
+static void choose_narrowest(Search *search)
 {
     static const Facet likeliest_last[] = {FACET_POOL, FACET_USER, FACET_STATE, FACET_FINGERPRINT,
                                            FACET_ID};
@@ -105,8 +125,9 @@ static void choose_way(Search *search)
     int64_t fewest = many;
     for (size_t i = 0; i < G_N_ELEMENTS(likeliest_last); i++) {
         Run run = {likeliest_last[i], {.text = criteria->equals[likeliest_last[i]]}};
-        if (!run.value.text || is_usual(run.facet, &run.value) ||
-            (run.facet == FACET_USER && !has_one_spelling(run.value.text)))
+        if (run.facet == FACET_USER)
+            run.value.text = indexed_name(search, run.value.text);
+        if (!run.value.text || is_usual(run.facet, &run.value))
             continue;
         int64_t count = count_up_to(search, &run, MIN(fewest + 1, many));
         if (count <= fewest) {
@@ -114,11 +135,9 @@ static void choose_way(Search *search)
             search->narrowest = run;
         }
     }
-    if (criteria->sort == FACET_TIME)
-        return;
-    if (search->narrowest.facet == FACET_TIME)
+    if (criteria->sort != FACET_TIME && search->narrowest.facet == FACET_TIME)
         fewest = count_up_to(search, &search->narrowest, many);
-    search->gathers = fewest < many;
+    search->few = fewest < many ? fewest : -1;
 }
 
 static bool goes_forward(const Search *search)
@@ -266,7 +285,7 @@ static bool start_next_run(Search *search, const Place *after)
     return has_next;
 }
 
-/* Each of these three is false if the step is over before the search is. */
+/* Each of those below is false if the step is over before the search is. */
 
 static bool scan_by_time(Search *search)
 {
@@ -307,6 +326,31 @@ static bool gather(Search *search)
         search->deadline = g_get_monotonic_time() + STEP_US;
     g_array_sort_with_data(search->found, in_order, &search->criteria);
     return true;
+}
+
+/* Where matches are dense, the sort's index fills a page sooner than gathering them all would. */
+static bool scan_or_gather(Search *search)
+{
+    int64_t most_scanned = search->criteria.most_scanned;
+    search->criteria.most_scanned = search->few / TRIAL_DIVISOR;
+    if (search->criteria.most_scanned > search->criteria.limit) {
+        bool is_complete = scan_by_key(search);
+        if (is_complete || is_full(search))
+            return is_complete;
+    }
+    search->criteria.most_scanned = most_scanned;
+    search->scanned = 0;
+    search->gathers = true;
+    g_array_set_size(search->found, 0);
+    return gather(search);
+}
+
+static bool scan(Search *search)
+{
+    search->deadline = g_get_monotonic_time() + STEP_US;
+    if (search->criteria.sort == FACET_TIME)
+        return scan_by_time(search);
+    return search->few < 0 ? scan_by_key(search) : scan_or_gather(search);
 }
 
 static json_t *read_page(const Search *search)
@@ -372,13 +416,8 @@ json_t *search_history(Store *store, const Criteria *criteria)
         .reached = criteria->after,
     };
     heed_id(&search);
-    choose_way(&search);
-    search.deadline = g_get_monotonic_time() + STEP_US;
-    bool is_complete =
-        criteria->excludes_all || (search.gathers                 ? gather(&search)
-                                   : criteria->sort == FACET_TIME ? scan_by_time(&search)
-                                                                  : scan_by_key(&search));
-    json_t *document = answer(&search, is_complete);
+    choose_narrowest(&search);
+    json_t *document = answer(&search, criteria->excludes_all || scan(&search));
     for (Facet facet = 0; facet < FACET_COUNT; facet++)
         g_free(search.sql[facet]);
     g_string_chunk_free(search.texts);

@@ -39,7 +39,8 @@ def made_up(chance):
     """Many tie in each key, and in their time too."""
     pick = chance.choice
     return finished(
-        pick(["ann", "Ann", "bob", "bob", "Émile", "émile"]), BEGAN + chance.randrange(20), 0,
+        pick(["ann", "Ann", "bob", "bob", "Émile", "émile", "Ирина"]),
+        BEGAN + chance.randrange(20), 0,
         pool_path=pick(["bi", "etl", "etl.night", None]), cpu_ms=chance.randrange(30),
         state=pick(["FINISHED"] * 3 + ["FAILED", "KILLED"]), queue_ms=pick([0, 0, 0, 5, 700]),
         elapsed_ms=pick([None, 3, 40, 900]), execution_ms=pick([3, 35]),
@@ -95,7 +96,7 @@ def test_every_row_is_reached_in_order_however_short_the_steps(past, sort):
 
 @pytest.mark.parametrize("filters", [
     {"text": "0%"}, {"text": "A_B"}, {"text": "'été'"}, {"text": "trigger slow"},
-    {"user": "ÉMILE"}, {"kind": "OTHER"}])
+    {"user": "ÉMILE"}, {"user": "ирина"}, {"kind": "OTHER"}])
 def test_a_text_is_only_text_and_case_does_not_matter(past, filters):
     assert 0 < len(expected(**filters)) < len(expected())
     assert found(past, "history", **filters) == expected(**filters)
@@ -113,9 +114,19 @@ def test_a_long_search_says_how_far_it_has_got(past):
 def test_an_index_spares_the_other_rows(past):
     wanted = expected()[-1]
     for parameters, most in [({"user": "nobody"}, 0), ({"text": wanted}, 1),
+                             ({"user": "ирина", "kind": "ALL"},
+                              len(expected(user="ирина", kind="ALL"))),
                              ({"sort": "duration", "limit": 3, "kind": "ALL", "scan": 20}, 4)]:
         assert next(pages(past, "history", **parameters))["scanned"] == most
     assert found(past, "history", text=wanted) == [wanted]
+
+
+def test_few_rows_are_sorted_in_one_step_whether_or_not_the_index_leads_to_them(past):
+    for filters in ({}, {"text": "a_b"}):
+        steps = list(pages(past, "history", sort="cpu", limit=4, **filters))
+        assert not any(step["is_partial"] for step in steps)
+        assert [row["query_id"] for step in steps for row in step["rows"]] == expected(
+            "cpu", **filters)
 
 
 def test_a_user_finds_only_their_own(past):
@@ -165,7 +176,7 @@ def test_a_firing_leads_to_its_query_while_it_runs_and_afterwards(serve_gated):
     sql = f"{SMALL} -- {'x' * 3000}"
     query = server.connect("ann").start(sql)
     for is_live in (True, False):
-        [firing] = until(lambda: get_json(server, "/status/firings")["firings"])
+        [firing] = until(lambda: get_json(server, "/status/recent")["firings"])
         assert (firing["user_name"], firing["statement"]) == ("ann", sql[:2000] + "...")
         shown = get_json(server, f"/status/query?id={firing['query_id']}")
         assert (shown["is_live"], shown["query"]["statement"]) == (is_live, sql)

@@ -16,7 +16,7 @@ static const char *const kinds[KIND_COUNT] = {"QUERY", "OTHER", "ALL"};
 
 typedef struct {
     Request *request;
-    Criteria *criteria; /* NULL for firings alone */
+    Criteria *criteria;
     json_t *document;
     GError *error;
 } Recent;
@@ -94,10 +94,8 @@ static bool read_recent(void *data, Store *store, GError **error G_GNUC_UNUSED)
     Recent *recent = data;
     json_object_set_new(recent->document, "firings",
                         recent_firings(store, request_owner(recent->request), RECENT_ROWS));
-    if (recent->criteria) {
-        g_autoptr(json_t) found = search_history(store, recent->criteria);
-        json_object_set(recent->document, "queries", json_object_get(found, "rows"));
-    }
+    g_autoptr(json_t) found = search_history(store, recent->criteria);
+    json_object_set(recent->document, "queries", json_object_get(found, "rows"));
     return true;
 }
 
@@ -125,7 +123,7 @@ static void send_recent(void *data)
     g_autofree Recent *recent = data;
     g_autoptr(json_t) document = recent->document;
     g_autoptr(GError) error = recent->error;
-    g_clear_pointer(&recent->criteria, criteria_free);
+    criteria_free(recent->criteria);
     if (error) {
         request_fail(recent->request, error);
         return;
@@ -134,22 +132,11 @@ static void send_recent(void *data)
     request_send_json(recent->request, g_steal_pointer(&document));
 }
 
-static void serve_recent(Request *request, Criteria *criteria)
-{
-    Recent *recent = g_new(Recent, 1);
-    *recent = (Recent){request, criteria, .document = json_object()};
-    request_run(request, find_recent, send_recent, recent);
-}
-
-void queries_serve_firings(Request *request)
-{
-    serve_recent(request, NULL);
-}
-
 void queries_serve_recent(Request *request)
 {
-    Criteria *criteria = criteria_new(RECENT_ROWS);
-    criteria->equals[FACET_KIND] = g_strdup(kinds[KIND_QUERY]);
-    criteria_keep_to(criteria, request_owner(request));
-    serve_recent(request, criteria);
+    Recent *recent = g_new(Recent, 1);
+    *recent = (Recent){request, criteria_new(RECENT_ROWS), .document = json_object()};
+    recent->criteria->equals[FACET_KIND] = g_strdup(kinds[KIND_QUERY]);
+    criteria_keep_to(recent->criteria, request_owner(request));
+    request_run(request, find_recent, send_recent, recent);
 }

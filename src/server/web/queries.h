@@ -13,6 +13,5 @@ void queries_serve_live(Request *request);
 /* One query, live or ended, with its profile. */
 void queries_serve_one(Request *request);
 
-/* The newest firings; and those with the newest rows of history. */
-void queries_serve_firings(Request *request);
+/* The newest rows of history, and the newest firings. */
 void queries_serve_recent(Request *request);

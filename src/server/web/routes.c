@@ -60,7 +60,6 @@ static const WebRoute routes[] = {
     {"/login", NEEDS_USER, .handler = serve_login},
     {"/metrics", NEEDS_USER, .handler = metrics_serve},
     {"/readyz", NEEDS_NOTHING, .handler = serve_readiness},
-    {"/status/firings", NEEDS_VIEWER, .handler = queries_serve_firings},
     {"/status/history", NEEDS_VIEWER, .handler = queries_serve_history},
     {"/status/live", NEEDS_VIEWER, .handler = queries_serve_live},
     {"/status/now", NEEDS_VIEWER, .handler = status_serve_now},
