@@ -151,8 +151,8 @@ def test_a_queue_a_slow_reader_and_who_may_see_them(serve_gated):
 def test_a_cap_a_share_and_a_firing(serve):
     server, admin = serve(launcher=ONE_CORE)
     activate(admin, "day", trigger("day.long", "CPU_MILLISECONDS > 20 DO KILL", "POOL brief"),
-             capped=pool(0.02, 1, max_fraction=0.02), small=pool(0.02, 1), large=pool(0.9, 1),
-             brief=pool(0.06, 1))
+             capped=pool(0.05, 1, max_fraction=0.05), small=pool(0.1, 1), large=pool(0.8, 1),
+             brief=pool(0.05, 1))
     with fails("long"):
         (brief := server.connect("brief")).run(f"EXPLAIN ANALYZE {ENDLESS}")
     text = text_of(brief, "SHOW PROFILE")
@@ -186,7 +186,8 @@ def test_a_view_hides_what_lies_behind_it(serve):
 
 def test_profiles_are_bounded_and_history_outlasts_them(serve):
     server, admin = serve(profile_max_size=256, profile_total_size="1KB")
-    (first := admin.start(" UNION ALL ".join([f"({SMALL})"] * 20))).rows()
+    branches = [f"SELECT max(n) FROM numbers WHERE n < {i * i}" for i in range(1, 30)]
+    (first := admin.start(" UNION ALL ".join(branches))).rows()
     assert "cut to fit profile_max_size" in profile(admin, first)
     for _ in range(10):
         admin.run(SMALL)
