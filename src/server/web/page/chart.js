@@ -1,97 +1,163 @@
-// CPU by pool, as stacked areas. The legend gives the newest second, or the one under the pointer.
+// A chart over time. uPlot draws it; the legend and the marks are ours, so that they are text.
 
-import { byId, html, show, svg } from "./dom.js";
-import { clock, percent } from "./format.js";
-import { colourOf, inTreeOrder, poolLabel } from "./pools.js";
+import { swatch } from "./colours.js";
+import { html, show, showIfAny } from "./dom.js";
+import { clock, tickLabels } from "./format.js";
+import uPlot from "./uPlot.esm.js";
+import { breakable } from "./widgets.js";
 
-// Serving this page is work of a pool too, and stays below this in a second.
-const LEAST_SHOWN_MS = 20;
-const MARGIN = { left: 50, right: 16, top: 8, bottom: 24 };
-const box = byId("chart");
-let status = null;
-let span = 60;
-let pointer = null;
+const KEY_STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10 };
 
-const right = () => box.clientWidth - MARGIN.right;
-const bottom = () => box.clientHeight - MARGIN.bottom;
-const xOf = (second) => MARGIN.left + ((right() - MARGIN.left) * second) / (span - 1);
-const yOf = (share) => bottom() - (bottom() - MARGIN.top) * Math.min(share, 1);
+// Each area is drawn from zero up to the sum so far, the tallest first. Lines go over them.
+function layersOf(series) {
+  let floor = [];
+  const areas = series.filter(({ isArea }) => isArea).map((area) => {
+    floor = area.values.map((value, i) => (floor[i] ?? 0) + (value ?? 0));
+    return { ...area, values: floor };
+  });
+  return [...areas.reverse(), ...series.filter(({ isArea }) => !isArea)];
+}
 
-function axes() {
-  const levels = [0, 0.25, 0.5, 0.75, 1].flatMap((share) => [
-    svg("line", { x1: MARGIN.left, x2: right(), y1: yOf(share), y2: yOf(share) }),
-    svg("text", { x: MARGIN.left - 8, y: yOf(share) + 4, "text-anchor": "end" }, percent(share)),
-  ]);
-  const [step, unit, suffix] = span > 60 ? [60, 60, "min"] : [15, 1, "s"];
-  const times = [];
-  for (let ago = 0; ago <= span; ago += step) {
-    const x = xOf((span - 1) * (1 - ago / span));
-    const anchor = ago === 0 ? "end" : ago === span ? "start" : "middle";
-    const label = ago ? `−${ago / unit} ${suffix}` : "now";
-    times.push(svg("text", { x, y: bottom() + 17, "text-anchor": anchor }, label));
+// A value between two gaps would be too short a line to see, so it gets a dot.
+function loneValues(plot, series) {
+  const values = plot.data[series];
+  return [...values.keys()].filter((i) => values[i] != null && values[i - 1] == null
+    && (values[i + 1] == null || i === values.length - 2));
+}
+
+const widthOfLabels = (plot, labels) =>
+  Math.max(48, ...(labels ?? []).map(({ length }) => 16 + 6.5 * length));
+
+export class Chart {
+  #area = html("div", { class: "plot", tabindex: 0, role: "img" });
+  #note = html("p", { class: "note" });
+  #marks = html("div", { class: "marks" });
+  #legend = html("div", { class: "legend" });
+  #options;
+  #content;
+  #plot;
+  #shape;
+
+  // The options are a `label`, the `format` of a value, the axis's `least` top and its possible
+  // `steps`, and `onZoom(from, to)` if a drag is to choose a stretch of time.
+  constructor(box, options) {
+    this.#options = options;
+    this.#area.ariaLabel = `${options.label}. The arrow keys step through its figures.`;
+    this.#area.append(this.#note);
+    box.append(this.#area, this.#legend);
+    this.#area.addEventListener("keydown", (event) => this.#step(event));
+    this.#area.addEventListener("blur", () => this.#plot?.setCursor({ left: -1, top: -1 }));
+    new ResizeObserver(() => this.#area.clientWidth && this.#plot?.setSize(this.#size()))
+      .observe(this.#area);
+    matchMedia("(prefers-color-scheme: dark)")
+      .addEventListener("change", () => this.#plot?.redraw(false));
   }
-  return svg("g", { class: "axes" }, levels, times);
-}
 
-function areas(series) {
-  const xs = Array.from({ length: span }, (_, second) => xOf(second).toFixed(1));
-  const [zero, full] = [yOf(0), yOf(1)];
-  const trace = (levels) =>
-    levels.map((share, i) => `${xs[i]},${(zero + (full - zero) * Math.min(share, 1)).toFixed(1)}`);
-  let floor = Array(span).fill(0);
-  return series.map(({ path, shares }) => {
-    const ceiling = floor.map((level, i) => level + shares[i]);
-    const points = [...trace(ceiling), ...trace(floor).reverse()].join(" ");
-    floor = ceiling;
-    return svg("polygon", { points, "data-key": path, "--colour": colourOf(path) });
-  });
-}
+  // A value holds from one of `times` to the next, so there is one more of those. A series is
+  // { name, colour, values, summary }, and may be `isArea`, which stacks, or `isDashed`. The legend
+  // gives each one's summary, under `caption`, or its value under the pointer. A mark is
+  // { time, text }, and `note` stands in an empty chart.
+  draw(content) {
+    this.#content = content;
+    const layers = layersOf(content.series);
+    const data = [content.times.map((time) => time / 1e6),
+      ...layers.map(({ values }) => [...values, values.at(-1)])];
+    const shape = JSON.stringify(layers.map(({ name, colour }) => [name, colour]));
+    if (shape === this.#shape) {
+      this.#plot.setData(data);
+    } else {
+      this.#plot?.destroy();
+      this.#plot = new uPlot(this.#settings(layers), data, this.#area);
+      this.#plot.over.append(this.#marks);
+      this.#shape = shape;
+    }
+    showIfAny(this.#note, !content.series.some(({ isDashed }) => !isDashed) && content.note);
+    this.#showMarks();
+    this.#showLegend();
+  }
 
-function legend(series, second) {
-  const entries = series.map(({ path, shares }) =>
-    html("span", { "data-key": path }, poolLabel(path), html("b", {}, percent(shares[second]))));
-  const time = series.length > 0 && html("time", {}, clock(status.time - (span - second) * 1e6));
-  show(byId("legend"), ...entries, time);
-}
+  #size() {
+    return { width: this.#area.clientWidth, height: this.#area.clientHeight };
+  }
 
-function draw() {
-  if (!status || !box.clientWidth) return;
-  const toShare = (ms) => ms / 1000 / status.cores;
-  const series = status.chart
-    .filter(({ cpu_ms }) => cpu_ms.slice(-span).some((ms) => ms >= LEAST_SHOWN_MS))
-    .map(({ path, cpu_ms }) => ({ path, shares: cpu_ms.slice(-span).map(toShare) }))
-    .sort(inTreeOrder);
-  const position = pointer === null ? 1 : (pointer - MARGIN.left) / (right() - MARGIN.left);
-  const second = Math.round(Math.min(Math.max(position, 0), 1) * (span - 1));
-  const x = xOf(second);
-  const cursor = pointer !== null && svg("line", { class: "cursor", x1: x, x2: x, y1: yOf(0), y2: yOf(1) });
-  const note = !series.length && svg("text",
-    { class: "note", x: xOf((span - 1) / 2), y: yOf(0.6), "text-anchor": "middle" },
-    "No query has used CPU in this time");
-  const picture = { role: "img", "aria-label": "Each pool's share of the CPU over time" };
-  show(box, svg("svg", picture, axes(), svg("g", {}, areas(series)), cursor, note));
-  legend(series, second);
-}
+  #settings(layers) {
+    const { format, least, steps, onZoom } = this.#options;
+    // A canvas knows nothing of CSS properties, so they are looked up at each drawing.
+    const paint = (name) => () => getComputedStyle(this.#area).getPropertyValue(name);
+    const axis = {
+      stroke: paint("--faint"),
+      font: "11px Inter, system-ui, sans-serif",
+      grid: { stroke: paint("--line"), width: 1 },
+      ticks: { show: false },
+    };
+    const line = ({ colour, isArea, isDashed }) => ({
+      [isArea ? "fill" : "stroke"]: paint(colour),
+      width: isArea ? 0 : 1.5,
+      dash: isDashed ? [5, 4] : undefined,
+      paths: uPlot.paths.stepped({ align: 1, alignGaps: 1 }),
+      points: { show: false, filter: isArea ? null : loneValues, size: 5, fill: paint(colour) },
+    });
+    return {
+      ...this.#size(),
+      padding: [this.#content.marks ? 20 : 10, 22, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, points: { show: false }, drag: { x: !!onZoom, setScale: false } },
+      scales: { y: { range: (plot, min, max) => [0, Math.max(max ?? 0, least)] } },
+      series: [{}, ...layers.map(line)],
+      axes: [
+        { ...axis, size: 26, space: 80, values: (plot, ticks) => tickLabels(ticks) },
+        { ...axis, size: widthOfLabels, space: 30, incrs: steps,
+          values: (plot, ticks) => ticks.map(format) },
+      ],
+      hooks: { setCursor: [() => this.#showLegend()], setSelect: [() => this.#zoom()] },
+    };
+  }
 
-export function showChart(next) {
-  status = next;
-  draw();
-}
+  #showMarks() {
+    const { times, marks = [] } = this.#content;
+    const [first, last] = [times[0], times.at(-1)];
+    const share = (stretch) => stretch / (last - first);
+    const shown = marks.filter(({ time }) => time >= first && time <= last);
+    show(this.#marks, shown.map(({ time, text }, i) => {
+      const [at, size] = [share(time - first), share((shown[i + 1]?.time ?? last) - time)];
+      const isCramped = i === shown.length - 1 && size < 0.15;
+      return html("i", { class: isCramped ? "late" : null, "--at": at, "--size": size },
+        html("bdi", { title: `${clock(time)} ${text}` }, text));
+    }));
+  }
 
-function pointAt(x) {
-  pointer = x;
-  draw();
-}
+  // The index of the values under the cursor, or null.
+  #pointedAt() {
+    if (!(this.#plot?.cursor.left >= 0)) return null;
+    const time = this.#plot.posToVal(this.#plot.cursor.left, "x") * 1e6;
+    return Math.max(this.#content.times.slice(0, -1).findLastIndex((start) => start <= time), 0);
+  }
 
-box.addEventListener("pointermove", (event) => pointAt(event.clientX - box.getBoundingClientRect().x));
-box.addEventListener("pointerleave", () => pointAt(null));
-new ResizeObserver(draw).observe(box);
+  #showLegend() {
+    const { times, series, caption } = this.#content;
+    const at = this.#pointedAt();
+    const entries = series.map(({ name, colour, values, summary }) => {
+      const value = at == null ? summary : values[at];
+      return html("span", { "data-key": name }, swatch(colour, breakable(name)),
+        html("b", {}, value == null ? "–" : this.#options.format(value)));
+    });
+    show(this.#legend, entries,
+      series.length > 0 && html("time", {}, at == null ? caption : clock(times[at])));
+  }
 
-const choices = [...byId("spans").children];
-for (const button of choices) {
-  button.addEventListener("click", () => {
-    span = Number(button.value);
-    choices.forEach((other) => other.setAttribute("aria-pressed", other === button));
-    draw();
-  });
+  #step(event) {
+    if (!(event.key in KEY_STEPS) || !this.#plot) return;
+    event.preventDefault();
+    const [times] = this.#plot.data;
+    const wanted = (this.#pointedAt() ?? times.length - 1) + KEY_STEPS[event.key];
+    const at = Math.min(Math.max(wanted, 0), times.length - 2);
+    this.#plot.setCursor({ left: this.#plot.valToPos((times[at] + times[at + 1]) / 2, "x"), top: 1 });
+  }
+
+  #zoom() {
+    const { left, width } = this.#plot.select;
+    if (width < 4) return;
+    this.#plot.setSelect({ left: 0, width: 0 }, false);
+    this.#options.onZoom(...[left, left + width].map((x) => this.#plot.posToVal(x, "x") * 1e6));
+  }
 }

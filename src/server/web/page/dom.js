@@ -2,21 +2,18 @@
 
 export const byId = (id) => document.getElementById(id);
 
-function fill(element, attributes, children) {
+const isShown = (child) => child || child === 0;
+
+export function html(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     // The content policy forbids style attributes, but not the style object.
     if (name.startsWith("--")) element.style.setProperty(name, value);
     else if (value != null) element.setAttribute(name, value);
   }
-  element.append(...children.flat().filter((child) => child || child === 0));
+  element.append(...children.flat(Infinity).filter(isShown));
   return element;
 }
-
-export const html = (tag, attributes = {}, ...children) =>
-  fill(document.createElement(tag), attributes, children);
-
-export const svg = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 function update(old, next) {
   if (old.nodeType === Node.TEXT_NODE) {
@@ -41,7 +38,8 @@ export function show(parent, ...nodes) {
     let unkeyed = 0;
     return list.map((node) => `${node.nodeName} ${node.dataset?.key ?? unkeyed++}`);
   };
-  const next = nodes.filter(Boolean).map((node) => (node instanceof Node ? node : new Text(node)));
+  const next = nodes.flat(Infinity).filter(isShown)
+    .map((node) => (node instanceof Node ? node : new Text(node)));
   const children = [...parent.childNodes];
   const old = new Map(keysOf(children).map((key, i) => [key, children[i]]));
   const kept = keysOf(next).map((key, i) => {
@@ -57,13 +55,15 @@ export function show(parent, ...nodes) {
   });
 }
 
-export const empty = (text) => html("p", { class: "empty" }, text);
+// Shows `box` only while there is something to put in it.
+export function showIfAny(box, ...nodes) {
+  show(box, ...nodes);
+  box.hidden = !box.hasChildNodes();
+}
 
-// A column is { title, kind, cell(row) }, and its kind is its cells' class.
-export const cells = (columns, row) =>
-  columns.map(({ kind, cell }) => html("td", { class: kind }, cell(row)));
-
-export function table(columns, rows) {
-  const titles = columns.map(({ title, kind }) => html("th", { class: kind, scope: "col" }, title));
-  return html("table", {}, html("thead", {}, html("tr", {}, titles)), html("tbody", {}, rows));
+// Scrolls so that `element`, if there is one, stays where it is on the screen through `change`.
+export function keepInPlace(element, change) {
+  const top = element?.getBoundingClientRect().top;
+  change();
+  if (element?.isConnected) scrollBy(0, element.getBoundingClientRect().top - top);
 }

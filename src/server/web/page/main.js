@@ -1,102 +1,78 @@
-// Asks the server for its state while the page is in view, and shows the summary.
+// Shows the view that the address names, and keeps it fresh.
+//
+// A view has a `title`, and a <div> of index.html with its name as id. `enter(params)` readies it
+// for an address. `refresh(params, status)` fills it, and returns in how many ms it is to be called
+// again, if ever. `listed` is how many live queries it wants in `status`, and it `dealsColours`
+// if it charts other pools than those that are busy now.
 
-import { showChart } from "./chart.js";
-import { byId, html, show } from "./dom.js";
-import { bytes, clock, count, duration, percent, plural, sum } from "./format.js";
-import { dealColours, showPools } from "./pools.js";
-import { showQueries, showRecent } from "./queries.js";
+import { here } from "./address.js";
+import { dealColours } from "./colours.js";
+import { byId, showIfAny } from "./dom.js";
+import { showConnection, showFrame, showPlace } from "./frame.js";
+import * as overview from "./overview.js";
+import * as pools from "./pools.js";
+import * as query from "./query.js";
+import { history, live } from "./search.js";
+import { ask, beginVisit, isFinal } from "./server.js";
 
-const PERIOD_MS = 1000;
-const PATIENCE_MS = 10000;
-const ROUNDS_PER_HISTORY = 2;
+const VIEWS = new Map(Object.entries({ overview, live, history, pools, query }));
+const RETRY_MS = 1000;
+const LONGEST_REST_MS = 3000;
 
 let isPaused = false;
-let isRefused = false;
 let trouble = null;
-let heardAt = null;
 
-async function ask(path) {
-  // fetch refuses a relative path when the page's own address has a password in it.
-  const url = new URL(path, location.origin + location.pathname);
-  const reply = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) });
-  if (reply.ok) return reply.json();
-  throw Object.assign(new Error((await reply.text()).trim().slice(0, 200)), { status: reply.status });
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function refresh(view, params, status) {
+  try {
+    const rest = await view.refresh(params, status);
+    return performance.now() + (rest ?? Infinity);
+  } catch (error) {
+    if (!isFinal(error)) throw error;
+    showIfAny(byId("refusal"), error.message);
+    return Infinity;
+  }
 }
 
-const tile = (title, value, note, tone) =>
-  html("div", { class: tone }, html("dt", {}, title), html("dd", {}, html("b", {}, value), note));
-
-function showTiles({ pools, cores }) {
-  const total = (field) => sum(pools, (pool) => pool[field]);
-  const busy = pools.filter(({ running }) => running).length;
-  const longest = Math.max(...pools.map((pool) => pool.longest_wait_ms));
-  const waiting = total("waiting");
-  show(byId("tiles"),
-    tile("Queries' CPU", percent(Math.min(total("measured"), 1)), `of ${plural(cores, "core")}`),
-    tile("Running", count(total("running")), busy > 0 && `in ${plural(busy, "pool")}`),
-    tile("Waiting", count(waiting), waiting > 0 && `longest ${duration(longest)}`,
-      waiting ? "warn" : null),
-    tile("Queries' memory", bytes(total("memory_used")), "in use"));
+async function follow(view, params, left) {
+  let dueAt = 0;
+  // An address is drawn once even while the updates are paused.
+  const isWanted = () => !isPaused || !dueAt;
+  while (!left.aborted) {
+    try {
+      const status = isWanted() && await ask("now", { limit: view.listed ?? 0 });
+      if (status && isWanted()) {
+        if (!view.dealsColours) dealColours(status.pools, status.chart);
+        showFrame(status, view.title);
+        if (performance.now() >= dueAt) dueAt = await refresh(view, params, status);
+      }
+      trouble = null;
+    } catch (error) {
+      if (left.aborted) return;
+      trouble = error;
+    }
+    showConnection(trouble, isPaused);
+    // Trying a refused password again would only lock its user out.
+    if (trouble?.status === 401) return;
+    const rest = Math.min(dueAt - performance.now() + 1, LONGEST_REST_MS);
+    await sleep(trouble || isPaused ? RETRY_MS : rest);
+  }
 }
 
-function showSummary(status) {
-  document.title = `${status.plan ? `${status.plan} · ` : ""}Penstock`;
-  show(byId("plan"), ...(status.plan ? ["Plan ", html("b", {}, status.plan)] : ["No active plan"]));
-  show(byId("viewer"), html("bdi", {}, status.user),
-    !status.is_admin && " · own queries only ",
-    !status.is_admin && !status.is_named && html("a", { href: "login" }, "Log in"));
-  byId("switches").hidden = !status.failing_schedules && !status.schedules_stalled;
-  show(byId("switches"), status.schedules_stalled
-    ? "Schedules cannot switch plans, as the sys database fails. The log says why."
-    : `The last switch of ${plural(status.failing_schedules, "schedule")} failed. SYS.WM_SCHEDULES says why.`);
-  const uptime = duration((status.time - status.started) / 1000);
-  show(byId("about"), `Penstock ${status.version} · up ${uptime}`);
-  showTiles(status);
-}
-
-function showConnection() {
-  const state = trouble ? "Offline" : isPaused ? "Paused" : "Live";
-  document.body.dataset.state = state.toLowerCase();
-  show(byId("pause"), state);
-  byId("trouble").hidden = !trouble;
-  show(byId("trouble"), trouble, trouble && heardAt && ` What you see is from ${clock(heardAt)}.`);
-}
-
-async function refresh(withHistory) {
-  const status = await ask("status/now");
-  if (isPaused) return;
-  heardAt = status.time;
-  document.querySelector("main").hidden = false;
-  dealColours(status);
-  showSummary(status);
-  showPools(status);
-  showChart(status);
-  showQueries(status);
-  if (withHistory) showRecent(await ask("status/recent"));
-}
-
-function explain(error) {
-  if (isRefused) return `${error.message}. Reload the page to log in.`;
-  return `${error.status ? error.message : "The server does not answer"}. Trying again.`;
+function navigate() {
+  const { view, params } = here();
+  const name = VIEWS.has(view) ? view : "overview";
+  const left = beginVisit();
+  showIfAny(byId("refusal"));
+  showPlace(name);
+  VIEWS.get(name).enter(params);
+  follow(VIEWS.get(name), params, left);
 }
 
 byId("pause").addEventListener("click", () => {
   isPaused = !isPaused && !trouble;
-  showConnection();
+  showConnection(trouble, isPaused);
 });
-
-for (let round = 0; !isRefused; ) {
-  if (!isPaused && !document.hidden) {
-    try {
-      await refresh(round % ROUNDS_PER_HISTORY === 0);
-      trouble = null;
-      round++;
-    } catch (error) {
-      // Trying a refused password again would only lock its user out.
-      isRefused = error.status === 401;
-      trouble = explain(error);
-    }
-    showConnection();
-  }
-  await new Promise((resolve) => setTimeout(resolve, PERIOD_MS));
-}
+addEventListener("hashchange", navigate);
+navigate();
