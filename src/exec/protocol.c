@@ -251,7 +251,8 @@ LAYOUT(ForwardRequest, forward_is_coherent,
     PART(ForwardRequest, analysis, Analysis, APART),
     PLAIN(ForwardRequest, user),
     PLAIN(ForwardRequest, pool, OR_NULL),
-    PLAIN(ForwardRequest, token));
+    PLAIN(ForwardRequest, token),
+    PLAIN(ForwardRequest, is_examined));
 
 LAYOUT(RecallRequest, NULL,
     PART(RecallRequest, cluster, Cluster),

@@ -144,6 +144,7 @@ typedef struct {
     const char *user;
     const char *pool;  /* may be NULL */
     const char *token; /* by which a recall finds the query */
+    bool is_examined;  /* its operators are wanted however short it is */
 } ForwardRequest;
 
 /* Ends queries on a cluster. */

@@ -8,6 +8,7 @@ import pytest
 
 from harness.client import ServerError
 from harness.server import Server
+from operators import run_profiled, tree
 from workloads import fails
 from writers import python_writer
 
@@ -95,6 +96,14 @@ def declare(client, folder):
 
 def literal(schema):
     return json.dumps(schema).replace("\\", "\\\\")
+
+
+def test_a_profile_names_the_table(server, client, folder, write, declare):
+    write(folder / "f", SCHEMA, ROWS)
+    declare(literal=literal(SCHEMA))
+    profile = run_profiled(server, client, "SELECT c1 FROM t")
+    assert tree(profile) == [f"scan {folder.name}.t 2"]
+    assert profile["scans"][0]["file_bytes"] == (folder / "f").stat().st_size
 
 
 def test_every_type_in_every_codec(client, folder, write, declare):

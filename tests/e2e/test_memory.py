@@ -4,6 +4,7 @@ import pytest
 
 from harness.client import Operation
 from harness.server import until
+from operators import profile_of
 from processes import MB, NO_QUARANTINE, ONE_CORE, scratch_files
 from workloads import (ENDLESS_ON_SYS, NO_SPOOL, NUMBERS, SMALL, SMALL_ROWS, activate, await_rows,
                        fails, history, is_idle, live, places, pool, pool_status, records, trigger)
@@ -29,6 +30,8 @@ def test_a_query_that_can_spill_survives_under_its_limit(serve_small):
     assert query.rows() == [(NUMBERS, 256)]
     row = history(admin, query)
     assert row["spilled_bytes"] > 10 * MB and row["peak_memory_bytes"] < 256 * MB
+    assert profile_of(server, query.id)["spills"] == {"bytes": row["spilled_bytes"],
+                                                      "memory_limit": 256 * MB}
     assert any("SPILLED_BYTES > 0" in line for line in query.log())
     until(lambda: not scratch_files(server))
 

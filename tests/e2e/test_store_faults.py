@@ -4,6 +4,7 @@ import itertools
 import json
 import ssl
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -67,6 +68,14 @@ def count(client):
 
 def cut_short(answer):
     return answer[0], answer[1], answer[2][:len(answer[2]) // 2]
+
+
+def test_waiting_for_a_slow_store_counts_as_io(serve, relay):
+    _, client = serve()
+    relay.rule = lambda method, target, pass_on: time.sleep(0.05) or pass_on()
+    query = client.start("SELECT max(n) FROM t", wait=True)
+    row = history(client, query)
+    assert 0 < row["io_ms"] <= row["elapsed_ms"]
 
 
 def test_passing_faults_are_ridden_out(serve, relay):

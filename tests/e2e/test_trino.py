@@ -10,6 +10,7 @@ from harness.client import CANCELED
 from harness.peer import free_port
 from harness.server import BUILD, Server, until
 from harness.trino import FULL, cluster
+from operators import profile_of, rows_of, run_profiled, tree
 from web import scrape
 from workloads import (activate, await_work, fails, history, is_idle, live, places, pool, records,
                        trigger)
@@ -111,6 +112,24 @@ def test_a_session_chooses_its_engine(serve):
     assert user.value("SELECT count(*) FROM sys.wm_resourceplans") == 0
     user.run("SET hive.execution.engine=duckdb")
     assert user.value("SELECT 7 / 2") == 3.5
+
+
+def test_a_profile_has_the_clusters_operators(serve):
+    server, admin = serve()
+    admin.script(ORDERS)
+    user = server.connect("ann")
+    profile = run_profiled(server, user, "EXPLAIN ANALYZE SELECT count(*) FROM tpch.tiny.nation "
+                           "LEFT JOIN orders ON id = n_regionkey WHERE n_name <> 'CHINA'")
+    lines = [line.strip() for line in tree(profile)]
+    assert {"scan tpch.tiny.nation 24", "scan default.orders 3", "left join 27>24"} <= set(lines)
+    assert lines[0].startswith("aggregate") and lines[0].endswith(">1")
+    [orders] = [scan for scan in profile["scans"] if scan["table"] == "default.orders"]
+    assert orders["splits"] >= 1 and orders["bytes_read"] > 0
+    endless = user.start(ENDLESS)
+    until(lambda: rows_of(profile_of(server, endless.id), "scan"), "a running query's operators")
+    admin.run(f"KILL QUERY '{endless.id}'")
+    assert history(admin, endless)["state"] == "KILLED"
+    assert rows_of(profile_of(server, endless.id), "scan") > 0
 
 
 def test_it_reads_our_tables_in_the_sessions_database(serve):

@@ -11,6 +11,7 @@ import pytest
 from accounts import PASSWORD, certificate
 from coordinator import DROP, HANG, QUERY_ID, Answer, Coordinator, column, page, rows
 from harness.server import until
+from operators import run_profiled, tree
 from workloads import activate, fails, history, is_idle, places, pool
 
 QUEUED = page(1)
@@ -34,6 +35,30 @@ def serve(start_server, coordinator):
         user.run("SET hive.execution.engine=trino")
         return server, admin, user
     return start
+
+
+def described(root, *summaries):
+    return {"outputStage": {"plan": {"id": "0", "root": root},
+                            "tables": {"s": {"tableName": "other.db.t"}}},
+            "queryStats": {"operatorSummaries": summaries}}
+
+
+SCANNED = {"planNodeId": "s", "operatorType": "TableScanOperator", "outputPositions": 9}
+DESCRIPTIONS = [
+    (described({"@type": "tablescan", "id": "s"}, SCANNED, 7, {"planNodeId": "s"}),
+     ["scan other.db.t 9"]),
+    (described({"@type": "remoteSource", "sourceFragmentIds": ["0", "0"]}),
+     [" " * depth + "exchange 0" for depth in range(127)]),
+    (described([]), ["other 0"]), (Answer(500), []), (DROP, []),
+]
+
+
+def test_a_long_querys_description_cannot_fail_it(serve, coordinator):
+    server, _, user = serve()
+    for description, expected in DESCRIPTIONS:
+        coordinator.play({**rows(1), "stats": {"elapsedTimeMillis": 60000}}, description)
+        profile = run_profiled(server, user, SQL)
+        assert profile["query"]["state"] == "FINISHED" and tree(profile) == expected
 
 
 def test_a_coordinator_that_is_down_fails_only_its_queries(serve):

@@ -75,7 +75,8 @@ static JobRequest request_of(RequestKind kind)
         {REQUEST_ANALYZE, "UTC", .analyze = {"SELECT 1", "Ann", "sales", 9, &viewer, true, &into}},
         {REQUEST_EXECUTE, .execute = {writing, {8, "its pool", 4}, list_of(&order, sizeof order)}},
         {REQUEST_INSPECT, .inspect = {"/data/a.parquet"}},
-        {REQUEST_FORWARD, .forward = {&cluster, analysis_for(VENUE_CLUSTER), "Ann", "bi", "t-1"}},
+        {REQUEST_FORWARD,
+         .forward = {&cluster, analysis_for(VENUE_CLUSTER), "Ann", "bi", "t-1", true}},
         {REQUEST_RECALL, .recall = {&cluster, RECALL_BY_TOKEN, "t-1", NULL, "Cancelled"}},
     };
     return requests[kind];

@@ -210,7 +210,8 @@ static Job *start_on_cluster(Task *task)
         .time_zone = zone_name(task->zone),
         .forward = {.analysis = task->analysis,
                     .user = task->session->user,
-                    .pool = admission->governed.query->pool_path},
+                    .pool = admission->governed.query->pool_path,
+                    .is_examined = task->errand.discards_rows},
         .bulk = task->analyzed->bulk,
     };
     return engine_start_remote(task->server->engine, admission->cluster, request,

@@ -28,8 +28,9 @@ struct Operators {
     int64_t memory_limit; /* 0 on a cluster */
 };
 
+/* Each is TRACE_NONE if it is not known, as is the input of a leaf. */
 typedef struct {
-    int64_t in; /* TRACE_NONE for a leaf, or if it is not known */
+    int64_t in;
     int64_t out;
 } RowCounts;
 
@@ -69,7 +70,7 @@ static int count_rows(const JobTrace *trace, int index, RowCounts *rows)
     while (next < trace->operator_count && trace->operators[next].depth > traced->depth) {
         int input = next;
         next = count_rows(trace, input, rows);
-        in += rows[input].out;
+        in = in == TRACE_NONE || rows[input].out == TRACE_NONE ? TRACE_NONE : in + rows[input].out;
     }
     rows[index] = (RowCounts){next == index + 1 || traced->lacks_inputs ? TRACE_NONE : in,
                               passes_rows_on(traced) ? in : traced->rows};
@@ -84,7 +85,8 @@ static json_t *add_operator(json_t *list, int depth, const char *name, RowCounts
     json_object_set_new_nocheck(entry, "name", json_string_nocheck(name));
     if (rows.in != TRACE_NONE)
         put(entry, "rows_in", rows.in);
-    put(entry, "rows_out", rows.out);
+    if (rows.out != TRACE_NONE)
+        put(entry, "rows_out", rows.out);
     put(entry, "time_us", time_ns / NS_PER_US);
     json_array_append_new(list, entry);
     return entry;

@@ -4,12 +4,19 @@
 #include "base/units.h"
 #include "exec/worker/remote/cursor.h"
 #include "exec/worker/remote/grants.h"
+#include "exec/worker/remote/operators.h"
 #include "exec/worker/remote/values.h"
 #include "exec/worker/runtime/uplink.h"
 
 #define BATCH_BYTES (128 * KIB)
 /* Far above any true figure, and low enough to be scaled and summed. */
 #define MAX_COUNTER (INT64_C(1) << 50)
+/*
+ * A query's description takes the coordinator long to make. So it is first asked for at this age,
+ * and then whenever the age has grown by as much again, or by a quarter.
+ */
+#define DESCRIBE_AFTER_MS 3000
+#define AGE_PER_DESCRIPTION 4
 
 typedef struct {
     GPtrArray *types; /* NULL until a page has the columns */
@@ -90,6 +97,21 @@ static bool send_rows(Result *result, const json_t *rows, GError **error)
     return true;
 }
 
+/* `due_ms` is the age at which the next description is wanted. */
+static void follow_operators(const Cursor *cursor, const ForwardRequest *request, int64_t *due_ms)
+{
+    int64_t age_ms = json_integer_of(json_object_get(cursor->page, "stats"), "elapsedTimeMillis");
+    age_ms = MIN(age_ms, MAX_COUNTER);
+    bool is_due = cursor_has_next(cursor) ? age_ms >= *due_ms
+                                          : age_ms >= DESCRIBE_AFTER_MS || request->is_examined;
+    if (!is_due)
+        return;
+    *due_ms = age_ms + MAX(DESCRIBE_AFTER_MS, age_ms / AGE_PER_DESCRIPTION);
+    g_autofree char *path = g_strconcat("/v1/query/", json_text_of(cursor->page, "id"), NULL);
+    g_autoptr(json_t) query = trino_peek(cursor->trino, path);
+    remote_trace_operators(query, request->cluster->catalog);
+}
+
 static bool run(Trino *trino, const ForwardRequest *request, GError **error)
 {
     g_auto(Cursor) cursor = {.trino = trino};
@@ -97,15 +119,20 @@ static bool run(Trino *trino, const ForwardRequest *request, GError **error)
     if (!cursor_open(&cursor, request->analysis->sql, error))
         return false;
     uplink_name_remote(json_text_of(cursor.page, "id"));
-    for (;;) {
+    for (int64_t due_ms = DESCRIBE_AFTER_MS;;) {
         bool has_columns = json_is_array(json_object_get(cursor.page, "columns"));
         if ((has_columns && !result.types && !begin_result(&result, &cursor, request, error)) ||
             !send_rows(&result, json_object_get(cursor.page, "data"), error))
             return false;
+        /* Not before the tables that it names are known to be the user's to read. */
+        if (result.types)
+            follow_operators(&cursor, request, &due_ms);
         if (!cursor_has_next(&cursor))
             return result.types || trino_nonsense(error, "the query ended with no result");
         bool sound = cursor_next(&cursor, error);
         publish_counters(json_object_get(cursor.page, "stats"));
+        if (!sound && result.types && !cursor_has_next(&cursor))
+            follow_operators(&cursor, request, &due_ms);
         if (!sound)
             return false;
     }

@@ -9,6 +9,7 @@
 
 #define DEFAULT_TIMEOUT_MS 30000
 #define DELETE_TIMEOUT_MS 1000
+#define PEEK_TIMEOUT_MS 2000
 /* A coordinator's queries do not outlive it, so there is no use in waiting for its return. */
 #define RECONNECT_MS 1000
 #define RETRY_PAUSE_MS 75
@@ -230,6 +231,15 @@ long trino_put(Trino *trino, const char *target, const char *body, GError **erro
     bool expected = trino->last->status == STATUS_OK || trino->last->status == STATUS_ACCEPTED ||
                     trino->last->status == STATUS_CONFLICT || is_unknown(trino->last->status);
     return expected || fail_status(trino, error) ? trino->last->status : 0;
+}
+
+json_t *trino_peek(Trino *trino, const char *target)
+{
+    g_autofree char *url = url_of(trino, target);
+    int64_t timeout_ms = MIN(trino->timeout_ms, PEEK_TIMEOUT_MS);
+    return url && try_once(trino, "GET", url, NULL, timeout_ms) == FAULT_NONE
+               ? read_answer(trino, NULL)
+               : NULL;
 }
 
 void trino_delete(Trino *trino, const char *target)

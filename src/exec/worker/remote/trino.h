@@ -24,7 +24,8 @@ json_t *trino_post(Trino *trino, const char *target, const char *body, GError **
 /* Gives the status of an answer that says done, over already (409) or unknown (404, 410); or 0. */
 long trino_put(Trino *trino, const char *target, const char *body, GError **error);
 
-/* One brief try, whatever comes of it. */
+/* One brief try each, whatever comes of it. The first gives NULL unless that goes well. */
+json_t *trino_peek(Trino *trino, const char *target);
 void trino_delete(Trino *trino, const char *target);
 
 /* The error for an answer that breaks the protocol. Returns false. */

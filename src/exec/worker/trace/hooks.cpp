@@ -3,11 +3,13 @@
  * library's. That profiler tells nothing of a thread's work until its task ends, and nothing at all
  * of a query that is killed.
  */
+#include "exec/worker/trace/hooks.h"
+
 #include <duckdb/main/query_profiler.hpp>
 #include <unordered_map>
+#include <utility>
 
 #include "exec/worker/trace/outline.h"
-#include "exec/worker/trace/tally.h"
 
 namespace
 {
@@ -17,6 +19,9 @@ using Share = Outline::Share;
 
 /* It changes only between statements, when the engine has no tasks. */
 std::unordered_map<const PhysicalOperator *, Counters> counted;
+
+/* An encoder is no operator of the engine's, so it is counted under NULL. */
+bool expects_encoder;
 
 /* A write runs the same plan for each partition, and those count as one. */
 struct {
@@ -49,14 +54,33 @@ void Connect(const Outline &outline, size_t &next)
         Connect(input, next);
 }
 
+const Counters *CountersOf(const PhysicalOperator *source)
+{
+    const auto found = counted.find(source);
+    return found == counted.end() ? nullptr : &found->second;
+}
+
 } // namespace
+
+void hooks_expect_encoder(void)
+{
+    expects_encoder = true;
+}
+
+const Counters *hooks_encoder(void)
+{
+    return CountersOf(nullptr);
+}
 
 void QueryProfiler::Initialize(const PhysicalOperator &root_op)
 {
     counted.clear();
+    const bool is_encoded = std::exchange(expects_encoder, false);
     if (!tally_followed_query())
         return;
     std::vector<Outline> trees = outline_plan(root_op);
+    if (is_encoded && !trees.empty())
+        trees.back() = {OPERATOR_WRITE, TRACE_NONE, {{nullptr, Share::TIME}}, {trees.back()}};
     if (last.query != tally_followed_query() || !outlines_match(trees, last.trees)) {
         last.places.clear();
         for (const Outline &tree : trees)
@@ -71,8 +95,7 @@ void QueryProfiler::Initialize(const PhysicalOperator &root_op)
 
 void OperatorProfiler::StartOperator(optional_ptr<const PhysicalOperator> phys_op)
 {
-    const auto found = counted.find(phys_op.get());
-    tally_begin_call(found == counted.end() ? nullptr : &found->second);
+    tally_begin_call(CountersOf(phys_op.get()));
 }
 
 void OperatorProfiler::EndOperator(optional_ptr<DataChunk> chunk)

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "exec/worker/runtime/uplink.h"
 #include "exec/worker/scan/orc/orc.h"
+#include "exec/worker/trace/hooks.h"
 #include "exec/worker/write/format/encoder.h"
 #include "exec/worker/write/limits.h"
 #include "sql/query/print/type.h"
@@ -163,6 +164,7 @@ static bool write_rows(Plain *plain, Duck *duck, const char *sql, GError **error
 {
     g_auto(duckdb_result) result = {0};
     g_autoptr(GString) last = g_string_new(NULL);
+    hooks_expect_encoder();
     if (!duck_execute(duck, sql, &result, error))
         return false;
     for (;;) {
@@ -170,8 +172,11 @@ static bool write_rows(Plain *plain, Duck *duck, const char *sql, GError **error
         if (!chunk)
             return !duckdb_result_error(&result) || duck_fail(duckdb_result_error(&result), error);
         cells_show(plain->row, chunk);
-        if (!duck_goes_on(error) ||
-            !add_chunk(plain, duckdb_data_chunk_get_size(chunk), last, error))
+        tally_begin_call(hooks_encoder());
+        bool is_added =
+            duck_goes_on(error) && add_chunk(plain, duckdb_data_chunk_get_size(chunk), last, error);
+        tally_end_call(0);
+        if (!is_added)
             return false;
     }
 }
