@@ -33,6 +33,7 @@ libpenstock_a_SOURCES = \
 	src/base/error.c src/base/error.h \
 	src/base/fingerprint.c src/base/fingerprint.h \
 	src/base/http.c src/base/http.h \
+	src/base/iowait.c src/base/iowait.h \
 	src/base/json.h \
 	src/base/julian.c src/base/julian.h \
 	src/base/log.c src/base/log.h \

@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/iowait.h"
 #include "base/units.h"
-#include "storage/iowait.h"
 #include "storage/remote/work.h"
 
 #define DEFAULT_PORT 9083

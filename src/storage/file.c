@@ -7,11 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/iowait.h"
 #include "base/pace.h"
 #include "base/units.h"
 #include "storage/far.h"
 #include "storage/fault.h"
-#include "storage/iowait.h"
 #include "storage/path.h"
 
 /* The most that is read or written between two checkpoints. */

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/iowait.h"
 #include "base/pace.h"
 #include "storage/far.h"
 #include "storage/fault.h"
-#include "storage/iowait.h"
 #include "storage/path.h"
 #include "storage/remote/remote.h"
 

@@ -1,9 +1,9 @@
 #include "storage/remote/call.h"
 
 #include "base/error.h"
+#include "base/iowait.h"
 #include "base/pace.h"
 #include "base/text.h"
-#include "storage/iowait.h"
 #include "storage/remote/work.h"
 
 /* How soon a kill is seen. */

@@ -14,9 +14,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/iowait.h"
 #include "base/units.h"
 #include "exec/worker/runtime/uplink.h"
-#include "storage/iowait.h"
 
 #define RESET_PEAK "5"
 

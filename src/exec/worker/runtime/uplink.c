@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "storage/iowait.h"
+#include "base/iowait.h"
 
 /* Each write wakes the server, so a query's last few rows go out with its DONE. */
 #define MAX_HELD_BYTES 16384

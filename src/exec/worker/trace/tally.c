@@ -1,7 +1,7 @@
 #include "exec/worker/trace/tally.h"
 
+#include "base/iowait.h"
 #include "exec/worker/runtime/uplink.h"
-#include "storage/iowait.h"
 
 /*
  * A thread times this many calls of a query exactly. After that it reads the clock of the kernel's

@@ -1,4 +1,4 @@
-#include "storage/iowait.h"
+#include "base/iowait.h"
 
 #include <sys/resource.h>
 
