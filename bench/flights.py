@@ -47,10 +47,11 @@ def create_table(admin: Client, folder: Path, name: str = "flights") -> None:
     admin.run(f"CREATE EXTERNAL TABLE {name} ({COLUMNS}) STORED AS PARQUET LOCATION '{location}'")
 
 
-def start_server(folder: Path, data: Path, **settings: str | int) -> Server:
+def start_server(folder: Path, data: Path, build: Path = BUILD,
+                 **settings: str | int) -> Server:
     """A server that has the table `flights`."""
     settings.setdefault("data_dirs", str(data))
-    server = Server(folder, (), (), BUILD / "penstockd", **settings)
+    server = Server(folder, (), (), build / "penstockd", **settings)
     try:
         create_table(server.connect(), data)
     except BaseException:

@@ -7,7 +7,7 @@ from typing import Iterator
 
 import flights
 from harness.duckdb import execute
-from harness.server import Server
+from harness.server import BUILD, Server
 from systems import Session, System, hive_session
 
 
@@ -43,14 +43,15 @@ class Penstock(System):
 
 
 @contextmanager
-def penstock(*more_dirs: str, **settings: str | int) -> Iterator[Penstock]:
+def penstock(*more_dirs: str, build: Path = BUILD, **settings: str | int) -> Iterator[Penstock]:
     """It starts with the guide's plan active, and a scratch folder among its data_dirs."""
     with tempfile.TemporaryDirectory(prefix="penstock-bench-") as folder:
         data = Path(folder) / "data"
         data.mkdir()
         source = flights.fetch()
         roots = ",".join([str(source), str(data), *more_dirs])
-        with flights.start_server(Path(folder), source, data_dirs=roots, **settings) as server:
+        with flights.start_server(Path(folder), source, build, data_dirs=roots,
+                                  **settings) as server:
             system = Penstock(server, data)
             system.admin.script(flights.GUIDE_PLAN)
             yield system

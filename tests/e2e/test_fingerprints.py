@@ -2,6 +2,7 @@
 
 import hashlib
 
+from test_shell_ops import plan
 from workloads import (SMALL, activate, create_plan, fails, history, live, log_of, places, pool,
                        records, trigger)
 
@@ -52,6 +53,10 @@ def test_runs_add_up_across_a_restart_and_each_user_sees_only_their_own(serve):
         "last_query_id": rows[3]["query_id"], "normalized_text": COUNT_FORM}
     assert [baseline(client, COUNT_FORM)["runs"] for client in [bob, admin]] == [1, 5]
 
+    assert "no baseline yet" in str(ann.run(f"SHOW PROFILE '{rows[3]['query_id']}'"))
+    sixth = [ended(ann, COUNT.format(1)) for _ in range(2)][1]
+    assert "over 5 runs" in str(ann.run(f"SHOW PROFILE '{sixth['query_id']}'"))
+
     admin.script("CREATE DATABASE other; USE other")
     with fails("numbers"):
         admin.run(COUNT.format(1))
@@ -75,7 +80,7 @@ def test_kill_queries_takes_the_running_and_the_queued_of_one_fingerprint(serve_
     assert places(admin, *queries) == [None, None, "RUNNING a"]
 
 
-def test_triggers_name_fingerprints_in_stored_plans_and_in_replays(serve):
+def test_triggers_name_fingerprints_in_stored_plans_files_and_replays(serve, tmp_path):
     server, admin = serve()
     bad, heavy, trivial = map(fingerprint_of, [SMALL_FORM, COUNT_FORM, "select ? + ?"])
     pools = {"a": pool(0.5, 1), "b": pool(0.5, 1)}
@@ -87,8 +92,13 @@ def test_triggers_name_fingerprints_in_stored_plans_and_in_replays(serve):
                 + trigger("p.shift", f'FINGERPRINT = "{heavy.upper()}" DO MOVE TO b', "POOL a"),
                 **pools)
     replayed = records(admin, "SIMULATE RESOURCE PLAN p")
-    assert [sum(row[column] or 0 for row in replayed) for column in ["killed", "moved"]] == [1, 1]
+    assert [sum(row[column] or 0 for row in replayed) for column in ["kills", "moves"]] == [1, 1]
 
+    file = tmp_path / "p.sql"
+    file.write_text(plan(server, "export", "p").stdout.replace(heavy, "0" * 16))
+    assert f"WHEN FINGERPRINT = '{'0' * 16}' DO MOVE" in plan(server, "diff", file).stdout
+    file.write_text(plan(server, "export", "p").stdout)
+    assert plan(server, "apply", file).returncode == 0
     admin.run("ALTER RESOURCE PLAN p ACTIVATE")
     server.stop()
     server.start()

@@ -1,4 +1,5 @@
 /* Respells a query for the engine's parser. Each place in the result must lead back to a piece. */
+#include "sql/normalize.h"
 #include "sql/query/text/rewrite.h"
 #include "target.h"
 
@@ -8,6 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* The server refuses other text before it parses. */
     if (!source || !g_utf8_validate(source, -1, NULL))
         return 0;
+    g_autofree char *normalized = normalize_text(source, "d");
+    g_assert_true(g_utf8_validate(normalized, -1, NULL));
     g_autoptr(GError) error = NULL;
     g_autoptr(Rewritten) query = rewrite_query(source, (SqlDialect)(size % DIALECT_COUNT), &error);
     if (!query) {

@@ -21,6 +21,8 @@ static const char *const alike[][6] = {
      "select a - -1, f (a) + +1, b [1] - 1 * -2"},
     {"select a between ? and ?, case when b then ? else ? end - ?",
      "select a between -1 and -2, case when b then -1 else -2 end - 3"},
+    {"select substring(a from ? for ?) from d.t for system_version as of ?",
+     "select substring(a from -1 for -2) from t for system_version as of -3"},
     {"select a is not null, b is true, not ?", "select a IS NOT NULL, b IS TRUE, NOT false"},
     {"select a in (?), (a, b) not in ((?, ?))", "select a in (1), (a, b) not in ((1, 2))",
      "select a in (1, -2, null, 'x'), (a, b) not in ((1, 2), (3, 4))"},

@@ -335,7 +335,7 @@ TEST(a_fingerprint_is_stopped_before_it_takes_a_slot)
 
 TEST(a_fingerprint_is_moved_past_its_own_full_queue_and_meets_the_triggers_there)
 {
-    draft_pool("a", 0.6, 1, ", MAX_QUEUED=0");
+    draft_pool("a", 0.6, 1, "MAX_QUEUED=0");
     draft_pool("b", 0.4, 1, "");
     draft_trigger("t", "NOT FINGERPRINT = '0000000000000001' DO MOVE TO b", "POOL a");
     draft_trigger("u", KNOWN " DO KILL", "POOL b");
