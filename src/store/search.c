@@ -58,8 +58,8 @@ typedef struct {
 static bool is_usual(Facet facet, const Place *value)
 {
     const Place *usual = &facets[facet].usual;
-    return facets[facet].indexed &&
-           (usual->text ? g_str_equal(value->text, usual->text) : value->number == usual->number);
+    return facets[facet].indexed && (usual->text ? g_strcmp0(value->text, usual->text) == 0
+                                                 : value->number == usual->number);
 }
 
 static json_t *key_value(Facet facet, const Place *place)

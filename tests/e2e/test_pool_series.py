@@ -66,8 +66,9 @@ def test_many_pools_are_summed_and_old_samples_go(server):
     start = now - now % HOUR - 10 * DAY
     samples = [(HOUR, start, f"p{number:02}", (number + 1) * HOUR // 100) for number in range(15)]
     with closing(sqlite3.connect(server.state_dir / "sys.db")) as database, database:
-        database.executemany("INSERT INTO pool_samples VALUES (?, ?, ?, ?, 0, 0, 0, 0, 1, 0, 0, '')",
-                             [*samples, (MINUTE, start, "old", 1), (HOUR, start - 90 * DAY, "", 1)])
+        database.executemany(
+            "INSERT INTO pool_samples VALUES (?, ?, ?, ?, 0, 0, 0, 0, 1, 0, 0, '')",
+            [*samples, (MINUTE, start, "old", 1), (HOUR, start - 90 * DAY, "", 1)])
         database.execute("INSERT INTO server_spells VALUES (?, ?, 8, '{}')", (start, start + HOUR))
     server.start()
     hours = {"from": start, "to": start + 2 * HOUR}
@@ -102,3 +103,17 @@ def test_the_present_has_limits_and_is_served_while_the_server_drains(serve_gate
                  f"/status/query?id={query.id}"):
         assert get(server, path).status == 200
     assert server.stop() == 0
+
+
+def test_a_crash_leaves_a_gap_from_the_last_thing_stored(server):
+    admin = server.connect()
+    admin.run("SELECT 1")
+    activate(admin, "p", ann=pool(1, 1))
+    with closing(sqlite3.connect(server.state_dir / "sys.db")) as database:
+        until(lambda: database.execute("SELECT count(*) FROM server_spells").fetchone() == (2,))
+    server.stop(signal.SIGKILL)
+    server.start()
+    shown, pools = series(server)
+    [gap], [switch] = shown["gaps"], shown["switches"]
+    assert switch["time"] <= gap["from"] < gap["to"]
+    assert sum(known(pools["<unmanaged>"]["ended"])) == 1
