@@ -113,7 +113,7 @@ const SettingSpec setting_specs[] = {
      "Age at which history and trigger events are deleted; 0 records none"},
     {TIME(profile_retention, 0), "7d", RELOAD,
      "Age at which profiles are deleted, if history lasts as long; 0 keeps none"},
-    {BYTES(profile_max_size, 256, MIB), "16KB", RELOAD,
+    {BYTES(profile_max_size, 100, MIB), "16KB", RELOAD,
      "One stored profile, compressed; a larger one has its lists cut"},
     {BYTES(profile_total_size, KIB, MAX_BYTES), "1GB", RELOAD,
      "All stored profiles; the oldest are deleted first"},

@@ -11,8 +11,8 @@ from harness.duckdb import write_parquet
 from harness.history import finished, insert
 from harness.server import Server, until
 from processes import NO_QUARANTINE, ONE_CORE
-from workloads import (ENDLESS, SMALL, activate, await_rows, fails, history, is_idle, pool,
-                       trigger)
+from workloads import (ENDLESS, SMALL, activate, await_rows, await_work, fails, history, is_idle,
+                       pool, trigger)
 
 GONE = "This is what history knows"
 
@@ -161,7 +161,8 @@ def test_a_cap_a_share_and_a_firing(serve):
     capped = server.connect("capped").start(ENDLESS)
     await_verdict(admin, capped, r"its pool's own limit .*ALTER POOL day.capped SET MAX_FRACTION")
     capped.cancel()
-    large, small = (server.connect(user).start(ENDLESS) for user in ("large", "small"))
+    await_work(admin, small := server.connect("small").start(ENDLESS))
+    large = server.connect("large").start(ENDLESS)
     until(lambda: f"cores  query {large.id} of large" in profile(admin, small))
     await_verdict(admin, small, r"for other queries .*ALTER POOL day.small SET ALLOC_FRACTION")
     # Which of the two depends on what else the machine runs.
@@ -185,14 +186,13 @@ def test_a_view_hides_what_lies_behind_it(serve):
 
 
 def test_profiles_are_bounded_and_history_outlasts_them(serve):
-    server, admin = serve(profile_max_size=256, profile_total_size="1KB")
-    branches = [f"SELECT max(n) FROM numbers WHERE n < {i * i}" for i in range(1, 30)]
-    (first := admin.start(" UNION ALL ".join(branches))).rows()
+    server, admin = serve(profile_max_size=100, profile_total_size="1KB")
+    (first := admin.start(f"SELECT max(n), count(*) FROM ({SMALL} LIMIT 2) t")).rows()
     assert "cut to fit profile_max_size" in profile(admin, first)
     for _ in range(10):
         admin.run(SMALL)
     assert GONE in profile(admin, first) and GONE not in text_of(admin, "SHOW PROFILE")
-    assert max(sizes := stored_sizes(server)) <= 256 and sum(sizes) <= 1024
+    assert max(sizes := stored_sizes(server)) <= 100 and sum(sizes) <= 1024
 
     old = finished("bob", time.time() - 60, 1,
                    queue_ms=9000)
