@@ -339,9 +339,19 @@ static bool follows_operand(const Normalizer *self)
     return is_name(self->last) || self->last == ROLE_VALUE || self->last == ROLE_TRUTH;
 }
 
+/* Several signs are one, as -${x} may give two. */
+static Token merge_signs(Normalizer *self, Token sign)
+{
+    while (IS_ANY(sign, "+", "-") && IS_ANY(self->next, "+", "-"))
+        sign.text = *take(self).text == *sign.text ? "+" : "-";
+    return sign;
+}
+
 static void read_symbol(Normalizer *self, Token token)
 {
     bool is_prefix = !follows_operand(self) && strchr("+-.", *token.text);
+    if (is_prefix)
+        token = merge_signs(self, token);
     if (is_prefix && (is_number(self->next) || token_is(self->next, "."))) {
         put_number(self, token);
     } else if (strchr("([", *token.text)) {

@@ -15,7 +15,7 @@ static const char *const alike[][6] = {
      "select/* x */`a`\nfrom `D`.`t` -- y\n where b == 'it\\'s' ;",
      "select a from t where b = DATE '2020-01-01'", "select a from t where b = \"x\" 'y'",
      "select a from t where b = NULL"},
-    {"select ?, ?, ?, ?", "select 1, -2, +3.5, .5", "select -.5, 1., 1e-3, 2.5E+3BD",
+    {"select ?, ?, ?, ?", "select 1, -2, +3.5, .5", "select - -.5, 1., 1e-3, 2.5E+3BD",
      "select 1L, 2y, 0xFF, 1e3BD", "select true, X'ff', _UTF8 'a', timestamp'2020-01-01 00:00:00'"},
     {"select a - ?, f(a) + ?, b[?] - ? * ?", "select a-1, f(a)+1, b[0]-1*2",
      "select a - -1, f (a) + +1, b [1] - 1 * -2"},
