@@ -12,7 +12,7 @@ import chart
 from harness.peer import PEERS
 from kernel import CORES, total
 from scenarios import (churn, cluster, dialect, history, iceberg, isolation, lake, neighbours,
-                       overhead, peers, rates, recording, scale, shares, throughput, tpcds,
+                       overhead, page, peers, rates, recording, scale, shares, throughput, tpcds,
                        triggers, whatif)
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
@@ -24,7 +24,7 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     scale.scale, scale.scheduler, churn.churn, whatif.prediction, whatif.replay, peers.peers,
     dialect.tpch, dialect.translation, tpcds.tpcds, tpcds.tpcds_users,
     iceberg.ctas, iceberg.scan, iceberg.pruning,
-    iceberg.partitions, history.history, cluster.cluster,
+    iceberg.partitions, history.history, page.page, page.open_page, cluster.cluster,
     lake.orc, lake.s3, lake.metastore, lake.remote_neighbour]}
 
 
