@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 from accounts import authentication
@@ -112,6 +113,23 @@ def test_a_search_of_history_has_an_address(crowd, page):
     assert page.complaints() == []
 
 
+def test_a_search_in_short_steps_says_how_far_it_is_and_fills_its_page(crowd, page):
+    page.open(crowd.server, "#/live")
+    page.run("""
+        window.said = [];
+        const fetchNow = fetch;
+        window.fetch = (url, options) => {
+            if (url.pathname.endsWith("history")) url.searchParams.set("scan", 20);
+            said.push(document.querySelector("#history .pager").textContent);
+            return fetchNow(url, options);
+        }""")
+    page.go("#/history?text=old")
+    lists_tags(page, "old", range(59, 9, -1), 2)
+    assert any(text.startswith("Searching: 20 of about") for text in page.run("return said"))
+    page.follow("Next")
+    lists_tags(page, "old", range(9, -1, -1), 2)
+
+
 def test_a_bad_address_says_what_is_wrong(crowd, page):
     page.open(crowd.server, "#/query?id=nothing")
     page.shows("#refusal", "nothing")
@@ -134,7 +152,7 @@ def test_a_querys_view_follows_it_and_leads_to_who_held_its_slot(crowd, page):
     assert page.find('#timeline [data-key="cause queue"] i').rect["width"] > 100
     page.shows("#timeline", "In etl")
     page.shows("#parts", "slot")
-    page.follow("A query of etl")
+    page.follow(f"Query {crowd.holder.id[:8]} of etl")
     page.shows("#opening .facts", crowd.holder.id)
     assert page.complaints() == []
 
@@ -189,29 +207,33 @@ def test_a_phone_shows_each_rows_pool_and_why_it_waits(crowd, page):
     assert page.texts(f"{row} [data-title=Pool]") == ["etl"]
     assert FULL in page.texts(f"{row} .reason")[0]
     assert page.cut_off(f"{row} [data-title=Pool], {row} .reason") == []
+    for width in [360, 700, 850, 1100]:
+        set_screen(page.browser, width, 700, "dark")
+        assert page.find(f"{row} .sql").rect["width"] > 150 and page.fits()
     assert page.find("body").value_of_css_property("background-color") == "rgba(14, 17, 23, 1)"
 
 
 def test_an_opened_row_stays_where_it_is_read(crowd, page):
+    set_screen(page.browser, 1280, 1500)
+    above = crowd.server.connect("ann").start(f"{SMALL} -- above")
+    await_rows(crowd.admin, above)
     page.open(crowd.server)
-    page.shows("#recent", "old 59")
+    page.shows("#present", "above")
     page.find("#recent .query:nth-child(3) .sql").send_keys(Keys.ENTER)
-    page.shows("#recent .details .verdict", " ")
+    page.shows("#recent .details .verdict", "The query")
     place, text = page.top_of("#recent .details"), page.texts("#recent .details pre")
 
-    for n in range(5):
-        crowd.etl.start(f"{SMALL} -- newer {n}").cancel()
-    # The list above it grows too.
-    above = crowd.server.connect("ann").start(f"{SMALL} -- above")
-    page.shows("#present", "above")
+    # The list above it loses a row, and its own list gains one.
+    above.cancel()
+    history(crowd.admin, above)
     asked = len(requests(page, "recent"))
     until(lambda: len(requests(page, "recent")) > asked)
+    until(lambda: "above" not in "".join(page.texts("#present")))
     assert page.top_of("#recent .details") == pytest.approx(place, abs=1)
     assert page.texts("#recent .details pre") == text
 
     page.find('#recent [aria-expanded="true"]').click()
-    page.shows("#recent", "newer 4")
-    above.cancel()
+    page.shows("#recent", "above")
 
 
 def test_every_figure_has_a_unit(crowd, page):
@@ -275,6 +297,10 @@ def test_an_idle_server_then_a_plan_then_a_drain(serve_gated, page):
         const canvas = document.querySelector("#chart-cores canvas");
         const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
         return data.some(Boolean)""")
+    ActionChains(page.browser).drag_and_drop_by_offset(
+        page.find("#chart-cores .u-over"), 100, 0).perform()
+    until(lambda: re.fullmatch(r"#/pools\?from=.+&to=.+", page.address()), "a closer look")
+    page.lists("#chart-cores .marks bdi", [])
     assert page.texts("#draining") == []
     server.process.send_signal(signal.SIGTERM)
     page.follow("Overview")

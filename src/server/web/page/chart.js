@@ -120,8 +120,9 @@ export class Chart {
     const shown = marks.filter(({ time }) => time >= first && time <= last);
     show(this.#marks, shown.map(({ time, text }, i) => {
       const [at, size] = [share(time - first), share((shown[i + 1]?.time ?? last) - time)];
+      const hasRoomBefore = share(time - (shown[i - 1]?.time ?? first)) > 0.3;
       const isCramped = i === shown.length - 1 && size < 0.15;
-      return html("i", { class: isCramped ? "late" : null, "--at": at, "--size": size },
+      return html("i", { class: isCramped && hasRoomBefore ? "late" : null, "--at": at, "--size": size },
         html("bdi", { title: `${clock(time)} ${text}` }, text));
     }));
   }

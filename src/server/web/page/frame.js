@@ -5,6 +5,11 @@ import { clock, duration, plural, queries, sum } from "./format.js";
 import { isolated, link } from "./widgets.js";
 
 let heardAt = null;
+let address = null;
+
+// The browser would restore a place before its view is shown again.
+const scrolls = new Map();
+history.scrollRestoration = "manual";
 
 function scheduleTrouble({ schedules_stalled, failing_schedules }) {
   if (schedules_stalled) return "Schedules cannot switch plans, as the sys database fails. The log says why.";
@@ -42,12 +47,14 @@ export function showConnection(trouble, isPaused) {
 
 export function showPlace(name) {
   const isMove = byId(name).hidden && heardAt;
+  scrolls.set(address, scrollY);
+  address = location.hash;
   for (const view of document.querySelectorAll(".view")) view.hidden = view.id !== name;
   for (const tab of document.querySelectorAll("header nav a")) {
     tab.setAttribute("aria-current", tab.hash === `#/${name}`);
   }
   if (!isMove) return;
-  scrollTo(0, 0);
+  scrollTo(0, scrolls.get(address) ?? 0);
   // The link that led here may now be hidden, and the keyboard would start from the top.
   if (!document.activeElement.closest("nav")) byId(name).focus({ preventScroll: true });
 }

@@ -10,13 +10,14 @@ const UNITS = { ms: duration, bytes, files, rows };
 const BASELINE_TONES = { slower: "bad", faster: "good" };
 
 export const ills = (list) =>
-  html("ul", { class: "body" }, list.map(({ ill, text, advice }) =>
-    html("li", {}, badge(ill.replaceAll("_", " "), "warn"), ` ${text} `, html("b", {}, advice))));
+  html("ul", { class: "body" }, list.map(({ text, advice }) =>
+    html("li", { class: "ill" }, html("b", {}, text), html("p", {}, `What would help: ${advice}.`))));
 
 // Another user's name and id are there for administrators alone.
 function holder({ query_id, user_name }) {
-  if (query_id) return link(queryAddress(query_id), "A query", user_name && [" of ", isolated(user_name)]);
-  return user_name ? ["Queries of ", isolated(user_name)] : "Other queries";
+  const owner = user_name && [" of ", isolated(user_name)];
+  if (query_id) return link(queryAddress(query_id), `Query ${query_id.slice(0, 8)}`, owner);
+  return owner ? ["Queries", owner] : "Other queries";
 }
 
 export const holders = (list) => plainTable([
@@ -34,7 +35,7 @@ export function operators(list) {
   return plainTable([
     { title: "Operator", kind: "name", cell: name },
     figure("In", "rows_in", rows, "long"),
-    figure("Out", "rows_out", rows, "long"),
+    { title: "Out", kind: "number long", cell: ({ rows_out }) => (rows_out == null ? "–" : rows(rows_out)) },
     { title: "Its part of all threads' time", kind: "meter", cell: (o) => meter((o.time_us ?? 0) / whole) },
     figure("Time", "time_us", (us) => duration(us / 1000)),
     figure("Share", "time_us", (us) => percent(us / whole)),

@@ -24,7 +24,7 @@ const WHO_AND_WHAT = [
   { title: "Pool", kind: "who", sort: "pool", cell: (q) => q.pool_path && poolLabel(q.pool_path) },
   { title: "User", kind: "who user", sort: "user", cell: userOf },
   { title: "Statement", kind: "text", cell: statement },
-  { ...figure("Waited", "queue_ms", duration), sort: "queue" },
+  { ...figure("Queued", "queue_ms", duration), sort: "queue" },
   {
     title: "Took",
     kind: "number",
@@ -56,6 +56,11 @@ function details(query, profile) {
 // Makes a change to the page without moving the row that is being read.
 export function steadily(change) {
   const row = document.querySelector('.view:not([hidden]) .query:has([aria-expanded="true"])');
+  // Scrolling cannot make up for what shrinks near the top of the page, so nothing above may.
+  for (const block of document.querySelectorAll("#overview > *")) {
+    const isAbove = row && block.compareDocumentPosition(row) === Node.DOCUMENT_POSITION_FOLLOWING;
+    block.style.minHeight = isAbove ? `${block.getBoundingClientRect().height}px` : "";
+  }
   keepInPlace(row, change);
 }
 
@@ -68,6 +73,7 @@ export class QueryList {
 
   constructor(box) {
     this.#box = box;
+    box.classList.add("queries");
     box.addEventListener("click", (event) => {
       const row = event.target.closest("tr.query");
       if (row && !event.target.closest("a")) this.#toggle(row);

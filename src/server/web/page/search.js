@@ -46,16 +46,19 @@ function pager(params, next, summary) {
 
 const range = (before, length) => `Queries ${count(before + 1)} to ${count(before + length)}`;
 
+const noQuery = ({ after }, { is_admin }) =>
+  `No ${after ? "further " : ""}query${is_admin ? "" : " of yours"}`;
+
 function searchView(name, title, refresh) {
   const part = (selector) => byId(name).querySelector(selector);
   const [form, list] = [new SearchForm(name, part("form")), new QueryList(part(".results"))];
+  part(".pager").addEventListener("click", ({ target }) => target.href && scrollTo(0, 0));
   return {
     title,
     enter(params) {
       form.fill(params);
       list.release();
       part(".results").ariaBusy = true;
-      if (params.after) scrollTo(0, 0);
     },
     async refresh(params, status) {
       form.suggest(status);
@@ -76,8 +79,7 @@ export const live = searchView("live", "Running and waiting", async (params, sta
   const found = await ask("live", requestOf(params, order));
   const summary = found.rows.length
     ? `${range(found.before, found.rows.length)} of ${count(found.count)}` : queries(found.count);
-  draw(sortable(LIVE, params, order), found.rows,
-    `No query${status.is_admin ? "" : " of yours"} that runs or waits matches.`,
+  draw(sortable(LIVE, params, order), found.rows, `${noQuery(params, status)} that runs or waits matches.`,
     pager(params, found.next, summary));
   return LIVE_PERIOD_MS;
 });
@@ -111,7 +113,7 @@ export const history = searchView("history", "History", async (params, status, d
     rows = [...rows, ...found.rows];
   }
   const whenNone = status.keeps_history
-    ? `No query${status.is_admin ? "" : " of yours"} in history matches.`
+    ? `${noQuery(params, status)} in history matches.`
     : "History is off: history_retention is 0.";
   const summary = rows.length ? range((pageOf(params) - 1) * PAGE_ROWS, rows.length) : queries(0);
   draw(columns, rows, whenNone, pager(params, found.next, summary));
