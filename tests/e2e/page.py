@@ -35,7 +35,10 @@ class Page:
         return self.browser.find_element("css selector", selector)
 
     def follow(self, text):
-        until(lambda: self.browser.find_elements("link text", text), f"the link {text}")[0].click()
+        # Selenium's own search by a link's text takes seconds on a long list.
+        find = ("return [...document.links]"
+                ".find(link => link.textContent === arguments[0] && link.checkVisibility())")
+        until(lambda: self.run(find, text), f"the link {text}").click()
 
     def top_of(self, selector):
         return self.run("return document.querySelector(arguments[0]).getBoundingClientRect().top",

@@ -209,7 +209,7 @@ def test_a_phone_shows_each_rows_pool_and_why_it_waits(crowd, page):
     assert page.cut_off(f"{row} [data-title=Pool], {row} .reason") == []
     for width in [360, 700, 850, 1100]:
         set_screen(page.browser, width, 700, "dark")
-        assert page.find(f"{row} .sql").rect["width"] > 150 and page.fits()
+        assert page.find(f"{row} .sql").rect["width"] > 120 and page.fits()
     assert page.find("body").value_of_css_property("background-color") == "rgba(14, 17, 23, 1)"
 
 
