@@ -85,9 +85,9 @@ def time_request(what: str, request: Callable[[], object]) -> None:
     at_most(f"median ms for {what}", 1000 * percentile(samples, 50), PAGE_MS)
 
 
-def page(rows: int = ROWS) -> None:
+def page() -> None:
     """The page's requests with 10 million rows of history."""
-    with browsing(rows) as (_, browser):
+    with browsing(ROWS) as (_, browser):
         for search in usual_searches():
             time_request(f"a page of {search}", partial(browser.search, search))
         query_id = browser.search({})[-1]["query_id"]
@@ -102,9 +102,9 @@ def page(rows: int = ROWS) -> None:
                    f"{times[-1] - times[0]:.1f} s, in steps of at most {1000 * longest:.0f} ms")
 
 
-def open_page(rows: int = ROWS_AT_ONCE) -> None:
+def open_page() -> None:
     """A dashboard's p95 beside an open page, over its p95 with none."""
-    with browsing(rows) as (system, browser):
+    with browsing(ROWS_AT_ONCE) as (system, browser):
         spell = partial(dashboard_spell, warm_analyst(system, flights.DASHBOARD), flights.DASHBOARD)
         leaving = threading.Event()
 
