@@ -127,6 +127,7 @@ def test_a_profile_has_the_clusters_operators(serve):
     assert orders["splits"] >= 1 and orders["bytes_read"] > 0
     endless = user.start(ENDLESS)
     until(lambda: rows_of(profile_of(server, endless.id), "scan"), "a running query's operators")
+    until(lambda: profile_of(server, endless.id)["verdict"]["cause"] == "remote")
     admin.run(f"KILL QUERY '{endless.id}'")
     assert history(admin, endless)["state"] == "KILLED"
     assert rows_of(profile_of(server, endless.id), "scan") > 0

@@ -170,6 +170,15 @@ TEST(a_packed_profile_is_cut_to_its_bound)
     }
 }
 
+TEST(a_profile_that_was_stored_stays_readable)
+{
+    gsize size = 0;
+    guchar *stored = g_base64_decode("SKgm732Ogye0lMRKJZQoqQUAevcI9w==", &size);
+    g_autoptr(GBytes) packed = g_bytes_new_take(stored, size);
+    ck_assert(json_equal(until_test_ends(profile_unpack(packed), release),
+                         parse("{'plan': 'day', 'holders': []}")));
+}
+
 TEST(quantities_have_units)
 {
     ck_assert_str_eq(format("%s", words_time(999).text), "999 ms");

@@ -193,6 +193,7 @@ static Allowance allowance_of(const Task *task)
     case STATEMENT_SET:
     case STATEMENT_RESET:
     case STATEMENT_USE:
+    case STATEMENT_SHOW_PROFILE:
     case STATEMENT_EMPTY:
         return ALLOWANCE_SMALL;
     /* Only its analysis can tell whether it reads a table. */
