@@ -51,7 +51,7 @@ static bool is_spill_file(int fd)
 /* Most reads find all their bytes in memory, and those are spared the cost of being timed. */
 static ssize_t move_piece(long call, int fd, const char *buffer, size_t size, off_t offset)
 {
-    if (call == SYS_pread64 &&
+    if (call == SYS_pread64 && offset >= 0 &&
         preadv2(fd, &(struct iovec){(char *)buffer, size}, 1, offset, RWF_NOWAIT) == (ssize_t)size)
         return (ssize_t)size;
     g_auto(IoWait) wait = iowait_begin();

@@ -7,7 +7,7 @@
  * A thread times this many calls of a query exactly. After that it reads the clock of the kernel's
  * ticks, which costs next to nothing, and gives each operator the ticks that fall into its calls.
  */
-#define EXACT_CALLS 512
+#define EXACT_CALLS 128
 
 static bool follows_plans;
 static guint queries;
