@@ -1,4 +1,4 @@
-"""Runs a mixed workload on the flights, and saves a picture of the status page."""
+"""Runs a mixed workload on the flights, and saves pictures of the overview and of one query."""
 
 import sys
 import tempfile
@@ -48,13 +48,16 @@ def users(server: Server, count: int, name: str, application: str, statements: l
                     think_seconds) for _ in range(count)]
 
 
-def photograph(server: Server, path: str) -> None:
+def photograph(server: Server, overview_path: str, query_path: str) -> None:
     with open_browser() as browser:
         set_screen(browser, WIDTH, HEIGHT)
         browser.get(f"http://admin:x@127.0.0.1:{server.http_port}/login")
         until(partial(browser.find_elements, "css selector", "#firings li"))
         time.sleep(4)
-        browser.save_screenshot(path)
+        browser.save_screenshot(overview_path)
+        browser.find_element("css selector", "#firings li:last-child .sql").click()
+        until(partial(browser.find_elements, "css selector", "#timeline"))
+        browser.save_screenshot(query_path)
 
 
 def main() -> None:
@@ -75,7 +78,7 @@ def main() -> None:
                 time.sleep(7)
                 with repeating(dashboards, stop("sales")):
                     time.sleep(26)
-                    photograph(server, sys.argv[1])
+                    photograph(server, *sys.argv[1:])
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ export function operators(list) {
   return plainTable([
     { title: "Operator", kind: "name", cell: name },
     figure("In", "rows_in", rows, "long"),
-    { title: "Out", kind: "number long", cell: ({ rows_out }) => (rows_out == null ? "–" : rows(rows_out)) },
+    { title: "Out", kind: "number long", cell: (o) => (o.rows_out == null ? "–" : rows(o.rows_out)) },
     { title: "Its part of all threads' time", kind: "meter", cell: (o) => meter((o.time_us ?? 0) / whole) },
     figure("Time", "time_us", (us) => duration(us / 1000)),
     figure("Share", "time_us", (us) => percent(us / whole)),

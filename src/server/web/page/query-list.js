@@ -9,13 +9,21 @@ import { ask, isFinal } from "./server.js";
 import { partsBar } from "./time-parts.js";
 import { badge, cells, empty, figure, link, table } from "./widgets.js";
 
+const LEAST_WAIT_MS = 1000;
+
 // The one open row of the page: its list, its query's id, and the server's last answer about it.
 let opened = null;
 
-function statement({ query_id, statement: text, reason, wait_reason }) {
-  const button = { type: "button", class: "sql", "aria-expanded": opened?.id === query_id };
-  const why = reason || (wait_reason && `Waited on ${wait_reason}`);
-  return [html("button", button, text), why && html("div", { class: "reason" }, why)];
+// On a busy server nearly every query waits a little, which is not worth a line.
+function longWait({ wait_reason, queue_ms, throttled_ms, capped_ms, elapsed_ms }) {
+  const isLong = queue_ms + throttled_ms + capped_ms > Math.max(elapsed_ms / 2, LEAST_WAIT_MS);
+  return isLong && wait_reason && html("div", { class: "reason past" }, `Waited on ${wait_reason}`);
+}
+
+function statement(query) {
+  const button = { type: "button", class: "sql", "aria-expanded": opened?.id === query.query_id };
+  return [html("button", button, query.statement),
+    query.reason ? html("div", { class: "reason" }, query.reason) : longWait(query)];
 }
 
 // `sort` is the column's name in a search.

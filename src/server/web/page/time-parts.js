@@ -9,6 +9,7 @@ const MOST_TICKS = 5;
 
 const colourOfCause = (cause) => `--cause-${cause}, var(--pool-other)`;
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
+const causeLabel = ({ cause, label }) => swatch(colourOfCause(cause), capital(label));
 
 export function partsBar(parts) {
   const whole = sum(parts, ({ ms }) => ms);
@@ -16,13 +17,13 @@ export function partsBar(parts) {
     "--colour": `var(${colourOfCause(part.cause)})`, "--size": part.ms / whole }));
   return html("div", { class: "parts" }, html("div", { class: "bar" }, html("div", {}, fills)),
     html("div", { class: "legend" }, parts.map((part) => html("span", {},
-      swatch(colourOfCause(part.cause), capital(part.label)), html("b", {}, duration(part.ms))))));
+      causeLabel(part), html("b", {}, duration(part.ms))))));
 }
 
 export function partsTable(parts) {
   const whole = sum(parts, ({ ms }) => ms);
   return plainTable([
-    { title: "Cause", kind: "name", cell: (part) => swatch(colourOfCause(part.cause), capital(part.label)) },
+    { title: "Cause", kind: "name", cell: causeLabel },
     { title: "", kind: "meter", cell: (part) => meter(part.ms / whole, colourOfCause(part.cause)) },
     { title: "Time", kind: "number", cell: ({ ms }) => duration(ms) },
     { title: "Share", kind: "number", cell: ({ ms }) => percent(ms / whole) },
@@ -30,7 +31,8 @@ export function partsTable(parts) {
 }
 
 const lane = (key, name, content) =>
-  html("div", { class: "lane", "data-key": key }, html("div", {}, name), html("div", { class: "track" }, content));
+  html("div", { class: "lane", "data-key": key },
+    html("div", {}, name), html("div", { class: "track" }, content));
 
 // The stretches that it spent in each pool, from its first span there to its last.
 function stays(spans) {
@@ -64,6 +66,7 @@ export function timeline({ timeline: { spans }, parts = [], query }, firings) {
   });
   return html("div", { class: "timeline" },
     lanes(spans, "cause", label, colourOfCause),
-    html("div", { class: "stays" }, lanes(stays(spans), "pool", (pool) => ["In ", poolLink(pool)], colourOf), fired),
+    html("div", { class: "stays" },
+      lanes(stays(spans), "pool", (pool) => ["In ", poolLink(pool)], colourOf), fired),
     html("div", { class: "axis" }, lane("axis", null, axis(whole))));
 }
