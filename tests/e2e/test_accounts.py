@@ -149,8 +149,11 @@ def test_a_pools_own_limits_cap_it(gated, boss, user, sql, reason):
 def test_a_hog_throttles_it(gated, boss, user, reason):
     if CORES > 8:
         pytest.skip("one hog does not fill this machine")
-    await_work(boss, gated.connect("big").start(ENDLESS), 100)
-    assert assert_mostly(boss, starter(gated, user, ENDLESS), "throttled", reason)["capped_ms"] == 0
+    hog = gated.connect("big").start(ENDLESS)
+    await_work(boss, hog, 100)
+    row = assert_mostly(boss, starter(gated, user, ENDLESS), "throttled", reason)
+    assert row["capped_ms"] == 0
+    assert any(hog.id in line for line, in boss.run(f"SHOW PROFILE '{row['query_id']}'"))
 
 
 def test_a_query_alone_works_or_is_starved_by_other_programs(gated, boss):

@@ -230,6 +230,9 @@ TEST(a_pool_over_its_share_waits_and_is_told_why)
     assert_where(held, "QUEUED in etl");
     assert_contains(job(held)->told->str,
                     "the cluster of 2 cores is saturated, and pool etl is over its share");
+    rig.now += 1000;
+    scheduler_account(rig.scheduler, held, false, rig.now);
+    ck_assert_int_eq(timesheet_longest_wait(held->timesheet)->curb, CURB_FRACTION);
 }
 
 TEST(nobody_waits_while_cores_are_spare_or_unknown)

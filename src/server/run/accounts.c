@@ -121,7 +121,8 @@ static json_t *pool_row(const Task *task, const Stay *stay, Stay *total)
         next_ms(&total->cpu_us, stay->cpu_us), "elapsed_ms",
         next_ms(&total->elapsed_us, stay->elapsed_us), "queue_ms",
         next_ms(&total->us[CAUSE_QUEUE], stay->us[CAUSE_QUEUE]), "execution_ms",
-        next_ms(&total->slot_us, admission_query(task)->slots ? stay->slot_us : stay->elapsed_us),
+        next_ms(&total->slot_us, views_executes_throughout(admission_query(task)) ? stay->elapsed_us
+                                                                                  : stay->slot_us),
         "throttled_ms", next_ms(&total->us[CAUSE_THROTTLED], stay->us[CAUSE_THROTTLED]),
         "capped_ms", next_ms(&total->us[CAUSE_CAPPED], stay->us[CAUSE_CAPPED]), "bytes_read",
         (json_int_t)stay->bytes_read, "io_read_bytes", (json_int_t)stay->bytes_moved[IO_READ],
@@ -141,43 +142,42 @@ void accounts_record_pools(const Task *task, const json_t *row)
     }
 }
 
-static bool goes_on_in(const json_t *span, const char *cause, const char *pool)
+static void add_span(json_t *spans, const Timesheet *sheet, Span span, int64_t *total_us)
 {
-    return span && json_text_is(span, "cause", cause) && json_text_is(span, "pool", pool);
+    const char *cause = cause_names[span.cause];
+    const char *pool = views_shown_path(g_array_index(sheet->stays, Stay, span.stay).pool);
+    json_int_t start_ms = *total_us / US_PER_MS;
+    json_int_t ms = next_ms(total_us, span.us);
+    if (span.us < US_PER_MS)
+        return;
+    json_t *last = json_array_get(spans, json_array_size(spans) - 1);
+    if (last && json_text_is(last, "cause", cause) && json_text_is(last, "pool", pool))
+        json_object_set_new(last, "ms", json_integer(json_integer_of(last, "ms") + ms));
+    else
+        json_array_append_new(spans, json_pack("{ss ss sI sI}", "cause", cause, "pool", pool,
+                                               "start_ms", start_ms, "ms", ms));
 }
 
 static json_t *spans_of(const Timesheet *sheet)
 {
     json_t *spans = json_array();
-    json_t *last = NULL;
     int64_t total_us = 0;
-    for (guint i = 0; i < sheet->timeline.spans->len; i++) {
-        const Span *span = &g_array_index(sheet->timeline.spans, Span, i);
-        const char *cause = cause_names[span->cause];
-        const char *pool = views_shown_path(g_array_index(sheet->stays, Stay, span->stay).pool);
-        json_int_t start_ms = total_us / US_PER_MS;
-        json_int_t ms = next_ms(&total_us, span->us);
-        if (span->us < US_PER_MS)
-            continue;
-        if (goes_on_in(last, cause, pool)) {
-            json_t *length = json_object_get(last, "ms");
-            json_integer_set(length, json_integer_value(length) + ms);
-            continue;
-        }
-        last = json_pack("{ss ss sI sI}", "cause", cause, "pool", pool, "start_ms", start_ms, "ms",
-                         ms);
-        json_array_append_new(spans, last);
-    }
+    for (guint i = 0; i < sheet->timeline.spans->len; i++)
+        add_span(spans, sheet, g_array_index(sheet->timeline.spans, Span, i), &total_us);
+    int64_t unbooked_us[CAUSE_COUNT];
+    timesheet_unbooked(sheet, unbooked_us);
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        add_span(spans, sheet, (Span){cause, sheet->stay, unbooked_us[cause]}, &total_us);
     return spans;
 }
 
 /* Takes over an object with an "ms", and leaves it out if that is 0. */
 static void insert_longest_first(json_t *list, json_t *entry)
 {
-    json_int_t ms = json_integer_value(json_object_get(entry, "ms"));
+    json_int_t ms = json_integer_of(entry, "ms");
     size_t place = 0;
     while (place < json_array_size(list) &&
-           json_integer_value(json_object_get(json_array_get(list, place), "ms")) >= ms)
+           json_integer_of(json_array_get(list, place), "ms") >= ms)
         place++;
     if (ms)
         json_array_insert(list, place, entry);

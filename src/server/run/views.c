@@ -21,6 +21,11 @@ const char *views_shown_path(const char *path)
     return path ? path : UNMANAGED;
 }
 
+bool views_executes_throughout(const Query *query)
+{
+    return !query->slots && query->state != QUERY_REJECTED;
+}
+
 static json_t *query_row(const Task *task, const char *reason, int64_t now)
 {
     const Query *query = admission_query(task);
@@ -38,8 +43,7 @@ static json_t *query_row(const Task *task, const char *reason, int64_t now)
                             : json_null());
     add_metrics(row, query, SHOWN_LIVE_TOO);
     accounts_add_columns(task, row, now);
-    /* With no slot to tell running from the rest, all its time counts. */
-    if (!query->slots && query->state != QUERY_REJECTED)
+    if (views_executes_throughout(query))
         json_object_set_new(row, metric_column(METRIC_EXECUTION_MS),
                             json_integer(query->metrics[METRIC_ELAPSED_MS]));
     return row;

@@ -7,6 +7,9 @@
 /* A pool's path, which is NULL for the unmanaged queries, as the views show it. */
 const char *views_shown_path(const char *path);
 
+/* With no slot to tell running from the rest, all its time counts as EXECUTION_MS. */
+bool views_executes_throughout(const Query *query);
+
 /* The rows of wm_pool_status. */
 json_t *views_pool_rows(const Governor *governor);
 

@@ -64,8 +64,8 @@ static void add_nameless(GArray *rivals, Rival rival)
         append(rivals, rival);
 }
 
-/* A newcomer is never the one to go, as a long holder of cores comes a tick at a time. */
-static void make_room_for_a_name(GArray *rivals)
+/* A holder of cores always gets in, as a long one comes a tick at a time. */
+static bool make_room_for_name(GArray *rivals, Rival newcomer)
 {
     int named = 0;
     guint least = 0;
@@ -74,21 +74,22 @@ static void make_room_for_a_name(GArray *rivals)
             (!named++ || rival_at(rivals, i)->us < rival_at(rivals, least)->us))
             least = i;
     if (named < MAX_NAMED)
-        return;
+        return true;
+    if (newcomer.had == HAD_SLOT && newcomer.us <= rival_at(rivals, least)->us)
+        return false;
     add_nameless(rivals, *rival_at(rivals, least));
     g_array_remove_index_fast(rivals, least);
+    return true;
 }
 
 void rivals_add(GArray *rivals, Rival rival)
 {
     if (rival.us <= 0 || add_to_known(rivals, rival))
         return;
-    if (!rival.id) {
+    if (rival.id && make_room_for_name(rivals, rival))
+        append(rivals, rival);
+    else
         add_nameless(rivals, rival);
-        return;
-    }
-    make_room_for_a_name(rivals);
-    append(rivals, rival);
 }
 
 static void tenure_clear(void *tenure)

@@ -25,7 +25,7 @@ Timesheet *timesheet_new(const char *id, int64_t now)
         .waits = g_array_new(FALSE, FALSE, sizeof(Wait)),
         .rivals = rivals_new(),
         .now = now,
-        .activity = {.cause = CAUSE_WORK},
+        .activity = {.cause = CAUSE_ANALYSIS},
         .restraint = NO_WAIT,
         .squeeze = NO_WAIT,
         .stall = NO_WAIT,
@@ -261,12 +261,17 @@ void timesheet_read(Timesheet *sheet, Meters meters, bool is_whole, Restraint st
         end_spell(sheet);
 }
 
-void timesheet_parts(const Timesheet *sheet, int64_t us[CAUSE_COUNT])
+void timesheet_unbooked(const Timesheet *sheet, int64_t us[CAUSE_COUNT])
 {
     memcpy(us, sheet->open_us, sizeof sheet->open_us);
     if (sheet->activity.is_metered)
         us[CAUSE_WORK] += draw(&us[CAUSE_OTHER], INT64_MAX);
     us[CAUSE_OTHER] += sheet->unexplained_us;
+}
+
+void timesheet_parts(const Timesheet *sheet, int64_t us[CAUSE_COUNT])
+{
+    timesheet_unbooked(sheet, us);
     for (guint i = 0; i < sheet->stays->len; i++)
         for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
             us[cause] += g_array_index(sheet->stays, Stay, i).us[cause];

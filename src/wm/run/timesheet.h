@@ -105,7 +105,10 @@ void timesheet_read(Timesheet *sheet, Meters meters, bool is_whole, Restraint st
 
 void timesheet_add_wait(Timesheet *sheet, Restraint restraint, int64_t us);
 
-/* They add up to its time so far. Work that awaits a reading is taken to have run. */
+/* The time that is not yet in its stays and its timeline. Metered work is taken to have run. */
+void timesheet_unbooked(const Timesheet *sheet, int64_t us[CAUSE_COUNT]);
+
+/* With that, they add up to its time so far. */
 void timesheet_parts(const Timesheet *sheet, int64_t us[CAUSE_COUNT]);
 
 /* NULL if there was none. */
