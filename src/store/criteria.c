@@ -29,6 +29,7 @@ void criteria_free(Criteria *criteria)
 void criteria_keep_to(Criteria *criteria, const char *owner)
 {
     char **user = &criteria->equals[FACET_USER];
+    criteria->is_private = owner != NULL;
     if (owner && *user)
         criteria->excludes_all = !g_str_equal(*user, owner);
     else if (owner)
@@ -48,6 +49,11 @@ static bool is_equal(Facet facet, const char *value, const char *wanted)
         return false;
     g_autofree char *folded = text_fold(value);
     return g_str_equal(folded, wanted);
+}
+
+bool criteria_disclose(const Criteria *criteria, const char *user)
+{
+    return !criteria->is_private || is_equal(FACET_USER, user, criteria->equals[FACET_USER]);
 }
 
 static bool contains(const char *text, const char *part)

@@ -32,6 +32,7 @@ typedef struct {
     char *equals[FACET_COUNT]; /* NULL for any; a user's name is folded */
     char *text;                /* in lower case, or NULL */
     int64_t from, to;          /* of their time, without `to` */
+    bool is_private;           /* its reader may learn nothing of other users' rows */
     bool excludes_all;
     Facet sort;
     bool is_ascending;
@@ -60,6 +61,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Criteria, criteria_free)
 void criteria_keep_to(Criteria *criteria, const char *owner);
 
 bool criteria_sort_by_text(const Criteria *criteria);
+
+/* Whether the reader may know of a row that has this user's name. */
+bool criteria_disclose(const Criteria *criteria, const char *user);
 
 /* By all but its time. */
 bool criteria_match(const Criteria *criteria, const Candidate *candidate);

@@ -50,9 +50,12 @@ typedef struct {
     GStringChunk *texts; /* of places */
     GArray *found;       /* of Place */
     Place reached;
-    int64_t scanned;
+    bool may_tell_reached; /* as it is no other user's row */
+    int64_t scanned;       /* rows that the reader may know of */
+    int64_t efforts;
     int64_t deadline;
     bool is_spent;
+    bool is_overtime; /* the step goes on only to reach a place that it may tell */
 } Search;
 
 static bool is_usual(Facet facet, const Place *value)
@@ -115,7 +118,10 @@ static const char *indexed_name(const Search *search, const char *folded)
     return NULL;
 }
 
-/* Of runs that are all long, a fingerprint's is likely the shortest, and then a state's. */
+/*
+ * Of runs that are all long, a fingerprint's is likely the shortest, and then a state's. A private
+ * search weighs no run that users share, as its choice would tell how long that is.
+ */
 static void choose_narrowest(Search *search)
 {
     static const Facet likeliest_last[] = {FACET_POOL, FACET_USER, FACET_STATE, FACET_FINGERPRINT,
@@ -127,6 +133,8 @@ static void choose_narrowest(Search *search)
         Run run = {likeliest_last[i], {.text = criteria->equals[likeliest_last[i]]}};
         if (run.facet == FACET_USER)
             run.value.text = indexed_name(search, run.value.text);
+        else if (criteria->is_private && run.facet != FACET_ID)
+            continue;
         if (!run.value.text || is_usual(run.facet, &run.value))
             continue;
         int64_t count = count_up_to(search, &run, MIN(fewest + 1, many));
@@ -227,11 +235,15 @@ static bool is_full(const Search *search)
     return !search->gathers && search->found->len > search->criteria.limit;
 }
 
-static void count_effort(Search *search)
+/* `user` is that of the row reached, or NULL between two runs. */
+static void count_effort(Search *search, const char *user)
 {
-    search->scanned++;
+    search->may_tell_reached = criteria_disclose(&search->criteria, user);
+    search->scanned += search->may_tell_reached;
+    search->efforts++;
     search->is_spent = search->scanned >= search->criteria.most_scanned ||
-                       (search->scanned % ROWS_PER_LOOK_AT_CLOCK == 0 &&
+                       (search->is_overtime && search->may_tell_reached) ||
+                       (search->efforts % ROWS_PER_LOOK_AT_CLOCK == 0 &&
                         g_get_monotonic_time() > search->deadline);
 }
 
@@ -243,7 +255,7 @@ static bool scan_run(Search *search, const Run *run)
         search->reached.time = store_integer(rows, AT_TIME);
         search->reached.row = store_integer(rows, AT_ROW);
         consider(search, rows);
-        count_effort(search);
+        count_effort(search, store_text(rows, AT_FACETS));
         if (is_full(search) || search->is_spent)
             return false;
     }
@@ -253,6 +265,7 @@ static bool scan_run(Search *search, const Run *run)
 static void start_run(Search *search, Place key)
 {
     search->reached = key;
+    search->may_tell_reached = !search->criteria.is_private;
     search->reached.time = search->reached.row = goes_forward(search) ? INT64_MIN : INT64_MAX;
 }
 
@@ -301,13 +314,13 @@ static bool scan_by_key(Search *search)
         return true;
     for (;;) {
         Run run = {criteria->sort, search->reached};
-        int64_t scanned = search->scanned;
+        int64_t efforts = search->efforts;
         if (!scan_run(search, is_usual(run.facet, &run.value) ? &search->narrowest : &run))
             return false;
         if (!start_next_run(search, &run.value))
             return true;
-        if (search->scanned == scanned)
-            count_effort(search);
+        if (search->efforts == efforts)
+            count_effort(search, NULL);
         if (search->is_spent)
             return false;
     }
@@ -353,6 +366,20 @@ static bool scan(Search *search)
     return search->few < 0 ? scan_by_key(search) : scan_or_gather(search);
 }
 
+/* The place where a step ends goes into its answer and its cursor. */
+static bool take_step(Search *search)
+{
+    while (!scan(search)) {
+        if (search->may_tell_reached)
+            return false;
+        if (!store_renew(search->store))
+            break;
+        search->criteria.has_cursor = search->is_overtime = true;
+        search->is_spent = false;
+    }
+    return true;
+}
+
 static json_t *read_page(const Search *search)
 {
     json_t *page = json_array();
@@ -389,12 +416,12 @@ static json_t *answer(const Search *search, bool is_complete)
     const Place *next = is_complete ? NULL : &search->reached;
     if (search->found->len > criteria->limit)
         next = &g_array_index(search->found, Place, criteria->limit - 1);
-    int64_t total = count_all(search->store);
+    int64_t total = criteria->is_private ? INT64_MAX : count_all(search->store);
     int64_t scanned = MIN(criteria->scanned_before + search->scanned, total);
-    return json_pack("{so so? sb sI sI so?}", "rows", read_page(search), "next",
+    return json_pack("{so so? sb sI so? so?}", "rows", read_page(search), "next",
                      next ? criteria_cursor(criteria, next, scanned) : NULL, "is_partial",
                      next && search->found->len < criteria->limit, "scanned", (json_int_t)scanned,
-                     "total", (json_int_t)total, "reached",
+                     "total", criteria->is_private ? NULL : json_integer(total), "reached",
                      next ? describe_place(criteria, next) : NULL);
 }
 
@@ -417,7 +444,7 @@ json_t *search_history(Store *store, const Criteria *criteria)
     };
     heed_id(&search);
     choose_narrowest(&search);
-    json_t *document = answer(&search, criteria->excludes_all || scan(&search));
+    json_t *document = answer(&search, criteria->excludes_all || take_step(&search));
     for (Facet facet = 0; facet < FACET_COUNT; facet++)
         g_free(search.sql[facet]);
     g_string_chunk_free(search.texts);

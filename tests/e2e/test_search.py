@@ -139,6 +139,19 @@ def test_a_user_finds_only_their_own(past):
     assert get(past, f"/status/query?id={other}", "ann").status == 404
 
 
+@pytest.mark.parametrize("sort", ["time", "duration", "queue", "pool"])
+def test_the_steps_of_a_users_search_tell_nothing_of_other_users_rows(past, sort):
+    for viewer, filters in itertools.product(["ann", "émile"], [{}, {"fingerprint": FINGERPRINT}]):
+        own = [row for row in ROWS if FILTERS["user"](row, viewer)]
+        places = [{"time": row["end_time"], "value": None if sort == "time" else KEYS[sort](row)}
+                  for row in own]
+        *steps, last = pages(past, "history", viewer, sort=sort, scan=1, **filters)
+        assert len(steps) == last["scanned"] >= len(own) and last["total"] is None
+        assert all(step["reached"] in places for step in steps)
+        assert [row["query_id"] for step in steps for row in step["rows"]] == expected(
+            sort, user=viewer, **filters)
+
+
 def test_bad_parameters_are_refused_by_name(past):
     cursor = next(pages(past, "history", limit=1))["next"]
     for path, fault in [

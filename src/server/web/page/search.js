@@ -97,7 +97,8 @@ function showPeriods(params, now) {
 
 function progress({ scanned, total, reached }, { sort = "time" }) {
   const place = sort === "time" && reached ? `, as far as ${clock(reached.time)}` : "";
-  return `Searching: ${count(scanned)} of about ${rowCount(total)}${place}`;
+  const done = total === null ? rowCount(scanned) : `${count(scanned)} of about ${rowCount(total)}`;
+  return `Searching: ${done}${place}`;
 }
 
 // The server searches in short steps, and stops when it is no longer asked.
