@@ -8,6 +8,8 @@
 #define LOOK_US ((int64_t)G_USEC_PER_SEC)
 /* A minute with no query is stored only if it took this much CPU, which scrapes alone do not. */
 #define NOTABLE_CPU_US (MINUTE_US / 100)
+/* After a crash, the server counts as down from when it last stored its spell. */
+#define HEARTBEAT_US (5 * MINUTE_US)
 
 struct Chronicle {
     Server *server;
@@ -18,6 +20,7 @@ struct Chronicle {
     int64_t looked_at; /* on the monotonic clock */
     bool is_watching;
     struct event *timer;
+    struct event *heartbeat;
 };
 
 typedef struct {
@@ -91,6 +94,8 @@ static void hand_over(Chronicle *chronicle, int64_t now)
     entry->unstored.spell.end = now;
     json_incref(entry->unstored.spell.pools);
     clerk_run(entry->clerk, write_entry, entry_free, entry);
+    struct timeval delay = timeval_from_us(HEARTBEAT_US);
+    evtimer_add(chronicle->heartbeat, &delay);
     start_afresh(chronicle, now);
 }
 
@@ -183,6 +188,12 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
     set_timer(chronicle);
 }
 
+static void on_heartbeat(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+{
+    chronicle_review(data);
+    hand_over(data, g_get_real_time());
+}
+
 static void keep_watch(Chronicle *chronicle)
 {
     if (chronicle->is_watching)
@@ -235,7 +246,8 @@ Unstored chronicle_unstored(Chronicle *chronicle)
 Chronicle *chronicle_new(Server *server)
 {
     Chronicle *chronicle = g_new(Chronicle, 1);
-    *chronicle = (Chronicle){server, .timer = evtimer_new(server->loop, on_timer, chronicle)};
+    *chronicle = (Chronicle){server, .timer = evtimer_new(server->loop, on_timer, chronicle),
+                             .heartbeat = evtimer_new(server->loop, on_heartbeat, chronicle)};
     int64_t now = g_get_real_time();
     start_afresh(chronicle, now);
     begin_spell(chronicle, now);
@@ -248,5 +260,6 @@ void chronicle_free(Chronicle *chronicle)
     unstored_clear(&chronicle->unstored);
     plan_unref(chronicle->plan);
     event_free(chronicle->timer);
+    event_free(chronicle->heartbeat);
     g_free(chronicle);
 }

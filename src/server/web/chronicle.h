@@ -1,6 +1,7 @@
 /*
  * Gathers the pools' samples, and stores them after each minute in which there were queries. It
- * looks at the pools once a second while queries run or wait, and otherwise never wakes.
+ * looks at the pools once a second while queries run or wait, and otherwise wakes only to note,
+ * every few minutes, that the server is up.
  */
 #pragma once
 
