@@ -143,8 +143,9 @@ def test_a_user_finds_only_their_own(past):
 def test_the_steps_of_a_users_search_tell_nothing_of_other_users_rows(past, sort):
     for viewer, filters in itertools.product(["ann", "émile"], [{}, {"fingerprint": FINGERPRINT}]):
         own = [row for row in ROWS if FILTERS["user"](row, viewer)]
-        places = [{"time": row["end_time"], "value": None if sort == "time" else KEYS[sort](row)}
-                  for row in own]
+        # The rows that did not wait are sought among all the user's.
+        places = [{"time": row["end_time"], "value": value} for row in own
+                  for value in (None if sort == "time" else KEYS[sort](row), 0)]
         *steps, last = pages(past, "history", viewer, sort=sort, scan=1, **filters)
         assert len(steps) == last["scanned"] >= len(own) and last["total"] is None
         assert all(step["reached"] in places for step in steps)
