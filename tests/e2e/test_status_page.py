@@ -197,7 +197,7 @@ def test_long_names_of_pools_are_shown_whole(crowd, page):
     for width in [1280, 360]:
         set_screen(page.browser, width, 800)
         assert set(TEAMS) < set(page.texts("#pools-now .name a"))
-        assert page.cut_off("#pools-now .name a") == []
+        assert page.cut_off("#pools-now .name a, #pools-now td.number") == []
 
 
 def test_a_phone_shows_each_rows_pool_and_why_it_waits(crowd, page):
@@ -207,6 +207,7 @@ def test_a_phone_shows_each_rows_pool_and_why_it_waits(crowd, page):
     assert page.texts(f"{row} [data-title=Pool]") == ["etl"]
     assert FULL in page.texts(f"{row} .reason")[0]
     assert page.cut_off(f"{row} [data-title=Pool], {row} .reason") == []
+    assert page.find(row).rect["height"] < 130
     for width in [360, 700, 850, 1100]:
         set_screen(page.browser, width, 700, "dark")
         assert page.find(f"{row} .sql").rect["width"] > 120 and page.fits()

@@ -71,7 +71,7 @@ const COLUMNS = [
   { title: "Running", kind: "number", cell: (p) => outOf(count(p.running), plural(p.parallelism, "slot")) },
   {
     title: "Waiting",
-    kind: "number",
+    kind: "number waiting",
     cell: ({ waiting }) => html("span", { class: waiting ? "badge warn" : "faint" }, queries(waiting)),
   },
   { title: "Memory", kind: "number", cell: ({ memory_used }) => bytes(memory_used) },
