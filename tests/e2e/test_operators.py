@@ -67,6 +67,21 @@ def test_a_correlated_subquery_shows_both_tables(served):
     assert "other" not in {each["name"] for each in profile["operators"]}
 
 
+def test_a_second_scan_for_the_chosen_rows_is_named(served, lake):
+    write_parquet(lake / "wide/f", "SELECT range AS n, range % 7 AS m FROM range(1000)")
+    served[1].run("CREATE EXTERNAL TABLE wide (n BIGINT, m BIGINT) STORED AS PARQUET "
+                  f"LOCATION '{lake}/wide'")
+    operators = run_profiled(*served, "SELECT * FROM wide ORDER BY m LIMIT 3")["operators"]
+    assert [(each["name"], each.get("table")) for each in operators if "rows_in" not in each] == [
+        ("scan", "default.wide")] * 2
+
+
+def test_a_sys_view_has_no_files(served):
+    profile = run_profiled(*served, "SELECT count(*) FROM ice, sys.wm_pool_status")
+    assert [scan["table"] for scan in profile["scans"]] == ["default.ice"]
+    assert "sys.wm_pool_status" in {each.get("table") for each in profile["operators"]}
+
+
 def test_a_write_shows_its_steps_once_for_all_partitions(served, lake):
     server, admin = served
     admin.run("CREATE TABLE copied (n BIGINT) PARTITIONED BY (k BIGINT) STORED BY ICEBERG")

@@ -128,11 +128,22 @@ static bool knows(const TracedTable *table, ScanFigure figure)
     return table->told[figure] == table->scans;
 }
 
+/* A SYS view has no files. */
+static bool has_figures(const TracedTable *table)
+{
+    for (ScanFigure figure = 0; figure < FIGURE_KINDS; figure++)
+        if (knows(table, figure))
+            return true;
+    return false;
+}
+
 static json_t *list_scans(const JobTrace *trace)
 {
     json_t *list = json_array();
     for (int i = 0; i < trace->table_count; i++) {
         const TracedTable *table = &trace->tables[i];
+        if (!has_figures(table))
+            continue;
         json_t *entry = json_object();
         put_name(entry, table);
         if (table->scans > 1)

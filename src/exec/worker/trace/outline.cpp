@@ -95,16 +95,30 @@ string FirstArgument(const PhysicalTableScan &scan)
     return (is_list ? ListValue::GetChildren(first)[0] : first).ToString();
 }
 
-/* Only the scan of a temporary table has no argument. */
+/* The engine may choose a few rows by some columns, and then read the files again for the rest. */
+bool IsSecondScan(const PhysicalOperator &source)
+{
+    if (source.type != Type::TABLE_SCAN)
+        return false;
+    const auto &scan = static_cast<const PhysicalTableScan &>(source);
+    return scan.parameters.empty() && scan.function.name != "seq_scan";
+}
+
+/* Only that, and the scan of a temporary table, have no argument. */
 Outline OfScan(const PhysicalTableScan &scan)
 {
-    Outline outline = Alone(scan, OPERATOR_KEPT);
+    Outline outline = Alone(scan, IsSecondScan(scan) ? OPERATOR_SCAN : OPERATOR_KEPT);
     if (!scan.parameters.empty())
         outline.kind = tables_find_source(scan.function.name.c_str(), FirstArgument(scan).c_str(),
                                           &outline.table)
                            ? OPERATOR_SCAN
                            : OPERATOR_VALUES;
     return outline;
+}
+
+int FirstTable(const Outline &outline)
+{
+    return outline.inputs.empty() ? outline.table : FirstTable(outline.inputs.front());
 }
 
 bool Match(const Outline &one, const Outline &other)
@@ -208,6 +222,8 @@ Outline Of(const PhysicalOperator &source, Trees &trees)
     if (outline.kind != OPERATOR_VALUES)
         for (const PhysicalOperator &child : source.GetChildren())
             outline.inputs.push_back(Of(child, trees));
+    if (outline.kind == OPERATOR_SEMI_JOIN && IsSecondScan(source.children[0]))
+        outline.inputs.front().table = FirstTable(outline.inputs.back());
     return outline;
 }
 
