@@ -82,9 +82,13 @@ def test_explain_analyze_changes_nothing(shared, client, lake):
                   f"CREATE EXTERNAL TABLE plain (a INT) LOCATION '{lake}/plain'")
     for sql in ["INSERT INTO t VALUES (2)", "UPDATE t SET a = 3", "DELETE FROM t WHERE a > 0",
                 "INSERT OVERWRITE TABLE plain SELECT a FROM t", "CREATE TABLE u AS SELECT * FROM t",
+                "MERGE INTO t USING plain s ON t.a = s.a WHEN NOT MATCHED THEN INSERT VALUES (s.a)",
+                "FROM t INSERT INTO t SELECT a INSERT INTO plain SELECT a",
                 f"LOAD DATA INPATH '{lake}/loaded.txt' INTO TABLE plain",
                 f"INSERT OVERWRITE DIRECTORY '{lake}/unloaded' SELECT a FROM t"]:
         assert text_of(client, f"EXPLAIN ANALYZE {sql}").startswith("The query took "), sql
+    assert client.value("SELECT max(commit_ms) FROM sys.wm_query_history "
+                        "WHERE statement LIKE 'EXPLAIN ANALYZE %'") == 0
     for sql in ["ANALYZE DROP TABLE t", "ANALYZE TABLE t COMPUTE STATISTICS"]:
         assert client.value(f"EXPLAIN {sql}") == "The statement is well formed, and was not run."
     assert client.run("SELECT * FROM t") == [(1,)]

@@ -25,6 +25,8 @@ static Cause cause_of_run(const Task *task)
 
 static bool is_committing(const Task *task, const Stage *stage)
 {
+    if (task->statement && task->statement->kind == STATEMENT_PROFILE_WRITE)
+        return false;
     bool has_written = task->reply && task->analysis && task->analysis->writes->len;
     return has_written || stage->in_catalog || stage->commits || turns_hold_any(task);
 }
