@@ -72,6 +72,11 @@ def test_executors_use_the_installed_program_and_engine(server):
         f"{PREFIX}/libexec/penstock/{name}" for name in ["penstock-executor", "libduckdb.so"]}
 
 
+def test_the_engine_still_calls_the_hooks_that_count_its_operators(server):
+    profile = shell(server, "bi", "-e", "EXPLAIN ANALYZE SELECT sum(n) FROM numbers")
+    assert "1,000,000 scan of default.numbers" in " ".join(profile.split())
+
+
 @pytest.mark.parametrize("page", ["penstock.1", "penstock.conf.5", "penstockd.8"])
 def test_man_finds_each_page_and_has_no_warning(page):
     name, _, number = page.rpartition(".")
