@@ -8,7 +8,11 @@
 
 /* Nobody asks why a query was slow that took less. */
 #define QUICK_MS 100
+/* Operators that had less than one in this many parts of the computing are not its cause. */
+#define OPERATORS_PARTS 4
 #define IN_POOL " in pool "
+/* The computing that no operator does: planning, opening files, and encoding the result. */
+#define OVERHEAD "overhead"
 
 /* A limit that can hold a query up. In `help`, a clause of ALTER POOL is given its statement. */
 typedef struct {
@@ -54,6 +58,9 @@ static const struct {
     {"work",
      "filtering rows earlier, or more cores",
      {ILL_EXPLODING_JOIN, ILL_SPILL, ILL_SMALL_FILES, ILL_NO_PRUNING}},
+    {OVERHEAD,
+     "a simpler statement to plan, fewer files to open, or fewer rows to return",
+     {ILL_SPILL, ILL_SMALL_FILES, ILL_NO_PRUNING}},
 };
 
 typedef struct {
@@ -113,17 +120,32 @@ static const char *advice_of_ills(const json_t *profile, const char *const *name
     return NULL;
 }
 
+static int64_t total_time_us(const json_t *operators)
+{
+    int64_t total = 0;
+    for (size_t i = 0; i < json_array_size(operators); i++)
+        total += json_integer_of(json_array_get(operators, i), "time_us");
+    return total;
+}
+
+static bool computes_outside_operators(const json_t *profile)
+{
+    const json_t *operators = json_object_get(profile, "operators");
+    int64_t work_ms = json_integer_of(json_object_get(profile, "query"), "work_ms");
+    return operators && !json_flag_of(profile, "is_cut") &&
+           total_time_us(operators) / G_TIME_SPAN_MILLISECOND < work_ms / OPERATORS_PARTS;
+}
+
 static void append_slowest_operator(GString *text, const json_t *operators)
 {
     const json_t *slowest = NULL;
-    int64_t total = 0;
     for (size_t i = 0; i < json_array_size(operators); i++) {
         const json_t *each = json_array_get(operators, i);
-        total += json_integer_of(each, "time_us");
         if (json_integer_of(each, "time_us") > json_integer_of(slowest, "time_us"))
             slowest = each;
     }
-    if (json_text_of(slowest, "name") && 2 * json_integer_of(slowest, "time_us") > total)
+    if (json_text_of(slowest, "name") &&
+        2 * json_integer_of(slowest, "time_us") > total_time_us(operators))
         g_string_append_printf(text, ", mostly in the operator \"%s\"",
                                json_text_of(slowest, "name"));
 }
@@ -134,6 +156,10 @@ static void append_help(GString *text, const json_t *profile, const char *cause)
     if (obstacle.remedy) {
         append_obstacle(text, profile, obstacle);
         return;
+    }
+    if (g_str_equal(cause, "work") && computes_outside_operators(profile)) {
+        g_string_append(text, ", mostly outside its operators");
+        cause = OVERHEAD;
     }
     if (g_str_equal(cause, "work") || g_str_equal(cause, "remote"))
         append_slowest_operator(text, json_object_get(profile, "operators"));
