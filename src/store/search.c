@@ -7,6 +7,8 @@
 
 #define STEP_US 100000
 #define ROWS_PER_LOOK_AT_CLOCK 64
+#define MAX_HIDDEN_IN_A_ROW 10000
+#define MAX_GATHERED 65536
 #define MAX_NAMES_TRIED 5000
 /* Of the cost of gathering, the part that is first spent on following the sort's index. */
 #define TRIAL_DIVISOR 8
@@ -53,6 +55,7 @@ typedef struct {
     bool may_tell_reached; /* as it is no other user's row */
     int64_t scanned;       /* rows that the reader may know of */
     int64_t efforts;
+    int64_t hidden; /* efforts since the last place that it may tell */
     int64_t deadline;
     bool is_spent;
     bool is_overtime; /* the step goes on only to reach a place that it may tell */
@@ -241,7 +244,9 @@ static void count_effort(Search *search, const char *user)
     search->may_tell_reached = criteria_disclose(&search->criteria, user);
     search->scanned += search->may_tell_reached;
     search->efforts++;
+    search->hidden = search->may_tell_reached ? 0 : search->hidden + 1;
     search->is_spent = search->scanned >= search->criteria.most_scanned ||
+                       search->hidden == MAX_HIDDEN_IN_A_ROW ||
                        (search->is_overtime && search->may_tell_reached) ||
                        (search->efforts % ROWS_PER_LOOK_AT_CLOCK == 0 &&
                         g_get_monotonic_time() > search->deadline);
@@ -298,11 +303,16 @@ static bool start_next_run(Search *search, const Place *after)
     return has_next;
 }
 
+static bool has_begun(const Search *search)
+{
+    return search->criteria.has_cursor || search->is_overtime;
+}
+
 /* Each of those below is false if the step is over before the search is. */
 
 static bool scan_by_time(Search *search)
 {
-    if (!search->criteria.has_cursor)
+    if (!has_begun(search))
         start_run(search, (Place){0});
     return scan_run(search, &search->narrowest);
 }
@@ -310,7 +320,7 @@ static bool scan_by_time(Search *search)
 static bool scan_by_key(Search *search)
 {
     const Criteria *criteria = &search->criteria;
-    if (!criteria->has_cursor && !start_next_run(search, NULL))
+    if (!has_begun(search) && !start_next_run(search, NULL))
         return true;
     for (;;) {
         Run run = {criteria->sort, search->reached};
@@ -334,27 +344,31 @@ static int in_order(const void *a, const void *b, void *criteria)
 
 static bool gather(Search *search)
 {
+    search->gathers = true;
+    search->is_overtime = false;
+    g_array_set_size(search->found, 0);
     start_run(search, (Place){0});
-    while (!scan_run(search, &search->narrowest) && store_renew(search->store))
+    bool is_complete = false;
+    do {
         search->deadline = g_get_monotonic_time() + STEP_US;
-    g_array_sort_with_data(search->found, in_order, &search->criteria);
+        search->criteria.most_scanned = search->scanned + MAX_GATHERED;
+        is_complete = scan_run(search, &search->narrowest);
+        g_array_sort_with_data(search->found, in_order, &search->criteria);
+        g_array_set_size(search->found, MIN(search->found->len, search->criteria.limit + 1));
+    } while (!is_complete && store_renew(search->store));
     return true;
 }
 
 /* Where matches are dense, the sort's index fills a page sooner than gathering them all would. */
 static bool scan_or_gather(Search *search)
 {
-    int64_t most_scanned = search->criteria.most_scanned;
     search->criteria.most_scanned = search->few / TRIAL_DIVISOR;
     if (search->criteria.most_scanned > search->criteria.limit) {
         bool is_complete = scan_by_key(search);
         if (is_complete || is_full(search))
             return is_complete;
     }
-    search->criteria.most_scanned = most_scanned;
     search->scanned = 0;
-    search->gathers = true;
-    g_array_set_size(search->found, 0);
     return gather(search);
 }
 
@@ -366,15 +380,25 @@ static bool scan(Search *search)
     return search->few < 0 ? scan_by_key(search) : scan_or_gather(search);
 }
 
-/* The place where a step ends goes into its answer and its cursor. */
+/*
+ * The place where a step ends goes into its answer and its cursor, so it goes on past other users'
+ * rows. If those are many, it is quicker to gather its reader's.
+ */
 static bool take_step(Search *search)
 {
+    int64_t own_rows = -1;
     while (!scan(search)) {
         if (search->may_tell_reached)
             return false;
         if (!store_renew(search->store))
             break;
-        search->criteria.has_cursor = search->is_overtime = true;
+        if (search->criteria.sort != FACET_TIME && search->hidden >= MAX_HIDDEN_IN_A_ROW) {
+            if (own_rows < 0)
+                own_rows = count_up_to(search, &search->narrowest, INT64_MAX);
+            if (own_rows / TRIAL_DIVISOR < search->hidden)
+                return gather(search);
+        }
+        search->is_overtime = true;
         search->is_spent = false;
     }
     return true;

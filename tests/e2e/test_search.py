@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from harness.history import finished, insert
+from harness.history import finished, insert, insert_many
 from harness.server import Server, until
 from web import get, get_json
 from workloads import SMALL, activate, await_rows, history, pool, trigger
@@ -151,6 +151,14 @@ def test_the_steps_of_a_users_search_tell_nothing_of_other_users_rows(past, sort
         assert all(step["reached"] in places for step in steps)
         assert [row["query_id"] for step in steps for row in step["rows"]] == expected(
             sort, user=viewer, **filters)
+
+
+def test_a_user_whose_rows_come_after_many_of_others_has_them_gathered(serve):
+    server, _ = serve(admins="admin")
+    insert_many(server, range(12_000), BEGAN, 0.01, cpu_ms="iif(i % 10 = 3, i / 1000, 100 + i)")
+    steps = list(pages(server, "history", "user3", sort="cpu", limit=500, scan=600))
+    assert steps[0]["scanned"] == 1200
+    assert [row["moves"] for step in steps for row in step["rows"]] == [*range(11_993, 0, -10)]
 
 
 def test_bad_parameters_are_refused_by_name(past):
