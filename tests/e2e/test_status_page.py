@@ -13,6 +13,7 @@ from accounts import authentication
 from harness.browser import open_browser, set_screen
 from harness.server import Server, until
 from page import Page
+from test_fingerprints import SMALL_FORM, fingerprint_of
 from test_schedules import NIGHT, PLANS, restart_after_a_week
 from web import get
 from workloads import (ENDLESS, NO_SPOOL, SMALL, activate, await_rows, await_work, fails, history,
@@ -190,6 +191,18 @@ def test_a_firing_leads_to_its_query_and_a_capped_pool_says_so(crowd, page):
     page.shows("#chart-cores .legend", "Its cap")
     assert page.texts("#pool-tree .name a") == ["capped"]
     assert page.complaints() == []
+
+
+def test_a_firing_by_a_fingerprint_shows_no_figure_and_an_early_date_is_taken(serve, page):
+    server, admin = serve()
+    known = fingerprint_of(SMALL_FORM)
+    condition = f"FINGERPRINT = '{known}' OR ELAPSED_TIME > '1h'"
+    activate(admin, "p", trigger("p.note", f"{condition} DO LOG", "POOL a"), a=pool(1, 1))
+    server.connect("a").run(SMALL)
+    page.open(server)
+    page.lists("#firings li .faint", [condition])
+    page.go("#/history?user=a&from=1960-01-01")
+    page.lists("#history .results .sql", [SMALL])
 
 
 def test_long_names_of_pools_are_shown_whole(crowd, page):

@@ -32,5 +32,5 @@ export function timeFromText(text) {
   if (!text) return null;
   const ms = Date.parse(text);
   if (Number.isNaN(ms)) throw Object.assign(new Error(`${text} is not a time`), { status: 400 });
-  return ms * 1000;
+  return Math.max(ms, 0) * 1000;
 }

@@ -9,9 +9,10 @@ import { badge, isolated } from "./widgets.js";
 const UNITS = [[/TIME|MILLI/, "ms"], [/BYTES/, "bytes"], [/ROWS|RECORDS/, "rows"], [/FILES/, "files"],
   [/PARTITIONS/, "partitions"], [/DIRECTORIES/, "folders"], [/TASKS/, "tasks"]];
 
-// A firing does not record which counter of its condition gave the value.
+// A firing does not record which counter of its condition gave the value, and has 0 if none did.
 function valueOf({ trigger_expression, counter_value }) {
   const words = trigger_expression.toUpperCase().match(/\w+/g);
+  if (counter_value === 0 && words.includes("FINGERPRINT")) return null;
   const units = new Set(words.flatMap((word) => UNITS.find(([pattern]) => pattern.test(word))?.[1] ?? []));
   return units.size > 0 && ` at ${count(counter_value)} ${[...units].join(" or ")}`;
 }
