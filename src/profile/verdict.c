@@ -8,8 +8,6 @@
 
 /* Nobody asks why a query was slow that took less. */
 #define QUICK_MS 100
-/* Operators that had less than one in this many parts of the computing are not its cause. */
-#define OPERATORS_PARTS 4
 #define IN_POOL " in pool "
 /* The computing that no operator does: planning, opening files, and encoding the result. */
 #define OVERHEAD "overhead"
@@ -133,7 +131,7 @@ static bool computes_outside_operators(const json_t *profile)
     const json_t *operators = json_object_get(profile, "operators");
     int64_t work_ms = json_integer_of(json_object_get(profile, "query"), "work_ms");
     return operators && !json_flag_of(profile, "is_cut") &&
-           total_time_us(operators) / G_TIME_SPAN_MILLISECOND < work_ms / OPERATORS_PARTS;
+           2 * total_time_us(operators) / G_TIME_SPAN_MILLISECOND < work_ms;
 }
 
 static void append_slowest_operator(GString *text, const json_t *operators)
