@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -DPKGLIBEXECDIR='"$(pkglibexecdir)"' \
 	$(BASE_CFLAGS) $(SQLITE_CFLAGS) $(EVENT_CFLAGS) $(WIRE_CFLAGS) $(EDIT_CFLAGS) $(TLS_CFLAGS) \
-	$(PAM_CFLAGS) $(CURL_CFLAGS) $(UDF_CFLAGS) $(DUCKDB_CFLAGS) $(ORC_CFLAGS)
+	$(PAM_CFLAGS) $(CURL_CFLAGS) $(UDF_CFLAGS) $(DUCKDB_CFLAGS) $(ORC_CFLAGS) $(KERBEROS_CFLAGS) \
+	$(LDAP_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2
 AM_CXXFLAGS = -std=gnu++17 -Wall -Wextra -Wshadow
 AM_LDFLAGS = -Wl,--as-needed
@@ -21,7 +22,8 @@ CLEANFILES = $(EXTRA_PROGRAMS) $(BUILT_SOURCES)
 # The layers that the programs share. Each program links only the objects that it uses.
 # The first comes twice because the generated grammar calls back into it.
 LDADD = libpenstock.a libgenerated.a libpenstock.a \
-	$(BASE_LIBS) $(SQLITE_LIBS) $(EVENT_LIBS) $(WIRE_LIBS) $(CURL_LIBS) $(CODEC_LIBS) -lbz2 -lm
+	$(BASE_LIBS) $(SQLITE_LIBS) $(EVENT_LIBS) $(WIRE_LIBS) $(CURL_LIBS) $(CODEC_LIBS) \
+	$(KERBEROS_LIBS) $(LDAP_LIBS) -lbz2 -lm
 libpenstock_a_SOURCES = \
 	src/base/background.c src/base/background.h \
 	src/base/bytes.c src/base/bytes.h \

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from harness.duckdb import write_parquet
+from harness.kdc import kdc as start_kdc
+from harness.ldap import ldap as start_ldap
 from harness.server import BUILD, Server
 from workloads import NO_SPOOL, NUMBERS
 
@@ -31,6 +33,23 @@ def peers():
     if not folder:
         pytest.skip("real clients: PENSTOCK_PEERS is not set")
     return Path(folder) / "bin"
+
+
+def run_peer(program, start):
+    if not program.exists():
+        pytest.skip(f"tests/install-peers has not installed {program.name}")
+    with start() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def kdc(peers):
+    yield from run_peer(peers / "kdc", start_kdc)
+
+
+@pytest.fixture(scope="session")
+def ldap(peers):
+    yield from run_peer(peers / "ldap-server", start_ldap)
 
 
 @pytest.fixture(scope="session")

@@ -19,26 +19,34 @@ def free_port() -> int:
 
 
 @contextmanager
+def running(command: Sequence[str | Path], folder: Path, variables: dict[str, str],
+            probe: Callable[[], object]) -> Iterator[None]:
+    """Yields once `probe` raises nothing."""
+    with (folder / "log").open("wb") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, env={**os.environ, **variables})
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            try:
+                probe()
+                break
+            except Exception as failure:
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError((folder / "log").read_text()[-3000:]) from failure
+                time.sleep(0.2)
+        yield
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
 def peer(program: str, configure: Callable[[Path], dict[str, str]],
          probe: Callable[[int], object], launcher: Sequence[str] = ()) -> Iterator[int]:
     """`configure` fills the state folder and gives variables. Yields a port that answers."""
     assert PEERS
     with tempfile.TemporaryDirectory(prefix="penstock-peer-") as name:
         folder, port = Path(name), free_port()
-        with (folder / "log").open("wb") as log:
-            process = subprocess.Popen([*launcher, PEERS / program, folder, str(port)], stdout=log,
-                                       stderr=log, env={**os.environ, **configure(folder)})
-        try:
-            deadline = time.monotonic() + PATIENCE
-            while True:
-                try:
-                    probe(port)
-                    break
-                except Exception as failure:
-                    if process.poll() is not None or time.monotonic() > deadline:
-                        raise RuntimeError((folder / "log").read_text()[-3000:]) from failure
-                    time.sleep(0.2)
+        with running([*launcher, PEERS / program, folder, str(port)], folder, configure(folder),
+                     lambda: probe(port)):
             yield port
-        finally:
-            process.kill()
-            process.wait()
