@@ -49,6 +49,11 @@ typedef struct {
     GAsyncQueue *written;
 } Waiter;
 
+typedef struct {
+    HistoryScribe scribe;
+    void *data;
+} Postponed;
+
 struct History {
     Clerk *clerk;
     int64_t retention_us[RECORD_KIND_COUNT];
@@ -58,6 +63,8 @@ struct History {
     uint64_t accepted;
     uint64_t settled; /* written or lost */
     GQueue waiters;
+    GQueue postponed;
+    bool is_closed;
     guint writing;  /* bundles that the clerk has */
     size_t dropped; /* since the log last said so */
     size_t lost;
@@ -65,6 +72,7 @@ struct History {
     void *observer_data;
     struct event *batch_timer;
     struct event *expiry_timer;
+    struct event *end_of_pass;
 };
 
 static void record_free(void *record)
@@ -203,8 +211,30 @@ static void write_if_due(History *history)
         set_timer(history->batch_timer, BATCH_US);
 }
 
+static void call_scribes(History *history)
+{
+    for (Postponed *first; (first = g_queue_pop_head(&history->postponed)); g_free(first))
+        first->scribe(first->data);
+}
+
+static void on_end_of_pass(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+{
+    call_scribes(data);
+}
+
+void history_postpone(History *history, HistoryScribe scribe, void *data)
+{
+    g_queue_push_tail(&history->postponed,
+                      g_memdup2(&(Postponed){scribe, data}, sizeof(Postponed)));
+    if (history->is_closed)
+        call_scribes(history);
+    else
+        event_active(history->end_of_pass, 0, 0);
+}
+
 GAsyncQueue *history_flush(History *history)
 {
+    call_scribes(history);
     GAsyncQueue *written = g_async_queue_new();
     Waiter waiter = {history->accepted, g_async_queue_ref(written)};
     g_queue_push_tail(&history->waiters, g_memdup2(&waiter, sizeof waiter));
@@ -227,12 +257,15 @@ History *history_new(struct event_base *loop, Clerk *clerk)
         .clerk = clerk,
         .batch_timer = evtimer_new(loop, on_timer, history),
         .expiry_timer = evtimer_new(loop, on_timer, history),
+        .end_of_pass = event_new(loop, -1, 0, on_end_of_pass, history),
     };
     return history;
 }
 
 void history_close(History *history)
 {
+    history->is_closed = true;
+    call_scribes(history);
     write_some(history, G_MAXUINT, SIZE_MAX);
 }
 
@@ -241,6 +274,7 @@ void history_free(History *history)
     tell_waiters(history, UINT64_MAX);
     event_free(history->batch_timer);
     event_free(history->expiry_timer);
+    event_free(history->end_of_pass);
     g_queue_clear_full(&history->backlog, record_free);
     g_free(history);
 }

@@ -30,6 +30,10 @@ void history_configure(History *history, const Settings *settings);
 /* Takes over a row, whose keys are its table's columns. A profile has `facts` for `packed`. */
 void history_record(History *history, RecordKind kind, json_t *row);
 
+/* Has `scribe` make its records once the loop has sent the answers that are due, or at a flush. */
+typedef void (*HistoryScribe)(void *data);
+void history_postpone(History *history, HistoryScribe scribe, void *data);
+
 /*
  * Writes what has been recorded, without waiting for a batch to fill. Then it pushes one item to
  * the new queue that it gives, for which any thread may wait.

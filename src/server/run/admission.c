@@ -253,24 +253,35 @@ bool admission_is_listed(const Task *task, int64_t now)
     return query->slots || now - query->submitted_at >= NOTABLE_US;
 }
 
-void admission_close(Task *task, const GError *error)
+void admission_record(Task *task)
 {
     Admission *admission = task->admission;
     const Query *query = admission_query(task);
-    if (admission->is_closed)
+    if (admission->is_recorded)
         return;
-    admission->is_closed = true;
-    update_operation(task);
-    governor_end(task->server->governor, &admission->governed, error);
+    admission->is_recorded = true;
     bool was_refused = query->state == QUERY_KILLED || query->state == QUERY_REJECTED;
     if (was_refused)
         log_fate(task, query->end_reason);
-    if (!admission->is_query && !was_refused && !admission_is_listed(task, g_get_monotonic_time()))
+    if (!admission->is_query && !was_refused && !admission_is_listed(task, query->state_since))
         return;
     json_t *row = views_history_row(task);
     accounts_record_pools(task, row);
     profiles_record(task, row);
     history_record(task->server->history, RECORD_QUERY, row);
+}
+
+void admission_close(Task *task, const GError *error)
+{
+    Admission *admission = task->admission;
+    if (admission->end_time)
+        return;
+    admission->end_time = g_get_real_time();
+    update_operation(task);
+    governor_end(task->server->governor, &admission->governed, error);
+    /* Work that was stopped can take long to wind up. */
+    if (error)
+        admission_record(task);
 }
 
 void admission_free(Task *task)

@@ -10,12 +10,13 @@ struct Admission {
     char *application; /* as the client gave it */
     json_t *statement; /* its shortened text, which never changes, so that rows can share it */
     int64_t submit_time;
+    int64_t end_time; /* 0 until it is closed */
     int64_t analysis_us;
     int64_t jobs_cpu_us;                /* of those that are over */
     int64_t bytes_moved[IO_DIRECTIONS]; /* by those jobs, and for the spool */
     int64_t cpu_before_slot_us;
     bool is_query; /* a query or write that is not known to read only SYS views: always recorded */
-    bool is_closed;
+    bool is_recorded;
 
     /* Of the present errand. */
     Cluster *cluster;  /* where it is to run, or NULL for here */
@@ -31,8 +32,9 @@ void admission_identify(Identity *identity, const Session *session, const Variab
 void admission_open(Task *task);
 /* The task has a new statement. */
 void admission_describe(Task *task);
-/* Ends the query and records it, unless that is done. */
+/* The first ends the query, and records one that failed. Each does nothing a second time. */
 void admission_close(Task *task, const GError *error);
+void admission_record(Task *task);
 void admission_free(Task *task);
 
 Query *admission_query(const Task *task);

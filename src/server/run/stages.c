@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "server/core/audit.h"
+#include "server/core/history.h"
 #include "server/core/tuning.h"
 #include "server/run/accounts.h"
 #include "server/run/admission.h"
@@ -483,15 +484,16 @@ static void free_task(void *task)
     task_free(task);
 }
 
-/* The one place where a task ends. */
-static void finish(void *data)
+static bool has_worked_much(const Task *task)
+{
+    return pace_cpu_us(task->pace) > SLIGHT_WORK_US;
+}
+
+static void retire(void *data)
 {
     Task *task = data;
-    enter(task, TASK_ENDED);
-    give_answer(task);
-    audit_if_denied(task->server, task->session->user, task->error, task->text);
-    tell_client(task, task->error);
-    bool is_large = pace_cpu_us(task->pace) > SLIGHT_WORK_US;
+    admission_record(task);
+    bool is_large = has_worked_much(task);
     g_autoptr(Sponsor) sponsor = is_large ? stages_sponsor(task) : NULL;
     admission_free(task);
     g_clear_error(&task->course->stop);
@@ -501,6 +503,20 @@ static void finish(void *data)
         sponsor->run(sponsor, task->server->lane, free_task, NULL, task);
     else
         task_free(task);
+}
+
+/* The one place where a task ends. The client of a quick query does not wait for its record. */
+static void finish(void *data)
+{
+    Task *task = data;
+    enter(task, TASK_ENDED);
+    give_answer(task);
+    audit_if_denied(task->server, task->session->user, task->error, task->text);
+    tell_client(task, task->error);
+    if (task->error || has_worked_much(task) || !admission_query(task)->slots)
+        retire(task);
+    else
+        history_postpone(task->server->history, retire, task);
 }
 
 /* The slot goes back first, as the triggers' last look may yet stop the task. */

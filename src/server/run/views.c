@@ -146,7 +146,7 @@ static json_t *replay_columns(const Task *task)
 json_t *views_history_row(const Task *task)
 {
     json_t *row = query_row(task, admission_query(task)->end_reason, g_get_monotonic_time());
-    json_object_set_new(row, "end_time", json_integer(g_get_real_time()));
+    json_object_set_new(row, "end_time", json_integer(task->admission->end_time));
     int slots = admission_query(task)->slots;
     json_object_set_new(row, "kind",
                         json_string(slots || task->admission->is_query ? "QUERY" : "OTHER"));
