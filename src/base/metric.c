@@ -29,6 +29,13 @@ Metric metric_in_force(Metric metric, const int64_t readings[METRIC_COUNT])
     return is_of_store && !readings[METRIC_HAS_STORES] ? METRIC_BYTES_READ : metric;
 }
 
+bool metric_is_amount(Metric metric)
+{
+    return metric != METRIC_ELAPSED_MS && metric != METRIC_QUEUE_MS &&
+           metric != METRIC_EXECUTION_MS && metric != METRIC_CPU_MS &&
+           metric != METRIC_ROWS_RETURNED;
+}
+
 bool metric_is_remote(Metric metric)
 {
     return metric != METRIC_NONE && metrics[metric].is_remote;

@@ -59,5 +59,8 @@ MetricShown metric_shown(Metric metric);
  */
 Metric metric_in_force(Metric metric, const int64_t readings[METRIC_COUNT]);
 
+/* Whether it measures the data that a query met: all but its times and the rows it returned. */
+bool metric_is_amount(Metric metric);
+
 /* Such a metric is unknown while it is 0. False for METRIC_NONE. */
 bool metric_is_remote(Metric metric);

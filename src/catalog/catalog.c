@@ -8,6 +8,7 @@
 #include "metastore/settings.h"
 #include "store/grants.h"
 #include "store/tables.h"
+#include "table/properties.h"
 
 /* The catalogs before this one are those that the viewer sees. */
 static CatalogKind end_for(const Viewer *viewer)
@@ -45,8 +46,8 @@ static void no_such_table(const char *database, const char *name, GError **error
               qualify ? database : "", qualify ? "." : "", name);
 }
 
-Table *catalog_open(Store *store, const Viewer *viewer, Privileges wanted, const char *database,
-                    const char *name, GError **error)
+Table *catalog_open_restricted(Store *store, const Viewer *viewer, Privileges wanted,
+                               const char *database, const char *name, GError **error)
 {
     Table *table = viewer->session ? tables_find(store, viewer->session, database, name) : NULL;
     if (table || !rights_check(store, viewer, wanted, database, name, error))
@@ -58,6 +59,35 @@ Table *catalog_open(Store *store, const Viewer *viewer, Privileges wanted, const
                   database, name);
         error_hint(error, "ALTER TABLE ... RENAME TO gives Penstock's another name.");
         g_clear_pointer(&table, table_free);
+    }
+    return table;
+}
+
+bool catalog_check_unrestricted(const Viewer *viewer, const Table *table, GError **error)
+{
+    return !table->is_restricted ||
+           error_set(error, ERR_DENIED,
+                     "Permission denied: %s may see only a part of %s.%s, and this needs all of it",
+                     viewer->user, table->database, table->name);
+}
+
+Table *catalog_open(Store *store, const Viewer *viewer, Privileges wanted, const char *database,
+                    const char *name, GError **error)
+{
+    g_autoptr(Table) table = catalog_open_restricted(store, viewer, wanted, database, name, error);
+    return table && catalog_check_unrestricted(viewer, table, error) ? g_steal_pointer(&table)
+                                                                     : NULL;
+}
+
+Table *catalog_open_definition(Store *store, const Viewer *viewer, Privileges wanted,
+                               const char *database, const char *name, GError **error)
+{
+    Table *table = catalog_open_restricted(store, viewer, wanted, database, name, error);
+    if (table && table->is_restricted) {
+        g_autoptr(json_t) all = table->properties;
+        table->properties = properties_without_statistics(all);
+        json_decref(table->partitions);
+        table->partitions = json_object();
     }
     return table;
 }

@@ -14,11 +14,23 @@
 /*
  * The only way from a name to a table: the viewer's own temporary one, or else one on which it has
  * any of `wanted`. NULL with an error. A denial does not tell whether the table exists.
+ * It refuses a viewer who is restricted on the table.
  */
 Table *catalog_open(Store *store, const Viewer *viewer, Privileges wanted, const char *database,
                     const char *name, GError **error);
 
-/* The same for a name in the query of a view, or a materialized view, that the caller holds. */
+/* For a caller that keeps to what a restricted viewer may see. It sets `is_restricted`. */
+Table *catalog_open_restricted(Store *store, const Viewer *viewer, Privileges wanted,
+                               const char *database, const char *name, GError **error);
+
+/* The same for one that tells only the definition. A restricted table comes with no statistics. */
+Table *catalog_open_definition(Store *store, const Viewer *viewer, Privileges wanted,
+                               const char *database, const char *name, GError **error);
+
+/* For whatever reads a table's files or metadata past the typed tree. */
+bool catalog_check_unrestricted(const Viewer *viewer, const Table *table, GError **error);
+
+/* Opens a name in the query of a view, or a materialized view, that the caller holds. */
 Table *catalog_open_source(Store *store, const Table *view, const char *database, const char *name,
                            GError **error);
 

@@ -1,11 +1,13 @@
 #include "catalog/system.h"
 
 #include "base/text.h"
+#include "catalog/catalog.h"
 #include "catalog/driver.h"
 #include "catalog/rights.h"
 #include "store/baselines.h"
 #include "store/logs.h"
 #include "store/sysviews.h"
+#include "table/properties.h"
 
 /* Each may take a look-up of grants. */
 #define MAX_ROWS_COPIED 512
@@ -61,6 +63,19 @@ static bool may_see_object(Store *store, const Viewer *viewer, Rows *rows, int s
                  : rights_see_database(store, viewer, database);
 }
 
+/* SYS.TABLE_PARAMS has each property's name in its second column. */
+static bool is_withheld_statistic(Store *store, const Table *view, const Viewer *viewer, Rows *rows)
+{
+    if (!g_str_equal(view->name, "table_params") || !property_is_statistic(store_text(rows, 1)))
+        return false;
+    int shown = (int)view->columns->len;
+    Viewer own = viewer_without_session(viewer);
+    own.skips_metastore = true;
+    g_autoptr(Table) table = catalog_open(store, &own, PRIVILEGE_SELECT, store_text(rows, shown),
+                                          store_text(rows, shown + 1), NULL);
+    return !table;
+}
+
 static bool may_see_row(Store *store, const Table *view, const Viewer *viewer, Rows *rows)
 {
     if (is_of_baselines(view))
@@ -70,7 +85,8 @@ static bool may_see_row(Store *store, const Table *view, const Viewer *viewer, R
     const char *user = owner ? store_text(rows, table_find_column(view, OWNER_COLUMN)) : NULL;
     g_autofree char *folded = user ? text_fold(user) : NULL;
     return g_strcmp0(folded, owner) == 0 &&
-           may_see_object(store, viewer, rows, (int)view->columns->len);
+           may_see_object(store, viewer, rows, (int)view->columns->len) &&
+           !is_withheld_statistic(store, view, viewer, rows);
 }
 
 void system_view_copy(Store *store, const Table *view, const Viewer *viewer, Rows **position,

@@ -176,6 +176,7 @@ LAYOUT(Analysis, NULL,
     PARTS(Analysis, barriers, Barrier, BULKY),
     PLAIN(Analysis, used_now),
     PLAIN(Analysis, used_macros),
+    PLAIN(Analysis, is_restricted),
     PARTS(Analysis, writes, WriteSpec),
     PLAIN(Analysis, database, OR_NULL),
     PLAIN(Analysis, readable, OR_NULL, BULKY));

@@ -62,6 +62,7 @@ typedef struct {
     const GPtrArray *barriers;
     bool used_now; /* the SQL holds the time, so it cannot be used again */
     bool used_macros;
+    bool is_restricted;      /* the user may see only a part of one of its tables */
     const GPtrArray *writes; /* of WriteSpec; none for a query */
 
     /* These are NULL but for a cluster. */

@@ -44,7 +44,41 @@ static void hide_other_users(json_t *profile, const Viewer *viewer)
     json_object_set_new(profile, "holders", shown);
 }
 
-static json_t *notes_of(const json_t *profile, bool hides_sources)
+/* It names what stays, so that a new section is withheld too. */
+static void keep_only_times(json_t *profile)
+{
+    static const char *const kept[] = {"query",   "is_live", "plan",     "timeline",
+                                       "holders", "firings", "baseline", NULL};
+    const char *key = NULL;
+    json_t *value = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(profile, next, key, value)
+    {
+        if (!g_strv_contains(kept, key))
+            json_object_del(profile, key);
+    }
+}
+
+/* Gives a note on what the viewer may not see of its tables, or NULL. */
+static const char *hide_sources(json_t *profile, const Viewer *viewer)
+{
+    json_t *withheld = json_object_get(profile, "withheld");
+    if (withheld && !viewer->admin) {
+        keep_only_times(profile);
+        return "You may see only a part of one of its tables, so only administrators see its "
+               "operators, scans, bytes and memory.";
+    }
+    json_object_update(json_object_get(profile, "query"), withheld);
+    json_object_del(profile, "withheld");
+    /* A grant on a view does not show what lies behind it. */
+    if (!viewer->guarded || !json_flag_of(profile, "through_view"))
+        return NULL;
+    json_object_del(profile, "operators");
+    json_object_del(profile, "scans");
+    return "It reads through a view, so only administrators see its operators and scans.";
+}
+
+static json_t *notes_of(const json_t *profile, const char *hidden)
 {
     json_t *notes = json_array();
     if (!json_object_get(profile, "timeline"))
@@ -53,9 +87,8 @@ static json_t *notes_of(const json_t *profile, bool hides_sources)
                                                  "profile_total_size."));
     if (json_flag_of(profile, "is_cut"))
         json_array_append_new(notes, json_string("Its lists were cut to fit profile_max_size."));
-    if (hides_sources)
-        json_array_append_new(notes, json_string("It reads through a view, so only administrators "
-                                                 "see its operators and scans."));
+    if (hidden)
+        json_array_append_new(notes, json_string(hidden));
     else if (json_flag_of(profile, "is_live") &&
              !json_array_size(json_object_get(profile, "operators")))
         json_array_append_new(notes, json_string("Its operators are known once it runs."));
@@ -64,16 +97,11 @@ static json_t *notes_of(const json_t *profile, bool hides_sources)
 
 void profile_complete(json_t *profile, const Viewer *viewer)
 {
-    /* A grant on a view does not show what lies behind it. */
-    bool hides_sources = viewer->guarded && json_flag_of(profile, "through_view");
-    if (hides_sources) {
-        json_object_del(profile, "operators");
-        json_object_del(profile, "scans");
-    }
+    const char *hidden = hide_sources(profile, viewer);
     if (!viewer->admin)
         hide_other_users(profile, viewer);
     json_object_set_new(profile, "parts", parts_list(json_object_get(profile, "query")));
     json_object_set_new(profile, "ills", ills_of(profile));
     json_object_set_new(profile, "verdict", verdict_of(profile));
-    json_object_set_new(profile, "notes", notes_of(profile, hides_sources));
+    json_object_set_new(profile, "notes", notes_of(profile, hidden));
 }

@@ -27,12 +27,15 @@ void statistics_put_column(Store *store, const Table *table, const char *column,
 
 ColumnStatistics statistics_find_column(Store *store, const Table *table, const char *column)
 {
+    const ColumnStatistics unknown = {-1, -1, -1, -1};
+    if (table->is_restricted)
+        return unknown;
     Rows *rows = store_query(store,
                              "SELECT distinct_values, nulls, max_size, average_size "
                              "FROM column_statistics WHERE table_id = ? AND name = ?",
                              "it", table->id, column);
     if (!store_next(store, rows))
-        return (ColumnStatistics){-1, -1, -1, -1};
+        return unknown;
     return (ColumnStatistics){store_integer(rows, 0), store_integer(rows, 1),
                               store_integer(rows, 2), store_double(rows, 3)};
 }

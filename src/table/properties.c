@@ -1,5 +1,7 @@
 #include "table/properties.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/pace.h"
 #include "base/text.h"
@@ -48,4 +50,37 @@ bool properties_allow_collection(const json_t *properties)
 {
     const char *value = json_text_of(properties, "gc.enabled");
     return !value || g_ascii_strcasecmp(value, "true") == 0;
+}
+
+bool property_is_statistic(const char *name)
+{
+    static const char *const starts[] = {"numrows",
+                                         "numfiles",
+                                         "numpartitions",
+                                         "totalsize",
+                                         "rawdatasize",
+                                         "column_stats_accurate",
+                                         "stats_generated",
+                                         "spark.sql.statistics.",
+                                         "impala.lastcomputestatstime",
+                                         "impala_intermediate_stats",
+                                         "current-snapshot-",
+                                         "snapshot-count",
+                                         "metadata_location",
+                                         "previous_metadata_location"};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_ascii_strncasecmp(name, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+json_t *properties_without_statistics(const json_t *properties)
+{
+    json_t *kept = json_object();
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach ((json_t *)properties, name, value)
+        if (!property_is_statistic(name))
+            json_object_set(kept, name, value);
+    return kept;
 }

@@ -21,3 +21,9 @@ bool properties_check_size(const json_t *properties, GError **error);
 
 /* Iceberg's gc.enabled, by which all but `true` says that other tables share the files. */
 bool properties_allow_collection(const json_t *properties);
+
+/* Whether Hive, Impala, Spark or Iceberg works the property out from a table's rows or files. */
+bool property_is_statistic(const char *name);
+
+/* A new set. */
+json_t *properties_without_statistics(const json_t *properties);

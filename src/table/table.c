@@ -61,6 +61,7 @@ Table *table_copy(const Table *table)
         .on_branch = table->on_branch,
         .session = table->session,
         .refusal = g_strdup(table->refusal),
+        .is_restricted = table->is_restricted,
     };
     return copy;
 }

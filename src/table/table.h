@@ -57,6 +57,7 @@ typedef struct {
     json_t *view_fields;     /* for each of its columns, the name that the query gave it */
     json_t *view_sources;    /* of a materialized view: the state of each table that it last read */
     char *refusal;           /* why it cannot be read, or NULL */
+    bool is_restricted;      /* the viewer who opened it may see only a part of its data */
 } Table;
 
 Table *table_new(const char *database, const char *name);

@@ -230,6 +230,7 @@ JobReply *analyze_query(Duck *duck, Store *store, const AnalyzeRequest *request,
         return NULL;
     if (reply) {
         reply->in_full = request->in_full;
+        reply->analysis.is_restricted = survey_met_restriction(survey);
         reply->analysis.sought = survey_list_names(survey, reply);
     }
     if (fault)

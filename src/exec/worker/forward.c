@@ -50,6 +50,13 @@ static bool add_table(Survey *survey, const char *database, const char *name, GP
         g_propagate_error(error, g_steal_pointer(&fault));
         return false;
     }
+    if (table && table->is_restricted) {
+        error_set(error, ERR_DENIED,
+                  "Permission denied: you may see only a part of %s.%s, and the cluster would read "
+                  "all of it",
+                  database, name);
+        return error_hint(error, LOCAL_HINT);
+    }
     if (table && table->session)
         return refuse(database, name, "a temporary table", error);
     if (table && table->format != FORMAT_ICEBERG)

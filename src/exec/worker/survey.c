@@ -98,8 +98,8 @@ static bool is_same_table(const Table *a, const Table *b)
         return a == b;
     g_autoptr(json_t) a_columns = columns_to_json(a->columns);
     g_autoptr(json_t) b_columns = columns_to_json(b->columns);
-    return a->id == b->id && a->format == b->format && json_equal(a_columns, b_columns) &&
-           g_strcmp0(a->location, b->location) == 0 &&
+    return a->id == b->id && a->is_restricted == b->is_restricted && a->format == b->format &&
+           json_equal(a_columns, b_columns) && g_strcmp0(a->location, b->location) == 0 &&
            g_strcmp0(a->metadata_location, b->metadata_location) == 0 &&
            g_strcmp0(a->view_text, b->view_text) == 0 && json_equal(a->properties, b->properties) &&
            json_equal(a->serde_properties, b->serde_properties) &&
@@ -109,11 +109,12 @@ static bool is_same_table(const Table *a, const Table *b)
 static void look_up(const Survey *survey, Question *question)
 {
     Answer *answer = &question->fresh;
-    answer->table = question->view
-                        ? catalog_open_source(survey->store, question->view, question->database,
-                                              question->name, &answer->refusal)
-                        : catalog_open(survey->store, survey->viewer, question->wanted,
-                                       question->database, question->name, &answer->refusal);
+    answer->table =
+        question->view
+            ? catalog_open_source(survey->store, question->view, question->database, question->name,
+                                  &answer->refusal)
+            : catalog_open_restricted(survey->store, survey->viewer, question->wanted,
+                                      question->database, question->name, &answer->refusal);
 }
 
 /* A repeat asks the same questions in the same order, up to the first that differs. */
@@ -183,6 +184,16 @@ const GPtrArray *survey_list_names(const Survey *survey, JobReply *reply)
         g_ptr_array_add(names, g_memdup2(&name, sizeof name));
     }
     return names;
+}
+
+bool survey_met_restriction(const Survey *survey)
+{
+    for (guint i = 0; i < survey->questions->len; i++) {
+        const Table *table = ((const Question *)survey->questions->pdata[i])->given;
+        if (table && table->is_restricted)
+            return true;
+    }
+    return false;
 }
 
 bool survey_check(Survey *survey, GError **error)

@@ -14,7 +14,7 @@ Survey *survey_new(Store *store, const Viewer *viewer);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 
-/* As catalog_open, or with a `view` as catalog_open_source. */
+/* As catalog_open_restricted, or with a `view` as catalog_open_source. */
 Table *survey_open(Survey *survey, const Table *view, Privileges wanted, const char *database,
                    const char *name, GError **error);
 
@@ -27,6 +27,9 @@ bool survey_must_repeat(Survey *survey);
 
 /* The FullName of each look-up, in a list that the reply owns. */
 const GPtrArray *survey_list_names(const Survey *survey, JobReply *reply);
+
+/* Whether the viewer is restricted on any table that it gave. */
+bool survey_met_restriction(const Survey *survey);
 
 /* False if the catalog could not be read. */
 bool survey_check(Survey *survey, GError **error);

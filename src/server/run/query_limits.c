@@ -55,6 +55,9 @@ struct QueryLimits {
 /* A run with no slot has the memory of its reader, and only a client's rows count as produced. */
 static bool applies(const Task *task, Metric metric)
 {
+    /* By trying one limit after another, its user could measure the files that it read. */
+    if (metric == METRIC_BYTES_READ)
+        return !admission_query(task)->withholds_amounts;
     return metric == METRIC_ROWS_RETURNED
                ? task->errand.for_client
                : metric != METRIC_PEAK_MEMORY || !task->admission->is_light;

@@ -110,7 +110,7 @@ static bool check_object(Task *task, Store *store, GError **error)
         return catalog_check_database(store, task->viewer, task->database, error);
     const Viewer viewer = viewer_without_session(task->viewer);
     g_autoptr(Table) table =
-        catalog_open(store, &viewer, PRIVILEGE_ALL, task->database, name, error);
+        catalog_open_definition(store, &viewer, PRIVILEGE_ALL, task->database, name, error);
     if (!table)
         return false;
     if (table->catalog == CATALOG_METASTORE)

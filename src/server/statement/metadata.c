@@ -50,8 +50,8 @@ static void visit_tables(Task *task, Store *store, Privileges wanted, unsigned k
                 continue;
             if (!store_renew(store))
                 return;
-            g_autoptr(Table) table =
-                catalog_open(store, task->viewer, wanted, database, names->pdata[j], NULL);
+            g_autoptr(Table) table = catalog_open_definition(store, task->viewer, wanted, database,
+                                                             names->pdata[j], NULL);
             if (table && (kind_of(table) & kinds))
                 visit(task, table);
         }

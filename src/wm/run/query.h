@@ -51,8 +51,9 @@ typedef struct {
     bool gives_way; /* in spite of its allowance: see courtesy.h */
     int64_t gave_way_at;
     bool is_impatient;
-    bool has_reserve;     /* the caller sets it, for an administrator */
-    Timesheet *timesheet; /* the caller may give it one, before it arrives */
+    bool has_reserve;       /* the caller sets it, for an administrator */
+    bool withholds_amounts; /* the caller sets it, if they would tell of data that is hidden */
+    Timesheet *timesheet;   /* the caller may give it one, before it arrives */
     Identity identity;
     Fingerprint fingerprint; /* the caller sets it before it submits the query */
     QueryState state;
@@ -110,6 +111,9 @@ bool query_is_waiting(const Query *query);
 bool query_holds_executor(const Query *query);
 bool query_has_ended(const Query *query);
 bool query_may_become(const Query *query, QueryState state);
+
+/* Its metric as it may be told: 0 for an amount that is withheld. */
+int64_t query_shown_metric(const Query *query, Metric metric);
 
 /* Brings the time metrics up to `now`. */
 void query_update_times(Query *query, int64_t now);

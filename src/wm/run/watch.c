@@ -10,7 +10,8 @@ static const char *fire(Scheduler *scheduler, Query *query, const Trigger *trigg
 {
     int64_t value = condition_witness(trigger->condition, query->metrics, query->fingerprint);
     g_autofree char *shown = value < 0 ? g_strdup(fingerprint_format(query->fingerprint).digits)
-                                       : g_strdup_printf("%" PRId64, value);
+                             : query->withholds_amounts ? g_strdup("withheld")
+                                                        : g_strdup_printf("%" PRId64, value);
     g_autofree char *action = trigger_action_text(trigger);
     char *text = g_strdup_printf(
         "Trigger { name: %s, expression: %s, action: %s } violated. Current value: %s",
@@ -19,7 +20,7 @@ static const char *fire(Scheduler *scheduler, Query *query, const Trigger *trigg
     decision->trigger = trigger;
     decision->rulebook = rulebook_ref(query->rulebook);
     decision->pool_path = g_strdup(query->pool_path);
-    decision->counter_value = MAX(value, 0);
+    decision->counter_value = query->withholds_amounts ? 0 : MAX(value, 0);
     query_spend(query, trigger);
     return text;
 }
@@ -73,10 +74,13 @@ static char *over_own_memory_limit(const Query *query)
     if (query->memory_limit == UNSET || query->memory_in_use <= query->memory_limit)
         return NULL;
     g_autofree char *limit = units_format(UNIT_BYTES, query->memory_limit);
-    return g_strdup_printf("Query killed: it used %" PRId64
-                           "MB of memory, over the limit of %s that "
+    g_autofree char *used =
+        query->withholds_amounts
+            ? g_strdup("too much")
+            : g_strdup_printf("%" PRId64 "MB of", (query->memory_in_use + MIB - 1) / MIB);
+    return g_strdup_printf("Query killed: it used %s memory, over the limit of %s that "
                            "its pool's QUERY_MEMORY_LIMIT or MEMORY_LIMIT gave it",
-                           (query->memory_in_use + MIB - 1) / MIB, limit);
+                           used, limit);
 }
 
 static char *queue_timeout(const Query *query, int64_t now)

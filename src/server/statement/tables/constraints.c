@@ -37,9 +37,10 @@ static bool check_parent(Task *task, Store *store, const Constraint *key, GError
     const char *database = parent_database(task, key);
     bool is_own = g_str_equal(database, task->database) &&
                   g_str_equal(key->parent_table, task->statement->name);
-    g_autoptr(Table) parent = is_own ? NULL
-                                     : catalog_open(store, task->viewer, PRIVILEGE_SELECT, database,
-                                                    key->parent_table, NULL);
+    g_autoptr(Table) parent = is_own
+                                  ? NULL
+                                  : catalog_open_definition(store, task->viewer, PRIVILEGE_SELECT,
+                                                            database, key->parent_table, NULL);
     if (!is_own && !parent)
         task_notice(task, "%s.%s, which a foreign key references, was not found", database,
                     key->parent_table);

@@ -1,6 +1,8 @@
 #include "server/statement/tables/contents.h"
 
+#include "base/error.h"
 #include "base/text.h"
+#include "catalog/catalog.h"
 #include "server/statement/tables/findings.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
@@ -8,7 +10,12 @@
 IcebergMetadata *contents_read(const Task *task, const Table *table, GError **error)
 {
     g_autoptr(Storage) storage = storage_with(task->data_dirs, table->location);
-    return iceberg_metadata_load(table->metadata_location, storage, error);
+    IcebergMetadata *metadata = iceberg_metadata_load(table->metadata_location, storage,
+                                                      table->is_restricted ? NULL : error);
+    if (!metadata && table->is_restricted)
+        error_set(error, ERR_STORAGE, "The metadata of %s.%s cannot be read", table->database,
+                  table->name);
+    return metadata;
 }
 
 bool contents_load(Task *task, GError **error)
@@ -20,6 +27,8 @@ bool contents_load(Task *task, GError **error)
 
 GPtrArray *contents_files(const Task *task, GError **error)
 {
+    if (!catalog_check_unrestricted(task->viewer, task->table, error))
+        return NULL;
     Findings *findings = findings_of(task);
     g_autoptr(Storage) storage = storage_with(task->data_dirs, task->table->location);
     return iceberg_partitions_find(findings->metadata, storage, task->zone,

@@ -99,6 +99,12 @@ static bool drop(Task *task, Store *store, GError **error)
         return error_hint(error, "CASCADE drops its tables and views too.");
     }
     for (guint i = 0; i < names->len; i++) {
+        g_autoptr(Table) table = catalog_open_definition(store, &viewer, PRIVILEGE_DROP,
+                                                         task->database, names->pdata[i], NULL);
+        if (table && !catalog_check_unrestricted(&viewer, table, error))
+            return false;
+    }
+    for (guint i = 0; i < names->len; i++) {
         g_autoptr(Table) table =
             catalog_open(store, &viewer, PRIVILEGE_DROP, task->database, names->pdata[i], NULL);
         if (table)

@@ -55,8 +55,9 @@ static json_t *shown_properties(const Table *table)
         json_object_set_new(properties, "comment", json_string(table->comment));
     if (table->metadata_location) {
         json_object_set_new(properties, "table_type", json_string("ICEBERG"));
-        json_object_set_new(properties, "metadata_location", json_string(table->metadata_location));
     }
+    if (table->metadata_location && !table->is_restricted)
+        json_object_set_new(properties, "metadata_location", json_string(table->metadata_location));
     if (!table_is_view(table) && !table->managed)
         json_object_set_new(properties, "EXTERNAL", json_string("TRUE"));
     return properties;
@@ -98,7 +99,7 @@ static void add_table_facts(Task *task)
         set_totals(properties, findings->holdings);
     if (findings->holdings && inventory_is_partitioned(task))
         set_count(properties, "numPartitions", findings->holdings->len);
-    if (findings->metadata)
+    if (findings->metadata && !table->is_restricted)
         set_count(properties, "current-snapshot-id",
                   iceberg_metadata_current_id(findings->metadata));
     add_heading(task, "# Detailed Table Information");
@@ -222,13 +223,14 @@ static void describe(Task *task)
 
 static bool describe_unless_files_count(Task *task, Store *store, GError **error)
 {
-    if (!subject_find_any(task, store, error)) {
+    if (!subject_find_definition(task, store, error)) {
         /* dbt-spark knows a missing table by these words. */
         if (is_extended(task) && error_code(*error) == ERR_TABLE_NOT_FOUND)
             g_prefix_error(error, "[TABLE_OR_VIEW_NOT_FOUND] ");
         return false;
     }
-    if (table_is_materialized(task->table) && !lists_only_columns(task))
+    if (table_is_materialized(task->table) && !lists_only_columns(task) &&
+        !task->table->is_restricted)
         materialized_look_up(task, store);
     task->settled = !findings_of(task)->sources &&
                     (!task->table->location ||
@@ -257,7 +259,8 @@ static bool count_files(Task *task, GError **error)
     const GPtrArray *specs = task->statement->partitions;
     g_autoptr(GError) fault = NULL;
     if (!specs->len) {
-        if (!(task->statement->detailed ? inventory_take : contents_load)(task, &fault))
+        bool counts = task->statement->detailed && !task->table->is_restricted;
+        if (!(counts ? inventory_take : contents_load)(task, &fault))
             task_notice(task, "%s", fault->message);
         return true;
     }
@@ -327,12 +330,12 @@ static bool show_definition(Task *task, GError **error)
 }
 
 const Stage describe_definition[] = {
-    {.reads_catalog = subject_find_any}, {.on_thread = show_definition}, {0}};
+    {.reads_catalog = subject_find_definition}, {.on_thread = show_definition}, {0}};
 
 static bool show_properties(Task *task, Store *store, GError **error)
 {
     const char *asked = task->statement->value;
-    if (!subject_find_any(task, store, error))
+    if (!subject_find_definition(task, store, error))
         return false;
     g_autoptr(json_t) properties = shown_properties(task->table);
     g_autoptr(GPtrArray) names = properties_sorted_names(properties);

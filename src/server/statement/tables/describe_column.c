@@ -80,7 +80,7 @@ static bool follow(Task *task, Store *store, const Column *column, char **path, 
 
 static bool describe(Task *task, Store *store, GError **error)
 {
-    if (!subject_find_any(task, store, error))
+    if (!subject_find_definition(task, store, error))
         return false;
     g_auto(GStrv) path = g_strsplit(task->statement->column, ".", -1);
     int place = table_find_column(task->table, path[0]);

@@ -84,8 +84,8 @@ Table *draft_copy_other(Task *task, Store *store, GError **error)
     const Statement *statement = task->statement;
     const char *database =
         statement->other_database ? statement->other_database : task->session_database;
-    Table *other =
-        catalog_open(store, task->viewer, PRIVILEGE_SELECT, database, statement->other_name, error);
+    Table *other = catalog_open_definition(store, task->viewer, PRIVILEGE_SELECT, database,
+                                           statement->other_name, error);
     if (!other || !table_check_readable(other, error)) {
         g_clear_pointer(&other, table_free);
         return NULL;

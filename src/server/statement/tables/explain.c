@@ -69,6 +69,10 @@ static void say_scan(Task *task, const ScanSpec *scan)
 static void say_sources(Task *task)
 {
     const Analysis *analysis = task->analysis;
+    if (analysis->is_restricted) {
+        say(task, "You may see only a part of one of its tables, so its scans are not shown.");
+        return;
+    }
     if (task->viewer->guarded && analysis->views->len) {
         say(task, "It reads through a view, so only administrators see its scans.");
         return;
@@ -156,6 +160,11 @@ static bool answer(Task *task, GError **error)
         return error_set(error, ERR_UNSUPPORTED, "EXPLAIN DEPENDENCY needs a query");
     if (form == EXPLAIN_INPUTS && task->viewer->guarded && analysis->views->len)
         return error_set(error, ERR_DENIED, "Only administrators see what a view reads");
+    if (form == EXPLAIN_INPUTS && analysis->is_restricted)
+        return error_set(error, ERR_DENIED,
+                         "Permission denied: %s may see only a part of one of the query's tables, "
+                         "and so not what it reads",
+                         task->viewer->user);
     if (task->statement->explain)
         say(task, "The statement is well formed, and was not run.");
     task_set_columns(task, "Explain string");

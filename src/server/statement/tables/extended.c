@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
 #include "catalog/rights.h"
+#include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/inventory.h"
 #include "server/statement/tables/statements.h"
@@ -25,7 +26,7 @@ static bool find_tables(Task *task, Store *store, GError **error)
     GPtrArray *tables = findings_of(task)->listed =
         g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     if (task->statement->partitions->len) {
-        if (!subject_find_any(task, store, error))
+        if (!subject_find_definition(task, store, error))
             return false;
         g_ptr_array_add(tables, g_steal_pointer(&task->table));
         return true;
@@ -44,10 +45,10 @@ static bool find_tables(Task *task, Store *store, GError **error)
     /* Spark's layout must name every table that is in the way of a CREATE. */
     Privileges wanted = wants_spark_layout(task) ? PRIVILEGE_ALL : PRIVILEGE_SELECT;
     for (guint i = 0; i < names->len; i++) {
-        Table *table =
-            pattern_matches(pattern, names->pdata[i])
-                ? catalog_open(store, task->viewer, wanted, task->database, names->pdata[i], NULL)
-                : NULL;
+        Table *table = pattern_matches(pattern, names->pdata[i])
+                           ? catalog_open_definition(store, task->viewer, wanted, task->database,
+                                                     names->pdata[i], NULL)
+                           : NULL;
         if (!table)
             continue;
         if (!table->session &&
@@ -120,7 +121,8 @@ static void add_struct(Task *task, const char *label, const char *name, guint fi
 
 static bool take_inventory(Task *task, GError **error)
 {
-    if (task->table->location && !inventory_take(task, error))
+    bool counts = !task->table->is_restricted || task->statement->partitions->len;
+    if (task->table->location && !(counts ? inventory_take : contents_load)(task, error))
         return false;
     const GPtrArray *holdings = findings_of(task)->holdings;
     return !task->statement->partitions->len || (holdings && holdings->len == 1) ||

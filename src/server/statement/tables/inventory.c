@@ -4,10 +4,12 @@
 
 #include "base/pace.h"
 #include "base/units.h"
+#include "catalog/catalog.h"
 #include "catalog/holdings.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
 #include "store/statistics.h"
+#include "table/properties.h"
 
 static bool choose(void *data, const GPtrArray *partitions, guint known_keys, bool *wanted,
                    GError **error G_GNUC_UNUSED)
@@ -25,6 +27,8 @@ static bool choose(void *data, const GPtrArray *partitions, guint known_keys, bo
 
 GPtrArray *inventory_find(const Task *task, GError **error)
 {
+    if (!catalog_check_unrestricted(task->viewer, task->table, error))
+        return NULL;
     return catalog_find_partitions(task->table, task->data_dirs, NULL, choose, (void *)task, error);
 }
 
@@ -90,11 +94,26 @@ static bool take_from_manifests(Task *task, GError **error)
     return true;
 }
 
+void inventory_take_counts(Task *task, const json_t *counts)
+{
+    GPtrArray *holdings = findings_of(task)->holdings =
+        g_ptr_array_new_with_free_func(holding_free);
+    g_autoptr(GPtrArray) names = properties_sorted_names(counts);
+    for (guint i = 0; i < names->len; i++) {
+        Holding holding = {.name = g_strdup(names->pdata[i]),
+                           .location = g_strdup(task->table->location),
+                           .files = -1,
+                           .bytes = -1,
+                           .rows = json_integer_of(counts, names->pdata[i])};
+        g_ptr_array_add(holdings, g_memdup2(&holding, sizeof holding));
+    }
+}
+
 bool inventory_is_partitioned(const Task *task)
 {
     Findings *findings = findings_of(task);
-    const Holding *last =
-        findings->holdings->len ? findings->holdings->pdata[findings->holdings->len - 1] : NULL;
+    const GPtrArray *holdings = findings->holdings;
+    const Holding *last = holdings && holdings->len ? holdings->pdata[holdings->len - 1] : NULL;
     return findings->metadata
                ? iceberg_spec_is_partitioned(findings->metadata->spec) || (last && *last->name)
                : task->table->partition_keys > 0;
@@ -128,8 +147,9 @@ bool inventory_take(Task *task, GError **error)
 bool inventory_count_rows(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
     Findings *findings = findings_of(task);
-    for (guint i = 0; !findings->metadata && findings->holdings && i < findings->holdings->len;
-         i++) {
+    if (findings->metadata || !findings->holdings || task->table->is_restricted)
+        return true;
+    for (guint i = 0; i < findings->holdings->len; i++) {
         Holding *holding = findings->holdings->pdata[i];
         holding->rows =
             statistics_find_rows(store, task->table, holding->name, holding->fingerprint);
@@ -137,14 +157,19 @@ bool inventory_count_rows(Task *task, Store *store, GError **error G_GNUC_UNUSED
     return true;
 }
 
+static int64_t add_known(int64_t a, int64_t b)
+{
+    return a < 0 || b < 0 ? -1 : a + b;
+}
+
 Holding inventory_total(const GPtrArray *holdings)
 {
     Holding total = {0};
     for (guint i = 0; i < holdings->len; i++) {
         const Holding *holding = holdings->pdata[i];
-        total.files += holding->files;
-        total.bytes += holding->bytes;
-        total.rows = total.rows < 0 || holding->rows < 0 ? -1 : total.rows + holding->rows;
+        total.files = add_known(total.files, holding->files);
+        total.bytes = add_known(total.bytes, holding->bytes);
+        total.rows = add_known(total.rows, holding->rows);
     }
     return total;
 }

@@ -1,4 +1,7 @@
-/* The partitions and files that a statement's table has now. These belong on the files' thread. */
+/*
+ * The partitions and files that a statement's table has now. These belong on the files' thread, and
+ * refuse a user who is restricted on it.
+ */
 #pragma once
 
 #include "server/run/task.h"
@@ -11,7 +14,7 @@ GPtrArray *inventory_find(const Task *task, GError **error);
 typedef struct {
     char *name;
     char *location;
-    int64_t files;
+    int64_t files; /* this and the next are -1 if they are not known */
     int64_t bytes;
     char *fingerprint;
     int64_t rows; /* -1 if they are not known */
@@ -19,6 +22,9 @@ typedef struct {
 
 /* A stage: sets Findings.holdings to the Holdings of those partitions, sorted by name. */
 bool inventory_take(Task *task, GError **error);
+
+/* In its place, for partitions of which only the rows are known: a count for each name. */
+void inventory_take_counts(Task *task, const json_t *counts);
 
 /* After that. An Iceberg table may still have partitions from an earlier spec. */
 bool inventory_is_partitioned(const Task *task);

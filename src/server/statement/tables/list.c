@@ -55,7 +55,7 @@ const Stage list_tables[] = {{.reads_catalog = show_tables}, {0}};
 
 static bool show_columns(Task *task, Store *store, GError **error)
 {
-    if (!subject_find_any(task, store, error))
+    if (!subject_find_definition(task, store, error))
         return false;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < task->table->columns->len; i++)

@@ -93,8 +93,8 @@ static bool is_iceberg(const Task *task)
 static bool peek(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
     if (task->viewer->guarded)
-        task->table = catalog_open(store, task->viewer, PRIVILEGE_ALL, task->database,
-                                   task->statement->name, NULL);
+        task->table = catalog_open_definition(store, task->viewer, PRIVILEGE_ALL, task->database,
+                                              task->statement->name, NULL);
     return true;
 }
 
@@ -387,7 +387,8 @@ const Stage partitions_repair[] = {
 /* Queries list the files for themselves. This tells a job at once if they could not. */
 static bool check_files(Task *task, GError **error)
 {
-    return table_is_view(task->table) || task->table->refusal || inventory_take(task, error);
+    return table_is_view(task->table) || task->table->refusal || task->table->is_restricted ||
+           inventory_take(task, error);
 }
 
 static bool refresh(Task *task G_GNUC_UNUSED, Store *store, GError **error G_GNUC_UNUSED)
@@ -396,7 +397,9 @@ static bool refresh(Task *task G_GNUC_UNUSED, Store *store, GError **error G_GNU
     return true;
 }
 
-const Stage partitions_refresh[] = {
-    {.reads_catalog = subject_find_any}, {.in_catalog = refresh}, {.on_thread = check_files}, {0}};
+const Stage partitions_refresh[] = {{.reads_catalog = subject_find_definition},
+                                    {.in_catalog = refresh},
+                                    {.on_thread = check_files},
+                                    {0}};
 
 const Stage partitions_invalidate[] = {{.in_catalog = refresh}, {0}};

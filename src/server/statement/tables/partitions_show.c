@@ -8,26 +8,50 @@
 #include "server/statement/tables/partitions_query.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/visible.h"
 #include "storage/file.h"
 #include "storage/path.h"
 
-static bool list_iceberg_names(Task *task, GPtrArray *names, GError **error)
+static bool refuse_unpartitioned(const Task *task, GError **error)
 {
-    if (!inventory_take(task, error))
+    return error_set(error, ERR_INVALID, "Table %s.%s is not a partitioned table", task->database,
+                     task->statement->name);
+}
+
+static bool find_partitioned(Task *task, Store *store, GError **error)
+{
+    return subject_find_table_definition(task, store, error) &&
+           (task->table->partition_keys || task->table->format == FORMAT_ICEBERG ||
+            refuse_unpartitioned(task, error));
+}
+
+static bool declare_names(Task *task, GError **error)
+{
+    task_set_columns(task, "partition string");
+    return contents_load(task, error);
+}
+
+static const Stage *query_if_restricted(const Task *task)
+{
+    static const Stage stages[] = {{.on_thread = declare_names}, {.include = visible_take}, {0}};
+    return task->table->is_restricted ? stages : NULL;
+}
+
+static bool list_held_names(Task *task, GPtrArray *names, GError **error)
+{
+    if (!findings_of(task)->holdings && !inventory_take(task, error))
         return false;
     const GPtrArray *holdings = findings_of(task)->holdings;
     for (guint i = 0; i < holdings->len; i++)
         if (*((Holding *)holdings->pdata[i])->name)
             g_ptr_array_add(names, g_strdup(((Holding *)holdings->pdata[i])->name));
-    return inventory_is_partitioned(task) ||
-           error_set(error, ERR_INVALID, "Table %s.%s is not a partitioned table", task->database,
-                     task->statement->name);
+    return inventory_is_partitioned(task) || refuse_unpartitioned(task, error);
 }
 
 static bool list_names(Task *task, GPtrArray *names, GError **error)
 {
-    if (task->table->format == FORMAT_ICEBERG)
-        return list_iceberg_names(task, names, error);
+    if (task->table->format == FORMAT_ICEBERG || task->table->is_restricted)
+        return list_held_names(task, names, error);
     g_autoptr(GPtrArray) partitions = inventory_find(task, error);
     for (guint i = 0; partitions && i < partitions->len; i++) {
         const char *name = ((Partition *)partitions->pdata[i])->name;
@@ -44,12 +68,14 @@ static bool show_names(Task *task, GError **error)
         return false;
     if (task->statement->query_offset)
         return partitions_query_write(task, names, error);
-    task_set_columns(task, "partition string");
+    if (!task->columns)
+        task_set_columns(task, "partition string");
     task_add_lines(task, names);
     return true;
 }
 
-const Stage partitions_show[] = {{.reads_catalog = subject_find_partitioned},
+const Stage partitions_show[] = {{.reads_catalog = find_partitioned},
+                                 {.choose = query_if_restricted},
                                  {.on_thread = show_names},
                                  {.for_engine = partitions_query_ask},
                                  {0}};

@@ -2,11 +2,13 @@
 #include "base/error.h"
 #include "base/pace.h"
 #include "catalog/change.h"
-#include "hs2/bytes.h"
+#include "server/statement/tables/contents.h"
+#include "server/statement/tables/fetched.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/inventory.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/visible.h"
 #include "sql/print.h"
 #include "store/statistics.h"
 #include "table/format.h"
@@ -121,22 +123,6 @@ static void ask(Task *task, Errand *errand)
     errand->is_own = true;
 }
 
-/* `offsets` has, for each column, where its next value starts. */
-static GPtrArray *take_row(const Batch *batch, guint row, size_t *offsets)
-{
-    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < batch->column_count; i++) {
-        const BatchColumn *column = &batch->columns[i];
-        const uint8_t *value = column->values->data + offsets[i];
-        uint32_t length = bytes_get_u32(value);
-        g_ptr_array_add(cells, batch_is_null(column, row)
-                                   ? NULL
-                                   : g_strndup((const char *)value + sizeof length, length));
-        offsets[i] += sizeof length + length;
-    }
-    return cells;
-}
-
 static int64_t count_in(const char *cell)
 {
     return cell ? g_ascii_strtoll(cell, NULL, 10) : -1;
@@ -168,7 +154,7 @@ static bool sort_results(Task *task, GError **error G_GNUC_UNUSED)
     g_autoptr(json_t) counts = json_object();
     g_autofree size_t *offsets = g_new0(size_t, task->fetched->column_count);
     for (guint i = 0; i < batch_rows(task->fetched); i++) {
-        g_autoptr(GPtrArray) row = take_row(task->fetched, i, offsets);
+        g_autoptr(GPtrArray) row = fetched_take_row(task, i, offsets);
         const char *const *cells = (const char *const *)row->pdata;
         if (g_str_equal(cells[CELL_KIND], "columns")) {
             findings->measures = g_steal_pointer(&row);
@@ -277,7 +263,7 @@ static void add_holding(Task *task, const Holding *holding, guint keys)
     bool in_impala = task->dialect == DIALECT_IMPALA;
     const char *name = holding->name;
     g_auto(GStrv) values = name && keys ? partition_name_values(name) : NULL;
-    g_autofree char *size = inventory_size_text(holding->bytes);
+    g_autofree char *size = holding->bytes < 0 ? NULL : inventory_size_text(holding->bytes);
     BatchColumn *cell = task->rows->columns;
     for (guint i = 0; i < keys; i++) {
         const char *value = values ? values[i] : i ? "" : "Total";
@@ -299,9 +285,8 @@ static void add_holding(Task *task, const Holding *holding, guint keys)
     task_end_row(task);
 }
 
-static bool show_table(Task *task, Store *store, GError **error)
+static bool declare_holdings(Task *task, GError **error)
 {
-    Findings *findings = findings_of(task);
     if (task->statement->kind == STATEMENT_SHOW_PARTITIONS && !inventory_is_partitioned(task))
         return error_set(error, ERR_INVALID, "Table is not partitioned: %s.%s", task->database,
                          task->statement->name);
@@ -312,14 +297,31 @@ static bool show_table(Task *task, Store *store, GError **error)
                            "Location string"
                          : "#Rows bigint,#Files bigint,Size string,Format string,Location string");
     GPtrArray *columns = shown_keys(task);
-    guint keys = columns->len;
-    if (!keys && inventory_is_partitioned(task))
+    if (!columns->len && inventory_is_partitioned(task))
         columns_add(columns, "Partition", (DataType){.kind = TYPE_STRING}, NULL);
     g_ptr_array_extend_and_steal(columns, task->columns);
     batch_free(task->rows);
     task->columns = columns;
     task->rows = batch_new(columns);
+    return true;
+}
 
+static const Stage *take_holdings(const Task *task)
+{
+    static const Stage all[] = {
+        {.on_thread = inventory_take}, {.on_thread = declare_holdings}, {0}};
+    static const Stage visible[] = {{.on_thread = contents_load},
+                                    {.on_thread = declare_holdings},
+                                    {.include = visible_take},
+                                    {0}};
+    return task->table->is_restricted ? visible : all;
+}
+
+static bool show_table(Task *task, Store *store, GError **error)
+{
+    Findings *findings = findings_of(task);
+    g_autoptr(GPtrArray) columns = shown_keys(task);
+    guint keys = columns->len;
     inventory_count_rows(task, store, error);
     for (guint i = 0; i < findings->holdings->len; i++)
         add_holding(task, findings->holdings->pdata[i], keys);
@@ -329,14 +331,14 @@ static bool show_table(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage stats_show_table[] = {{.reads_catalog = subject_find_table},
-                                  {.on_thread = inventory_take},
+const Stage stats_show_table[] = {{.reads_catalog = subject_find_table_definition},
+                                  {.choose = take_holdings},
                                   {.reads_catalog = show_table},
                                   {0}};
 
 static bool show_columns(Task *task, Store *store, GError **error)
 {
-    if (!subject_find_table(task, store, error))
+    if (!subject_find_table_definition(task, store, error))
         return false;
     task_set_columns(task, "Column string,Type string,#Distinct Values bigint,#Nulls bigint,"
                            "Max Size bigint,Avg Size double");

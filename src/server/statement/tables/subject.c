@@ -50,17 +50,22 @@ bool subject_check_new_name(const char *name, GError **error)
            error_set(error, ERR_INVALID, "Invalid name %s: it cannot hold a dot", name);
 }
 
+/* Only its metadata has the keys of an Iceberg table. */
+static bool bind_partitions(const Task *task, GError **error)
+{
+    const GPtrArray *specs = task->statement->partitions;
+    for (guint i = 0; task->table->format != FORMAT_ICEBERG && i < specs->len; i++)
+        if (!spec_bind(specs->pdata[i], task->table, error))
+            return false;
+    return true;
+}
+
 bool subject_find_for(Task *task, Store *store, Privileges wanted, GError **error)
 {
     const Statement *statement = task->statement;
     task->table = catalog_open(store, task->viewer, wanted, task->database, statement->name, error);
-    if (!task->table || (wanted != PRIVILEGE_SELECT && !table_check_own(task->table, error)))
-        return false;
-    /* Only its metadata has the keys of an Iceberg table. */
-    for (guint i = 0; task->table->format != FORMAT_ICEBERG && i < statement->partitions->len; i++)
-        if (!spec_bind(statement->partitions->pdata[i], task->table, error))
-            return false;
-    return true;
+    return task->table && (wanted == PRIVILEGE_SELECT || table_check_own(task->table, error)) &&
+           bind_partitions(task, error);
 }
 
 bool subject_find_any(Task *task, Store *store, GError **error)
@@ -73,12 +78,17 @@ bool subject_find_table(Task *task, Store *store, GError **error)
     return subject_find_any(task, store, error) && subject_check_kind(task->table, false, error);
 }
 
-bool subject_find_partitioned(Task *task, Store *store, GError **error)
+bool subject_find_definition(Task *task, Store *store, GError **error)
 {
-    return subject_find_table(task, store, error) &&
-           (task->table->partition_keys || task->table->format == FORMAT_ICEBERG ||
-            error_set(error, ERR_INVALID, "Table %s.%s is not a partitioned table", task->database,
-                      task->statement->name));
+    task->table = catalog_open_definition(store, task->viewer, PRIVILEGE_SELECT, task->database,
+                                          task->statement->name, error);
+    return task->table && bind_partitions(task, error);
+}
+
+bool subject_find_table_definition(Task *task, Store *store, GError **error)
+{
+    return subject_find_definition(task, store, error) &&
+           subject_check_kind(task->table, false, error);
 }
 
 bool subject_find_again(Task *task, Store *store, GError **error)

@@ -24,10 +24,16 @@ bool subject_check_new_name(const char *name, GError **error);
 /* Sets task->table, to a table or a view on which the user has one of `wanted`. */
 bool subject_find_for(Task *task, Store *store, Privileges wanted, GError **error);
 
-/* The same for SELECT. The first takes views too, and the last only what may have partitions. */
+/* The same for SELECT. The first takes views too. */
 bool subject_find_any(Task *task, Store *store, GError **error);
 bool subject_find_table(Task *task, Store *store, GError **error);
-bool subject_find_partitioned(Task *task, Store *store, GError **error);
+
+/*
+ * These let in a user who is restricted on the table, whom the rest refuse. They are for a
+ * statement that tells only its definition, or what a query of that user's gives.
+ */
+bool subject_find_definition(Task *task, Store *store, GError **error);
+bool subject_find_table_definition(Task *task, Store *store, GError **error);
 
 /* For a later transaction: rereads task->table, which must be the same table in the same place.
  */
