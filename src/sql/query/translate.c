@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/query/bind/query.h"
+#include "sql/query/lineage/derive.h"
 #include "sql/query/passes.h"
 
 static void scan_free(void *data)
@@ -22,17 +23,23 @@ Translation *translation_new(void)
         .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
         .barriers = barriers_new(),
         .writes = g_ptr_array_new_with_free_func((GDestroyNotify)write_spec_free),
+        .derivations = json_array(),
     };
     return result;
 }
 
-Translation *translate_query(const Translator *translator, const char *query, GError **error)
+static Translation *translate(const Translator *translator, const char *query, bool is_view,
+                              GError **error)
 {
     g_autoptr(Translation) result = translation_new();
     g_auto(Binder) binder = {0};
     binder_init(&binder, translator, result, error);
     binder.build.in_time_travel = translator->in_time_travel;
     const Relation *relation = query_bind_text(&binder, query, NULL);
+    if (relation && is_view)
+        json_array_append_new(
+            result->derivations,
+            derive((Derived){.root = relation->query, .width = relation->fields->len}));
     if (!relation || !passes_run(&binder, relation->query, query))
         return NULL;
     for (guint i = 0; i < relation->fields->len; i++) {
@@ -40,6 +47,16 @@ Translation *translate_query(const Translator *translator, const char *query, GE
         columns_add(result->columns, field->name, field->value->type, NULL);
     }
     return g_steal_pointer(&result);
+}
+
+Translation *translate_query(const Translator *translator, const char *query, GError **error)
+{
+    return translate(translator, query, false, error);
+}
+
+Translation *translate_view(const Translator *translator, const char *query, GError **error)
+{
+    return translate(translator, query, true, error);
 }
 
 void translation_free(Translation *translation)
@@ -51,6 +68,7 @@ void translation_free(Translation *translation)
     g_ptr_array_unref(translation->tables);
     g_ptr_array_unref(translation->barriers);
     g_ptr_array_unref(translation->writes);
+    json_decref(translation->derivations);
     g_free(translation);
 }
 

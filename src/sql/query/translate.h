@@ -15,6 +15,10 @@
 
 Translation *translation_new(void);
 Translation *translate_query(const Translator *translator, const char *query, GError **error);
+
+/* The same with its derivation, for a query that is to be kept as a view. */
+Translation *translate_view(const Translator *translator, const char *query, GError **error);
+
 void translation_free(Translation *translation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Translation, translation_free)
 

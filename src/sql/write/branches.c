@@ -164,6 +164,7 @@ bool branches_share(Write *write, Head *head)
         g_ptr_array_set_size(binder->result->scans, 0);
         return true;
     }
+    write->shared = query;
     /* With two uses, no filter is passed into its query. */
     WithEntry entry = {.name = SHARED_NAME, .node.uses = 2, .fields = fields};
     binder->script->entries = build_copy(&binder->build, entry);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/query/lineage/derive.h"
 #include "sql/query/passes.h"
 #include "sql/write/constraints.h"
 
@@ -154,6 +155,9 @@ bool target_plan(Write *write, WriteKind kind, QueryNode *query)
     plan->kind = kind;
     plan->table = table_copy(write->table);
     query->subqueries = binder->subqueries;
+    Derived derived = {query, write->table->columns->len, write->shared, plan->load != LOAD_NONE};
+    json_array_append_new(binder->result->derivations,
+                          kind == WRITE_OPTIMIZE ? json_null() : derive(derived));
     const char *earlier = binder->result->sql;
     plan->sql_start = earlier ? (int64_t)(strlen(earlier) + strlen(PASSES_SEPARATOR)) : 0;
     query = constraints_enforce(write, query);

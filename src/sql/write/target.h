@@ -15,6 +15,7 @@ typedef struct {
     bool obeys_settings; /* the user wrote it, so the session may turn off its checks */
     GPtrArray *keys;     /* as target_keys gives them, or NULL */
     WriteSpec *plan;     /* the last of the translation's writes */
+    QueryNode *shared;   /* gives the SHARED_ROWS, or NULL */
 } Write;
 
 typedef struct {

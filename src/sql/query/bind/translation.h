@@ -52,5 +52,6 @@ typedef struct {
     GPtrArray *barriers; /* of Barrier: one for each guarded view that can fail */
     bool used_now;       /* the SQL holds the time, so it cannot be used again */
     bool used_macros;
-    GPtrArray *writes; /* of WriteSpec; none for a query */
+    GPtrArray *writes;   /* of WriteSpec; none for a query */
+    json_t *derivations; /* one of table/derivation.h for each write, or for the view */
 } Translation;
