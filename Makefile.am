@@ -155,7 +155,7 @@ libgenerated_a_CFLAGS = -w
 EXTRA_DIST += src/sql/grammar.y src/sql/lexer.l src/hs2/tcli.thrift
 MIGRATIONS = $(srcdir)/sysdb/005_initial.sql $(srcdir)/sysdb/006_governance.sql \
 	$(srcdir)/sysdb/007_stores.sql $(srcdir)/sysdb/008_declarations.sql \
-	$(srcdir)/sysdb/009_profiles.sql
+	$(srcdir)/sysdb/009_profiles.sql $(srcdir)/sysdb/010_access.sql
 
 gen/embedded.c: $(srcdir)/scripts/embed-sql $(srcdir)/sysdb/views.sql $(MIGRATIONS)
 	$(AM_V_GEN)$(MKDIR_P) gen && \

@@ -163,7 +163,8 @@ CREATE TEMP TABLE wm_queries (
     commit_ms         BIGINT,
     remote_ms         BIGINT,
     other_ms          BIGINT,
-    fingerprint       TEXT
+    fingerprint       TEXT,
+    proxy_user        TEXT
 );
 
 CREATE TEMP TABLE wm_sessions (
@@ -174,7 +175,8 @@ CREATE TEMP TABLE wm_sessions (
     idle_ms         BIGINT,
     open_operations INT,
     connections     INT,
-    open_time       TIMESTAMP
+    open_time       TIMESTAMP,
+    proxy_user      TEXT
 );
 
 CREATE TEMP TABLE wm_pool_status (

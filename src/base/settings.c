@@ -13,6 +13,7 @@
 #define TEXT(name) FIELD(name), SETTING_TEXT, UNIT_COUNT, 0, 0, NULL
 #define CHOICE(name, choices) FIELD(name), SETTING_TEXT, UNIT_COUNT, 0, 0, choices
 #define LIST(name) FIELD(name), SETTING_LIST, UNIT_COUNT, 0, 0, NULL
+#define CHOICES(name, choices) FIELD(name), SETTING_LIST, UNIT_COUNT, 0, 0, choices
 #define COUNT(name, min, max) FIELD(name), SETTING_NUMBER, UNIT_COUNT, min, max, NULL
 #define OPTIONAL(name, min, max) FIELD(name), SETTING_NUMBER, UNIT_COUNT, min, max, "off"
 #define BYTES(name, min, max) FIELD(name), SETTING_NUMBER, UNIT_BYTES, min, max, NULL
@@ -28,10 +29,43 @@ const SettingSpec setting_specs[] = {
     {COUNT(http_port, 0, 65535), "10002", RESTART, "HTTP port; 0 takes a free one"},
     {OPTIONAL(impala_port, 0, 65535), "off", RESTART,
      "Port for Impala's tools, such as 21050; 0 takes a free one"},
-    {CHOICE(authentication, "none|pam|file"), "none", RESTART,
-     "How users are checked: none, pam or file"},
+    {CHOICES(authentication, "none|file|pam|ldap|kerberos"), "none", RESTART,
+     "How users are checked: none, or any of file, pam, ldap and kerberos"},
     {TEXT(password_file), "", RELOAD, "Users and salted hashes, for authentication = file"},
     {TEXT(pam_service), "penstock", RELOAD, "The PAM service, for authentication = pam"},
+    {LIST(ldap_url), "", RELOAD,
+     "The directory's servers, each as ldaps://HOST or ldap://HOST; the next is asked if one "
+     "fails"},
+    {CHOICE(ldap_start_tls, "on|off"), "on", RELOAD,
+     "Whether ldap:// goes on to TLS; with off, passwords travel in the clear"},
+    {TEXT(ldap_ca_file), "", RELOAD,
+     "PEM certificates that vouch for the directory; empty is those of ldap.conf"},
+    {TEXT(ldap_bind_pattern), "", RELOAD,
+     "The name that a user binds with, such as uid={user},ou=people,dc=example,dc=com"},
+    {TEXT(ldap_service_dn), "", RELOAD, "The account with which the server searches the directory"},
+    {TEXT(ldap_service_password_file), "", RELOAD,
+     "A file whose first line is the password of ldap_service_dn"},
+    {TEXT(ldap_user_base), "", RELOAD, "The entry under which users are searched for"},
+    {TEXT(ldap_user_attribute), "uid", RELOAD, "The attribute that holds a user's name"},
+    {TEXT(ldap_user_filter), "", RELOAD,
+     "A filter that a user's entry must pass to log in with its password"},
+    {TEXT(ldap_group_base), "", RELOAD,
+     "The entry under which groups lie; empty takes no groups from the directory"},
+    {CHOICE(ldap_membership, "search|memberof"), "search", RELOAD,
+     "How a user's groups are found: search, or memberof"},
+    {TEXT(ldap_group_filter), "", RELOAD,
+     "The search for a user's groups; empty matches member, uniqueMember and memberUid"},
+    {TIME(ldap_timeout, 100), "5s", RELOAD,
+     "Time each of the directory's servers gets for a login or a look-up"},
+    {TIME(ldap_cache_time, 0), "60s", RELOAD,
+     "Time for which the directory is not asked again for groups, or for an HTTP client's "
+     "password"},
+    {TIME(ldap_grace, 0), "1h", RELOAD,
+     "Further time for which those answers serve while no newer one has come"},
+    {LIST(proxy_users), "", RELOAD,
+     "Who may act for others, each as NAME, or as NAME:GROUP for that group's members"},
+    {LIST(admin_proxy_users), "", RELOAD,
+     "Those of proxy_users who may also act for administrators"},
     {TEXT(token_file), "", RELOAD,
      "Users and digests of bearer tokens, for the Iceberg REST catalog"},
     {COUNT(max_login_failures, 1, 1000000), "10", RELOAD,
@@ -206,13 +240,26 @@ static bool assign_choice(char **field, const SettingSpec *spec, const char *tex
     return error_set(error, ERR_INVALID, "%s must be %s, not %s", spec->name, listed, text);
 }
 
+static bool assign_choices(char ***field, const SettingSpec *spec, const char *text, GError **error)
+{
+    if (!assign_list(field, spec, text, error))
+        return false;
+    for (char **item = *field; *item; item++) {
+        g_autofree char *given = g_steal_pointer(item);
+        if (!assign_choice(item, spec, given, error))
+            return false;
+    }
+    return **field || error_set(error, ERR_INVALID, "%s must not be empty", spec->name);
+}
+
 static bool assign(Settings *settings, const SettingSpec *spec, const char *text, GError **error)
 {
     void *field = field_of(settings, spec);
     if (spec->type == SETTING_NUMBER)
         return assign_number(field, spec, text, error);
     if (spec->choices)
-        return assign_choice(field, spec, text, error);
+        return spec->type == SETTING_LIST ? assign_choices(field, spec, text, error)
+                                          : assign_choice(field, spec, text, error);
     if (spec->type != SETTING_TEXT)
         return assign_list(field, spec, text, error);
     g_free(*(char **)field);
@@ -331,6 +378,11 @@ void settings_free(Settings *settings)
             g_strfreev(*(char ***)field_of(settings, spec));
     }
     g_free(settings);
+}
+
+bool settings_has_method(const Settings *settings, const char *method)
+{
+    return g_strv_contains((const char *const *)settings->authentication, method);
 }
 
 static char *format_value(const Settings *settings, const SettingSpec *spec)

@@ -15,9 +15,26 @@ typedef struct {
     int64_t port;
     int64_t http_port;
     int64_t impala_port; /* or SETTING_OFF */
-    char *authentication;
+    char **authentication;
     char *password_file;
     char *pam_service;
+    char **ldap_url;
+    char *ldap_start_tls;
+    char *ldap_ca_file;
+    char *ldap_bind_pattern;
+    char *ldap_service_dn;
+    char *ldap_service_password_file;
+    char *ldap_user_base;
+    char *ldap_user_attribute;
+    char *ldap_user_filter;
+    char *ldap_group_base;
+    char *ldap_membership;
+    char *ldap_group_filter;
+    int64_t ldap_timeout;
+    int64_t ldap_cache_time;
+    int64_t ldap_grace;
+    char **proxy_users;
+    char **admin_proxy_users;
     char *token_file;
     int64_t max_login_failures;
     int64_t login_failure_window;
@@ -92,7 +109,7 @@ typedef struct {
     SettingType type;
     Unit unit;
     int64_t min, max;
-    const char *choices; /* of a text, as in "on|off"; of a number, its word for SETTING_OFF */
+    const char *choices; /* of a text or items, as in "on|off"; of a number, its word for OFF */
     const char *default_value;
     bool needs_restart;
     const char *help;
@@ -104,6 +121,9 @@ extern const SettingSpec setting_specs[];
 /* The defaults, then the file at `path`, then the NAME=VALUE `overrides`. Either may be NULL. */
 Settings *settings_load(const char *path, char **overrides, GError **error);
 void settings_free(Settings *settings);
+
+/* Whether `authentication` names it. */
+bool settings_has_method(const Settings *settings, const char *method);
 
 /* Gives `next` the `current` value of each setting that needs a restart. Returns those changed. */
 GPtrArray *settings_keep_fixed(Settings *next, const Settings *current);

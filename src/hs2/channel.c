@@ -20,6 +20,7 @@ void channel_clear(Channel *channel)
     g_byte_array_unref(channel->input);
     g_free(channel->user);
     g_free(channel->password);
+    g_free(channel->do_as);
 }
 
 void sasl_append(GByteArray *out, uint8_t status, const void *payload, size_t length)
@@ -135,6 +136,8 @@ static ScanResult read_head(Channel *channel, const uint8_t *at, size_t availabl
         return result;
     g_free(channel->user);
     g_free(channel->password);
+    g_free(channel->do_as);
+    channel->do_as = g_steal_pointer(&post->do_as);
     channel->user = g_steal_pointer(&post->user);
     channel->password = g_steal_pointer(&post->password);
     channel->consumed += post->head_length;
@@ -240,15 +243,20 @@ bool channel_is_http(const Channel *channel)
     return channel->mode == CHANNEL_HTTP_HEAD || channel->mode == CHANNEL_HTTP_BODY;
 }
 
+static const char *status_of(const GError *refusal)
+{
+    if (error_code(refusal) == ERR_TIMEOUT)
+        return "503 Service Unavailable";
+    return error_code(refusal) == ERR_LIMIT ? "429 Too Many Requests" : "401 Unauthorized";
+}
+
 void channel_answer_login(const Channel *channel, GByteArray *out, const GError *refusal)
 {
     const char *text = refusal ? refusal->message : "";
     if (!channel_is_http(channel))
         sasl_append(out, refusal ? SASL_BAD : SASL_COMPLETE, text, strlen(text));
     else if (refusal)
-        post_append_refusal(
-            out, error_code(refusal) == ERR_LIMIT ? "429 Too Many Requests" : "401 Unauthorized",
-            text);
+        post_append_refusal(out, status_of(refusal), text);
     else if (channel->post.expects_continue)
         post_append_continue(out);
 }

@@ -28,6 +28,7 @@ typedef struct {
     ChannelMode mode;
     char *user; /* this and the next are what the last MESSAGE_LOGIN claimed, or NULL */
     char *password;
+    char *do_as;       /* whom it asked to act for, or NULL */
     GByteArray *input; /* append what arrives */
     size_t consumed;   /* of `input`; dropped when that is cheap */
     size_t max_message;

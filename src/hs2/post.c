@@ -71,6 +71,27 @@ bool post_read_credentials(Post *post, const char *authorization)
     return true;
 }
 
+/* A gateway whose wish was lost would give its user its own account's rights. */
+bool post_read_do_as(Post *post, const char *query)
+{
+    g_auto(GStrv) parameters = g_strsplit_set(query, "&;?", -1);
+    const char *value = NULL;
+    for (char **parameter = parameters; *parameter; parameter++) {
+        size_t length = strcspn(g_strdelimit(*parameter, "+", ' '), "=");
+        g_autofree char *name = g_uri_unescape_segment(*parameter, *parameter + length, NULL);
+        if (!name || g_ascii_strcasecmp(name, "doAs") != 0)
+            continue;
+        if (value)
+            return refuse(post, BAD_REQUEST, "doAs is repeated");
+        value = *parameter + length + ((*parameter)[length] == '=');
+    }
+    g_autofree char *user = value ? g_uri_unescape_string(value, NULL) : NULL;
+    if (value && (!user || !g_utf8_validate(user, -1, NULL) || !*g_strstrip(user)))
+        return refuse(post, BAD_REQUEST, "doAs must name a user");
+    post->do_as = g_steal_pointer(&user);
+    return true;
+}
+
 static bool read_lines(Post *post, char **lines)
 {
     if (!g_str_has_prefix(lines[0], "POST "))
@@ -78,10 +99,6 @@ static bool read_lines(Post *post, char **lines)
     post->is_last = g_str_has_suffix(lines[0], " HTTP/1.0");
     if (!post->is_last && !g_str_has_suffix(lines[0], " HTTP/1.1"))
         return refuse(post, BAD_REQUEST, "the request is not HTTP/1.1");
-    /* A gateway that was not told would give each of its users its own account's rights. */
-    g_autofree char *request = g_ascii_strdown(lines[0], -1);
-    if (strstr(request, "?doas=") || strstr(request, "&doas="))
-        return refuse(post, "403 Forbidden", "doAs is not supported; connect as that user");
     Fields fields = {0};
     for (char **line = lines + 1; *line; line++)
         if (!read_field(post, &fields, *line))
@@ -102,7 +119,13 @@ static bool read_lines(Post *post, char **lines)
     post->body_length = length;
     post->expects_continue = !post->is_last && starts_with(fields.expect, "100-continue");
     post->is_last |= starts_with(fields.connection, "close");
-    return !fields.authorization || post_read_credentials(post, fields.authorization);
+    *strrchr(lines[0], ' ') = '\0';
+    if (!post_read_do_as(post, lines[0] + strcspn(lines[0], "?")))
+        return false;
+    if (!fields.authorization || post_read_credentials(post, fields.authorization))
+        return true;
+    g_clear_pointer(&post->do_as, g_free);
+    return false;
 }
 
 ScanResult post_read_head(Post *post, const uint8_t *bytes, size_t length)

@@ -15,6 +15,7 @@ typedef struct {
     bool is_last;
     char *user; /* this and the next are from Basic authorization, or NULL; the caller frees them */
     char *password;
+    char *do_as;        /* whom the URL asks to act for, or NULL; the caller frees it */
     const char *status; /* of a bad request, as in "400 Bad Request" */
     const char *fault;
 } Post;
@@ -24,6 +25,9 @@ ScanResult post_read_head(Post *post, const uint8_t *bytes, size_t length);
 
 /* Reads the value of an Authorization header into `user` and `password`, or sets `fault`. */
 bool post_read_credentials(Post *post, const char *authorization);
+
+/* Reads a URL's query into `do_as`, or sets `fault`. */
+bool post_read_do_as(Post *post, const char *query);
 
 /* A reply's head has a fixed size, so that the body can be written behind it first. */
 size_t post_reply_head_size(void);

@@ -36,7 +36,7 @@ def test_command_line(arguments, code, text):
 @pytest.mark.parametrize("arguments, text", [
     (["--set", "max_executor=1"], "the nearest is max_executors"),
     (["--set", "port=65536"], "port must be from 0 to 65535"),
-    (["--set", "port"], "NAME=VALUE"), (["--set", "authentication=ldap"], "must be none"),
+    (["--set", "port"], "NAME=VALUE"), (["--set", "authentication=magic"], "must be none"),
     (["--config", "{tmp}/missing.conf"], "missing.conf"),
     (["--set", "data_dirs={tmp}/missing"], "missing"), (["--set", "data_dirs={tmp}"], "state"),
     (["--state-dir", "/dev/null/state"], "Cannot create the state folder"),

@@ -276,7 +276,8 @@ def test_sessions_are_listed_for_their_users_and_for_administrators(serve):
     [row] = records(ann, "SELECT * FROM sys.wm_sessions")
     assert row == {"session_id": recorded["session_id"], "user_name": "Ann",
                    "application": "tableau", "client_address": "127.0.0.1", "idle_ms": 0,
-                   "open_operations": 2, "connections": 1, "open_time": row["open_time"]}
+                   "open_operations": 2, "connections": 1, "open_time": row["open_time"],
+                   "proxy_user": None}
     assert row["session_id"].to_bytes(6, "big") == ann.session[1][1][:6]
     assert admin.value("SELECT count(*) FROM sys.wm_sessions") == 3
     until(lambda: admin.value("SELECT idle_ms FROM sys.wm_sessions WHERE user_name = 'bob'"))

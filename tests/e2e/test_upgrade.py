@@ -71,7 +71,8 @@ QUESTIONS = [
     "SHOW GRANT", "SHOW ROLE GRANT USER ann",
     f"SELECT {HISTORY_COLUMNS} FROM sys.wm_query_history WHERE user_name = 'bi' ORDER BY 1",
     "SELECT * FROM sys.wm_trigger_events",
-    "SELECT * FROM sys.audit_log WHERE event LIKE 'CREATE%'"]
+    "SELECT event_time, user_name, event, object, detail FROM sys.audit_log "
+    "WHERE event LIKE 'CREATE%'"]
 
 
 @pytest.fixture(params=RELEASES)

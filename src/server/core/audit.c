@@ -15,19 +15,32 @@ static json_t *field(const char *bytes)
     return json_string(shown);
 }
 
+static void record(Server *server, const char *user, const char *proxy, const char *event,
+                   const char *object, const char *detail)
+{
+    history_record(server->history, RECORD_AUDIT,
+                   json_pack("{sI so ss so so so}", "event_time", (json_int_t)g_get_real_time(),
+                             "user_name", field(user), "event", event, "object", field(object),
+                             "detail", field(detail), "proxy_user", field(proxy)));
+}
+
 void audit_record(Server *server, const char *user, const char *event, const char *object,
                   const char *detail)
 {
-    history_record(server->history, RECORD_AUDIT,
-                   json_pack("{sI so ss so so}", "event_time", (json_int_t)g_get_real_time(),
-                             "user_name", field(user), "event", event, "object", field(object),
-                             "detail", field(detail)));
+    record(server, user, NULL, event, object, detail);
 }
 
-void audit_if_denied(Server *server, const char *user, const GError *error, const char *statement)
+void audit_session(const Session *session, const char *event, const char *object,
+                   const char *detail)
+{
+    record(session->server, session->user, session->proxy, event, object, detail);
+}
+
+void audit_if_denied(Server *server, const char *user, const char *proxy, const GError *error,
+                     const char *statement)
 {
     if (!error || error_code(error) != ERR_DENIED)
         return;
     g_autofree char *detail = g_strjoin("\n", error->message, statement, NULL);
-    audit_record(server, user, "DENIED", NULL, detail);
+    record(server, user, proxy, "DENIED", NULL, detail);
 }

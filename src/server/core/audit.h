@@ -1,11 +1,16 @@
 /* SYS.AUDIT_LOG: who did what. */
 #pragma once
 
-#include "server/core/server.h"
+#include "server/core/session.h"
 
 /* `event` is a word such as LOGIN. The others are any bytes, or NULL, and never a password. */
 void audit_record(Server *server, const char *user, const char *event, const char *object,
                   const char *detail);
 
+/* The same with the session's user, and with the proxy user who acts for them. */
+void audit_session(const Session *session, const char *event, const char *object,
+                   const char *detail);
+
 /* Records a DENIED event if `error`, which may be NULL, is a denial. */
-void audit_if_denied(Server *server, const char *user, const GError *error, const char *statement);
+void audit_if_denied(Server *server, const char *user, const char *proxy, const GError *error,
+                     const char *statement);

@@ -16,6 +16,7 @@ typedef struct Session {
     Handle handle;
     char *user;
     char *folded_user;
+    char *proxy; /* the folded name of the login, if that acts for `user`; or NULL */
     char **groups;
     char *database;
     Variables *variables; /* only session.c changes them */

@@ -18,9 +18,9 @@ json_t *session_view_row(const Session *session, int64_t now)
     g_autofree char *application =
         route_unquote(variables_get(session->variables, APPLICATION_VARIABLE));
     return json_pack(
-        "{sI ss ss? ss sI si si sI}", "session_id", (json_int_t)session_shown_id(session),
+        "{sI ss ss? ss sI si si sI ss?}", "session_id", (json_int_t)session_shown_id(session),
         "user_name", session->user, "application", application, "client_address", session->address,
         "idle_ms", (json_int_t)idle_ms(session, now), "open_operations",
         (int)session->operations.length, "connections", (int)g_slist_length(session->connections),
-        "open_time", (json_int_t)session->open_time);
+        "open_time", (json_int_t)session->open_time, "proxy_user", session->proxy);
 }

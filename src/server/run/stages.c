@@ -511,7 +511,8 @@ static void finish(void *data)
     Task *task = data;
     enter(task, TASK_ENDED);
     give_answer(task);
-    audit_if_denied(task->server, task->session->user, task->error, task->text);
+    audit_if_denied(task->server, task->session->user, task->session->proxy, task->error,
+                    task->text);
     tell_client(task, task->error);
     if (task->error || has_worked_much(task) || !admission_query(task)->slots)
         retire(task);

@@ -124,7 +124,7 @@ bool task_require_admin(Task *task, const char *action)
 
 void task_audit(const Task *task, const char *event, const char *object)
 {
-    audit_record(task->server, task->session->user, event, object, task->text);
+    audit_session(task->session, event, object, task->text);
 }
 
 void task_set_columns(Task *task, const char *layout)

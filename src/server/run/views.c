@@ -41,6 +41,7 @@ static json_t *query_row(const Task *task, const char *reason, int64_t now)
                         query->fingerprint
                             ? json_string(fingerprint_format(query->fingerprint).digits)
                             : json_null());
+    json_object_set_new(row, "proxy_user", json_pack("s?", task->session->proxy));
     add_metrics(row, query, SHOWN_LIVE_TOO);
     accounts_add_columns(task, row, now);
     if (views_executes_throughout(query))

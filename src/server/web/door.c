@@ -40,6 +40,7 @@ typedef struct {
     Needs needs;
     RequestHandler handler;
     Login *login;
+    const char *method; /* by which it logged in */
     struct event *wake;
     char *user; /* this and the next are the look-up's */
     char **groups;
@@ -99,8 +100,10 @@ void door_challenge(Request *request, const char *text)
 }
 
 /* A page asks every second, so only the start of a visit goes to the audit log. */
-static Visit *visit_of(Door *door, const Request *request)
+static Visit *visit_of(const Entry *entry)
 {
+    Door *door = entry->door;
+    const Request *request = entry->request;
     g_autofree char *key = g_strjoin(" ", request->address, request->user, NULL);
     int64_t now = g_get_monotonic_time();
     Visit *visit = g_hash_table_lookup(door->visits, key);
@@ -109,8 +112,7 @@ static Visit *visit_of(Door *door, const Request *request)
             g_hash_table_remove_all(door->visits);
         visit = g_new0(Visit, 1);
         g_hash_table_insert(door->visits, g_steal_pointer(&key), visit);
-        g_autofree char *detail =
-            g_strdup_printf("authentication=%s, http_port", door->server->settings->authentication);
+        g_autofree char *detail = g_strdup_printf("authentication=%s, http_port", entry->method);
         audit_record(door->server, request->user, "LOGIN", request->address, detail);
     }
     visit->seen_at = now;
@@ -147,7 +149,7 @@ static void on_groups(void *data)
         leave(entry);
         return;
     }
-    Visit *visit = visit_of(entry->door, entry->request);
+    Visit *visit = visit_of(entry);
     g_strfreev(visit->groups);
     visit->groups = g_steal_pointer(&entry->groups);
     visit->groups_at = visit->seen_at;
@@ -157,7 +159,7 @@ static void on_groups(void *data)
 static void accept_as(Entry *entry, const char *user)
 {
     entry->request->user = text_fold(user);
-    const Visit *visit = visit_of(entry->door, entry->request);
+    const Visit *visit = visit_of(entry);
     bool knows_groups = visit->groups && visit->seen_at - visit->groups_at < GROUPS_KEPT_US;
     if (entry->needs == NEEDS_USER || knows_groups) {
         let_in(entry, visit);
@@ -172,6 +174,7 @@ static void on_checked(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSE
     Entry *entry = data;
     g_autoptr(GError) error = NULL;
     const char *account = login_account(entry->login, &error);
+    entry->method = login_method(entry->login);
     if (account)
         accept_as(entry, account);
     else if (error_code(error) == ERR_LIMIT)
@@ -245,7 +248,7 @@ void door_admit(Door *door, Request *request, Needs needs, RequestHandler handle
         return;
     }
     Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){door, {.data = entry}, request, needs, .handler = handler};
+    *entry = (Entry){door, {.data = entry}, request, needs, .handler = handler, .method = "none"};
     g_queue_push_tail_link(&door->waiting, &entry->link);
     quota_add(&door->places, request->address, 1);
     if (token)

@@ -84,7 +84,7 @@ static void refuse_for(Request *request, const GError *error)
 {
     switch (error_code(error)) {
     case ERR_DENIED:
-        audit_if_denied(request->server, request->user, error, request->path);
+        audit_if_denied(request->server, request->user, NULL, error, request->path);
         rest_refuse(request, HTTP_FORBIDDEN, error->message);
         break;
     case ERR_NOT_FOUND:

@@ -25,8 +25,9 @@ typedef struct {
     Wire *wire;
     const Channel *channel;
     Seat seat;
-    char *user;        /* or NULL; with authentication on, only OpenSession is called without one */
-    bool is_dismissed; /* it is closed once the reply is out */
+    char *user; /* or NULL; with authentication on, only OpenSession is called without one */
+    const char *method; /* by which the user logged in, or NULL */
+    bool is_dismissed;  /* it is closed once the reply is out */
     bool on_impala_port;
     struct event *wake;
     Payer payer;

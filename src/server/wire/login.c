@@ -13,12 +13,14 @@ bool call_check_password(Call *call, const char *user, const char *password, GEr
     Client *client = call->client;
     if (!call->login) {
         Credentials credentials = {user, password, client->seat.address,
-                                   .is_repeated = channel_is_http(client->channel)};
+                                   .is_repeated = channel_is_http(client->channel),
+                                   .opens_session = call->request != NULL};
         call->login = gate_check(client->server->gate, &credentials, client->wake);
     }
     if (login_is_pending(call->login))
         return false;
     set_user(client, login_account(call->login, error));
+    client->method = login_method(call->login);
     client->is_dismissed = !client->user;
     return true;
 }

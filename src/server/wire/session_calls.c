@@ -36,6 +36,8 @@ static bool start_opening(Call *call, GError **error)
     if (request->protocol < PROTOCOL_V6)
         return error_set(error, ERR_UNSUPPORTED,
                          "The client is too old: the server needs protocol V6 or later");
+    if (client->channel->do_as)
+        return error_set(error, ERR_DENIED, "doAs is not supported; connect as that user");
     if (call->error) {
         g_propagate_error(error, g_steal_pointer(&call->error));
         return false;
@@ -55,9 +57,9 @@ static void record_login(const Client *client, const Session *session)
 {
     const char *transport = client->channel->mode == CHANNEL_BARE ? "NOSASL" : "SASL";
     g_autofree char *detail =
-        g_strdup_printf("authentication=%s, %s", client->server->settings->authentication,
+        g_strdup_printf("authentication=%s, %s", client->method ? client->method : "none",
                         channel_is_http(client->channel) ? "HTTP" : transport);
-    audit_record(client->server, session->user, "LOGIN", client->seat.address, detail);
+    audit_session(session, "LOGIN", client->seat.address, detail);
 }
 
 /* Hive 4's JDBC driver does not connect without the first, and the second is nullsAreSortedHigh. */

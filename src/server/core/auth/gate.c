@@ -43,12 +43,12 @@ struct Login {
     char *address;
     char *digest;
     bool by_token;
+    const char *method; /* that which passed it */
 
     /* For the thread, as a reload replaces the originals. */
     Passwords *passwords;
     char *service;
     unsigned configuration;
-    bool matches;
 };
 
 Gate *gate_new(Server *server)
@@ -89,14 +89,14 @@ static char *digest_of(const Gate *gate, const char *user, const char *password)
     return g_strdup(g_hmac_get_string(hmac));
 }
 
-static bool is_remembered(Gate *gate, const Login *login)
+static bool is_remembered(Gate *gate, Login *login)
 {
     int64_t now = g_get_monotonic_time();
     if (now >= gate->forget_at || g_hash_table_size(gate->remembered) >= MAX_REMEMBERED) {
         g_hash_table_remove_all(gate->remembered);
         gate->forget_at = now + REMEMBER_US;
     }
-    return login->digest && g_hash_table_contains(gate->remembered, login->digest);
+    return login->digest && (login->method = g_hash_table_lookup(gate->remembered, login->digest));
 }
 
 static void record_failure(const Login *login, const char *cause)
@@ -141,10 +141,11 @@ static bool settle_at_once(Gate *gate, Login *login)
 static void verify(void *data)
 {
     Login *login = data;
-    login->matches =
-        login->passwords
-            ? passwords_match(login->passwords, login->user, login->password)
-            : pam_accepts(login->service, login->user, login->password, login->address);
+    if (login->passwords && passwords_match(login->passwords, login->user, login->password))
+        login->method = "file";
+    else if (login->service &&
+             pam_accepts(login->service, login->user, login->password, login->address))
+        login->method = "pam";
 }
 
 static void on_verified(void *data);
@@ -159,7 +160,8 @@ static void start_waiting(Gate *gate)
         }
         login->stage = LOGIN_RUNNING;
         login->passwords = gate->passwords ? passwords_ref(gate->passwords) : NULL;
-        login->service = g_strdup(gate->server->settings->pam_service);
+        if (settings_has_method(gate->server->settings, "pam"))
+            login->service = g_strdup(gate->server->settings->pam_service);
         login->configuration = gate->configuration;
         gate->running++;
         background_run(gate->threads, verify, on_verified, login);
@@ -172,10 +174,11 @@ static void on_verified(void *data)
     Gate *gate = login->gate;
     gate->running--;
     login->stage = LOGIN_PASSED;
-    if (!login->matches)
+    if (!login->method)
         fail(login);
     else if (login->digest && login->configuration == gate->configuration)
-        g_hash_table_add(gate->remembered, g_steal_pointer(&login->digest));
+        g_hash_table_insert(gate->remembered, g_steal_pointer(&login->digest),
+                            (char *)login->method);
     if (login->wake)
         event_active(login->wake, 0, 0);
     else
@@ -235,9 +238,23 @@ Login *gate_check_token(Gate *gate, const char *token, const char *address)
     } else {
         g_free(login->user);
         login->user = g_strdup(user);
+        login->method = "token";
         login->stage = LOGIN_PASSED;
     }
     return login;
+}
+
+bool gate_check_throttle(Gate *gate, const char *user, const char *address, GError **error)
+{
+    Login login = {gate, .stage = LOGIN_THROTTLED, .user = (char *)user,
+                   .address = (char *)address};
+    return !is_throttled(gate, &login) || login_account(&login, error);
+}
+
+void gate_count_failure(Gate *gate, const char *user, const char *address, const char *cause)
+{
+    throttle_count_failure(gate->throttle, address, user);
+    record_failure(&(Login){gate, .user = (char *)user, .address = (char *)address}, cause);
 }
 
 bool login_is_pending(const Login *login)
@@ -255,6 +272,11 @@ const char *login_account(const Login *login, GError **error)
     else
         error_set(error, ERR_DENIED, "Login failed: %s", cause_of_failure(login));
     return NULL;
+}
+
+const char *login_method(const Login *login)
+{
+    return login->method;
 }
 
 void login_free(Login *login)

@@ -33,24 +33,31 @@ static bool check_cache_hidden(const Settings *settings, const Storage *data_dir
 
 static bool check_settings(const Settings *settings, GError **error)
 {
-    const char *mode = settings->authentication;
-    if (!g_str_equal(mode, "none") && !*settings->admins)
+    g_autofree char *mode = g_strjoinv(", ", settings->authentication);
+    bool trusts = settings_has_method(settings, "none");
+    bool has_file = settings_has_method(settings, "file");
+    if (trusts && settings->authentication[1])
+        return error_set(
+            error, ERR_INVALID,
+            "authentication: none lets everyone in, so it cannot stand beside a method");
+    if (!trusts && !*settings->admins)
         return error_set(error, ERR_INVALID,
                          "With authentication = %s, admins must be set, or every user would be one",
                          mode);
     if (g_str_equal(settings->authorization, "on") && !*settings->admins)
         return error_set(error, ERR_INVALID,
                          "With authorization = on, admins must be set, or every user would be one");
-    if (g_str_equal(mode, "none") && *settings->password_file)
+    if (trusts && *settings->password_file)
         return error_set(error, ERR_INVALID,
                          "password_file is set, but authentication = none checks no password");
-    if (g_str_equal(mode, "file") && !*settings->password_file)
+    if (has_file && !*settings->password_file)
         return error_set(error, ERR_INVALID,
                          "With authentication = file, password_file must be set");
-    if (g_str_equal(mode, "pam") && *settings->password_file)
+    if (!has_file && *settings->password_file)
         log_warning("password_file is not used, as authentication is %s", mode);
     const char *service = settings->pam_service;
-    if (g_str_equal(mode, "pam") && (!*service || strchr(service, '/')) && access(service, R_OK))
+    if (settings_has_method(settings, "pam") && (!*service || strchr(service, '/')) &&
+        access(service, R_OK))
         return error_set(error, ERR_INVALID, "pam_service: cannot read '%s': %s", service,
                          g_strerror(errno));
     return true;
@@ -68,7 +75,7 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
         !check_hidden("tls_key", settings->tls_key, data_dirs, error))
         return false;
     g_autoptr(Passwords) passwords = NULL;
-    if (g_str_equal(settings->authentication, "file") &&
+    if (settings_has_method(settings, "file") &&
         !(passwords = passwords_load(settings->password_file, error))) {
         g_prefix_error(error, "password_file: ");
         return false;
@@ -86,7 +93,7 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
     server->tokens = g_steal_pointer(&tokens);
     tls_free(server->tls);
     server->tls = tls;
-    if (!server->gate && !g_str_equal(settings->authentication, "none"))
+    if (!server->gate && !settings_has_method(settings, "none"))
         server->gate = gate_new(server);
     if (server->gate)
         gate_configure(server->gate, passwords);
