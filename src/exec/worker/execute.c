@@ -93,8 +93,9 @@ static char *bind_table(Runner *runner, const ScanSpec *scan, guint index, GErro
     return blame_store(scan->table, error) ? NULL : g_steal_pointer(&relation);
 }
 
-static char *bind_scan(Runner *runner, const ScanSpec *scan, guint index, GError **error)
+static char *bind_scan(Runner *runner, const Analysis *analysis, guint index, GError **error)
 {
+    const ScanSpec *scan = analysis->scans->pdata[index];
     const char *view = scan->behind;
     tables_begin_scan(scan->table->database, scan->table->name);
     if (!view)
@@ -103,7 +104,7 @@ static char *bind_scan(Runner *runner, const ScanSpec *scan, guint index, GError
         return NULL;
     char *relation = bind_table(runner, scan, index, error);
     if (!relation)
-        hidden_withhold(view, error);
+        hidden_withhold(analysis, view, error);
     return relation ? hidden_apply_filters(scan, relation) : NULL;
 }
 
@@ -129,7 +130,7 @@ static GPtrArray *bind_tables(Runner *runner, const ExecuteRequest *request, jso
     for (guint i = 0; bound && i < scans->len; i++) {
         const ScanSpec *scan = scans->pdata[i];
         char *relation = write && write->load ? bind_inpath(runner, scan, write, loaded, error)
-                                              : bind_scan(runner, scan, i, error);
+                                              : bind_scan(runner, request->analysis, i, error);
         bound = relation != NULL;
         /* The engine would apply the keys of a later join to the rows before a LIMIT. */
         if (bound && (scan->sample.kind == SAMPLE_ROWS ||

@@ -42,14 +42,26 @@ char *hidden_apply_filters(const ScanSpec *scan, char *relation)
     return g_strdup_printf("SELECT * FROM (%s) WHERE %s", all_rows, condition->str);
 }
 
+static bool is_view(const Analysis *analysis, const char *name)
+{
+    for (guint i = 0; i < analysis->views->len; i++) {
+        const FullName *view = analysis->views->pdata[i];
+        g_autofree char *joined = g_strjoin(".", view->database, view->name, NULL);
+        if (g_str_equal(joined, name))
+            return true;
+    }
+    return false;
+}
+
 /* The engine's words for a lack of memory never reach a user. */
-void hidden_withhold(const char *view, GError **error)
+void hidden_withhold(const Analysis *analysis, const char *name, GError **error)
 {
     ErrorCode code = error_code(*error);
     if (code == ERR_KILLED)
         return;
     g_clear_error(error);
-    error_set(error, code, "The view %s cannot be read: it fails on the data behind it.", view);
+    error_set(error, code, "The %s %s cannot be read: it fails on the data behind it.",
+              is_view(analysis, name) ? "view" : "table", name);
     error_hint(error, "An administrator who runs this statement is told the cause.");
 }
 
@@ -59,7 +71,7 @@ void hidden_screen(Duck *duck, const Analysis *analysis, const GPtrArray *relati
         const ScanSpec *scan = analysis->scans->pdata[i];
         const char *location = scan->table->location;
         if (scan->behind && location && strstr((*error)->message, location)) {
-            hidden_withhold(scan->behind, error);
+            hidden_withhold(analysis, scan->behind, error);
             return;
         }
     }
@@ -68,7 +80,7 @@ void hidden_screen(Duck *duck, const Analysis *analysis, const GPtrArray *relati
         g_autofree char *trial =
             translation_with_scans(barrier->trial, analysis->marker, relations);
         if (!duck_execute(duck, trial, NULL, NULL)) {
-            hidden_withhold(barrier->view, error);
+            hidden_withhold(analysis, barrier->view, error);
             return;
         }
     }

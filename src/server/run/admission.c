@@ -373,12 +373,6 @@ static GPtrArray *known_locations(const Task *task)
     return locations;
 }
 
-void admission_note_restriction(const Task *task)
-{
-    admission_query(task)->withholds_amounts |= (task->table && task->table->is_restricted) ||
-                                                (task->analysis && task->analysis->is_restricted);
-}
-
 bool admission_name_tables(const Task *task, GError **error)
 {
     if (!task->lease || lease_is_narrowed(task->lease))

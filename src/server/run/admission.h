@@ -54,9 +54,6 @@ void admission_count_spooled(Task *task, int64_t bytes);
 /* Takes the last reading of task->job, and lets go of it. Returns the job. */
 Job *admission_end_job(Task *task);
 
-/* Between stages: from the first table on which its user is restricted, it withholds amounts. */
-void admission_note_restriction(const Task *task);
-
 /* Between stages: names to its lease the tables that it has found. It fails if one is gone. */
 bool admission_name_tables(const Task *task, GError **error);
 

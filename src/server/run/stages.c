@@ -9,6 +9,7 @@
 #include "server/run/accounts.h"
 #include "server/run/admission.h"
 #include "server/run/chore.h"
+#include "server/run/discretion.h"
 #include "server/run/impala_answer.h"
 #include "server/run/query_limits.h"
 #include "server/run/time_limit.h"
@@ -530,6 +531,7 @@ static void clean_up(Task *task)
         g_clear_error(&task->error);
         task->error = g_error_copy(course->stop);
     }
+    discretion_screen_error(task);
     if (task->error)
         admission_close(task, task->error);
     enter(task, TASK_CLEANING);
@@ -548,6 +550,7 @@ static void clean_up(Task *task)
 static void advance(Task *task)
 {
     for (const Stage *stage; goes_on(task) && (stage = next_stage(task));) {
+        discretion_note(task);
         if (!task->course->committed && !admission_name_tables(task, &task->error))
             break;
         bool is_granted = ask_for_cores(task, stage);

@@ -13,7 +13,18 @@ static void add_metrics(json_t *row, const Query *query, MetricShown shown)
 {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         if (metric_shown(metric) == shown)
-            json_object_set_new(row, metric_column(metric), json_integer(query->metrics[metric]));
+            json_object_set_new(row, metric_column(metric),
+                                json_integer(query_shown_metric(query, metric)));
+}
+
+json_t *views_amounts(const Query *query)
+{
+    json_t *amounts = json_object();
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_shown(metric) != SHOWN_NOWHERE && metric_is_amount(metric))
+            json_object_set_new(amounts, metric_column(metric),
+                                json_integer(query->metrics[metric]));
+    return amounts;
 }
 
 const char *views_shown_path(const char *path)
