@@ -15,6 +15,10 @@ def cpu_seconds(pid: int) -> float:
     return time.clock_gettime(~pid << 3 | 2)
 
 
+def first_thread_cpu_seconds(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
 def family_cpu_seconds(pid: int) -> float:
     """With that of its children, whether they run or have ended."""
     children = [int(child) for listed in Path(f"/proc/{pid}/task").glob("*/children")

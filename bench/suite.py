@@ -11,16 +11,16 @@ from pathlib import Path
 import chart
 from harness.peer import PEERS
 from kernel import CORES, total
-from scenarios import (churn, cluster, dialect, history, iceberg, isolation, lake, neighbours,
-                       overhead, page, peers, rates, recording, scale, shares, throughput, tpcds,
-                       triggers, whatif)
+from scenarios import (churn, cluster, dialect, history, iceberg, isolation, lake, logins,
+                       neighbours, overhead, page, peers, rates, recording, scale, shares,
+                       throughput, tpcds, triggers, whatif)
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     neighbours.neighbours,
     isolation.dashboard, isolation.short_first, isolation.analysts, shares.shares, shares.caps,
     rates.rates,
     throughput.throughput, triggers.triggers, overhead.overhead, overhead.footprint, overhead.start,
-    recording.recording,
+    recording.recording, logins.logins,
     scale.scale, scale.scheduler, churn.churn, whatif.prediction, whatif.replay, peers.peers,
     dialect.tpch, dialect.translation, tpcds.tpcds, tpcds.tpcds_users,
     iceberg.ctas, iceberg.scan, iceberg.pruning,

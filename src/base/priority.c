@@ -27,3 +27,11 @@ void priority_lower_for_work(bool idle)
 {
     priority_set(WORK_NICENESS, WORK_SLICE_US, idle);
 }
+
+void priority_lower_for_logins(void)
+{
+    static _Thread_local bool is_lowered;
+    if (!is_lowered)
+        priority_lower_for_work(false);
+    is_lowered = true;
+}

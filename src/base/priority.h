@@ -12,3 +12,6 @@ void priority_set(int niceness, int slice_us, bool idle);
 
 /* That of all work for statements, which lets the event loop have a core at once. */
 void priority_lower_for_work(bool idle);
+
+/* The same for a thread that computes for logins. It may be called before each job. */
+void priority_lower_for_logins(void);

@@ -11,6 +11,7 @@
 #include "exec/scratch.h"
 #include "metastore/settings.h"
 #include "server/core/auth/gate.h"
+#include "server/core/auth/handshake.h"
 #include "server/core/auth/secrets.h"
 #include "server/core/auth/tls.h"
 #include "server/core/auth/tokens.h"
@@ -154,6 +155,7 @@ static bool start_parts(Server *server, GError **error)
         return false;
     server->spool_space = spool_space_new(server->loop, server->scratch_dir,
                                           (SpoolPools){share_of_pool, charge_pool, server});
+    server->handshakes = handshakes_new(server->loop, engine_cores(server->engine));
     server->history = history_new(server->loop, server->clerk);
     quotas_configure(&server->quotas, server->settings, engine_cores(server->engine));
     server->governor = governor_new(server->loop, capacity_of(server));
@@ -240,6 +242,7 @@ void server_stop(Server *server)
     if (server->listener)
         event_base_loop(server->loop, EVLOOP_ONCE | EVLOOP_NONBLOCK);
     g_clear_pointer(&server->listener, listener_free);
+    g_clear_pointer(&server->handshakes, handshakes_free);
     web_stop(server);
     g_clear_pointer(&server->gate, gate_free);
     g_clear_pointer(&server->tokens, tokens_free);

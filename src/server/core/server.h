@@ -13,8 +13,10 @@ typedef struct Clerk Clerk;
 typedef struct Defaults Defaults;
 typedef struct Gate Gate;
 typedef struct Governor Governor;
+typedef struct Handshakes Handshakes;
 typedef struct Headroom Headroom;
 typedef struct History History;
+typedef struct Keeper Keeper;
 typedef struct Lane Lane;
 typedef struct Listener Listener;
 typedef struct Memo Memo;
@@ -52,6 +54,8 @@ typedef struct {
     Gate *gate;             /* NULL with authentication = none */
     Tokens *tokens;         /* NULL with no token_file */
     struct ssl_ctx_st *tls; /* NULL with no tls_certificate */
+    Handshakes *handshakes;
+    Keeper *keeper; /* NULL until a Kerberos ticket may be needed */
     Listener *listener;
     Lobby lobby; /* of SQL clients */
     Web *web;

@@ -1,9 +1,10 @@
 #include "server/web/visitors.h"
 
-#include <event2/bufferevent.h>
+#include <event2/bufferevent_ssl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
+#include "server/core/auth/handshake.h"
 #include "server/core/auth/tls.h"
 
 /* libevent goes on reading while it writes a reply. */
@@ -24,16 +25,23 @@ struct Visitors {
 
 typedef struct {
     Visitors *visitors;
-    evutil_socket_t socket;
+    struct evhttp_connection *connection;
     Guest guest;
-    char *holder; /* of its reply, or NULL */
+    Handshake *handshake;   /* or NULL */
+    struct event *deadline; /* of that */
+    char *holder;           /* of its reply, or NULL */
     int64_t reply_bytes;
 } Visitor;
 
 /* libevent then finds it closed, and lets it go once no handler has a request of it. */
-static void evict(void *visitor)
+static void evict(void *data)
 {
-    shutdown(((Visitor *)visitor)->socket, SHUT_RDWR);
+    Visitor *visitor = data;
+    if (visitor->handshake)
+        handshake_abandon(visitor->handshake);
+    else
+        shutdown(bufferevent_getfd(evhttp_connection_get_bufferevent(visitor->connection)),
+                 SHUT_RDWR);
 }
 
 static void release_reply(Visitor *visitor)
@@ -51,19 +59,50 @@ static void on_closed(struct evhttp_connection *connection, void *data)
     g_hash_table_remove(visitor->visitors->by_connection, connection);
 }
 
-static void welcome(Visitors *visitors, struct evhttp_connection *connection, int socket)
+static void on_handshake_end(void *data, bool is_done, const char *fault G_GNUC_UNUSED)
+{
+    Visitor *visitor = data;
+    visitor->handshake = NULL;
+    g_clear_pointer(&visitor->deadline, event_free);
+    if (is_done)
+        bufferevent_enable(evhttp_connection_get_bufferevent(visitor->connection), EV_READ);
+    else
+        evhttp_connection_free(visitor->connection);
+}
+
+static void on_deadline(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *visitor)
+{
+    evict(visitor);
+}
+
+/* libevent takes the stream for an open one, and leaves it alone while it is disabled. */
+static void shake_hands(Visitor *visitor, struct bufferevent *stream)
+{
+    Server *server = visitor->visitors->server;
+    struct timeval limit = timeval_from_us(server->settings->handshake_timeout * 1000);
+    bufferevent_disable(stream, EV_READ | EV_WRITE);
+    visitor->deadline = evtimer_new(server->loop, on_deadline, visitor);
+    evtimer_add(visitor->deadline, &limit);
+    visitor->handshake = handshake_start(server->handshakes, bufferevent_openssl_get_ssl(stream),
+                                         visitor->guest.address, on_handshake_end, visitor);
+}
+
+static void welcome(Visitors *visitors, struct evhttp_connection *connection,
+                    struct bufferevent *stream)
 {
     char *address = NULL;
     ev_uint16_t port = 0;
     evhttp_connection_get_peer(connection, &address, &port);
     /* The end of a long reply would otherwise wait 40 ms for the client's acknowledgement. */
-    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(bufferevent_getfd(stream), IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     Visitor *visitor = g_new(Visitor, 1);
-    *visitor = (Visitor){visitors, socket, .guest = {address, evict, visitor}};
+    *visitor = (Visitor){visitors, connection, .guest = {address, evict, visitor}};
     lobby_make_room(&visitors->lobby, visitors->server->quotas.http_connections);
     lobby_enter(&visitors->lobby, &visitor->guest);
     g_hash_table_insert(visitors->by_connection, connection, visitor);
     evhttp_connection_set_closecb(connection, on_closed, visitor);
+    if (bufferevent_openssl_get_ssl(stream))
+        shake_hands(visitor, stream);
 }
 
 /* libevent 2.1 shows a new connection only as the argument of its stream's callbacks. */
@@ -73,7 +112,7 @@ static void on_arrived(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSE
     void *connection = NULL;
     bufferevent_getcb(visitors->arriving, NULL, NULL, NULL, &connection);
     if (connection)
-        welcome(visitors, connection, bufferevent_getfd(visitors->arriving));
+        welcome(visitors, connection, visitors->arriving);
     g_clear_pointer(&visitors->arriving, bufferevent_decref);
     evconnlistener_enable(visitors->port);
 }
@@ -105,7 +144,12 @@ struct bufferevent *visitors_accept(struct event_base *loop, void *data)
     Visitors *visitors = data;
     Tls *tls = visitors->server->tls;
     struct bufferevent *stream =
-        tls ? tls_accept(tls, loop, -1) : bufferevent_socket_new(loop, -1, BEV_OPT_CLOSE_ON_FREE);
+        tls ? bufferevent_openssl_socket_new(loop, -1, tls_accept(tls, -1), BUFFEREVENT_SSL_OPEN,
+                                             BEV_OPT_CLOSE_ON_FREE)
+            : bufferevent_socket_new(loop, -1, BEV_OPT_CLOSE_ON_FREE);
+    /* Given NULL, libevent would go on in the clear. */
+    if (!stream)
+        g_error("out of memory for a connection");
     bufferevent_setwatermark(stream, EV_READ, 0, MAX_UNREAD_BYTES);
     bufferevent_incref(stream);
     visitors->arriving = stream;

@@ -424,11 +424,12 @@ void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char
         .all = all,
         .link.data = connection,
         .peer = g_strdup(peer),
-        .socket = socket_new(server->loop, socket, server->tls, serve, connection),
         .timer = evtimer_new(server->loop, on_timeout, connection),
         .call = {.client = &connection->client, .codec = wire->codec},
     };
     seat_init(&connection->client.seat, server, port_host(peer), evict, connection);
+    connection->socket =
+        socket_new(server, socket, connection->client.seat.address, serve, connection);
     payer_init(&connection->client.payer, wire->pacing, connection->client.wake);
     channel_init(&connection->channel);
     g_queue_push_tail_link(all, &connection->link);

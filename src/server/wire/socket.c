@@ -5,54 +5,30 @@
 #include <openssl/ssl.h>
 #include <sys/socket.h>
 
+#include "server/core/auth/handshake.h"
+#include "server/core/auth/tls.h"
+
 typedef struct {
     struct event *event;
+    bool is_wanted;
     bool is_on;
 } Watch;
 
 struct Socket {
     evutil_socket_t fd;
     SSL *ssl;
-    bool read_needs_room; /* TLS must first write some of its handshake */
+    Handshake *handshake; /* which has the two above while it lasts */
+    bool is_broken;       /* by its handshake */
+    bool is_unwanted;
+    bool read_needs_room; /* TLS must first write something of its own */
     const char *fault;
     Watch readable;
     Watch writable;
 };
 
-static SSL *start_tls(Tls *tls, evutil_socket_t fd)
+static void update_watch(const Socket *socket, Watch *watch)
 {
-    SSL *ssl = SSL_new(tls);
-    if (!ssl || !SSL_set_fd(ssl, fd))
-        g_error("out of memory for TLS");
-    SSL_set_mode(ssl, SSL_MODE_ENABLE_PARTIAL_WRITE);
-    SSL_set_accept_state(ssl);
-    return ssl;
-}
-
-Socket *socket_new(struct event_base *loop, evutil_socket_t fd, Tls *tls,
-                   event_callback_fn on_ready, void *owner)
-{
-    Socket *socket = g_new(Socket, 1);
-    *socket = (Socket){
-        .fd = fd,
-        .ssl = tls ? start_tls(tls, fd) : NULL,
-        .readable.event = event_new(loop, fd, EV_READ | EV_PERSIST, on_ready, owner),
-        .writable.event = event_new(loop, fd, EV_WRITE | EV_PERSIST, on_ready, owner),
-    };
-    return socket;
-}
-
-void socket_free(Socket *socket)
-{
-    event_free(socket->readable.event);
-    event_free(socket->writable.event);
-    SSL_free(socket->ssl);
-    evutil_closesocket(socket->fd);
-    g_free(socket);
-}
-
-static void set_watch(Watch *watch, bool is_on)
-{
+    bool is_on = watch->is_wanted && !socket->handshake;
     if (is_on && !watch->is_on)
         event_add(watch->event, NULL);
     if (!is_on && watch->is_on)
@@ -60,10 +36,60 @@ static void set_watch(Watch *watch, bool is_on)
     watch->is_on = is_on;
 }
 
+static void on_handshake_end(void *data, bool is_done, const char *fault)
+{
+    Socket *socket = data;
+    socket->handshake = NULL;
+    socket->is_broken = !is_done;
+    socket->fault = fault;
+    if (socket->is_unwanted) {
+        socket_free(socket);
+        return;
+    }
+    update_watch(socket, &socket->readable);
+    update_watch(socket, &socket->writable);
+    if (socket->is_broken)
+        event_active(socket->readable.event, EV_READ, 0);
+}
+
+Socket *socket_new(Server *server, evutil_socket_t fd, const char *address,
+                   event_callback_fn on_ready, void *owner)
+{
+    Socket *socket = g_new(Socket, 1);
+    *socket = (Socket){
+        .fd = fd,
+        .readable.event = event_new(server->loop, fd, EV_READ | EV_PERSIST, on_ready, owner),
+        .writable.event = event_new(server->loop, fd, EV_WRITE | EV_PERSIST, on_ready, owner),
+    };
+    if (server->tls) {
+        socket->ssl = tls_accept(server->tls, fd);
+        SSL_set_mode(socket->ssl, SSL_MODE_ENABLE_PARTIAL_WRITE);
+        socket->handshake =
+            handshake_start(server->handshakes, socket->ssl, address, on_handshake_end, socket);
+    }
+    return socket;
+}
+
+void socket_free(Socket *socket)
+{
+    if (socket->handshake) {
+        socket->is_unwanted = true;
+        handshake_abandon(socket->handshake);
+        return;
+    }
+    event_free(socket->readable.event);
+    event_free(socket->writable.event);
+    SSL_free(socket->ssl);
+    evutil_closesocket(socket->fd);
+    g_free(socket);
+}
+
 void socket_watch(Socket *socket, bool reads, bool writes)
 {
-    set_watch(&socket->readable, reads && !socket->read_needs_room);
-    set_watch(&socket->writable, writes || (reads && socket->read_needs_room));
+    socket->readable.is_wanted = reads && !socket->read_needs_room;
+    socket->writable.is_wanted = writes || (reads && socket->read_needs_room);
+    update_watch(socket, &socket->readable);
+    update_watch(socket, &socket->writable);
 }
 
 static ssize_t plain_result(ssize_t count)
@@ -78,9 +104,7 @@ static ssize_t tls_result(Socket *socket, int count)
     int cause = SSL_get_error(socket->ssl, count);
     if (cause == SSL_ERROR_NONE || cause == SSL_ERROR_WANT_READ || cause == SSL_ERROR_WANT_WRITE)
         return MAX(count, 0);
-    for (unsigned long code; (code = ERR_get_error());)
-        if (!socket->fault && ERR_GET_LIB(code) == ERR_LIB_SSL)
-            socket->fault = ERR_reason_error_string(code);
+    socket->fault = tls_take_fault();
     return -1;
 }
 
@@ -88,6 +112,8 @@ ssize_t socket_read(Socket *socket, uint8_t into[SOCKET_READ_BYTES])
 {
     if (!socket->ssl)
         return plain_result(recv(socket->fd, into, SOCKET_READ_BYTES, 0));
+    if (socket->handshake || socket->is_broken)
+        return socket->is_broken ? -1 : 0;
     ERR_clear_error();
     ssize_t count = tls_result(socket, SSL_read(socket->ssl, into, SOCKET_READ_BYTES));
     socket->read_needs_room = count == 0 && SSL_want_write(socket->ssl);

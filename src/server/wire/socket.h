@@ -1,18 +1,18 @@
-/* A client's socket, in the clear or under TLS. It does nothing but in the calls below. */
+/* A client's socket, in the clear or under TLS. After a handshake, it works only in these calls. */
 #pragma once
 
 #include <event2/event.h>
 #include <sys/types.h>
 
-#include "server/core/auth/tls.h"
+#include "server/core/server.h"
 
 /* One TLS record. A read of less could leave bytes where no event would tell of them. */
 #define SOCKET_READ_BYTES 16384
 
 typedef struct Socket Socket;
 
-/* Takes over `fd`. `tls` may be NULL. */
-Socket *socket_new(struct event_base *loop, evutil_socket_t fd, Tls *tls,
+/* Takes over `fd`. If the server has TLS, nothing is ready until the handshake has ended. */
+Socket *socket_new(Server *server, evutil_socket_t fd, const char *address,
                    event_callback_fn on_ready, void *owner);
 void socket_free(Socket *socket);
 

@@ -1,6 +1,5 @@
 #include "server/core/auth/tls.h"
 
-#include <event2/bufferevent_ssl.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
@@ -55,15 +54,20 @@ void tls_free(Tls *tls)
     SSL_CTX_free(tls);
 }
 
-struct bufferevent *tls_accept(Tls *tls, struct event_base *loop, evutil_socket_t socket)
+SSL *tls_accept(Tls *tls, int socket)
 {
     SSL *ssl = SSL_new(tls);
-    struct bufferevent *stream =
-        ssl ? bufferevent_openssl_socket_new(loop, socket, ssl, BUFFEREVENT_SSL_ACCEPTING,
-                                             BEV_OPT_CLOSE_ON_FREE)
-            : NULL;
-    /* Given NULL, libevent's HTTP server would go on in the clear. */
-    if (!stream)
+    if (!ssl || (socket >= 0 && !SSL_set_fd(ssl, socket)))
         g_error("out of memory for TLS");
-    return stream;
+    SSL_set_accept_state(ssl);
+    return ssl;
+}
+
+const char *tls_take_fault(void)
+{
+    const char *fault = NULL;
+    for (unsigned long code; (code = ERR_get_error());)
+        if (!fault && ERR_GET_LIB(code) == ERR_LIB_SSL)
+            fault = ERR_reason_error_string(code);
+    return fault;
 }

@@ -1,8 +1,6 @@
 /* The server's end of TLS. */
 #pragma once
 
-#include <event2/bufferevent.h>
-
 #include "base/settings.h"
 
 typedef struct ssl_ctx_st Tls;
@@ -13,7 +11,10 @@ Tls *tls_load(const Settings *settings, GError **error);
 /* Its connections go on. */
 void tls_free(Tls *tls);
 
-/* Owns `socket`, which may be -1 and set later. */
-struct bufferevent *tls_accept(Tls *tls, struct event_base *loop, evutil_socket_t socket);
+/* One connection's TLS, before its handshake. `socket` may be -1 and set later. */
+struct ssl_st *tls_accept(Tls *tls, int socket);
+
+/* Why this thread's last call to OpenSSL failed, if TLS itself did. It forgets all errors. */
+const char *tls_take_fault(void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tls, tls_free)
