@@ -92,6 +92,7 @@ libpenstock_a_SOURCES = \
 	src/store/clerk.c src/store/clerk.h \
 	src/store/databases.c src/store/databases.h \
 	src/store/embedded.h \
+	src/store/delegation.c src/store/delegation.h \
 	src/store/deliveries.c src/store/deliveries.h \
 	src/store/deviation.c src/store/deviation.h \
 	src/store/grants.c src/store/grants.h \

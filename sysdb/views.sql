@@ -59,18 +59,22 @@ CREATE TEMP VIEW wm_trigger_events AS SELECT *, rowid AS _row FROM trigger_event
 CREATE TEMP VIEW audit_log AS SELECT *, rowid AS _row FROM audit_events;
 
 -- The catalog, by Hive's names. A row is shown only to one who may see the database _db and,
--- unless that is NULL, read the table _table. No user sees those two columns.
+-- unless that is NULL, read the table _table. Where there is a _column, a grant on that is
+-- enough, or with NULL on any. No user sees these columns.
 
 CREATE TEMP VIEW dbs AS
 SELECT id AS db_id, location AS db_location_uri, name, owner AS owner_name,
-       iif(owner IS NULL, NULL, 'USER') AS owner_type, comment AS "desc", name AS _db, NULL AS _table
+       coalesce((SELECT kind FROM grants WHERE db = databases.name AND privilege = 'OWNER'),
+                iif(owner IS NULL, NULL, 'USER')) AS owner_type,
+       comment AS "desc", name AS _db, NULL AS _table
 FROM databases;
 
 CREATE TEMP VIEW tbls AS
 SELECT t.id AS tbl_id, create_time, d.id AS db_id, t.owner, t.id AS sd_id, t.name AS tbl_name,
        CASE WHEN format = 'VIEW' THEN 'VIRTUAL_VIEW' WHEN view_text NOT NULL THEN 'MATERIALIZED_VIEW'
             WHEN managed THEN 'MANAGED_TABLE' ELSE 'EXTERNAL_TABLE' END AS tbl_type,
-       view_text AS view_original_text, db AS _db, t.name AS _table
+       view_text AS view_original_text, db AS _db, t.name AS _table,
+       iif(view_text IS NULL, NULL, '') AS _column
 FROM tables AS t JOIN databases AS d ON d.name = db WHERE NOT session;
 
 CREATE TEMP VIEW sds AS
@@ -79,12 +83,12 @@ WHERE NOT session;
 
 CREATE TEMP VIEW columns_v2 AS
 SELECT id AS cd_id, c.comment, c.name AS column_name, type AS type_name, position AS integer_idx,
-       db AS _db, t.name AS _table
+       db AS _db, t.name AS _table, c.name AS _column
 FROM tables AS t JOIN columns AS c ON table_id = id WHERE key_position IS NULL AND NOT session;
 
 CREATE TEMP VIEW partition_keys AS
 SELECT id AS tbl_id, c.comment AS pkey_comment, c.name AS pkey_name, type AS pkey_type,
-       key_position AS integer_idx, db AS _db, t.name AS _table
+       key_position AS integer_idx, db AS _db, t.name AS _table, c.name AS _column
 FROM tables AS t JOIN columns AS c ON table_id = id WHERE key_position IS NOT NULL AND NOT session;
 
 CREATE TEMP VIEW table_params AS
@@ -102,7 +106,7 @@ SELECT 'default' AS table_catalog, db AS table_schema, name AS table_name,
        iif(format = 'VIEW', 'VIEW', 'BASE_TABLE') AS table_type,
        iif(format IN ('ICEBERG', 'PARQUET', 'ORC', 'TEXT', 'CSV', 'JSON') AND view_text IS NULL,
            'YES', 'NO') AS is_insertable_into,
-       comment AS table_comment, db AS _db, name AS _table
+       comment AS table_comment, db AS _db, name AS _table, NULL AS _column
 FROM tables WHERE NOT session;
 
 CREATE TEMP VIEW "information_schema.columns" AS
@@ -111,7 +115,8 @@ SELECT 'default' AS table_catalog, db AS table_schema, t.name AS table_name, c.n
        iif(rule.is_required, 'NO', 'YES') AS is_nullable, type AS data_type,
        max_length AS character_maximum_length, precision AS numeric_precision,
        scale AS numeric_scale, c.comment AS column_comment,
-       iif(key_position IS NULL, 'NO', 'YES') AS is_partition_key, db AS _db, t.name AS _table
+       iif(key_position IS NULL, 'NO', 'YES') AS is_partition_key, db AS _db, t.name AS _table,
+       c.name AS _column
 FROM tables AS t JOIN columns AS c ON table_id = id
 LEFT JOIN (
     SELECT tables.id AS ruled_table, json_extract(value, '$.columns[0]') AS ruled_column,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "catalog/driver.h"
+#include "catalog/lending.h"
 #include "catalog/rights.h"
 #include "metastore/names.h"
 #include "metastore/settings.h"
@@ -46,8 +47,8 @@ static void no_such_table(const char *database, const char *name, GError **error
               qualify ? database : "", qualify ? "." : "", name);
 }
 
-Table *catalog_open_restricted(Store *store, const Viewer *viewer, Privileges wanted,
-                               const char *database, const char *name, GError **error)
+static Table *find_allowed(Store *store, const Viewer *viewer, Privileges wanted,
+                           const char *database, const char *name, GError **error)
 {
     Table *table = viewer->session ? tables_find(store, viewer->session, database, name) : NULL;
     if (table || !rights_check(store, viewer, wanted, database, name, error))
@@ -61,6 +62,27 @@ Table *catalog_open_restricted(Store *store, const Viewer *viewer, Privileges wa
         g_clear_pointer(&table, table_free);
     }
     return table;
+}
+
+static void keep_to_columns(Table *table, json_t *columns)
+{
+    table->granted_columns = columns;
+    table->is_restricted |= columns != NULL;
+}
+
+Table *catalog_open_restricted(Store *store, const Viewer *viewer, Privileges wanted,
+                               const char *database, const char *name, GError **error)
+{
+    g_autoptr(Table) table = find_allowed(store, viewer, wanted, database, name, error);
+    if (!table || table->session)
+        return g_steal_pointer(&table);
+    lending_mark(table, viewer, NULL);
+    if (wanted & PRIVILEGE_COLUMNS)
+        keep_to_columns(table, rights_columns(store, viewer, database, name));
+    bool is_to_read = !(wanted & ~PRIVILEGE_READ);
+    return !is_to_read || lending_check_materialized(store, viewer, table, error)
+               ? g_steal_pointer(&table)
+               : NULL;
 }
 
 bool catalog_check_unrestricted(const Viewer *viewer, const Table *table, GError **error)
@@ -92,20 +114,27 @@ Table *catalog_open_definition(Store *store, const Viewer *viewer, Privileges wa
     return table;
 }
 
-/* As in Hive, the right to read a view is enough for what it reads. */
-Table *catalog_open_source(Store *store, const Table *view, const char *database, const char *name,
-                           GError **error)
+/* The right to read a view is enough for what its owner may pass on. */
+Table *catalog_open_source(Store *store, const Viewer *reader, const Table *view,
+                           const char *database, const char *name, GError **error)
 {
     g_assert(view->view_text);
+    g_autoptr(json_t) columns = NULL;
+    if (!lending_check_source(store, reader, view, database, name, &columns, error))
+        return NULL;
     const Viewer author = {.user = view->owner, .guarded = false};
-    g_autoptr(Table) table = catalog_open(store, &author, PRIVILEGE_SELECT, database, name, error);
+    g_autoptr(Table) table = find_allowed(store, &author, PRIVILEGE_SELECT, database, name, error);
     /* Whoever may define a view in Hive would otherwise have the right to read our tables. */
     if (table && view->catalog == CATALOG_METASTORE && table->catalog != CATALOG_METASTORE) {
         error_set(error, ERR_DENIED,
                   "A view of the metastore cannot read %s.%s, which is Penstock's", database, name);
         return NULL;
     }
-    return g_steal_pointer(&table);
+    if (!table)
+        return NULL;
+    lending_mark(table, reader, view);
+    keep_to_columns(table, g_steal_pointer(&columns));
+    return lending_check_materialized(store, reader, table, error) ? g_steal_pointer(&table) : NULL;
 }
 
 static void note_grant(const Grant *grant G_GNUC_UNUSED, void *has_grants)

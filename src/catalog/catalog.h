@@ -31,8 +31,8 @@ Table *catalog_open_definition(Store *store, const Viewer *viewer, Privileges wa
 bool catalog_check_unrestricted(const Viewer *viewer, const Table *table, GError **error);
 
 /* Opens a name in the query of a view, or a materialized view, that the caller holds. */
-Table *catalog_open_source(Store *store, const Table *view, const char *database, const char *name,
-                           GError **error);
+Table *catalog_open_source(Store *store, const Viewer *reader, const Table *view,
+                           const char *database, const char *name, GError **error);
 
 /* That no table has the name: among the temporary tables of `session`, or with 0 the others. */
 bool catalog_check_free(Store *store, int64_t session, const char *database, const char *name,

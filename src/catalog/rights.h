@@ -12,6 +12,14 @@ bool rights_allow(Store *store, const Viewer *viewer, Privileges wanted, const c
 bool rights_check(Store *store, const Viewer *viewer, Privileges wanted, const char *database,
                   const char *table, GError **error);
 
+/* The names that it may read, as the keys of a new object; NULL if it may read the whole table. */
+json_t *rights_columns(Store *store, const Viewer *viewer, const char *database, const char *table);
+
+/* Whether it may grant and set policies in the database: as an administrator, or as its owner. */
+bool rights_administer(Store *store, const Viewer *viewer, const char *database);
+bool rights_check_administration(Store *store, const Viewer *viewer, const char *database,
+                                 const char *action, GError **error);
+
 /* Removes from a set of tables' names those that rights_allow would refuse. */
 void rights_keep_allowed(Store *store, const Viewer *viewer, Privileges wanted,
                          const char *database, GHashTable *tables);
@@ -29,5 +37,6 @@ bool rights_check_creation(Store *store, const Viewer *viewer, const char *datab
 bool rights_check_move(Store *store, const Viewer *viewer, const Table *table, const char *database,
                        GError **error);
 
-/* Gives a viewer whom grants restrict every privilege on a table that it has just made. */
+/* Gives a viewer whom grants restrict every privilege on a table that it has just made. An owner
+ * has them only as such. */
 void rights_grant_to_creator(Store *store, const Viewer *viewer, const Table *table);

@@ -52,15 +52,21 @@ const char *system_view_owner(const Table *view, const Viewer *viewer)
     return !viewer->admin && table_find_column(view, OWNER_COLUMN) >= 0 ? viewer->user : NULL;
 }
 
-/* A view of the catalog ends in two hidden columns: the database and table that a row is about. */
+/* A view of the catalog ends in hidden columns: the database, table and column that a row is about.
+ */
 static bool may_see_object(Store *store, const Viewer *viewer, Rows *rows, int shown)
 {
     if (store_width(rows) == shown)
         return true;
     const char *database = store_text(rows, shown);
     const char *table = store_text(rows, shown + 1);
-    return table ? rights_allow(store, viewer, PRIVILEGE_SELECT, database, table)
-                 : rights_see_database(store, viewer, database);
+    if (!table)
+        return rights_see_database(store, viewer, database);
+    g_autoptr(json_t) columns = rights_columns(store, viewer, database, table);
+    if (!columns || store_width(rows) == shown + 2)
+        return !columns;
+    const char *column = store_text(rows, shown + 2);
+    return column ? json_object_get(columns, column) != NULL : json_object_size(columns) > 0;
 }
 
 /* SYS.TABLE_PARAMS has each property's name in its second column. */

@@ -84,6 +84,7 @@ LAYOUT(Viewer, NULL,
     PLAIN(Viewer, groups),
     PLAIN(Viewer, admin),
     PLAIN(Viewer, guarded),
+    PLAIN(Viewer, admins, OR_NULL),
     PLAIN(Viewer, session));
 
 /* What a process needs to read the table: no comments, owner or view. */
@@ -178,6 +179,7 @@ LAYOUT(Analysis, NULL,
     PLAIN(Analysis, used_macros),
     PLAIN(Analysis, is_restricted),
     PARTS(Analysis, writes, WriteSpec),
+    PLAIN(Analysis, reads, OR_NULL),
     PLAIN(Analysis, database, OR_NULL),
     PLAIN(Analysis, readable, OR_NULL, BULKY));
 

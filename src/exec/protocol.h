@@ -64,6 +64,7 @@ typedef struct {
     bool used_macros;
     bool is_restricted;      /* the user may see only a part of one of its tables */
     const GPtrArray *writes; /* of WriteSpec; none for a query */
+    json_t *reads; /* if the server chose the target, an object with DECLARED_READS; else NULL */
 
     /* These are NULL but for a cluster. */
     const char *database;

@@ -30,10 +30,12 @@ bool metastore_find_database(const char *name, Asking asking, Database **found, 
         return true;
     json_t *parameters = thrift_get(value, HIVE_DATABASE_PARAMETERS);
     *found = g_new(Database, 1);
-    **found = (Database){g_strdup(name), g_strdup(thrift_text(value, HIVE_DATABASE_COMMENT)),
+    **found = (Database){g_strdup(name),
+                         g_strdup(thrift_text(value, HIVE_DATABASE_COMMENT)),
                          g_strdup(thrift_text(value, HIVE_DATABASE_LOCATION)),
                          g_strdup(thrift_text(value, HIVE_DATABASE_OWNER)),
-                         json_is_object(parameters) ? json_incref(parameters) : json_object()};
+                         json_is_object(parameters) ? json_incref(parameters) : json_object(),
+                         false};
     return true;
 }
 

@@ -115,7 +115,7 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_TEMPORARY "TEMPORARY" K_TERMINATED "TERMINATED" K_TIME "TIME" K_TOUCH "TOUCH"
 %token <token> K_TRANSACTIONAL "TRANSACTIONAL" K_TRUNCATE "TRUNCATE" K_TYPE "TYPE"
 %token <token> K_UNARCHIVE "UNARCHIVE" K_UNCACHED "UNCACHED" K_UNIQUE "UNIQUE"
-%token <token> K_UNMANAGED "UNMANAGED" K_UNSET "UNSET" K_UPDATE "UPDATE" K_USE "USE"
+%token <token> K_UNMANAGED "UNMANAGED" K_UNSET "UNSET" K_UPDATE "UPDATE" K_URI "URI" K_USE "USE"
 %token <token> K_USER_PARALLELISM "USER_PARALLELISM" K_USING "USING" K_VALIDATE "VALIDATE"
 %token <token> K_VALUES "VALUES" K_VERSION "VERSION" K_VIEW "VIEW" K_VIEWS "VIEWS" K_WAIT "WAIT"
 %token <token> K_WHERE "WHERE" K_WORKLOAD "WORKLOAD" K_ZONE "ZONE" K_ZORDER "ZORDER"
@@ -456,6 +456,7 @@ database_change:
     "SET" "DBPROPERTIES" properties { S->alteration = ALTER_PROPERTIES; }
     | "SET" location { S->alteration = ALTER_LOCATION; }
     | "SET" "MANAGEDLOCATION" text { S->alteration = ALTER_PROPERTIES; }
+    | "SET" "OWNER" "ROLE" principal_name { access_name_owner(parse, PRINCIPAL_ROLE, $4); }
     | new_owner
     ;
 
@@ -712,7 +713,7 @@ common_change:
     | new_owner
     ;
 
-new_owner: "SET" "OWNER" "USER" principal_name { S->alteration = ALTER_OWNER; S->value = $4.text; } ;
+new_owner: "SET" "OWNER" "USER" principal_name { access_name_owner(parse, PRINCIPAL_USER, $4); } ;
 
 table_change:
     common_change
@@ -1059,11 +1060,12 @@ text: STRING { PHRASE($$, parse_decoded_string(parse, $1)); } ;
 access_statement:
     "CREATE" "ROLE" name { S->kind = STATEMENT_CREATE_ROLE; S->name = $3.text; }
     | "DROP" "ROLE" name { S->kind = STATEMENT_DROP_ROLE; S->name = $3.text; }
-    | "GRANT" roles "TO" principals delegation { S->kind = STATEMENT_GRANT_ROLE; }
+    | "GRANT" roles "TO" principals with_admin_option { S->kind = STATEMENT_GRANT_ROLE; }
     | "REVOKE" roles "FROM" principals { S->kind = STATEMENT_REVOKE_ROLE; }
-    | "GRANT" privileges "TO" grantees delegation { S->kind = STATEMENT_GRANT; }
-    | "REVOKE" privileges "FROM" grantees { S->kind = STATEMENT_REVOKE; }
-    | "REVOKE" delegation_option
+    | "REVOKE" admin_option "FOR" roles "FROM" principals { S->kind = STATEMENT_REVOKE_ROLE; }
+    | "GRANT" privileges "TO" grantees with_grant_option { S->kind = STATEMENT_GRANT; }
+    | "REVOKE" revoked
+    | "REVOKE" grant_option "FOR" revoked
     | "SHOW" "ROLES" { S->kind = STATEMENT_SHOW_ROLES; }
     | "SHOW" "CURRENT" "ROLES" { S->kind = STATEMENT_SHOW_CURRENT_ROLES; }
     | "SHOW" "ROLE" "GRANT" principal { S->kind = STATEMENT_SHOW_ROLE_GRANT; }
@@ -1076,24 +1078,35 @@ roles:
     | "ROLE" grant_words { REQUIRE(access_take_roles(parse)); }
     ;
 
-privileges: grant_words "ON" object { REQUIRE(access_take_privileges(parse)); } ;
+revoked: privileges "FROM" losers { S->kind = STATEMENT_REVOKE; } ;
+losers: grantees | principals "CASCADE" ;
 
-grant_words:
-    grant_word { access_add_word(parse, $1); }
-    | grant_words "," grant_word { access_add_word(parse, $3); }
+privileges:
+    grant_words "ON" object { REQUIRE(access_take_privileges(parse)); }
+    | grant_words "ON" uri { REQUIRE(access_take_privileges(parse)); }
     ;
+
+grant_words: grant_item | grant_words "," grant_item ;
+
+grant_item:
+    grant_word { access_add_word(parse, $1); }
+    | grant_word "(" granted_columns ")" { REQUIRE(access_take_columns(parse, $1)); }
+    ;
+
+granted_columns: granted_column | granted_columns "," granted_column ;
+granted_column: column_name { g_ptr_array_add(S->granted_columns, (char *)$1.text); } ;
 
 grant_word:
     name
     | reserved_privilege { PHRASE($$, parse_name(parse, $1)); }
     | "ALL" "PRIVILEGES" { PHRASE($$, parse_name(parse, $1)); }
-    | grant_word "(" { $$ = $1; REQUIRE(parse_unsupported(parse, $2, "grants on columns")); }
     ;
 
 reserved_privilege: "SELECT" | "CREATE" | "DROP" | "ALTER" ;
 object: table | named_object ;
 named_object: "TABLE" table | "VIEW" table | "DATABASE" database | "SCHEMA" database ;
-shown_object: %empty | "ON" named_object | "ON" table { access_widen_all(parse); } ;
+uri: "URI" text { S->uri = $2.text; } ;
+shown_object: %empty | "ON" named_object | "ON" uri | "ON" table { access_widen_all(parse); } ;
 
 principals: principal | principals "," principal ;
 grantees: principals | principal_name { access_add_principal(parse, PRINCIPAL_UNSAID, $1); } ;
@@ -1107,11 +1120,10 @@ principal_kind:
     | "ROLE" { $$ = PRINCIPAL_ROLE; }
     ;
 
-delegation: %empty | "WITH" delegation_option ;
-delegation_option:
-    "GRANT" "OPTION" { REQUIRE(parse_unsupported(parse, $1, "grants WITH GRANT OPTION")); }
-    | "ADMIN" "OPTION" { REQUIRE(parse_unsupported(parse, $1, "roles WITH ADMIN OPTION")); }
-    ;
+with_grant_option: %empty | "WITH" grant_option ;
+with_admin_option: %empty | "WITH" admin_option ;
+grant_option: "GRANT" "OPTION" { S->with_option = true; } ;
+admin_option: "ADMIN" "OPTION" { S->with_option = true; } ;
 
 /* Names */
 
@@ -1161,7 +1173,7 @@ unreserved:
     | "SESSIONS" | "SHOW" | "SIMULATE" | "SKEWED" | "SORT" | "SORTED" | "SPEC" | "STATISTICS"
     | "STATS" | "STORED" | "SYNC" | "TABLES" | "TABLESAMPLE" | "TBLPROPERTIES" | "TEMPORARY"
     | "TERMINATED" | "TIME" | "TOUCH" | "TRANSACTIONAL" | "TRUNCATE" | "TYPE" | "UNARCHIVE"
-    | "UNCACHED" | "UNIQUE" | "UNMANAGED" | "UNSET" | "UPDATE" | "USE" | "USER_PARALLELISM"
+    | "UNCACHED" | "UNIQUE" | "UNMANAGED" | "UNSET" | "UPDATE" | "URI" | "USE" | "USER_PARALLELISM"
     | "USING" | "VALIDATE" | "VALUES" | "VERSION" | "VIEW" | "VIEWS" | "WAIT" | "WHERE" | "WORKLOAD"
     | "ZONE" | "ZORDER"
     ;

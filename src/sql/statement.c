@@ -78,6 +78,7 @@ Statement *statement_parse_in(SqlDialect dialect, const char *text, GError **err
     statement->partition_fields = g_array_new(FALSE, FALSE, sizeof(PartitionClause));
     statement->query_ids = g_ptr_array_new();
     statement->roles = g_ptr_array_new();
+    statement->granted_columns = g_ptr_array_new();
     statement->principals = g_array_new(FALSE, FALSE, sizeof(Principal));
     statement->command.condition = condition_new();
 
@@ -103,6 +104,7 @@ void statement_free(Statement *statement)
     g_ptr_array_unref(statement->partitions);
     g_ptr_array_unref(statement->query_ids);
     g_ptr_array_unref(statement->roles);
+    g_ptr_array_unref(statement->granted_columns);
     g_array_unref(statement->partition_fields);
     g_array_unref(statement->principals);
     g_array_unref(statement->command.condition);

@@ -195,6 +195,9 @@ typedef struct {
     Privileges privileges;
     GPtrArray *roles;
     GArray *principals;
+    GPtrArray *granted_columns; /* of SELECT */
+    const char *uri;
+    bool with_option; /* WITH GRANT or ADMIN OPTION; a REVOKE takes only that */
 } Statement;
 
 /* `text` must be UTF-8. */

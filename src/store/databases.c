@@ -13,14 +13,20 @@ GPtrArray *databases_list(Store *store)
 Database *databases_find(Store *store, const char *name)
 {
     Rows *rows = store_query(
-        store, "SELECT comment, location, owner, properties FROM databases WHERE name = ?", "t",
-        name);
+        store,
+        "SELECT comment, location, owner, properties, EXISTS (SELECT 1 FROM grants WHERE db = ?1 "
+        "AND table_name = '' AND privilege = 'OWNER' AND kind = 'ROLE') FROM databases WHERE name "
+        "= ?1",
+        "t", name);
     if (!store_next(store, rows))
         return NULL;
     Database *database = g_new(Database, 1);
-    *database =
-        (Database){g_strdup(name), g_strdup(store_text(rows, 0)), g_strdup(store_text(rows, 1)),
-                   g_strdup(store_text(rows, 2)), store_object(store, rows, 3, "databases")};
+    *database = (Database){g_strdup(name),
+                           g_strdup(store_text(rows, 0)),
+                           g_strdup(store_text(rows, 1)),
+                           g_strdup(store_text(rows, 2)),
+                           store_object(store, rows, 3, "databases"),
+                           store_integer(rows, 4)};
     return database;
 }
 
@@ -36,5 +42,6 @@ void databases_put(Store *store, const Database *database)
 
 void databases_drop(Store *store, const char *name)
 {
+    store_run(store, "DELETE FROM grants WHERE db = ?", "t", name);
     store_run(store, "DELETE FROM databases WHERE name = ?", "t", name);
 }

@@ -248,6 +248,11 @@ void tables_update(Store *store, const Table *table)
                 ") = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
                 "WHERE id = ? RETURNING id",
                 table, table->id);
+    if (!table->session)
+        store_run(store,
+                  "DELETE FROM grants WHERE db = ? AND table_name = ? AND column_name <> '' "
+                  "AND column_name NOT IN (SELECT name FROM columns WHERE table_id = ?)",
+                  "tti", table->database, table->name, table->id);
 }
 
 void tables_put_partition(Store *store, const Table *table, const char *name, const char *location)

@@ -15,6 +15,8 @@
 #define DECLARED_ORDER "order"     /* {columns, descending}: the second lists some of the first */
 #define DECLARED_SKEW "skew"       /* {columns, values, directories}: a value is an array */
 #define DECLARED_MANNER "manner"   /* of a view, as manner_to_json gives it */
+#define DECLARED_TRUSTED "trusted" /* true for a view from before owners' rights were checked */
+#define DECLARED_READS "reads"     /* of a materialized view: [{owner, database, name, columns}] */
 #define DECLARED_CONSTRAINTS "constraints"
 #define DECLARED_NEXT                                                                              \
     "next" /* never stored: iceberg_schema_members, for a write that changes them */

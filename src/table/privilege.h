@@ -14,6 +14,10 @@ enum {
     PRIVILEGE_DROP = 1 << 5,
     PRIVILEGE_ALTER = 1 << 6,
     PRIVILEGE_ALL = (1 << 7) - 1,
+    /* SELECT on some columns only. It is for callers that keep to a table's `granted_columns`. */
+    PRIVILEGE_COLUMNS = 1 << 7,
+    PRIVILEGE_READ = PRIVILEGE_SELECT | PRIVILEGE_COLUMNS,
+    PRIVILEGE_ANY = PRIVILEGE_ALL | PRIVILEGE_COLUMNS,
 };
 
 /* A set of the above. */

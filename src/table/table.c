@@ -37,6 +37,7 @@ void table_free(Table *table)
     json_decref(table->view_sources);
     g_free(table->metadata_location);
     g_free(table->refusal);
+    json_decref(table->granted_columns);
     g_free(table);
 }
 
@@ -61,6 +62,8 @@ Table *table_copy(const Table *table)
         .on_branch = table->on_branch,
         .session = table->session,
         .refusal = g_strdup(table->refusal),
+        .granted_columns = json_incref(table->granted_columns),
+        .is_passed_on = table->is_passed_on,
         .is_restricted = table->is_restricted,
     };
     return copy;
@@ -110,6 +113,11 @@ int table_find_column(const Table *table, const char *name)
         if (g_str_equal(((const Column *)table->columns->pdata[i])->name, name))
             return (int)i;
     return -1;
+}
+
+bool table_withholds(const Table *table, const char *column)
+{
+    return table->granted_columns && !json_object_get(table->granted_columns, column);
 }
 
 bool table_is_purged(const Table *table)

@@ -58,6 +58,9 @@ typedef struct {
     json_t *view_sources;    /* of a materialized view: the state of each table that it last read */
     char *refusal;           /* why it cannot be read, or NULL */
     bool is_restricted;      /* the viewer who opened it may see only a part of its data */
+                             /* These two also depend on who opened it, and are never stored. */
+    json_t *granted_columns; /* if only some may be read, an object with their names for keys */
+    bool is_passed_on;       /* a view is read for someone other than its owner */
 } Table;
 
 Table *table_new(const char *database, const char *name);
@@ -86,6 +89,9 @@ void table_take_stored_columns(Table *table, const GPtrArray *columns);
 
 /* The place of a column, or -1. */
 int table_find_column(const Table *table, const char *name);
+
+/* Whether the column is not among its `granted_columns`. */
+bool table_withholds(const Table *table, const char *column);
 
 /* Whether dropping it, or one of its partitions, deletes the files. */
 bool table_is_purged(const Table *table);

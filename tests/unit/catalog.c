@@ -8,6 +8,7 @@
 #include "support/admin.h"
 #include "support/disk.h"
 #include "support/scratch.h"
+#include "table/declaration.h"
 
 static const Viewer root = {.user = "root", .groups = "[]", .admin = true};
 static const Viewer ann = {.user = "ann", .groups = "[\"staff\"]", .guarded = true, .session = 7};
@@ -96,15 +97,25 @@ static Store *store_with_grants(void)
     g_autoptr(Table) view = table_new(DEFAULT_DATABASE, "v");
     view->format = FORMAT_VIEW;
     view->view_text = g_strdup("SELECT * FROM other");
+    json_object_set_new(view->declaration, DECLARED_TRUSTED, json_true());
     store_begin(store);
     catalog_add_table(store, &ann, mine);
     catalog_add_table(store, &ann, temporary);
     catalog_add_table(store, &root, view);
-    grants_add(
-        store,
-        &(Grant){DEFAULT_DATABASE, "shared", {PRINCIPAL_GROUP, "staff"}, "INSERT", "root", 0});
-    grants_add(store,
-               &(Grant){DEFAULT_DATABASE, "v", {PRINCIPAL_ROLE, PUBLIC_ROLE}, "SELECT", "root", 0});
+    grants_add(store, &(Grant){DEFAULT_DATABASE,
+                               "shared",
+                               {PRINCIPAL_GROUP, "staff"},
+                               "INSERT",
+                               "root",
+                               0,
+                               .column = ""});
+    grants_add(store, &(Grant){DEFAULT_DATABASE,
+                               "v",
+                               {PRINCIPAL_ROLE, PUBLIC_ROLE},
+                               "SELECT",
+                               "root",
+                               0,
+                               .column = ""});
     ck_assert(store_end(store, NULL));
     return store;
 }
@@ -145,10 +156,12 @@ TEST(a_view_reaches_what_its_reader_cannot_and_no_temporary_table)
     Store *store = store_with_grants();
     g_autoptr(Table) view =
         catalog_open(store, &ann, PRIVILEGE_SELECT, DEFAULT_DATABASE, "v", NULL);
-    g_autoptr(Table) source = catalog_open_source(store, view, DEFAULT_DATABASE, "other", NULL);
+    g_autoptr(Table) source =
+        catalog_open_source(store, &ann, view, DEFAULT_DATABASE, "other", NULL);
     ck_assert_str_eq(source->name, "other");
     GError *error = NULL;
-    ck_assert_ptr_null(catalog_open_source(store, view, DEFAULT_DATABASE, "temporary", &error));
+    ck_assert_ptr_null(
+        catalog_open_source(store, &ann, view, DEFAULT_DATABASE, "temporary", &error));
     assert_error(&error, ERR_TABLE_NOT_FOUND, "Table not found temporary");
 }
 

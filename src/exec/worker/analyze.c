@@ -28,7 +28,7 @@ static Table *find_table(void *data, const char *database, const char *name, con
 {
     const Catalog *catalog = data;
     g_autoptr(Table) table =
-        survey_open(catalog->survey, view, PRIVILEGE_SELECT, database, name, error);
+        survey_open(catalog->survey, view, PRIVILEGE_READ, database, name, error);
     return table && table_check_readable(table, error) ? g_steal_pointer(&table) : NULL;
 }
 
@@ -37,9 +37,13 @@ static Table *find_target(void *data, const char *database, const char *name, Pr
 {
     const Catalog *catalog = data;
     Table *table = NULL;
-    for (; needed; needed &= needed - 1) {
+    /* SELECT comes last, so that the table tells which columns may be read. */
+    while (needed) {
+        Privileges next = 1U << g_bit_nth_msf(needed, -1);
+        needed &= ~next;
         g_clear_pointer(&table, table_free);
-        table = survey_open(catalog->survey, NULL, needed & -needed, database, name, error);
+        table = survey_open(catalog->survey, NULL, next == PRIVILEGE_SELECT ? PRIVILEGE_READ : next,
+                            database, name, error);
         if (!table)
             break;
     }
@@ -167,11 +171,11 @@ static JobReply *describe(const Catalog *catalog, Translation *translation, SqlD
     return g_steal_pointer(&reply);
 }
 
-static Translation *translate(const Translator *translator, const Viewer *viewer,
-                              const AnalyzeRequest *request, GError **error)
+static Translation *translate(const Translator *translator, const AnalyzeRequest *request,
+                              GError **error)
 {
     const char *text = request->text;
-    WriteTranslator writer = {translator, find_target, evaluate, !viewer->guarded};
+    WriteTranslator writer = {translator, find_target, evaluate};
     if (request->into)
         return write_translate_query(&writer, text, request->into, error);
     return write_is_statement(text) ? write_translate(&writer, text, error)
@@ -198,7 +202,7 @@ static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const Analyze
                              request->in_time_travel,
                              request->macros,
                              find_partition_keys};
-    Translation *translation = translate(&translator, viewer, request, error);
+    Translation *translation = translate(&translator, request, error);
     if (!translation) {
         hint_at_misprint(query, error);
         return NULL;
@@ -232,6 +236,8 @@ JobReply *analyze_query(Duck *duck, Store *store, const AnalyzeRequest *request,
         reply->in_full = request->in_full;
         reply->analysis.is_restricted = survey_met_restriction(survey);
         reply->analysis.sought = survey_list_names(survey, reply);
+        if (request->into)
+            reply->analysis.reads = job_reply_own_json(reply, survey_list_reads(survey));
     }
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));

@@ -1,7 +1,9 @@
 #include "exec/worker/survey.h"
 
 #include "base/error.h"
+#include "catalog/lending.h"
 #include "exec/worker/runtime/uplink.h"
+#include "table/declaration.h"
 
 /* A repeat needs another only if it asks for other tables, as when a view has been redefined. */
 #define MAX_REPEATS 8
@@ -92,6 +94,15 @@ static Table *likeness_of(const Table *table)
     return likeness;
 }
 
+/* Whether two views, which may be NULL, lend the same rights. */
+static bool lend_alike(const Table *a, const Table *b)
+{
+    if (!a || !b)
+        return a == b;
+    return a->catalog == b->catalog && a->is_passed_on == b->is_passed_on &&
+           g_strcmp0(a->owner, b->owner) == 0 && json_equal(a->declaration, b->declaration);
+}
+
 static bool is_same_table(const Table *a, const Table *b)
 {
     if (!a || !b)
@@ -103,7 +114,9 @@ static bool is_same_table(const Table *a, const Table *b)
            g_strcmp0(a->metadata_location, b->metadata_location) == 0 &&
            g_strcmp0(a->view_text, b->view_text) == 0 && json_equal(a->properties, b->properties) &&
            json_equal(a->serde_properties, b->serde_properties) &&
-           json_equal(a->partitions, b->partitions);
+           json_equal(a->partitions, b->partitions) && lend_alike(a, b) &&
+           (a->granted_columns == b->granted_columns ||
+            json_equal(a->granted_columns, b->granted_columns));
 }
 
 static void look_up(const Survey *survey, Question *question)
@@ -111,8 +124,8 @@ static void look_up(const Survey *survey, Question *question)
     Answer *answer = &question->fresh;
     answer->table =
         question->view
-            ? catalog_open_source(survey->store, question->view, question->database, question->name,
-                                  &answer->refusal)
+            ? catalog_open_source(survey->store, survey->viewer, question->view, question->database,
+                                  question->name, &answer->refusal)
             : catalog_open_restricted(survey->store, survey->viewer, question->wanted,
                                       question->database, question->name, &answer->refusal);
 }
@@ -124,7 +137,7 @@ static Question *find_prepared(const Survey *survey, const Table *view, Privileg
     if (survey->asked == survey->questions->len)
         return NULL;
     Question *question = survey->questions->pdata[survey->asked];
-    bool is_same = !view == !question->view && wanted == question->wanted &&
+    bool is_same = lend_alike(view, question->view) && wanted == question->wanted &&
                    g_str_equal(database, question->database) && g_str_equal(name, question->name);
     return is_same ? question : NULL;
 }
@@ -174,16 +187,38 @@ bool survey_must_repeat(Survey *survey)
     return differs && !survey->failure;
 }
 
+static void add_name(GPtrArray *names, JobReply *reply, const char *database, const char *table)
+{
+    FullName name = {job_reply_own(reply, g_strdup(database), g_free),
+                     job_reply_own(reply, g_strdup(table), g_free)};
+    g_ptr_array_add(names, g_memdup2(&name, sizeof name));
+}
+
 const GPtrArray *survey_list_names(const Survey *survey, JobReply *reply)
 {
     GPtrArray *names = job_reply_own_list(reply, g_ptr_array_new_with_free_func(g_free));
     for (guint i = 0; i < survey->questions->len; i++) {
         const Question *question = survey->questions->pdata[i];
-        FullName name = {job_reply_own(reply, g_strdup(question->database), g_free),
-                         job_reply_own(reply, g_strdup(question->name), g_free)};
-        g_ptr_array_add(names, g_memdup2(&name, sizeof name));
+        add_name(names, reply, question->database, question->name);
+        /* The right to read a materialized view rests on the grants on its sources. */
+        const json_t *reads =
+            question->given ? json_object_get(question->given->declaration, DECLARED_READS) : NULL;
+        for (size_t j = 0; j < json_array_size(reads); j++)
+            add_name(names, reply, json_text_of(json_array_get(reads, j), "database"),
+                     json_text_of(json_array_get(reads, j), "name"));
     }
     return names;
+}
+
+json_t *survey_list_reads(const Survey *survey)
+{
+    json_t *reads = json_array();
+    for (guint i = 0; i < survey->questions->len; i++) {
+        const Question *question = survey->questions->pdata[i];
+        if (question->given)
+            lending_note_read(reads, question->view, question->given);
+    }
+    return json_pack("{so}", DECLARED_READS, reads);
 }
 
 bool survey_met_restriction(const Survey *survey)

@@ -31,5 +31,8 @@ const GPtrArray *survey_list_names(const Survey *survey, JobReply *reply);
 /* Whether the viewer is restricted on any table that it gave. */
 bool survey_met_restriction(const Survey *survey);
 
+/* A new object with DECLARED_READS, for a materialized view of the query. */
+json_t *survey_list_reads(const Survey *survey);
+
 /* False if the catalog could not be read. */
 bool survey_check(Survey *survey, GError **error);

@@ -2,8 +2,10 @@
 
 Viewer *access_viewer(const Session *session, const Settings *settings)
 {
-    Viewer *viewer = viewer_new(session->user, session->groups, session_is_admin(session, settings),
-                                g_str_equal(settings->authorization, "on"));
+    bool admin = session_is_admin(session, settings);
+    bool guarded = !admin && g_str_equal(settings->authorization, "on");
+    Viewer *viewer =
+        viewer_new(session->user, session->groups, admin, guarded ? settings->admins : NULL);
     viewer->session = session->temporaries;
     return viewer;
 }

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "catalog/catalog.h"
-#include "server/statement/tables/subject.h"
+#include "server/statement/privileges.h"
+#include "store/delegation.h"
 #include "store/grants.h"
 
 static Principal principal_at(const Task *task, guint index)
@@ -24,7 +24,7 @@ static bool check_changeable_role(Store *store, const char *role, GError **error
     return check_role(store, role, error);
 }
 
-static bool check_principals(const Task *task, Store *store, GError **error)
+bool grants_check_principals(const Task *task, Store *store, GError **error)
 {
     for (guint i = 0; i < task->statement->principals->len; i++) {
         Principal principal = principal_at(task, i);
@@ -52,6 +52,7 @@ static bool drop_role(Task *task, Store *store, GError **error)
     if (!check_changeable_role(store, task->statement->name, error))
         return false;
     grants_drop_role(store, task->statement->name);
+    delegation_prune(store, NULL);
     return true;
 }
 
@@ -66,7 +67,7 @@ static bool check_no_cycle(const Task *task, Store *store, const char *role, GEr
     return true;
 }
 
-static void note_nothing_revoked(Task *task, Principal principal, const char *what)
+void grants_note_nothing_revoked(Task *task, Principal principal, const char *what)
 {
     task_notice(task, "Nothing was revoked from %s %s, which had no grant of its own of %s",
                 principal_kind_name(principal.kind), principal.name, what);
@@ -77,7 +78,7 @@ static bool change_members(Task *task, Store *store, GError **error)
     const Statement *statement = task->statement;
     const GPtrArray *roles = statement->roles;
     bool granting = statement->kind == STATEMENT_GRANT_ROLE;
-    if (!check_principals(task, store, error))
+    if (!grants_check_principals(task, store, error))
         return false;
     for (guint i = 0; i < roles->len; i++)
         if (!check_changeable_role(store, roles->pdata[i], error) ||
@@ -86,76 +87,37 @@ static bool change_members(Task *task, Store *store, GError **error)
     for (guint i = 0; i < roles->len; i++) {
         for (guint j = 0; j < statement->principals->len; j++) {
             Membership membership = {roles->pdata[i], principal_at(task, j), task->viewer->user,
-                                     g_get_real_time()};
+                                     g_get_real_time(), statement->with_option};
             if (granting)
                 grants_add_member(store, &membership);
             else if (!grants_remove_member(store, &membership))
-                note_nothing_revoked(task, membership.principal, membership.role);
+                grants_note_nothing_revoked(task, membership.principal, membership.role);
         }
     }
+    if (!granting)
+        delegation_prune(store, NULL);
     return true;
 }
 
-static bool check_object(Task *task, Store *store, GError **error)
+/* A holder of the admin option may change a role's members, and nothing else about roles. */
+static bool check_roles_authority(const Task *task, Store *store, GError **error)
 {
-    const char *name = task->statement->name;
-    if (database_is_system(task->database))
-        return error_set(error, ERR_INVALID,
-                         "The %s database takes no grants: everyone may read it", task->database);
-    /* What was granted on may have left the metastore since. */
-    if (task->statement->kind == STATEMENT_REVOKE && catalog_has_metastore())
-        return true;
-    subject_adopt_database(task, store, task->database);
-    if (!name || task->table)
-        return catalog_check_database(store, task->viewer, task->database, error);
-    const Viewer viewer = viewer_without_session(task->viewer);
-    g_autoptr(Table) table =
-        catalog_open_definition(store, &viewer, PRIVILEGE_ALL, task->database, name, error);
-    if (!table)
-        return false;
-    if (table->catalog == CATALOG_METASTORE)
-        task->table = g_steal_pointer(&table);
-    return true;
+    const GPtrArray *roles = task->statement->roles;
+    bool has_options = roles->len > 0;
+    for (guint i = 0; i < roles->len; i++)
+        has_options &= grants_administer_role(store, task->viewer, roles->pdata[i]);
+    return task->viewer->admin || has_options ||
+           error_set(
+               error, ERR_DENIED,
+               "Permission denied: only an administrator%s may change roles, and %s is not in "
+               "the server's admins",
+               roles->len ? " or a holder of the ADMIN OPTION" : "", task->viewer->user);
 }
 
-/* The transaction does not see the metastore. */
-static const Stage *look_ahead(const Task *task)
+static bool check_ahead(Task *task, Store *store, GError **error)
 {
-    static const Stage stages[] = {{.reads_catalog = check_object}, {0}};
-    return task->statement->kind == STATEMENT_GRANT && catalog_has_metastore() ? stages : NULL;
-}
-
-static void change_privileges_of(Task *task, Store *store, Principal principal)
-{
-    const Statement *statement = task->statement;
-    if (principal.kind == PRINCIPAL_UNSAID)
-        principal.kind = grants_has_role(store, principal.name) ? PRINCIPAL_ROLE : PRINCIPAL_USER;
-    Grant grant = {
-        .database = task->database,
-        .table = statement->name ? statement->name : "",
-        .principal = principal,
-        .grantor = task->viewer->user,
-        .time = g_get_real_time(),
-    };
-    bool revoked = false;
-    for (Privileges left = statement->privileges; left; left &= left - 1) {
-        grant.privilege = privilege_name(left);
-        if (statement->kind == STATEMENT_GRANT)
-            grants_add(store, &grant);
-        else
-            revoked |= grants_remove(store, &grant);
-    }
-    if (statement->kind == STATEMENT_REVOKE && !revoked)
-        note_nothing_revoked(task, principal, "that");
-}
-
-static bool change_privileges(Task *task, Store *store, GError **error)
-{
-    if (!check_object(task, store, error) || !check_principals(task, store, error))
-        return false;
-    for (guint i = 0; i < task->statement->principals->len; i++)
-        change_privileges_of(task, store, principal_at(task, i));
-    return true;
+    return (task->statement->privileges ? privileges_look_ahead(task, store, error)
+                                        : check_roles_authority(task, store, error));
 }
 
 static const struct {
@@ -166,13 +128,15 @@ static const struct {
     [STATEMENT_DROP_ROLE] = {drop_role, "DROP_ROLE"},
     [STATEMENT_GRANT_ROLE] = {change_members, "GRANT_ROLE"},
     [STATEMENT_REVOKE_ROLE] = {change_members, "REVOKE_ROLE"},
-    [STATEMENT_GRANT] = {change_privileges, "GRANT"},
-    [STATEMENT_REVOKE] = {change_privileges, "REVOKE"},
+    [STATEMENT_GRANT] = {privileges_change, "GRANT"},
+    [STATEMENT_REVOKE] = {privileges_change, "REVOKE"},
 };
 
 static char *object_of(const Task *task)
 {
     const Statement *statement = task->statement;
+    if (statement->uri)
+        return g_strdup(grants_state(task)->path);
     if (statement->privileges)
         return g_strjoin(".", task->database, statement->name, NULL);
     return statement->name ? g_strdup(statement->name) : text_join(statement->roles, ", ");
@@ -189,7 +153,8 @@ static void note_what_has_no_effect(Task *task)
 
 static bool change(Task *task, Store *store, GError **error)
 {
-    return changes[task->statement->kind].work(task, store, error);
+    return (task->statement->privileges || check_roles_authority(task, store, error)) &&
+           changes[task->statement->kind].work(task, store, error);
 }
 
 static bool put_in_force(Task *task, GError **error G_GNUC_UNUSED)
@@ -200,10 +165,21 @@ static bool put_in_force(Task *task, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+GrantsState *grants_state(const Task *task)
+{
+    return task->state;
+}
+
+static void clear(Task *task)
+{
+    g_clear_pointer(&grants_state(task)->path, g_free);
+}
+
 const StatementType grants_statement = {
     .stages =
         (const Stage[]){
-            {.choose = look_ahead}, {.in_catalog = change}, {.on_loop = put_in_force}, {0}},
+            {.reads_catalog = check_ahead}, {.in_catalog = change}, {.on_loop = put_in_force}, {0}},
     .scope = SCOPE_CONTROL,
-    .admin_only = "change roles and grants",
+    .state_size = sizeof(GrantsState),
+    .clear = clear,
 };

@@ -84,7 +84,7 @@ static void list_tables(Task *task, Store *store)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(table_types); i++)
         if (inquiry_of(task)->table_kinds & table_types[i].kinds)
-            visit_tables(task, store, PRIVILEGE_ALL,
+            visit_tables(task, store, PRIVILEGE_ANY,
                          inquiry_of(task)->table_kinds & table_types[i].kinds, add_table);
 }
 
@@ -104,7 +104,8 @@ static void add_columns(Task *task, const Table *table)
 {
     for (guint i = 0; i < table->columns->len; i++) {
         const Column *column = table->columns->pdata[i];
-        if (!pattern_matches(inquiry_of(task)->column, column->name))
+        if (!pattern_matches(inquiry_of(task)->column, column->name) ||
+            table_withholds(table, column->name))
             continue;
         JdbcType type = jdbc_type_of(column->type);
         g_autofree char *nested =
@@ -120,7 +121,7 @@ static void add_columns(Task *task, const Table *table)
 
 static void list_columns(Task *task, Store *store)
 {
-    visit_tables(task, store, PRIVILEGE_SELECT, KIND_ALL, add_columns);
+    visit_tables(task, store, PRIVILEGE_READ, KIND_ALL, add_columns);
 }
 
 static int searchability(const JdbcType *type)

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "config.h"
 #include "server/core/audit.h"
+#include "server/core/belonging.h"
 #include "server/core/defaults.h"
 #include "server/core/manner.h"
 #include "server/wire/login.h"
@@ -60,6 +61,7 @@ static void record_login(const Client *client, const Session *session)
         g_strdup_printf("authentication=%s, %s", client->method ? client->method : "none",
                         channel_is_http(client->channel) ? "HTTP" : transport);
     audit_session(session, "LOGIN", client->seat.address, detail);
+    belonging_note(session);
 }
 
 /* Hive 4's JDBC driver does not connect without the first, and the second is nullsAreSortedHigh. */

@@ -150,11 +150,6 @@ bool directory_open(Write *write)
     const char *location = read_text(reader);
     if (!location)
         return false;
-    if (!write->translator->may_read_files)
-        return reader_fail(
-            reader, at, ERR_DENIED,
-            "Permission denied: only administrators may write a DIRECTORY, as grants "
-            "do not cover paths");
     const char *scheme = g_uri_peek_scheme(location);
     if (is_local && scheme && !g_str_equal(scheme, "file"))
         return reader_fail(reader, at, ERR_INVALID,

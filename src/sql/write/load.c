@@ -27,11 +27,7 @@ static const char *read_path(Write *write)
         reader_expect(reader, "INPATH") ? read_text(reader, "a path in quotes") : NULL;
     if (!path)
         return NULL;
-    if (!write->translator->may_read_files)
-        reader_fail(reader, reader->at - 1, ERR_DENIED,
-                    "Permission denied: only administrators may LOAD DATA, as grants do not cover "
-                    "paths");
-    else if (*path != '/' && !g_uri_peek_scheme(path))
+    if (*path != '/' && !g_uri_peek_scheme(path))
         reader_fail(reader, reader->at - 1, ERR_INVALID,
                     "INPATH must be an absolute path under the server's data_dirs");
     else

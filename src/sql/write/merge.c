@@ -2,6 +2,7 @@
 
 #include "sql/query/bind/source.h"
 #include "sql/query/bind/term.h"
+#include "sql/query/bind/withheld.h"
 #include "sql/write/assign.h"
 #include "sql/write/change.h"
 #include "sql/write/constraints.h"
@@ -178,6 +179,8 @@ static bool read_star(const Frame *frame, GPtrArray *row)
             field = fields->pdata[i];
         else
             scope_find(fields, column->name, &field);
+        if (!withheld_check(write->binder, field, NULL))
+            return reader_locate(reader, reader->at);
         row->pdata[i] = (Expr *)assign_cell(write, field->value, column);
         if (!row->pdata[i])
             return reader_locate(reader, reader->at);

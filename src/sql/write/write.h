@@ -12,7 +12,6 @@ typedef struct {
                           GError **error);
     /* The text that a constant in the engine's SQL gives, which is not NULL. */
     char *(*evaluate)(void *catalog, const char *sql, GError **error);
-    bool may_read_files; /* or write them, by their path, which no grant covers */
 } WriteTranslator;
 
 /* Whether the text starts as INSERT, UPDATE, DELETE, MERGE, OPTIMIZE or LOAD DATA does. */

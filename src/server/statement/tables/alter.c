@@ -10,11 +10,14 @@
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/redeclare.h"
+#include "server/statement/tables/regrant.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/territory.h"
 #include "sql/definition.h"
 #include "store/statistics.h"
 #include "table/avro/declared.h"
+#include "table/declaration.h"
 #include "table/location.h"
 #include "table/properties.h"
 
@@ -137,6 +140,7 @@ static bool change(Task *task, Store *store, GError **error)
         break;
     case ALTER_OWNER:
         replace_text(&table->owner, statement->value);
+        json_object_del(table->declaration, DECLARED_TRUSTED);
         break;
     case ALTER_PROPERTIES:
         return change_properties(table, statement, error);
@@ -203,7 +207,9 @@ static bool store_change(Task *task, Store *store, GError **error)
     if (!constraints_follow(task, task->table, error) ||
         !subject_settle_definition(task->table, error))
         return false;
+    regrant_columns(task, store);
     catalog_update_table(store, task->table);
+    regrant_table(task, store);
     if (outdates_statistics(task))
         statistics_drop(store, task->table);
     stages_note_change(task, table_is_view(task->table) ? "ALTER_VIEW" : "ALTER_TABLE");
@@ -298,8 +304,8 @@ static bool find(Task *task, Store *store, GError **error)
            subject_check_kind(task->table, statement->kind == STATEMENT_ALTER_VIEW, error);
 }
 
-/* The ALTER privilege does not reach paths, views, owners, or whether others' files may change. */
-static bool guard(Task *task, GError **error)
+/* The ALTER privilege does not reach paths, owners, or whether others' files may change. */
+static bool guard(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
     const json_t *properties = statement->draft->properties;
@@ -307,9 +313,12 @@ static bool guard(Task *task, GError **error)
         !task->table->managed && (properties_find_folded(properties, PURGE_PROPERTY) ||
                                   properties_find_folded(properties, "EXTERNAL") ||
                                   properties_find_folded(properties, HANDED_OVER_PROPERTY));
-    return (task->table->format == FORMAT_ICEBERG && statement->alteration != ALTER_OWNER &&
-            !takes_files) ||
-           subject_require_admin(task, error);
+    if (task->viewer->guarded && statement->alteration == ALTER_OWNER)
+        return error_set(error, ERR_DENIED,
+                         "Permission denied: only an administrator may set an owner");
+    return territory_check_statement(task, store, error) &&
+           (takes_files && task->table->location ? territory_check_files
+                                                 : territory_check_table)(task, store, error);
 }
 
 /* ADD IF NOT EXISTS COLUMNS leaves those that the table has. */
@@ -342,7 +351,7 @@ static const Stage *stages_for_format(const Task *task)
 }
 
 const Stage alter_table[] = {{.reads_catalog = find},
-                             {.on_loop = guard},
+                             {.reads_catalog = guard},
                              {.on_thread = pass_over_columns},
                              {.on_thread = redeclare_check_parsing},
                              {.include = constraints_prepare_change},

@@ -7,6 +7,7 @@
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/moment.h"
+#include "server/statement/tables/regrant.h"
 #include "server/statement/tables/reshape.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
@@ -216,6 +217,7 @@ static bool swap(Task *task, Store *store, GError **error)
         return false;
     g_ptr_array_unref(now->columns);
     now->columns = columns_copy(task->table->columns);
+    regrant_columns(task, store);
     if (!constraints_follow(task, now, error) ||
         !commit_swap(task->commit, store, &task->table, error))
         return false;

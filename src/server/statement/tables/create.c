@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "catalog/change.h"
+#include "catalog/rights.h"
 #include "server/statement/tables/constraints.h"
 #include "server/statement/tables/create_filled.h"
 #include "server/statement/tables/draft.h"
@@ -11,9 +12,11 @@
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "server/statement/tables/temporary_views.h"
+#include "server/statement/tables/territory.h"
 #include "sql/definition.h"
 #include "sql/query/text/label.h"
 #include "storage/folder.h"
+#include "store/delegation.h"
 #include "table/declaration.h"
 #include "table/location.h"
 
@@ -42,6 +45,19 @@ static bool check_place(Task *task, Store *store, GError **error)
            subject_check_kind(task->table, true, error);
 }
 
+/* A view reads with its owner's rights, so whoever else writes its query takes it over. */
+static void inherit(Task *task, const Table *old)
+{
+    Table *draft = draft_of(task);
+    draft->create_time = old->create_time;
+    if (!task->viewer->admin)
+        return;
+    g_free(draft->owner);
+    draft->owner = g_strdup(old->owner);
+    if (json_flag_of(old->declaration, DECLARED_TRUSTED))
+        json_object_set_new(draft->declaration, DECLARED_TRUSTED, json_true());
+}
+
 /* Another statement may have taken the name since it was checked. */
 static bool store_draft(Task *task, Store *store, GError **error)
 {
@@ -50,11 +66,10 @@ static bool store_draft(Task *task, Store *store, GError **error)
         return task->settled && task->statement->tolerant;
     const Table *old = task->table;
     draft_stamp(task);
-    if (old) {
-        g_free(draft->owner);
-        draft->owner = g_strdup(old->owner);
-        draft->create_time = old->create_time;
-    }
+    if (old)
+        inherit(task, old);
+    if (draft->view_text && !draft->session)
+        delegation_enrol(store, task->viewer->user, task->viewer->groups);
     if (old && task->statement->kind == STATEMENT_REDEFINE_VIEW) {
         draft->comment = g_strdup(old->comment);
         json_object_update(draft->properties, old->properties);
@@ -133,8 +148,14 @@ static const Stage *with_or_without_rows(const Task *task)
     return task->statement->query_offset ? create_filled : over_files;
 }
 
+static bool guard_table(Task *task, Store *store, GError **error)
+{
+    return territory_check_statement(task, store, error) &&
+           rights_check_creation(store, task->viewer, task->database, error);
+}
+
 const Stage create_table[] = {
-    {.on_loop = subject_require_admin},
+    {.reads_catalog = guard_table},
     {.on_loop = draft_mark_session},
     {.on_loop = draft_take_default_format},
     {.reads_catalog = begin_table},
@@ -191,14 +212,22 @@ static bool take_query(Task *task, GError **error)
     return true;
 }
 
-/* A temporary view reads with the rights of its session. */
-static bool guard_view(Task *task, GError **error)
+/* A temporary view reads with the rights of its session, and a new query takes ALTER. */
+static bool guard_view(Task *task, Store *store, GError **error)
 {
-    return task->statement->temporary || subject_require_admin(task, error);
+    const Statement *statement = task->statement;
+    return statement->temporary ||
+           (statement->kind == STATEMENT_REDEFINE_VIEW
+                ? rights_check(store, task->viewer, PRIVILEGE_ALTER, task->database,
+                               statement->name, error)
+                : rights_check_creation(store, task->viewer, task->database, error)) ||
+           error_hint(
+               error,
+               "Without it, only an administrator or the database's owner may define a view.");
 }
 
 const Stage create_view[] = {
-    {.on_loop = guard_view},
+    {.reads_catalog = guard_view},
     {.on_loop = draft_mark_session},
     {.reads_catalog = check_place},
     {.reads_catalog = temporary_views_check_room},

@@ -14,8 +14,8 @@
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "server/statement/tables/temporary_views.h"
+#include "server/statement/tables/territory.h"
 #include "server/statement/tables/writing.h"
-#include "table/avro/declared.h"
 #include "table/declaration.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
@@ -24,15 +24,16 @@
 #include "table/properties.h"
 #include "warehouse/lineage.h"
 
-static bool guard_paths(Task *task, GError **error)
+/* The metadata of a table that exists can name any file, so no grant on a location covers it. */
+static bool guard_registration(Task *task, GError **error)
 {
-    const Statement *statement = task->statement;
     const Table *draft = draft_of(task);
-    bool names_path = draft->location || statement->like_file ||
-                      json_object_get(draft->properties, AVRO_URL_PROPERTY) ||
-                      json_object_get(draft->serde_properties, AVRO_URL_PROPERTY) ||
-                      properties_find_folded(draft->properties, "metadata_location");
-    return !names_path || subject_require_admin(task, error);
+    return !task->viewer->guarded ||
+           (!draft->metadata_location &&
+            !properties_find_folded(draft->properties, "metadata_location")) ||
+           error_set(error, ERR_DENIED,
+                     "Permission denied: only an administrator may register an Iceberg table that "
+                     "exists");
 }
 
 static bool check_name(Task *task, Store *store, GError **error)
@@ -257,12 +258,14 @@ static bool add(Task *task, Store *store, GError **error)
 }
 
 const Stage create_iceberg[] = {
-    {.on_loop = guard_paths},
+    {.on_loop = guard_registration},
+    {.reads_catalog = territory_check_statement},
     {.on_loop = draft_mark_session},
     {.on_loop = draft_take_default_format},
     {.reads_catalog = begin},
     {.on_thread = copy_partitioning},
     {.on_thread = register_examine},
+    {.on_thread = guard_registration},
     {.include = draft_read_file},
     {.on_thread = take_avro_schema},
     {.choose = query_columns},

@@ -2,10 +2,12 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
 #include "catalog/change.h"
+#include "catalog/rights.h"
 #include "catalog/survey.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "store/grants.h"
 #include "table/location.h"
 #include "table/properties.h"
 
@@ -43,7 +45,7 @@ static bool create(Task *task, Store *store, GError **error)
         !properties_check_size(draft->properties, error))
         return false;
     catalog_put_database(store, &(Database){task->database, draft->comment, draft->location,
-                                            task->viewer->user, draft->properties});
+                                            task->viewer->user, draft->properties, false});
     stages_note_change(task, "CREATE_DATABASE");
     return true;
 }
@@ -54,15 +56,62 @@ const Stage databases_create[] = {{.on_loop = subject_require_admin},
                                   {.in_catalog = create},
                                   {0}};
 
+/* With authorization off anyone may name an owner, who must not gain by it later. */
+static bool name_owner(Task *task, Store *store, GError **error)
+{
+    const Principal *owner = &g_array_index(task->statement->principals, Principal, 0);
+    if (owner->kind == PRINCIPAL_ROLE && !task->viewer->admin)
+        return error_set(error, ERR_DENIED,
+                         "Permission denied: only an administrator may make a role an owner");
+    if (owner->kind == PRINCIPAL_ROLE && !grants_has_role(store, owner->name))
+        return error_set(error, ERR_NOT_FOUND, "Role %s does not exist", owner->name);
+    if (!task->viewer->admin)
+        task_notice(task, "The owner gains no rights, as no administrator has named them");
+    grants_set_owner(store, task->database, task->viewer->admin ? owner : NULL, task->viewer->user);
+    return true;
+}
+
+/* An owner may describe the database, and neither move it nor give it away. */
+static bool check_alteration(Task *task, Store *store, GError **error)
+{
+    Alteration alteration = task->statement->alteration;
+    if (!task->viewer->guarded)
+        return true;
+    if (alteration == ALTER_OWNER || alteration == ALTER_LOCATION)
+        return error_set(error, ERR_DENIED,
+                         "Permission denied: only an administrator may set a database's %s",
+                         alteration == ALTER_OWNER ? "owner" : "location");
+    return rights_check_administration(store, task->viewer, task->database, "alter it", error);
+}
+
+/* Who owns a database of the metastore is kept here, in its twin. */
+static bool adopt(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+{
+    subject_adopt_database(task, store, task->database);
+    return true;
+}
+
+static const Stage *ask_metastore(const Task *task)
+{
+    static const Stage for_owner[] = {{.reads_catalog = adopt}, {0}};
+    static const Stage for_others[] = {{.on_thread = check_not_in_metastore}, {0}};
+    return task->statement->alteration == ALTER_OWNER ? for_owner : for_others;
+}
+
 static bool alter(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
+    if (!check_alteration(task, store, error))
+        return false;
+    subject_adopt_database(task, store, task->database);
     g_autoptr(Database) database =
         catalog_open_database(store, task->viewer, task->database, error);
     if (!database)
         return false;
     if (!subject_check_writable(task->database, error) ||
         !properties_change(database->properties, statement->draft->properties, false, error))
+        return false;
+    if (statement->alteration == ALTER_OWNER && !name_owner(task, store, error))
         return false;
     Database changed = *database;
     if (statement->alteration == ALTER_COMMENT)
@@ -76,9 +125,9 @@ static bool alter(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage databases_alter[] = {{.on_loop = subject_require_admin},
+const Stage databases_alter[] = {{.reads_catalog = check_alteration},
                                  {.on_thread = check_location},
-                                 {.on_thread = check_not_in_metastore},
+                                 {.choose = ask_metastore},
                                  {.in_catalog = alter},
                                  {0}};
 
@@ -159,7 +208,8 @@ static bool describe(Task *task, Store *store, GError **error)
                            "owner_name string,owner_type string,parameters string");
     task_add_row(task, "ttttttt", database->name, or_empty(database->comment),
                  or_empty(database->location), "", or_empty(database->owner),
-                 database->owner ? "USER" : "", task->statement->detailed ? properties : "");
+                 database->owner ? database_owner_kind(database) : "",
+                 task->statement->detailed ? properties : "");
     return true;
 }
 

@@ -223,11 +223,17 @@ static void describe(Task *task)
 
 static bool describe_unless_files_count(Task *task, Store *store, GError **error)
 {
-    if (!subject_find_definition(task, store, error)) {
+    if (!subject_find_columns(task, store, error)) {
         /* dbt-spark knows a missing table by these words. */
         if (is_extended(task) && error_code(*error) == ERR_TABLE_NOT_FOUND)
             g_prefix_error(error, "[TABLE_OR_VIEW_NOT_FOUND] ");
         return false;
+    }
+    if (task->table->granted_columns) {
+        task_set_columns(task, "col_name string,data_type string,comment string");
+        add_columns(task, task->statement->detailed && !is_extended(task), 0,
+                    task->table->columns->len);
+        return task->settled = true;
     }
     if (table_is_materialized(task->table) && !lists_only_columns(task) &&
         !task->table->is_restricted)

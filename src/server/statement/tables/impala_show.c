@@ -36,7 +36,7 @@ static void add_database_details(Task *task, const Database *database)
     g_autoptr(GPtrArray) names = properties_sorted_names(database->properties);
     if (database->owner) {
         task_add_row(task, "ttt", "Owner: ", "", "");
-        task_add_row(task, "ttt", "", database->owner, "USER");
+        task_add_row(task, "ttt", "", database->owner, database_owner_kind(database));
     }
     if (names->len)
         task_add_row(task, "ttt", "Parameter: ", "", "");

@@ -46,7 +46,7 @@ static bool show_tables(Task *task, Store *store, GError **error)
                            : statement->materialized               ? LIST_MATERIALIZED
                                                                    : LIST_VIEWS;
     g_autoptr(GPtrArray) names =
-        catalog_list_tables(store, task->viewer, PRIVILEGE_ALL, task->database, listing);
+        catalog_list_tables(store, task->viewer, PRIVILEGE_ANY, task->database, listing);
     return subject_check_database(task, store, error) &&
            show_matching(task, "tab_name string", names, error);
 }
@@ -55,7 +55,7 @@ const Stage list_tables[] = {{.reads_catalog = show_tables}, {0}};
 
 static bool show_columns(Task *task, Store *store, GError **error)
 {
-    if (!subject_find_definition(task, store, error))
+    if (!subject_find_columns(task, store, error))
         return false;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < task->table->columns->len; i++)

@@ -7,6 +7,7 @@
 #include "catalog/catalog.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
+#include "store/delegation.h"
 #include "table/declaration.h"
 #include "table/properties.h"
 
@@ -54,7 +55,7 @@ bool materialized_note_tables(Task *task, GError **error)
 
 static Table *find_source(Store *store, const Table *view, const json_t *source)
 {
-    return catalog_open_source(store, view, json_text_of(source, "database"),
+    return catalog_open_source(store, &(Viewer){0}, view, json_text_of(source, "database"),
                                json_text_of(source, "name"), NULL);
 }
 
@@ -83,6 +84,8 @@ void materialized_record(const Task *task, Store *store, Table *view)
     }
     json_decref(view->view_sources);
     view->view_sources = json_incref(findings->sources);
+    json_object_update(view->declaration, task->analysis->reads);
+    delegation_enrol(store, task->viewer->user, task->viewer->groups);
 }
 
 void materialized_look_up(Task *task, Store *store)

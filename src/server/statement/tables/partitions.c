@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "catalog/change.h"
+#include "catalog/rights.h"
 #include "server/core/tuning.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/inventory.h"
@@ -13,6 +14,7 @@
 #include "server/statement/tables/relocate.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/territory.h"
 #include "storage/file.h"
 #include "table/properties.h"
 
@@ -90,29 +92,24 @@ static bool is_iceberg(const Task *task)
     return task->table->format == FORMAT_ICEBERG;
 }
 
-static bool peek(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+/* The partitions of plain files are paths, which a privilege on the table does not cover. */
+static bool check_paths(Task *task, Store *store, GError **error)
 {
-    if (task->viewer->guarded)
-        task->table = catalog_open_definition(store, task->viewer, PRIVILEGE_ALL, task->database,
-                                              task->statement->name, NULL);
-    return true;
-}
-
-/* The partitions of plain files are paths, which no grant covers. */
-static bool check_user(Task *task, GError **error)
-{
-    bool has_grants = task->table && is_iceberg(task);
+    if (!task->viewer->guarded)
+        return true;
+    task->table = catalog_open_definition(store, task->viewer, PRIVILEGE_ANY, task->database,
+                                          task->statement->name, NULL);
+    bool is_allowed = !task->table || (territory_check_table(task, store, error) &&
+                                       territory_check_statement(task, store, error));
     g_clear_pointer(&task->table, table_free);
-    return has_grants || subject_require_admin(task, error);
+    return is_allowed;
 }
-
-static const Stage guard[] = {{.reads_catalog = peek}, {.on_loop = check_user}, {0}};
 
 static bool find_to_change(Task *task, Store *store, GError **error)
 {
     Privileges wanted =
         task->statement->kind == STATEMENT_DROP_PARTITIONS ? PRIVILEGE_DELETE : PRIVILEGE_INSERT;
-    return subject_find_for(task, store, wanted, error) &&
+    return check_paths(task, store, error) && subject_find_for(task, store, wanted, error) &&
            subject_check_kind(task->table, false, error) &&
            subject_check_materialized(task->table, false, error);
 }
@@ -123,8 +120,7 @@ static const Stage *addition(const Task *task)
     return is_iceberg(task) ? partitions_iceberg_add : in_folders;
 }
 
-const Stage partitions_add[] = {
-    {.include = guard}, {.reads_catalog = find_to_change}, {.choose = addition}, {0}};
+const Stage partitions_add[] = {{.reads_catalog = find_to_change}, {.choose = addition}, {0}};
 
 /* As in Hive, the files of an external table stay where they are. */
 static bool place_renamed(Task *task, GError **error)
@@ -165,8 +161,7 @@ static const Stage *renaming(const Task *task)
     return is_iceberg(task) ? relocate_within : in_folders;
 }
 
-const Stage partitions_rename[] = {
-    {.include = guard}, {.reads_catalog = find_to_change}, {.choose = renaming}, {0}};
+const Stage partitions_rename[] = {{.reads_catalog = find_to_change}, {.choose = renaming}, {0}};
 
 static bool find_to_exchange(Task *task, Store *store, GError **error)
 {
@@ -272,9 +267,11 @@ static const Stage *removal(const Task *task)
     return is_iceberg(task) ? partitions_iceberg_drop : in_folders;
 }
 
-const Stage partitions_drop[] = {
-    {.on_loop = subject_note_leniency}, {.include = guard},  {.reads_catalog = find_to_change},
-    {.on_thread = check_values},        {.choose = removal}, {0}};
+const Stage partitions_drop[] = {{.on_loop = subject_note_leniency},
+                                 {.reads_catalog = find_to_change},
+                                 {.on_thread = check_values},
+                                 {.choose = removal},
+                                 {0}};
 
 static void report(Task *task, bool repaired, const char *fault, const char *repair,
                    const char *name)
@@ -365,7 +362,11 @@ static bool forget_exceptions(Task *task, Store *store, GError **error)
 
 static bool find_to_repair(Task *task, Store *store, GError **error)
 {
-    if (!subject_find_table(task, store, error) || !table_check_own(task->table, error))
+    if (!check_paths(task, store, error) || !subject_find_table(task, store, error) ||
+        !table_check_own(task->table, error) ||
+        (!is_iceberg(task) && !task->table->session &&
+         !rights_check(store, task->viewer, PRIVILEGE_ALTER, task->database, task->statement->name,
+                       error)))
         return false;
     task->settled = is_iceberg(task);
     if (task->settled) {
@@ -377,7 +378,6 @@ static bool find_to_repair(Task *task, Store *store, GError **error)
 }
 
 const Stage partitions_repair[] = {
-    {.include = guard},
     {.reads_catalog = find_to_repair},
     {.choose = comparison},
     {.in_catalog = forget_exceptions},

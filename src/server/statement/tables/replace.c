@@ -79,11 +79,7 @@ typedef struct {
 static void keep_grant(const Grant *grant, void *data)
 {
     Kept *kept = data;
-    Grant copy = *grant;
-    const char **texts[] = {&copy.database, &copy.table, &copy.principal.name, &copy.privilege,
-                            &copy.grantor};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_string_chunk_insert_const(kept->arena, *texts[i]);
+    Grant copy = grant_copy(grant, kept->arena);
     g_array_append_val(kept->grants, copy);
 }
 
@@ -100,6 +96,9 @@ void replace_add_table(Task *task, Store *store)
             subject_drop(task, store, old);
     }
     catalog_add_table(store, task->viewer, task->table);
-    for (guint i = 0; i < grants->len; i++)
-        grants_add(store, &g_array_index(grants, Grant, i));
+    for (guint i = 0; i < grants->len; i++) {
+        const Grant *grant = &g_array_index(grants, Grant, i);
+        if (!*grant->column || table_find_column(task->table, grant->column) >= 0)
+            grants_add(store, grant);
+    }
 }

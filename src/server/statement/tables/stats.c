@@ -8,6 +8,7 @@
 #include "server/statement/tables/inventory.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/territory.h"
 #include "server/statement/tables/visible.h"
 #include "sql/print.h"
 #include "store/statistics.h"
@@ -28,11 +29,6 @@ static bool find_to_measure(Task *task, Store *store, GError **error)
 {
     return subject_find_for(task, store, PRIVILEGE_ALTER, error) &&
            subject_check_kind(task->table, false, error);
-}
-
-static bool guard(Task *task, GError **error)
-{
-    return task->table->format == FORMAT_ICEBERG || subject_require_admin(task, error);
 }
 
 static bool check_request(Task *task, Store *store, GError **error)
@@ -224,7 +220,7 @@ static bool keep(Task *task, Store *store, GError **error)
 /* The files are listed first, so that a count is outdated by any that change while it is made. */
 const Stage stats_compute[] = {
     {.reads_catalog = check_request},
-    {.on_loop = guard},
+    {.reads_catalog = territory_check_table},
     {.on_thread = inventory_take},
     {.for_engine = ask},
     {.on_thread = sort_results},
@@ -240,8 +236,10 @@ static bool drop(Task *task, Store *store, GError **error)
     return true;
 }
 
-const Stage stats_drop[] = {
-    {.reads_catalog = find_to_measure}, {.on_loop = guard}, {.in_catalog = drop}, {0}};
+const Stage stats_drop[] = {{.reads_catalog = find_to_measure},
+                            {.reads_catalog = territory_check_table},
+                            {.in_catalog = drop},
+                            {0}};
 
 /* Impala shows the keys of a table that was partitioned as in Hive, however it is stored. */
 static GPtrArray *shown_keys(const Task *task)

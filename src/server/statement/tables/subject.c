@@ -16,11 +16,8 @@
 
 bool subject_require_admin(Task *task, GError **error)
 {
-    bool creates = task->statement->kind == STATEMENT_CREATE_TABLE ||
-                   task->statement->kind == STATEMENT_CREATE_ICEBERG;
     return !task->viewer->guarded ||
-           session_check_admin(task->session, task->server->settings,
-                               creates ? "create an external table" : "change the catalog", error);
+           session_check_admin(task->session, task->server->settings, "change the catalog", error);
 }
 
 bool subject_check_database(Task *task, Store *store, GError **error)
@@ -89,6 +86,19 @@ bool subject_find_table_definition(Task *task, Store *store, GError **error)
 {
     return subject_find_definition(task, store, error) &&
            subject_check_kind(task->table, false, error);
+}
+
+bool subject_find_columns(Task *task, Store *store, GError **error)
+{
+    Table *table = task->table = catalog_open_definition(
+        store, task->viewer, PRIVILEGE_READ, task->database, task->statement->name, error);
+    if (!table || !table->granted_columns)
+        return table && bind_partitions(task, error);
+    for (guint i = table->columns->len; i-- > 0;)
+        if (table_withholds(table, ((Column *)table->columns->pdata[i])->name))
+            g_ptr_array_remove_index(table->columns, i);
+    table->partition_keys = 0;
+    return true;
 }
 
 bool subject_find_again(Task *task, Store *store, GError **error)

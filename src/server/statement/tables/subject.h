@@ -3,10 +3,7 @@
 
 #include "server/run/stages.h"
 
-/*
- * With authorization on, only administrators name paths and define views. A table can be laid over
- * the files of a guarded one, and a view passes on its author's rights.
- */
+/* For what, with authorization on, only administrators may do. */
 bool subject_require_admin(Task *task, GError **error);
 
 /* That the statement's database exists, and that the user may see it. */
@@ -34,6 +31,9 @@ bool subject_find_table(Task *task, Store *store, GError **error);
  */
 bool subject_find_definition(Task *task, Store *store, GError **error);
 bool subject_find_table_definition(Task *task, Store *store, GError **error);
+
+/* As subject_find_definition, and a grant on some columns is enough. It leaves out the others. */
+bool subject_find_columns(Task *task, Store *store, GError **error);
 
 /* For a later transaction: rereads task->table, which must be the same table in the same place.
  */

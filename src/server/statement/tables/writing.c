@@ -9,6 +9,7 @@
 #include "server/statement/tables/loaded.h"
 #include "server/statement/tables/overlap.h"
 #include "server/statement/tables/targets.h"
+#include "server/statement/tables/territory.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/partitions.h"
 
@@ -290,8 +291,15 @@ static const Stage land_in_metastore[] = {
 
 static const Stage land_here[] = {{.in_catalog = swap_all}, {.on_loop = note_swapped}, {0}};
 
+static const Stage *guard_paths(const Task *task)
+{
+    static const Stage stages[] = {{.reads_catalog = territory_check_writes}, {0}};
+    return task->viewer->guarded ? stages : NULL;
+}
+
 const Stage writing_stage_files[] = {
     {.for_engine = draft_analyze_query},
+    {.choose = guard_paths},
     {.on_loop = take_targets},
     {.repeats = next_target, .include = (const Stage[]){{.choose = check_if_foreign}, {0}}},
     {.include = writing_execute},

@@ -12,15 +12,22 @@
 
 typedef struct Scanned Scanned;
 
+/* A column that the reader has no grant on. */
+typedef struct {
+    const Table *table;
+    const char *column;
+} Withheld;
+
 /* A column, as the query's names find it. */
 typedef struct {
     const char *database; /* this and the next may be NULL */
     const char *table;
     const char *name;
     const Expr *value;
-    bool needs_table;       /* USING has merged it with another */
-    bool is_repeat;         /* a subquery's star gave an earlier column of the same name */
-    const Scanned *scanned; /* NULL unless it comes straight from a table */
+    bool needs_table;         /* USING has merged it with another */
+    bool is_repeat;           /* a subquery's star gave an earlier column of the same name */
+    const Scanned *scanned;   /* NULL unless it comes straight from a table */
+    const Withheld *withheld; /* NULL if it may be read */
 } Field;
 
 /* A whole query, whose columns are its fields' values, or else a source. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sql/query/bind/term.h"
+#include "sql/query/bind/withheld.h"
 #include "sql/query/text/word.h"
 
 /* As the parser names them. */
@@ -33,7 +34,7 @@ static Field *find_side(const Sides *join, const Relation *side, const char *nam
         return binder_fail(
             join->binder, join->node, ERR_INVALID, "the %s side of the join has %s column \"%s\"",
             side == join->left ? "left" : "right", count ? "more than one" : "no", name);
-    return (Field *)field;
+    return withheld_check(join->binder, field, join->node) ? (Field *)field : NULL;
 }
 
 /* Gives the condition on one column of USING. */

@@ -8,6 +8,7 @@
 #include "sql/query/bind/term.h"
 #include "sql/query/bind/virtual.h"
 #include "sql/query/bind/with.h"
+#include "sql/query/bind/withheld.h"
 #include "sql/query/expr/zoned.h"
 #include "sql/query/print/expr.h"
 #include "table/declaration.h"
@@ -29,6 +30,7 @@ static Relation *use_entry(Binder *binder, WithEntry *entry)
         if (!entry->node.query)
             use = (Field){field->database, field->table, field->name,
                           .needs_table = field->needs_table, .is_repeat = field->is_repeat};
+        use.withheld = field->withheld;
         use.value = expr_column(&binder->build, field->name, field->value->type);
         binder_field(binder, fields, use);
     }
@@ -80,7 +82,7 @@ Relation *named_changed_rows(Binder *binder, const Table *table, ChangedRows *ch
     Exprs ids = virtual_row_ids(binder, rows->source);
     changed->first = rows->fields->pdata[0];
     changed->row = (OldRow){columns, ids.at[0], ids.at[1]};
-    return rows;
+    return withheld_mark(binder, table, rows);
 }
 
 /* A view keeps the columns that its stars had when it was made, wherever they now stand. */
@@ -203,15 +205,24 @@ static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
     return NULL;
 }
 
+/* Views that get the same text here may read the same. */
+static const char *name_rights(Binder *binder, const Table *view)
+{
+    if (!view)
+        return "-";
+    const char *owner = view->owner ? view->owner : "";
+    return build_text(&binder->build, "%d %d %d %zu %s", view->catalog, view->is_passed_on,
+                      json_flag_of(view->declaration, DECLARED_TRUSTED), strlen(owner), owner);
+}
+
 static const Table *find_table(Binder *binder, const char *database, const char *name)
 {
     const Translator *translator = binder->translator;
     database = build_keep(&binder->build, text_fold(database));
     name = build_keep(&binder->build, text_fold(name));
-    /* What a view may read depends on its catalog. */
-    int asker = lender(binder) ? (int)lender(binder)->catalog : -1;
+    const char *asker = name_rights(binder, lender(binder));
     const char *key = build_keep(
-        &binder->build, g_strdup_printf("%d %zu %s%s", asker, strlen(database), database, name));
+        &binder->build, g_strdup_printf("%s %zu %s%s", asker, strlen(database), database, name));
     Table *table = g_hash_table_lookup(binder->tables, key);
     if (table)
         return table;
@@ -250,8 +261,9 @@ Relation *named_source(Binder *binder, const json_t *node)
         return NULL;
     if (binder->changed && binder->changed->node == node)
         return named_changed_rows(binder, table, binder->changed);
-    return table->format == FORMAT_VIEW ? use_view(binder, table, node)
-                                        : named_table(binder, table);
+    return withheld_mark(binder, table,
+                         table->format == FORMAT_VIEW ? use_view(binder, table, node)
+                                                      : named_table(binder, table));
 }
 
 static bool bind_as_of(Binder *binder, const json_t *form, AsOf *as_of)
@@ -309,7 +321,7 @@ Relation *named_to_sample(Binder *binder, const json_t *node)
     const Table *table = find_called(binder, node, "TABLESAMPLE");
     if (table && table_is_view(table))
         return binder_refuse(binder, node, "TABLESAMPLE on a view");
-    return table ? named_table(binder, table) : NULL;
+    return table ? withheld_mark(binder, table, named_table(binder, table)) : NULL;
 }
 
 Relation *named_past(Binder *binder, const json_t *node)
@@ -330,5 +342,5 @@ Relation *named_past(Binder *binder, const json_t *node)
     Scan *scan = binder->result->scans->pdata[binder->result->scans->len - 1];
     scan->is_past = true;
     scan->snapshot_id = snapshot_id;
-    return relation;
+    return withheld_mark(binder, past, relation);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sql/query/bind/term.h"
+#include "sql/query/bind/withheld.h"
 #include "sql/query/function/call.h"
 #include "table/declaration.h"
 
@@ -92,6 +93,8 @@ static GPtrArray *bucket_keys(Binder *binder, const json_t *form, const Relation
     g_autoptr(GPtrArray) names = keys->len ? NULL : declaration_columns(table, DECLARED_BUCKETS);
     for (guint i = 0; names && i < names->len; i++) {
         int place = table_find_column(table, names->pdata[i]);
+        if (!withheld_check_column(binder, table, names->pdata[i], form))
+            return NULL;
         if (place >= 0)
             g_ptr_array_add(keys, (Expr *)scan->source->columns.at[place]);
     }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sql/query/bind/group.h"
 #include "sql/query/bind/virtual.h"
+#include "sql/query/bind/withheld.h"
 #include "sql/query/function/java/regex.h"
 #include "sql/query/text/chain.h"
 
@@ -92,6 +93,9 @@ GPtrArray *scope_star(Binder *binder, const Scope *scope, const json_t *node)
             (!names || g_regex_match(names, field->name, 0, NULL)))
             g_ptr_array_add(fields, field);
     }
+    for (guint i = 0; i < fields->len; i++)
+        if (!withheld_check(binder, fields->pdata[i], node))
+            return NULL;
     if (fields->len)
         return binder_charge(binder, fields->len / 8) ? fields : NULL;
     if (pattern)
@@ -208,7 +212,7 @@ static void *fail_unknown(Binder *binder, const Scope *scope, const json_t *node
         const Field *field = scope->fields->pdata[i];
         unsigned distance =
             strlen(field->name) <= MAX_SUGGESTED_BYTES ? text_distance(name, field->name) : least;
-        if (distance < least) {
+        if (distance < least && !field->withheld) {
             least = distance;
             nearest = field;
         }
@@ -275,8 +279,9 @@ const Expr *scope_resolve(Binder *binder, const Scope *scope, const json_t *node
         const Field *field = is_virtual
                                  ? virtual_field(binder, match.field, part(node, match.parts - 1))
                                  : match.field;
-        return field ? follow_path(binder, scope_read(owner, field, node), node, match.parts)
-                     : NULL;
+        return field && withheld_check(binder, field, node)
+                   ? follow_path(binder, scope_read(owner, field, node), node, match.parts)
+                   : NULL;
     }
     return fail_unknown(binder, scope, node);
 }

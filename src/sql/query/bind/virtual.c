@@ -1,6 +1,7 @@
 #include "sql/query/bind/virtual.h"
 
 #include "sql/query/bind/scope.h"
+#include "sql/query/bind/withheld.h"
 #include "sql/query/function/call.h"
 #include "table/format.h"
 
@@ -86,7 +87,9 @@ const Field *virtual_field(Binder *binder, const Field *stored, const char *name
     const Field *field = NULL;
     if (scope_find(scanned->virtuals, name, &field))
         return field;
-    if (!check_meaning(binder, scanned->source->scan.table, name))
+    /* The name of a file can hold the values of its partition. */
+    if (!withheld_check_column(binder, scanned->source->scan.table, NULL, NULL) ||
+        !check_meaning(binder, scanned->source->scan.table, name))
         return NULL;
     Exprs ids = virtual_row_ids(binder, scanned->source);
     const Expr *value =

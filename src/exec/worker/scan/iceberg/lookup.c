@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "exec/worker/scan/iceberg/iceberg.h"
 #include "exec/worker/udf/zones.h"
 #include "table/iceberg/snapshot.h"
@@ -51,6 +52,21 @@ static const IcebergSnapshot *find_by_version(const IcebergMetadata *metadata, c
     return NULL;
 }
 
+/* A grant is on a column as it is now: an earlier one of the same name may be another. */
+static void follow_grants(Table *past, const IcebergSchema *then, const IcebergSchema *now)
+{
+    g_autoptr(json_t) granted = g_steal_pointer(&past->granted_columns);
+    past->granted_columns = json_object();
+    for (guint i = 0; i < then->fields->len; i++) {
+        const IcebergField *field =
+            iceberg_schema_field(now, ((IcebergField *)then->fields->pdata[i])->id);
+        g_autofree char *name = field ? text_fold(field->name) : NULL;
+        if (name && json_object_get(granted, name))
+            json_object_set_new(past->granted_columns, ((Column *)past->columns->pdata[i])->name,
+                                json_true());
+    }
+}
+
 Table *lookup_past(Duck *duck, const Table *table, AsOf as_of, int64_t *snapshot_id, GError **error)
 {
     if (table->format != FORMAT_ICEBERG) {
@@ -75,6 +91,8 @@ Table *lookup_past(Duck *duck, const Table *table, AsOf as_of, int64_t *snapshot
     g_ptr_array_unref(past->columns);
     past->columns = columns;
     past->on_branch = on_branch;
+    if (past->granted_columns)
+        follow_grants(past, schema, metadata->schema);
     *snapshot_id = snapshot->id;
     return past;
 }

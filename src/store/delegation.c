@@ -1,0 +1,137 @@
+#include "store/delegation.h"
+
+#include <string.h>
+
+#include "base/pace.h"
+#include "store/grants.h"
+
+void delegation_enrol(Store *store, const char *user, const char *groups)
+{
+    store_run(store, "INSERT INTO known_groups VALUES (?, ?) ON CONFLICT DO NOTHING", "tt", user,
+              groups ? groups : "[]");
+}
+
+void delegation_update(Store *store, const Viewer *viewer)
+{
+    if (!store_run(store,
+                   "UPDATE known_groups SET group_names = ?2 "
+                   "WHERE user_name = ?1 AND group_names <> ?2 RETURNING 1",
+                   "tt", viewer->user, viewer->groups))
+        return;
+    store_note_change(store);
+    delegation_prune(store, NULL);
+}
+
+char *delegation_groups(Store *store, const char *user)
+{
+    Rows *rows =
+        store_query(store, "SELECT group_names FROM known_groups WHERE user_name = ?", "t", user);
+    return g_strdup(store_next(store, rows) ? store_text(rows, 0) : "[]");
+}
+
+typedef struct {
+    GStringChunk *arena;
+    GPtrArray *grants;    /* owns those below */
+    GPtrArray *options;   /* that are known to stand */
+    GHashTable *doubtful; /* from a grantor to an array of their grants */
+} Chains;
+
+static void add_to(GHashTable *lists, const char *key, void *item)
+{
+    GPtrArray *list = g_hash_table_lookup(lists, key);
+    if (!list) {
+        list = g_ptr_array_new();
+        g_hash_table_insert(lists, g_strdup(key), list);
+    }
+    g_ptr_array_add(list, item);
+}
+
+static GHashTable *lists_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void sort_grant(const Grant *grant, void *data)
+{
+    Chains *chains = data;
+    if (!grant->is_delegated && !grant->has_option)
+        return;
+    Grant copy = grant_copy(grant, chains->arena);
+    Grant *kept = g_memdup2(&copy, sizeof copy);
+    g_ptr_array_add(chains->grants, kept);
+    if (kept->is_delegated)
+        add_to(chains->doubtful, kept->grantor, kept);
+    else
+        g_ptr_array_add(chains->options, kept);
+}
+
+static bool covers(const Grant *option, const Grant *grant)
+{
+    if (!g_str_equal(option->database, grant->database))
+        return false;
+    if (grant_is_on_location(option))
+        return g_str_has_prefix(grant->table, option->table) &&
+               (g_str_has_suffix(option->table, "/") ||
+                strchr("/", grant->table[strlen(option->table)]));
+    return (g_str_equal(option->privilege, OWNERSHIP) ||
+            g_str_equal(option->privilege, grant->privilege)) &&
+           (!*option->table || g_str_equal(option->table, grant->table)) &&
+           (!*option->column || g_str_equal(option->column, grant->column));
+}
+
+/* From a principal to the arrays of doubtful grants of the users who act as it. */
+static GHashTable *index_by_principal(Store *store, GHashTable *doubtful)
+{
+    GHashTable *index = lists_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, doubtful);
+    for (void *user, *grants; g_hash_table_iter_next(&each, &user, &grants);) {
+        g_autofree char *groups = delegation_groups(store, user);
+        g_autoptr(GPtrArray) principals =
+            grants_held_principals(store, &(Viewer){.user = user, .groups = groups});
+        for (guint i = 0; i < principals->len; i++)
+            add_to(index, principals->pdata[i], grants);
+    }
+    return index;
+}
+
+static void confirm(Chains *chains, const Grant *option, GPtrArray *grants)
+{
+    pace_point();
+    for (guint i = grants->len; i-- > 0;) {
+        Grant *grant = grants->pdata[i];
+        if (!covers(option, grant))
+            continue;
+        g_ptr_array_remove_index_fast(grants, i);
+        if (grant->has_option)
+            g_ptr_array_add(chains->options, grant);
+    }
+}
+
+/* It works outwards from the grants that need no support, so a cycle cannot hold itself up. */
+void delegation_prune(Store *store, const char *database)
+{
+    g_autoptr(GStringChunk) arena = g_string_chunk_new(1024);
+    g_autoptr(GPtrArray) grants = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) options = g_ptr_array_new();
+    g_autoptr(GHashTable) doubtful = lists_new();
+    Chains chains = {arena, grants, options, doubtful};
+    grants_scan(store, database, NULL, sort_grant, &chains);
+
+    g_autoptr(GHashTable) index = index_by_principal(store, doubtful);
+    for (guint i = 0; i < options->len; i++) {
+        const Grant *option = options->pdata[i];
+        g_autofree char *holder = g_strjoin(" ", principal_kind_name(option->principal.kind),
+                                            option->principal.name, NULL);
+        const GPtrArray *lists = g_hash_table_lookup(index, holder);
+        for (guint j = 0; lists && j < lists->len; j++)
+            confirm(&chains, option, lists->pdata[j]);
+    }
+
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, doubtful);
+    for (void *left; g_hash_table_iter_next(&each, NULL, &left);)
+        for (guint i = 0; i < ((GPtrArray *)left)->len; i++)
+            grants_remove_exactly(store, ((GPtrArray *)left)->pdata[i]);
+}

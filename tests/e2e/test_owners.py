@@ -1,0 +1,334 @@
+"""Owners of databases, the rights of views, and grants with options, on columns and on paths."""
+
+import getpass
+import grp
+import itertools
+import os
+import random
+import sqlite3
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from harness.client import ServerError
+from harness.server import Server, until
+from test_metadata import NAME, ask
+from workloads import fails
+
+NUMBERS = itertools.count()
+USERS = ["ann", "bob", "cat", "dan"]
+NO_OPTION = "may not pass on all that it reads"
+
+
+@pytest.fixture(scope="module")
+def guarded(tmp_path_factory, lake):
+    with Server(tmp_path_factory.mktemp("owners") / "server", data_dirs=lake, admins="admin",
+                authorization="on") as server:
+        clients = {user: server.connect(user) for user in ["admin", *USERS]}
+        clients["admin"].script("""CREATE DATABASE hr;
+            CREATE TABLE hr.pay AS SELECT 1 id, 'ann' name, 100 salary""")
+        yield server, clients
+
+
+@pytest.fixture
+def team(guarded):
+    """Everyone in a new database, which ann owns."""
+    server, clients = guarded
+    name = f"team{next(NUMBERS)}"
+    clients["admin"].script(f"""CREATE DATABASE {name}; ALTER DATABASE {name} SET OWNER USER ann;
+        GRANT DROP ON DATABASE {name} TO ROLE public""")
+    for client in clients.values():
+        client.run(f"USE {name}")
+    clients["admin"].script(f"""REVOKE DROP ON DATABASE {name} FROM ROLE public;
+        REVOKE ALL ON hr.pay FROM USER ann, USER bob, USER cat, USER dan""")
+    return SimpleNamespace(server=server, name=name, **clients)
+
+
+def denied(client, *statements, why="Permission denied"):
+    for sql in statements:
+        with fails(why) as caught:
+            client.run(sql)
+        assert caught.value.sqlstate == "42501", sql
+
+
+def succeeds(client, sql):
+    try:
+        client.run(sql)
+    except ServerError as error:
+        assert error.sqlstate == "42501", error
+        return False
+    return True
+
+
+def first(client, sql):
+    return [row[0] for row in client.run(sql)]
+
+
+def test_a_team_runs_its_database_and_nothing_else(team, lake):
+    admin, ann, bob, name = team.admin, team.ann, team.bob, team.name
+    ann.script(f"""CREATE TABLE t AS SELECT 1 a, 2 b; CREATE VIEW v AS SELECT a FROM t;
+        ALTER VIEW v RENAME TO w; GRANT SELECT ON w TO USER bob;
+        COMMENT ON DATABASE {name} IS 'ours'""")
+    assert bob.run("SELECT * FROM w") == [(1,)]
+    assert [row[4] for row in ann.run("SHOW GRANT USER bob ON w")] == ["bob"]
+    denied(bob, "SELECT * FROM t", "GRANT SELECT ON w TO USER cat", "CREATE VIEW x AS SELECT 1")
+    admin.run("GRANT ALTER, DROP, SELECT ON hr.pay TO USER ann")
+    denied(ann, f"ALTER TABLE hr.pay RENAME TO {name}.pay", "GRANT SELECT ON hr.pay TO USER bob",
+           "ALTER TABLE t RENAME TO hr.t", "ALTER VIEW w SET OWNER USER admin",
+           f"ALTER DATABASE {name} SET OWNER USER bob", f"DROP DATABASE {name} CASCADE",
+           f"ALTER DATABASE {name} SET LOCATION '{lake}'", "CREATE ROLE r",
+           f"CREATE EXTERNAL TABLE x (a INT) LOCATION '{lake}'",
+           f"CREATE TABLE x (a INT) LOCATION '{lake}/x'",
+           f"CREATE TABLE x STORED AS AVRO TBLPROPERTIES ('avro.schema.url'='{lake}/x')",
+           f"GRANT ALL ON URI '{lake}' TO USER ann")
+
+    admin.script(f"""CREATE ROLE {name}; GRANT {name} TO USER cat;
+        ALTER DATABASE {name} SET OWNER ROLE {name}""")
+    assert admin.run(f"DESCRIBE DATABASE {name}")[0][4:6] == (name, "ROLE")
+    assert team.cat.run(f"SELECT owner_name, owner_type FROM sys.dbs WHERE name = '{name}'") == [
+        (name, "ROLE")]
+    denied(ann, "SELECT * FROM t", "GRANT SELECT ON t TO USER ann")
+    denied(bob, "SELECT * FROM w", why=NO_OPTION)
+    team.cat.run("ALTER VIEW w AS SELECT b FROM t")
+    assert bob.run("SELECT * FROM w") == [(2,)]
+    admin.script(f"DROP ROLE {name}; CREATE ROLE {name}; GRANT {name} TO USER cat")
+    denied(team.cat, "SELECT * FROM t")
+    assert admin.run(f"DESCRIBE DATABASE {name}")[0][4:6] == ("", "")
+
+
+@pytest.mark.parametrize("kind", ["VIEW", "MATERIALIZED VIEW"])
+def test_a_view_passes_on_only_what_its_owner_still_may(team, kind):
+    admin, ann, bob = team.admin, team.ann, team.bob
+    admin.run("GRANT SELECT ON hr.pay TO USER ann")
+    ann.script(f"""CREATE VIEW inside AS SELECT id FROM hr.pay;
+        CREATE {kind} v AS SELECT id FROM inside; GRANT SELECT ON v TO USER bob""")
+    admin.script("CREATE VIEW above AS SELECT * FROM v; GRANT SELECT ON above TO USER bob")
+    reads = ["SELECT * FROM v", "SELECT * FROM above"]
+    assert ann.value(reads[0]) == 1
+    denied(bob, *reads, why=NO_OPTION)
+    admin.run("GRANT SELECT ON hr.pay TO USER ann WITH GRANT OPTION")
+    assert [bob.value(sql) for sql in reads] == [1, 1]
+    admin.run("REVOKE GRANT OPTION FOR SELECT ON hr.pay FROM USER ann")
+    denied(bob, *reads, why=NO_OPTION)
+    assert ann.value(reads[0]) == 1
+    admin.run("REVOKE SELECT ON hr.pay FROM USER ann")
+    denied(ann, reads[0], why="may not read all")
+
+
+def test_a_view_over_columns_needs_the_option_on_each(team):
+    team.admin.script("""GRANT SELECT (salary) ON hr.pay TO USER ann;
+        GRANT SELECT (id) ON hr.pay TO USER ann WITH GRANT OPTION""")
+    team.ann.script(f"""CREATE VIEW ids AS SELECT id FROM hr.pay;
+        CREATE VIEW rich AS SELECT id FROM hr.pay WHERE salary > 0;
+        GRANT SELECT ON DATABASE {team.name} TO USER bob""")
+    assert team.bob.value("SELECT * FROM ids") == team.ann.value("SELECT * FROM rich") == 1
+    denied(team.bob, "SELECT * FROM rich", why=NO_OPTION)
+    denied(team.ann, "GRANT SELECT (salary) ON hr.pay TO USER bob",
+           "GRANT SELECT ON hr.pay TO USER bob")
+
+
+def test_an_owners_groups_are_those_of_the_last_login(team):
+    user, group = getpass.getuser(), grp.getgrgid(os.getgid()).gr_name
+    team.admin.script(f"""GRANT SELECT ON hr.pay TO GROUP `{group}` WITH GRANT OPTION;
+        GRANT CREATE ON DATABASE {team.name} TO GROUP `{group}`""")
+    team.server.connect(user).script(f"""CREATE VIEW {team.name}.v AS SELECT id FROM hr.pay;
+        GRANT SELECT ON hr.pay TO USER cat""")
+    team.ann.run("GRANT SELECT ON v TO USER bob")
+    assert team.bob.value("SELECT * FROM v") == 1
+    with closing(sqlite3.connect(team.server.state_dir / "sys.db")) as database, database:
+        database.execute("UPDATE known_groups SET group_names = '[\"left\"]' WHERE user_name = ?",
+                         [user])
+    denied(team.bob, "SELECT id FROM v")
+    team.server.connect(user)
+    until(lambda: succeeds(team.bob, "SELECT id FROM v"))
+    assert team.cat.value("SELECT id FROM hr.pay") == 1
+    team.admin.run(f"REVOKE SELECT ON hr.pay FROM GROUP `{group}`")
+    denied(team.cat, "SELECT id FROM hr.pay")
+
+
+def test_a_role_is_passed_on_with_the_admin_option_and_its_grants_go_with_it(team):
+    admin, bob, role = team.admin, team.bob, team.name
+    admin.script(f"""CREATE ROLE {role}; GRANT {role} TO USER bob WITH ADMIN OPTION;
+        GRANT SELECT ON hr.pay TO ROLE {role} WITH GRANT OPTION""")
+    assert bob.run("SHOW ROLE GRANT USER bob")[-1][:2] == (role, True)
+    bob.run(f"GRANT {role} TO USER cat")
+    team.cat.run("GRANT SELECT ON hr.pay TO USER dan")
+    assert team.dan.value("SELECT id FROM hr.pay") == 1
+    denied(team.cat, f"GRANT {role} TO USER dan")
+    bob.run(f"REVOKE {role} FROM USER cat")
+    denied(team.dan, "SELECT id FROM hr.pay")
+    admin.run(f"REVOKE ADMIN OPTION FOR {role} FROM USER bob")
+    denied(bob, f"GRANT {role} TO USER cat", f"DROP ROLE {role}")
+    admin.run(f"DROP ROLE {role}")
+
+
+def test_every_use_of_a_column_counts(team):
+    ann, bob = team.ann, team.bob
+    ann.script(f"""CREATE TABLE t (a INT, s INT) PARTITIONED BY (k INT)
+            CLUSTERED BY (s) INTO 2 BUCKETS;
+        INSERT INTO t VALUES (1, 2, 3); CREATE VIEW v AS SELECT * FROM t;
+        GRANT SELECT (a), UPDATE, DELETE ON t TO USER bob; GRANT SELECT (a) ON v TO USER bob;
+        GRANT CREATE ON DATABASE {team.name} TO USER bob""")
+    bob.script("CREATE TABLE o (a INT, s INT, k INT); UPDATE t SET a = a + 1 WHERE a = 1")
+    assert ann.run("SELECT * FROM t") == [(2, 2, 3)]
+    assert bob.run("SELECT a, count(*) FROM t JOIN v USING (a) GROUP BY a") == [(2, 1)]
+    merge = "MERGE INTO {} USING {} ON t.a = o.a WHEN"
+    denied(bob, *(f"SELECT {rest}" for rest in [
+        "s FROM t", "* FROM t", "* FROM v", "s FROM v", "a FROM t WHERE k = 3",
+        "a FROM t ORDER BY s", "count(*) FROM t GROUP BY s", "hash(*) FROM t",
+        "1 FROM t JOIN o USING (s)", "1 FROM t NATURAL JOIN o", "1 FROM t JOIN o ON t.s = o.s",
+        "a FROM o WHERE EXISTS (SELECT 1 FROM t WHERE s = 2)", "input__file__name FROM t",
+        "rank() OVER (ORDER BY s) FROM t", "a FROM t TABLESAMPLE (BUCKET 1 OUT OF 2)",
+        "s FROM t FOR SYSTEM_TIME AS OF '2999-01-01'"]),
+        "UPDATE t SET a = s", "DELETE FROM t WHERE s = 2", "EXPLAIN SELECT s FROM t",
+        merge.format("t", "o") + " MATCHED AND t.s = 2 THEN DELETE",
+        merge.format("o", "t") + " NOT MATCHED THEN INSERT *",
+        "FROM t INSERT INTO o SELECT a, a, a INSERT INTO o SELECT a, s, a",
+        "FROM t JOIN v ON t.a = v.a INSERT INTO o SELECT 1, 1, 1 INSERT INTO o SELECT 1, t.s, 1",
+        *(f"SHOW {what} t" for what in ["CREATE TABLE", "FILES IN", "PARTITIONS", "TABLE STATS",
+                                        "COLUMN STATS", "TBLPROPERTIES"]),
+        "DESCRIBE HISTORY t", "DESCRIBE t s", "CREATE TABLE x LIKE t", why="no SELECT privilege")
+    assert first(bob, "SHOW TABLES") == ["o", "t", "v"]
+    assert [row[3] for row in ask(bob, "GetColumns", {NAME: "t"}).rows()] == ["a"]
+    for sql in ["DESCRIBE t", "DESCRIBE EXTENDED t", "SHOW COLUMNS IN t",
+                "SELECT column_name FROM information_schema.columns WHERE table_name = 't'"]:
+        assert first(bob, sql) == ["a"]
+    assert bob.run("SELECT * FROM sys.partition_keys") == []
+    assert [row[3:8] for row in bob.run("SHOW GRANT ON v")] == [
+        ("a", "bob", "USER", "SELECT", False)]
+
+
+def test_a_grant_follows_its_column(team):
+    ann, bob = team.ann, team.bob
+    ann.script("""CREATE TABLE t STORED BY ICEBERG AS SELECT 1 a, 2 s, 3 b;
+        GRANT SELECT (a, b) ON t TO USER bob""")
+    past = f"FROM u FOR SYSTEM_VERSION AS OF {ann.run('DESCRIBE HISTORY t')[0][1]}"
+    ann.script("""ALTER TABLE t CHANGE s was_s INT; ALTER TABLE t CHANGE a s INT;
+        ALTER TABLE t DROP COLUMN b; ALTER TABLE t ADD COLUMN b INT; ALTER TABLE t RENAME TO u""")
+    assert bob.value("SELECT s FROM u") == bob.value(f"SELECT a {past}") == 1
+    denied(bob, "SELECT b FROM u", "SELECT was_s FROM u", f"SELECT s {past}", f"SELECT b {past}")
+    with fails("has no column a"):
+        ann.run("GRANT SELECT (a) ON u TO USER bob")
+    ann.run("REVOKE SELECT ON u FROM USER bob")
+    assert ann.run("SHOW GRANT ON u") == []
+
+
+def test_a_grant_on_a_location_reaches_no_further(team, lake):
+    admin, ann = team.admin, team.ann
+    for folder in ["ours/t", "ours/late", "ours/in", "ours/theirs", "ours/linked", "ours2"]:
+        (lake / folder).mkdir(parents=True)
+        (lake / folder / "0.txt").write_text("1\n")
+    (lake / "ours/link").symlink_to(lake / "ours2")
+    (lake / "ours/linked/1.txt").symlink_to(lake / "ours2/0.txt")
+    admin.script(f"""GRANT ALL ON URI 'file://{lake}/ours/' TO USER ann WITH GRANT OPTION;
+        CREATE EXTERNAL TABLE hr.theirs (n INT) LOCATION '{lake}/ours/theirs'""")
+    ann.script(f"""CREATE EXTERNAL TABLE t (n INT) LOCATION '{lake}/ours/t';
+        CREATE EXTERNAL TABLE p (n INT) PARTITIONED BY (k INT) LOCATION '{lake}/ours/p';
+        ALTER TABLE p ADD PARTITION (k=1) LOCATION '{lake}/ours/late';
+        CREATE TABLE ice LOCATION '{lake}/ours/ice' AS SELECT 1 n;
+        LOAD DATA INPATH '{lake}/ours/in/*.txt' INTO TABLE t;
+        INSERT OVERWRITE DIRECTORY '{lake}/ours/out' SELECT * FROM p""")
+    assert ann.value("SELECT sum(n) FROM t") == 2
+    assert (lake / "ours/out/000000_0").read_text() == "1\x011\n"
+    for place in ["ours2", "ours/../ours2", "ours/link", "ours/theirs", "ours/theirs/0.txt", "ours"]:
+        denied(ann, f"CREATE EXTERNAL TABLE x (n INT) LOCATION '{lake}/{place}'",
+               f"ALTER TABLE t SET LOCATION '{lake}/{place}'",
+               f"ALTER TABLE p ADD PARTITION (k=2) LOCATION '{lake}/{place}'",
+               f"LOAD DATA LOCAL INPATH '{lake}/{place}' INTO TABLE t",
+               f"INSERT OVERWRITE DIRECTORY '{lake}/{place}' SELECT 1")
+    denied(ann, f"CREATE EXTERNAL TABLE x (n INT) LOCATION '{lake}/ours/linked'",
+           f"CREATE EXTERNAL TABLE x STORED BY ICEBERG LOCATION '{lake}/ours/ice'",
+           f"GRANT ALL ON URI '{lake}/ours2' TO USER bob",
+           *(f"LOAD DATA LOCAL INPATH '{lake}/{glob}' INTO TABLE t"
+             for glob in ["our*2", "ours/th*", "ours/{..,t}/ours2", "ours/{..,t}/missing"]))
+    with fails("not under the server's data_dirs"):
+        admin.run(f"GRANT ALL ON URI '{team.server.state_dir}' TO USER ann")
+
+    ann.run(f"GRANT ALL ON URI '{lake}/ours/out' TO USER bob")
+    unload = f"INSERT OVERWRITE DIRECTORY '{lake}/ours/out' SELECT 1"
+    team.bob.run(unload)
+    assert [(row[0], row[6], row[9]) for row in ann.run(f"SHOW GRANT ON URI '{lake}/ours/out'")] == [
+        (f"{lake}/ours/out", "ALL", "ann")]
+    admin.run(f"REVOKE ALL ON URI '{lake}/ours' FROM USER ann")
+    denied(team.bob, unload)
+    until(lambda: admin.run(
+        f"SELECT 1 FROM sys.audit_log WHERE event = 'REVOKE' AND object = '{lake}/ours'"))
+
+
+class Model:
+    """SELECT on one table and on views over it, of which only the administrator gives any at first."""
+
+    def __init__(self):
+        self.grants = {}  # (object, holder, grantor) -> has the option
+        self.views = {}  # name -> (owner, source)
+
+    def holds(self, user, name, option=False):
+        return user == "admin" or any(key[:2] == (name, user) and has >= option
+                                      for key, has in self.grants.items())
+
+    def grant(self, user, name, to, option):
+        self.grants[name, to, user] = self.grants.get((name, to, user)) or option
+
+    def revoke(self, user, name, holder, only_option):
+        for key in list(self.grants):
+            if key[:2] == (name, holder) and user in ("admin", key[2]):
+                self.grants[key] = False
+                if not only_option:
+                    del self.grants[key]
+        doubtful, self.grants = self.grants, {}
+        for _ in doubtful:
+            self.grants.update({key: has for key, has in doubtful.items()
+                                if self.holds(key[2], key[0], option=True)})
+
+    def reads(self, user, name):
+        allowed, passed_on = self.holds(user, name), False
+        while name in self.views:
+            owner, name = self.views[name]
+            passed_on |= owner != user
+            allowed &= self.holds(owner, name, passed_on)
+        return allowed or user == "admin"
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PENSTOCK_SEEDS", 2))))
+def test_chains_of_grants_and_views_follow_the_model(team, seed):
+    draw, model, names = random.Random(seed), Model(), ["t"]
+    team.admin.script(f"""ALTER DATABASE {team.name} SET OWNER USER nobody;
+        GRANT CREATE ON DATABASE {team.name} TO ROLE public; CREATE TABLE t (a INT)""")
+    for step in range(70):
+        name, other, option = draw.choice(names), draw.choice(USERS), draw.random() < 0.7
+        able = [each for each in ["admin", *USERS] if model.holds(each, name, option=True)]
+        user = draw.choice(able if draw.random() < 0.85 else USERS)
+        client, action = getattr(team, user), draw.random()
+        if action < 0.12 and len(names) < 5:
+            made = succeeds(client, f"CREATE VIEW v{step} AS SELECT a FROM {name}")
+            assert made == model.reads(user, name)
+            if made:
+                names.append(f"v{step}")
+                model.views[names[-1]] = (user, name)
+                model.grant("admin", names[-1], user, False)
+        elif action < 0.7:
+            sql = f"GRANT SELECT ON {name} TO USER {other}" + option * " WITH GRANT OPTION"
+            assert succeeds(client, sql) == (user in able)
+            if user in able:
+                model.grant(user, name, other, option)
+        else:
+            sql = f"REVOKE {'' if option else 'GRANT OPTION FOR'} SELECT ON {name} FROM USER {other}"
+            assert succeeds(client, sql) == (user in able)
+            if user in able:
+                model.revoke(user, name, other, not option)
+        shown = [(row[4], row[7]) for row in team.admin.run(f"SHOW GRANT ON {name}")
+                 if row[6] == "SELECT"]
+        assert sorted(shown) == sorted((key[1], has) for key, has in model.grants.items()
+                                       if key[0] == name and key[1] != "admin")
+        for reader in USERS:
+            assert succeeds(getattr(team, reader), f"EXPLAIN SELECT a FROM {names[-1]}") == (
+                model.reads(reader, names[-1])), (step, reader)
+
+
+def test_a_cycle_does_not_keep_itself(team):
+    team.admin.run("GRANT SELECT ON hr.pay TO USER bob WITH GRANT OPTION")
+    team.bob.run("GRANT SELECT ON hr.pay TO USER cat WITH GRANT OPTION")
+    team.cat.run("GRANT SELECT ON hr.pay TO USER bob WITH GRANT OPTION")
+    team.admin.run("REVOKE GRANT OPTION FOR SELECT ON hr.pay FROM USER bob CASCADE")
+    assert [(row[4], row[7]) for row in team.admin.run("SHOW GRANT ON hr.pay")] == [("bob", False)]
