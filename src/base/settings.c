@@ -152,6 +152,17 @@ const SettingSpec setting_specs[] = {
     {BYTES(profile_total_size, KIB, MAX_BYTES), "1GB", RELOAD,
      "All stored profiles; the oldest are deleted first"},
     {TIME(audit_retention, 1), "90d", RELOAD, "Age at which rows of the audit log are deleted"},
+    {TIME(lineage_retention, 1), "90d", RELOAD,
+     "Age at which the lineage of a write is deleted; a view keeps its own"},
+    {COUNT(lineage_max_rows, 0, 100000000), "1000000", RELOAD,
+     "Rows of lineage, besides those of views; the oldest are deleted first"},
+    {TEXT(openlineage_url), "", RELOAD,
+     "Where OpenLineage events go, as https://HOST:PORT or with a path"},
+    {TEXT(openlineage_token_file), "", RELOAD, "A file with the bearer token for openlineage_url"},
+    {TEXT(openlineage_ca_file), "", RELOAD,
+     "PEM certificates that vouch for openlineage_url; empty is the system's"},
+    {TEXT(openlineage_namespace), "", RELOAD,
+     "The namespace of this server's tables; empty is hive://HOST:PORT"},
     {TEXT(time_zone), "UTC", RELOAD,
      "Sessions' time zone, unless they set another: a name such as Europe/Paris, or +02:00"},
     {LIST(session_defaults), "", RELOAD,
@@ -409,4 +420,14 @@ GPtrArray *settings_keep_fixed(Settings *next, const Settings *current)
         }
     }
     return changed;
+}
+
+bool settings_read_file(const char *setting, const char *path, char **text, GError **error)
+{
+    if (*path && !(*text = text_read_file(path, error))) {
+        g_prefix_error(error, "%s: ", setting);
+        return false;
+    }
+    return !*text || (*text)[strspn(*text, "\r\n")] ||
+           error_set(error, ERR_INVALID, "%s: %s is empty", setting, path);
 }

@@ -89,6 +89,12 @@ typedef struct {
     int64_t profile_max_size;
     int64_t profile_total_size;
     int64_t audit_retention;
+    int64_t lineage_retention;
+    int64_t lineage_max_rows;
+    char *openlineage_url;
+    char *openlineage_token_file;
+    char *openlineage_ca_file;
+    char *openlineage_namespace;
     char *time_zone;
     char **session_defaults;
     char *default_engine;
@@ -127,5 +133,8 @@ bool settings_has_method(const Settings *settings, const char *method);
 
 /* Gives `next` the `current` value of each setting that needs a restart. Returns those changed. */
 GPtrArray *settings_keep_fixed(Settings *next, const Settings *current);
+
+/* Reads the file that a setting names, which may not be empty. With no path, `text` stays. */
+bool settings_read_file(const char *setting, const char *path, char **text, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)

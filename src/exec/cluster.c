@@ -26,16 +26,6 @@ static bool check_url(const Settings *settings, GError **error)
     return true;
 }
 
-static bool read_file(const char *setting, const char *path, char **text, GError **error)
-{
-    if (*path && !(*text = text_read_file(path, error))) {
-        g_prefix_error(error, "%s: ", setting);
-        return false;
-    }
-    return !*text || (*text)[strspn(*text, "\r\n")] ||
-           error_set(error, ERR_INVALID, "%s: %s is empty", setting, path);
-}
-
 bool cluster_load(const Settings *settings, Cluster **cluster, GError **error)
 {
     *cluster = NULL;
@@ -50,8 +40,9 @@ bool cluster_load(const Settings *settings, Cluster **cluster, GError **error)
     g_autofree char *password = NULL;
     g_autofree char *ca = NULL;
     if (!check_url(settings, error) ||
-        !read_file("trino_password_file", settings->trino_password_file, &password, error) ||
-        !read_file("trino_ca_file", settings->trino_ca_file, &ca, error))
+        !settings_read_file("trino_password_file", settings->trino_password_file, &password,
+                            error) ||
+        !settings_read_file("trino_ca_file", settings->trino_ca_file, &ca, error))
         return false;
     char *line = password ? password + strspn(password, "\r\n") : NULL;
     if (line)
