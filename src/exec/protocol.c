@@ -179,6 +179,7 @@ LAYOUT(Analysis, NULL,
     PLAIN(Analysis, used_macros),
     PLAIN(Analysis, is_restricted),
     PARTS(Analysis, writes, WriteSpec),
+    ARRAY(Analysis, derivations, OR_NULL),
     PLAIN(Analysis, reads, OR_NULL),
     PLAIN(Analysis, database, OR_NULL),
     PLAIN(Analysis, readable, OR_NULL, BULKY));
@@ -235,6 +236,7 @@ LAYOUT(AnalyzeRequest, NULL,
     PLAIN(AnalyzeRequest, in_full),
     PLAIN(AnalyzeRequest, macros, OR_NULL),
     PLAIN(AnalyzeRequest, for_client),
+    PLAIN(AnalyzeRequest, defines_view),
     PART(AnalyzeRequest, manner, Manner));
 
 LAYOUT(ExecuteRequest, execute_is_coherent,

@@ -66,6 +66,8 @@ typedef struct {
     const GPtrArray *writes; /* of WriteSpec; none for a query */
     json_t *reads; /* if the server chose the target, an object with DECLARED_READS; else NULL */
 
+    json_t *derivations; /* as Translation has them; NULL for a cluster */
+
     /* These are NULL but for a cluster. */
     const char *database;
     json_t *readable; /* {database: {table: true}}, if grants restrict the user */
@@ -121,6 +123,7 @@ typedef struct {
     bool for_client;            /* its rows are the statement's result */
     Manner manner;
     json_t *macros; /* as sql/macro.h has them; may be NULL */
+    bool defines_view;
 } AnalyzeRequest;
 
 typedef struct {

@@ -166,6 +166,7 @@ static JobReply *describe(const Catalog *catalog, Translation *translation, SqlD
         .used_now = translation->used_now,
         .used_macros = translation->used_macros,
         .writes = translation->writes,
+        .derivations = translation->derivations,
     };
     reply->analysis.scans = list_scans(catalog, translation, reply);
     return g_steal_pointer(&reply);
@@ -178,6 +179,8 @@ static Translation *translate(const Translator *translator, const AnalyzeRequest
     WriteTranslator writer = {translator, find_target, evaluate};
     if (request->into)
         return write_translate_query(&writer, text, request->into, error);
+    if (request->defines_view)
+        return translate_view(translator, text, error);
     return write_is_statement(text) ? write_translate(&writer, text, error)
                                     : translate_query(translator, text, error);
 }

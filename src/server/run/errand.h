@@ -18,6 +18,7 @@ typedef struct {
     bool discards_rows;     /* they are made as for the client, who does not get them */
     bool in_time_travel;    /* the query works out the times of such a clause */
     bool may_be_remote;     /* the session's engine takes it, and not always the local one */
+    bool defines_view;      /* so its lineage is wanted */
     WriteTarget into;       /* if it has a table, the query is analysed as a write to that */
     /* Either of these may stand in place of a query. */
     const GPtrArray *orders; /* of WriteOrder, to carry out task->analysis, which writes */
