@@ -62,13 +62,10 @@ static void say_query(GPtrArray *lines, const json_t *row)
 {
     static const struct {
         const char *name, *column;
-    } fields[] = {{"State", "state"},
-                  {"Reason", "reason"},
-                  {"User", "user_name"},
-                  {"Application", "application"},
-                  {"Pool", "pool_path"},
-                  {"Engine", "engine"},
-                  {"Fingerprint", "fingerprint"}};
+    } fields[] = {
+        {"State", "state"},           {"Reason", "reason"},           {"User", "user_name"},
+        {"Proxy user", "proxy_user"}, {"Application", "application"}, {"Pool", "pool_path"},
+        {"Engine", "engine"},         {"Fingerprint", "fingerprint"}};
     g_autofree char *heading = g_strconcat("Query ", text_of(row, "query_id"), NULL);
     say_heading(lines, heading);
     say_field(lines, "Statement", json_text_of(row, "statement"), MAX_STATEMENT_BYTES);

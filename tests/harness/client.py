@@ -150,9 +150,11 @@ class Client(Wire):
     """A connection with one session. `variables` are Hive variables, such as wmapp and wmpool."""
 
     def __init__(self, port: int, user: str = "admin", sasl: bool = True,
-                 database: str = "default", **variables: str) -> None:
+                 database: str = "default", settings: Optional[dict[str, str]] = None,
+                 **variables: str) -> None:
         super().__init__(port, user if sasl else None)
-        settings = {f"set:hivevar:{name}": value for name, value in variables.items()}
+        settings = {**(settings or {}),
+                    **{f"set:hivevar:{name}": value for name, value in variables.items()}}
         try:
             self.session: Struct = self.call("OpenSession", {
                 1: PROTOCOL_V10, 2: None if sasl else user,

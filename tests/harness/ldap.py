@@ -1,5 +1,7 @@
 """A real LDAP server. tests/install-peers tells what it starts with."""
 
+import os
+import signal
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -20,6 +22,19 @@ class Ldap:
         self.url = f"ldap://127.0.0.1:{port}"  # it offers StartTLS
         self.tls_url = f"ldaps://127.0.0.1:{tls_port}"
         self.certificate = folder / "cert.pem"
+        self.pid_file = folder / "pid"
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """It takes connections, and answers nothing."""
+        pid = int(self.pid_file.read_text())
+        assert pid > 1
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            os.waitpid(pid, os.WUNTRACED)
+            yield
+        finally:
+            os.kill(pid, signal.SIGCONT)
 
     def change(self, ldif: str) -> None:
         """A record with no changetype is added."""

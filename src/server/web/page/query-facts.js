@@ -8,8 +8,11 @@ import { facts, isolated } from "./widgets.js";
 
 const MARGIN_US = 30 * 60e6;
 
-export const userOf = ({ user_name, application }) =>
-  [isolated(user_name), application && html("small", {}, " ", isolated(application))];
+export const userOf = ({ user_name, proxy_user, application }) => [
+  isolated(user_name),
+  proxy_user && html("small", {}, " through ", isolated(proxy_user)),
+  application && html("small", {}, " ", isolated(application)),
+];
 
 const around = ({ submit_time, end_time }) =>
   ({ from: timeToText(submit_time - MARGIN_US), to: end_time && timeToText(end_time + MARGIN_US) });
