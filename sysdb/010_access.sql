@@ -34,3 +34,43 @@ CREATE TABLE known_groups (
 -- Until now, only an administrator could let anyone read through a view.
 UPDATE tables SET declaration = json_set(declaration, '$.trusted', json('true'))
 WHERE view_text IS NOT NULL;
+
+-- Column lineage. A tracing is one write of a target, with those that repeat its links.
+CREATE TABLE lineage_tracings (
+    id             INTEGER PRIMARY KEY,
+    target_db      TEXT NOT NULL, -- empty for a directory
+    target_table   TEXT NOT NULL,
+    target_dropped INT NOT NULL DEFAULT 0,
+    holder         BIGINT, -- the id of the view or temporary table that keeps it from expiry
+    is_temporary   INT NOT NULL,
+    digest         TEXT, -- of its operation and links; NULL if no later write may repeat it
+    operation      TEXT NOT NULL,
+    query_id       TEXT NOT NULL,
+    event_time     TIMESTAMP NOT NULL,
+    first_time     TIMESTAMP NOT NULL,
+    runs           BIGINT NOT NULL DEFAULT 1,
+    row_count      BIGINT NOT NULL,
+    is_cut         INT NOT NULL
+);
+CREATE INDEX lineage_by_target ON lineage_tracings (target_db, target_table, digest);
+CREATE INDEX lineage_by_holder ON lineage_tracings (holder, event_time);
+
+CREATE TABLE lineage_links (
+    tracing        BIGINT NOT NULL REFERENCES lineage_tracings ON DELETE CASCADE,
+    position       INT NOT NULL,
+    target_column  TEXT,
+    source_db      TEXT NOT NULL, -- empty for a path
+    source_table   TEXT NOT NULL,
+    source_column  TEXT,
+    source_type    TEXT NOT NULL,
+    dependency     TEXT NOT NULL,
+    in_metastore   INT NOT NULL,
+    source_dropped INT NOT NULL,
+    transformation TEXT NOT NULL,
+    PRIMARY KEY (tracing, position)
+) WITHOUT ROWID;
+CREATE INDEX lineage_by_source ON lineage_links (source_db, source_table);
+
+-- Of the links of the tracings that have no holder.
+CREATE TABLE lineage_total (row_count BIGINT NOT NULL);
+INSERT INTO lineage_total VALUES (0);

@@ -58,6 +58,20 @@ CREATE TEMP VIEW wm_trigger_events AS SELECT *, rowid AS _row FROM trigger_event
 
 CREATE TEMP VIEW audit_log AS SELECT *, rowid AS _row FROM audit_events;
 
+-- The hidden columns name both ends. A database is NULL for a path, and for a dropped table.
+CREATE TEMP VIEW column_lineage AS
+SELECT iif(target_db = '', '', target_db || '.') || target_table AS target_table, target_column,
+       iif(source_db = '', '', source_db || '.') || source_table AS source_table, source_column,
+       query_id, dependency, transformation, source_type, operation, event_time, first_time, runs,
+       iif(target_dropped, 'YES', 'NO') AS is_target_dropped,
+       iif(source_dropped, 'YES', 'NO') AS is_source_dropped,
+       iif(is_cut, 'NO', 'YES') AS is_complete,
+       iif(target_dropped, NULL, nullif(target_db, '')) AS _target_db, target_table AS _target,
+       target_column AS _target_column,
+       iif(source_dropped, NULL, nullif(source_db, '')) AS _source_db, source_table AS _source,
+       source_column AS _source_column
+FROM lineage_tracings JOIN lineage_links ON tracing = id WHERE is_temporary = 0;
+
 -- The catalog, by Hive's names. A row is shown only to one who may see the database _db and,
 -- unless that is NULL, read the table _table. Where there is a _column, a grant on that is
 -- enough, or with NULL on any. No user sees these columns.

@@ -5,6 +5,7 @@
 #include "catalog/driver.h"
 #include "catalog/rights.h"
 #include "store/baselines.h"
+#include "store/column_lineage.h"
 #include "store/logs.h"
 #include "store/sysviews.h"
 #include "table/properties.h"
@@ -82,8 +83,23 @@ static bool is_withheld_statistic(Store *store, const Table *view, const Viewer 
     return !table;
 }
 
+/* `first` is the place of the hidden database, table and column of one end of a link. */
+static bool may_see_end(Store *store, const Viewer *viewer, Rows *rows, int first)
+{
+    const char *database = store_text(rows, first);
+    if (!database)
+        return !viewer->guarded;
+    g_autoptr(json_t) columns =
+        rights_columns(store, viewer, database, store_text(rows, first + 1));
+    const char *column = store_text(rows, first + 2);
+    return !columns || (column && json_object_get(columns, column));
+}
+
 static bool may_see_row(Store *store, const Table *view, const Viewer *viewer, Rows *rows)
 {
+    if (g_str_equal(view->name, LINEAGE_VIEW))
+        return may_see_end(store, viewer, rows, (int)view->columns->len) &&
+               may_see_end(store, viewer, rows, (int)view->columns->len + LINEAGE_END_COLUMNS);
     if (is_of_baselines(view))
         return g_strcmp0(store_text(rows, (int)view->columns->len),
                          viewer->admin ? ADMINISTRATORS : viewer->user) == 0;
