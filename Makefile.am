@@ -31,6 +31,7 @@ libpenstock_a_SOURCES = \
 	src/base/calendar.c src/base/calendar.h \
 	src/base/column.c src/base/column.h \
 	src/base/cpu.c src/base/cpu.h \
+	src/base/credentials.c src/base/credentials.h \
 	src/base/decimal.c src/base/decimal.h \
 	src/base/error.c src/base/error.h \
 	src/base/fingerprint.c src/base/fingerprint.h \
@@ -42,11 +43,14 @@ libpenstock_a_SOURCES = \
 	src/base/manner.c src/base/manner.h \
 	src/base/metric.c src/base/metric.h \
 	src/base/murmur.c src/base/murmur.h \
+	src/base/needle.c src/base/needle.h \
 	src/base/number.c src/base/number.h \
 	src/base/pace.c src/base/pace.h \
 	src/base/priority.c src/base/priority.h \
 	src/base/quota.c src/base/quota.h \
 	src/base/reader.h \
+	src/base/redact.c src/base/redact.h \
+	src/base/redact_rules.c src/base/redact_rules.h \
 	src/base/settings.c src/base/settings.h \
 	src/base/sponsor.h \
 	src/base/text.c src/base/text.h \
@@ -101,6 +105,7 @@ libpenstock_a_SOURCES = \
 	src/store/profiles.c src/store/profiles.h \
 	src/store/readers.c src/store/readers.h \
 	src/store/records.c src/store/records.h \
+	src/store/scrub.c src/store/scrub.h \
 	src/store/runs.c src/store/runs.h \
 	src/store/schedules.c src/store/schedules.h \
 	src/store/statistics.c src/store/statistics.h \
@@ -108,6 +113,7 @@ libpenstock_a_SOURCES = \
 	src/store/strays.c src/store/strays.h \
 	src/store/sysviews.c src/store/sysviews.h \
 	src/store/tables.c src/store/tables.h \
+	src/store/wipe.c src/store/wipe.h \
 	src/store/versions.c src/store/versions.h \
 	src/wm/plan/command.h \
 	src/wm/plan/condition.c src/wm/plan/condition.h \

@@ -20,7 +20,7 @@ PENSTOCK_NEED_PROGRAM([BISON], [bison])
 PENSTOCK_NEED_PROGRAM([FLEX], [flex])
 PENSTOCK_NEED_PROGRAM([THRIFT], [thrift])
 
-PKG_CHECK_MODULES([BASE], [glib-2.0 >= 2.74 jansson zlib avro-c libxxhash >= 0.8])
+PKG_CHECK_MODULES([BASE], [glib-2.0 >= 2.74 jansson libpcre2-8 >= 10.34 zlib avro-c libxxhash >= 0.8])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.35])
 PKG_CHECK_MODULES([EVENT], [libevent >= 2.1])
 PKG_CHECK_MODULES([TLS], [libevent_openssl openssl >= 3])

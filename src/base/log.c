@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/redact.h"
 #include "base/text.h"
 
 void log_write(const char *level, const char *format, ...)
@@ -11,7 +12,8 @@ void log_write(const char *level, const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, args);
     va_end(args);
 
-    g_autofree char *printable = text_printable(message, -1);
+    g_autofree char *kept = redact_message(message, NULL);
+    g_autofree char *printable = text_printable(kept, -1);
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *stamp = g_date_time_format(now, "%FT%T");
     g_autofree char *line = g_strdup_printf(

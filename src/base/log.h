@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* Control characters in the message are escaped, so users' text cannot forge a line. */
+/* The message is redacted. Control characters are escaped, so users' text cannot forge a line. */
 void log_write(const char *level, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #define log_info(...) log_write("INFO", __VA_ARGS__)

@@ -163,6 +163,8 @@ const SettingSpec setting_specs[] = {
      "PEM certificates that vouch for openlineage_url; empty is the system's"},
     {TEXT(openlineage_namespace), "", RELOAD,
      "The namespace of this server's tables; empty is hive://HOST:PORT"},
+    {TEXT(redaction_rules), "", RELOAD,
+     "File of rules, in Impala's format, for the text that is stored or logged"},
     {TEXT(time_zone), "UTC", RELOAD,
      "Sessions' time zone, unless they set another: a name such as Europe/Paris, or +02:00"},
     {LIST(session_defaults), "", RELOAD,

@@ -89,6 +89,7 @@ typedef struct {
     int64_t profile_max_size;
     int64_t profile_total_size;
     int64_t audit_retention;
+    char *redaction_rules;
     int64_t lineage_retention;
     int64_t lineage_max_rows;
     char *openlineage_url;

@@ -302,6 +302,11 @@ bool spool_has_outgrown_memory(const Spool *spool)
     return spool->outgrew_memory;
 }
 
+const char *spool_file(const Spool *spool)
+{
+    return spool->path;
+}
+
 bool spool_is_empty(const Spool *spool)
 {
     return spool->entries.length == 0;

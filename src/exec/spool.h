@@ -31,6 +31,9 @@ const char *spool_limit_reached(const Spool *spool);
 bool spool_has_outgrown_memory(const Spool *spool);
 bool spool_is_empty(const Spool *spool);
 
+/* The path of its file, or NULL if it has needed none. */
+const char *spool_file(const Spool *spool);
+
 /*
  * The oldest batch, which still counts until the next call. NULL if there is none, if it is on its
  * way from disk, or with an error.

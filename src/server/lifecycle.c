@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/pace.h"
+#include "base/redact.h"
 #include "exec/cluster.h"
 #include "exec/machine.h"
 #include "exec/scratch.h"
@@ -185,7 +186,10 @@ Server *server_start(struct event_base *loop, const char *state_dir, Settings *s
         .sessions = sessions_new(),
         .memo = memo_new(),
     };
-    if ((server->defaults = defaults_load(settings, error)) &&
+    RedactRules *rules = redact_rules_load(settings->redaction_rules, error);
+    bool has_rules = rules != NULL;
+    redact_use(rules);
+    if (has_rules && (server->defaults = defaults_load(settings, error)) &&
         open_state(server, state_dir, error) && start_parts(server, error))
         return server;
     server_stop(server);
@@ -195,7 +199,8 @@ Server *server_start(struct event_base *loop, const char *state_dir, Settings *s
 bool server_reload(Server *server, Settings *settings, GError **error)
 {
     g_autoptr(GPtrArray) fixed = settings_keep_fixed(settings, server->settings);
-    g_autoptr(Defaults) defaults = defaults_load(settings, error);
+    g_autoptr(RedactRules) rules = redact_rules_load(settings->redaction_rules, error);
+    g_autoptr(Defaults) defaults = rules ? defaults_load(settings, error) : NULL;
     g_autofree char *stores = defaults ? stores_describe(settings, server->state_dir, error) : NULL;
     g_autofree char *metastore = stores ? metastore_describe(settings, error) : NULL;
     Storage *data_dirs =
@@ -211,6 +216,7 @@ bool server_reload(Server *server, Settings *settings, GError **error)
         log_warning("The change to %s takes effect at the next start", (char *)fixed->pdata[i]);
     settings_free(server->settings);
     server->settings = settings;
+    redact_use(g_steal_pointer(&rules));
     defaults_free(server->defaults);
     server->defaults = g_steal_pointer(&defaults);
     g_clear_pointer(&server->data_dirs, storage_unref);
@@ -272,6 +278,7 @@ void server_stop(Server *server)
     g_free(server->state_dir);
     g_free(server->scratch_dir);
     metastore_configure("", NULL);
+    redact_use(NULL);
     g_free(server->metastore);
     g_free(server->stores);
     g_clear_pointer(&server->data_dirs, storage_unref);

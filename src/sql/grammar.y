@@ -69,6 +69,7 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_ACTIVATE "ACTIVATE" K_ACTIVE "ACTIVE" K_ADD "ADD" K_ADMIN "ADMIN" K_ADVISE "ADVISE"
 %token <token> K_AFTER "AFTER" K_AGGREGATE "AGGREGATE" K_ALL "ALL" K_ALLOC_FRACTION "ALLOC_FRACTION"
 %token <token> K_ANALYTIC "ANALYTIC" K_ANALYZE "ANALYZE" K_APPLY "APPLY" K_ARCHIVE "ARCHIVE"
+%token <token> K_SCRUB "SCRUB"
 %token <token> K_AS "AS" K_ASC "ASC" K_BACKUP "BACKUP" K_BETWEEN "BETWEEN" K_BUCKETS "BUCKETS"
 %token <token> K_BY "BY" K_CACHE "CACHE" K_CACHED "CACHED" K_CASCADE "CASCADE" K_CATALOGS "CATALOGS"
 %token <token> K_CHANGE "CHANGE" K_CHECK "CHECK" K_CLUSTERED "CLUSTERED" K_COLLECTION "COLLECTION"
@@ -155,6 +156,17 @@ statement:
     | access_statement
     | replay_statement
     | "BACKUP" { S->kind = STATEMENT_BACKUP; }
+    | "SCRUB" scrubbed_values { S->kind = STATEMENT_SCRUB; }
+    ;
+
+scrubbed_values: scrubbed_value | scrubbed_values "," scrubbed_value ;
+
+scrubbed_value:
+    STRING {
+        const char *value = parse_decoded_string(parse, $1).text;
+        REQUIRE(value);
+        g_ptr_array_add(S->values, (char *)value);
+    }
     ;
 
 catalog_statement:
@@ -1151,6 +1163,7 @@ reserved:
 unreserved:
     "ACTIVATE" | "ACTIVE" | "ADD" | "ADMIN" | "ADVISE" | "AFTER" | "AGGREGATE" | "ALL"
     | "ALLOC_FRACTION" | "ANALYTIC" | "ANALYZE" | "APPLY" | "ARCHIVE" | "AS" | "ASC" | "BACKUP"
+    | "SCRUB"
     | "BETWEEN" | "BUCKETS" | "BY" | "CACHE" | "CACHED" | "CASCADE" | "CATALOGS" | "CHANGE"
     | "CHECK" | "CLUSTERED" | "COLLECTION" | "COLUMNS" | "COMMENT" | "COMPACT" | "COMPUTE"
     | "CONCATENATE" | "CORES" | "CRON" | "CURRENT" | "DATA" | "DATABASES" | "DBPROPERTIES"

@@ -77,6 +77,7 @@ Statement *statement_parse_in(SqlDialect dialect, const char *text, GError **err
     statement->partitions = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free);
     statement->partition_fields = g_array_new(FALSE, FALSE, sizeof(PartitionClause));
     statement->query_ids = g_ptr_array_new();
+    statement->values = g_ptr_array_new();
     statement->roles = g_ptr_array_new();
     statement->granted_columns = g_ptr_array_new();
     statement->principals = g_array_new(FALSE, FALSE, sizeof(Principal));
@@ -103,6 +104,7 @@ void statement_free(Statement *statement)
     table_free(statement->draft);
     g_ptr_array_unref(statement->partitions);
     g_ptr_array_unref(statement->query_ids);
+    g_ptr_array_unref(statement->values);
     g_ptr_array_unref(statement->roles);
     g_ptr_array_unref(statement->granted_columns);
     g_array_unref(statement->partition_fields);

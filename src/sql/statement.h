@@ -96,6 +96,7 @@ typedef enum {
     STATEMENT_SIMULATE,
     STATEMENT_ADVISE,
     STATEMENT_BACKUP,
+    STATEMENT_SCRUB,
     STATEMENT_KINDS
 } StatementKind;
 
@@ -163,6 +164,7 @@ typedef struct {
     const char *value;    /* of SET (NULL to ask for it), or the statement's one string */
     const char *time_zone;
     GPtrArray *query_ids;
+    GPtrArray *values;  /* of SCRUB */
     Fingerprint victim; /* of KILL QUERIES */
 
     Table *draft; /* what CREATE or ALTER declares; a property to unset is null */

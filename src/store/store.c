@@ -91,12 +91,17 @@ static Store *store_new(void)
     return store;
 }
 
+static void connect_to_file(Store *store, const char *path, int flags)
+{
+    if (check(store, sqlite3_open_v2(path, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL)))
+        sqlite3_busy_timeout(store->db, STORE_BUSY_TIMEOUT_MS);
+    run_script(store, "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON");
+}
+
 static void connect_to(Store *store, const char *state_dir, int flags)
 {
     g_autofree char *path = g_build_filename(state_dir, STORE_FILE, NULL);
-    if (check(store, sqlite3_open_v2(path, &store->db, flags | SQLITE_OPEN_NOMUTEX, NULL)))
-        sqlite3_busy_timeout(store->db, STORE_BUSY_TIMEOUT_MS);
-    run_script(store, "PRAGMA temp_store = MEMORY");
+    connect_to_file(store, path, flags);
 }
 
 /* The kernel drops the lock when the server dies, however it dies. */
@@ -112,7 +117,7 @@ static bool lock_folder(Store *store, const char *state_dir, GError **error)
     return error_set(error, ERR_STORAGE, "Cannot lock %s: %s", path, g_strerror(errno));
 }
 
-static int64_t read_number(Store *store, const char *sql)
+int64_t store_number(Store *store, const char *sql)
 {
     Rows *rows = store_query(store, sql, "");
     int64_t value = store_next(store, rows) ? store_integer(rows, 0) : 0;
@@ -161,9 +166,9 @@ static int latest_format(const Migration *migrations)
 
 static bool read_format(Store *store, const Migration *migrations, int *format, GError **error)
 {
-    *format = (int)read_number(store, "PRAGMA user_version");
-    bool ours = read_number(store, "PRAGMA application_id") == APPLICATION_ID ||
-                (*format == 0 && read_number(store, "SELECT count(*) FROM sqlite_schema") == 0);
+    *format = (int)store_number(store, "PRAGMA user_version");
+    bool ours = store_number(store, "PRAGMA application_id") == APPLICATION_ID ||
+                (*format == 0 && store_number(store, "SELECT count(*) FROM sqlite_schema") == 0);
     if (!report(store, error))
         return false;
     if (!ours || *format < 0)
@@ -256,7 +261,14 @@ Store *store_open_reader(const char *state_dir, GError **error)
         sqlite3_progress_handler(store->db, PACED_INSTRUCTIONS, on_progress, NULL);
     run_script(store, embedded_views);
     /* A first read opens every file that later ones need, before a sandbox could forbid it. */
-    read_number(store, "SELECT count(*) FROM databases");
+    store_number(store, "SELECT count(*) FROM databases");
+    return report(store, error) ? g_steal_pointer(&store) : NULL;
+}
+
+Store *store_open_copy(const char *path, GError **error)
+{
+    g_autoptr(Store) store = store_new();
+    connect_to_file(store, path, SQLITE_OPEN_READWRITE);
     return report(store, error) ? g_steal_pointer(&store) : NULL;
 }
 
@@ -284,6 +296,23 @@ void store_bound_log(Store *store, void (*hurry)(void *readers), void *readers)
     store->hurry = hurry;
     store->readers = readers;
     sqlite3_wal_hook(store->db, on_commit, store);
+}
+
+bool store_fold_log(Store *store, bool empties)
+{
+    if (store->hurry)
+        store->hurry(store->readers);
+    sqlite3_busy_timeout(store->db, RESTART_TIMEOUT_MS);
+    int status = sqlite3_wal_checkpoint_v2(
+        store->db, "main", empties ? SQLITE_CHECKPOINT_TRUNCATE : SQLITE_CHECKPOINT_FULL, NULL,
+        NULL);
+    sqlite3_busy_timeout(store->db, STORE_BUSY_TIMEOUT_MS);
+    return status != SQLITE_BUSY && check(store, status);
+}
+
+struct sqlite3 *store_connection(const Store *store)
+{
+    return store->db;
 }
 
 void store_close(Store *store)

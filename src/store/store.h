@@ -28,8 +28,20 @@ Store *store_open_with(const char *state_dir, const Migration *migrations, GErro
 /* For reading. The server must have it open. */
 Store *store_open_reader(const char *state_dir, GError **error);
 
+/* For changing a copy, of any format, that no server uses. */
+Store *store_open_copy(const char *path, GError **error);
+
 /* For the writer. While the log is too long, it calls `hurry` after each transaction. */
 void store_bound_log(Store *store, void (*hurry)(void *readers), void *readers);
+
+/*
+ * For a writer, in no transaction: copies the whole log into the file, and empties it if asked.
+ * False if readers are in the way.
+ */
+bool store_fold_log(Store *store, bool empties);
+
+/* For what SQL cannot say. */
+struct sqlite3 *store_connection(const Store *store);
 
 /* Whether store_open found a copy, such as a backup, and not the file that a server left. */
 bool store_was_restored(const Store *store);
@@ -88,6 +100,9 @@ bool store_next(Store *store, Rows *rows);
 
 /* Runs a statement that gives no rows. */
 #define store_run(store, ...) store_next(store, store_query(store, __VA_ARGS__))
+
+/* The first cell of a query that has no parameters, or 0. */
+int64_t store_number(Store *store, const char *sql);
 
 int store_width(Rows *rows);
 const char *store_column_name(Rows *rows, int column);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/credentials.h"
 #include "base/json.h"
 #include "cli/output/report.h"
 
@@ -51,6 +52,17 @@ static void write_entry(FILE *file, const char *entry)
         fputc('\n', file);
 }
 
+/* Any semicolon may start a statement. */
+static bool has_secret(const char *entry)
+{
+    g_autoptr(GString) found = g_string_new(NULL);
+    g_auto(GStrv) parts = g_strsplit(entry, ";", -1);
+    g_free(credentials_hide(entry, found));
+    for (char **part = parts; *part; part++)
+        g_free(credentials_hide(*part, found));
+    return found->len || g_regex_match_simple(SECRET, entry, G_REGEX_CASELESS, 0);
+}
+
 static GPtrArray *read_entries(FILE *file, GPtrArray *entries)
 {
     char *line = NULL;
@@ -75,10 +87,15 @@ GPtrArray *journal_read(void)
         return entries;
     }
     guint found = read_entries(file, entries)->len;
-    if (found > JOURNAL_ENTRIES)
-        g_ptr_array_remove_range(entries, 0, found - JOURNAL_ENTRIES);
+    /* An earlier release knew fewer secrets. */
+    for (guint i = found; i-- > 0;)
+        if (has_secret(entries->pdata[i]))
+            g_ptr_array_remove_index(entries, i);
+    bool had_secrets = entries->len < found;
+    if (entries->len > JOURNAL_ENTRIES)
+        g_ptr_array_remove_range(entries, 0, entries->len - JOURNAL_ENTRIES);
     /* Seldom, since another shell may be appending. */
-    if (found > 2 * JOURNAL_ENTRIES && ftruncate(fileno(file), 0) == 0)
+    if ((had_secrets || found > 2 * JOURNAL_ENTRIES) && ftruncate(fileno(file), 0) == 0)
         for (guint i = 0; i < entries->len; i++)
             write_entry(file, entries->pdata[i]);
     fclose(file);
@@ -87,8 +104,7 @@ GPtrArray *journal_read(void)
 
 void journal_append(const char *entry)
 {
-    if (!g_utf8_validate(entry, -1, NULL) ||
-        g_regex_match_simple(SECRET, entry, G_REGEX_CASELESS, 0))
+    if (!g_utf8_validate(entry, -1, NULL) || has_secret(entry))
         return;
     g_autofree char *path = find_path();
     FILE *file = path ? open_private(path) : NULL;

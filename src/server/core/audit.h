@@ -1,9 +1,10 @@
 /* SYS.AUDIT_LOG: who did what. */
 #pragma once
 
+#include "base/redact.h"
 #include "server/core/session.h"
 
-/* `event` is a word such as LOGIN. The others are any bytes, or NULL, and never a password. */
+/* `event` is a word such as LOGIN. The others are any bytes, or NULL; the last two are redacted. */
 void audit_record(Server *server, const char *user, const char *event, const char *object,
                   const char *detail);
 
@@ -11,6 +12,9 @@ void audit_record(Server *server, const char *user, const char *event, const cha
 void audit_session(const Session *session, const char *event, const char *object,
                    const char *detail);
 
+/* The same for a detail that is redacted already, or has no text of a user's. */
+void audit_kept(const Session *session, const char *event, const char *object, const char *detail);
+
 /* Records a DENIED event if `error`, which may be NULL, is a denial. */
 void audit_if_denied(Server *server, const char *user, const char *proxy, const GError *error,
-                     const char *statement);
+                     const Redacted *statement);

@@ -132,7 +132,7 @@ static void fail(Operation *operation, const GError *error)
     drop_rows(operation);
 }
 
-static void lose_rows(Operation *operation, const GError *fault)
+void operation_lose_rows(Operation *operation, const GError *fault)
 {
     if (operation->state == OPERATION_FINISHED)
         fail(operation, fault);
@@ -145,7 +145,7 @@ bool operation_lend_rows(Operation *operation, guint max_rows, size_t max_bytes,
     Portion next = {operation->cursor, operation->columns, .first_row = operation->rows_fetched};
     if (operation->error || !cursor_measure(&next, operation->spool, max_rows, max_bytes, &fault)) {
         if (fault)
-            lose_rows(operation, fault);
+            operation_lose_rows(operation, fault);
         return false;
     }
     tell_producer(operation);
@@ -166,7 +166,7 @@ void operation_return_rows(Operation *operation, Portion *portion, const GError 
         return;
     operation->rows_fetched += portion->rows;
     if (fault)
-        lose_rows(operation, fault);
+        operation_lose_rows(operation, fault);
     wake_watchers(operation);
 }
 

@@ -100,6 +100,9 @@ void operation_abort(Operation *operation, const GError *error);
 /* The same, as CANCELLED. With no `reason` it was its client's wish. */
 void operation_cancel(Operation *operation, const char *reason);
 
+/* Fails it, even if it has finished, and so drops its rows. */
+void operation_lose_rows(Operation *operation, const GError *fault);
+
 /* The rest is for the producer. None of it changes an operation that has ended. */
 
 void operation_log(Operation *operation, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "base/text.h"
 #include "server/core/history.h"
 #include "server/core/tuning.h"
 #include "server/run/accounts.h"
@@ -198,7 +197,7 @@ static Allowance allowance_of(const Task *task)
         return ALLOWANCE_SMALL;
     /* Only its analysis can tell whether it reads a table. */
     case STATEMENT_QUERY:
-        return strlen(task->text) <= MAX_RECORDED_STATEMENT ? ALLOWANCE_SMALL : ALLOWANCE_NONE;
+        return strlen(task->text) <= MAX_KEPT_BYTES ? ALLOWANCE_SMALL : ALLOWANCE_NONE;
     default:
         return ALLOWANCE_NONE;
     }
@@ -212,13 +211,16 @@ void admission_identify(Identity *identity, const Session *session, const Variab
 }
 
 /* The value of a SET may be a secret, and so may whatever follows its name by mistake. */
+void admission_show_text(Task *task)
+{
+    bool is_set = task->statement && task->statement->kind == STATEMENT_SET;
+    json_decref(task->admission->statement);
+    task->admission->statement = json_string(is_set ? "SET" : task->kept.text);
+}
+
 void admission_describe(Task *task)
 {
-    g_autofree char *text = task->statement && task->statement->kind == STATEMENT_SET
-                                ? g_strdup("SET")
-                                : text_shorten(task->text, MAX_RECORDED_STATEMENT);
-    json_decref(task->admission->statement);
-    task->admission->statement = json_string(text);
+    admission_show_text(task);
     StatementKind kind = task->statement ? task->statement->kind : STATEMENT_EMPTY;
     task->admission->is_query = kind == STATEMENT_QUERY || kind == STATEMENT_WRITE;
     admission_query(task)->fingerprint =
@@ -232,9 +234,10 @@ void admission_open(Task *task)
     const Variables *variables = task_variables(task);
     Identity identity;
     admission_identify(&identity, task->session, variables);
+    g_autofree char *application = route_unquote(variables_get(variables, APPLICATION_VARIABLE));
     task->admission = g_new(Admission, 1);
     *task->admission = (Admission){
-        .application = route_unquote(variables_get(variables, APPLICATION_VARIABLE)),
+        .application = redact_message(application, NULL),
         .submit_time = g_get_real_time(),
     };
     governed_init(&task->admission->governed, task->operation->query_id, identity, &events, task);

@@ -8,7 +8,7 @@
 struct Admission {
     Governed governed; /* the governor's, with the task as its owner */
     char *application; /* as the client gave it */
-    json_t *statement; /* its shortened text, which never changes, so that rows can share it */
+    json_t *statement; /* its kept text, which is only ever replaced, so rows can share it */
     int64_t submit_time;
     int64_t end_time; /* 0 until it is closed */
     int64_t analysis_us;
@@ -32,6 +32,8 @@ void admission_identify(Identity *identity, const Session *session, const Variab
 void admission_open(Task *task);
 /* The task has a new statement. */
 void admission_describe(Task *task);
+/* Its kept text has changed. */
+void admission_show_text(Task *task);
 /* The first ends the query, and records one that failed. Each does nothing a second time. */
 void admission_close(Task *task, const GError *error);
 void admission_record(Task *task);

@@ -153,7 +153,7 @@ static void audit_reads(const Task *task)
         const Table *table = ((const ScanSpec *)task->analysis->scans->pdata[i])->table;
         char *object = g_strjoin(".", table->database, table->name, NULL);
         if (g_hash_table_add(seen, object))
-            audit_session(task->session, "READ", object, task->operation->query_id);
+            audit_kept(task->session, "READ", object, task->operation->query_id);
     }
 }
 

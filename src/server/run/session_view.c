@@ -1,5 +1,6 @@
 #include "server/run/session_view.h"
 
+#include "base/redact.h"
 #include "wm/run/route.h"
 
 /* As for the idle_session_timeout, one with a statement under way is not idle. */
@@ -15,8 +16,8 @@ static int64_t idle_ms(const Session *session, int64_t now)
 
 json_t *session_view_row(const Session *session, int64_t now)
 {
-    g_autofree char *application =
-        route_unquote(variables_get(session->variables, APPLICATION_VARIABLE));
+    g_autofree char *given = route_unquote(variables_get(session->variables, APPLICATION_VARIABLE));
+    g_autofree char *application = redact_message(given, NULL);
     return json_pack(
         "{sI ss ss? ss sI si si sI ss?}", "session_id", (json_int_t)session_shown_id(session),
         "user_name", session->user, "application", application, "client_address", session->address,

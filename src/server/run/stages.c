@@ -513,7 +513,7 @@ static void finish(void *data)
     enter(task, TASK_ENDED);
     give_answer(task);
     audit_if_denied(task->server, task->session->user, task->session->proxy, task->error,
-                    task->text);
+                    &task->kept);
     tell_client(task, task->error);
     if (task->error || has_worked_much(task) || !admission_query(task)->slots)
         retire(task);
@@ -645,6 +645,8 @@ void stages_become(Task *task, const StatementType *type, Statement *statement)
         g_free(task->database);
         task->database = g_strdup(statement->database);
     }
+    redacted_clear(&task->kept);
+    task->kept = redact_statement(task->text);
     admission_describe(task);
     take_up_type(task);
 }

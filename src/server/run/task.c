@@ -32,6 +32,7 @@ Task *task_new(Server *server, Operation *operation, const StatementType *type,
         .type = type,
         .statement = statement,
         .text = g_strdup(text),
+        .kept = text ? redact_statement(text) : (Redacted){0},
         .clerk = server->clerk,
         .viewer = access_viewer(session, server->settings),
         .database =
@@ -70,6 +71,7 @@ void task_free(Task *task)
     if (task->statement)
         statement_free((Statement *)task->statement);
     g_free(task->text);
+    redacted_clear(&task->kept);
     viewer_free(task->viewer);
     g_free(task->database);
     storage_unref(task->data_dirs);
@@ -124,7 +126,7 @@ bool task_require_admin(Task *task, const char *action)
 
 void task_audit(const Task *task, const char *event, const char *object)
 {
-    audit_session(task->session, event, object, task->text);
+    audit_kept(task->session, event, object, task->kept.text);
 }
 
 void task_set_columns(Task *task, const char *layout)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/pace.h"
+#include "base/redact.h"
 #include "base/viewer.h"
 #include "base/zone.h"
 #include "server/core/session.h"
@@ -12,8 +13,7 @@
 #include "table/database.h"
 #include "wm/plan/validate.h"
 
-/* History keeps this much of a statement's text. */
-#define MAX_RECORDED_STATEMENT 16384
+#define MAX_RECORDED_STATEMENT MAX_KEPT_BYTES
 
 typedef struct Admission Admission;
 typedef struct Commit Commit;
@@ -49,6 +49,7 @@ struct Task {
     const StatementType *type;
     const Statement *statement; /* this and its text are NULL for a metadata call */
     char *text;
+    Redacted kept;       /* all of it that may be stored, shown or sent out; for the loop alone */
     int64_t held_bytes;  /* of statements_total_memory */
     Variables *overlaid; /* NULL unless the statement came with variables of its own */
 
@@ -99,7 +100,7 @@ struct Task {
     json_t *veil; /* that of its last job to read plain files, or NULL */
 };
 
-/* Takes over the statement. */
+/* Takes over the statement. The text must be short. */
 Task *task_new(Server *server, Operation *operation, const StatementType *type,
                Statement *statement, const char *text);
 

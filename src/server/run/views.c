@@ -145,10 +145,11 @@ static json_t *replay_columns(const Task *task)
     const Query *query = admission_query(task);
     const Solo *solo = &task->admission->governed.solo;
     g_autofree char *groups = groups_text(query->identity.groups);
+    g_autofree char *requested_pool = redact_message(query->identity.requested_pool, NULL);
     return json_pack(
         "{sI ss ss? si sI sI sI si si sI sI}", "session_id",
         (json_int_t)session_shown_id(task->session), "user_groups", groups, "requested_pool",
-        query->identity.requested_pool, "moves", query->moves, "analysis_us",
+        requested_pool, "moves", query->moves, "analysis_us",
         (json_int_t)task->admission->analysis_us, "busy_us", (json_int_t)solo_busy_us(solo),
         "stall_us", (json_int_t)solo_stall_us(solo), "peak_threads", solo->peak_threads,
         "machine_cores", engine_cores(task->server->engine), "preparation_cpu_us",
@@ -157,7 +158,10 @@ static json_t *replay_columns(const Task *task)
 
 json_t *views_history_row(const Task *task)
 {
-    json_t *row = query_row(task, admission_query(task)->end_reason, g_get_monotonic_time());
+    const Query *query = admission_query(task);
+    g_autofree char *reason =
+        redact_message(query->end_reason, query->state == QUERY_FAILED ? task->kept.secrets : NULL);
+    json_t *row = query_row(task, reason, g_get_monotonic_time());
     json_object_set_new(row, "end_time", json_integer(task->admission->end_time));
     int slots = admission_query(task)->slots;
     json_object_set_new(row, "kind",

@@ -82,9 +82,10 @@ void rest_refuse(Request *request, int status, const char *text)
 
 static void refuse_for(Request *request, const GError *error)
 {
+    g_autofree char *path = redact_message(request->path, NULL);
     switch (error_code(error)) {
     case ERR_DENIED:
-        audit_if_denied(request->server, request->user, NULL, error, request->path);
+        audit_if_denied(request->server, request->user, NULL, error, &(Redacted){path, NULL});
         rest_refuse(request, HTTP_FORBIDDEN, error->message);
         break;
     case ERR_NOT_FOUND:

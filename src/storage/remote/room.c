@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "storage/file.h"
 #include "storage/remote/segment.h"
 
+#define DEFAULT_FOLDER "cache"
 /*
  * The ledger's length counts the pages in use, and one more. Appending is atomic, and unlike shared
  * memory a file that is cut or lost does no harm: it is counted anew.
@@ -159,6 +161,25 @@ static bool take(const Stores *stores, int ledger, uint64_t pool, int64_t bytes)
     }
     struct iovec added = {(void *)pages, (size_t)((bytes + PAGE_BYTES - 1) / PAGE_BYTES)};
     return writev(ledger, &added, 1) > 0;
+}
+
+char *room_folder(const Settings *settings, const char *state_dir)
+{
+    return *settings->data_cache_dir ? g_strdup(settings->data_cache_dir)
+                                     : g_build_filename(state_dir, DEFAULT_FOLDER, NULL);
+}
+
+bool room_empty(const char *folder, int64_t *dropped, GError **error)
+{
+    g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
+    for (const char *name; names && (name = g_dir_read_name(names));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        bool is_segment = g_str_has_suffix(name, SEGMENT_SUFFIX);
+        if ((is_segment || g_str_equal(name, LEDGER_FILE)) && !file_remove(path, error))
+            return false;
+        *dropped += is_segment;
+    }
+    return true;
 }
 
 bool room_take(const Stores *stores, uint64_t pool, int64_t bytes)
