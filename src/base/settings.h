@@ -41,6 +41,8 @@ typedef struct {
     char *authorization;
     char *tls_certificate;
     char *tls_key;
+    char *kerberos_keytab;
+    char *kerberos_principal;
     char **admins;
     char **data_dirs;
     char *warehouse_dir;
@@ -49,12 +51,15 @@ typedef struct {
     char *s3_credentials_file;
     char **webhdfs_url;
     char *webhdfs_user;
+    char *webhdfs_principal;
     char *storage_ca_file;
     int64_t storage_timeout;
     char *data_cache_dir;
     int64_t data_cache_size;
     char **metastore_uri;
     int64_t metastore_timeout;
+    char *metastore_principal;
+    char *metastore_protection;
     int64_t max_connections;
     int64_t max_sessions;
     int64_t max_sessions_per_user;
