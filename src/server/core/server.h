@@ -11,6 +11,7 @@
 
 typedef struct Clerk Clerk;
 typedef struct Defaults Defaults;
+typedef struct Directory Directory;
 typedef struct Gate Gate;
 typedef struct Governor Governor;
 typedef struct Handshakes Handshakes;
@@ -20,6 +21,7 @@ typedef struct Keeper Keeper;
 typedef struct Lane Lane;
 typedef struct Listener Listener;
 typedef struct Memo Memo;
+typedef struct Roster Roster;
 typedef struct Sessions Sessions;
 typedef struct Timetable Timetable;
 typedef struct Tokens Tokens;
@@ -51,7 +53,9 @@ typedef struct {
     Quotas quotas;
     Sessions *sessions;
     Defaults *defaults;
-    Gate *gate;             /* NULL with authentication = none */
+    Gate *gate;           /* NULL with authentication = none */
+    Directory *directory; /* NULL with no ldap_url */
+    Roster *roster;
     Tokens *tokens;         /* NULL with no token_file */
     struct ssl_ctx_st *tls; /* NULL with no tls_certificate */
     Handshakes *handshakes;

@@ -6,8 +6,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
+#include "server/core/audit.h"
 #include "server/core/expiry.h"
-#include "server/core/groups.h"
+#include "server/core/proxy.h"
 #include "server/core/recap.h"
 #include "server/core/temporaries.h"
 #include "server/core/tombstones.h"
@@ -16,8 +17,6 @@
 
 #define SESSION_ID_BYTES 6
 #define CLOSES_PER_TURN 64
-/* No database has so long a name, and the refusal repeats it. */
-#define MAX_DATABASE_BYTES 4096
 
 struct Sessions {
     GHashTable *sessions;
@@ -33,7 +32,6 @@ struct Sessions {
 typedef struct {
     Session *session;
     Clerk *clerk;
-    char **groups;
     GError *error;
 } Lookup;
 
@@ -108,17 +106,23 @@ static bool is_same_name(const char *a, const char *b)
     return g_str_equal(folded_a, folded_b);
 }
 
-static bool belongs_to(const Session *session, const char *user)
+static bool is_named(const char *claim, const char *name)
 {
-    return !user || g_str_equal(user, session->user) ||
-           is_same_name(*user ? user : ANONYMOUS, session->user);
+    return !claim || g_str_equal(claim, name) || is_same_name(*claim ? claim : ANONYMOUS, name);
 }
 
-Session *sessions_find(const Sessions *sessions, const Handle *handle, const char *user,
+/* A gateway has one login for all its users, whom only `do_as` tells apart. */
+static bool belongs_to(const Session *session, Claimant claimant)
+{
+    return is_named(claimant.login, session->proxy ? session->proxy : session->user) &&
+           is_named(claimant.do_as, session->user);
+}
+
+Session *sessions_find(const Sessions *sessions, const Handle *handle, Claimant claimant,
                        GError **error)
 {
     Session *session = g_hash_table_lookup(sessions->sessions, handle);
-    if (session && belongs_to(session, user))
+    if (session && belongs_to(session, claimant))
         return session;
     const char *reason = tombstones_find(sessions->killed, handle);
     error_set(error, ERR_PROTOCOL, "Invalid SessionHandle: %s",
@@ -126,12 +130,12 @@ Session *sessions_find(const Sessions *sessions, const Handle *handle, const cha
     return NULL;
 }
 
-Operation *sessions_find_operation(const Sessions *sessions, const Handle *handle, const char *user,
-                                   GError **error)
+Operation *sessions_find_operation(const Sessions *sessions, const Handle *handle,
+                                   Claimant claimant, GError **error)
 {
     Operation *operation = g_hash_table_lookup(sessions->operations, handle);
     const Session *session =
-        operation && belongs_to(operation->session, user) ? operation->session : NULL;
+        operation && belongs_to(operation->session, claimant) ? operation->session : NULL;
     if (session && session->timer)
         return operation;
     const char *reason = tombstones_find(sessions->killed, session ? &session->handle : handle);
@@ -189,19 +193,32 @@ GPtrArray *sessions_list(const Sessions *sessions)
     return open;
 }
 
-static void wake_timer(void *handle G_GNUC_UNUSED, void *session, void *data G_GNUC_UNUSED)
-{
-    event_active(((Session *)session)->timer, 0, 0);
-}
-
 GList *sessions_list_operations(const Sessions *sessions)
 {
     return g_hash_table_get_values(sessions->operations);
 }
 
-void sessions_review(const Sessions *sessions)
+static bool check_proxy(const Session *session, GError **error)
 {
-    g_hash_table_foreach(sessions->sessions, wake_timer, NULL);
+    const Settings *settings = session->server->settings;
+    return !session->proxy ||
+           proxy_check(settings, session->proxy, session->folded_user, session->groups,
+                       session_is_admin(session, settings), error);
+}
+
+void sessions_review(Sessions *sessions)
+{
+    for (const GList *link = sessions->all.head; link;) {
+        Session *session = link->data;
+        g_autoptr(GError) refusal = NULL;
+        link = link->next;
+        if (check_proxy(session, &refusal)) {
+            event_active(session->timer, 0, 0);
+            continue;
+        }
+        audit_session(session, "DENIED", NULL, refusal->message);
+        session_kill(sessions, session, refusal->message);
+    }
 }
 
 static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *session)
@@ -219,6 +236,7 @@ static void session_clear(void *data)
     Session *session = data;
     g_free(session->user);
     g_free(session->folded_user);
+    g_free(session->proxy);
     g_free(session->address);
     g_strfreev(session->groups);
     g_free(session->end_reason);
@@ -233,12 +251,6 @@ static void session_clear(void *data)
 void session_unref(Session *session)
 {
     g_rc_box_release_full(session, session_clear);
-}
-
-static void find_groups(void *data)
-{
-    Lookup *lookup = data;
-    lookup->groups = groups_of_user(lookup->session->user);
 }
 
 static bool check_database(void *data, Store *store, GError **error)
@@ -256,38 +268,22 @@ static void find_database(void *data)
     clerk_read(lookup->clerk, check_database, lookup->session, &lookup->error);
 }
 
-/* Whether the session could take what it has counted already. */
-static bool confirm(Quota *quota, const Session *session, int64_t amount, GError **error)
+static void take_seat(Session *session)
 {
-    quota_add(quota, session->folded_user, -amount);
-    if (!amount || quota_take(quota, session_holder(session), amount, error))
-        return true;
-    quota_add(quota, session->folded_user, amount);
-    return false;
-}
-
-/* Only its groups tell whether it was right to let it draw on the administrators' reserve. */
-static bool finish_opening(Session *session, GError **error)
-{
-    Quotas *quotas = &session->server->quotas;
-    return confirm(&quotas->sessions, session, 1, error) &&
-           confirm(&quotas->variables, session, session->variable_bytes, error) &&
-           seat_take(session->connections->data, session_holder(session), error);
+    seat_take(session->connections->data, session_holder(session), &session->open_error);
 }
 
 static void on_looked_up(void *data)
 {
     g_autofree Lookup *lookup = data;
     Session *session = lookup->session;
-    if (lookup->groups)
-        session->groups = lookup->groups;
     if (lookup->error)
         session->open_error = lookup->error;
     if (--session->pending_lookups == 0) {
         if (!session->wake || !session->connections)
             session_close(session->server->sessions, session, "its client disconnected");
         else if (!session->open_error)
-            finish_opening(session, &session->open_error);
+            take_seat(session);
         if (session->wake)
             event_active(session->wake, 0, 0);
     }
@@ -325,8 +321,9 @@ static Session *orphan_in_the_way(const Server *server, const char *user)
                : NULL;
 }
 
-static bool count_in(Server *server, const char *user, int64_t variable_bytes, GError **error)
+static bool count_in(Server *server, Holder holder, int64_t variable_bytes, GError **error)
 {
+    const char *user = holder.name;
     /* Sessions that clients have left behind must not keep new ones out. */
     for (Session *orphan; (orphan = orphan_in_the_way(server, user));)
         session_close(server->sessions, orphan,
@@ -334,7 +331,6 @@ static bool count_in(Server *server, const char *user, int64_t variable_bytes, G
     if (is_at_own_limit(server, user))
         return error_set(error, ERR_LIMIT, "User %s is at the max_sessions_per_user of %" PRId64,
                          user, server->settings->max_sessions_per_user);
-    Holder holder = {user, .has_reserve = *server->settings->admins != NULL};
     if (!quota_take(&server->quotas.sessions, holder, 1, error))
         return false;
     if (!variable_bytes || quota_take(&server->quotas.variables, holder, variable_bytes, error))
@@ -343,51 +339,26 @@ static bool count_in(Server *server, const char *user, int64_t variable_bytes, G
     return false;
 }
 
-static bool check_name(const char *user, GError **error)
-{
-    return (strlen(user) <= MAX_USER_BYTES && g_utf8_validate(user, -1, NULL)) ||
-           error_set(error, ERR_INVALID, "A user's name must be UTF-8, of at most %d bytes",
-                     MAX_USER_BYTES);
-}
-
-Opening *opening_new(Variables *variables)
-{
-    Opening *opening = g_new(Opening, 1);
-    *opening = (Opening){.variables = variables};
-    return opening;
-}
-
-bool opening_configure(Opening *opening, GHashTable *configuration, GError **error)
-{
-    const char *name = g_hash_table_lookup(configuration, "use:database");
-    g_autofree char *valid = g_utf8_make_valid(name && *name ? name : DEFAULT_DATABASE, -1);
-    g_autofree char *folded = text_fold(valid);
-    opening->database = text_shorten(folded, MAX_DATABASE_BYTES);
-    return variables_configure(opening->variables, configuration, error);
-}
-
-void opening_free(Opening *opening)
-{
-    g_free(opening->database);
-    variables_free(opening->variables);
-    g_free(opening);
-}
-
-Session *session_open(Server *server, Seat *seat, const char *user, const Opening *opening,
+Session *session_open(Server *server, Seat *seat, const Opening *opening, char **groups,
                       GError **error)
 {
-    user = user && *user ? user : ANONYMOUS;
-    if (!check_name(user, error))
-        return NULL;
-    g_autofree char *folded_user = text_fold(user);
+    g_autofree char *folded_user = text_fold(opening->user);
+    const Session applicant = {.user = opening->user,
+                               .folded_user = folded_user,
+                               .proxy = opening->proxy,
+                               .groups = groups,
+                               .server = server};
     int64_t variable_bytes = variables_memory(opening->variables);
-    if (!count_in(server, folded_user, variable_bytes, error))
+    if (!check_proxy(&applicant, error) ||
+        !count_in(server, session_holder(&applicant), variable_bytes, error))
         return NULL;
     Session *session = g_rc_box_new(Session);
     *session = (Session){
         .handle = handle_new(),
-        .user = g_strdup(user),
+        .user = g_strdup(opening->user),
         .folded_user = g_steal_pointer(&folded_user),
+        .proxy = g_strdup(opening->proxy),
+        .groups = g_strdupv(groups),
         .database = g_strdup(opening->database),
         .variables = variables_copy(opening->variables),
         .server = server,
@@ -403,8 +374,9 @@ Session *session_open(Server *server, Seat *seat, const char *user, const Openin
     join(session, seat);
     event_active(session->timer, 0, 0);
 
-    background_run(server->lookups, find_groups, on_looked_up, lookup_new(server, session));
-    if (!g_str_equal(session->database, DEFAULT_DATABASE))
+    if (g_str_equal(session->database, DEFAULT_DATABASE))
+        take_seat(session);
+    else
         background_run(server->lookups, find_database, on_looked_up, lookup_new(server, session));
     return session;
 }

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "base/json.h"
+#include "server/core/opening.h"
 #include "server/core/operation.h"
 #include "server/core/seat.h"
 #include "server/core/variables.h"
 
-#define ANONYMOUS "anonymous"
-#define MAX_USER_BYTES 256
 /* They go to the analyzer with each query. */
 #define MAX_MACRO_BYTES 65536
 #define MAX_SESSION_OPERATIONS 50000
@@ -55,11 +54,11 @@ void sessions_free(Sessions *sessions);
 
 guint sessions_count(const Sessions *sessions);
 
-/* NULL, with an error, for a handle that is unknown, closed or not `user`'s, if that is given. */
-Session *sessions_find(const Sessions *sessions, const Handle *handle, const char *user,
+/* NULL, with an error, for a handle that is unknown, closed or not the claimant's. */
+Session *sessions_find(const Sessions *sessions, const Handle *handle, Claimant claimant,
                        GError **error);
-Operation *sessions_find_operation(const Sessions *sessions, const Handle *handle, const char *user,
-                                   GError **error);
+Operation *sessions_find_operation(const Sessions *sessions, const Handle *handle,
+                                   Claimant claimant, GError **error);
 
 /* A call has come for it on a connection, which needs a seat for that. */
 bool session_use(Session *session, Seat *seat, GError **error);
@@ -76,25 +75,15 @@ GList *sessions_list_operations(const Sessions *sessions);
 /* Whether closed sessions still have operations. */
 bool sessions_are_closing(const Sessions *sessions);
 
-/* Applies new timeouts. */
-void sessions_review(const Sessions *sessions);
-
-/* What a client's configuration asks of a new session. Any thread may configure it. */
-typedef struct {
-    char *database;
-    Variables *variables;
-} Opening;
-
-/* Takes over the variables that it starts with. */
-Opening *opening_new(Variables *variables);
-bool opening_configure(Opening *opening, GHashTable *configuration, GError **error);
-void opening_free(Opening *opening);
+/* Applies new timeouts, and kills the sessions whose proxy users may no longer act for them. */
+void sessions_review(Sessions *sessions);
 
 /*
- * Registers a session, adds it to `seat`, and starts to look up its groups and database. When those
- * are in, `pending_lookups` is 0 and `wake` is made active. The session is borrowed.
+ * Registers a session, adds it to `seat`, and starts to look up its database. When that is in,
+ * `pending_lookups` is 0 and `wake` is made active. The session is borrowed. ERR_DENIED is the
+ * refusal of a proxy user.
  */
-Session *session_open(Server *server, Seat *seat, const char *user, const Opening *opening,
+Session *session_open(Server *server, Seat *seat, const Opening *opening, char **groups,
                       GError **error);
 
 /*

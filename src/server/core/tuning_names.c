@@ -6,6 +6,7 @@
 #define USE_TRIGGER "An administrator can add a trigger to the resource plan."
 #define USE_STATEMENT_SIZE "The server has the setting max_statement_size."
 #define USE_PROPERTY "Set a property of the table."
+#define ONLY_AT_LOGIN "A session's user is chosen as it opens."
 #define USE_GRANTS "The server's settings and GRANT decide who may do what."
 #define FOLLOWS_MARKS "A Parquet file is read by the marks that its writer left."
 #define OWN_CATALOG "Penstock has a catalog of its own."
@@ -131,8 +132,8 @@ const FixedSetting tuning_fixed[] = {
 
     /* Who runs a statement, and what runs with it. */
     {ENGINE_SETTING, "tez|mr|spark|duckdb|trino", "The engines are duckdb and trino."},
-    {"hive.server2.proxy.user", "", "Connect as that user."},
-    {"impala.doas.user", "", "Connect as that user."},
+    {"hive.server2.proxy.user", "", ONLY_AT_LOGIN},
+    {"impala.doas.user", "", ONLY_AT_LOGIN},
     {"hive.security.authorization.enabled", OFF, USE_GRANTS},
     {"hive.security.*", "", USE_GRANTS},
     {"hive.users.in.admin.role", "", USE_GRANTS},

@@ -8,33 +8,25 @@
 #include "server/core/access.h"
 #include "server/core/audit.h"
 #include "server/core/auth/gate.h"
+#include "server/core/auth/roster.h"
 #include "server/core/auth/tokens.h"
-#include "server/core/groups.h"
 #include "server/run/chore.h"
 
 #define BEARER "Bearer "
 #define MAX_WAITING 256
 #define MAX_VISITS 4096
 #define VISIT_GAP_US (INT64_C(600) * G_USEC_PER_SEC)
-#define GROUPS_KEPT_US (INT64_C(60) * G_USEC_PER_SEC)
-
-/* One user's requests from one address. It stands in for a session, which HTTP lacks. */
-typedef struct {
-    int64_t seen_at;
-    char **groups; /* or NULL */
-    int64_t groups_at;
-} Visit;
 
 struct Door {
     Server *server;
     GQueue waiting;
-    Quota places; /* of those that wait, by address */
-    GHashTable *visits;
+    Quota places;       /* of those that wait, by address */
+    GHashTable *visits; /* when each user last asked from each address */
 };
 
 /* A request on its way in. */
 typedef struct {
-    Door *door; /* NULL if that was freed during the look-up */
+    Door *door;
     GList link;
     Request *request;
     Needs needs;
@@ -42,16 +34,9 @@ typedef struct {
     Login *login;
     const char *method; /* by which it logged in */
     struct event *wake;
-    char *user; /* this and the next are the look-up's */
-    char **groups;
+    RollCall *roll_call;
+    bool is_surplus; /* there is no place for it to wait */
 } Entry;
-
-static void visit_free(void *data)
-{
-    Visit *visit = data;
-    g_strfreev(visit->groups);
-    g_free(visit);
-}
 
 Door *door_new(Server *server)
 {
@@ -59,7 +44,7 @@ Door *door_new(Server *server)
     *door = (Door){server,
                    G_QUEUE_INIT,
                    {.total = MAX_WAITING},
-                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, visit_free)};
+                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return door;
 }
 
@@ -67,27 +52,20 @@ Door *door_new(Server *server)
 static Request *leave(Entry *entry)
 {
     Request *request = entry->request;
-    if (entry->door) {
-        g_queue_unlink(&entry->door->waiting, &entry->link);
-        quota_add(&entry->door->places, request->address, -1);
-    }
+    g_queue_unlink(&entry->door->waiting, &entry->link);
+    quota_add(&entry->door->places, request->address, -1);
     g_clear_pointer(&entry->login, login_free);
+    g_clear_pointer(&entry->roll_call, roll_call_free);
     g_clear_pointer(&entry->wake, event_free);
-    g_strfreev(entry->groups);
-    g_free(entry->user);
     g_free(entry);
     return request;
 }
 
 void door_free(Door *door)
 {
-    for (GList *link; (link = g_queue_pop_head_link(&door->waiting));) {
-        Entry *entry = link->data;
-        entry->door = NULL;
-        request_say(entry->request, HTTP_SERVUNAVAIL, "The server is stopping");
-        if (!entry->user)
-            leave(entry);
-    }
+    while (door->waiting.length)
+        request_say(leave(g_queue_peek_head(&door->waiting)), HTTP_SERVUNAVAIL,
+                    "The server is stopping");
     g_hash_table_unref(door->visits);
     quota_clear(&door->places);
     g_free(door);
@@ -100,33 +78,32 @@ void door_challenge(Request *request, const char *text)
 }
 
 /* A page asks every second, so only the start of a visit goes to the audit log. */
-static Visit *visit_of(const Entry *entry)
+static void note_visit(const Entry *entry)
 {
     Door *door = entry->door;
     const Request *request = entry->request;
-    g_autofree char *key = g_strjoin(" ", request->address, request->user, NULL);
+    char *key = g_strjoin(" ", request->address, request->user, NULL);
     int64_t now = g_get_monotonic_time();
-    Visit *visit = g_hash_table_lookup(door->visits, key);
-    if (!visit || now - visit->seen_at > VISIT_GAP_US) {
+    const int64_t *seen_at = g_hash_table_lookup(door->visits, key);
+    if (!seen_at || now - *seen_at > VISIT_GAP_US) {
         if (g_hash_table_size(door->visits) >= MAX_VISITS)
             g_hash_table_remove_all(door->visits);
-        visit = g_new0(Visit, 1);
-        g_hash_table_insert(door->visits, g_steal_pointer(&key), visit);
         g_autofree char *detail = g_strdup_printf("authentication=%s, http_port", entry->method);
         audit_record(door->server, request->user, "LOGIN", request->address, detail);
     }
-    visit->seen_at = now;
-    return visit;
+    g_hash_table_insert(door->visits, key, g_memdup2(&now, sizeof now));
 }
 
-static void let_in(Entry *entry, const Visit *visit)
+/* `groups` may be NULL if it needs only a user. */
+static void let_in(Entry *entry, char **groups)
 {
     Request *request = entry->request;
+    note_visit(entry);
     if (entry->needs != NEEDS_USER)
-        request->viewer = access_viewer(&(Session){.user = request->user, .groups = visit->groups},
+        request->viewer = access_viewer(&(Session){.user = request->user, .groups = groups},
                                         request->server->settings);
     Identity identity;
-    identity_init(&identity, request->user, visit->groups, NULL, NULL);
+    identity_init(&identity, request->user, groups, NULL, NULL);
     /* Metrics and the status page are part of the way out of an incident. */
     request->sponsor =
         chore_sponsor(request->server, &identity,
@@ -136,37 +113,43 @@ static void let_in(Entry *entry, const Visit *visit)
     handler(leave(entry));
 }
 
-static void find_groups(void *data)
+/* Only a request that has to wait needs a place, so a line of them keeps no other out. */
+static void make_wait(Entry *entry)
 {
-    Entry *entry = data;
-    entry->groups = groups_of_user(entry->user);
+    if (entry->is_surplus)
+        request_say(leave(entry), HTTP_SERVUNAVAIL, "Too many requests are waiting to log in");
 }
 
-static void on_groups(void *data)
+static void on_groups(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
     Entry *entry = data;
-    if (!entry->door) {
-        leave(entry);
+    const Request *request = entry->request;
+    g_autoptr(GError) error = NULL;
+    char **groups = roll_call_groups(entry->roll_call, &error);
+    if (groups) {
+        let_in(entry, groups);
         return;
     }
-    Visit *visit = visit_of(entry);
-    g_strfreev(visit->groups);
-    visit->groups = g_steal_pointer(&entry->groups);
-    visit->groups_at = visit->seen_at;
-    let_in(entry, visit);
+    audit_record(request->server, request->user, "LOGIN_FAILED", request->address, error->message);
+    request_say(leave(entry), error_code(error) == ERR_TIMEOUT ? HTTP_SERVUNAVAIL : HTTP_FORBIDDEN,
+                error->message);
 }
 
 static void accept_as(Entry *entry, const char *user)
 {
+    Server *server = entry->door->server;
     entry->request->user = text_fold(user);
-    const Visit *visit = visit_of(entry);
-    bool knows_groups = visit->groups && visit->seen_at - visit->groups_at < GROUPS_KEPT_US;
-    if (entry->needs == NEEDS_USER || knows_groups) {
-        let_in(entry, visit);
+    if (entry->needs == NEEDS_USER) {
+        let_in(entry, roster_recall(server->roster, user));
         return;
     }
-    entry->user = g_strdup(user);
-    background_run(entry->door->server->lookups, find_groups, on_groups, entry);
+    g_clear_pointer(&entry->wake, event_free);
+    entry->wake = evtimer_new(server->loop, on_groups, entry);
+    entry->roll_call = roster_ask(server->roster, user, GROUPS_FOR_REQUEST, entry->wake);
+    if (roll_call_is_pending(entry->roll_call))
+        make_wait(entry);
+    else
+        on_groups(-1, 0, entry);
 }
 
 static void on_checked(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
@@ -179,6 +162,8 @@ static void on_checked(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSE
         accept_as(entry, account);
     else if (error_code(error) == ERR_LIMIT)
         request_say(leave(entry), HTTP_TOO_MANY_REQUESTS, error->message);
+    else if (error_code(error) == ERR_TIMEOUT)
+        request_say(leave(entry), HTTP_SERVUNAVAIL, error->message);
     else
         door_challenge(leave(entry), error->message);
 }
@@ -198,8 +183,10 @@ static void check(Entry *entry, const char *user, const char *password)
         Credentials credentials = {user, password, entry->request->address, .is_repeated = true};
         entry->wake = evtimer_new(server->loop, on_checked, entry);
         entry->login = gate_check(server->gate, &credentials, entry->wake);
-        if (!login_is_pending(entry->login))
-            event_active(entry->wake, 0, 0);
+        if (login_is_pending(entry->login))
+            make_wait(entry);
+        else
+            on_checked(-1, 0, entry);
     }
 }
 
@@ -228,6 +215,16 @@ static const char *token_in(const char *authorization)
     return token + strspn(token, " ");
 }
 
+/* A gateway that was not told would show each of its users what its own account may see. */
+static bool asks_to_act(const Request *request)
+{
+    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request->http));
+    Post post = {0};
+    bool asks = query && (!post_read_do_as(&post, query) || post.do_as);
+    g_free(post.do_as);
+    return asks;
+}
+
 void door_admit(Door *door, Request *request, Needs needs, RequestHandler handler)
 {
     if (needs == NEEDS_NOTHING) {
@@ -235,8 +232,10 @@ void door_admit(Door *door, Request *request, Needs needs, RequestHandler handle
         return;
     }
     door->places.reserved_percent = door->server->settings->reserved_percent;
-    if (quota_judge(&door->places, (Holder){request->address, false}, 1) != QUOTA_ALLOWED) {
-        request_say(request, HTTP_SERVUNAVAIL, "Too many requests are waiting to log in");
+    bool is_surplus =
+        quota_judge(&door->places, (Holder){request->address, false}, 1) != QUOTA_ALLOWED;
+    if (asks_to_act(request)) {
+        request_say(request, HTTP_FORBIDDEN, "doAs serves only SQL sessions; log in as that user");
         return;
     }
     const char *authorization =
@@ -248,7 +247,13 @@ void door_admit(Door *door, Request *request, Needs needs, RequestHandler handle
         return;
     }
     Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){door, {.data = entry}, request, needs, .handler = handler, .method = "none"};
+    *entry = (Entry){door,
+                     {.data = entry},
+                     request,
+                     needs,
+                     .handler = handler,
+                     .method = "none",
+                     .is_surplus = is_surplus};
     g_queue_push_tail_link(&door->waiting, &entry->link);
     quota_add(&door->places, request->address, 1);
     if (token)

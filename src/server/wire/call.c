@@ -62,6 +62,7 @@ void call_end(Call *call)
         operation_unref(g_steal_pointer(&call->operation));
     }
     g_clear_pointer(&call->login, login_free);
+    g_clear_pointer(&call->roll_call, roll_call_free);
     event_del(call->client->wake);
 }
 
@@ -124,11 +125,16 @@ Handle call_read_handle(const HsHandleId *id)
     return handle;
 }
 
+static Claimant claimant_of(const Call *call)
+{
+    return (Claimant){call->client->user, call->client->channel->do_as};
+}
+
 Session *call_find_session(const Call *call, const HsSessionHandle *handle, GError **error)
 {
     Handle wanted = call_read_handle(handle->id);
     Session *session =
-        sessions_find(call->client->server->sessions, &wanted, call->client->user, error);
+        sessions_find(call->client->server->sessions, &wanted, claimant_of(call), error);
     return session && session_use(session, &call->client->seat, error) ? session : NULL;
 }
 
@@ -144,7 +150,7 @@ Operation *call_find_operation(Call *call, const HsOperationHandle *handle, GErr
         return call->operation;
     Handle wanted = call_read_handle(handle->id);
     Operation *operation =
-        sessions_find_operation(call->client->server->sessions, &wanted, call->client->user, error);
+        sessions_find_operation(call->client->server->sessions, &wanted, claimant_of(call), error);
     if (!operation || !session_use(operation->session, &call->client->seat, error))
         return NULL;
     call_follow(call, operation);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/core/auth/gate.h"
+#include "server/core/auth/roster.h"
 #include "server/wire/client.h"
 
 /* The loop does not copy, encode or free more bytes than this in one step. */
@@ -27,6 +28,7 @@ struct Call {
 
     /* What a call that is held has found or made so far. */
     Login *login;
+    RollCall *roll_call;
     Session *opening;
     Session *closing;
     Operation *operation;

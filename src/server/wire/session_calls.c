@@ -30,27 +30,78 @@ static bool await_configuration(Call *call)
     return call_do(call, read_configuration, call->is_heavy);
 }
 
-static bool start_opening(Call *call, GError **error)
+static bool ask_for_groups(Call *call, GError **error)
 {
     const HsOpenSessionRequest *request = call->request;
-    Client *client = call->client;
+    const Client *client = call->client;
+    Opening *opening = call->product;
     if (request->protocol < PROTOCOL_V6)
         return error_set(error, ERR_UNSUPPORTED,
                          "The client is too old: the server needs protocol V6 or later");
-    if (client->channel->do_as)
-        return error_set(error, ERR_DENIED, "doAs is not supported; connect as that user");
+    Claimant claimant = {client->user ? client->user : request->username, client->channel->do_as};
+    if (!opening_identify(opening, claimant, client->server->settings, error))
+        return false;
     if (call->error) {
         g_propagate_error(error, g_steal_pointer(&call->error));
         return false;
     }
+    call->roll_call =
+        roster_ask(client->server->roster, opening->user, GROUPS_FOR_SESSION, client->wake);
+    return true;
+}
+
+static void start_opening(Call *call, GError **error)
+{
+    Client *client = call->client;
+    char **groups = roll_call_groups(call->roll_call, error);
     Session *session =
-        session_open(client->server, &client->seat, client->user ? client->user : request->username,
-                     call->product, error);
+        groups ? session_open(client->server, &client->seat, call->product, groups, error) : NULL;
     if (!session)
-        return false;
+        return;
     call->opening = session_ref(session);
     session->wake = client->wake;
-    session->protocol = request->protocol;
+    session->protocol = ((const HsOpenSessionRequest *)call->request)->protocol;
+}
+
+/* Over HTTP the password may have passed on the directory's grace, which opens no session. */
+static bool await_password(Call *call, GError **error)
+{
+    const HsOpenSessionRequest *request = call->request;
+    const Channel *channel = call->client->channel;
+    if (!call->client->server->gate)
+        return true;
+    if (channel->mode == CHANNEL_BARE)
+        return call_check_password(call, request->username, request->password, error);
+    return !channel_is_http(channel) || !channel->password ||
+           call_check_password(call, channel->user, channel->password, error);
+}
+
+static void record_refusal(const Call *call, const GError *error)
+{
+    const Opening *opening = call->product;
+    if (error_code(error) == ERR_DENIED || error_code(error) == ERR_TIMEOUT)
+        audit_session(&(Session){.user = opening->user,
+                                 .proxy = opening->proxy,
+                                 .server = call->client->server},
+                      "LOGIN_FAILED", call->client->seat.address, error->message);
+}
+
+/* Holds the call until there is call->opening, or an error. */
+static bool await_opening(Call *call, GError **error)
+{
+    if (!await_password(call, error))
+        return false;
+    if (*error)
+        return true;
+    if (!await_configuration(call))
+        return false;
+    if (call->roll_call || ask_for_groups(call, error)) {
+        if (roll_call_is_pending(call->roll_call))
+            return false;
+        start_opening(call, error);
+    }
+    if (*error)
+        record_refusal(call, *error);
     return true;
 }
 
@@ -82,15 +133,8 @@ bool call_open_session(Call *call)
 {
     const HsOpenSessionRequest *request = call->request;
     g_autoptr(GError) error = NULL;
-    bool brings_password =
-        call->client->server->gate && call->client->channel->mode == CHANNEL_BARE;
-    if (!call->opening && brings_password &&
-        !call_check_password(call, request->username, request->password, &error))
+    if (!call->opening && !await_opening(call, &error))
         return false;
-    if (!error && !await_configuration(call))
-        return false;
-    if (!call->opening && !error)
-        start_opening(call, &error);
     if (call->opening && call->opening->pending_lookups)
         return false;
     if (call->opening) {

@@ -1,6 +1,7 @@
 /* Checks tokens, and passwords on threads of its own, and records the failures. */
 #pragma once
 
+#include "server/core/auth/directory.h"
 #include "server/core/auth/passwords.h"
 #include "server/core/server.h"
 
@@ -20,8 +21,9 @@ Gate *gate_new(Server *server);
 /* Every login must have been freed. */
 void gate_free(Gate *gate);
 
-/* Shares `passwords`, which are NULL for PAM, and forgets earlier successes. */
-void gate_configure(Gate *gate, Passwords *passwords);
+/* Shares both, which may be NULL. It forgets earlier successes, but for a directory's that is down.
+ */
+void gate_configure(Gate *gate, Passwords *passwords, Directory *directory);
 
 /* If the login is pending on return, `wake` is made active when it has ended. */
 Login *gate_check(Gate *gate, const Credentials *credentials, struct event *wake);
@@ -37,7 +39,10 @@ void gate_count_failure(Gate *gate, const char *user, const char *address, const
 
 bool login_is_pending(const Login *login);
 
-/* The account's folded name. NULL with ERR_DENIED, or with ERR_LIMIT if it was not even checked. */
+/*
+ * The account's folded name. NULL with ERR_DENIED, with ERR_LIMIT if it was not even checked, or
+ * with ERR_TIMEOUT if the directory could not check it.
+ */
 const char *login_account(const Login *login, GError **error);
 
 /* Of one that has passed: what checked it, such as "file". */

@@ -75,6 +75,11 @@ Passwords *passwords_load(const char *path, GError **error)
     return g_steal_pointer(&passwords);
 }
 
+bool passwords_have(const Passwords *passwords, const char *user)
+{
+    return g_hash_table_contains(passwords->by_user, user);
+}
+
 bool passwords_match(const Passwords *passwords, const char *user, const char *password)
 {
     const GPtrArray *hashes = passwords->hashes;

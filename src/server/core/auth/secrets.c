@@ -8,8 +8,10 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "server/core/auth/gate.h"
+#include "server/core/auth/roster.h"
 #include "server/core/auth/tls.h"
 #include "server/core/auth/tokens.h"
+#include "server/core/proxy.h"
 #include "storage/file.h"
 
 static bool check_hidden(const char *setting, const char *path, const Storage *data_dirs,
@@ -68,6 +70,9 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
 {
     if (!check_settings(settings, error) ||
         !check_hidden("password_file", settings->password_file, data_dirs, error) ||
+        !proxy_check_settings(settings, error) ||
+        !check_hidden("ldap_service_password_file", settings->ldap_service_password_file, data_dirs,
+                      error) ||
         !check_hidden("token_file", settings->token_file, data_dirs, error) ||
         !check_hidden("trino_password_file", settings->trino_password_file, data_dirs, error) ||
         !check_hidden("s3_credentials_file", settings->s3_credentials_file, data_dirs, error) ||
@@ -80,6 +85,9 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
         g_prefix_error(error, "password_file: ");
         return false;
     }
+    g_autoptr(Directory) directory = NULL;
+    if (!directory_load(settings, server->directory, &directory, error))
+        return false;
     g_autoptr(Tokens) tokens = NULL;
     if (*settings->token_file && !(tokens = tokens_load(settings->token_file, error))) {
         g_prefix_error(error, "token_file: ");
@@ -96,6 +104,11 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
     if (!server->gate && !settings_has_method(settings, "none"))
         server->gate = gate_new(server);
     if (server->gate)
-        gate_configure(server->gate, passwords);
+        gate_configure(server->gate, passwords, directory);
+    if (!server->roster)
+        server->roster = roster_new(server);
+    roster_configure(server->roster, *settings->ldap_group_base ? directory : NULL, passwords);
+    directory_unref(server->directory);
+    server->directory = g_steal_pointer(&directory);
     return true;
 }

@@ -46,6 +46,19 @@ static ThrottleState ask(Throttle *throttle, const char *key, int64_t limit)
     return state;
 }
 
+/* A directory takes many spellings for one name, which must not each get their own guesses. */
+static char *key_of(const char *address, const char *user)
+{
+    g_autofree char *plain = g_utf8_normalize(user, -1, G_NORMALIZE_NFKC);
+    GString *key = g_string_append_c(g_string_new(address), ' ');
+    for (const char *at = plain; at && *at; at = g_utf8_next_char(at)) {
+        gunichar letter = g_utf8_get_char(at);
+        if (!g_unichar_isspace(letter) && !g_unichar_iszerowidth(letter))
+            g_string_append_unichar(key, g_unichar_tolower(letter));
+    }
+    return g_string_free(key, FALSE);
+}
+
 ThrottleState throttle_ask(Throttle *throttle, const Settings *settings, const char *address,
                            const char *user)
 {
@@ -53,7 +66,7 @@ ThrottleState throttle_ask(Throttle *throttle, const Settings *settings, const c
     for (const Tally *oldest;
          (oldest = g_queue_peek_head(&throttle->by_age)) && oldest->since <= expired;)
         forget_oldest(throttle);
-    g_autofree char *pair = g_strjoin(" ", address, user, NULL);
+    g_autofree char *pair = key_of(address, user);
     ThrottleState state = ask(throttle, address, settings->max_login_failures * ADDRESS_FACTOR);
     return state == THROTTLE_OPEN ? ask(throttle, pair, settings->max_login_failures) : state;
 }
@@ -74,7 +87,7 @@ static void count(Throttle *throttle, const char *key)
 
 void throttle_count_failure(Throttle *throttle, const char *address, const char *user)
 {
-    g_autofree char *pair = g_strjoin(" ", address, user, NULL);
+    g_autofree char *pair = key_of(address, user);
     count(throttle, address);
     count(throttle, pair);
 }

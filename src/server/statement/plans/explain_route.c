@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "server/core/groups.h"
+#include "server/core/auth/roster.h"
 #include "store/plans.h"
 #include "wm/plan/edit_status.h"
 #include "wm/run/route.h"
@@ -11,6 +11,11 @@
 typedef struct {
     char **groups; /* of the user that it names */
 } Routing;
+
+typedef struct {
+    struct event *wake;
+    RollCall *roll_call;
+} Asking;
 
 static void say_match(Task *task, const char *verdict, const Match *match, const char *why)
 {
@@ -96,11 +101,34 @@ static bool check_asker(Task *task, GError **error G_GNUC_UNUSED)
            task_require_admin(task, "explain the route of another user");
 }
 
-static bool find_groups(Task *task, GError **error G_GNUC_UNUSED)
+static void on_groups(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
+    Task *task = data;
     Routing *routing = task->state;
-    routing->groups = groups_of_user(task->statement->name);
+    g_autoptr(GError) error = NULL;
+    routing->groups = g_strdupv(roll_call_groups(((Asking *)task->stage_state)->roll_call, &error));
+    if (error)
+        stages_fail(task, error);
+    else
+        stages_resume(task);
+}
+
+static bool ask_for_groups(Task *task)
+{
+    Asking *asking = task->stage_state;
+    asking->wake = evtimer_new(task->server->loop, on_groups, task);
+    asking->roll_call =
+        roster_ask(task->server->roster, task->statement->name, GROUPS_FOR_SESSION, asking->wake);
+    if (!roll_call_is_pending(asking->roll_call))
+        event_active(asking->wake, 0, 0);
     return true;
+}
+
+static void stop_asking(Task *task)
+{
+    Asking *asking = task->stage_state;
+    g_clear_pointer(&asking->roll_call, roll_call_free);
+    g_clear_pointer(&asking->wake, event_free);
 }
 
 static void end(Task *task)
@@ -110,7 +138,10 @@ static void end(Task *task)
 
 const StatementType explain_route_statement = {
     .stages = (const Stage[]){{.on_loop = check_asker},
-                              {.on_thread = find_groups},
+                              {.waits = ask_for_groups,
+                               .state_size = sizeof(Asking),
+                               .waits_for = "the user's groups are being looked up",
+                               .leave = stop_asking},
                               {.reads_catalog = find_route},
                               {0}},
     .scope = SCOPE_CONTROL,
