@@ -340,8 +340,8 @@ static void search_statement(Search *search)
     Span name = name_at(skip_blanks(word.end, end), end);
     if (*name.end == ':' && !is_secret_name(name))
         name = name_at(name.end + 1, end);
-    if (is_secret_name(name) && name.end < end)
-        hide(search, name.end + 1, end);
+    if (is_secret_name(name))
+        hide(search, name.end + (*name.end == '=' || *name.end == ' '), end);
 }
 
 static int compare_spans(const void *a, const void *b)

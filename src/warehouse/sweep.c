@@ -199,6 +199,33 @@ static bool sweep_one(Sweep *sweep, const Claims *claims, const Stray *stray, GE
     return removed;
 }
 
+static Fate spare_files(const char *path G_GNUC_UNUSED, const FileInfo *info,
+                        void *data G_GNUC_UNUSED)
+{
+    return info->kind == FILE_FOLDER ? FATE_GOES : FATE_STAYS_WHOLE;
+}
+
+/* Other engines name a folder after each partition, whose values must not outlast its rows. */
+static void remove_empty_partitions(const Sweep *sweep)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < sweep->strays->len; i++) {
+        const Stray *stray = sweep->strays->pdata[i];
+        if (!was_committed(stray) || path_is_remote(stray->path))
+            continue;
+        g_autofree char *data = g_build_filename(stray->table, DATA_FOLDER, NULL);
+        if (!path_lies_in(stray->path, data) || !g_hash_table_add(seen, stray->table) ||
+            !is_real(data) || !iceberg_is_table_folder(stray->table))
+            continue;
+        g_autoptr(GPtrArray) entries = folder_list(data, NULL);
+        for (guint j = 0; entries && j < entries->len; j++) {
+            const FolderEntry *entry = entries->pdata[j];
+            if (entry->kind == FILE_FOLDER && strchr(entry->name, '='))
+                folder_remove(entry->path, spare_files, NULL, NULL);
+        }
+    }
+}
+
 void sweep_run(Sweep *sweep)
 {
     g_autoptr(Claims) claims = gather_claims(sweep);
@@ -216,6 +243,7 @@ void sweep_run(Sweep *sweep)
                                           stray->table));
         g_ptr_array_remove_index_fast(sweep->strays, i);
     }
+    remove_empty_partitions(sweep);
 }
 
 void sweep_strike_out(const Sweep *sweep, Store *store)
