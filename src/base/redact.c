@@ -54,6 +54,30 @@ void redacted_clear(Redacted *redacted)
     g_clear_pointer(&redacted->secrets, g_free);
 }
 
+static bool is_quote(char c)
+{
+    return c && strchr("'\"`", c);
+}
+
+/* An error may quote the start of a long value, which no rule would know any more. */
+static char *hide_excerpts(const char *message)
+{
+    GString *shown = g_string_new(NULL);
+    const char *at = message;
+    for (const char *cut; (cut = strstr(at, "...")); at = cut + strlen("...")) {
+        const char *start = cut;
+        while (start > at && !is_quote(start[-1]))
+            start--;
+        if (start == at)
+            for (start = cut; start > at && start[-1] != ' ';)
+                start--;
+        bool is_excerpt = start < cut && (cut[-1] != ' ' || is_quote(cut[strlen("...")]));
+        g_string_append_len(shown, at, (is_excerpt ? start : cut) - at);
+        g_string_append(shown, is_excerpt ? CREDENTIALS_MASK "..." : "...");
+    }
+    return g_string_free(g_string_append(shown, at), false);
+}
+
 char *redact_message(const char *message, const char *secrets)
 {
     if (!message)
@@ -64,6 +88,8 @@ char *redact_message(const char *message, const char *secrets)
     if ((rules && length == MAX_MESSAGE_BYTES) || (secrets && strlen(secrets) >= MAX_SECRETS_BYTES))
         return g_strdup("(withheld: too long to redact)");
     g_autofree char *valid = g_utf8_make_valid(message, (gssize)length);
-    g_autofree char *unechoed = secrets ? credentials_hide_echoes(valid, secrets) : NULL;
-    return redact_text(unechoed ? unechoed : valid, MAX_KEPT_BYTES);
+    g_autofree char *unechoed =
+        secrets ? credentials_hide_echoes(valid, secrets) : g_steal_pointer(&valid);
+    g_autofree char *uncut = rules ? hide_excerpts(unechoed) : g_steal_pointer(&unechoed);
+    return redact_text(uncut, MAX_KEPT_BYTES);
 }
