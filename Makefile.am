@@ -78,6 +78,7 @@ libpenstock_a_SOURCES = \
 	src/sql/explain.c src/sql/explain.h \
 	src/sql/iceberg.c src/sql/iceberg.h \
 	src/sql/layout_clause.c src/sql/layout_clause.h \
+	src/sql/policy_clause.c src/sql/policy_clause.h \
 	src/sql/spark_clause.c src/sql/spark_clause.h \
 	src/sql/macro.c src/sql/macro.h \
 	src/sql/normalize.c src/sql/normalize.h \
@@ -88,6 +89,7 @@ libpenstock_a_SOURCES = \
 	src/sql/remote.c src/sql/remote.h \
 	src/sql/split.c src/sql/split.h \
 	src/sql/statement.c src/sql/statement.h \
+	src/sql/stored.c src/sql/stored.h \
 	src/sql/table_properties.c src/sql/table_properties.h \
 	src/sql/token.c src/sql/token.h \
 	src/sql/unsupported.c src/sql/unsupported.h \
@@ -102,6 +104,7 @@ libpenstock_a_SOURCES = \
 	src/store/grants.c src/store/grants.h \
 	src/store/logs.c src/store/logs.h \
 	src/store/plans.c src/store/plans.h \
+	src/store/policies.c src/store/policies.h \
 	src/store/profiles.c src/store/profiles.h \
 	src/store/readers.c src/store/readers.h \
 	src/store/records.c src/store/records.h \

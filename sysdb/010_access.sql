@@ -74,3 +74,20 @@ CREATE INDEX lineage_by_source ON lineage_links (source_db, source_table);
 -- Of the links of the tracings that have no holder.
 CREATE TABLE lineage_total (row_count BIGINT NOT NULL);
 INSERT INTO lineage_total VALUES (0);
+
+-- Row filters and column masks. Those of a table of the metastore outlast it.
+CREATE TABLE access_policies (
+    db             TEXT NOT NULL,
+    table_name     TEXT NOT NULL,
+    catalog        TEXT NOT NULL CHECK (catalog IN ('penstock', 'metastore')),
+    kind           TEXT NOT NULL CHECK (kind IN ('ROW FILTER', 'COLUMN MASK')),
+    name           TEXT NOT NULL,
+    column_name    TEXT,
+    principal_kind TEXT NOT NULL CHECK (principal_kind IN ('USER', 'GROUP', 'ROLE')),
+    principal_name TEXT NOT NULL,
+    expression     TEXT NOT NULL,
+    context        TEXT NOT NULL, -- JSON, as src/table/policy.h has it
+    author         TEXT NOT NULL,
+    create_time    TIMESTAMP NOT NULL,
+    PRIMARY KEY (db, table_name, catalog, kind, name)
+);

@@ -76,6 +76,12 @@ FROM lineage_tracings JOIN lineage_links ON tracing = id WHERE is_temporary = 0;
 -- unless that is NULL, read the table _table. Where there is a _column, a grant on that is
 -- enough, or with NULL on any. No user sees these columns.
 
+CREATE TEMP VIEW policies AS -- a row is shown only to those who administer _db
+SELECT db AS db_name, table_name, name AS policy_name, kind AS policy_type, column_name,
+       principal_kind AS principal_type, principal_name, expression, author, create_time,
+       db AS _db, NULL AS _table
+FROM access_policies;
+
 CREATE TEMP VIEW dbs AS
 SELECT id AS db_id, location AS db_location_uri, name, owner AS owner_name,
        coalesce((SELECT kind FROM grants WHERE db = databases.name AND privilege = 'OWNER'),

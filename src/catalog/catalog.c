@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "catalog/driver.h"
 #include "catalog/lending.h"
+#include "catalog/restrictions.h"
 #include "catalog/rights.h"
 #include "metastore/names.h"
 #include "metastore/settings.h"
@@ -77,6 +78,7 @@ Table *catalog_open_restricted(Store *store, const Viewer *viewer, Privileges wa
     if (!table || table->session)
         return g_steal_pointer(&table);
     lending_mark(table, viewer, NULL);
+    restrictions_attach(store, viewer, table);
     if (wanted & PRIVILEGE_COLUMNS)
         keep_to_columns(table, rights_columns(store, viewer, database, name));
     bool is_to_read = !(wanted & ~PRIVILEGE_READ);

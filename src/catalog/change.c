@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "catalog/driver.h"
+#include "catalog/restrictions.h"
 #include "catalog/rights.h"
 #include "store/databases.h"
 #include "store/tables.h"
@@ -89,8 +90,10 @@ void catalog_update_table(Store *store, const Table *table)
 void catalog_drop_table(Store *store, const Table *table)
 {
     const CatalogWriter *writer = writer_of(store, table);
-    if (writer)
-        writer->drop(store, table);
+    if (!writer)
+        return;
+    restrictions_bequeath(store, table);
+    writer->drop(store, table);
 }
 
 void catalog_put_partition(Store *store, const Table *table, const char *name, const char *location)

@@ -41,7 +41,7 @@ json_t *catalog_find_partition(Store *store, const Table *table, const char *nam
 /* Stores all but the partitions over the table of the same id. Its grants follow a new name. */
 void catalog_update_table(Store *store, const Table *table);
 
-/* Its grants go with it. */
+/* Its grants and policies go with it. */
 void catalog_drop_table(Store *store, const Table *table);
 
 /* Records a partition's location, or with NULL that it is dropped. Forgetting undoes either. */

@@ -103,6 +103,8 @@ static bool may_see_row(Store *store, const Table *view, const Viewer *viewer, R
     if (is_of_baselines(view))
         return g_strcmp0(store_text(rows, (int)view->columns->len),
                          viewer->admin ? ADMINISTRATORS : viewer->user) == 0;
+    if (g_str_equal(view->name, "policies"))
+        return rights_administer(store, viewer, store_text(rows, (int)view->columns->len));
     const char *owner = system_view_owner(view, viewer);
     const char *user = owner ? store_text(rows, table_find_column(view, OWNER_COLUMN)) : NULL;
     g_autofree char *folded = user ? text_fold(user) : NULL;

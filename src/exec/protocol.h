@@ -60,7 +60,8 @@ typedef struct {
     const GPtrArray *views;   /* of FullName */
     const GPtrArray *sought;  /* of FullName: each look-up in the catalog, even one in vain */
     const GPtrArray *barriers;
-    bool used_now; /* the SQL holds the time, so it cannot be used again */
+    bool used_now;     /* the SQL holds the time, so it cannot be used again */
+    bool has_policies; /* a row filter or a column mask bears on what it reads */
     bool used_macros;
     bool is_restricted;      /* the user may see only a part of one of its tables */
     const GPtrArray *writes; /* of WriteSpec; none for a query */
@@ -124,6 +125,7 @@ typedef struct {
     Manner manner;
     json_t *macros; /* as sql/macro.h has them; may be NULL */
     bool defines_view;
+    json_t *policy; /* to be tried, in place of those of the one table that is read; may be NULL */
 } AnalyzeRequest;
 
 typedef struct {

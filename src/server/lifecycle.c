@@ -29,6 +29,7 @@
 #include "storage/headroom.h"
 #include "storage/remote/stores.h"
 #include "store/clerk.h"
+#include "store/policies.h"
 #include "warehouse/warehouse.h"
 #include "wm/plan/validate.h"
 
@@ -113,6 +114,25 @@ static bool open_warehouse(Server *server, GError **error)
     return true;
 }
 
+/* Without it they would hold for nobody. */
+static bool check_policies(const Server *server, const Settings *settings, GError **error)
+{
+    if (g_str_equal(settings->authorization, "on"))
+        return true;
+    g_autoptr(Store) store = store_open_reader(server->state_dir, error);
+    if (!store)
+        return false;
+    store_begin(store);
+    bool exist = policies_exist(store);
+    if (!store_end(store, error))
+        return false;
+    if (!exist)
+        return true;
+    error_set(error, ERR_WRONG_STATE,
+              "There are row filters or column masks, which need authorization=on");
+    return error_hint(error, "SHOW POLICIES lists them. Drop them before turning it off.");
+}
+
 static bool open_state(Server *server, const char *state_dir, GError **error)
 {
     if (g_mkdir_with_parents(state_dir, 0700) != 0 ||
@@ -127,6 +147,7 @@ static bool open_state(Server *server, const char *state_dir, GError **error)
     return (server->data_dirs =
                 storage_of_data_dirs(server->settings->data_dirs, server->state_dir, error)) &&
            (server->clerk = clerk_new(server->loop, server->state_dir, error)) &&
+           check_policies(server, server->settings, error) &&
            (server->scratch_dir = scratch_prepare(server->state_dir, error)) &&
            temporaries_clear(server, error) && open_warehouse(server, error);
 }
@@ -206,7 +227,8 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     Storage *data_dirs =
         metastore ? storage_of_data_dirs(settings->data_dirs, server->state_dir, error) : NULL;
     g_autoptr(Cluster) cluster = NULL;
-    if (!data_dirs || !cluster_load(settings, &cluster, error) ||
+    if (!data_dirs || !check_policies(server, settings, error) ||
+        !cluster_load(settings, &cluster, error) ||
         !secrets_load(server, settings, data_dirs, error)) {
         g_clear_pointer(&data_dirs, storage_unref);
         settings_free(settings);

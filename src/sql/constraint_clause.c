@@ -88,7 +88,7 @@ bool constraint_clause_trait(Parse *parse, Token word)
     return true;
 }
 
-bool constraint_clause_skip_brackets(Parse *parse, Token opening)
+bool constraint_clause_skip(Parse *parse, Token opening, bool takes_queries)
 {
     for (int depth = 1; depth;) {
         Token token = parse->last = lexer_next(parse->lexer);
@@ -97,7 +97,7 @@ bool constraint_clause_skip_brackets(Parse *parse, Token opening)
         if (token.kind == TOKEN_END || token_is(token, ";"))
             return error_set_at(&parse->error, ERR_SYNTAX, parse->source, opening.offset,
                                 "syntax error: this bracket is never closed");
-        if (token_is(token, "SELECT"))
+        if (!takes_queries && token_is(token, "SELECT"))
             return parse_unsupported(parse, token, "subqueries in a constraint");
         depth += token_is(token, "(") - token_is(token, ")");
     }

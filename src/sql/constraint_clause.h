@@ -24,4 +24,4 @@ void constraint_clause_parent(Parse *parse, const char *database, Phrase table);
 bool constraint_clause_trait(Parse *parse, Token word);
 
 /* Reads on to the bracket that closes `opening`, which becomes parse->last. */
-bool constraint_clause_skip_brackets(Parse *parse, Token opening);
+bool constraint_clause_skip(Parse *parse, Token opening, bool takes_queries);

@@ -28,8 +28,10 @@ int sql_grammar_lex(SQL_GRAMMAR_STYPE *value, Parse *parse);
 #include "sql/definition.h"
 #include "sql/iceberg.h"
 #include "sql/layout_clause.h"
+#include "sql/policy_clause.h"
 #include "sql/spark_clause.h"
 #include "sql/verb.h"
+#include "table/policy.h"
 
 #define IS_INSERT(query_start) token_is(verb_of((query_start).text), "INSERT")
 #define S (parse->statement)
@@ -83,6 +85,8 @@ static void yyerror(Parse *parse, const char *message);
 %token <token> K_EXPLAIN "EXPLAIN" K_EXTENDED "EXTENDED" K_EXTERNAL "EXTERNAL" K_FIELDS "FIELDS"
 %token <token> K_FILE "FILE" K_FILEFORMAT "FILEFORMAT" K_FILES "FILES" K_FIRST "FIRST" K_FOR "FOR"
 %token <token> K_FINGERPRINT "FINGERPRINT"
+%token <token> K_FILTER "FILTER" K_FILTERS "FILTERS" K_MASK "MASK" K_MASKS "MASKS"
+%token <token> K_POLICIES "POLICIES"
 %token <token> K_FORCE "FORCE" K_FOREIGN "FOREIGN" K_FORMAT "FORMAT" K_FORMATTED "FORMATTED"
 %token <token> K_FUNCTION "FUNCTION" K_FUNCTIONS "FUNCTIONS" K_GRANT "GRANT" K_GRANTS "GRANTS"
 %token <token> K_HISTORY "HISTORY" K_INCREMENTAL "INCREMENTAL" K_INPUTFORMAT "INPUTFORMAT"
@@ -154,6 +158,7 @@ statement:
     | catalog_statement
     | incident_statement
     | access_statement
+    | policy_statement
     | replay_statement
     | "BACKUP" { S->kind = STATEMENT_BACKUP; }
     | "SCRUB" scrubbed_values { S->kind = STATEMENT_SCRUB; }
@@ -656,11 +661,11 @@ column_constraint:
 /* A literal or a call. The second has the last token, if there is more than the first. */
 default_start: STRING | NUMBER | QUANTITY | WORD | "NULL" | "-" ;
 default_value: %empty { $$ = (Token){0}; } | STRING | NUMBER | QUANTITY | brackets ;
-brackets: "(" { REQUIRE(constraint_clause_skip_brackets(parse, $1)); $$ = parse->last; } ;
+brackets: "(" { REQUIRE(constraint_clause_skip(parse, $1, false)); $$ = parse->last; } ;
 
 check: "CHECK" "(" {
     BEGIN_CONSTRAINT($1, CONSTRAINT_CHECK);
-    REQUIRE(constraint_clause_skip_brackets(parse, $2) && constraint_clause_text(parse, $2, parse->last));
+    REQUIRE(constraint_clause_skip(parse, $2, false) && constraint_clause_text(parse, $2, parse->last));
 } ;
 
 key_kind:
@@ -1137,6 +1142,41 @@ with_admin_option: %empty | "WITH" admin_option ;
 grant_option: "GRANT" "OPTION" { S->with_option = true; } ;
 admin_option: "ADMIN" "OPTION" { S->with_option = true; } ;
 
+/* Row filters and column masks */
+
+policy_statement:
+    new_filter policy policy_rule
+    | new_mask policy "(" column_name ")" policy_rule { S->for_columns = true; S->column = $4.text; }
+    | "DROP" policy_kind if_exists policy { S->kind = STATEMENT_DROP_POLICY; S->tolerant = $3; }
+    | "SHOW" shown_policies policed_table { S->kind = STATEMENT_SHOW_POLICIES; }
+    ;
+
+new_filter:
+    "CREATE" "ROW" "FILTER" if_not_exists { S->tolerant = $4; }
+    | "CREATE" "OR" "REPLACE" "ROW" "FILTER" { S->replace = true; }
+    ;
+
+new_mask:
+    "CREATE" "COLUMN" "MASK" if_not_exists { S->tolerant = $4; }
+    | "CREATE" "OR" "REPLACE" "COLUMN" "MASK" { S->replace = true; }
+    ;
+
+policy: name "ON" policy_table { S->other_name = $1.text; } ;
+policy_table: table | "TABLE" table ;
+policy_kind: "ROW" "FILTER" | "COLUMN" "MASK" { S->for_columns = true; } ;
+policed_table: %empty | "ON" policy_table ;
+
+policy_rule: "FOR" principal "USING" "(" {
+    S->kind = STATEMENT_CREATE_POLICY;
+    REQUIRE(policy_clause_read(parse, $4));
+} ;
+
+shown_policies:
+    "POLICIES"
+    | "ROW" "FILTERS" { S->value = POLICY_FILTER; }
+    | "COLUMN" "MASKS" { S->value = POLICY_MASK; }
+    ;
+
 /* Names */
 
 if_exists: %empty { $$ = false; } | "IF" "EXISTS" { $$ = true; } ;
@@ -1170,7 +1210,7 @@ unreserved:
     | "DEFAULT" | "DEFINED" | "DELETE" | "DELIMITED" | "DESC" | "DESCRIBE" | "DIRECTORIES"
     | "DISABLE" | "DO" | "ENABLE" | "ENFORCED" | "ESCAPED" | "EXCHANGE" | "EXECUTE" | "EXPLAIN"
     | "EXTERNAL" | "FIELDS" | "FILE" | "FILEFORMAT" | "FILES" | "FIRST" | "FOR" | "FORCE"
-    | "FINGERPRINT"
+    | "FINGERPRINT" | "FILTER" | "FILTERS" | "MASK" | "MASKS" | "POLICIES"
     | "FOREIGN" | "FORMAT" | "FUNCTIONS" | "GRANT" | "GRANTS" | "INCREMENTAL" | "INPUTFORMAT"
     | "INSERT" | "INTO" | "INVALIDATE" | "IS" | "ITEMS" | "KEY" | "KEYS" | "KILL" | "LEXICAL"
     | "LIMIT" | "LINES" | "LOAD" | "LOCATION" | "LOG" | "MACRO" | "MANAGED" | "MANAGEDLOCATION"

@@ -93,6 +93,9 @@ typedef enum {
     STATEMENT_SHOW_ROLE_GRANT,
     STATEMENT_SHOW_GRANT,
     STATEMENT_SHOW_GRANTS,
+    STATEMENT_CREATE_POLICY, /* other_name is its name, and value its expression */
+    STATEMENT_DROP_POLICY,   /* in both, for_columns says that it is a mask */
+    STATEMENT_SHOW_POLICIES, /* its value is the kind that is wanted, or NULL */
     STATEMENT_SIMULATE,
     STATEMENT_ADVISE,
     STATEMENT_BACKUP,

@@ -166,14 +166,6 @@ void grants_scan_memberships(Store *store, Principal principal, MembershipVisito
     }
 }
 
-static PrincipalKind kind_named(const char *name)
-{
-    PrincipalKind kind = PRINCIPAL_USER;
-    while (kind < PRINCIPAL_ROLE && !g_str_equal(name, principal_kind_name(kind)))
-        kind++;
-    return kind;
-}
-
 void grants_scan(Store *store, const char *database, const char *table, GrantVisitor visit,
                  void *data)
 {
@@ -187,7 +179,7 @@ void grants_scan(Store *store, const char *database, const char *table, GrantVis
         Grant grant = {
             .database = store_text(rows, 0),
             .table = store_text(rows, 1),
-            .principal = {kind_named(store_text(rows, 2)), store_text(rows, 3)},
+            .principal = {principal_kind_named(store_text(rows, 2)), store_text(rows, 3)},
             .privilege = store_text(rows, 4),
             .grantor = store_text(rows, 5),
             .time = store_integer(rows, 6),

@@ -1,5 +1,6 @@
 #include "store/tables.h"
 
+#include "store/policies.h"
 #include "table/format.h"
 
 GPtrArray *tables_list(Store *store, int64_t session, const char *database)
@@ -177,6 +178,19 @@ GPtrArray *tables_list_temporaries(Store *store, int64_t session, const char *da
     return tables;
 }
 
+GPtrArray *tables_list_made_from(Store *store, const Table *source)
+{
+    GPtrArray *views = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    Rows *rows =
+        store_query(store,
+                    SELECT_TABLE "WHERE EXISTS (SELECT 1 FROM json_each(view_sources) "
+                                 "WHERE json_extract(value, '$.id') = ? OR key = ? || '.' || ?)",
+                    "itt", source->id, source->database, source->name);
+    for (Table *view; (view = read_definition(store, rows));)
+        g_ptr_array_add(views, view);
+    return views;
+}
+
 static void write_columns(Store *store, int64_t id, const Table *table)
 {
     store_run(store, "DELETE FROM columns WHERE table_id = ?", "i", id);
@@ -239,6 +253,7 @@ void tables_update(Store *store, const Table *table)
 {
     note_change(store, table);
     clear_name(store, table);
+    policies_follow_name(store, table);
     store_run(store,
               "UPDATE grants SET db = ?, table_name = ? "
               "WHERE (db, table_name) = (SELECT db, name FROM tables WHERE id = ? AND NOT session)",

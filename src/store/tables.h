@@ -19,6 +19,7 @@ GPtrArray *tables_list_views(Store *store, int64_t session, const char *database
 
 /* Arrays of Tables. */
 GPtrArray *tables_list_places(Store *store);
+GPtrArray *tables_list_made_from(Store *store, const Table *source); /* materialized views */
 GPtrArray *tables_list_temporaries(Store *store, int64_t session, const char *database);
 
 bool tables_hold_type(DataType type);

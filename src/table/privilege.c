@@ -21,3 +21,11 @@ const char *principal_kind_name(PrincipalKind kind)
     static const char *const kinds[] = {"USER", "GROUP", "ROLE"};
     return kinds[kind];
 }
+
+PrincipalKind principal_kind_named(const char *name)
+{
+    PrincipalKind kind = PRINCIPAL_USER;
+    while (kind < PRINCIPAL_ROLE && !g_str_equal(name, principal_kind_name(kind)))
+        kind++;
+    return kind;
+}

@@ -38,3 +38,4 @@ Privileges privilege_parse(const char *word);
 const char *privilege_name(Privileges privileges);
 
 const char *principal_kind_name(PrincipalKind kind);
+PrincipalKind principal_kind_named(const char *name);

@@ -37,6 +37,9 @@ void table_free(Table *table)
     json_decref(table->view_sources);
     g_free(table->metadata_location);
     g_free(table->refusal);
+    json_decref(table->policies);
+    json_decref(table->reader);
+    json_decref(table->former_names);
     json_decref(table->granted_columns);
     g_free(table);
 }

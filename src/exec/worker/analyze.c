@@ -21,6 +21,7 @@ typedef struct {
     const Viewer *viewer;
     Duck *duck;
     Survey *survey;
+    json_t *policy; /* that is to be tried on the table which the query names, or NULL */
 } Catalog;
 
 static Table *find_table(void *data, const char *database, const char *name, const Table *view,
@@ -29,6 +30,10 @@ static Table *find_table(void *data, const char *database, const char *name, con
     const Catalog *catalog = data;
     g_autoptr(Table) table =
         survey_open(catalog->survey, view, PRIVILEGE_READ, database, name, error);
+    if (table && !view && catalog->policy) {
+        json_decref(table->policies);
+        table->policies = json_pack("[O]", catalog->policy);
+    }
     return table && table_check_readable(table, error) ? g_steal_pointer(&table) : NULL;
 }
 
@@ -151,6 +156,16 @@ static GPtrArray *list_views(const Translation *translation)
     return views;
 }
 
+static bool has_policies(const Translation *translation)
+{
+    for (guint i = 0; i < translation->tables->len; i++) {
+        const Table *table = translation->tables->pdata[i];
+        if (table->policies || table->has_restricted_source)
+            return true;
+    }
+    return false;
+}
+
 /* The reply takes over the translation. */
 static JobReply *describe(const Catalog *catalog, Translation *translation, SqlDialect form)
 {
@@ -165,6 +180,7 @@ static JobReply *describe(const Catalog *catalog, Translation *translation, SqlD
         .barriers = translation->barriers,
         .used_now = translation->used_now,
         .used_macros = translation->used_macros,
+        .has_policies = has_policies(translation),
         .writes = translation->writes,
         .derivations = translation->derivations,
     };
@@ -195,7 +211,7 @@ static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const Analyze
     const Viewer *viewer = request->viewer;
     if (request->remote_catalog && !write_is_statement(query) && !forward_is_needless(request))
         return forward_analyze(store, survey, request, error);
-    Catalog catalog = {store, viewer, duck, survey};
+    Catalog catalog = {store, viewer, duck, survey, request->policy};
     Translator translator = {&syntax,
                              facts,
                              find_table,
@@ -204,7 +220,8 @@ static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const Analyze
                              viewer->guarded,
                              request->in_time_travel,
                              request->macros,
-                             find_partition_keys};
+                             find_partition_keys,
+                             viewer->user};
     Translation *translation = translate(&translator, request, error);
     if (!translation) {
         hint_at_misprint(query, error);

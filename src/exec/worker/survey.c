@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "catalog/lending.h"
+#include "catalog/restrictions.h"
 #include "exec/worker/runtime/uplink.h"
 #include "table/declaration.h"
 
@@ -91,6 +92,9 @@ static Table *likeness_of(const Table *table)
     Table *likeness = table_copy(table);
     likeness->owner = g_strdup(table->owner);
     likeness->view_text = g_strdup(table->view_text);
+    likeness->policies = json_incref(table->policies);
+    likeness->has_restricted_source = table->has_restricted_source;
+    likeness->reader = json_incref(table->reader);
     return likeness;
 }
 
@@ -100,6 +104,7 @@ static bool lend_alike(const Table *a, const Table *b)
     if (!a || !b)
         return a == b;
     return a->catalog == b->catalog && a->is_passed_on == b->is_passed_on &&
+           (a->reader == b->reader || json_equal(a->reader, b->reader)) &&
            g_strcmp0(a->owner, b->owner) == 0 && json_equal(a->declaration, b->declaration);
 }
 
@@ -114,6 +119,8 @@ static bool is_same_table(const Table *a, const Table *b)
            g_strcmp0(a->metadata_location, b->metadata_location) == 0 &&
            g_strcmp0(a->view_text, b->view_text) == 0 && json_equal(a->properties, b->properties) &&
            json_equal(a->serde_properties, b->serde_properties) &&
+           (a->policies == b->policies || json_equal(a->policies, b->policies)) &&
+           a->has_restricted_source == b->has_restricted_source &&
            json_equal(a->partitions, b->partitions) && lend_alike(a, b) &&
            (a->granted_columns == b->granted_columns ||
             json_equal(a->granted_columns, b->granted_columns));
@@ -128,6 +135,8 @@ static void look_up(const Survey *survey, Question *question)
                                   question->name, &answer->refusal)
             : catalog_open_restricted(survey->store, survey->viewer, question->wanted,
                                       question->database, question->name, &answer->refusal);
+    if (answer->table && question->view)
+        restrictions_attach_source(survey->store, survey->viewer, question->view, answer->table);
 }
 
 /* A repeat asks the same questions in the same order, up to the first that differs. */

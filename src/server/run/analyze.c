@@ -60,6 +60,7 @@ static void ask(Task *task)
         .remote_catalog = admission->cluster ? admission->cluster->catalog : NULL,
         .in_full = errand->in_full,
         .for_client = errand->for_client,
+        .policy = errand->policy,
         .defines_view = errand->defines_view,
         .manner =
             errand->stored_in

@@ -11,6 +11,7 @@ typedef struct {
     const char *database;
     const Table *stored_in; /* has the text, which the session's settings and macros do not reach */
     json_t *macros;         /* if not NULL, in place of the session's */
+    json_t *policy;         /* as AnalyzeRequest has it */
     bool is_own;            /* the server wrote it, so no setting may change its meaning */
     bool analysis_only;     /* it is not admitted */
     bool in_full;           /* the outline of its analysis is not enough */

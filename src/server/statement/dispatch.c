@@ -15,7 +15,9 @@
 #include "server/statement/plans/explain_route.h"
 #include "server/statement/plans/plans.h"
 #include "server/statement/plans/schedules.h"
+#include "server/statement/policies.h"
 #include "server/statement/profiling.h"
+#include "server/statement/scrubbing.h"
 #include "server/statement/sessions.h"
 #include "server/statement/set.h"
 #include "server/statement/show_grants.h"
@@ -137,9 +139,13 @@ static const StatementType *const types[STATEMENT_KINDS] = {
     [STATEMENT_SHOW_ROLE_GRANT] = &show_role_grant,
     [STATEMENT_SHOW_GRANT] = &show_grant,
     [STATEMENT_SHOW_GRANTS] = &show_grants,
+    [STATEMENT_CREATE_POLICY] = &policies_create,
+    [STATEMENT_DROP_POLICY] = &policies_drop,
+    [STATEMENT_SHOW_POLICIES] = &policies_show,
     [STATEMENT_SIMULATE] = &whatif_statement,
     [STATEMENT_ADVISE] = &whatif_statement,
     [STATEMENT_BACKUP] = &backup_statement,
+    [STATEMENT_SCRUB] = &scrubbing_statement,
 };
 
 /* Those that answer in another shape there. */

@@ -5,6 +5,7 @@
 #include "server/statement/privileges.h"
 #include "store/delegation.h"
 #include "store/grants.h"
+#include "store/policies.h"
 
 static Principal principal_at(const Task *task, guint index)
 {
@@ -51,6 +52,13 @@ static bool drop_role(Task *task, Store *store, GError **error)
 {
     if (!check_changeable_role(store, task->statement->name, error))
         return false;
+    /* Its members would see all that the policy hides. */
+    g_autofree char *policy =
+        policies_name_one_for(store, (Principal){PRINCIPAL_ROLE, task->statement->name});
+    if (policy) {
+        error_set(error, ERR_WRONG_STATE, "Role %s has the %s", task->statement->name, policy);
+        return error_hint(error, "Drop its policies first.");
+    }
     grants_drop_role(store, task->statement->name);
     delegation_prune(store, NULL);
     return true;

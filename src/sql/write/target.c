@@ -5,6 +5,7 @@
 #include "sql/query/lineage/derive.h"
 #include "sql/query/passes.h"
 #include "sql/write/constraints.h"
+#include "sql/write/restricted.h"
 
 bool target_read_name(Write *write, TableName *name)
 {
@@ -150,7 +151,7 @@ bool target_plan(Write *write, WriteKind kind, QueryNode *query)
 {
     Binder *binder = write->binder;
     WriteSpec *plan = write->plan;
-    if (!query)
+    if (!query || !restricted_check(write, kind, query))
         return false;
     plan->kind = kind;
     plan->table = table_copy(write->table);

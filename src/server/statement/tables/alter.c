@@ -9,6 +9,7 @@
 #include "server/statement/tables/conversion.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
+#include "server/statement/tables/policed.h"
 #include "server/statement/tables/redeclare.h"
 #include "server/statement/tables/regrant.h"
 #include "server/statement/tables/statements.h"
@@ -205,9 +206,11 @@ static bool store_change(Task *task, Store *store, GError **error)
     if (findings_of(task)->schema_columns)
         table_take_stored_columns(task->table, findings_of(task)->schema_columns);
     if (!constraints_follow(task, task->table, error) ||
-        !subject_settle_definition(task->table, error))
+        !subject_settle_definition(task->table, error) ||
+        !policed_check_columns(task, store, error))
         return false;
     regrant_columns(task, store);
+    policed_follow_columns(task, store);
     catalog_update_table(store, task->table);
     regrant_table(task, store);
     if (outdates_statistics(task))

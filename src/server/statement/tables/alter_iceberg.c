@@ -7,6 +7,7 @@
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/moment.h"
+#include "server/statement/tables/policed.h"
 #include "server/statement/tables/regrant.h"
 #include "server/statement/tables/reshape.h"
 #include "server/statement/tables/statements.h"
@@ -213,7 +214,7 @@ static bool swap(Task *task, Store *store, GError **error)
     g_autofree char *comment = g_strdup(task->table->comment);
     bool managed = task->table->managed;
     g_autoptr(Table) now = table_copy(task->table);
-    if (!commit_reread(store, &now, error))
+    if (!commit_reread(store, &now, error) || !policed_check_columns(task, store, error))
         return false;
     g_ptr_array_unref(now->columns);
     now->columns = columns_copy(task->table->columns);
@@ -221,6 +222,7 @@ static bool swap(Task *task, Store *store, GError **error)
     if (!constraints_follow(task, now, error) ||
         !commit_swap(task->commit, store, &task->table, error))
         return false;
+    policed_follow_columns(task, store);
     json_decref(task->table->declaration);
     task->table->declaration = json_incref(now->declaration);
     task->table->managed = managed;

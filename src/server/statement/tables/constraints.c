@@ -2,12 +2,11 @@
 
 #include "base/error.h"
 #include "base/pace.h"
-#include "base/text.h"
 #include "catalog/catalog.h"
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "sql/print.h"
-#include "sql/token.h"
+#include "sql/stored.h"
 #include "table/constraint.h"
 
 static bool creates(const Task *task)
@@ -65,19 +64,6 @@ static bool check_parents(Task *task, Store *store, GError **error)
     return true;
 }
 
-/* Adds the names in an expression, folded, as the keys of an object. */
-static void gather_names(const char *text, json_t *names)
-{
-    g_autoptr(Lexer) lexer = lexer_new(text);
-    for (Token token; (token = lexer_next(lexer)).kind != TOKEN_END;) {
-        if (token.kind != TOKEN_WORD && token.kind != TOKEN_QUOTED_NAME)
-            continue;
-        g_autofree char *name = token_name(token);
-        g_autofree char *folded = text_fold(name);
-        json_object_set_new(names, folded, json_true());
-    }
-}
-
 static void append_blank_columns(GString *sql, const Task *task, json_t *names)
 {
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {
@@ -110,7 +96,7 @@ static bool write_probe(Task *task, GError **error G_GNUC_UNUSED)
             g_string_append_printf(inner, ", %s AS `default %u`", constraint.text, i);
             g_string_append_printf(outer, ", `default %u`", i);
         } else {
-            gather_names(constraint.text, names);
+            stored_gather_names(constraint.text, names);
             g_string_append_printf(outer, ", %s", constraint.text);
             g_string_append_printf(filter, " AND %s IS NULL", constraint.text);
         }
@@ -128,22 +114,6 @@ static void analyze_probe(Task *task, Errand *errand)
     errand->analysis_only = true;
 }
 
-static bool is_time(DataType type)
-{
-    return type.kind == TYPE_DATE || type.kind == TYPE_TIMESTAMP;
-}
-
-static bool suits(DataType value, DataType column)
-{
-    if (value.kind == TYPE_VOID || value.kind == column.kind)
-        return true;
-    if (is_time(column))
-        return is_time(value) || datatype_is_text(value);
-    if (datatype_is_text(column))
-        return !datatype_is_nested(value);
-    return datatype_is_number(value) && datatype_is_number(column);
-}
-
 static bool check_types(Task *task, GError **error)
 {
     const Table *declared = task->statement->draft;
@@ -158,7 +128,7 @@ static bool check_types(Task *task, GError **error)
         DataType wanted = column ? column->type : (DataType){.kind = TYPE_BOOLEAN};
         g_autofree char *has = datatype_format(type);
         g_autofree char *needs = datatype_format(wanted);
-        if (!suits(type, wanted))
+        if (!stored_suits(type, wanted))
             return error_set(error, ERR_INVALID, "%s %s has the type %s, where %s is needed",
                              constraint_words[constraint.kind], constraint.text, has, needs);
     }
@@ -336,7 +306,7 @@ static bool follow_names(json_t *names, const json_t *fates)
 static bool check_unaffected(const Constraint *check, const json_t *fates, GError **error)
 {
     g_autoptr(json_t) names = json_object();
-    gather_names(check->text, names);
+    stored_gather_names(check->text, names);
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {
         if (!json_object_get(fates, json_object_iter_key(at)))
             continue;
@@ -374,8 +344,7 @@ static void note_lost(const Table *table, json_t *names, json_t *fates)
             json_object_set_new(fates, json_object_iter_key(at), json_null());
 }
 
-/* For each old column that is no longer there under its name: its new name, or null. */
-static json_t *find_fates(const Task *task, const Table *table)
+json_t *constraints_find_fates(const Task *task, const Table *table)
 {
     const Statement *statement = task->statement;
     const Findings *findings = findings_of(task);
@@ -389,10 +358,15 @@ static json_t *find_fates(const Task *task, const Table *table)
     return fates;
 }
 
+bool constraints_may_change_columns(const Task *task)
+{
+    return task->statement->alteration >= ALTER_LOCATION || findings_of(task)->schema_columns;
+}
+
 bool constraints_follow(Task *task, Table *table, GError **error)
 {
-    if (task->statement->alteration < ALTER_LOCATION && !findings_of(task)->schema_columns)
+    if (!constraints_may_change_columns(task))
         return true;
-    g_autoptr(json_t) fates = find_fates(task, table);
+    g_autoptr(json_t) fates = constraints_find_fates(task, table);
     return follow(table, fates, error) && constraints_settle(task, table, error);
 }

@@ -20,3 +20,8 @@ bool constraints_drop(Table *table, const char *name, GError **error);
  * with one that is dropped. Then the statement's own constraints are added.
  */
 bool constraints_follow(Task *task, Table *table, GError **error);
+
+bool constraints_may_change_columns(const Task *task);
+
+/* A new object. For each old column that `table` lacks under its name: its new name, or null. */
+json_t *constraints_find_fates(const Task *task, const Table *table);

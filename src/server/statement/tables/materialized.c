@@ -4,6 +4,7 @@
  */
 #include "server/statement/tables/materialized.h"
 
+#include "base/error.h"
 #include "catalog/catalog.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
@@ -31,6 +32,12 @@ bool materialized_note_tables(Task *task, GError **error)
 {
     Findings *findings = findings_of(task);
     const GPtrArray *scans = task->analysis->scans;
+    if (task->table->view_text && task->analysis->has_policies)
+        return error_set(
+            error, ERR_DENIED,
+            "Permission denied: %s may not fill a materialized view from rows to which "
+            "a row filter or column mask applies",
+            task->viewer->user);
     findings->sources = json_object();
     for (size_t i = 0; task->table->view_text && i < scans->len; i++) {
         const Table *table = ((const ScanSpec *)scans->pdata[i])->table;

@@ -8,6 +8,7 @@
 #include "server/statement/tables/subject.h"
 #include "storage/path.h"
 #include "store/grants.h"
+#include "store/policies.h"
 #include "table/iceberg/reach.h"
 #include "warehouse/commit.h"
 
@@ -87,7 +88,10 @@ void replace_add_table(Task *task, Store *store)
 {
     const Table *old = findings_of(task)->replaced;
     g_autoptr(GArray) grants = g_array_new(FALSE, FALSE, sizeof(Grant));
+    g_autoptr(json_t) policies =
+        old ? policies_of(store, old->catalog, old->database, old->name) : NULL;
     if (old) {
+        policies_remove_all(store, old);
         grants_scan(store, old->database, old->name, keep_grant,
                     &(Kept){task->statement->arena, grants});
         if (replace_keeps_folder(task, task->table->location))
@@ -96,6 +100,10 @@ void replace_add_table(Task *task, Store *store)
             subject_drop(task, store, old);
     }
     catalog_add_table(store, task->viewer, task->table);
+    for (size_t i = 0; i < json_array_size(policies); i++) {
+        AccessPolicy policy = policy_at(policies, i);
+        policies_put(store, CATALOG_NATIVE, &policy);
+    }
     for (guint i = 0; i < grants->len; i++) {
         const Grant *grant = &g_array_index(grants, Grant, i);
         if (!*grant->column || table_find_column(task->table, grant->column) >= 0)

@@ -47,7 +47,7 @@ typedef struct Script {
     WithEntry *entries;
     const struct Script *user; /* the one that names the view */
     const json_t *macros;      /* that it may call, or NULL */
-    bool is_macro;
+    bool is_macro;             /* or a policy: an expression that is no part of the query's text */
 } Script;
 
 /* Where something was written, for an error that is found after binding. */
@@ -82,6 +82,7 @@ typedef struct {
     size_t written_bytes;  /* of the query and its views */
     size_t terms;          /* as the engine will meet them when it plans */
     size_t fallible_steps; /* of views so far: those that some row may make fail */
+    size_t timed_steps;    /* so far: those that the session's time zone may bear on */
     unsigned depth;
     bool located; /* the error has its position */
 } Binder;

@@ -32,20 +32,27 @@ static Rewritten *rewrite_body(const char *source, SqlDialect dialect, GError **
     return g_steal_pointer(&text);
 }
 
-static Body *read_body(Binder *binder, const json_t *macro)
+const json_t *expansion_parse(Binder *binder, const char *source, Script *script)
 {
-    Body *body = g_hash_table_lookup(binder->bodies, macro);
-    if (body)
-        return body;
-    const char *source = json_text_of(macro, MACRO_BODY);
     Rewritten *text = rewrite_body(source, binder->build.facts.manner.dialect, binder->build.error);
     const json_t *root = binder_parse(binder, text);
     if (!root)
         return NULL;
     binder->written_bytes += strlen(source);
+    script->text = text;
+    return parsed_at(root, "select_list", 0);
+}
+
+static Body *read_body(Binder *binder, const json_t *macro)
+{
+    Body *body = g_hash_table_lookup(binder->bodies, macro);
+    if (body)
+        return body;
     body = build_new(&binder->build, Body, 1);
-    *body = (Body){{.text = text, .macros = json_object_get(macro, MACRO_CALLS), .is_macro = true},
-                   parsed_at(root, "select_list", 0)};
+    body->script = (Script){.macros = json_object_get(macro, MACRO_CALLS), .is_macro = true};
+    body->expression = expansion_parse(binder, json_text_of(macro, MACRO_BODY), &body->script);
+    if (!body->expression)
+        return NULL;
     g_hash_table_insert(binder->bodies, (json_t *)macro, body);
     return body;
 }

@@ -7,3 +7,6 @@
 const json_t *expansion_find(const Binder *binder, const char *name);
 
 const Expr *expansion_bind(Binder *binder, const char *name, Exprs arguments);
+
+/* Parses a text that is one expression, and gives that text to the script. */
+const json_t *expansion_parse(Binder *binder, const char *source, Script *script);

@@ -119,3 +119,11 @@ bool hazard_is_absent(const Binder *binder, const json_t *condition)
             return false;
     return true;
 }
+
+bool hazard_is_timed(const Expr *value)
+{
+    if (value->kind == EXPR_COLUMN && value->type.spelling)
+        return strstr(value->type.spelling, "timestamp") != NULL;
+    return value->type.kind == TYPE_TIMESTAMP || value->kind == EXPR_LOCAL_TIME ||
+           (value->kind == EXPR_CALL && strstr(value->text, "unix"));
+}

@@ -8,3 +8,6 @@ bool hazard_is_absent(const Binder *binder, const json_t *condition);
 
 /* Whether a value of a column may make this node fail, leaving its operands aside. */
 bool hazard_can_fail(const Binder *binder, const json_t *node, const Expr *value);
+
+/* Whether the session's time zone may bear on this step. */
+bool hazard_is_timed(const Expr *value);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sql/query/bind/bounds.h"
 #include "sql/query/bind/query.h"
+#include "sql/query/bind/restriction.h"
 #include "sql/query/bind/term.h"
 #include "sql/query/bind/virtual.h"
 #include "sql/query/bind/with.h"
@@ -48,7 +49,8 @@ static guint add_scan(Binder *binder, const Table *table)
     return scans->len - 1;
 }
 
-Relation *named_table(Binder *binder, const Table *table)
+/* All that is stored. */
+static Relation *scan_table(Binder *binder, const Table *table)
 {
     guint index = add_scan(binder, table);
     /* A value in a file of text may be misspelt. */
@@ -69,26 +71,47 @@ Relation *named_table(Binder *binder, const Table *table)
                      .scan = {.table = table, .index = index}};
     Relation *rows = binder_source(binder, source, fields);
     if (rows)
-        *scanned = (Scanned){rows->source, binder_list(binder)};
+        *scanned = (Scanned){.source = rows->source, .virtuals = binder_list(binder)};
     return rows;
+}
+
+Relation *named_table(Binder *binder, const Table *table)
+{
+    Restriction restriction = restriction_begin(binder, table);
+    return restriction_apply(binder, &restriction, scan_table(binder, table));
 }
 
 Relation *named_changed_rows(Binder *binder, const Table *table, ChangedRows *changed)
 {
-    Relation *rows = named_table(binder, table);
+    Restriction restriction = restriction_begin(binder, table);
+    Relation *rows = scan_table(binder, table);
     if (!rows)
         return NULL;
     Exprs columns = rows->source->columns;
     Exprs ids = virtual_row_ids(binder, rows->source);
     changed->first = rows->fields->pdata[0];
     changed->row = (OldRow){columns, ids.at[0], ids.at[1]};
+    restriction.changed = &changed->row;
+    rows = restriction_apply(binder, &restriction, rows);
     return withheld_mark(binder, table, rows);
+}
+
+/* A materialized view has its query's names, though not always in their order. */
+static const Field *find_stored_field(Binder *binder, const Relation *query, const Column *column)
+{
+    const Field *field = NULL;
+    return scope_find(query->fields, column->name, &field) == 1
+               ? field
+               : binder_fail(binder, NULL, ERR_INVALID, "its query no longer gives the column %s",
+                             column->name);
 }
 
 /* A view keeps the columns that its stars had when it was made, wherever they now stand. */
 static const Field *find_view_field(Binder *binder, const Table *view, const Relation *query,
                                     guint place)
 {
+    if (table_is_materialized(view))
+        return find_stored_field(binder, query, view->columns->pdata[place]);
     const char *name =
         json_text_of(view->view_fields, ((Column *)view->columns->pdata[place])->name);
     const Field *field = NULL;
@@ -126,17 +149,20 @@ static GPtrArray *fit_view(Binder *binder, const Table *view, Relation *query)
         g_autofree char *declared = datatype_format(column->type);
         g_autofree char *found = datatype_format(field->value->type);
         bool is_same = g_str_equal(declared, found);
-        if (!is_same && !keeps_values(field->value->type, column->type))
+        bool is_stored = table_is_materialized(view);
+        if (!is_same && !is_stored && !keeps_values(field->value->type, column->type))
             return binder_fail(binder, NULL, ERR_INVALID,
                                "its column %s is %s, and its query now gives %s", column->name,
                                declared, found);
         const Expr *value =
             is_same ? field->value : expr_column(&binder->build, column->name, column->type);
+        const Expr *cast = is_stored ? expr_cast(&binder->build, field->value, column->type)
+                                     : expr_new(&binder->build, EXPR_EXACT_CAST, column->type,
+                                                EXPRS(field->value));
+        if (!cast)
+            return NULL;
         if (!is_same)
-            binder_define(
-                binder, casts,
-                expr_new(&binder->build, EXPR_EXACT_CAST, column->type, EXPRS(field->value)),
-                value);
+            binder_define(binder, casts, cast, value);
         binder_field(binder, fields,
                      (Field){.database = view->database,
                              .table = view->name,
@@ -151,7 +177,7 @@ static GPtrArray *fit_view(Binder *binder, const Table *view, Relation *query)
     return fields;
 }
 
-static bool check_nesting(Binder *binder, const Table *view)
+bool named_check_nesting(Binder *binder, const Table *view)
 {
     unsigned depth = 0;
     for (const Script *script = binder->script; script->view; script = script->user, depth++)
@@ -171,13 +197,26 @@ static const Table *lender(const Binder *binder)
     return view && !view->session ? view : NULL;
 }
 
+Relation *named_hide(Binder *binder, const Restriction *behind, QueryNode *query, Exprs columns,
+                     GPtrArray *fields)
+{
+    const GPtrArray *scans = binder->result->scans;
+    for (guint i = behind->first_scan; binder->translator->guards_views && i < scans->len; i++)
+        ((Scan *)scans->pdata[i])->behind = behind->table;
+    Source source = {.kind = SOURCE_VIEW,
+                     .columns = columns,
+                     .query = query,
+                     .view = {.table = behind->table,
+                              .is_nested = lender(binder) != NULL,
+                              .can_fail = binder->fallible_steps > behind->fallible_steps}};
+    return binder_source(binder, source, fields);
+}
+
 static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
 {
-    if (!check_nesting(binder, view))
+    if (!named_check_nesting(binder, view))
         return NULL;
-    const GPtrArray *scans = binder->result->scans;
-    guint first_scan = scans->len;
-    size_t fallible_steps = binder->fallible_steps;
+    Restriction restriction = restriction_begin(binder, view);
     const Place *use = binder->view_use = binder_place(binder, node);
     Manner *manner = &binder->build.facts.manner, readers = *manner;
     *manner = manner_from_json(json_object_get(view->declaration, DECLARED_MANNER));
@@ -189,15 +228,12 @@ static Relation *use_view(Binder *binder, const Table *view, const json_t *node)
         return binder_source(binder, (Source){.kind = SOURCE_SUBQUERY, .query = query->query},
                              fields);
     if (fields) {
-        for (guint i = first_scan; binder->translator->guards_views && i < scans->len; i++)
-            ((Scan *)scans->pdata[i])->behind = view;
-        Source source = {.kind = SOURCE_VIEW,
-                         .columns = binder_values(binder, fields),
-                         .query = query->query,
-                         .view = {.table = view,
-                                  .is_nested = lender(binder) != NULL,
-                                  .can_fail = binder->fallible_steps > fallible_steps}};
-        return binder_source(binder, source, fields);
+        Relation *rows =
+            named_hide(binder, &restriction, query->query, binder_values(binder, fields), fields);
+        /* One trial, of the outer barrier, does for both. */
+        if (rows && view->policies)
+            rows->source->view.is_nested = true;
+        return restriction_apply(binder, &restriction, rows);
     }
     /* The position so far is in the view's text. Only the user's is added to it. */
     binder_blame_view(binder, view);
@@ -223,6 +259,10 @@ static const Table *find_table(Binder *binder, const char *database, const char 
     const char *asker = name_rights(binder, lender(binder));
     const char *key = build_keep(
         &binder->build, g_strdup_printf("%s %zu %s%s", asker, strlen(database), database, name));
+    /* In a policy, it is that policy's author whom other policies restrict. */
+    if (lender(binder) && lender(binder)->reader)
+        key = build_keep(&binder->build,
+                         g_strdup_printf("%p %s", (void *)lender(binder)->reader, key));
     Table *table = g_hash_table_lookup(binder->tables, key);
     if (table)
         return table;
@@ -262,8 +302,9 @@ Relation *named_source(Binder *binder, const json_t *node)
     if (binder->changed && binder->changed->node == node)
         return named_changed_rows(binder, table, binder->changed);
     return withheld_mark(binder, table,
-                         table->format == FORMAT_VIEW ? use_view(binder, table, node)
-                                                      : named_table(binder, table));
+                         table->format == FORMAT_VIEW || table->has_restricted_source
+                             ? use_view(binder, table, node)
+                             : named_table(binder, table));
 }
 
 static bool bind_as_of(Binder *binder, const json_t *form, AsOf *as_of)
@@ -313,6 +354,8 @@ static const Table *find_called(Binder *binder, const json_t *node, const char *
             return binder_refuse(binder, node,
                                  build_text(&binder->build, "%s on a WITH entry", clause));
     const Table *table = find_table(binder, database ? database : default_database(binder), name);
+    if (table && table->has_restricted_source)
+        return restriction_refuse(binder, node, table, clause);
     return table && binder_charge(binder, TERMS_PER_USE) ? table : NULL;
 }
 
@@ -338,9 +381,12 @@ Relation *named_past(Binder *binder, const json_t *node)
     if (!past)
         return NULL;
     g_ptr_array_add(binder->result->tables, past);
-    Relation *relation = named_table(binder, past);
+    Restriction restriction = restriction_begin(binder, table);
+    restriction.former_names = past->former_names;
+    Relation *relation = scan_table(binder, past);
     Scan *scan = binder->result->scans->pdata[binder->result->scans->len - 1];
     scan->is_past = true;
     scan->snapshot_id = snapshot_id;
+    relation = restriction_apply(binder, &restriction, relation);
     return withheld_mark(binder, past, relation);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sql/query/bind/restriction.h"
 #include "sql/query/bind/term.h"
 #include "sql/query/bind/withheld.h"
 #include "sql/query/function/call.h"
@@ -78,6 +79,11 @@ static bool read_sample(Binder *binder, const json_t *form, ScanSample *sample)
             read_whole(binder, form, 1, 0, G_MAXINT64, &sample->seed));
 }
 
+static const Table *table_of(const Relation *rows)
+{
+    return rows->source->kind == SOURCE_VIEW ? rows->source->view.table : rows->source->scan.table;
+}
+
 /* Those after ON, or else the columns by which the table is clustered. */
 static GPtrArray *bucket_keys(Binder *binder, const json_t *form, const Relation *scan)
 {
@@ -89,7 +95,7 @@ static GPtrArray *bucket_keys(Binder *binder, const json_t *form, const Relation
             return NULL;
         g_ptr_array_add(keys, (Expr *)key);
     }
-    const Table *table = scan->source->scan.table;
+    const Table *table = table_of(scan);
     g_autoptr(GPtrArray) names = keys->len ? NULL : declaration_columns(table, DECLARED_BUCKETS);
     for (guint i = 0; names && i < names->len; i++) {
         int place = table_find_column(table, names->pdata[i]);
@@ -131,7 +137,7 @@ static Relation *keep_bucket(Binder *binder, const json_t *form, const Relation 
         !read_whole(binder, form, 0, 1, buckets, &bucket))
         return NULL;
     const GPtrArray *keys = bucket_keys(binder, form, scan);
-    const Expr *code = keys ? hash_keys(build, scan->source->scan.table, exprs_of(keys)) : NULL;
+    const Expr *code = keys ? hash_keys(build, table_of(scan), exprs_of(keys)) : NULL;
     if (!code)
         return NULL;
     code = expr_binary(build, "&", code, whole(build, G_MAXINT32));
@@ -142,12 +148,29 @@ static Relation *keep_bucket(Binder *binder, const json_t *form, const Relation 
     return binder_source(binder, (Source){.kind = SOURCE_SUBQUERY, .query = query}, scan->fields);
 }
 
+/* What a draw from the files leaves of a restricted table would tell of its hidden rows. */
+static Relation *limit_rows(Binder *binder, const json_t *form, const Relation *rows)
+{
+    int64_t count = 0;
+    if (!json_text_is(form, "function_name", FORM_ROWS))
+        return restriction_refuse(binder, form, table_of(rows), "TABLESAMPLE by share or size");
+    if (!read_whole(binder, form, 0, 0, G_MAXINT32, &count))
+        return NULL;
+    QueryNode *query = binder_select(binder, rows->source, NO_EXPRS);
+    query->select.keeps_input = true;
+    query->columns = rows->source->columns;
+    query->limit = expr_digits(&binder->build, count);
+    return binder_source(binder, (Source){.kind = SOURCE_SUBQUERY, .query = query}, rows->fields);
+}
+
 Relation *sample_bind(Binder *binder, const json_t *node, Relation *scan)
 {
     const json_t *form = form_of(node);
     if (json_text_is(form, "function_name", FORM_BUCKET))
         return keep_bucket(binder, form, scan);
     Source *source = scan->source;
+    if (source->kind == SOURCE_VIEW)
+        return limit_rows(binder, form, scan);
     source->scan.is_sampled = true;
     Scan *read = binder->result->scans->pdata[source->scan.index];
     return read_sample(binder, form, &read->sample) ? scan : NULL;

@@ -213,6 +213,7 @@ const Expr *term_bind(Binder *binder, const Scope *scope, const json_t *node)
     }
     if (!value || !binder_charge(binder, 1) || !build_check(&binder->build))
         return binder_locate(binder, node);
+    binder->timed_steps += hazard_is_timed(value);
     binder_note(binder, value, node);
     const Expr *column = item_column(binder, scope, NULL, value);
     return column ? column : value;

@@ -27,6 +27,7 @@ typedef struct {
     const json_t *macros; /* as sql/macro.h has them; may be NULL */
     /* The names of the columns that partition a table by their own values, as a new array. */
     GPtrArray *(*find_partition_keys)(void *catalog, const Table *table, GError **error);
+    const char *viewer; /* the folded name, which is current_user() in a policy */
 } Translator;
 
 /* One place where the query reads a table. */

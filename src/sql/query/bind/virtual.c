@@ -1,5 +1,6 @@
 #include "sql/query/bind/virtual.h"
 
+#include "sql/query/bind/restriction.h"
 #include "sql/query/bind/scope.h"
 #include "sql/query/bind/withheld.h"
 #include "sql/query/function/call.h"
@@ -85,6 +86,8 @@ const Field *virtual_field(Binder *binder, const Field *stored, const char *name
 {
     const Scanned *scanned = stored->scanned;
     const Field *field = NULL;
+    if (scanned->is_restricted)
+        return restriction_refuse(binder, NULL, scanned->source->scan.table, "a virtual column");
     if (scope_find(scanned->virtuals, name, &field))
         return field;
     /* The name of a file can hold the values of its partition. */

@@ -7,6 +7,7 @@
 struct Scanned {
     Source *source;
     GPtrArray *virtuals; /* of Field: those that were asked for */
+    bool is_restricted;  /* a row's place would tell of hidden rows, and its file of masked keys */
 };
 
 bool virtual_is_named(const char *name);

@@ -1,9 +1,12 @@
 #include "sql/query/rewrite/barrier.h"
 
+#include "sql/query/rewrite/exposure.h"
+
 typedef struct {
     Build *build;
     const QueryNode *root;
     GPtrArray *outermost;
+    const Source *exposed; /* that needs no barrier, or NULL */
 } Enclosing;
 
 /* The barrier takes the query's place, so that whatever points there now reads through it. */
@@ -23,7 +26,8 @@ static void enclose_limit(QueryNode *query, void *data)
 
 void barriers_after_limits(Build *build, QueryNode *root)
 {
-    query_walk(root, &(Visitor){.query = enclose_limit, .data = &(Enclosing){build, root, NULL}});
+    query_walk(root, &(Visitor){.query = enclose_limit,
+                                .data = &(Enclosing){.build = build, .root = root}});
 }
 
 static void enclose_view(Source *source, void *data)
@@ -31,14 +35,17 @@ static void enclose_view(Source *source, void *data)
     const Enclosing *enclosing = data;
     if (source->kind != SOURCE_VIEW)
         return;
-    enclose(enclosing->build, source->query, source->columns, source);
+    /* Its trial is needed either way, so then a copy is enclosed, which is not in the tree. */
+    QueryNode *query =
+        source == enclosing->exposed ? build_copy(enclosing->build, *source->query) : source->query;
+    enclose(enclosing->build, query, source->columns, source);
     if (!source->view.is_nested)
-        g_ptr_array_add(enclosing->outermost, source->query);
+        g_ptr_array_add(enclosing->outermost, query);
 }
 
 GPtrArray *barriers_around_views(Build *build, QueryNode *root)
 {
-    Enclosing enclosing = {build, root, g_ptr_array_new()};
+    Enclosing enclosing = {build, root, g_ptr_array_new(), exposure_find_harmless(root)};
     query_walk(root, &(Visitor){.source = enclose_view, .data = &enclosing});
     return enclosing.outermost;
 }

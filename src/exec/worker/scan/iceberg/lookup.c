@@ -67,6 +67,21 @@ static void follow_grants(Table *past, const IcebergSchema *then, const IcebergS
     }
 }
 
+/* A column keeps its id under any name. */
+static json_t *match_names(const IcebergSchema *present, const IcebergSchema *past)
+{
+    json_t *names = json_object();
+    for (guint i = 0; i < past->fields->len; i++) {
+        const IcebergField *then = past->fields->pdata[i];
+        g_autofree char *now = iceberg_schema_path(present, then->id);
+        g_autofree char *key = now ? text_fold(now) : NULL;
+        g_autofree char *name = text_fold(then->name);
+        if (key)
+            json_object_set_new(names, key, json_string(name));
+    }
+    return names;
+}
+
 Table *lookup_past(Duck *duck, const Table *table, AsOf as_of, int64_t *snapshot_id, GError **error)
 {
     if (table->format != FORMAT_ICEBERG) {
@@ -91,6 +106,7 @@ Table *lookup_past(Duck *duck, const Table *table, AsOf as_of, int64_t *snapshot
     g_ptr_array_unref(past->columns);
     past->columns = columns;
     past->on_branch = on_branch;
+    past->former_names = table->policies ? match_names(metadata->schema, schema) : NULL;
     if (past->granted_columns)
         follow_grants(past, schema, metadata->schema);
     *snapshot_id = snapshot->id;

@@ -1,0 +1,22 @@
+/* Which row filters and column masks hold for a viewer, and what becomes of them with a table. */
+#pragma once
+
+#include "base/viewer.h"
+#include "store/store.h"
+#include "table/policy.h"
+
+/* Sets the table's `policies` and `has_restricted_source`, and with either `is_restricted`. */
+void restrictions_attach(Store *store, const Viewer *viewer, Table *table);
+
+/* The same for what a view reads: for the viewer still, or in a policy for that policy's author. */
+void restrictions_attach_source(Store *store, const Viewer *viewer, const Table *view,
+                                Table *source);
+
+/* A new list of those that hold for the viewer, on any table. */
+json_t *restrictions_list_all(Store *store, const Viewer *viewer);
+
+/*
+ * For a table that is being dropped. A materialized view still has its rows, and so gets a filter
+ * that shows nothing, for each principal whom the table restricted.
+ */
+void restrictions_bequeath(Store *store, const Table *table);

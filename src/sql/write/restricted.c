@@ -1,0 +1,57 @@
+#include "sql/write/restricted.h"
+
+#include "sql/query/bind/restriction.h"
+#include "sql/stored.h"
+#include "table/constraint.h"
+#include "table/policy.h"
+
+static bool refuse(Write *write, const char *what, const char *name)
+{
+    return restriction_refuse(write->binder, NULL, write->table,
+                              build_text(&write->binder->build, "%s%s", what, name));
+}
+
+/* It would be put to the real value, beside others of the user's choice. */
+static bool check_constraints(Write *write, const char *masked)
+{
+    for (guint i = 0; i < constraint_count(write->table); i++) {
+        Constraint constraint = constraint_at(write->table, i);
+        g_autoptr(json_t) names = json_object();
+        if (constraint.kind == CONSTRAINT_CHECK && constraint.enabled)
+            stored_gather_names(constraint.text, names);
+        if (json_object_get(names, masked))
+            return refuse(write, "an update under a CHECK of the column ", masked);
+    }
+    return true;
+}
+
+static bool check_update(Write *write, OldRow old, Exprs row)
+{
+    for (guint i = 0; i < row.count; i++) {
+        const char *name = target_column(write, i)->name;
+        if (policy_find_mask(write->table->policies, name) < 0)
+            continue;
+        if (row.at[i] != old.columns.at[i])
+            return refuse(write, "setting the column ", name);
+        if (!check_constraints(write, name))
+            return false;
+    }
+    return true;
+}
+
+bool restricted_check(Write *write, WriteKind kind, const QueryNode *query)
+{
+    if (!write->table->policies || kind == WRITE_INSERT)
+        return true;
+    if (kind != WRITE_ROWS)
+        return refuse(write, write->statement, kind == WRITE_OVERWRITE ? " OVERWRITE" : "");
+    if (query->kind == QUERY_MODIFICATION)
+        return !query->modification.inserts ||
+               check_update(write, query->modification.old, query->modification.row);
+    for (guint i = 0; i < query->merge.actions->len; i++) {
+        const MergeAction *action = query->merge.actions->pdata[i];
+        if (action->side != SIDE_SOURCE && !check_update(write, query->merge.old, action->row))
+            return false;
+    }
+    return true;
+}
