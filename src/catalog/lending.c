@@ -78,6 +78,9 @@ bool lending_check_materialized(Store *store, const Viewer *reader, const Table 
         const json_t *read = json_array_get(reads, i);
         const char *user = json_text_of(read, "owner") ? json_text_of(read, "owner") : view->owner;
         bool is_own = !view->is_passed_on && g_strcmp0(user, view->owner) == 0;
+        /* An upgrade does not know which of them the owner reached through views. */
+        if (is_own && json_flag_of(read, "is_inferred"))
+            continue;
         g_autoptr(json_t) columns = NULL;
         if (!may_lend(store, reader, user, is_own ? HELD : HELD_WITH_OPTION,
                       json_text_of(read, "database"), json_text_of(read, "name"), &columns) ||

@@ -216,6 +216,27 @@ def test_grants_apply_and_its_views_cannot_reach_our_tables(hive, serve, name):
         numbers(ann, name)
 
 
+def test_its_databases_have_an_owner_once_an_administrator_names_one(serve):
+    server, admin = serve(admins="admin", authorization="on")
+    recorded = admin.run("DESCRIBE DATABASE shop")[0][4]
+    with fails("Permission denied"):
+        server.connect(recorded).run("SELECT * FROM shop.sales")
+    admin.run("ALTER DATABASE shop SET OWNER USER ann")
+    assert admin.run("DESCRIBE DATABASE shop")[0][4:6] == ("ann", "USER")
+    server.connect("ann").script("""
+        CREATE VIEW shop.few AS SELECT count(*) > 0 AS has_rows FROM shop.sales;
+        GRANT SELECT ON shop.few TO USER bob; GRANT SELECT (id) ON shop.sales TO USER bob""")
+    bob = server.connect("bob")
+    assert bob.value("SELECT * FROM shop.few") and bob.run("SELECT id FROM shop.sales")
+    with fails("no SELECT privilege on the column item"):
+        bob.run("SELECT item FROM shop.sales")
+    [place] = [row[1] for row in admin.run("DESCRIBE FORMATTED shop.raw") if row[0] == "Location:"]
+    admin.run(f"GRANT ALL ON URI '{place}' TO USER bob")
+    admin.run("GRANT CREATE ON DATABASE default TO USER bob")
+    with fails("another's table"):
+        bob.run(f"CREATE EXTERNAL TABLE laid (line STRING) LOCATION '{place}'")
+
+
 def test_inserts_and_another_engines_commits_see_each_other(serve, relay, pyiceberg, name):
     pyiceberg("create", "append", 1)
     _, client = serve()

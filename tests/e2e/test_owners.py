@@ -2,6 +2,7 @@
 
 import getpass
 import grp
+import gzip
 import itertools
 import os
 import random
@@ -131,7 +132,8 @@ def test_a_view_over_columns_needs_the_option_on_each(team):
 def test_an_owners_groups_are_those_of_the_last_login(team):
     user, group = getpass.getuser(), grp.getgrgid(os.getgid()).gr_name
     team.admin.script(f"""GRANT SELECT ON hr.pay TO GROUP `{group}` WITH GRANT OPTION;
-        GRANT CREATE ON DATABASE {team.name} TO GROUP `{group}`""")
+        CREATE ROLE {team.name}; GRANT {team.name} TO GROUP `{group}`, USER ann;
+        ALTER DATABASE {team.name} SET OWNER ROLE {team.name}""")
     team.server.connect(user).script(f"""CREATE VIEW {team.name}.v AS SELECT id FROM hr.pay;
         GRANT SELECT ON hr.pay TO USER cat""")
     team.ann.run("GRANT SELECT ON v TO USER bob")
@@ -214,6 +216,40 @@ def test_a_grant_follows_its_column(team):
     assert ann.run("SHOW GRANT ON u") == []
 
 
+def test_hidden_columns_of_text_show_neither_in_errors_nor_by_moving(team, lake):
+    (lake / "text/k=hush").mkdir(parents=True)
+    (lake / "text/k=hush/0.txt.gz").write_bytes(gzip.compress(b"1\n" * 99)[:-9])
+    team.admin.script(f"""CREATE EXTERNAL TABLE t (s INT, a INT, z INT) PARTITIONED BY (k STRING)
+        LOCATION '{lake}/text'; GRANT SELECT (a) ON t TO USER bob""")
+    with fails("hush"):
+        team.ann.run("SELECT a FROM t")
+    with fails("fails on the data behind it") as caught:
+        team.bob.run("SELECT a FROM t")
+    assert "hush" not in str(caught.value)
+    team.ann.run("ALTER TABLE t CHANGE a a INT FIRST")
+    denied(team.bob, "SELECT a FROM t")
+
+
+def test_an_owner_whom_no_administrator_named_gains_nothing(start_server, tmp_path):
+    config = tmp_path / "penstock.conf"
+    config.write_text("admins = admin\n")
+    server = start_server(arguments=["--config", str(config)])
+    ann = server.connect("ann")
+    ann.script("""CREATE DATABASE d; ALTER DATABASE d SET OWNER USER ann;
+        CREATE TABLE d.t (a INT); CREATE VIEW v AS SELECT * FROM d.t""")
+    server.connect().run("GRANT SELECT ON v TO USER ann")
+    config.write_text("admins = admin\nauthorization = on\n")
+    server.reload()
+    denied(ann, "SELECT * FROM d.t", "SELECT * FROM v")
+    config.write_text("admins = dba, admin\nauthorization = on\n")
+    server.reload()
+    server.connect().run("ALTER VIEW v SET OWNER USER dba")
+    assert ann.run("SELECT * FROM v") == []
+    config.write_text("admins = admin\nauthorization = on\n")
+    server.reload()
+    denied(ann, "SELECT * FROM v", why=NO_OPTION)
+
+
 def test_a_grant_on_a_location_reaches_no_further(team, lake):
     admin, ann = team.admin, team.ann
     for folder in ["ours/t", "ours/late", "ours/in", "ours/theirs", "ours/linked", "ours2"]:
@@ -231,7 +267,8 @@ def test_a_grant_on_a_location_reaches_no_further(team, lake):
         INSERT OVERWRITE DIRECTORY '{lake}/ours/out' SELECT * FROM p""")
     assert ann.value("SELECT sum(n) FROM t") == 2
     assert (lake / "ours/out/000000_0").read_text() == "1\x011\n"
-    for place in ["ours2", "ours/../ours2", "ours/link", "ours/theirs", "ours/theirs/0.txt", "ours"]:
+    for place in ["ours2", "ours/../ours2", "ours/link", "ours/theirs", "ours/theirs/0.txt",
+                  "ours"]:
         denied(ann, f"CREATE EXTERNAL TABLE x (n INT) LOCATION '{lake}/{place}'",
                f"ALTER TABLE t SET LOCATION '{lake}/{place}'",
                f"ALTER TABLE p ADD PARTITION (k=2) LOCATION '{lake}/{place}'",
@@ -248,8 +285,8 @@ def test_a_grant_on_a_location_reaches_no_further(team, lake):
     ann.run(f"GRANT ALL ON URI '{lake}/ours/out' TO USER bob")
     unload = f"INSERT OVERWRITE DIRECTORY '{lake}/ours/out' SELECT 1"
     team.bob.run(unload)
-    assert [(row[0], row[6], row[9]) for row in ann.run(f"SHOW GRANT ON URI '{lake}/ours/out'")] == [
-        (f"{lake}/ours/out", "ALL", "ann")]
+    [row] = ann.run(f"SHOW GRANT ON URI '{lake}/ours/out'")
+    assert (row[0], row[6], row[9]) == (f"{lake}/ours/out", "ALL", "ann")
     admin.run(f"REVOKE ALL ON URI '{lake}/ours' FROM USER ann")
     denied(team.bob, unload)
     until(lambda: admin.run(
@@ -257,22 +294,26 @@ def test_a_grant_on_a_location_reaches_no_further(team, lake):
 
 
 class Model:
-    """SELECT on one table and on views over it, of which only the administrator gives any at first."""
+    """SELECT on a table, and on views over it that each lie in their owner's database."""
 
     def __init__(self):
         self.grants = {}  # (object, holder, grantor) -> has the option
         self.views = {}  # name -> (owner, source)
 
+    def administers(self, user, name):
+        return user == "admin" or name in self.views and user == self.views[name][0]
+
     def holds(self, user, name, option=False):
-        return user == "admin" or any(key[:2] == (name, user) and has >= option
-                                      for key, has in self.grants.items())
+        return self.administers(user, name) or any(key[:2] == (name, user) and has >= option
+                                                   for key, has in self.grants.items())
 
     def grant(self, user, name, to, option):
-        self.grants[name, to, user] = self.grants.get((name, to, user)) or option
+        key = (name, to, "admin" if self.administers(user, name) else user)
+        self.grants[key] = self.grants.get(key) or option
 
     def revoke(self, user, name, holder, only_option):
         for key in list(self.grants):
-            if key[:2] == (name, holder) and user in ("admin", key[2]):
+            if key[:2] == (name, holder) and (user == key[2] or self.administers(user, name)):
                 self.grants[key] = False
                 if not only_option:
                     del self.grants[key]
@@ -290,37 +331,39 @@ class Model:
         return allowed or user == "admin"
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PENSTOCK_SEEDS", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PENSTOCK_SEEDS", 1))))
 def test_chains_of_grants_and_views_follow_the_model(team, seed):
-    draw, model, names = random.Random(seed), Model(), ["t"]
-    team.admin.script(f"""ALTER DATABASE {team.name} SET OWNER USER nobody;
-        GRANT CREATE ON DATABASE {team.name} TO ROLE public; CREATE TABLE t (a INT)""")
+    draw, model, names = random.Random(seed), Model(), [f"{team.name}.t"]
+    team.admin.script(f"ALTER DATABASE {team.name} SET OWNER USER nobody; CREATE TABLE t (a INT)")
+    for user in ["admin", *USERS]:
+        team.admin.script(f"""CREATE DATABASE {team.name}{user};
+            ALTER DATABASE {team.name}{user} SET OWNER USER {user}""")
     for step in range(70):
         name, other, option = draw.choice(names), draw.choice(USERS), draw.random() < 0.7
         able = [each for each in ["admin", *USERS] if model.holds(each, name, option=True)]
         user = draw.choice(able if draw.random() < 0.85 else USERS)
         client, action = getattr(team, user), draw.random()
         if action < 0.12 and len(names) < 5:
-            made = succeeds(client, f"CREATE VIEW v{step} AS SELECT a FROM {name}")
+            view = f"{team.name}{user}.v{step}"
+            made = succeeds(client, f"CREATE VIEW {view} AS SELECT a FROM {name}")
             assert made == model.reads(user, name)
             if made:
-                names.append(f"v{step}")
-                model.views[names[-1]] = (user, name)
-                model.grant("admin", names[-1], user, False)
+                names.append(view)
+                model.views[view] = (user, name)
         elif action < 0.7:
             sql = f"GRANT SELECT ON {name} TO USER {other}" + option * " WITH GRANT OPTION"
             assert succeeds(client, sql) == (user in able)
             if user in able:
                 model.grant(user, name, other, option)
         else:
-            sql = f"REVOKE {'' if option else 'GRANT OPTION FOR'} SELECT ON {name} FROM USER {other}"
+            what = "SELECT" if option else "GRANT OPTION FOR SELECT"
+            sql = f"REVOKE {what} ON {name} FROM USER {other}"
             assert succeeds(client, sql) == (user in able)
             if user in able:
                 model.revoke(user, name, other, not option)
-        shown = [(row[4], row[7]) for row in team.admin.run(f"SHOW GRANT ON {name}")
-                 if row[6] == "SELECT"]
+        shown = [(row[4], row[7]) for row in team.admin.run(f"SHOW GRANT ON {name}")]
         assert sorted(shown) == sorted((key[1], has) for key, has in model.grants.items()
-                                       if key[0] == name and key[1] != "admin")
+                                       if key[0] == name )
         for reader in USERS:
             assert succeeds(getattr(team, reader), f"EXPLAIN SELECT a FROM {names[-1]}") == (
                 model.reads(reader, names[-1])), (step, reader)

@@ -212,18 +212,12 @@ static bool take_query(Task *task, GError **error)
     return true;
 }
 
-/* A temporary view reads with the rights of its session, and a new query takes ALTER. */
+/* A temporary view reads with the rights of its session. */
 static bool guard_view(Task *task, Store *store, GError **error)
 {
-    const Statement *statement = task->statement;
-    return statement->temporary ||
-           (statement->kind == STATEMENT_REDEFINE_VIEW
-                ? rights_check(store, task->viewer, PRIVILEGE_ALTER, task->database,
-                               statement->name, error)
-                : rights_check_creation(store, task->viewer, task->database, error)) ||
-           error_hint(
-               error,
-               "Without it, only an administrator or the database's owner may define a view.");
+    return task->statement->temporary || !task->viewer->guarded ||
+           rights_check_administration(store, task->viewer, task->database, "define its views",
+                                       error);
 }
 
 const Stage create_view[] = {

@@ -2,7 +2,12 @@
 
 Relation *withheld_mark(Binder *binder, const Table *table, Relation *rows)
 {
-    for (guint i = 0; rows && table->granted_columns && i < rows->fields->len; i++) {
+    if (!rows || !table->granted_columns)
+        return rows;
+    /* The error of a damaged file may quote any of its values, and its path those of the keys. */
+    if (rows->source->kind == SOURCE_SCAN)
+        ((Scan *)binder->result->scans->pdata[rows->source->scan.index])->behind = table;
+    for (guint i = 0; i < rows->fields->len; i++) {
         Field *field = rows->fields->pdata[i];
         if (!table_withholds(table, field->name))
             continue;
