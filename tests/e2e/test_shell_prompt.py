@@ -133,6 +133,7 @@ def test_history_outlives_the_shell_without_passwords(scripted, open_terminal, h
     first = open_terminal(scripted.url)
     first.answer("SELECT 'é',\n", CONTINUATION)
     for line in ["2;", "SET my.Password=hunter2;", f"!connect {scripted.url} bob hunter2",
+                 "SELECT aes_encrypt(a, 'hunter2');", "SELECT 3; SCRUB 'hunter2';",
                  f"!conect {scripted.url} bob hunter2",
                  f"!connect {scripted.url};password=hunter2"]:
         first.answer(line + "\n")
@@ -152,6 +153,13 @@ def test_a_long_or_damaged_history_is_trimmed_and_made_private(scripted, open_te
     open_terminal(scripted.url)
     assert history.read_text().split() == [f'"{n}"' for n in range(1500, 2500)]
     assert history.stat().st_mode & 0o777 == 0o600
+
+
+def test_secrets_that_an_earlier_release_kept_leave_the_history(scripted, open_terminal, history):
+    history.parent.mkdir(parents=True)
+    history.write_text('"SET fs.s3a.access.key=hunter2;"\n"SELECT 1;"\n')
+    open_terminal(scripted.url)
+    assert history.read_text() == '"SELECT 1;"\n'
 
 
 def test_tab_completes_keywords_tables_columns_and_commands(admin, terminal):
