@@ -645,8 +645,6 @@ void stages_become(Task *task, const StatementType *type, Statement *statement)
         g_free(task->database);
         task->database = g_strdup(statement->database);
     }
-    redacted_clear(&task->kept);
-    task->kept = redact_statement(task->text);
     admission_describe(task);
     take_up_type(task);
 }

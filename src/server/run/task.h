@@ -13,8 +13,6 @@
 #include "table/database.h"
 #include "wm/plan/validate.h"
 
-#define MAX_RECORDED_STATEMENT MAX_KEPT_BYTES
-
 typedef struct Admission Admission;
 typedef struct Commit Commit;
 typedef struct Course Course;

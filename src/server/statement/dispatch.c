@@ -49,7 +49,7 @@ static void ask_query(Task *task, Errand *errand)
 {
     errand->query = task->text;
     errand->for_client = errand->may_be_remote = true;
-    task->text = text_shorten(errand->query, MAX_RECORDED_STATEMENT);
+    task->text = text_shorten(errand->query, MAX_KEPT_BYTES);
 }
 
 static const StatementType query_statement = {.stages =
@@ -168,6 +168,7 @@ typedef struct {
     Variables *variables; /* as they were when it came */
     int64_t max_bytes;
     char *text;
+    Redacted kept; /* of a long one */
     Statement *statement;
 } Draft;
 
@@ -176,6 +177,7 @@ static void draft_clear(Draft *draft)
     g_clear_pointer(&draft->bytes, g_byte_array_unref);
     g_clear_pointer(&draft->variables, variables_free);
     g_clear_pointer(&draft->text, g_free);
+    redacted_clear(&draft->kept);
     g_clear_pointer(&draft->statement, statement_free);
 }
 
@@ -211,7 +213,7 @@ static void take_fingerprint(Statement *statement, const char *text, const char 
     if (statement->kind == STATEMENT_PROFILE_QUERY || statement->kind == STATEMENT_PROFILE_WRITE)
         text += statement->query_offset;
     g_autofree char *normalized = normalize_text(text, database);
-    g_autofree char *shortened = text_shorten(normalized, MAX_NORMALIZED_TEXT);
+    g_autofree char *shortened = redact_text(normalized, MAX_NORMALIZED_TEXT);
     statement->fingerprint = normalize_fingerprint(normalized);
     statement->normalized = g_string_chunk_insert(statement->arena, shortened);
 }
@@ -233,8 +235,21 @@ static bool parse(Draft *draft, const char *database, GError **error)
 static bool parse_long_text(Task *task, GError **error)
 {
     Draft *draft = task->state;
-    return make_text(draft, (size_t)draft->max_bytes, error) &&
-           parse(draft, task->session_database, error);
+    if (!make_text(draft, (size_t)draft->max_bytes, error))
+        return false;
+    bool is_parsed = parse(draft, task->session_database, error);
+    draft->kept = redact_statement(draft->text);
+    return is_parsed;
+}
+
+static void take_kept_text(Task *task)
+{
+    Draft *draft = task->state;
+    if (!draft->kept.text)
+        return;
+    redacted_clear(&task->kept);
+    task->kept = draft->kept;
+    draft->kept = (Redacted){0};
 }
 
 static bool become_statement(Task *task, GError **error)
@@ -249,11 +264,15 @@ static bool become_statement(Task *task, GError **error)
 
 static void end_long_text(Task *task)
 {
+    if (task->error)
+        scrubbing_note_mistake(task->session, task->kept.text);
     draft_clear(task->state);
 }
 
 static const StatementType long_text = {
-    .stages = (const Stage[]){{.on_thread = parse_long_text}, {.on_loop = become_statement}, {0}},
+    .stages = (const Stage[]){{.on_thread = parse_long_text, .leave = take_kept_text},
+                              {.on_loop = become_statement},
+                              {0}},
     .scope = SCOPE_RECORDS,
     .state_size = sizeof(Draft),
     .end = end_long_text,
@@ -297,6 +316,8 @@ void dispatch_statement(Server *server, Operation *operation, GByteArray *bytes,
     g_autoptr(GError) error = NULL;
     operation->dialect = manner_of(variables).dialect;
     Task *task = make_task(server, operation, &draft, &error);
+    if (!task)
+        scrubbing_note_mistake(operation->session, draft.text);
     draft_clear(&draft);
     if (!task) {
         g_clear_pointer(&overlaid, variables_free);
