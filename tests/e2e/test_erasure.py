@@ -48,7 +48,8 @@ def test_the_recipe_leaves_no_byte_of_a_person(server):
         ALTER TABLE customers UNSET TBLPROPERTIES ('best');
         INSERT INTO customers VALUES ('Ann Smith', 3, '{EMAIL}'), ('Ann Smith', 4, '{EMAIL}');
         UPDATE customers SET spent = 5 WHERE spent = 3 AND email = "{EMAIL}";
-        CREATE MATERIALIZED VIEW spending AS SELECT email, sum(spent) s FROM customers GROUP BY email;
+        CREATE MATERIALIZED VIEW spending AS
+            SELECT email, sum(spent) s FROM customers GROUP BY email;
         ANALYZE TABLE customers COMPUTE STATISTICS FOR COLUMNS;
         SELECT * FROM customers WHERE upper(email) = '{EMAIL.upper()}'""")
     with fails(EMAIL):
@@ -124,14 +125,16 @@ def test_a_scrub_is_audited_without_its_value_however_it_ends(guarded):
         admin.run("SCRUB 'xavier', 'a.b c-d'")
     assert scrub(admin, "'xavier'") == {}
     events = audited(admin, "SCRUB|DENIED")[seen:]
-    assert [event for event, _ in events] == ["DENIED", *["SCRUB_FAILED"] * 4, "SCRUB", "SCRUB_DONE"]
+    assert [event for event, _ in events] == [
+        "DENIED", *["SCRUB_FAILED"] * 4, "SCRUB", "SCRUB_DONE"]
     assert events[-2:] == [("SCRUB", "SCRUB ***"), ("SCRUB_DONE", "0 scrubbed, 0 left")]
     assert traces(guarded.state_dir.parent, "xavier") == set()
 
 
 def test_live_texts_spools_and_the_data_cache_are_scrubbed(guarded):
     admin = guarded.connect()
-    many = "SELECT concat('%s', pos, space(500)) FROM (SELECT posexplode(split(space(5000), ' '))) t"
+    many = ("SELECT concat('%s', pos, space(500)) "
+            "FROM (SELECT posexplode(split(space(5000), ' '))) t")
     holder, other = (guarded.connect().start(many % name, wait=True) for name in ["yolanda", "z"])
     until(lambda: any("spool" in name for name in traces(guarded.state_dir / "scratch", "yolanda")))
     running = guarded.connect().start(f"{ENDLESS_ON_SYS} /* Yolanda */")
