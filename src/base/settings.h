@@ -43,6 +43,10 @@ typedef struct {
     char *tls_key;
     char *kerberos_keytab;
     char *kerberos_principal;
+    char *kerberos_http_principal;
+    char *kerberos_auth_to_local;
+    char **kerberos_qop;
+    int64_t kerberos_cookie_lifetime;
     char **admins;
     char **data_dirs;
     char *warehouse_dir;

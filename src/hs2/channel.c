@@ -5,6 +5,8 @@
 #include "hs2/wire.h"
 
 #define MAX_SASL_PAYLOAD 4096
+/* Active Directory puts a user's groups in the ticket, which may then have 48 KB. */
+#define MAX_TOKEN_PAYLOAD 65536
 #define STRICT_BINARY_FIRST_BYTE 0x80
 #define TLS_FIRST_BYTE 0x16
 /* An input buffer that grew past this is given back once it is empty. */
@@ -12,15 +14,26 @@
 
 void channel_init(Channel *channel)
 {
-    *channel = (Channel){.input = g_byte_array_new(), .max_message = WIRE_MAX_MESSAGE};
+    *channel = (Channel){.headers = g_string_new(NULL),
+                         .input = g_byte_array_new(),
+                         .max_message = WIRE_MAX_MESSAGE};
+}
+
+static void forget_login(Channel *channel)
+{
+    g_clear_pointer(&channel->user, g_free);
+    g_clear_pointer(&channel->password, g_free);
+    g_clear_pointer(&channel->do_as, g_free);
+    g_clear_pointer(&channel->token, g_bytes_unref);
+    g_clear_pointer(&channel->cookies, g_free);
+    g_string_truncate(channel->headers, 0);
 }
 
 void channel_clear(Channel *channel)
 {
+    forget_login(channel);
+    g_string_free(channel->headers, TRUE);
     g_byte_array_unref(channel->input);
-    g_free(channel->user);
-    g_free(channel->password);
-    g_free(channel->do_as);
 }
 
 void sasl_append(GByteArray *out, uint8_t status, const void *payload, size_t length)
@@ -70,6 +83,26 @@ static bool read_plain(Channel *channel, const char *payload, size_t length)
     return true;
 }
 
+static ScanResult choose_mechanism(Channel *channel, const char *payload, size_t length,
+                                   GByteArray *replies, GError **error)
+{
+    Schemes schemes = channel->schemes;
+    g_autofree char *name = memchr(payload, '\0', length) ? NULL : g_strndup(payload, length);
+    if (!schemes.refuses_passwords && g_strcmp0(name, "PLAIN") == 0)
+        channel->mode = CHANNEL_AWAITING_CREDENTIALS;
+    else if (schemes.takes_tickets && g_strcmp0(name, "GSSAPI") == 0)
+        channel->mode = CHANNEL_AWAITING_TOKEN;
+    else if (schemes.refuses_passwords)
+        return refuse_handshake(replies, error,
+                                "the only SASL mechanism here is GSSAPI; log in by Kerberos");
+    else
+        return refuse_handshake(replies, error,
+                                schemes.takes_tickets
+                                    ? "the SASL mechanisms here are GSSAPI and PLAIN"
+                                    : "the only SASL mechanism here is PLAIN");
+    return SCAN_COMPLETE;
+}
+
 static ScanResult handshake(Channel *channel, const uint8_t *at, size_t available,
                             GByteArray *replies, GError **error)
 {
@@ -77,20 +110,24 @@ static ScanResult handshake(Channel *channel, const uint8_t *at, size_t availabl
         return SCAN_INCOMPLETE;
     size_t length = bytes_get_u32(at + 1);
     const char *payload = (const char *)at + SASL_HEADER;
-    if (length > MAX_SASL_PAYLOAD)
+    if (length > (channel->mode == CHANNEL_AWAITING_TOKEN ? MAX_TOKEN_PAYLOAD : MAX_SASL_PAYLOAD))
         return refuse_handshake(replies, error, "the SASL message is over the size limit");
     if (available < SASL_HEADER + length)
         return SCAN_INCOMPLETE;
     channel->consumed += SASL_HEADER + length;
 
-    if (channel->mode == CHANNEL_AWAITING_MECHANISM) {
-        if (length != strlen("PLAIN") || memcmp(payload, "PLAIN", length) != 0)
-            return refuse_handshake(replies, error, "the only SASL mechanism here is PLAIN");
-        channel->mode = CHANNEL_AWAITING_CREDENTIALS;
+    if (channel->mode == CHANNEL_AWAITING_MECHANISM)
+        return choose_mechanism(channel, payload, length, replies, error);
+    /* Java marks its last response COMPLETE, and Python OK. */
+    bool is_response = at[0] == SASL_OK || at[0] == SASL_COMPLETE;
+    if (channel->mode == CHANNEL_AWAITING_TOKEN) {
+        if (!is_response)
+            return refuse(error, "the client gave up its Kerberos login");
+        forget_login(channel);
+        channel->token = g_bytes_new(payload, length);
         return SCAN_COMPLETE;
     }
-    /* Java marks its credentials COMPLETE, and Python OK. */
-    if ((at[0] != SASL_OK && at[0] != SASL_COMPLETE) || !read_plain(channel, payload, length))
+    if (!is_response || !read_plain(channel, payload, length))
         return refuse_handshake(replies, error, "the SASL PLAIN credentials are malformed");
     channel->mode = CHANNEL_FRAMED;
     return SCAN_COMPLETE;
@@ -127,16 +164,17 @@ static ScanResult read_head(Channel *channel, const uint8_t *at, size_t availabl
                             GByteArray *replies, GError **error)
 {
     Post *post = &channel->post;
+    post->schemes = channel->schemes;
     ScanResult result = post_read_head(post, at, available);
     if (result == SCAN_BAD) {
-        post_append_refusal(replies, post->status, post->fault);
+        post_append_refusal(replies, channel->schemes, post->status, post->fault);
         return refuse(error, post->fault);
     }
     if (result == SCAN_INCOMPLETE)
         return result;
-    g_free(channel->user);
-    g_free(channel->password);
-    g_free(channel->do_as);
+    forget_login(channel);
+    channel->token = g_steal_pointer(&post->token);
+    channel->cookies = g_steal_pointer(&post->cookies);
     channel->do_as = g_steal_pointer(&post->do_as);
     channel->user = g_steal_pointer(&post->user);
     channel->password = g_steal_pointer(&post->password);
@@ -157,7 +195,7 @@ static ScanResult read_body(Channel *channel, const uint8_t *at, size_t availabl
         const char *fault = result == SCAN_BAD && scan->fault != scan_too_long
                                 ? scan->fault
                                 : "the Content-Length is not that of the message";
-        post_append_refusal(replies, "400 Bad Request", fault);
+        post_append_refusal(replies, channel->schemes, "400 Bad Request", fault);
         return refuse(error, fault);
     }
     *message = (Message){at, length, scan->values, scan->mistyped_container, MESSAGE_THRIFT};
@@ -194,6 +232,7 @@ ScanResult channel_next(Channel *channel, Message *message, GByteArray *replies,
         switch (channel->mode) {
         case CHANNEL_FRAMED:
         case CHANNEL_BARE:
+        case CHANNEL_UNWRAPPED:
             return read_message(channel, at, available, message, error);
         case CHANNEL_HTTP_BODY:
             return read_body(channel, at, available, message, replies, error);
@@ -208,7 +247,8 @@ ScanResult channel_next(Channel *channel, Message *message, GByteArray *replies,
         }
         if (result != SCAN_COMPLETE)
             return result;
-        if (channel->mode == CHANNEL_FRAMED || channel->mode == CHANNEL_HTTP_BODY) {
+        if (channel->mode == CHANNEL_FRAMED || channel->mode == CHANNEL_HTTP_BODY ||
+            channel->token) {
             *message = (Message){.kind = MESSAGE_LOGIN};
             return result;
         }
@@ -256,7 +296,7 @@ void channel_answer_login(const Channel *channel, GByteArray *out, const GError 
     if (!channel_is_http(channel))
         sasl_append(out, refusal ? SASL_BAD : SASL_COMPLETE, text, strlen(text));
     else if (refusal)
-        post_append_refusal(out, status_of(refusal), text);
+        post_append_refusal(out, channel->schemes, status_of(refusal), text);
     else if (channel->post.expects_continue)
         post_append_continue(out);
 }
@@ -265,14 +305,14 @@ void channel_begin_reply(const Channel *channel, GByteArray *reply)
 {
     size_t room = channel->mode == CHANNEL_FRAMED ? FRAME_HEADER : 0;
     if (channel_is_http(channel))
-        room = post_reply_head_size();
+        room = post_reply_head_size(channel->headers->str);
     g_byte_array_set_size(reply, (guint)room);
 }
 
 void channel_end_reply(const Channel *channel, GByteArray *reply)
 {
     if (channel_is_http(channel))
-        post_write_reply_head(reply);
+        post_write_reply_head(reply, channel->headers->str);
     else if (channel->mode == CHANNEL_FRAMED)
         bytes_set_u32(reply->data, reply->len - FRAME_HEADER);
 }

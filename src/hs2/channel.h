@@ -1,6 +1,6 @@
 /*
  * The server's end of a connection, as bytes in and messages out. The first byte chooses the mode:
- * SASL PLAIN, whose messages come in frames, NOSASL, whose messages come bare, or HTTP. A client,
+ * SASL, whose messages come in frames, NOSASL, whose messages come bare, or HTTP. A client,
  * which knows that the mode is one of the first two, sets it and reads its replies the same way.
  */
 #pragma once
@@ -18,17 +18,23 @@ typedef enum {
     CHANNEL_NEW,
     CHANNEL_AWAITING_MECHANISM,
     CHANNEL_AWAITING_CREDENTIALS,
+    CHANNEL_AWAITING_TOKEN, /* of GSSAPI; whoever sees that login pass sets the next mode */
     CHANNEL_HTTP_HEAD,
     CHANNEL_HTTP_BODY,
     CHANNEL_FRAMED,
     CHANNEL_BARE,
+    CHANNEL_UNWRAPPED, /* SASL signs or seals the frames, and the input is what they held */
 } ChannelMode;
 
 typedef struct {
     ChannelMode mode;
+    Schemes schemes;
     char *user; /* this and the next are what the last MESSAGE_LOGIN claimed, or NULL */
     char *password;
     char *do_as;       /* whom it asked to act for, or NULL */
+    GBytes *token;     /* its Kerberos token, or NULL */
+    char *cookies;     /* or NULL */
+    GString *headers;  /* whole lines, for the reply to the HTTP request that it came with */
     GByteArray *input; /* append what arrives */
     size_t consumed;   /* of `input`; dropped when that is cheap */
     size_t max_message;
@@ -36,7 +42,7 @@ typedef struct {
     Post post;
 } Channel;
 
-/* A login has no bytes. SASL has one, at its start, and HTTP one before each call. */
+/* A login has no bytes. SASL has one for each round, and HTTP one before each call. */
 typedef enum { MESSAGE_THRIFT, MESSAGE_LOGIN } MessageKind;
 
 typedef struct {

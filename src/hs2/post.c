@@ -7,12 +7,15 @@
 #define HEAD_END "\r\n\r\n"
 #define THRIFT_TYPE "application/x-thrift"
 #define BAD_REQUEST "400 Bad Request"
-#define REPLY_START "HTTP/1.1 200 OK\r\nContent-Type: " THRIFT_TYPE "\r\nContent-Length: "
+#define REPLY_START "HTTP/1.1 200 OK\r\nContent-Type: " THRIFT_TYPE "\r\n"
+#define LENGTH_FIELD "Content-Length: "
 #define LENGTH_DIGITS 10
-#define REPLY_HEAD_SIZE (sizeof REPLY_START - 1 + LENGTH_DIGITS + sizeof HEAD_END - 1)
+#define NEGOTIATE "Negotiate"
+#define BASIC_CHALLENGE "Basic realm=\"Penstock\", charset=\"UTF-8\""
 
 typedef struct {
     const char *length, *type, *authorization, *encoding, *expect, *connection, *origin;
+    const char *cookies;
 } Fields;
 
 static bool refuse(Post *post, const char *status, const char *fault)
@@ -46,6 +49,8 @@ static bool read_field(Post *post, Fields *fields, char *line)
         return refuse(post, BAD_REQUEST, "an HTTP header is malformed");
     *colon = '\0';
     const char *value = g_strstrip(colon + 1);
+    if (g_ascii_strcasecmp(line, "Cookie") == 0 && strstr(value, POST_LOGIN_COOKIE))
+        fields->cookies = value;
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         if (g_ascii_strcasecmp(line, known[i].name) != 0)
             continue;
@@ -59,9 +64,17 @@ static bool read_field(Post *post, Fields *fields, char *line)
 
 bool post_read_credentials(Post *post, const char *authorization)
 {
-    if (!starts_with(authorization, "Basic "))
-        return refuse(post, "401 Unauthorized", "the only HTTP authorization here is Basic");
     size_t length = 0;
+    if (post->schemes.takes_tickets && starts_with(authorization, NEGOTIATE " ")) {
+        void *token = g_base64_decode(authorization + strlen(NEGOTIATE " "), &length);
+        post->token = g_bytes_new_take(token, length);
+        return true;
+    }
+    if (!starts_with(authorization, "Basic "))
+        return refuse(post, "401 Unauthorized",
+                      post->schemes.takes_tickets
+                          ? "the HTTP authorization is neither Negotiate nor Basic"
+                          : "the only HTTP authorization here is Basic");
     g_autofree char *pair = (char *)g_base64_decode(authorization + strlen("Basic "), &length);
     const char *colon = length ? memchr(pair, ':', length) : NULL;
     if (!colon || memchr(pair, '\0', length) || !g_utf8_validate(pair, colon - pair, NULL))
@@ -122,8 +135,10 @@ static bool read_lines(Post *post, char **lines)
     *strrchr(lines[0], ' ') = '\0';
     if (!post_read_do_as(post, lines[0] + strcspn(lines[0], "?")))
         return false;
-    if (!fields.authorization || post_read_credentials(post, fields.authorization))
+    if (!fields.authorization || post_read_credentials(post, fields.authorization)) {
+        post->cookies = g_strdup(fields.cookies);
         return true;
+    }
     g_clear_pointer(&post->do_as, g_free);
     return false;
 }
@@ -151,17 +166,34 @@ ScanResult post_read_head(Post *post, const uint8_t *bytes, size_t length)
     return read_lines(post, lines) ? SCAN_COMPLETE : SCAN_BAD;
 }
 
-size_t post_reply_head_size(void)
+size_t post_reply_head_size(const char *headers)
 {
-    return REPLY_HEAD_SIZE;
+    return strlen(REPLY_START LENGTH_FIELD HEAD_END) + strlen(headers) + LENGTH_DIGITS;
 }
 
-void post_write_reply_head(GByteArray *reply)
+void post_write_reply_head(GByteArray *reply, const char *headers)
 {
-    char head[REPLY_HEAD_SIZE + 1];
-    g_snprintf(head, sizeof head, REPLY_START "%*u" HEAD_END, LENGTH_DIGITS,
-               reply->len - (guint)REPLY_HEAD_SIZE);
-    memcpy(reply->data, head, REPLY_HEAD_SIZE);
+    size_t size = post_reply_head_size(headers);
+    g_autofree char *head = g_strdup_printf(REPLY_START "%s" LENGTH_FIELD "%*zu" HEAD_END, headers,
+                                            LENGTH_DIGITS, reply->len - size);
+    memcpy(reply->data, head, size);
+}
+
+const char *const *post_challenges(Schemes schemes)
+{
+    static const char *const both[] = {NEGOTIATE, BASIC_CHALLENGE, NULL};
+    static const char *const tickets[] = {NEGOTIATE, NULL};
+    if (!schemes.takes_tickets)
+        return both + 1;
+    return schemes.refuses_passwords ? tickets : both;
+}
+
+const char *post_demand(Schemes schemes)
+{
+    if (!schemes.takes_tickets)
+        return "A user and password are needed";
+    return schemes.refuses_passwords ? "A Kerberos ticket is needed"
+                                     : "A Kerberos ticket, or a user and password, is needed";
 }
 
 static void append(GByteArray *out, const char *text)
@@ -174,16 +206,16 @@ void post_append_continue(GByteArray *out)
     append(out, "HTTP/1.1 100 Continue" HEAD_END);
 }
 
-void post_append_refusal(GByteArray *out, const char *status, const char *text)
+void post_append_refusal(GByteArray *out, Schemes schemes, const char *status, const char *text)
 {
-    const char *extra = "";
+    g_autoptr(GString) extra =
+        g_string_new(g_str_has_prefix(status, "405") ? "Allow: POST\r\n" : "");
     if (g_str_has_prefix(status, "401"))
-        extra = "WWW-Authenticate: Basic realm=\"Penstock\", charset=\"UTF-8\"\r\n";
-    else if (g_str_has_prefix(status, "405"))
-        extra = "Allow: POST\r\n";
+        for (const char *const *challenge = post_challenges(schemes); *challenge; challenge++)
+            g_string_append_printf(extra, "WWW-Authenticate: %s\r\n", *challenge);
     g_autofree char *reply =
         g_strdup_printf("HTTP/1.1 %s\r\n%sConnection: close\r\nContent-Type: text/plain\r\n"
                         "Content-Length: %zu" HEAD_END "%s\n",
-                        status, extra, strlen(text) + 1, text);
+                        status, extra->str, strlen(text) + 1, text);
     append(out, reply);
 }

@@ -13,6 +13,7 @@
 #include "metastore/settings.h"
 #include "server/core/auth/gate.h"
 #include "server/core/auth/handshake.h"
+#include "server/core/auth/negotiation.h"
 #include "server/core/auth/secrets.h"
 #include "server/core/auth/tls.h"
 #include "server/core/auth/tokens.h"
@@ -272,6 +273,7 @@ void server_stop(Server *server)
     g_clear_pointer(&server->listener, listener_free);
     g_clear_pointer(&server->handshakes, handshakes_free);
     web_stop(server);
+    g_clear_pointer(&server->negotiator, negotiator_free);
     g_clear_pointer(&server->gate, gate_free);
     g_clear_pointer(&server->tokens, tokens_free);
     g_clear_pointer(&server->tls, tls_free);

@@ -50,6 +50,7 @@ class Kdc:
 
     def keytab(self, principal: str) -> Path:
         """Adds the principal if it is new."""
+        principal = principal.removesuffix(f"@{REALM}")
         name, _, realm = principal.partition("@")
         path = self.folder / f"{principal.replace('/', '_')}.keytab"
         if not path.exists():

@@ -18,6 +18,8 @@ struct Link {
     /* It has one of these until it breaks. */
     Socket *socket;
     Poster *poster;
+    Initiator *initiator; /* this and the next are NULL unless Kerberos wraps the frames */
+    GByteArray *wrapped;  /* what has come of them */
     Channel channel;
     MessageHeader call;
 };
@@ -85,22 +87,85 @@ static bool receive_at_least(Link *link, size_t length, gint64 until, GError **e
     return true;
 }
 
-static bool handshake(Link *link, gint64 until, GError **error)
+/* Gives what the server says next in the login, and whether that ends it. */
+static GBytes *receive_challenge(Link *link, gint64 until, bool *is_last, GError **error)
 {
     GByteArray *input = link->channel.input;
-    if (!send_credentials(link, until, error) || !receive_at_least(link, SASL_HEADER, until, error))
-        return false;
+    if (!receive_at_least(link, SASL_HEADER, until, error))
+        return NULL;
     uint8_t status = input->data[0];
     guint length = bytes_get_u32(input->data + 1);
-    if (status < SASL_BAD || status > SASL_COMPLETE || length > MAX_SASL_REPLY_BYTES)
-        return error_set(error, ERR_PROTOCOL, "the answer is not HiveServer2's SASL handshake");
+    uint8_t lowest = link->initiator ? SASL_OK : SASL_BAD;
+    if (status < lowest || status > SASL_COMPLETE || length > MAX_SASL_REPLY_BYTES) {
+        error_set(error, ERR_PROTOCOL, "the answer is not HiveServer2's SASL handshake");
+        return NULL;
+    }
     if (!receive_at_least(link, SASL_HEADER + length, until, error))
-        return false;
-    if (status != SASL_COMPLETE)
-        return error_set(error, ERR_DENIED, "the server refused the login: %.*s", (int)length,
-                         (const char *)input->data + SASL_HEADER);
+        return NULL;
+    *is_last = status == SASL_COMPLETE;
+    if (!*is_last && status != SASL_OK) {
+        error_set(error, ERR_DENIED, "the server refused the login: %.*s", (int)length,
+                  (const char *)input->data + SASL_HEADER);
+        return NULL;
+    }
+    GBytes *challenge = g_bytes_new(input->data + SASL_HEADER, length);
     g_byte_array_remove_range(input, 0, SASL_HEADER + length);
+    return challenge;
+}
+
+static bool log_in_by_password(Link *link, gint64 until, GError **error)
+{
+    bool is_last = false;
+    if (!send_credentials(link, until, error))
+        return false;
+    g_autoptr(GBytes) answer = receive_challenge(link, until, &is_last, error);
+    return answer != NULL;
+}
+
+static bool exchange_tokens(Link *link, gint64 until, GError **error)
+{
+    g_autoptr(GBytes) challenge = g_bytes_new(NULL, 0);
+    g_autoptr(GByteArray) out = g_byte_array_new();
+    sasl_append(out, SASL_START, "GSSAPI", strlen("GSSAPI"));
+    for (bool is_last = false; !is_last;) {
+        g_autoptr(GByteArray) response = g_byte_array_new();
+        Bytes bytes = {g_bytes_get_data(challenge, NULL), g_bytes_get_size(challenge)};
+        if (!initiator_step(link->initiator, bytes, response, error))
+            return false;
+        sasl_append(out, initiator_protection(link->initiator) ? SASL_COMPLETE : SASL_OK,
+                    response->data, response->len);
+        if (!socket_send(link->socket, out, until, error))
+            return false;
+        g_byte_array_set_size(out, 0);
+        g_bytes_unref(challenge);
+        if (!(challenge = receive_challenge(link, until, &is_last, error)))
+            return false;
+    }
+    return initiator_protection(link->initiator) ||
+           error_set(error, ERR_DENIED, "the server did not prove who it is");
+}
+
+static bool log_in_by_kerberos(Link *link, gint64 until, GError **error)
+{
+    link->initiator =
+        initiator_new(link->target->principal, NULL, link->target->protections, error);
+    if (!link->initiator || !exchange_tokens(link, until, error))
+        return false;
+    if (initiator_protection(link->initiator) == PROTECT_LOGIN) {
+        g_clear_pointer(&link->initiator, initiator_free);
+        return true;
+    }
+    /* What came with the server's last word is wrapped too. */
+    link->wrapped = link->channel.input;
+    link->channel.input = g_byte_array_new();
+    link->channel.mode = CHANNEL_UNWRAPPED;
     return true;
+}
+
+static bool handshake(Link *link, gint64 until, GError **error)
+{
+    return link->target->principal ? log_in_by_kerberos(link, until, error)
+                                   : log_in_by_password(link, until, error);
 }
 
 bool link_refused_login(const GError *error)
@@ -131,8 +196,21 @@ Link *link_open(const Target *target, Codec *codec, GError **error)
 void link_free(Link *link)
 {
     disconnect(link);
+    g_clear_pointer(&link->initiator, initiator_free);
+    g_clear_pointer(&link->wrapped, g_byte_array_unref);
     channel_clear(&link->channel);
     g_free(link);
+}
+
+static bool send_message(Link *link, GByteArray *message, GError **error)
+{
+    if (link->poster)
+        return poster_send(link->poster, message, link->channel.input, error);
+    g_autoptr(GByteArray) frames = link->wrapped ? g_byte_array_new() : NULL;
+    return (!frames || initiator_put_frames(link->initiator, (Bytes){message->data, message->len},
+                                            frames, error)) &&
+           socket_send(link->socket, frames ? frames : message, target_deadline(link->target),
+                       error);
 }
 
 bool link_send(Link *link, const char *method, void *request, GError **error)
@@ -143,20 +221,19 @@ bool link_send(Link *link, const char *method, void *request, GError **error)
         return link_break(link, "it failed earlier", error);
 
     g_autoptr(GByteArray) out = g_byte_array_new();
-    if (link->target->sasl)
+    bool is_framed = link->channel.mode == CHANNEL_FRAMED;
+    if (is_framed)
         g_byte_array_set_size(out, FRAME_HEADER);
     codec_write(link->codec, out, &link->call, request);
     /* The server would hang up without a word. */
     if (out->len > WIRE_MAX_MESSAGE)
         return error_set(error, ERR_LIMIT, "The statement is over the limit of %u MB",
                          WIRE_MAX_MESSAGE >> 20);
-    if (link->target->sasl)
+    if (is_framed)
         bytes_set_u32(out->data, out->len - FRAME_HEADER);
     g_autoptr(GError) fault = NULL;
-    bool is_sent = link->poster
-                       ? poster_send(link->poster, out, link->channel.input, &fault)
-                       : socket_send(link->socket, out, target_deadline(link->target), &fault);
-    return is_sent || link_break(link, fault ? fault->message : "it cannot be written to", error);
+    return send_message(link, out, &fault) ||
+           link_break(link, fault ? fault->message : "it cannot be written to", error);
 }
 
 bool link_await(const Link *link)
@@ -164,6 +241,26 @@ bool link_await(const Link *link)
     if (link->poster)
         return poster_await(link->poster);
     return link->channel.input->len > link->channel.consumed || socket_await_input(link->socket);
+}
+
+static bool receive_more(Link *link, GError **error)
+{
+    GByteArray *wrapped = link->wrapped;
+    if (!socket_receive(link->socket, wrapped ? wrapped : link->channel.input,
+                        target_deadline(link->target), error))
+        return false;
+    while (wrapped && wrapped->len >= FRAME_HEADER) {
+        guint length = bytes_get_u32(wrapped->data);
+        if (length > MAX_REPLY_BYTES)
+            return error_set(error, ERR_PROTOCOL, "the frame is over the size limit");
+        if (wrapped->len - FRAME_HEADER < length)
+            break;
+        if (!initiator_take_frame(link->initiator, (Bytes){wrapped->data + FRAME_HEADER, length},
+                                  link->channel.input, error))
+            return false;
+        g_byte_array_remove_range(wrapped, 0, FRAME_HEADER + length);
+    }
+    return true;
 }
 
 static bool receive_message(Link *link, Message *message, GError **error)
@@ -174,8 +271,7 @@ static bool receive_message(Link *link, Message *message, GError **error)
     while ((result = channel_next(&link->channel, message, NULL, error)) == SCAN_INCOMPLETE) {
         if (link->poster)
             return error_set(error, ERR_PROTOCOL, "the reply is cut short");
-        if (!socket_receive(link->socket, link->channel.input, target_deadline(link->target),
-                            error))
+        if (!receive_more(link, error))
             return false;
     }
     return result != SCAN_BAD;

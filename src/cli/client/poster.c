@@ -7,6 +7,7 @@
 #include "cli/client/interrupt.h"
 #include "cli/client/socket.h"
 #include "cli/client/tls.h"
+#include "hs2/post.h"
 
 #define THRIFT_TYPE "application/x-thrift"
 
@@ -18,12 +19,13 @@ struct Poster {
     GByteArray *reply;
     guint reply_start;
     const HttpExchange *exchange;
+    char *cookie; /* the header that stands for a Kerberos ticket, or NULL */
 };
 
 Poster *poster_new(const Target *target, size_t max_reply_bytes, GError **error)
 {
     HttpOptions options = {.login = target->user,
-                           .password = target->password,
+                           .password = target->principal ? NULL : target->password,
                            .max_answer_bytes = max_reply_bytes,
                            .is_version_1 = true,
                            .tune_socket = socket_tune};
@@ -48,6 +50,7 @@ void poster_free(Poster *poster)
 {
     http_free(poster->http);
     g_clear_pointer(&poster->call, g_byte_array_unref);
+    g_free(poster->cookie);
     g_free(poster->url);
     g_free(poster);
 }
@@ -73,21 +76,61 @@ static bool reach(Poster *poster, HttpStage stage, GError **error)
     return true;
 }
 
+static bool post(Poster *poster, GError **error)
+{
+    g_autofree char *authorization = NULL;
+    if (poster->target->principal && !poster->cookie) {
+        g_autofree char *token = initiator_negotiate(poster->target->principal, NULL, error);
+        if (!token)
+            return false;
+        authorization = g_strconcat("Authorization: ", token, NULL);
+    }
+    const char *const headers[] = {authorization ? authorization : poster->cookie, NULL};
+    HttpRequest request = {"POST",
+                           poster->url,
+                           poster->call->data,
+                           poster->call->len,
+                           SEND_ONCE,
+                           .answer = poster->reply,
+                           .headers = headers};
+    g_byte_array_set_size(poster->reply, poster->reply_start);
+    poster->exchange = http_start(poster->http, &request);
+    return reach(poster, EXCHANGE_ASKING, error);
+}
+
 bool poster_send(Poster *poster, GByteArray *call, GByteArray *reply, GError **error)
 {
-    HttpRequest request = {"POST", poster->url, call->data, call->len, SEND_ONCE, .answer = reply};
-    poster->exchange = http_start(poster->http, &request);
     g_clear_pointer(&poster->call, g_byte_array_unref);
     poster->call = g_byte_array_ref(call);
     poster->reply = reply;
     poster->reply_start = reply->len;
-    return reach(poster, EXCHANGE_ASKING, error);
+    return post(poster, error);
+}
+
+/* The call was not made, so it may be sent again with a ticket. */
+static bool drop_stale_cookie(Poster *poster)
+{
+    bool is_stale = poster->cookie && poster->exchange->status == STATUS_UNAUTHORIZED;
+    if (is_stale)
+        g_clear_pointer(&poster->cookie, g_free);
+    return is_stale;
+}
+
+static void keep_cookie(Poster *poster)
+{
+    const char *cookie = poster->target->principal ? http_header(poster->http, "Set-Cookie") : NULL;
+    if (!cookie || !g_str_has_prefix(cookie, POST_LOGIN_COOKIE "="))
+        return;
+    g_free(poster->cookie);
+    poster->cookie = g_strdup_printf("Cookie: %.*s", (int)strcspn(cookie, ";"), cookie);
 }
 
 bool poster_await(Poster *poster)
 {
-    while (poster->exchange->stage < EXCHANGE_ANSWERING && !interrupt_count())
-        http_advance(poster->http, SOCKET_POLL_MS);
+    do {
+        while (poster->exchange->stage < EXCHANGE_ANSWERING && !interrupt_count())
+            http_advance(poster->http, SOCKET_POLL_MS);
+    } while (drop_stale_cookie(poster) && post(poster, NULL));
     return poster->exchange->stage >= EXCHANGE_ANSWERING;
 }
 
@@ -101,6 +144,9 @@ bool poster_receive(Poster *poster, GError **error)
     const HttpExchange *exchange = poster->exchange;
     if (!reach(poster, EXCHANGE_OVER, error))
         return false;
+    if (drop_stale_cookie(poster) && !(post(poster, error) && reach(poster, EXCHANGE_OVER, error)))
+        return false;
+    keep_cookie(poster);
     if (is_refusal(exchange))
         return error_set(error, ERR_PROTOCOL, "the server %s HTTP %s",
                          exchange->status == STATUS_UNAUTHORIZED ? "refused the login:"

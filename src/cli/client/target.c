@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/kerberos/principal.h"
 
 #define SCHEME "jdbc:hive2://"
 #define URL_FORM SCHEME "HOST[:PORT][/DATABASE][;NAME=VALUE]..."
@@ -28,8 +29,7 @@ static const struct {
 } restricted[] = {
     {"twoWay", "false", "a client certificate"},
     {"hive.server2.transport.mode", "binary", "a transport in the old way (use transportMode)"},
-    {"principal", NULL, "Kerberos"},
-    {"saslQop", "auth", "SASL encryption"},
+    {"sasl.qop", "auth", "protection in the old way (use saslQop)"},
     {"serviceDiscoveryMode", "none", "service discovery"},
     {"initFile", NULL, "a script in the URL (use -i)"},
 };
@@ -63,9 +63,20 @@ static void configure(Target *target, const char *prefix, const char *name, cons
 static bool set_auth(Target *target, const char *value, GError **error)
 {
     target->sasl = !same(value, "noSasl");
+    if (same(value, "kerberos") && !target->principal)
+        target->principal = g_strdup("");
     return !target->sasl || same(value, "none") || same(value, "plain") || same(value, "ldap") ||
+           same(value, "kerberos") ||
            error_set(error, ERR_UNSUPPORTED,
                      "auth=%s is not supported; leave it out, or give auth=noSasl", value);
+}
+
+static bool set_protection(Target *target, const char *value, GError **error)
+{
+    target->protections = protection_named(value);
+    return target->protections ||
+           error_set(error, ERR_INVALID, "saslQop takes auth, auth-int or auth-conf, not '%s'",
+                     value);
 }
 
 static bool set_fetch_rows(Target *target, const char *value, GError **error)
@@ -104,6 +115,13 @@ static bool set_parameter(Target *target, const char *name, const char *value, G
     }
     if (same(name, "auth"))
         return set_auth(target, value, error);
+    if (same(name, "saslQop"))
+        return set_protection(target, value, error);
+    if (same(name, "principal")) {
+        g_free(target->principal);
+        target->principal = g_strdup(value);
+        return true;
+    }
     if (same(name, "fetchSize"))
         return set_fetch_rows(target, value, error);
     if (same(name, "ssl"))
@@ -139,7 +157,8 @@ static bool read_list(Target *target, const char *prefix, const char *list, GErr
             return error_set(error, ERR_INVALID, "a parameter has a bare %%; write it as %%25");
         if (!check_restriction(g_strstrip(name), value, error))
             return false;
-        if (prefix && (same(name, "ssl") || same(name, "transportMode")))
+        if (prefix && (same(name, "ssl") || same(name, "transportMode") ||
+                       same(name, "principal") || same(name, "saslQop")))
             return error_set(error, ERR_INVALID, "%s must come before any ? or #", name);
         if (prefix)
             configure(target, prefix, name, value);
@@ -180,6 +199,22 @@ static bool settle_transport(Target *target, GError **error)
            error_set(error, ERR_INVALID, "sslTrustStore needs ssl=true");
 }
 
+static bool settle_kerberos(Target *target, GError **error)
+{
+    if (!(target->protections & PROTECT_LOGIN) && (!target->principal || target->http))
+        return error_set(
+            error, ERR_INVALID,
+            "that saslQop needs a principal and the binary transport; or use ssl=true");
+    if (!target->principal)
+        return true;
+    if (!strchr(target->principal, '/'))
+        return error_set(error, ERR_INVALID, "Kerberos needs principal=SERVICE/HOST@REALM");
+    g_autofree char *pattern = target->principal;
+    target->principal = principal_expand_host(pattern, target->host);
+    return target->sasl || target->http ||
+           error_set(error, ERR_INVALID, "a principal cannot go with auth=noSasl");
+}
+
 static bool read_url(Target *target, const char *url, GError **error)
 {
     if (g_ascii_strncasecmp(url, SCHEME, strlen(SCHEME)) != 0)
@@ -193,7 +228,8 @@ static bool read_url(Target *target, const char *url, GError **error)
     return read_list(target, NULL, parameters, error) &&
            read_list(target, TARGET_HIVECONF, settings, error) &&
            read_list(target, TARGET_HIVEVAR, variables, error) &&
-           read_address(target, address, error) && settle_transport(target, error);
+           read_address(target, address, error) && settle_transport(target, error) &&
+           settle_kerberos(target, error);
 }
 
 Target *target_parse(const char *url, GError **error)
@@ -201,6 +237,7 @@ Target *target_parse(const char *url, GError **error)
     g_autoptr(Target) target = g_new(Target, 1);
     *target = (Target){
         .sasl = true,
+        .protections = PROTECT_ANY,
         .configuration = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .ignored = g_ptr_array_new_with_free_func(g_free),
         .fetch_rows = DEFAULT_FETCH_ROWS,
@@ -218,6 +255,7 @@ void target_free(Target *target)
     g_free(target->host);
     g_free(target->trust_store);
     g_free(target->http_path);
+    g_free(target->principal);
     g_free(target->user);
     g_free(target->password);
     g_hash_table_unref(target->configuration);

@@ -1,8 +1,7 @@
 /* Where to connect and as whom, read from a JDBC URL. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/kerberos/initiator.h"
 
 #define TARGET_HIVECONF "set:hiveconf:"
 #define TARGET_HIVEVAR "set:hivevar:"
@@ -16,6 +15,8 @@ typedef struct {
     char *trust_store; /* NULL for the system's roots */
     bool http;
     char *http_path; /* NULL for the usual one */
+    char *principal; /* the server's, for a login by Kerberos; or NULL */
+    Protection protections;
     char *user;
     char *password;
     bool has_password;         /* one was given */

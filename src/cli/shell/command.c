@@ -65,8 +65,10 @@ static ScriptEnd connect_to(Shell *shell, Target *target, GError **error)
     if (!shell_connect(shell, target, error))
         return SCRIPT_FAILED;
     g_autofree char *address = target_address(shell->options->target);
+    const Target *now = shell->options->target;
     if (!shell->options->silent)
-        report("Connected to %s as %s", address, shell->options->target->user);
+        report("Connected to %s %s %s", address, now->principal ? "by" : "as",
+               now->principal ? "Kerberos" : now->user);
     return SCRIPT_DONE;
 }
 
@@ -78,7 +80,8 @@ static ScriptEnd run_connect(Shell *shell, char **words, GError **error)
         return SCRIPT_FAILED;
     const char *user = words[1];
     target_set_login(target, user, user ? words[2] : NULL);
-    bool asks = user && !words[2] && !target->has_password && isatty(STDIN_FILENO);
+    bool asks =
+        user && !words[2] && !target->has_password && !target->principal && isatty(STDIN_FILENO);
     if (asks && !password_ask(target, error))
         return SCRIPT_FAILED;
     return connect_to(shell, g_steal_pointer(&target), error);

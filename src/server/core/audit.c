@@ -51,3 +51,9 @@ void audit_if_denied(Server *server, const char *user, const char *proxy, const 
     g_autofree char *detail = g_strjoin("\n", message, statement->text, NULL);
     record(server, user, proxy, "DENIED", NULL, detail);
 }
+
+char *audit_login_detail(const char *method, const char *transport, const char *principal)
+{
+    return g_strdup_printf("authentication=%s, %s%s%s", method, transport, principal ? ", " : "",
+                           principal ? principal : "");
+}

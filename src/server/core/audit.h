@@ -18,3 +18,6 @@ void audit_kept(const Session *session, const char *event, const char *object, c
 /* Records a DENIED event if `error`, which may be NULL, is a denial. */
 void audit_if_denied(Server *server, const char *user, const char *proxy, const GError *error,
                      const Redacted *statement);
+
+/* The DETAIL of a LOGIN. `principal` is NULL unless the method is Kerberos. */
+char *audit_login_detail(const char *method, const char *transport, const char *principal);

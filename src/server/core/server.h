@@ -21,6 +21,7 @@ typedef struct Keeper Keeper;
 typedef struct Lane Lane;
 typedef struct Listener Listener;
 typedef struct Memo Memo;
+typedef struct Negotiator Negotiator;
 typedef struct Roster Roster;
 typedef struct Sessions Sessions;
 typedef struct Timetable Timetable;
@@ -56,6 +57,7 @@ typedef struct {
     Gate *gate;           /* NULL with authentication = none */
     Directory *directory; /* NULL with no ldap_url */
     Roster *roster;
+    Negotiator *negotiator; /* NULL unless that has kerberos */
     Tokens *tokens;         /* NULL with no token_file */
     struct ssl_ctx_st *tls; /* NULL with no tls_certificate */
     Handshakes *handshakes;

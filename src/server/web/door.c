@@ -8,6 +8,7 @@
 #include "server/core/access.h"
 #include "server/core/audit.h"
 #include "server/core/auth/gate.h"
+#include "server/core/auth/negotiation.h"
 #include "server/core/auth/roster.h"
 #include "server/core/auth/tokens.h"
 #include "server/run/chore.h"
@@ -32,6 +33,8 @@ typedef struct {
     Needs needs;
     RequestHandler handler;
     Login *login;
+    Negotiation *negotiation;
+    char *principal;    /* if it logged in by Kerberos */
     const char *method; /* by which it logged in */
     struct event *wake;
     RollCall *roll_call;
@@ -55,6 +58,8 @@ static Request *leave(Entry *entry)
     g_queue_unlink(&entry->door->waiting, &entry->link);
     quota_add(&entry->door->places, request->address, -1);
     g_clear_pointer(&entry->login, login_free);
+    g_clear_pointer(&entry->negotiation, negotiation_free);
+    g_free(entry->principal);
     g_clear_pointer(&entry->roll_call, roll_call_free);
     g_clear_pointer(&entry->wake, event_free);
     g_free(entry);
@@ -73,7 +78,8 @@ void door_free(Door *door)
 
 void door_challenge(Request *request, const char *text)
 {
-    request_add_header(request, "WWW-Authenticate", "Basic realm=\"Penstock\", charset=\"UTF-8\"");
+    for (const char *const *each = post_challenges(login_schemes(request->server)); *each; each++)
+        request_add_header(request, "WWW-Authenticate", *each);
     request_say(request, HTTP_UNAUTHORIZED, text);
 }
 
@@ -88,7 +94,7 @@ static void note_visit(const Entry *entry)
     if (!seen_at || now - *seen_at > VISIT_GAP_US) {
         if (g_hash_table_size(door->visits) >= MAX_VISITS)
             g_hash_table_remove_all(door->visits);
-        g_autofree char *detail = g_strdup_printf("authentication=%s, http_port", entry->method);
+        g_autofree char *detail = audit_login_detail(entry->method, "http_port", entry->principal);
         audit_record(door->server, request->user, "LOGIN", request->address, detail);
     }
     g_hash_table_insert(door->visits, key, g_memdup2(&now, sizeof now));
@@ -152,6 +158,16 @@ static void accept_as(Entry *entry, const char *user)
         on_groups(-1, 0, entry);
 }
 
+static void refuse(Entry *entry, const GError *error)
+{
+    if (error_code(error) == ERR_LIMIT)
+        request_say(leave(entry), HTTP_TOO_MANY_REQUESTS, error->message);
+    else if (error_code(error) == ERR_TIMEOUT)
+        request_say(leave(entry), HTTP_SERVUNAVAIL, error->message);
+    else
+        door_challenge(leave(entry), error->message);
+}
+
 static void on_checked(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
     Entry *entry = data;
@@ -160,12 +176,8 @@ static void on_checked(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSE
     entry->method = login_method(entry->login);
     if (account)
         accept_as(entry, account);
-    else if (error_code(error) == ERR_LIMIT)
-        request_say(leave(entry), HTTP_TOO_MANY_REQUESTS, error->message);
-    else if (error_code(error) == ERR_TIMEOUT)
-        request_say(leave(entry), HTTP_SERVUNAVAIL, error->message);
     else
-        door_challenge(leave(entry), error->message);
+        refuse(entry, error);
 }
 
 static void check(Entry *entry, const char *user, const char *password)
@@ -178,7 +190,7 @@ static void check(Entry *entry, const char *user, const char *password)
         accept_as(entry, entry->request->is_named ? user : ANONYMOUS);
     } else if (!user) {
         /* Browsers wait to be asked, so this is no failure. */
-        door_challenge(leave(entry), "A user and password are needed");
+        door_challenge(leave(entry), post_demand(login_schemes(server)));
     } else {
         Credentials credentials = {user, password, entry->request->address, .is_repeated = true};
         entry->wake = evtimer_new(server->loop, on_checked, entry);
@@ -188,6 +200,51 @@ static void check(Entry *entry, const char *user, const char *password)
         else
             on_checked(-1, 0, entry);
     }
+}
+
+static void add_header(void *request, const char *name, const char *value)
+{
+    request_add_header(request, name, value);
+}
+
+static void on_negotiated(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
+{
+    Entry *entry = data;
+    g_autoptr(GError) error = NULL;
+    const Proof *proof = negotiation_proof(entry->negotiation, &error);
+    if (!proof) {
+        refuse(entry, error);
+        return;
+    }
+    entry->method = "kerberos";
+    entry->principal = g_strdup(proof->principal);
+    entry->request->is_named = true;
+    negotiation_add_headers(entry->negotiation, add_header, entry->request);
+    g_autofree char *user = g_strdup(proof->user);
+    g_clear_pointer(&entry->negotiation, negotiation_free);
+    accept_as(entry, user);
+}
+
+/* False if the request has neither a Kerberos token nor a cookie that stands for one. */
+static bool negotiate(Entry *entry, GBytes *token)
+{
+    Server *server = entry->door->server;
+    if (!server->negotiator)
+        return false;
+    const char *cookies =
+        evhttp_find_header(evhttp_request_get_input_headers(entry->request->http), "Cookie");
+    entry->wake = evtimer_new(server->loop, on_negotiated, entry);
+    entry->negotiation = negotiation_over_http(server->negotiator, token, cookies,
+                                               entry->request->address, entry->wake);
+    if (!entry->negotiation) {
+        g_clear_pointer(&entry->wake, event_free);
+        return false;
+    }
+    if (negotiation_is_pending(entry->negotiation))
+        make_wait(entry);
+    else
+        on_negotiated(-1, 0, entry);
+    return true;
 }
 
 static void check_token(Entry *entry, const char *token)
@@ -240,7 +297,7 @@ void door_admit(Door *door, Request *request, Needs needs, RequestHandler handle
     }
     const char *authorization =
         evhttp_find_header(evhttp_request_get_input_headers(request->http), "Authorization");
-    Post post = {0};
+    Post post = {.schemes = login_schemes(door->server)};
     const char *token = needs == NEEDS_ENGINE ? token_in(authorization) : NULL;
     if (authorization && !token && !post_read_credentials(&post, authorization)) {
         door_challenge(request, post.fault);
@@ -258,8 +315,9 @@ void door_admit(Door *door, Request *request, Needs needs, RequestHandler handle
     quota_add(&door->places, request->address, 1);
     if (token)
         check_token(entry, token);
-    else
+    else if (post.user || !negotiate(entry, post.token))
         check(entry, post.user, post.password);
+    g_bytes_unref(post.token);
     g_free(post.user);
     g_free(post.password);
 }

@@ -56,3 +56,15 @@ void client_hold(Client *client, size_t bytes)
               (int64_t)bytes - (int64_t)client->held_bytes);
     client->held_bytes = bytes;
 }
+
+bool client_keep(Client *client, size_t bytes, GError **error)
+{
+    Holder holder = {client->user, client->payer.holder.has_reserve};
+    return quota_take(current_quota(client), holder, (int64_t)bytes, error);
+}
+
+void client_give_back(Client *client, size_t bytes)
+{
+    if (bytes)
+        quota_add(current_quota(client), client->user, -(int64_t)bytes);
+}

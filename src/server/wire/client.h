@@ -10,6 +10,9 @@
 /* Each connection may hold this much of a call or a reply without counting in call_memory. */
 #define UNCOUNTED_BYTES 32768
 
+typedef struct Negotiation Negotiation;
+typedef struct Wrapping Wrapping;
+
 /* What all connections share. */
 typedef struct {
     Server *server;
@@ -23,11 +26,14 @@ typedef struct {
 typedef struct {
     Server *server;
     Wire *wire;
-    const Channel *channel;
+    Channel *channel;
     Seat seat;
     char *user; /* or NULL; with authentication on, only OpenSession is called without one */
-    const char *method; /* by which the user logged in, or NULL */
-    bool is_dismissed;  /* it is closed once the reply is out */
+    const char *method;       /* by which the user logged in, or NULL */
+    char *principal;          /* if that was Kerberos */
+    Negotiation *negotiation; /* while such a login is under way */
+    Wrapping *wrapping;       /* NULL unless it agreed to sign or seal the frames */
+    bool is_dismissed;        /* it is closed once the reply is out */
     bool on_impala_port;
     struct event *wake;
     Payer payer;
@@ -43,3 +49,7 @@ bool client_reserve(Client *client, size_t bytes, GError **error);
 
 /* The same for what it holds already. */
 void client_hold(Client *client, size_t bytes);
+
+/* Counts more, which it keeps from call to call until it gives it back. It must have logged in. */
+bool client_keep(Client *client, size_t bytes, GError **error);
+void client_give_back(Client *client, size_t bytes);

@@ -2,11 +2,13 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "server/core/auth/negotiation.h"
 #include "server/core/port.h"
 #include "server/wire/login.h"
 #include "server/wire/methods.h"
 #include "server/wire/session_calls.h"
 #include "server/wire/socket.h"
+#include "server/wire/wrapping.h"
 
 /* Until a client has logged in, this is all that it can make the server keep. */
 #define MAX_STRANGER_MESSAGE 65536
@@ -17,8 +19,18 @@
 #define LIGHT_VALUES 100
 #define VALUE_BYTES 48
 
-/* A call goes through the first five in order. */
-typedef enum { READING, DECODING, ANSWERING, WRITING, CLEARING, PARTING, CLOSING } Phase;
+/* A call goes through the first seven in order. Two are only for frames that SASL protects. */
+typedef enum {
+    READING,
+    UNWRAPPING,
+    DECODING,
+    ANSWERING,
+    WRAPPING,
+    WRITING,
+    CLEARING,
+    PARTING,
+    CLOSING
+} Phase;
 
 struct Connection {
     Client client;
@@ -71,13 +83,21 @@ static void end_handshake(Connection *connection)
     }
 }
 
-/* Adds what has come to the channel's input. Returns how much that is, as socket_read does. */
+static size_t backlog(const Connection *connection)
+{
+    const Wrapping *wrapping = connection->client.wrapping;
+    return channel_backlog(&connection->channel) + (wrapping ? wrapping_input(wrapping)->len : 0);
+}
+
+/* Adds what has come to the input. Returns how much that is, as socket_read does. */
 static ssize_t receive(Connection *connection)
 {
     uint8_t bytes[SOCKET_READ_BYTES];
     ssize_t count = socket_read(connection->socket, bytes);
+    const Wrapping *wrapping = connection->client.wrapping;
     if (count > 0)
-        g_byte_array_append(connection->channel.input, bytes, (guint)count);
+        g_byte_array_append(wrapping ? wrapping_input(wrapping) : connection->channel.input, bytes,
+                            (guint)count);
     const char *fault = socket_fault(connection->socket);
     if (fault)
         log_warning("Closing the connection from %s: this port takes only TLS, which failed: %s",
@@ -91,7 +111,9 @@ static bool send_reply(Connection *connection)
     client_hold(&connection->client,
                 MAX(connection->client.held_bytes, connection->call.reply->len));
     connection->sent = 0;
-    return enter(connection, WRITING);
+    /* The answer to the login, which is no method's, is never wrapped. */
+    bool wraps = connection->client.wrapping && connection->call.header.method;
+    return enter(connection, wraps ? WRAPPING : WRITING);
 }
 
 /* A large buffer becomes the call's, to be freed with it. */
@@ -188,6 +210,30 @@ static bool may_read(Connection *connection)
            payer_may_work(payer, URGENCY_NONE);
 }
 
+static bool take_message(Connection *connection, ScanResult result, Message *message,
+                         const GError *error)
+{
+    if (result == SCAN_BAD)
+        return refuse_bytes(connection, error);
+    if (result == SCAN_INCOMPLETE) {
+        *message = channel_unfinished(&connection->channel);
+        return take_call(connection, message, false);
+    }
+    if (message->kind == MESSAGE_THRIFT)
+        return take_call(connection, message, true);
+    connection->handler = call_log_in;
+    return enter(connection, ANSWERING);
+}
+
+static bool scan_input(Connection *connection)
+{
+    g_autoptr(GError) error = NULL;
+    Message message;
+    ScanResult result =
+        channel_next(&connection->channel, &message, connection->call.reply, &error);
+    return take_message(connection, result, &message, error);
+}
+
 static bool read_call(Connection *connection)
 {
     Channel *channel = &connection->channel;
@@ -198,23 +244,22 @@ static bool read_call(Connection *connection)
         call->reply = g_byte_array_new();
     channel->max_message = is_stranger(connection) ? MAX_STRANGER_MESSAGE : WIRE_MAX_MESSAGE;
     ScanResult result = channel_next(channel, &message, call->reply, &error);
-    if (result == SCAN_INCOMPLETE) {
-        if (!may_read(connection))
-            return false;
-        if (receive(connection) < 0)
-            return enter(connection, CLOSING);
-        result = channel_next(channel, &message, call->reply, &error);
-    }
-    if (result == SCAN_BAD)
-        return refuse_bytes(connection, error);
-    if (result == SCAN_INCOMPLETE) {
-        message = channel_unfinished(channel);
-        return take_call(connection, &message, false);
-    }
-    if (message.kind == MESSAGE_THRIFT)
-        return take_call(connection, &message, true);
-    connection->handler = call_log_in;
-    return enter(connection, ANSWERING);
+    if (result != SCAN_INCOMPLETE)
+        return take_message(connection, result, &message, error);
+    if (!may_read(connection))
+        return false;
+    if (receive(connection) < 0)
+        return enter(connection, CLOSING);
+    return connection->client.wrapping ? enter(connection, UNWRAPPING) : scan_input(connection);
+}
+
+static bool unwrap_call(Connection *connection)
+{
+    if (!call_unwrap(&connection->call))
+        return false;
+    enter(connection, READING);
+    const GError *fault = wrapping_fault(connection->client.wrapping);
+    return fault ? refuse_bytes(connection, fault) : scan_input(connection);
 }
 
 static void decode(Call *call)
@@ -264,6 +309,16 @@ static bool answer_call(Connection *connection)
     return send_reply(connection);
 }
 
+static bool wrap_reply(Connection *connection)
+{
+    if (!call_wrap(&connection->call))
+        return false;
+    const GError *fault = wrapping_fault(connection->client.wrapping);
+    if (fault)
+        log_refusal(connection, fault->message);
+    return enter(connection, fault ? CLOSING : WRITING);
+}
+
 static bool write_reply(Connection *connection)
 {
     const GByteArray *reply = connection->call.reply;
@@ -292,7 +347,7 @@ static bool clear_call(Connection *connection)
         return !enter(connection, PARTING);
     }
     enter(connection, READING);
-    if (channel_backlog(&connection->channel) || connection->handler == call_log_in)
+    if (backlog(connection) || connection->handler == call_log_in)
         call_yield(&connection->call);
     return false;
 }
@@ -315,6 +370,9 @@ static bool part(Connection *connection)
 static void connection_free(Connection *connection)
 {
     Client *client = &connection->client;
+    g_clear_pointer(&client->negotiation, negotiation_free);
+    g_clear_pointer(&client->wrapping, wrapping_free);
+    g_free(client->principal);
     payer_clear(&client->payer);
     g_queue_unlink(connection->all, &connection->link);
     event_free(connection->timer);
@@ -345,8 +403,7 @@ void connection_close(Connection *connection)
 /* Reading goes on under a held call, to notice a client that has gone. */
 static bool reads_ahead(const Connection *connection)
 {
-    return connection->phase == ANSWERING &&
-           channel_backlog(&connection->channel) < SOCKET_READ_BYTES;
+    return connection->phase == ANSWERING && backlog(connection) < SOCKET_READ_BYTES;
 }
 
 static void await_socket(Connection *connection)
@@ -358,7 +415,7 @@ static void await_socket(Connection *connection)
     socket_watch(connection->socket, reads || reads_ahead(connection), writes);
     if (!connection->has_called || phase == PARTING)
         return;
-    if (writes || (reads && channel_backlog(&connection->channel)))
+    if (writes || (reads && backlog(connection)))
         set_timer(connection, connection->client.server->settings->call_timeout * 1000);
     else
         event_del(connection->timer);
@@ -367,8 +424,8 @@ static void await_socket(Connection *connection)
 /* One step of bounded size: a read, a call at most, and a write. */
 static void serve(evutil_socket_t fd G_GNUC_UNUSED, short what, void *data)
 {
-    static const PhaseStep steps[CLOSING] = {read_call,   decode_call, answer_call,
-                                             write_reply, clear_call,  part};
+    static const PhaseStep steps[CLOSING] = {read_call,  unwrap_call, decode_call, answer_call,
+                                             wrap_reply, write_reply, clear_call,  part};
     Connection *connection = data;
     Payer *payer = &connection->client.payer;
     payer_begin_step(payer);
@@ -432,6 +489,7 @@ void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char
         socket_new(server, socket, connection->client.seat.address, serve, connection);
     payer_init(&connection->client.payer, wire->pacing, connection->client.wake);
     channel_init(&connection->channel);
+    connection->channel.schemes = login_schemes(server);
     g_queue_push_tail_link(all, &connection->link);
     set_timer(connection, server->settings->handshake_timeout * 1000);
     await_socket(connection);

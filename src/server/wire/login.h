@@ -1,4 +1,4 @@
-/* Who a connection's calls come from: SASL PLAIN, HTTP Basic, or OpenSession's own fields. */
+/* Who a connection's calls come from: SASL, HTTP's authorization, or OpenSession's own fields. */
 #pragma once
 
 #include "server/wire/call.h"

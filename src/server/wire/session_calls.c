@@ -108,9 +108,9 @@ static bool await_opening(Call *call, GError **error)
 static void record_login(const Client *client, const Session *session)
 {
     const char *transport = client->channel->mode == CHANNEL_BARE ? "NOSASL" : "SASL";
-    g_autofree char *detail =
-        g_strdup_printf("authentication=%s, %s", client->method ? client->method : "none",
-                        channel_is_http(client->channel) ? "HTTP" : transport);
+    g_autofree char *detail = audit_login_detail(
+        client->method ? client->method : "none",
+        channel_is_http(client->channel) ? "HTTP" : transport, client->principal);
     audit_session(session, "LOGIN", client->seat.address, detail);
     belonging_note(session);
 }

@@ -8,11 +8,14 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "server/core/auth/gate.h"
+#include "server/core/auth/negotiation.h"
 #include "server/core/auth/roster.h"
 #include "server/core/auth/tls.h"
 #include "server/core/auth/tokens.h"
 #include "server/core/proxy.h"
 #include "storage/file.h"
+#include "storage/path.h"
+#include "warehouse/warehouse.h"
 
 static bool check_hidden(const char *setting, const char *path, const Storage *data_dirs,
                          GError **error)
@@ -31,6 +34,22 @@ static bool check_cache_hidden(const Settings *settings, const Storage *data_dir
     g_autofree char *parent = g_path_get_dirname(path);
     return !*path || (check_hidden("data_cache_dir", path, data_dirs, error) &&
                       check_hidden("data_cache_dir", parent, data_dirs, error));
+}
+
+/* Executors can read the warehouse too. */
+static bool check_keytab_hidden(const Server *server, const Settings *settings,
+                                const Storage *data_dirs, GError **error)
+{
+    const char *path = settings->kerberos_keytab;
+    g_autofree char *real = file_real_path(path, NULL);
+    const char *readable[] = {warehouse_folder(server->warehouse), server->scratch_dir};
+    for (size_t i = 0; real && i < G_N_ELEMENTS(readable); i++) {
+        if (path_lies_in(real, readable[i]))
+            return error_set(error, ERR_INVALID,
+                             "kerberos_keytab: %s is inside %s, which executors can read", path,
+                             readable[i]);
+    }
+    return check_hidden("kerberos_keytab", path, data_dirs, error);
 }
 
 static bool check_settings(const Settings *settings, GError **error)
@@ -76,6 +95,7 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
         !check_hidden("token_file", settings->token_file, data_dirs, error) ||
         !check_hidden("trino_password_file", settings->trino_password_file, data_dirs, error) ||
         !check_hidden("s3_credentials_file", settings->s3_credentials_file, data_dirs, error) ||
+        !check_keytab_hidden(server, settings, data_dirs, error) ||
         !check_cache_hidden(settings, data_dirs, error) ||
         !check_hidden("tls_key", settings->tls_key, data_dirs, error))
         return false;
@@ -93,6 +113,10 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
         g_prefix_error(error, "token_file: ");
         return false;
     }
+    g_autoptr(Service) service = NULL;
+    if (settings_has_method(settings, "kerberos") &&
+        !(acceptors_prepare(error) && (service = service_load(settings, server->state_dir, error))))
+        return false;
     Tls *tls = NULL;
     if ((*settings->tls_certificate || *settings->tls_key) && !(tls = tls_load(settings, error)))
         return false;
@@ -110,5 +134,9 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
     roster_configure(server->roster, *settings->ldap_group_base ? directory : NULL, passwords);
     directory_unref(server->directory);
     server->directory = g_steal_pointer(&directory);
+    if (service && !server->negotiator)
+        server->negotiator = negotiator_new(server);
+    if (service)
+        negotiator_configure(server->negotiator, service);
     return true;
 }
