@@ -12,7 +12,7 @@ import chart
 from harness.peer import PEERS
 from kernel import CORES, total
 from scenarios import (churn, cluster, dialect, history, iceberg, isolation, lake, logins,
-                       neighbours, overhead, page, peers, rates, recording, scale, shares,
+                       neighbours, overhead, page, peers, policies, rates, recording, scale, shares,
                        throughput, tpcds, triggers, whatif)
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
@@ -23,6 +23,7 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in [
     recording.recording, logins.logins,
     scale.scale, scale.scheduler, churn.churn, whatif.prediction, whatif.replay, peers.peers,
     dialect.tpch, dialect.translation, tpcds.tpcds, tpcds.tpcds_users,
+    policies.policies, policies.policy_pruning,
     iceberg.ctas, iceberg.scan, iceberg.pruning,
     iceberg.partitions, history.history, page.page, page.open_page, cluster.cluster,
     lake.orc, lake.s3, lake.metastore, lake.remote_neighbour]}

@@ -83,8 +83,10 @@ json_t *catalog_find_partition(Store *store, const Table *table, const char *nam
 void catalog_update_table(Store *store, const Table *table)
 {
     const CatalogWriter *writer = writer_of(store, table);
-    if (writer)
-        writer->update(store, table);
+    if (!writer)
+        return;
+    restrictions_before_update(store, table);
+    writer->update(store, table);
 }
 
 void catalog_drop_table(Store *store, const Table *table)
@@ -92,7 +94,7 @@ void catalog_drop_table(Store *store, const Table *table)
     const CatalogWriter *writer = writer_of(store, table);
     if (!writer)
         return;
-    restrictions_bequeath(store, table);
+    restrictions_before_drop(store, table);
     writer->drop(store, table);
 }
 

@@ -91,7 +91,8 @@ void restrictions_attach_source(Store *store, const Viewer *viewer, const Table 
         return;
     }
     const char *user = json_text_of(reader, "user");
-    g_autofree char *groups = delegation_groups(store, user);
+    g_autofree char *groups =
+        g_str_equal(user, viewer->user) ? g_strdup(viewer->groups) : delegation_groups(store, user);
     Viewer author = {.user = (char *)user, .groups = groups, .admins = viewer->admins};
     author.guarded = !json_flag_of(reader, "admin") && !viewer_is_among_admins(&author);
     restrictions_attach(store, &author, source);
@@ -116,16 +117,43 @@ static void close_off(Store *store, const Table *heir, const json_t *policies)
     }
 }
 
-void restrictions_bequeath(Store *store, const Table *table)
+static bool has_source_of_id(const Table *view, int64_t id)
 {
-    if (table->session)
-        return;
+    const char *key = NULL;
+    json_t *source = NULL;
+    json_object_foreach (view->view_sources, key, source)
+        if (json_integer_of(source, "id") == id)
+            return true;
+    return false;
+}
+
+static void bequeath(Store *store, const Table *table, bool keeps_id)
+{
     g_autoptr(json_t) policies = list_inherited(store, table);
     gather_own(store, table->catalog, table->database, table->name, policies);
     if (!json_array_size(policies))
         return;
     g_autoptr(GPtrArray) heirs = tables_list_made_from(store, table);
     for (guint i = 0; i < heirs->len; i++)
-        close_off(store, heirs->pdata[i], policies);
+        if (!keeps_id || !has_source_of_id(heirs->pdata[i], table->id))
+            close_off(store, heirs->pdata[i], policies);
+}
+
+void restrictions_before_drop(Store *store, const Table *table)
+{
+    if (table->session)
+        return;
+    bequeath(store, table, false);
     policies_remove_all(store, table);
+}
+
+void restrictions_before_update(Store *store, const Table *table)
+{
+    g_autoptr(Table) old =
+        !table->session && policies_exist(store) ? tables_reread(store, table) : NULL;
+    if (!old ||
+        (g_str_equal(old->database, table->database) && g_str_equal(old->name, table->name)))
+        return;
+    bequeath(store, old, true);
+    policies_follow_name(store, table);
 }

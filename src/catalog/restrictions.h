@@ -19,4 +19,7 @@ json_t *restrictions_list_all(Store *store, const Viewer *viewer);
  * For a table that is being dropped. A materialized view still has its rows, and so gets a filter
  * that shows nothing, for each principal whom the table restricted.
  */
-void restrictions_bequeath(Store *store, const Table *table);
+void restrictions_before_drop(Store *store, const Table *table);
+
+/* Its policies follow a new name. A view that knew it by name alone is closed off in that way. */
+void restrictions_before_update(Store *store, const Table *table);

@@ -1,6 +1,5 @@
 #include "store/tables.h"
 
-#include "store/policies.h"
 #include "table/format.h"
 
 GPtrArray *tables_list(Store *store, int64_t session, const char *database)
@@ -253,7 +252,6 @@ void tables_update(Store *store, const Table *table)
 {
     note_change(store, table);
     clear_name(store, table);
-    policies_follow_name(store, table);
     store_run(store,
               "UPDATE grants SET db = ?, table_name = ? "
               "WHERE (db, table_name) = (SELECT db, name FROM tables WHERE id = ? AND NOT session)",

@@ -147,7 +147,6 @@ def test_a_filter_on_a_key_reads_no_other_partition(server, admin, ann):
         CREATE COLUMN MASK m ON e (region) FOR USER ann USING ('us')""")
     operation = ann.start("SELECT * FROM e WHERE region = 'us'", wait=True)
     assert operation.rows() == [(1, "us")]
-    operation.close()
     assert history(admin, operation)["bytes_read"] < 50_000
 
 
@@ -250,9 +249,68 @@ def test_policies_follow_their_table_and_columns(admin, ann):
     assert rows(ann, "u") == [(1,)]
 
 
+def test_a_materialized_view_outlasts_a_replaced_and_renamed_source(admin, ann):
+    admin.run("CREATE MATERIALIZED VIEW m AS SELECT * FROM t")
+    restrict(admin)
+    admin.run("CREATE OR REPLACE TABLE t AS SELECT * FROM t")
+    assert rows(ann, "m") == SEEN
+    admin.run("ALTER TABLE t RENAME TO u")
+    assert (rows(ann, "m"), rows(ann, "u")) == ([], SEEN)
+
+
+def test_plain_files_keep_their_values_under_the_mask(server, admin, ann):
+    (server.data / "moved").mkdir()
+    (server.data / "moved/0").write_text("a\x01secret\n")
+    admin.script(f"""
+        CREATE EXTERNAL TABLE e (a STRING, b STRING) LOCATION '{server.data}/moved';
+        CREATE COLUMN MASK m ON e (b) FOR USER ann USING (NULL);
+        ALTER TABLE e CHANGE b c STRING""")
+    assert rows(ann, "e") == [("a", None)]
+    for change in ["CHANGE c c STRING FIRST", "ADD COLUMNS (b STRING)", "REPLACE COLUMNS (a INT)"]:
+        with fails("needs the column c"):
+            admin.run(f"ALTER TABLE e {change}")
+
+
+def test_an_owner_sets_policies_with_their_own_sight(server, admin, ann):
+    theirs = f"{admin.database}_own"
+    admin.script(f"CREATE DATABASE {theirs}; ALTER DATABASE {theirs} SET OWNER USER ann")
+    restrict(admin)
+    ann.script(f"""
+        CREATE TABLE {theirs}.o AS SELECT 'x' AS c; GRANT SELECT ON {theirs}.o TO USER bob;
+        CREATE ROW FILTER nobody ON {theirs}.o FOR ROLE public USING (false)""")
+    bob = server.connect("bob")
+    assert (rows(ann, f"{theirs}.o"), rows(bob, f"{theirs}.o")) == ([("x",)], [])
+    assert len(ann.run("SHOW POLICIES")) == ann.value("SELECT count(*) FROM sys.policies") == 1
+    peek = f"CREATE COLUMN MASK peek ON {theirs}.o (c) FOR USER ann USING (SELECT min(ssn) FROM t)"
+    with fails("GRANT OPTION"):
+        ann.run(peek)
+    admin.run("GRANT SELECT ON t TO USER ann WITH GRANT OPTION")
+    ann.run(peek)
+    assert rows(ann, f"{theirs}.o") == [("11",)]
+    ann.run(f"CREATE ROW FILTER circle ON {theirs}.o FOR USER ann "
+            f"USING (c IN (SELECT c FROM {theirs}.o))")
+    with fails("cannot be applied"):
+        rows(ann, f"{theirs}.o")
+    ann.script(f"""DROP ROW FILTER circle ON {theirs}.o; DROP COLUMN MASK peek ON {theirs}.o;
+                   DROP TABLE {theirs}.o""")
+
+
 def test_policies_need_authorization(tmp_path):
-    with Server(tmp_path, admins="admin") as server:
+    settings = tmp_path / "penstock.conf"
+    settings.write_text("authorization = off\n")
+    create = "CREATE ROW FILTER f ON v FOR ROLE public USING (false)"
+    with Server(tmp_path, ["--config", str(settings)], admins="admin") as server:
         admin = server.connect()
-        admin.run("CREATE VIEW v AS SELECT 1 AS n")
+        admin.script("CREATE VIEW v AS SELECT 1 AS n; GRANT SELECT ON v TO USER ann")
         with fails("authorization=on"):
-            admin.run("CREATE ROW FILTER f ON v FOR ROLE public USING (false)")
+            admin.run(create)
+        settings.write_text("authorization = on\n")
+        server.reload()
+        admin.run(create)
+        settings.write_text("authorization = off\n")
+        server.reload()
+        assert "need authorization=on" in server.log()
+        assert rows(server.connect("ann"), "v") == []
+        server.stop()
+        with pytest.raises(RuntimeError, match="need authorization=on"):
+            server.start()
