@@ -104,6 +104,7 @@ LAYOUT(Table, table_is_coherent,
     PLAIN(Table, metadata_location, OR_NULL),
     PLAIN(Table, managed),
     PLAIN(Table, on_branch),
+    PLAIN(Table, is_restricted),
     PLAIN(Table, session));
 
 LAYOUT(Cluster, NULL,

@@ -4,12 +4,21 @@
 
 #include "base/error.h"
 #include "catalog/catalog.h"
+#include "catalog/restrictions.h"
 #include "exec/worker/remote/cursor.h"
+
+static bool is_restricted(Store *store, const Viewer *viewer, const char *database,
+                          const char *name)
+{
+    g_autoptr(Table) table = catalog_open(store, viewer, PRIVILEGE_SELECT, database, name, NULL);
+    return !table;
+}
 
 json_t *remote_readable_tables(Store *store, const Viewer *viewer)
 {
     Viewer lasting = viewer_without_session(viewer);
     lasting.skips_metastore = true;
+    g_autoptr(json_t) policies = restrictions_list_all(store, &lasting);
     json_t *readable = json_object();
     g_autoptr(GPtrArray) databases = catalog_list_databases(store, &lasting);
     for (guint i = 0; i < databases->len; i++) {
@@ -20,8 +29,11 @@ json_t *remote_readable_tables(Store *store, const Viewer *viewer)
         g_autoptr(GPtrArray) names =
             catalog_list_tables(store, &lasting, PRIVILEGE_SELECT, database, LIST_ALL);
         json_t *tables = json_object();
-        for (guint j = 0; j < names->len; j++)
-            json_object_set_new(tables, names->pdata[j], json_true());
+        for (guint j = 0; j < names->len; j++) {
+            bool is_barred = json_array_size(policies) &&
+                             is_restricted(store, &lasting, database, names->pdata[j]);
+            json_object_set_new(tables, names->pdata[j], json_boolean(!is_barred));
+        }
         json_object_set_new(readable, database, tables);
     }
     return readable;
@@ -45,6 +57,11 @@ static bool check_table(const ForwardRequest *request, const char *catalog, cons
     /* "orders$files" and its like tell about orders. */
     g_autofree char *base = g_strndup(name, strcspn(name, "$"));
     const json_t *tables = json_object_get(request->analysis->readable, database);
+    if (json_is_false(json_object_get(tables, base)))
+        return error_set(error, ERR_DENIED,
+                         "Permission denied: %s may see only a part of %s.%s, and the cluster "
+                         "would read all of it",
+                         request->user, database, base);
     return json_flag_of(tables, base) ||
            error_set(error, ERR_DENIED, "Permission denied: %s has no SELECT privilege on %s.%s",
                      request->user, database, base);

@@ -175,8 +175,11 @@ static bool check_inpath(Territory *territory, const char *inpath, GError **erro
         plain--;
     g_autofree char *start = g_strndup(inpath, plain);
     g_autofree char *real = find_real(territory, start);
-    if (!real || !any_holds(territory->granted, real))
+    if (!real)
         return refuse_ungranted(territory, inpath, error);
+    /* Before any listing, as whether a pattern matches would tell of another's partitions. */
+    if (!check_real(territory, real, inpath, error))
+        return false;
     /* Braces can spell a way out, and then the error would tell what is there. */
     bool may_leave = strchr(inpath, '{') != NULL;
     g_autoptr(GPtrArray) files =
