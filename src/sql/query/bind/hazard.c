@@ -125,5 +125,5 @@ bool hazard_is_timed(const Expr *value)
     if (value->kind == EXPR_COLUMN && value->type.spelling)
         return strstr(value->type.spelling, "timestamp") != NULL;
     return value->type.kind == TYPE_TIMESTAMP || value->kind == EXPR_LOCAL_TIME ||
-           (value->kind == EXPR_CALL && strstr(value->text, "unix"));
+           (value->kind == EXPR_CALL && value->text && strstr(value->text, "unix"));
 }
