@@ -1,5 +1,6 @@
 #include "storage/remote/room.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
@@ -7,8 +8,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/error.h"
+#include "base/pace.h"
 #include "base/units.h"
-#include "storage/file.h"
 #include "storage/remote/segment.h"
 
 #define DEFAULT_FOLDER "cache"
@@ -175,8 +177,10 @@ bool room_empty(const char *folder, int64_t *dropped, GError **error)
     for (const char *name; names && (name = g_dir_read_name(names));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         bool is_segment = g_str_has_suffix(name, SEGMENT_SUFFIX);
-        if ((is_segment || g_str_equal(name, LEDGER_FILE)) && !file_remove(path, error))
+        if (!pace_check(error))
             return false;
+        if ((is_segment || g_str_equal(name, LEDGER_FILE)) && unlink(path) != 0 && errno != ENOENT)
+            return error_set(error, ERR_STORAGE, "Cannot remove %s: %s", path, g_strerror(errno));
         *dropped += is_segment;
     }
     return true;
