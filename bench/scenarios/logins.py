@@ -28,9 +28,9 @@ MOST_ADDED_MS = 0.5
 
 def rsa_certificate(folder: Path) -> dict[str, str]:
     chain, key = str(folder / "chain.pem"), str(folder / "key.pem")
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:4096", "-nodes", "-subj", "/CN=bench",
-                    "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", chain],
-                   check=True, capture_output=True)
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:4096", "-nodes",
+                    "-subj", "/CN=bench", "-addext", "subjectAltName=IP:127.0.0.1",
+                    "-keyout", key, "-out", chain], check=True, capture_output=True)
     return {"tls_certificate": chain, "tls_key": key}
 
 
@@ -101,7 +101,7 @@ def logins() -> None:
             for what, visit in VISITS.items():
                 loop, whole = cost_ms(system, visit)
                 at_most(f"{what}, ms of the loop that TLS adds", loop - plain[what], MOST_ADDED_MS,
-                        f"{loop:.2f} ms against {plain[what]:.2f} ms; {whole:.2f} ms on all threads")
+                        f"{loop:.2f} ms against {plain[what]:.2f} ms; {whole:.2f} ms in all")
             spell = partial(dashboard_spell, system.server.connect("ann", wmapp="Tableau").run,
                             flights.DASHBOARD)
             spell()

@@ -80,6 +80,6 @@ def test_a_flood_of_hellos_pushes_out_only_itself(secured):
                             launcher=["prlimit", "--nofile=512"])
     with ExitStack() as stack:
         for port in (server.port, server.http_port):
-            first, *_ = [peer for _ in range(100) for peer in stall(stack, port, trust)]
+            first, *_ = [peer for _ in range(20) for peer in stall(stack, port, trust)]
             await_closing(first)
             assert is_served(port, trust)

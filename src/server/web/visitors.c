@@ -78,13 +78,14 @@ static void on_deadline(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUS
 /* libevent takes the stream for an open one, and leaves it alone while it is disabled. */
 static void shake_hands(Visitor *visitor, struct bufferevent *stream)
 {
+    static const HandshakeEvents events = {.on_end = on_handshake_end};
     Server *server = visitor->visitors->server;
     struct timeval limit = timeval_from_us(server->settings->handshake_timeout * 1000);
     bufferevent_disable(stream, EV_READ | EV_WRITE);
     visitor->deadline = evtimer_new(server->loop, on_deadline, visitor);
     evtimer_add(visitor->deadline, &limit);
     visitor->handshake = handshake_start(server->handshakes, bufferevent_openssl_get_ssl(stream),
-                                         visitor->guest.address, on_handshake_end, visitor);
+                                         visitor->guest.address, &events, visitor);
 }
 
 static void welcome(Visitors *visitors, struct evhttp_connection *connection,

@@ -485,8 +485,7 @@ void connection_open(Wire *wire, GQueue *all, evutil_socket_t socket, const char
         .call = {.client = &connection->client, .codec = wire->codec},
     };
     seat_init(&connection->client.seat, server, port_host(peer), evict, connection);
-    connection->socket =
-        socket_new(server, socket, connection->client.seat.address, serve, connection);
+    connection->socket = socket_new(&connection->client, socket, serve, connection);
     payer_init(&connection->client.payer, wire->pacing, connection->client.wake);
     channel_init(&connection->channel);
     connection->channel.schemes = login_schemes(server);

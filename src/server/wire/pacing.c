@@ -177,7 +177,7 @@ static void pay(Payer *payer)
     payer->unpaid_us = 0;
 }
 
-static void charge(Payer *payer, int64_t cpu_us)
+void payer_charge(Payer *payer, int64_t cpu_us)
 {
     Pacing *pacing = payer->pacing;
     payer->unpaid_us += cpu_us;
@@ -240,7 +240,7 @@ void payer_begin_step(Payer *payer)
 void payer_end_step(Payer *payer)
 {
     payer->has_pass = false;
-    charge(payer, governor_end_step(governor_of(payer->pacing)));
+    payer_charge(payer, governor_end_step(governor_of(payer->pacing)));
 }
 
 static gboolean is_full(void *user G_GNUC_UNUSED, void *full_at, void *now)
@@ -338,7 +338,7 @@ void payer_reply(Payer *payer)
 static void charge_thread(Payer *payer)
 {
     int64_t cpu_us = pace_cpu_us(payer->pace);
-    charge(payer, cpu_us - payer->paid_thread_us);
+    payer_charge(payer, cpu_us - payer->paid_thread_us);
     payer->paid_thread_us = cpu_us;
 }
 

@@ -62,6 +62,9 @@ void payer_follow(Payer *payer, const Session *session, const Operation *operati
 void payer_begin_step(Payer *payer);
 void payer_end_step(Payer *payer);
 
+/* For CPU that it has used elsewhere. */
+void payer_charge(Payer *payer, int64_t cpu_us);
+
 /* False puts it in line, and `wake` is made active when it may ask again. */
 bool payer_may_work(Payer *payer, Urgency urgency);
 bool payer_is_waiting(const Payer *payer);

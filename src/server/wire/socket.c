@@ -15,11 +15,11 @@ typedef struct {
 } Watch;
 
 struct Socket {
+    Client *client; /* NULL once it only awaits the end of its handshake */
     evutil_socket_t fd;
     SSL *ssl;
     Handshake *handshake; /* which has the two above while it lasts */
     bool is_broken;       /* by its handshake */
-    bool is_unwanted;
     bool read_needs_room; /* TLS must first write something of its own */
     const char *fault;
     Watch readable;
@@ -36,27 +36,41 @@ static void update_watch(const Socket *socket, Watch *watch)
     watch->is_on = is_on;
 }
 
+static void on_handshake_ready(void *socket)
+{
+    event_active(((Socket *)socket)->readable.event, EV_READ, 0);
+}
+
+static void on_handshake_cost(void *data, int64_t cpu_us)
+{
+    const Socket *socket = data;
+    if (socket->client)
+        payer_charge(&socket->client->payer, cpu_us);
+}
+
 static void on_handshake_end(void *data, bool is_done, const char *fault)
 {
     Socket *socket = data;
     socket->handshake = NULL;
     socket->is_broken = !is_done;
     socket->fault = fault;
-    if (socket->is_unwanted) {
+    if (!socket->client) {
         socket_free(socket);
         return;
     }
     update_watch(socket, &socket->readable);
     update_watch(socket, &socket->writable);
     if (socket->is_broken)
-        event_active(socket->readable.event, EV_READ, 0);
+        on_handshake_ready(socket);
 }
 
-Socket *socket_new(Server *server, evutil_socket_t fd, const char *address,
-                   event_callback_fn on_ready, void *owner)
+Socket *socket_new(Client *client, evutil_socket_t fd, event_callback_fn on_ready, void *owner)
 {
+    static const HandshakeEvents events = {on_handshake_end, on_handshake_ready, on_handshake_cost};
+    const Server *server = client->server;
     Socket *socket = g_new(Socket, 1);
     *socket = (Socket){
+        .client = client,
         .fd = fd,
         .readable.event = event_new(server->loop, fd, EV_READ | EV_PERSIST, on_ready, owner),
         .writable.event = event_new(server->loop, fd, EV_WRITE | EV_PERSIST, on_ready, owner),
@@ -65,7 +79,7 @@ Socket *socket_new(Server *server, evutil_socket_t fd, const char *address,
         socket->ssl = tls_accept(server->tls, fd);
         SSL_set_mode(socket->ssl, SSL_MODE_ENABLE_PARTIAL_WRITE);
         socket->handshake =
-            handshake_start(server->handshakes, socket->ssl, address, on_handshake_end, socket);
+            handshake_start(server->handshakes, socket->ssl, client->seat.address, &events, socket);
     }
     return socket;
 }
@@ -73,7 +87,8 @@ Socket *socket_new(Server *server, evutil_socket_t fd, const char *address,
 void socket_free(Socket *socket)
 {
     if (socket->handshake) {
-        socket->is_unwanted = true;
+        socket->client = NULL;
+        event_del(socket->readable.event);
         handshake_abandon(socket->handshake);
         return;
     }
@@ -112,6 +127,8 @@ ssize_t socket_read(Socket *socket, uint8_t into[SOCKET_READ_BYTES])
 {
     if (!socket->ssl)
         return plain_result(recv(socket->fd, into, SOCKET_READ_BYTES, 0));
+    if (socket->handshake)
+        handshake_proceed(socket->handshake);
     if (socket->handshake || socket->is_broken)
         return socket->is_broken ? -1 : 0;
     ERR_clear_error();

@@ -1,19 +1,18 @@
-/* A client's socket, in the clear or under TLS. After a handshake, it works only in these calls. */
+/* A client's socket, in the clear or under TLS. It does nothing but at the calls below. */
 #pragma once
 
 #include <event2/event.h>
 #include <sys/types.h>
 
-#include "server/core/server.h"
+#include "server/wire/client.h"
 
 /* One TLS record. A read of less could leave bytes where no event would tell of them. */
 #define SOCKET_READ_BYTES 16384
 
 typedef struct Socket Socket;
 
-/* Takes over `fd`. If the server has TLS, nothing is ready until the handshake has ended. */
-Socket *socket_new(Server *server, evutil_socket_t fd, const char *address,
-                   event_callback_fn on_ready, void *owner);
+/* Takes over `fd`. Each read lets a handshake go one step on, for which the client pays. */
+Socket *socket_new(Client *client, evutil_socket_t fd, event_callback_fn on_ready, void *owner);
 void socket_free(Socket *socket);
 
 /* `on_ready` is called whenever one of these could get further. */

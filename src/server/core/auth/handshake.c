@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 
 #include "base/background.h"
+#include "base/cpu.h"
 #include "base/priority.h"
 #include "server/core/auth/tls.h"
 
@@ -31,13 +32,15 @@ struct Handshake {
     GList place; /* its data is NULL outside a line */
     SSL *ssl;
     char *address;
-    HandshakeEnd on_end;
+    const HandshakeEvents *events;
     void *owner;
     struct event *watch;
+    bool is_ready; /* and in no line yet */
     bool is_running;
     bool is_abandoned;
     int outcome; /* of its last step, as SSL_get_error gives it */
     const char *fault;
+    int64_t cpu_us;
 };
 
 static void join_line(Handshake *handshake)
@@ -79,16 +82,20 @@ static void end(Handshake *handshake, bool is_done)
     event_free(handshake->watch);
     g_free(handshake->address);
     g_free(handshake);
-    ended.on_end(ended.owner, is_done, ended.fault);
+    ended.events->on_end(ended.owner, is_done, ended.fault);
 }
 
 static void step(void *data)
 {
     Handshake *handshake = data;
     priority_lower_for_logins();
+    int64_t began_us = thread_cpu_us();
     ERR_clear_error();
     handshake->outcome = SSL_get_error(handshake->ssl, SSL_do_handshake(handshake->ssl));
     handshake->fault = tls_take_fault();
+    handshake->cpu_us = thread_cpu_us() - began_us;
+    if (handshake->events->on_cost)
+        cpu_note_paid(handshake->cpu_us);
 }
 
 static void on_stepped(void *data);
@@ -106,11 +113,23 @@ static void start_steps(Handshakes *handshakes)
     }
 }
 
+void handshake_proceed(Handshake *handshake)
+{
+    if (!handshake->is_ready)
+        return;
+    handshake->is_ready = false;
+    join_line(handshake);
+    start_steps(handshake->handshakes);
+}
+
 static void on_ready(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *data)
 {
     Handshake *handshake = data;
-    join_line(handshake);
-    start_steps(handshake->handshakes);
+    handshake->is_ready = true;
+    if (handshake->events->on_ready)
+        handshake->events->on_ready(handshake->owner);
+    else
+        handshake_proceed(handshake);
 }
 
 static void await(Handshake *handshake, short what)
@@ -127,6 +146,8 @@ static void on_stepped(void *data)
     int outcome = handshake->is_abandoned ? SSL_ERROR_ZERO_RETURN : handshake->outcome;
     handshake->is_running = false;
     handshakes->free_threads++;
+    if (handshake->events->on_cost)
+        handshake->events->on_cost(handshake->owner, handshake->cpu_us);
     if (outcome == SSL_ERROR_WANT_READ || outcome == SSL_ERROR_WANT_WRITE)
         await(handshake, outcome == SSL_ERROR_WANT_READ ? EV_READ : EV_WRITE);
     else
@@ -157,7 +178,7 @@ void handshakes_free(Handshakes *handshakes)
 }
 
 Handshake *handshake_start(Handshakes *handshakes, SSL *ssl, const char *address,
-                           HandshakeEnd on_end, void *owner)
+                           const HandshakeEvents *events, void *owner)
 {
     if (!handshakes->threads)
         handshakes->threads = background_new(handshakes->loop, handshakes->free_threads);
@@ -167,7 +188,7 @@ Handshake *handshake_start(Handshakes *handshakes, SSL *ssl, const char *address
         .link.data = handshake,
         .ssl = ssl,
         .address = g_strdup(address),
-        .on_end = on_end,
+        .events = events,
         .owner = owner,
         .watch = evtimer_new(handshakes->loop, on_ready, handshake),
     };

@@ -11,8 +11,13 @@
 typedef struct Handshakes Handshakes;
 typedef struct Handshake Handshake;
 
-/* The handshake is freed by then. `fault` is NULL unless TLS itself failed. */
-typedef void (*HandshakeEnd)(void *owner, bool is_done, const char *fault);
+typedef struct {
+    /* The handshake is freed by then. `fault` is NULL unless TLS itself failed. */
+    void (*on_end)(void *owner, bool is_done, const char *fault);
+    /* With these two its owner pays for it, and each step waits for handshake_proceed. */
+    void (*on_ready)(void *owner);
+    void (*on_cost)(void *owner, int64_t cpu_us);
+} HandshakeEvents;
 
 Handshakes *handshakes_new(struct event_base *loop, int cores);
 
@@ -21,7 +26,10 @@ void handshakes_free(Handshakes *handshakes);
 
 /* Until `on_end`, nothing else may use or free `ssl` or its socket. */
 Handshake *handshake_start(Handshakes *handshakes, SSL *ssl, const char *address,
-                           HandshakeEnd on_end, void *owner);
+                           const HandshakeEvents *events, void *owner);
+
+/* Does nothing unless it waits after on_ready. */
+void handshake_proceed(Handshake *handshake);
 
 /* Its end comes inside this call, or as soon as its thread lets go. */
 void handshake_abandon(Handshake *handshake);
