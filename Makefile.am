@@ -33,6 +33,7 @@ libpenstock_a_SOURCES = \
 	src/base/cpu.c src/base/cpu.h \
 	src/base/credentials.c src/base/credentials.h \
 	src/base/decimal.c src/base/decimal.h \
+	src/base/descriptor.c src/base/descriptor.h \
 	src/base/error.c src/base/error.h \
 	src/base/fingerprint.c src/base/fingerprint.h \
 	src/base/http.c src/base/http.h \

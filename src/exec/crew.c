@@ -8,6 +8,7 @@
 #include "exec/job.h"
 #include "exec/scratch.h"
 #include "storage/folder.h"
+#include "storage/remote/tickets.h"
 
 /* Idle workers beyond the warm ones are kept this long, since bursts repeat. */
 #define SURPLUS_LIFE_US (60 * (int64_t)G_USEC_PER_SEC)
@@ -279,16 +280,20 @@ static void on_end(void *owner, const char *how, bool took_request, int64_t cpu_
     crew_dispatch(crew);
 }
 
+static bool reads_tables(const Crew *crew)
+{
+    return crew->role == ROLE_EXECUTOR || crew->role == ROLE_ANALYZER;
+}
+
 static char **command_line(const Crew *crew, const char *spill_dir)
 {
     const Engine *engine = crew->engine;
     g_autofree char *threads = g_strdup_printf("%d", engine->cores);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    bool reads_tables = crew->role == ROLE_EXECUTOR || crew->role == ROLE_ANALYZER;
     g_strv_builder_add_many(words, engine->program, role_names[crew->role],
                             engine->idle_priority ? "idle" : "low", threads, spill_dir,
                             engine->state_dir, NULL);
-    if (reads_tables)
+    if (reads_tables(crew))
         g_strv_builder_addv(words, (const char **)engine->places);
     return g_strv_builder_end(words);
 }
@@ -297,6 +302,7 @@ static char **command_line(const Crew *crew, const char *spill_dir)
 typedef struct {
     Worker *worker;
     char **argv;
+    int tickets;
     Process *process;
     GError *error;
 } Spawning;
@@ -304,7 +310,7 @@ typedef struct {
 static void spawn(void *data)
 {
     Spawning *spawning = data;
-    spawning->process = process_spawn(spawning->argv, &spawning->error);
+    spawning->process = process_spawn(spawning->argv, spawning->tickets, &spawning->error);
 }
 
 static void on_spawned(void *data)
@@ -347,7 +353,8 @@ static void start_worker(Crew *crew)
     g_queue_push_tail_link(&crew->workers[WORKER_STARTING], &worker->link);
 
     Spawning *spawning = g_new(Spawning, 1);
-    *spawning = (Spawning){worker, .argv = command_line(crew, worker->spill_dir)};
+    *spawning = (Spawning){worker, .argv = command_line(crew, worker->spill_dir),
+                           .tickets = reads_tables(crew) ? tickets_socket() : -1};
     background_run(engine->spawner, spawn, on_spawned, spawning);
 }
 

@@ -1,16 +1,12 @@
 #include "exec/link.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-const char *const role_names[ROLE_COUNT] = {"executor", "analyzer", "reader", "recaller"};
+#include "base/descriptor.h"
 
-typedef union {
-    struct cmsghdr head;
-    char room[CMSG_SPACE(sizeof(int))];
-} Enclosure;
+const char *const role_names[ROLE_COUNT] = {"executor", "analyzer", "reader", "recaller"};
 
 /* Being paused and resumed cuts a transfer short. */
 static bool transfer(int socket, char *at, size_t length, bool sending)
@@ -36,35 +32,15 @@ bool link_receive(int socket, void *bytes, size_t length)
     return transfer(socket, bytes, length, false);
 }
 
-static struct msghdr message_of(struct iovec *part, Enclosure *enclosure)
-{
-    return (struct msghdr){.msg_iov = part,
-                           .msg_iovlen = 1,
-                           .msg_control = enclosure,
-                           .msg_controllen = sizeof *enclosure};
-}
-
 bool link_send_descriptor(int socket, FrameType type, int passed)
 {
     FrameHeader header = {type, 0};
-    struct iovec part = {&header, sizeof header};
-    Enclosure enclosure = {.room = ""};
-    enclosure.head.cmsg_len = CMSG_LEN(sizeof passed);
-    enclosure.head.cmsg_level = SOL_SOCKET;
-    enclosure.head.cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(&enclosure.head), &passed, sizeof passed);
-    struct msghdr message = message_of(&part, &enclosure);
-    return sendmsg(socket, &message, MSG_NOSIGNAL) == sizeof header;
+    return descriptor_send(socket, &header, sizeof header, passed);
 }
 
 bool link_receive_header(int socket, FrameHeader *header, int *passed)
 {
-    struct iovec part = {header, sizeof *header};
-    Enclosure enclosure;
-    struct msghdr message = message_of(&part, &enclosure);
-    ssize_t count = TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC));
-    if (count > 0 && CMSG_FIRSTHDR(&message))
-        memcpy(passed, CMSG_DATA(&enclosure.head), sizeof *passed);
+    ssize_t count = descriptor_receive(socket, header, sizeof *header, passed);
     return count > 0 &&
            link_receive(socket, (char *)header + count, sizeof *header - (size_t)count);
 }

@@ -54,14 +54,16 @@ static void process_free(Process *process)
 }
 
 /* Its own process group keeps a terminal's Ctrl-C and Ctrl-Z for the server alone. */
-static int spawn(pid_t *pid, char *const *argv, int socket, int page_fd)
+static int spawn(pid_t *pid, char *const *argv, int socket, int page_fd, int tickets)
 {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, socket, LINK_SOCKET_FD);
     posix_spawn_file_actions_adddup2(&files, page_fd, LINK_PAGE_FD);
-    posix_spawn_file_actions_addclosefrom_np(&files, LINK_PAGE_FD + 1);
+    if (tickets >= 0)
+        posix_spawn_file_actions_adddup2(&files, tickets, PROCESS_TICKETS_FD);
+    posix_spawn_file_actions_addclosefrom_np(&files, PROCESS_TICKETS_FD + (tickets >= 0));
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     int fault = posix_spawn(pid, argv[0], &files, &attributes, argv, environ);
@@ -71,7 +73,7 @@ static int spawn(pid_t *pid, char *const *argv, int socket, int page_fd)
 }
 
 /* Returns 0 or an errno. */
-static int start(Process *process, char *const *argv)
+static int start(Process *process, char *const *argv, int tickets)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
@@ -82,7 +84,8 @@ static int start(Process *process, char *const *argv)
     if (page_fd >= 0 && ftruncate(page_fd, sizeof(CounterPage)) == 0)
         process->page =
             mmap(NULL, sizeof(CounterPage), PROT_READ | PROT_WRITE, MAP_SHARED, page_fd, 0);
-    int fault = process->page == MAP_FAILED ? errno : spawn(&process->pid, argv, ends[1], page_fd);
+    int fault =
+        process->page == MAP_FAILED ? errno : spawn(&process->pid, argv, ends[1], page_fd, tickets);
     close_if_open(page_fd);
     close(ends[1]);
     if (fault)
@@ -99,13 +102,13 @@ static int start(Process *process, char *const *argv)
     return fault;
 }
 
-Process *process_spawn(char *const *argv, GError **error)
+Process *process_spawn(char *const *argv, int tickets, GError **error)
 {
     Process *process = g_new(Process, 1);
     *process = (Process){.pidfd = -1, .socket = -1, .statm_fd = -1, .page = MAP_FAILED};
     process->threads = g_array_new(FALSE, FALSE, sizeof(Thread));
     g_array_set_clear_func(process->threads, thread_clear);
-    int fault = start(process, argv);
+    int fault = start(process, argv, tickets);
     if (fault) {
         error_set(error, ERR_INTERNAL, "%s: %s", argv[0], g_strerror(fault));
         process_free(process);

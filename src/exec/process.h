@@ -23,8 +23,14 @@ typedef struct {
     int64_t stopped_at;
 } Process;
 
-/* Call it from a thread that lives as long as the server: the child dies with that thread. */
-Process *process_spawn(char *const *argv, GError **error);
+/* Where a child has the socket of storage/remote/tickets.h. */
+#define PROCESS_TICKETS_FD (LINK_PAGE_FD + 1)
+
+/*
+ * Call it from a thread that lives as long as the server: the child dies with that thread.
+ * `tickets` may be -1.
+ */
+Process *process_spawn(char *const *argv, int tickets, GError **error);
 
 void process_kill(Process *process);
 

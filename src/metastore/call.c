@@ -45,14 +45,14 @@ void metastore_call_clear(MetastoreCall *call)
 }
 
 /* Sets *kind to that of the answer's message. */
-static bool exchange(MetastoreCall *call, MetastoreLink *link, const char *uri, int64_t *kind)
+static bool exchange(MetastoreCall *call, MetastoreLink *link, int64_t *kind)
 {
     g_autoptr(GByteArray) message = g_byte_array_new();
     thrift_put_integer(message, VERSION_1 + MESSAGE_CALL, sizeof(int32_t));
     thrift_put_string(message, call->method);
     thrift_put_integer(message, 0, sizeof(int32_t));
     thrift_put_stop(g_byte_array_append(message, call->arguments->data, call->arguments->len));
-    if (!metastore_link_open(link, uri) || !metastore_link_send(link, message))
+    if (!metastore_link_send(link, message))
         return false;
     call->is_in_doubt = true;
     ThriftIn *in = &link->in;
@@ -101,7 +101,7 @@ bool metastore_call(MetastoreCall *call, int tolerated, GError **error)
     for (guint i = 0, first = failovers; i < count; i++) {
         int64_t kind = 0;
         uri = metastore->uris[(first + i) % count];
-        if (exchange(call, link, uri, &kind)) {
+        if (metastore_link_open(link, metastore, uri) && exchange(call, link, &kind)) {
             failovers = (first + i) % count;
             int64_t now = g_get_monotonic_time();
             respite_until = is_passing && now - began > SLOW_US ? now + RESPITE_US : 0;

@@ -1,11 +1,18 @@
 #include "metastore/settings.h"
 
-#include <inttypes.h>
-
 #include "base/error.h"
+#include "base/json.h"
+#include "base/kerberos/initiator.h"
 
 static GMutex lock;
 static Metastore *current;
+
+static Protection protections_from(const char *least)
+{
+    if (g_str_equal(least, "privacy"))
+        return PROTECT_PRIVACY;
+    return g_str_equal(least, "integrity") ? PROTECT_INTEGRITY | PROTECT_PRIVACY : PROTECT_ANY;
+}
 
 char *metastore_describe(const Settings *settings, GError **error)
 {
@@ -18,20 +25,33 @@ char *metastore_describe(const Settings *settings, GError **error)
         }
     }
     g_autofree char *uris = g_strjoinv(" ", settings->metastore_uri);
-    return *uris ? g_strdup_printf("%" PRId64 " %s", settings->metastore_timeout, uris)
-                 : g_strdup("");
+    if (!*uris)
+        return g_strdup("");
+    /* With the server's own name in it, a change to that replaces the workers' connections. */
+    g_autoptr(json_t) description = json_pack(
+        "{ss sI ss ss si}", "uris", uris, "timeout_ms", (json_int_t)settings->metastore_timeout,
+        "principal", settings->metastore_principal, "client", settings->kerberos_principal,
+        "protections", protections_from(settings->metastore_protection));
+    if (!description)
+        error_set(error, ERR_INVALID, "The settings of the metastore must be UTF-8");
+    return description ? json_dumps(description, JSON_COMPACT) : NULL;
 }
 
 void metastore_configure(const char *description, Storage *data_dirs)
 {
-    char *uris = NULL;
-    int64_t timeout_ms = g_ascii_strtoll(description, &uris, 10);
+    g_autoptr(json_t) parsed = json_loads(description, 0, NULL);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     g_clear_pointer(&current, metastore_unref);
-    if (!*uris)
+    if (!parsed)
         return;
     current = g_atomic_rc_box_new(Metastore);
-    *current = (Metastore){g_strsplit(uris + 1, " ", -1), timeout_ms, storage_ref(data_dirs)};
+    *current = (Metastore){
+        .uris = g_strsplit(json_text_of(parsed, "uris"), " ", -1),
+        .timeout_ms = json_integer_of(parsed, "timeout_ms"),
+        .data_dirs = storage_ref(data_dirs),
+        .principal = g_strdup(json_text_of(parsed, "principal")),
+        .protections = (unsigned)json_integer_of(parsed, "protections"),
+    };
 }
 
 Metastore *metastore_current(void)
@@ -43,6 +63,7 @@ Metastore *metastore_current(void)
 static void clear(void *metastore)
 {
     g_strfreev(((Metastore *)metastore)->uris);
+    g_free(((Metastore *)metastore)->principal);
     storage_unref(((Metastore *)metastore)->data_dirs);
 }
 

@@ -9,6 +9,8 @@ typedef struct {
     char **uris; /* one or more */
     int64_t timeout_ms;
     Storage *data_dirs;
+    char *principal;      /* empty without Kerberos */
+    unsigned protections; /* of the Protection that will do */
 } Metastore;
 
 /* Checks the settings, and gives them as a text, which is empty if there is no metastore. */

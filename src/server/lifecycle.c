@@ -13,7 +13,9 @@
 #include "metastore/settings.h"
 #include "server/core/auth/gate.h"
 #include "server/core/auth/handshake.h"
+#include "server/core/auth/keeper.h"
 #include "server/core/auth/negotiation.h"
+#include "server/core/auth/outbound.h"
 #include "server/core/auth/secrets.h"
 #include "server/core/auth/tls.h"
 #include "server/core/auth/tokens.h"
@@ -140,10 +142,12 @@ static bool open_state(Server *server, const char *state_dir, GError **error)
         !(server->state_dir = realpath(state_dir, NULL)))
         return error_set(error, ERR_STORAGE, "Cannot create the state folder %s: %s", state_dir,
                          g_strerror(errno));
-    if (!(server->stores = stores_describe(server->settings, server->state_dir, error)) ||
+    if (!outbound_check(server->settings, error) ||
+        !(server->stores = stores_describe(server->settings, server->state_dir, error)) ||
         !(server->metastore = metastore_describe(server->settings, error)))
         return false;
     stores_configure(server->stores);
+    outbound_configure(server);
     /* The clerk takes the folder's lock, so it must come before anything there is cleared. */
     return (server->data_dirs =
                 storage_of_data_dirs(server->settings->data_dirs, server->state_dir, error)) &&
@@ -228,8 +232,8 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     Storage *data_dirs =
         metastore ? storage_of_data_dirs(settings->data_dirs, server->state_dir, error) : NULL;
     g_autoptr(Cluster) cluster = NULL;
-    if (!data_dirs || !check_policies(server, settings, error) ||
-        !cluster_load(settings, &cluster, error) ||
+    if (!data_dirs || !outbound_check(settings, error) ||
+        !check_policies(server, settings, error) || !cluster_load(settings, &cluster, error) ||
         !secrets_load(server, settings, data_dirs, error)) {
         g_clear_pointer(&data_dirs, storage_unref);
         settings_free(settings);
@@ -247,6 +251,7 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     g_free(server->stores);
     server->stores = g_steal_pointer(&stores);
     stores_configure(server->stores);
+    outbound_configure(server);
     if (!g_str_equal(metastore, server->metastore)) {
         memo_free(server->memo);
         server->memo = memo_new();
@@ -297,6 +302,7 @@ void server_stop(Server *server)
     memo_free(server->memo);
     cluster_unref(server->cluster);
     background_free(server->disk);
+    g_clear_pointer(&server->keeper, keeper_free);
     quotas_clear(&server->quotas);
     settings_free(server->settings);
     g_free(server->state_dir);

@@ -7,12 +7,14 @@
  * Only a role that reads tables gets the rest. The first two are as stores_describe and
  * metastore_describe give them.
  */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/priority.h"
+#include "exec/process.h"
 #include "exec/worker/analyze.h"
 #include "exec/worker/builtin.h"
 #include "exec/worker/execute.h"
@@ -27,6 +29,7 @@
 #include "exec/worker/udf/zones.h"
 #include "exec/worker/write/write.h"
 #include "metastore/settings.h"
+#include "storage/remote/tickets.h"
 #include "storage/remote/work.h"
 
 /* If the machine runs out of memory all the same, the kernel should take a query, not the server.
@@ -41,6 +44,14 @@ static void give_way(const char *priority)
     priority_lower_for_work(g_str_equal(priority, "idle"));
     g_file_set_contents_full("/proc/self/oom_score_adj", EXECUTOR_OOM_SCORE, -1,
                              G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+}
+
+/* Kerberos needs no file here, and would fail on a krb5.conf that the sandbox hides. */
+static void set_up_tickets(void)
+{
+    if (fcntl(PROCESS_TICKETS_FD, F_GETFD) >= 0)
+        tickets_attach(PROCESS_TICKETS_FD);
+    g_setenv("KRB5_CONFIG", "", TRUE);
 }
 
 /* Lets the sandbox open what the stores' settings name. */
@@ -174,6 +185,7 @@ int main(int argc, char **argv)
     static Runner runner;
     g_autoptr(GError) error = NULL;
     Role role = ROLE_EXECUTOR;
+    set_up_tickets();
     if (!uplink_open(&error) || !set_up(&runner, &role, argc, argv, &error)) {
         log_error("penstock-executor: %s", error->message);
         return EXIT_FAILURE;

@@ -99,10 +99,11 @@ char *stores_describe(const Settings *settings, const char *state_dir, GError **
     g_autofree char *usual_cache = g_build_filename(state_dir, DEFAULT_CACHE_FOLDER, NULL);
     const char *cache = *settings->data_cache_dir ? settings->data_cache_dir : usual_cache;
     g_autoptr(json_t) description = json_pack(
-        "{sO sO ss so sO ss so sI so sI}", "roots", roots, "s3_endpoint", endpoint, "s3_region",
-        region, "s3_credentials_file", whole_path(settings->s3_credentials_file), "webhdfs_urls",
-        name_nodes, "webhdfs_user",
-        *settings->webhdfs_user ? settings->webhdfs_user : g_get_user_name(), "ca_file",
+        "{sO sO ss so sO ss ss ss so sI so sI}", "roots", roots, "s3_endpoint", endpoint,
+        "s3_region", region, "s3_credentials_file", whole_path(settings->s3_credentials_file),
+        "webhdfs_urls", name_nodes, "webhdfs_user",
+        *settings->webhdfs_user ? settings->webhdfs_user : g_get_user_name(), "webhdfs_principal",
+        settings->webhdfs_principal, "own_principal", settings->kerberos_principal, "ca_file",
         whole_path(settings->storage_ca_file), "timeout_ms", (json_int_t)settings->storage_timeout,
         "cache_dir", whole_path(settings->data_cache_size ? cache : ""), "cache_bytes",
         (json_int_t)settings->data_cache_size);
@@ -124,6 +125,8 @@ static Stores *stores_new(const json_t *description)
         .s3_credentials_file = g_strdup(json_text_of(description, "s3_credentials_file")),
         .webhdfs_urls = g_new0(char *, json_array_size(urls) + 1),
         .webhdfs_user = g_strdup(json_text_of(description, "webhdfs_user")),
+        .webhdfs_principal = g_strdup(json_text_of(description, "webhdfs_principal")),
+        .own_principal = g_strdup(json_text_of(description, "own_principal")),
         .ca_file = g_strdup(json_text_of(description, "ca_file")),
         .timeout_ms = json_integer_of(description, "timeout_ms"),
         .cache_dir = g_strdup(json_text_of(description, "cache_dir")),
@@ -164,6 +167,8 @@ static void clear(void *data)
     g_free(stores->s3_credentials_file);
     g_strfreev(stores->webhdfs_urls);
     g_free(stores->webhdfs_user);
+    g_free(stores->webhdfs_principal);
+    g_free(stores->own_principal);
     g_free(stores->ca_file);
     g_free(stores->cache_dir);
 }
@@ -208,6 +213,11 @@ const char *stores_hdfs_name(const Stores *stores)
             return root->authority;
     }
     return "";
+}
+
+char *stores_named_node(const Address *address)
+{
+    return g_strconcat(*address->scheme == 's' ? "https://" : "http://", address->authority, NULL);
 }
 
 const char *stores_root_over(const Stores *stores, const char *path)

@@ -14,6 +14,8 @@ typedef struct {
     char *s3_credentials_file;
     char **webhdfs_urls;
     char *webhdfs_user;
+    char *webhdfs_principal;
+    char *own_principal;
     char *ca_file;
     int64_t timeout_ms;
     char *cache_dir;
@@ -41,6 +43,9 @@ Reach stores_reach(const Stores *stores, const Address *address);
 
 /* What the roots call the cluster of hdfs://. It may be empty. */
 const char *stores_hdfs_name(const Stores *stores);
+
+/* The URL of the NameNode that a location of webhdfs:// or swebhdfs:// names. */
+char *stores_named_node(const Address *address);
 
 /* The root that holds a path, as the settings spell it, or NULL. */
 const char *stores_root_over(const Stores *stores, const char *path);

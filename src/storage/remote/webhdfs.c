@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "storage/remote/call.h"
 #include "storage/remote/driver.h"
+#include "storage/remote/hdfs_login.h"
 
 typedef struct {
     const char *method;
@@ -24,20 +25,20 @@ static char *name_node(const Place *place, unsigned turn)
 {
     const Address *address = &place->address;
     char **urls = place->stores->webhdfs_urls;
-    g_autofree char *named =
-        g_strconcat(*address->scheme == 's' ? "https://" : "http://", address->authority, NULL);
+    g_autofree char *named = stores_named_node(address);
     if (g_str_equal(address->scheme, "hdfs") || g_strv_contains((const char **)urls, named))
         return g_strdup(urls[turn % g_strv_length(urls)]);
     return g_steal_pointer(&named);
 }
 
-static bool follow(Call *call, const char *from, Request request, GError **error)
+static bool follow(Call *call, HdfsLogin *login, const char *from, Request request, GError **error)
 {
     static const char *const headers[] = {"Content-Type: application/octet-stream", NULL};
     g_autofree char *url = g_strdup(http_header(call->http, "Location"));
     if (!url || !(g_str_has_prefix(url, "https://") ||
                   (g_str_has_prefix(url, "http://") && g_str_has_prefix(from, "http://"))))
         return error_set(error, ERR_STORAGE, "the NameNode names no DataNode that is as safe");
+    hdfs_login_note_redirect(login, url);
     return call_send(call,
                      (HttpRequest){.method = request.method,
                                    .url = url,
@@ -58,7 +59,8 @@ static bool refuse(const Call *call, const json_t *exception, GError **error)
 {
     const char *message = json_text_of(exception, "message");
     g_autofree char *line = message ? g_strndup(message, strcspn(message, "\n")) : NULL;
-    return call_fail(call, "HDFS", line, error);
+    g_autofree char *detail = hdfs_login_explain(call, line);
+    return call_fail(call, "HDFS", detail, error);
 }
 
 /* What is missing is no error. */
@@ -68,17 +70,22 @@ static bool ask(const Place *place, Request request, bool *is_missing, GError **
                                           "SafeModeException", "ObserverRetryOnActiveException",
                                           NULL};
     g_autofree char *key = address_escape(place->address.key);
-    g_autofree char *user = g_uri_escape_string(place->stores->webhdfs_user, NULL, FALSE);
+    g_auto(HdfsLogin) login = {0};
     for (Call call = {.stores = place->stores};;) {
         unsigned turn = failovers;
         g_autofree char *node = name_node(place, turn);
-        g_autofree char *url = g_strconcat(node, "/webhdfs/v1/", key, "?op=", request.query,
-                                           "&user.name=", user, NULL);
-        HttpRequest first = {.method = request.method, .url = url, .answer = request.answer};
+        if (!hdfs_login_prepare(&login, place->stores, node, request.has_data, error))
+            return false;
+        g_autofree char *url =
+            g_strconcat(node, "/webhdfs/v1/", key, "?op=", request.query, login.query, NULL);
+        HttpRequest first = {.method = request.method,
+                             .url = url,
+                             .answer = request.answer,
+                             .headers = (const char *[]){login.header, NULL}};
         if (!call_send(&call, first, error))
             return false;
         bool is_passed_on = request.has_data && call.exchange->status == STATUS_REDIRECT;
-        if (is_passed_on && !follow(&call, url, request, error))
+        if (is_passed_on && !follow(&call, &login, url, request, error))
             return false;
         long status = call.exchange->fault ? 0 : call.exchange->status;
         g_autoptr(json_t) answer = status >= STATUS_MOVED ? parse(request.answer) : NULL;
@@ -92,6 +99,8 @@ static bool ask(const Place *place, Request request, bool *is_missing, GError **
         if (*is_missing ||
             (status >= STATUS_OK && status < STATUS_MOVED && (is_passed_on || !request.body.data)))
             return true;
+        if (hdfs_login_may_do_better(&login, status, kind))
+            continue;
         if (!call_may_pass(&call) && !(kind && g_strv_contains(passing, kind)))
             return refuse(&call, exception, error);
         if (!is_passed_on)
