@@ -31,8 +31,18 @@ CREATE TABLE known_groups (
     group_names TEXT NOT NULL -- a JSON array
 ) WITHOUT ROWID;
 
--- Until now, only an administrator could let anyone read through a view.
-UPDATE tables SET declaration = json_set(declaration, '$.trusted', json('true'))
+-- Until now only administrators made views. Others could make materialized ones, and got grants on
+-- them in their own name: those pass on no more than their owners may.
+UPDATE tables SET declaration = CASE
+    WHEN format <> 'VIEW' AND EXISTS (
+        SELECT 1 FROM grants WHERE db = tables.db AND table_name = tables.name AND kind = 'USER'
+                                   AND grants.name = tables.owner AND grantor = tables.owner)
+    THEN json_set(declaration, '$.reads', json((
+        SELECT json_group_array(json_object('database', json_extract(value, '$.database'),
+                                            'name', json_extract(value, '$.name'),
+                                            'is_inferred', json('true')))
+        FROM json_each(view_sources))))
+    ELSE json_set(declaration, '$.trusted', json('true')) END
 WHERE view_text IS NOT NULL;
 
 -- Column lineage. A tracing is one write of a target, with those that repeat its links.

@@ -29,13 +29,6 @@ char *delegation_groups(Store *store, const char *user)
     return g_strdup(store_next(store, rows) ? store_text(rows, 0) : "[]");
 }
 
-typedef struct {
-    GStringChunk *arena;
-    GPtrArray *grants;    /* owns those below */
-    GPtrArray *options;   /* that are known to stand */
-    GHashTable *doubtful; /* from a grantor to an array of their grants */
-} Chains;
-
 static void add_to(GHashTable *lists, const char *key, void *item)
 {
     GPtrArray *list = g_hash_table_lookup(lists, key);
@@ -50,20 +43,6 @@ static GHashTable *lists_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                  (GDestroyNotify)g_ptr_array_unref);
-}
-
-static void sort_grant(const Grant *grant, void *data)
-{
-    Chains *chains = data;
-    if (!grant->is_delegated && !grant->has_option)
-        return;
-    Grant copy = grant_copy(grant, chains->arena);
-    Grant *kept = g_memdup2(&copy, sizeof copy);
-    g_ptr_array_add(chains->grants, kept);
-    if (kept->is_delegated)
-        add_to(chains->doubtful, kept->grantor, kept);
-    else
-        g_ptr_array_add(chains->options, kept);
 }
 
 static bool covers(const Grant *option, const Grant *grant)
@@ -96,7 +75,8 @@ static GHashTable *index_by_principal(Store *store, GHashTable *doubtful)
     return index;
 }
 
-static void confirm(Chains *chains, const Grant *option, GPtrArray *grants)
+/* Takes those that the option covers out of `grants`, and adds their own options. */
+static void confirm(GPtrArray *options, const Grant *option, GPtrArray *grants)
 {
     pace_point();
     for (guint i = grants->len; i-- > 0;) {
@@ -105,7 +85,7 @@ static void confirm(Chains *chains, const Grant *option, GPtrArray *grants)
             continue;
         g_ptr_array_remove_index_fast(grants, i);
         if (grant->has_option)
-            g_ptr_array_add(chains->options, grant);
+            g_ptr_array_add(options, grant);
     }
 }
 
@@ -113,11 +93,16 @@ static void confirm(Chains *chains, const Grant *option, GPtrArray *grants)
 void delegation_prune(Store *store, const char *database)
 {
     g_autoptr(GStringChunk) arena = g_string_chunk_new(1024);
-    g_autoptr(GPtrArray) grants = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) options = g_ptr_array_new();
-    g_autoptr(GHashTable) doubtful = lists_new();
-    Chains chains = {arena, grants, options, doubtful};
-    grants_scan(store, database, NULL, sort_grant, &chains);
+    g_autoptr(GArray) grants = grants_list(store, database, NULL, arena);
+    g_autoptr(GPtrArray) options = g_ptr_array_new(); /* that are known to stand */
+    g_autoptr(GHashTable) doubtful = lists_new();     /* by their grantors */
+    for (guint i = 0; i < grants->len; i++) {
+        Grant *grant = &g_array_index(grants, Grant, i);
+        if (grant->is_delegated)
+            add_to(doubtful, grant->grantor, grant);
+        else if (grant->has_option)
+            g_ptr_array_add(options, grant);
+    }
 
     g_autoptr(GHashTable) index = index_by_principal(store, doubtful);
     for (guint i = 0; i < options->len; i++) {
@@ -126,7 +111,7 @@ void delegation_prune(Store *store, const char *database)
                                             option->principal.name, NULL);
         const GPtrArray *lists = g_hash_table_lookup(index, holder);
         for (guint j = 0; lists && j < lists->len; j++)
-            confirm(&chains, option, lists->pdata[j]);
+            confirm(options, option, lists->pdata[j]);
     }
 
     GHashTableIter each;

@@ -5,16 +5,6 @@ bool grant_is_on_location(const Grant *grant)
     return !*grant->database;
 }
 
-Grant grant_copy(const Grant *grant, GStringChunk *arena)
-{
-    Grant copy = *grant;
-    const char **texts[] = {&copy.database,  &copy.table,   &copy.principal.name,
-                            &copy.privilege, &copy.grantor, &copy.column};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        *texts[i] = g_string_chunk_insert_const(arena, *texts[i]);
-    return copy;
-}
-
 bool grants_has_role(Store *store, const char *role)
 {
     return store_run(store, "SELECT 1 FROM roles WHERE name = ?", "t", role);
@@ -136,23 +126,6 @@ void grants_set_owner(Store *store, const char *database, const Principal *owner
                                    .has_option = true});
 }
 
-void grants_rename_column(Store *store, const char *database, const char *table, const char *from,
-                          const char *to)
-{
-    store_run(
-        store,
-        "UPDATE grants SET column_name = ? WHERE db = ? AND table_name = ? AND column_name = ?",
-        "tttt", to, database, table, from);
-}
-
-bool grants_drop_columns(Store *store, const char *database, const char *table)
-{
-    return store_run(
-        store,
-        "DELETE FROM grants WHERE db = ? AND table_name = ? AND column_name <> '' RETURNING 1",
-        "tt", database, table);
-}
-
 void grants_scan_memberships(Store *store, Principal principal, MembershipVisitor visit, void *data)
 {
     Rows *rows = store_query(store,
@@ -189,6 +162,29 @@ void grants_scan(Store *store, const char *database, const char *table, GrantVis
         };
         visit(&grant, data);
     }
+}
+
+typedef struct {
+    GStringChunk *arena;
+    GArray *grants;
+} Kept;
+
+static void keep_grant(const Grant *grant, void *data)
+{
+    Kept *kept = data;
+    Grant copy = *grant;
+    const char **texts[] = {&copy.database,  &copy.table,   &copy.principal.name,
+                            &copy.privilege, &copy.grantor, &copy.column};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_string_chunk_insert_const(kept->arena, *texts[i]);
+    g_array_append_val(kept->grants, copy);
+}
+
+GArray *grants_list(Store *store, const char *database, const char *table, GStringChunk *arena)
+{
+    Kept kept = {arena, g_array_new(FALSE, FALSE, sizeof(Grant))};
+    grants_scan(store, database, table, keep_grant, &kept);
+    return kept.grants;
 }
 
 /* The principals that user ?1, with groups ?2, acts as. */

@@ -31,9 +31,6 @@ typedef struct {
 
 bool grant_is_on_location(const Grant *grant);
 
-/* With its texts in the arena. */
-Grant grant_copy(const Grant *grant, GStringChunk *arena);
-
 bool grants_has_role(Store *store, const char *role);
 GPtrArray *grants_list_roles(Store *store);
 void grants_add_role(Store *store, const char *role);
@@ -62,12 +59,6 @@ void grants_remove_exactly(Store *store, const Grant *grant);
 void grants_set_owner(Store *store, const char *database, const Principal *owner,
                       const char *grantor);
 
-void grants_rename_column(Store *store, const char *database, const char *table, const char *from,
-                          const char *to);
-
-/* Whether there were any. */
-bool grants_drop_columns(Store *store, const char *database, const char *table);
-
 /* The roles that were granted to the principal itself. */
 typedef void (*MembershipVisitor)(const Membership *membership, void *data);
 void grants_scan_memberships(Store *store, Principal principal, MembershipVisitor visit,
@@ -77,6 +68,9 @@ void grants_scan_memberships(Store *store, Principal principal, MembershipVisito
 typedef void (*GrantVisitor)(const Grant *grant, void *data);
 void grants_scan(Store *store, const char *database, const char *table, GrantVisitor visit,
                  void *data);
+
+/* The same as an array of Grant, whose texts are in the arena. */
+GArray *grants_list(Store *store, const char *database, const char *table, GStringChunk *arena);
 
 /* A viewer holds what is granted to it, to its groups, and to the roles that it has in any way. */
 

@@ -363,7 +363,7 @@ def test_chains_of_grants_and_views_follow_the_model(team, seed):
                 model.revoke(user, name, other, not option)
         shown = [(row[4], row[7]) for row in team.admin.run(f"SHOW GRANT ON {name}")]
         assert sorted(shown) == sorted((key[1], has) for key, has in model.grants.items()
-                                       if key[0] == name )
+                                       if key[0] == name)
         for reader in USERS:
             assert succeeds(getattr(team, reader), f"EXPLAIN SELECT a FROM {names[-1]}") == (
                 model.reads(reader, names[-1])), (step, reader)

@@ -142,6 +142,29 @@ def test_a_released_state_folder_opens_whole(released, tmp_path, data, ending):
         assert admin.run("SELECT count(*) FROM totals") == [(4,)]
 
 
+def test_a_released_owner_gains_nothing_until_named_again(released, tmp_path):
+    with Server(tmp_path, program=released, admins="former", authorization="on") as server:
+        server.connect("former").script("""
+            CREATE DATABASE d; ALTER DATABASE d SET OWNER USER ann; CREATE TABLE d.t (a INT);
+            CREATE TABLE pay AS SELECT 1 AS a; CREATE VIEW v AS SELECT a FROM pay;
+            GRANT SELECT ON v TO USER ann; GRANT CREATE ON DATABASE d TO USER ann""")
+        server.connect("ann").run("CREATE MATERIALIZED VIEW d.copied AS SELECT a FROM v")
+
+    with Server(tmp_path, admins="admin", authorization="on") as server:
+        admin, ann = server.connect(), server.connect("ann")
+        assert admin.run("DESCRIBE DATABASE d")[0][4] == "ann"
+        assert ann.value("SELECT a FROM v") == ann.value("SELECT a FROM d.copied") == 1
+        owners = ["SELECT a FROM d.t", "CREATE VIEW d.w AS SELECT a FROM d.t",
+                  "GRANT SELECT ON d.copied TO USER bob"]
+        for sql in owners:
+            with fails("Permission denied"):
+                ann.run(sql)
+        admin.run("ALTER DATABASE d SET OWNER USER ann")
+        ann.script(";".join(owners))
+        with fails("may not pass on"):
+            server.connect("bob").run("SELECT a FROM d.copied")
+
+
 def schema_after_start(folder, **options):
     """The format and the words of each definition, without comments or spacing."""
     folder.mkdir(exist_ok=True)

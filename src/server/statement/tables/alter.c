@@ -209,10 +209,10 @@ static bool store_change(Task *task, Store *store, GError **error)
         !subject_settle_definition(task->table, error) ||
         !policed_check_columns(task, store, error))
         return false;
-    regrant_columns(task, store);
+    g_autoptr(GArray) grants = regrant_note(task, store);
     policed_follow_columns(task, store);
     catalog_update_table(store, task->table);
-    regrant_table(task, store);
+    regrant_follow(task, store, grants);
     if (outdates_statistics(task))
         statistics_drop(store, task->table);
     stages_note_change(task, table_is_view(task->table) ? "ALTER_VIEW" : "ALTER_TABLE");
@@ -307,7 +307,7 @@ static bool find(Task *task, Store *store, GError **error)
            subject_check_kind(task->table, statement->kind == STATEMENT_ALTER_VIEW, error);
 }
 
-/* The ALTER privilege does not reach paths, owners, or whether others' files may change. */
+/* The ALTER privilege does not reach paths, views, owners, or whether others' files may change. */
 static bool guard(Task *task, Store *store, GError **error)
 {
     const Statement *statement = task->statement;
@@ -319,9 +319,12 @@ static bool guard(Task *task, Store *store, GError **error)
     if (task->viewer->guarded && statement->alteration == ALTER_OWNER)
         return error_set(error, ERR_DENIED,
                          "Permission denied: only an administrator may set an owner");
+    if (task->viewer->guarded && task->table->format == FORMAT_VIEW)
+        return task->table->session ||
+               rights_check_administration(store, task->viewer, task->database, "alter its views",
+                                           error);
     return territory_check_statement(task, store, error) &&
-           (takes_files && task->table->location ? territory_check_files
-                                                 : territory_check_table)(task, store, error);
+           (takes_files ? territory_check_files : territory_check_table)(task, store, error);
 }
 
 /* ADD IF NOT EXISTS COLUMNS leaves those that the table has. */

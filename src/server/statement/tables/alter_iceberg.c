@@ -218,7 +218,7 @@ static bool swap(Task *task, Store *store, GError **error)
         return false;
     g_ptr_array_unref(now->columns);
     now->columns = columns_copy(task->table->columns);
-    regrant_columns(task, store);
+    g_autoptr(GArray) grants = regrant_note(task, store);
     if (!constraints_follow(task, now, error) ||
         !commit_swap(task->commit, store, &task->table, error))
         return false;
@@ -231,6 +231,7 @@ static bool swap(Task *task, Store *store, GError **error)
     g_free(task->table->comment);
     task->table->comment = g_steal_pointer(&comment);
     catalog_update_table(store, task->table);
+    regrant_follow(task, store, grants);
     if (outdates_statistics(statement))
         statistics_drop(store, task->table);
     stages_note_change(task, "ALTER_TABLE");

@@ -11,22 +11,37 @@ static bool shifts_columns(const Statement *statement, const Table *table)
             (statement->alteration == ALTER_DROP_COLUMN || statement->after));
 }
 
-void regrant_columns(Task *task, Store *store)
+GArray *regrant_note(const Task *task, Store *store)
 {
-    const Statement *statement = task->statement;
-    const Table *table = task->table;
-    if (!table->session && shifts_columns(statement, table)) {
-        if (grants_drop_columns(store, table->database, table->name))
-            task_notice(task, "The grants on the columns of %s are revoked", table->name);
-    } else if (!table->session && statement->alteration == ALTER_CHANGE_COLUMN) {
-        grants_rename_column(store, table->database, table->name, statement->column,
-                             ((Column *)statement->draft->columns->pdata[0])->name);
-    }
+    return grants_list(store, task->database, task->statement->name, task->statement->arena);
 }
 
-void regrant_table(const Task *task, Store *store)
+static void follow_columns(Task *task, Store *store, const GArray *before)
+{
+    const Statement *statement = task->statement;
+    bool shifts = shifts_columns(statement, task->table);
+    bool has_revoked = false;
+    for (guint i = 0; i < before->len; i++) {
+        Grant grant = g_array_index(before, Grant, i);
+        if (*grant.column && shifts) {
+            grants_remove_exactly(store, &grant);
+            has_revoked = true;
+        } else if (statement->alteration == ALTER_CHANGE_COLUMN && *grant.column &&
+                   g_str_equal(grant.column, statement->column)) {
+            grant.column = ((Column *)statement->draft->columns->pdata[0])->name;
+            grants_add(store, &grant);
+        }
+    }
+    if (has_revoked)
+        task_notice(task, "The grants on the columns of %s are revoked", task->table->name);
+}
+
+void regrant_follow(Task *task, Store *store, const GArray *before)
 {
     const Table *table = task->table;
+    if (table->session)
+        return;
+    follow_columns(task, store, before);
     /* An option on the database that it has left no longer covers it. */
     if (!g_str_equal(table->database, task->database))
         delegation_prune(store, table->database);

@@ -3,8 +3,8 @@
 
 #include "server/run/stages.h"
 
-/* Before task->table is stored, which ends the grants on columns that it no longer has. */
-void regrant_columns(Task *task, Store *store);
+/* The grants of task->table. Storing it ends those on columns that it no longer has. */
+GArray *regrant_note(const Task *task, Store *store);
 
-/* After it is stored. */
-void regrant_table(const Task *task, Store *store);
+/* Once it is stored, with those. */
+void regrant_follow(Task *task, Store *store, const GArray *before);

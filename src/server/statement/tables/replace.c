@@ -72,28 +72,15 @@ bool replace_free_files(Task *task, GError **error)
     return true;
 }
 
-typedef struct {
-    GStringChunk *arena;
-    GArray *grants;
-} Kept;
-
-static void keep_grant(const Grant *grant, void *data)
-{
-    Kept *kept = data;
-    Grant copy = grant_copy(grant, kept->arena);
-    g_array_append_val(kept->grants, copy);
-}
-
 void replace_add_table(Task *task, Store *store)
 {
     const Table *old = findings_of(task)->replaced;
-    g_autoptr(GArray) grants = g_array_new(FALSE, FALSE, sizeof(Grant));
+    g_autoptr(GArray) grants =
+        old ? grants_list(store, old->database, old->name, task->statement->arena) : NULL;
     g_autoptr(json_t) policies =
         old ? policies_of(store, old->catalog, old->database, old->name) : NULL;
     if (old) {
         policies_remove_all(store, old);
-        grants_scan(store, old->database, old->name, keep_grant,
-                    &(Kept){task->statement->arena, grants});
         if (replace_keeps_folder(task, task->table->location))
             catalog_drop_table(store, old);
         else
@@ -104,7 +91,7 @@ void replace_add_table(Task *task, Store *store)
         AccessPolicy policy = policy_at(policies, i);
         policies_put(store, CATALOG_NATIVE, &policy);
     }
-    for (guint i = 0; i < grants->len; i++) {
+    for (guint i = 0; grants && i < grants->len; i++) {
         const Grant *grant = &g_array_index(grants, Grant, i);
         if (!*grant->column || table_find_column(task->table, grant->column) >= 0)
             grants_add(store, grant);
