@@ -218,6 +218,7 @@ bool scrub_has_found(const Scrub *scrub)
 /* It is read again, as it may have expired since. A profile goes whole. */
 static bool rewrite_row(Scrub *scrub, Store *store, int64_t rowid)
 {
+    g_assert(scrub->columns);
     Rows *rows = store_query(store, scrub->search, "ii", rowid - 1, rowid);
     g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(g_free); /* SQL, then its text */
     const char *table = scrub->known.table;
