@@ -1,33 +1,38 @@
 """What row filters and column masks cost."""
 
+import re
 import statistics
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import Callable
 
 import tpch_kit
-from harness.server import Server, until
+from harness.server import Server
 from measure import at_most, timed
 from scenarios.dialect import has_kit
-from systems import Session, hive_session
+from systems import hive_session
 
 PAIRS = 21
 PARTITIONS = 50
-PARTITION_ROWS = 100_000
+PARTITION_ROWS = 1000
 
-# The filters pass every row, so that both sides of a pair do the same work.
-KEY_FILTER = "CREATE ROW FILTER {0} ON lineitem FOR USER {0} USING (l_orderkey > 0)"
-MASK = "CREATE COLUMN MASK {0} ON lineitem (l_comment) FOR USER {0} USING (mask(l_comment))"
-READ_MASK = "CREATE COLUMN MASK {0} ON lineitem (l_tax) FOR USER {0} USING (0)"
-CASES = {"a filter": [KEY_FILTER], "a mask on a column that it reads": [READ_MASK],
-         "a filter and a mask": [KEY_FILTER, MASK]}
+FILTER = "CREATE ROW FILTER {{0}} ON lineitem FOR USER {{0}} USING ({})"
+MASK = "CREATE COLUMN MASK {{0}} ON lineitem ({}) FOR USER {{0}} USING ({})"
+# The filters pass every row, so that both sides of a pair add up the same.
+# A filter that reads one more column is held against a query that has the condition in its WHERE.
+CASES = {
+    "a filter and a mask": (
+        [FILTER.format("l_quantity > 0"), MASK.format("l_comment", "mask(l_comment)")], ""),
+    "a mask on a column that it reads": ([MASK.format("l_tax", "0")], ""),
+    "a filter on another column": ([FILTER.format("l_orderkey > 0")], " l_orderkey > 0 AND"),
+}
 
 
-def paired_ratio(restricted: Session, free: Session, sql: str) -> float:
+def paired_ratio(restricted: Callable[[], object], free: Callable[[], object]) -> float:
     ratios = []
     for number in range(PAIRS):
-        order = [restricted, free][::1 if number % 2 else -1]
-        seconds = {session: timed(partial(session, sql)) for session in order}
+        seconds = {run: timed(run) for run in [restricted, free][::1 if number % 2 else -1]}
         ratios.append(seconds[restricted] / seconds[free])
     return statistics.median(ratios)
 
@@ -43,15 +48,16 @@ def policies() -> None:
         admin(f"CREATE EXTERNAL TABLE lineitem LIKE PARQUET '{min(files.iterdir())}' "
               f"STORED AS PARQUET LOCATION '{files}'")
         admin("GRANT SELECT ON lineitem TO ROLE public")
-        for number, (what, statements) in enumerate(CASES.items()):
+        for number, (what, (statements, condition)) in enumerate(CASES.items()):
             for statement in statements:
                 admin(statement.format(f"user{number}"))
             restricted = hive_session(server.port, f"user{number}")
-            at_most(what, paired_ratio(restricted, free, sql), 1.05)
+            by_hand = sql.replace("WHERE", "WHERE" + condition)
+            at_most(what, paired_ratio(partial(restricted, sql), partial(free, by_hand)), 1.05)
 
 
 def policy_pruning() -> None:
-    """The bytes read under a row filter on a partition key, over those under the same WHERE."""
+    """The files that are read under a row filter on a partition key."""
     with (tempfile.TemporaryDirectory(prefix="penstock-bench-") as name,
           Server(Path(name), admins="admin", authorization="on") as server):
         admin, ann = server.connect(), server.connect("ann")
@@ -62,12 +68,9 @@ def policy_pruning() -> None:
                 LATERAL VIEW explode(split(space({PARTITION_ROWS - 1}), ' ')) r AS b;
             GRANT SELECT ON t TO USER ann;
             CREATE ROW FILTER one_day ON t FOR USER ann USING (day = 7)""")
-        read = []
-        for client, where in [(ann, ""), (admin, "WHERE day = 7"), (admin, "")]:
-            operation = client.start(f"SELECT sum(x) FROM t {where}", wait=True)
-            operation.rows()
-            query = ("SELECT bytes_read FROM sys.wm_query_history "
-                     f"WHERE query_id = '{operation.id()}'")
-            read.append(until(partial(admin.run, query))[0][0])
-        at_most("bytes read", read[0] / read[1], 1.05,
-                f"{read[0]:,} over {read[1]:,}; the whole table has {read[2]:,}")
+        operation = ann.start("SELECT sum(x) FROM t", wait=True)
+        operation.rows()
+        profile = str(admin.run(f"SHOW PROFILE '{operation.id}'"))
+        files = re.search(r"(\d+) files? read", profile)
+        assert files, profile
+        at_most("files read", int(files[1]), 1, f"of {PARTITIONS} partitions")

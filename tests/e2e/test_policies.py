@@ -61,6 +61,10 @@ def rows(client, source="t"):
     return sorted(client.run(f"SELECT * FROM {source}"))
 
 
+def profile_of(admin, operation):
+    return str(admin.run(f"SHOW PROFILE '{history(admin, operation)['query_id']}'"))
+
+
 def test_statements(server, admin, ann):
     assert rows(ann) == ROWS
     restrict(admin)
@@ -111,7 +115,8 @@ def test_filters_all_hold_and_the_narrowest_mask(server, admin, ann):
         CREATE COLUMN MASK younger ON t (name) FOR ROLE staff USING ('x');
         CREATE COLUMN MASK zero ON t (id) FOR USER ann USING (0.4)""")
     assert rows(ann) == [(0, "cy", "33", "eu")]
-    assert rows(join(server, admin, "bob")) == [(2, None, "(22-22", "us"), (3, None, "333-33", "eu")]
+    bob = join(server, admin, "bob")
+    assert rows(bob) == [(2, None, "(22-22", "us"), (3, None, "333-33", "eu")]
 
 
 def test_no_expression_meets_what_is_hidden(admin, ann):
@@ -135,8 +140,20 @@ def test_no_expression_meets_what_is_hidden(admin, ann):
     assert "111" not in str(caught.value)
 
 
+def test_only_a_query_that_cannot_fail_goes_without_a_barrier(admin, ann):
+    restrict(admin)
+    admin.run("CREATE COLUMN MASK m ON t (name) FOR USER ann USING (mask(name))")
+    for sql, answer, has_barrier in [
+        ("SELECT name, avg(id * (1 - 0.5)) FROM t WHERE id < 3 GROUP BY name", ("xxx", 0.5), False),
+        ("SELECT max(name), sum(pow(id, 2)) FROM t", ("xxx", 10), True),
+    ]:
+        operation = ann.start(sql, wait=True)
+        assert [(name, float(number)) for name, number in operation.rows()] == [answer]
+        assert ("union" in profile_of(admin, operation)) == has_barrier
+
+
 def test_a_filter_on_a_key_reads_no_other_partition(server, admin, ann):
-    for region, content in [("eu", b"1\n"), ("us", b"2\n" * 500_000)]:
+    for region, content in [("eu", b"1\n"), ("us", b"2\n")]:
         folder = server.data / f"pruned/region={region}"
         folder.mkdir(parents=True)
         (folder / "0").write_bytes(content)
@@ -147,7 +164,7 @@ def test_a_filter_on_a_key_reads_no_other_partition(server, admin, ann):
         CREATE COLUMN MASK m ON e (region) FOR USER ann USING ('us')""")
     operation = ann.start("SELECT * FROM e WHERE region = 'us'", wait=True)
     assert operation.rows() == [(1, "us")]
-    assert history(admin, operation)["bytes_read"] < 50_000
+    assert "1 file read" in profile_of(admin, operation)
 
 
 def test_a_session_cannot_bend_a_policy(server, admin, ann):
@@ -161,7 +178,7 @@ def test_a_session_cannot_bend_a_policy(server, admin, ann):
         CREATE TEMPORARY MACRO substr(a STRING, b INT) a;
         CREATE TEMPORARY VIEW regions AS SELECT 'ann' AS login, 'us' AS region;
         SET penstock.dialect=impala""")
-    assert sorted(ann.run("WITH regions AS (SELECT 'ann' login, 'us' region) FROM t SELECT *")) == SEEN
+    assert rows(ann, "(WITH regions AS (SELECT 'us' region) FROM t SELECT *) q") == SEEN
     assert rows(join(server, admin, "ANN")) == SEEN
     bob = join(server, admin, "bob")
     assert rows(bob) == []

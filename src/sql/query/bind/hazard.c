@@ -7,6 +7,7 @@
 
 /* Each further one multiplies the time that a match can take. */
 #define MAX_WILDCARDS 2
+#define MAX_CONVERSIONS 3
 
 /* Their result is no larger than their first argument. */
 static const char *const harmless_functions[] = {
@@ -120,10 +121,21 @@ bool hazard_is_absent(const Binder *binder, const json_t *condition)
     return true;
 }
 
-bool hazard_is_timed(const Expr *value)
+/* A step may convert its operands on the way. */
+static bool holds_time(const Expr *value, int depth)
 {
-    if (value->kind == EXPR_COLUMN && value->type.spelling)
-        return strstr(value->type.spelling, "timestamp") != NULL;
-    return value->type.kind == TYPE_TIMESTAMP || value->kind == EXPR_LOCAL_TIME ||
-           (value->kind == EXPR_CALL && value->text && strstr(value->text, "unix"));
+    if (value->type.kind == TYPE_TIMESTAMP ||
+        (value->type.spelling && strstr(value->type.spelling, "timestamp")))
+        return true;
+    for (size_t i = 0; depth && i < value->operands.count; i++)
+        if (holds_time(value->operands.at[i], depth - 1))
+            return true;
+    return false;
+}
+
+bool hazard_is_timed(const json_t *node, const Expr *value)
+{
+    const char *name = parsed_name_of(node, "function_name");
+    return (name && (strstr(name, "unix") || g_str_equal(name, "date_format"))) ||
+           holds_time(value, MAX_CONVERSIONS);
 }

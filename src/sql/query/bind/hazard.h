@@ -10,4 +10,4 @@ bool hazard_is_absent(const Binder *binder, const json_t *condition);
 bool hazard_can_fail(const Binder *binder, const json_t *node, const Expr *value);
 
 /* Whether the session's time zone may bear on this step. */
-bool hazard_is_timed(const Expr *value);
+bool hazard_is_timed(const json_t *node, const Expr *value);

@@ -213,7 +213,8 @@ const Expr *term_bind(Binder *binder, const Scope *scope, const json_t *node)
     }
     if (!value || !binder_charge(binder, 1) || !build_check(&binder->build))
         return binder_locate(binder, node);
-    binder->timed_steps += hazard_is_timed(value);
+    if (binder->script->view && binder->script->view->reader)
+        binder->timed_steps += hazard_is_timed(node, value);
     binder_note(binder, value, node);
     const Expr *column = item_column(binder, scope, NULL, value);
     return column ? column : value;

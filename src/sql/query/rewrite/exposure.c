@@ -38,12 +38,6 @@ static bool is_plain_condition(const Expr *expr)
     }
 }
 
-static bool is_plain_aggregate(const Expr *call)
-{
-    static const char *const names[] = {"count", "sum", "avg", "min", "max", NULL};
-    return call->aggregation && !call->aggregation->filter && g_strv_contains(names, call->text);
-}
-
 /* Numbers wrap around, or become NULL. */
 static bool is_plain_value(const Expr *expr)
 {
@@ -52,35 +46,54 @@ static bool is_plain_value(const Expr *expr)
     bool is_plain_step = expr->kind == EXPR_COLUMN || is_literal(expr) ||
                          (expr->kind == EXPR_ARITHMETIC && strchr("+-*", *expr->text)) ||
                          (expr->kind == EXPR_CAST && datatype_is_number(expr->type) &&
-                          datatype_is_number(expr->operands.at[0]->type)) ||
-                         (expr->kind == EXPR_CALL && is_plain_aggregate(expr));
+                          datatype_is_number(expr->operands.at[0]->type));
     return is_plain_step && all_pass(expr->operands, is_plain_value);
 }
 
-static bool are_plain(const GPtrArray *definitions)
+static bool is_number(const Expr *expr)
+{
+    return datatype_is_number(expr->type);
+}
+
+/* Whatever stands around an aggregate meets only its result. A helper has no name. */
+static bool is_plain_total(const Expr *expr)
+{
+    static const char *const names[] = {"count", "sum", "avg", "min", "max", NULL};
+    if (expr->kind != EXPR_CALL || !expr->aggregation)
+        return all_pass(expr->operands, is_plain_total);
+    return !expr->aggregation->filter && all_pass(expr->operands, is_plain_value) &&
+           (expr->text ? g_strv_contains(names, expr->text) : all_pass(expr->operands, is_number));
+}
+
+static bool all_defined_pass(const GPtrArray *definitions, Test *test)
 {
     for (guint i = 0; i < definitions->len; i++)
-        if (!is_plain_value(((const Definition *)definitions->pdata[i])->value))
+        if (!test(((const Definition *)definitions->pdata[i])->value))
             return false;
     return true;
 }
 
-static bool is_plain_select(const Select *select)
+/* The steps after a grouping meet only groups of rows that are shown. */
+static bool is_plain_select(const QueryNode *query)
 {
-    const Groups *groups = select->groups;
-    return !select->having && !select->windows && !select->qualify && !select->generator &&
-           (!select->where.value || is_plain_condition(select->where.value)) &&
-           (!groups || (are_plain(groups->keys) && are_plain(groups->aggregates))) &&
-           are_plain(select->items);
+    const Select *select = &query->select;
+    if (select->having || select->windows || select->qualify || select->generator ||
+        (query->subqueries && query->subqueries->len) ||
+        (select->where.value && !is_plain_condition(select->where.value)))
+        return false;
+    if (select->groups)
+        return all_defined_pass(select->groups->keys, is_plain_value) &&
+               all_defined_pass(select->groups->aggregates, is_plain_total);
+    for (size_t i = 0; i < query->order.count; i++)
+        if (!is_plain_value(query->order.at[i].value))
+            return false;
+    return all_defined_pass(select->items, is_plain_value);
 }
 
 const Source *exposure_find_harmless(const QueryNode *root)
 {
-    if (root->kind != QUERY_SELECT || !is_plain_select(&root->select))
+    if (root->kind != QUERY_SELECT || !is_plain_select(root))
         return NULL;
-    for (size_t i = 0; i < root->order.count; i++)
-        if (!is_plain_value(root->order.at[i].value))
-            return NULL;
     const Source *from = root->select.from;
     return from->kind == SOURCE_VIEW && !from->view.table->view_text && !from->view.can_fail ? from
                                                                                              : NULL;
