@@ -168,6 +168,13 @@ bool targets_any_landed(const Task *task)
     return targets_of(task)->landed->len > 0;
 }
 
+/* By trying limits, a restricted user could count the real partitions and files of their rows. */
+static WriteLimits limits_for(const Targets *targets, const WriteSpec *spec)
+{
+    return spec->table->is_restricted && spec->kind == WRITE_ROWS ? (WriteLimits){0}
+                                                                  : targets->limits;
+}
+
 const GPtrArray *targets_orders(Task *task)
 {
     Targets *targets = targets_of(task);
@@ -177,7 +184,8 @@ const GPtrArray *targets_orders(Task *task)
     g_ptr_array_set_size(targets->orders, (int)writes->len);
     for (guint i = 0; i < targets->list->len; i++) {
         const Target *target = target_at(targets, i);
-        WriteOrder order = {target->commit->attempt.staging, targets->limits,
+        WriteOrder order = {target->commit->attempt.staging,
+                            limits_for(targets, writes->pdata[target->write]),
                             write_text_codec(task_variables(task), NULL)};
         targets->orders->pdata[target->write] = g_memdup2(&order, sizeof order);
     }
