@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "storage/remote/keys.h"
+#include "storage/remote/room.h"
 
 #define DEFAULT_REGION "us-east-1"
-#define DEFAULT_CACHE_FOLDER "cache"
 
 static GMutex lock;
 static Stores *current;
@@ -96,8 +96,7 @@ char *stores_describe(const Settings *settings, const char *state_dir, GError **
         return NULL;
     if (!json_array_size(roots))
         return g_strdup("");
-    g_autofree char *usual_cache = g_build_filename(state_dir, DEFAULT_CACHE_FOLDER, NULL);
-    const char *cache = *settings->data_cache_dir ? settings->data_cache_dir : usual_cache;
+    g_autofree char *cache = room_folder(settings, state_dir);
     g_autoptr(json_t) description = json_pack(
         "{sO sO ss so sO ss ss ss so sI so sI}", "roots", roots, "s3_endpoint", endpoint,
         "s3_region", region, "s3_credentials_file", whole_path(settings->s3_credentials_file),
