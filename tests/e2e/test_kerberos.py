@@ -138,7 +138,7 @@ def test_the_strongest_protection_hides_statements_and_rows(mixed, alice, ending
 
 @pytest.mark.parametrize("alter, cause", [
     (lambda data: data.replace(b"'one'", b"'two'"), "Message Integrity Check"),
-    (lambda data: data * 2, "GSSAPI"),
+    (lambda data: data * 2, "not the one that comes next"),
     (lambda data: b"\1\0\0\0" + data, "over the size limit"),
 ], ids=["altered", "repeated", "oversized"])
 def test_a_frame_that_is_not_the_clients_closes_the_connection(mixed, alice, alter, cause):
@@ -227,14 +227,15 @@ def test_beeline(mixed, kdc, alice, peers, tmp_path):
     script = tmp_path / "script.sql"
     script.write_text("".join(
         f"!connect {url(mixed.port, ending, HIVE)} x x\n"
-        f"SELECT current_user() || length('{'x' * 20000}'), repeat('y', 200000);\n"
+        "SELECT current_user() || length('${big}'), repeat('y', 200000);\n"
         for ending in endings))
     options = (f"-Djava.security.krb5.conf={kdc.config} "
                "-Djavax.security.auth.useSubjectCredsOnly=false")
-    done = subprocess.run([peers / "beeline", *BARE[1:], "--silent=true", "-f", script], text=True,
+    done = subprocess.run([peers / "beeline", *BARE[1:], "--silent=true", "-f", script,
+                           "--hivevar", "big=" + "x" * 70000], text=True,
                           env={**alice, "JAVA_TOOL_OPTIONS": options}, stdin=subprocess.DEVNULL,
                           capture_output=True, timeout=PATIENCE)
-    assert done.stdout.count(f"alice20000,{'y' * 200000}") == len(endings), done.stderr[-3000:]
+    assert done.stdout.count(f"alice70000,{'y' * 200000}") == len(endings), done.stderr[-3000:]
 
 
 @pytest.mark.parametrize("path", ["/", "/metrics", "/status/now", "/iceberg/v1/config"])

@@ -6,9 +6,14 @@
 
 #include "base/error.h"
 #include "base/pace.h"
+#include "hs2/bytes.h"
 
 #define MECHANISM "GSSAPI"
 #define PLUGIN "gssapiv2"
+/* The head of a wrapped token (RFC 4121), which its signature covers. */
+#define TOKEN_ID "\x05\x04"
+#define TOKEN_NUMBER_AT 8
+#define TOKEN_HEAD_BYTES 16
 #define WRAP_BYTES 32768U
 /* Cyrus SASL counts protection in bits of key: none for auth, and one for auth-int. */
 #define STRENGTH_OF_INTEGRITY 1
@@ -27,7 +32,8 @@ struct Acceptor {
     char *acts_as; /* NULL if the client named nobody */
     char *failure; /* the first that the library logged */
     Protection protection;
-    unsigned most_plain; /* in one frame */
+    unsigned most_plain;  /* in one frame */
+    uint64_t last_number; /* of the client's wrapped tokens */
 };
 
 /* The system's files for SASL, and its other plugins, have no say here. */
@@ -166,7 +172,17 @@ static bool open_exchange(Acceptor *acceptor, const Service *service, GError **e
                  error);
 }
 
-static bool settle_protection(Acceptor *acceptor, const Service *service, GError **error)
+static bool read_number(Bytes token, uint64_t *number)
+{
+    if (token.length < TOKEN_HEAD_BYTES || memcmp(token.data, TOKEN_ID, strlen(TOKEN_ID)) != 0)
+        return false;
+    memcpy(number, token.data + TOKEN_NUMBER_AT, sizeof *number);
+    *number = GUINT64_FROM_BE(*number);
+    return true;
+}
+
+static bool settle_protection(Acceptor *acceptor, const Service *service, bool is_numbered,
+                              GError **error)
 {
     const sasl_ssf_t *strength = NULL;
     const unsigned *most_plain = NULL;
@@ -178,8 +194,12 @@ static bool settle_protection(Acceptor *acceptor, const Service *service, GError
     acceptor->most_plain = MIN(*most_plain, WRAP_BYTES);
     if (!(acceptor->protection & service->protections))
         return error_set(error, ERR_DENIED, "kerberos_qop does not allow the protection it chose");
+    if (acceptor->protection == PROTECT_LOGIN)
+        return true;
+    if (!is_numbered)
+        return error_set(error, ERR_DENIED, "auth-int and auth-conf take no RC4 or DES keys");
     /* With tiny frames, a reply would take many times its size. */
-    return acceptor->protection == PROTECT_LOGIN || acceptor->most_plain >= KIB ||
+    return acceptor->most_plain >= KIB ||
            error_set(error, ERR_DENIED, "the frames that it takes are too small");
 }
 
@@ -205,7 +225,7 @@ static bool identify(const Acceptor *acceptor, const Service *service, Proof *pr
 
 static bool conclude(Acceptor *acceptor, const Service *service, Proof *proof, GError **error)
 {
-    if (!settle_protection(acceptor, service, error) || !identify(acceptor, service, proof, error))
+    if (!identify(acceptor, service, proof, error))
         return false;
     const char *const own[] = {proof->principal, acceptor->proven, proof->user, NULL};
     if (acceptor->acts_as && !g_strv_contains(own, acceptor->acts_as))
@@ -221,6 +241,8 @@ bool acceptor_step(Acceptor *acceptor, const Service *service, GBytes *response,
         return false;
     unsigned length = (unsigned)g_bytes_get_size(response);
     const char *input = length ? g_bytes_get_data(response, NULL) : "";
+    /* The library scrambles the token as it reads it. */
+    bool is_numbered = read_number((Bytes){(const uint8_t *)input, length}, &acceptor->last_number);
     const char *output = NULL;
     unsigned output_length = 0;
     int status =
@@ -230,7 +252,8 @@ bool acceptor_step(Acceptor *acceptor, const Service *service, GBytes *response,
     if (!check(acceptor, status, error))
         return false;
     g_byte_array_append(challenge, (const uint8_t *)output, output_length);
-    return status == SASL_CONTINUE || conclude(acceptor, service, proof, error);
+    return status == SASL_CONTINUE || (settle_protection(acceptor, service, is_numbered, error) &&
+                                       conclude(acceptor, service, proof, error));
 }
 
 Protection acceptor_protection(const Acceptor *acceptor)
@@ -264,7 +287,15 @@ bool acceptor_wrap(Acceptor *acceptor, Bytes plain, GByteArray *out, GError **er
     return code(acceptor, sasl_encode, acceptor->most_plain, plain, out, error);
 }
 
+/* Cyrus SASL would take a frame that is repeated, or that follows one which was left out. */
 bool acceptor_unwrap(Acceptor *acceptor, Bytes frames, GByteArray *out, GError **error)
 {
+    for (size_t at = 0; at < frames.length;) {
+        Bytes token = {frames.data + at + sizeof(uint32_t), bytes_get_u32(frames.data + at)};
+        uint64_t number = 0;
+        if (!read_number(token, &number) || number != ++acceptor->last_number)
+            return error_set(error, ERR_PROTOCOL, "the frame is not the one that comes next");
+        at += sizeof(uint32_t) + token.length;
+    }
     return code(acceptor, sasl_decode, WRAP_BYTES, frames, out, error);
 }
