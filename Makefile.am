@@ -99,6 +99,7 @@ libpenstock_a_SOURCES = \
 	src/sql/verb.c src/sql/verb.h \
 	src/store/baselines.c src/store/baselines.h \
 	src/store/clerk.c src/store/clerk.h \
+	src/store/column_lineage.c src/store/column_lineage.h \
 	src/store/databases.c src/store/databases.h \
 	src/store/embedded.h \
 	src/store/delegation.c src/store/delegation.h \

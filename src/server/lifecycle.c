@@ -21,6 +21,7 @@
 #include "server/core/auth/tokens.h"
 #include "server/core/defaults.h"
 #include "server/core/history.h"
+#include "server/core/openlineage/herald.h"
 #include "server/core/session.h"
 #include "server/core/temporaries.h"
 #include "server/run/governor.h"
@@ -178,8 +179,11 @@ static bool start_parts(Server *server, GError **error)
 {
     server->engine =
         engine_new(server->loop, server->disk, server->state_dir, server->scratch_dir, error);
-    if (!server->engine || !cluster_load(server->settings, &server->cluster, error))
+    g_autoptr(Receiver) receiver = NULL;
+    if (!server->engine || !cluster_load(server->settings, &server->cluster, error) ||
+        !receiver_load(server->settings, &receiver, error))
         return false;
+    herald_configure(server->herald, receiver);
     server->spool_space = spool_space_new(server->loop, server->scratch_dir,
                                           (SpoolPools){share_of_pool, charge_pool, server});
     server->handshakes = handshakes_new(server->loop, engine_cores(server->engine));
@@ -211,6 +215,7 @@ Server *server_start(struct event_base *loop, const char *state_dir, Settings *s
             lane_new(loop, MOST_PACED_THREADS, g_str_equal(settings->executor_priority, "idle")),
         .sessions = sessions_new(),
         .memo = memo_new(),
+        .herald = herald_new(),
     };
     RedactRules *rules = redact_rules_load(settings->redaction_rules, error);
     bool has_rules = rules != NULL;
@@ -232,8 +237,10 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     Storage *data_dirs =
         metastore ? storage_of_data_dirs(settings->data_dirs, server->state_dir, error) : NULL;
     g_autoptr(Cluster) cluster = NULL;
+    g_autoptr(Receiver) receiver = NULL;
     if (!data_dirs || !outbound_check(settings, error) ||
         !check_policies(server, settings, error) || !cluster_load(settings, &cluster, error) ||
+        !receiver_load(settings, &receiver, error) ||
         !secrets_load(server, settings, data_dirs, error)) {
         g_clear_pointer(&data_dirs, storage_unref);
         settings_free(settings);
@@ -260,6 +267,7 @@ bool server_reload(Server *server, Settings *settings, GError **error)
     server->metastore = g_steal_pointer(&metastore);
     cluster_unref(server->cluster);
     server->cluster = g_steal_pointer(&cluster);
+    herald_configure(server->herald, receiver);
     quotas_configure(&server->quotas, settings, engine_cores(server->engine));
     apply_settings(server);
     return true;
@@ -299,6 +307,7 @@ void server_stop(Server *server)
     g_clear_pointer(&server->history, history_free);
     g_clear_pointer(&server->warehouse, warehouse_free);
     g_clear_pointer(&server->headroom, headroom_free);
+    herald_free(server->herald);
     memo_free(server->memo);
     cluster_unref(server->cluster);
     background_free(server->disk);

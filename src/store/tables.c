@@ -1,5 +1,6 @@
 #include "store/tables.h"
 
+#include "store/column_lineage.h"
 #include "table/format.h"
 
 GPtrArray *tables_list(Store *store, int64_t session, const char *database)
@@ -250,6 +251,7 @@ void tables_add(Store *store, const Table *table)
 
 void tables_update(Store *store, const Table *table)
 {
+    column_lineage_follow_table(store, table);
     note_change(store, table);
     clear_name(store, table);
     store_run(store,
@@ -290,6 +292,7 @@ void tables_unmark_partition(Store *store, const Table *table, const char *name)
 
 void tables_drop(Store *store, const Table *table)
 {
+    column_lineage_drop_table(store, table);
     note_change(store, table);
     if (!table->session)
         store_run(store, "DELETE FROM grants WHERE db = ? AND table_name = ?", "tt",

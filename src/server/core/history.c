@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "profile/pack.h"
 #include "store/baselines.h"
+#include "store/column_lineage.h"
 #include "store/profiles.h"
 #include "store/records.h"
 
@@ -39,6 +40,7 @@ typedef struct {
     size_t bytes;
     int64_t expire_before[RECORD_KIND_COUNT];
     int64_t profile_max_size, profile_total_size;
+    int64_t lineage_before, lineage_max_rows;
     bool has_more_expired;
     int64_t took_us;
     GError *error;
@@ -58,6 +60,7 @@ struct History {
     Clerk *clerk;
     int64_t retention_us[RECORD_KIND_COUNT];
     int64_t profile_max_size, profile_total_size;
+    int64_t lineage_retention_us, lineage_max_rows;
     GQueue backlog; /* of the records that the clerk has yet to get */
     size_t bytes;   /* of those, and of the clerk's */
     uint64_t accepted;
@@ -117,6 +120,8 @@ static void write_bundle(void *data)
         bundle->has_more_expired = true;
     if (baselines_expire(store, bundle->expire_before[RECORD_QUERY], EXPIRED_ROWS) == EXPIRED_ROWS)
         bundle->has_more_expired = true;
+    if (column_lineage_expire(store, bundle->lineage_before, bundle->lineage_max_rows))
+        bundle->has_more_expired = true;
     if (has_new_baseline)
         baselines_trim(store);
     store_end(store, &bundle->error);
@@ -153,7 +158,7 @@ static void set_timer(struct event *timer, int64_t delay_us)
 
 static int64_t sweep_interval(const History *history)
 {
-    int64_t shortest = history->retention_us[RECORD_AUDIT];
+    int64_t shortest = history->lineage_retention_us;
     for (RecordKind kind = 0; kind < RECORD_KIND_COUNT; kind++)
         if (history->retention_us[kind])
             shortest = MIN(shortest, history->retention_us[kind]);
@@ -195,6 +200,8 @@ static void write_some(History *history, guint most_rows, size_t most_bytes)
     }
     for (RecordKind kind = 0; kind < RECORD_KIND_COUNT; kind++)
         bundle->expire_before[kind] = g_get_real_time() - history->retention_us[kind];
+    bundle->lineage_before = g_get_real_time() - history->lineage_retention_us;
+    bundle->lineage_max_rows = history->lineage_max_rows;
     evtimer_del(history->batch_timer);
     history->writing++;
     clerk_run(history->clerk, write_bundle, on_written, bundle);
@@ -289,6 +296,8 @@ void history_configure(History *history, const Settings *settings)
     history->profile_max_size = settings->profile_max_size;
     history->profile_total_size = settings->profile_total_size;
     history->retention_us[RECORD_AUDIT] = settings->audit_retention * 1000;
+    history->lineage_retention_us = settings->lineage_retention * 1000;
+    history->lineage_max_rows = settings->lineage_max_rows;
     write_some(history, BATCH_ROWS, BATCH_BYTES);
 }
 

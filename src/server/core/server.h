@@ -16,6 +16,7 @@ typedef struct Gate Gate;
 typedef struct Governor Governor;
 typedef struct Handshakes Handshakes;
 typedef struct Headroom Headroom;
+typedef struct Herald Herald;
 typedef struct History History;
 typedef struct Keeper Keeper;
 typedef struct Lane Lane;
@@ -43,6 +44,7 @@ typedef struct {
     Lane *lane;          /* the paced threads */
     Clerk *clerk;
     History *history;
+    Herald *herald; /* any thread may use it */
     Engine *engine;
     Governor *governor;
     Timetable *timetable;

@@ -5,6 +5,7 @@
 
 #include "server/core/audit.h"
 #include "server/core/history.h"
+#include "server/core/openlineage/herald.h"
 #include "server/core/tuning.h"
 #include "server/run/accounts.h"
 #include "server/run/admission.h"
@@ -47,6 +48,7 @@ struct Course {
     TaskPhase phase;
     const Stage *pending; /* it has begun, and will report to the loop later */
     GThread *loop_thread;
+    json_t *run_events; /* of the transaction that is open, or NULL */
 
     const Stage *first;
     const Stage *next;
@@ -211,6 +213,9 @@ static void transact(Task *task, CatalogWork work)
 static void work_in_catalog(Task *task)
 {
     transact(task, task->course->pending->in_catalog);
+    g_autoptr(json_t) events = g_steal_pointer(&task->course->run_events);
+    for (size_t i = 0; !task->error && i < json_array_size(events); i++)
+        herald_send(task->server->herald, json_array_get(events, i));
     if (task->commit)
         commit_after_transaction(task->commit, clerk_store(task->clerk), task->error != NULL);
 }
@@ -653,4 +658,12 @@ void stages_note_change(Task *task, const char *event)
 {
     g_assert(task->course->phase == TASK_IN_TRANSACTION || pending_stage(task)->commits);
     task->course->change = event;
+}
+
+void stages_note_run_event(Task *task, json_t *facts)
+{
+    Course *course = task->course;
+    g_assert(course->phase == TASK_IN_TRANSACTION);
+    course->run_events = course->run_events ? course->run_events : json_array();
+    json_array_append_new(course->run_events, facts);
 }

@@ -110,3 +110,6 @@ bool stages_begin_commit(void *task);
 
 /* Once the transaction commits, the audit log gets this event. */
 void stages_note_change(Task *task, const char *event);
+
+/* Once the transaction commits, the herald gets these facts, which it takes over. */
+void stages_note_run_event(Task *task, json_t *facts);

@@ -4,6 +4,7 @@
 
 #include "config.h"
 #include "server/core/history.h"
+#include "server/core/openlineage/herald.h"
 #include "server/core/session.h"
 #include "server/run/governor.h"
 #include "server/web/web.h"
@@ -199,6 +200,7 @@ static GArray *read_server(const Server *server, const Snapshot *snapshot)
 {
     const Scheduler *scheduler = governor_scheduler(server->governor);
     const Settings *settings = server->settings;
+    HeraldCounts events = herald_counts(server->herald);
     const ServerMetric metrics[] = {
         {"penstock_cores", "Cores that queries share.", snapshot->cores},
         {"penstock_memory_limit_bytes", "Memory that all queries together may use.",
@@ -227,6 +229,14 @@ static GArray *read_server(const Server *server, const Snapshot *snapshot)
          (double)history_lost(server->history)},
         {"penstock_history_backlog_bytes", "History and audit rows that wait to be written.",
          (double)history_backlog_bytes(server->history)},
+        {"penstock_openlineage_sent_events_total",
+         "OpenLineage events that the receiver has taken.", (double)events.sent},
+        {"penstock_openlineage_dropped_events_total",
+         "OpenLineage events that were refused, or found the queue full.", (double)events.dropped},
+        {"penstock_openlineage_failed_requests_total",
+         "Requests to openlineage_url that will be repeated.", (double)events.failures},
+        {"penstock_openlineage_queued_events", "OpenLineage events that wait to be sent.",
+         (double)events.queued},
         {"process_start_time_seconds", "When the server started, since 1970.",
          (double)snapshot->started / G_USEC_PER_SEC},
         {"process_cpu_seconds_total", "CPU used by the server itself, without its executors.",

@@ -93,6 +93,8 @@ bool secrets_load(Server *server, const Settings *settings, const Storage *data_
         !check_hidden("ldap_service_password_file", settings->ldap_service_password_file, data_dirs,
                       error) ||
         !check_hidden("token_file", settings->token_file, data_dirs, error) ||
+        !check_hidden("openlineage_token_file", settings->openlineage_token_file, data_dirs,
+                      error) ||
         !check_hidden("trino_password_file", settings->trino_password_file, data_dirs, error) ||
         !check_hidden("s3_credentials_file", settings->s3_credentials_file, data_dirs, error) ||
         !check_keytab_hidden(server, settings, data_dirs, error) ||

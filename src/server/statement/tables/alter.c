@@ -15,6 +15,7 @@
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
 #include "server/statement/tables/territory.h"
+#include "server/statement/tables/tracing.h"
 #include "sql/definition.h"
 #include "store/statistics.h"
 #include "table/avro/declared.h"
@@ -213,6 +214,7 @@ static bool store_change(Task *task, Store *store, GError **error)
     policed_follow_columns(task, store);
     catalog_update_table(store, task->table);
     regrant_follow(task, store, grants);
+    tracing_follow_alteration(task, store);
     if (outdates_statistics(task))
         statistics_drop(store, task->table);
     stages_note_change(task, table_is_view(task->table) ? "ALTER_VIEW" : "ALTER_TABLE");

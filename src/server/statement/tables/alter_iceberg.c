@@ -12,6 +12,7 @@
 #include "server/statement/tables/reshape.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/tracing.h"
 #include "storage/path.h"
 #include "store/statistics.h"
 #include "table/iceberg/declared.h"
@@ -232,6 +233,7 @@ static bool swap(Task *task, Store *store, GError **error)
     task->table->comment = g_steal_pointer(&comment);
     catalog_update_table(store, task->table);
     regrant_follow(task, store, grants);
+    tracing_follow_alteration(task, store);
     if (outdates_statistics(statement))
         statistics_drop(store, task->table);
     stages_note_change(task, "ALTER_TABLE");

@@ -13,6 +13,7 @@
 #include "server/statement/tables/subject.h"
 #include "server/statement/tables/temporary_views.h"
 #include "server/statement/tables/territory.h"
+#include "server/statement/tables/tracing.h"
 #include "sql/definition.h"
 #include "sql/query/text/label.h"
 #include "storage/folder.h"
@@ -82,6 +83,7 @@ static bool store_draft(Task *task, Store *store, GError **error)
     } else {
         catalog_add_table(store, task->viewer, draft);
     }
+    tracing_record_definition(task, store, draft);
     stages_note_change(task, old                    ? "ALTER_VIEW"
                              : table_is_view(draft) ? "CREATE_VIEW"
                                                     : "CREATE_TABLE");
@@ -220,12 +222,18 @@ static bool guard_view(Task *task, Store *store, GError **error)
                                        error);
 }
 
+static void analyze_view(Task *task, Errand *errand)
+{
+    draft_analyze_query(task, errand);
+    errand->defines_view = !task->statement->temporary;
+}
+
 const Stage create_view[] = {
     {.reads_catalog = guard_view},
     {.on_loop = draft_mark_session},
     {.reads_catalog = check_place},
     {.reads_catalog = temporary_views_check_room},
-    {.for_engine = draft_analyze_query},
+    {.for_engine = analyze_view},
     {.on_thread = take_query},
     {.reads_catalog = temporary_views_check_unread},
     {.in_catalog = store_draft},

@@ -6,6 +6,7 @@
 #include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/tracing.h"
 #include "server/statement/tables/writing.h"
 #include "warehouse/commit.h"
 
@@ -40,6 +41,7 @@ static bool add(Task *task, Store *store, GError **error)
         return task->settled && task->statement->tolerant;
     catalog_add_table(store, task->viewer, task->table);
     delivery_land(task->commit->delivery, store);
+    tracing_record_definition(task, store, task->table);
     stages_note_change(task, "CREATE_TABLE");
     return true;
 }

@@ -15,6 +15,7 @@
 #include "server/statement/tables/subject.h"
 #include "server/statement/tables/temporary_views.h"
 #include "server/statement/tables/territory.h"
+#include "server/statement/tables/tracing.h"
 #include "server/statement/tables/writing.h"
 #include "table/declaration.h"
 #include "table/iceberg/declared.h"
@@ -253,6 +254,7 @@ static bool add(Task *task, Store *store, GError **error)
     if (table->view_text)
         materialized_record(task, store, table);
     replace_add_table(task, store);
+    tracing_record_definition(task, store, table);
     stages_note_change(task, table->view_text ? "CREATE_MATERIALIZED_VIEW" : "CREATE_TABLE");
     return true;
 }

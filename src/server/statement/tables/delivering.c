@@ -9,6 +9,7 @@
 #include "server/statement/tables/inventory.h"
 #include "server/statement/tables/purge.h"
 #include "server/statement/tables/targets.h"
+#include "server/statement/tables/tracing.h"
 #include "server/statement/tables/unloading.h"
 #include "table/format.h"
 #include "table/layout.h"
@@ -238,6 +239,8 @@ static bool land(Task *task, Store *store, GError **error)
             catalog_unmark_partition(store, task->table, json_object_iter_key(at));
     }
     delivery_land(task->commit->delivery, store);
+    if (!truncates(task))
+        tracing_record_write(task, store);
     stages_note_change(task, truncates(task) ? "TRUNCATE_TABLE" : "WRITE");
     return true;
 }

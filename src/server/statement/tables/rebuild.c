@@ -6,6 +6,7 @@
 #include "server/statement/tables/materialized.h"
 #include "server/statement/tables/statements.h"
 #include "server/statement/tables/subject.h"
+#include "server/statement/tables/tracing.h"
 #include "server/statement/tables/writing.h"
 #include "table/iceberg/mirror.h"
 
@@ -48,6 +49,7 @@ static bool swap(Task *task, Store *store, GError **error)
         return false;
     materialized_record(task, store, task->table);
     catalog_update_table(store, task->table);
+    tracing_record_definition(task, store, task->table);
     stages_note_change(task, "REBUILD");
     return true;
 }

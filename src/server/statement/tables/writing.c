@@ -10,6 +10,7 @@
 #include "server/statement/tables/overlap.h"
 #include "server/statement/tables/targets.h"
 #include "server/statement/tables/territory.h"
+#include "server/statement/tables/tracing.h"
 #include "table/iceberg/evolve.h"
 #include "table/iceberg/partitions.h"
 
@@ -178,9 +179,11 @@ static bool swap_all(Task *task, Store *store, GError **error)
     while (targets_next(task, is_changed_here))
         if (!commit_check_swap(task->commit, store, &task->table, error))
             return false;
-    while (targets_next(task, is_changed_here))
+    while (targets_next(task, is_changed_here)) {
         if (!commit_swap(task->commit, store, &task->table, error))
             return false;
+        tracing_record_write(task, store);
+    }
     targets_next(task, is_changed_here);
     stages_note_change(task, "WRITE");
     return true;
@@ -221,6 +224,7 @@ static bool publish(Task *task, GError **error)
 static bool refresh(Task *task, Store *store, GError **error G_GNUC_UNUSED)
 {
     catalog_refresh_table(store, task->table);
+    tracing_record_write(task, store);
     return true;
 }
 
@@ -275,6 +279,27 @@ static bool any_to_swap(Task *task)
     return found && task->commit->attempt.state == COMMIT_JOURNALLED;
 }
 
+/* A write of no rows has no commit, and says all the same where the table's rows come from. */
+static bool next_left_alone(Task *task)
+{
+    while (targets_next(task, NULL))
+        if (!is_changed(task) && !has_plain_files(task) && !targets_spec(task)->unless_exists &&
+            targets_spec(task)->kind != WRITE_OPTIMIZE)
+            return true;
+    return false;
+}
+
+static bool trace(Task *task, Store *store, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(Table) now =
+        task->table->catalog == CATALOG_NATIVE ? catalog_reread(store, task->table) : NULL;
+    if (task->table->catalog != CATALOG_NATIVE ||
+        (now && g_str_equal(now->name, task->table->name) &&
+         g_str_equal(now->database, task->table->database)))
+        tracing_record_write(task, store);
+    return true;
+}
+
 static const Stage prepare_snapshot[] = {
     {.include = committing_open},
     {.on_thread = apply_unless_in_conflict},
@@ -318,5 +343,6 @@ const Stage writing_statement[] = {
     {.repeats = any_to_swap, .include = land_here},
     {.repeats = next_plain, .include = land_plain},
     {.choose = end_iceberg_load},
+    {.repeats = next_left_alone, .include = (const Stage[]){{.in_catalog = trace}, {0}}},
     {0},
 };

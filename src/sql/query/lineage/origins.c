@@ -119,7 +119,8 @@ const Expr *origins_output(const QueryNode *query, size_t place)
 
 bool origins_is_sealed(const Source *source)
 {
-    return source->kind == SOURCE_VIEW && source->view.table->format != FORMAT_VIEW;
+    return source->kind == SOURCE_VIEW &&
+           (source->view.table->policies || source->view.table->format != FORMAT_VIEW);
 }
 
 bool origins_is_named_view(const Source *source)
