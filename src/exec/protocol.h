@@ -113,7 +113,8 @@ typedef struct {
 
 typedef struct {
     const char *text;
-    const char *user; /* as the client gave it */
+    const char *user;  /* as the client gave it */
+    const char *proxy; /* who acts for them, or NULL */
     const char *database;
     int64_t now;
     const Viewer *viewer;

@@ -206,8 +206,8 @@ static JobReply *analyze(Duck *duck, Store *store, Survey *survey, const Analyze
 {
     const char *query = request->text;
     EngineSyntax syntax = duck_syntax(duck);
-    SessionFacts facts = {request->user, request->database, request->now, zones_session(),
-                          request->manner};
+    SessionFacts facts = {request->user,   request->database, request->now,
+                          zones_session(), request->manner,   request->proxy};
     const Viewer *viewer = request->viewer;
     if (request->remote_catalog && !write_is_statement(query) && !forward_is_needless(request))
         return forward_analyze(store, survey, request, error);

@@ -51,6 +51,7 @@ static void ask(Task *task)
         .kind = REQUEST_ANALYZE, .time_zone = zone_name(task->zone), .bulk = text};
     request.analyze = (AnalyzeRequest){
         .user = task->session->user,
+        .proxy = task->session->proxy,
         .database = errand->database,
         /* Hive's clock and Iceberg's count milliseconds. */
         .now = admission->submit_time - admission->submit_time % G_TIME_SPAN_MILLISECOND,

@@ -75,7 +75,7 @@ static bool pattern_names_entries(const Settings *settings)
 {
     g_autofree char *first =
         ldap_link_first_value(settings->ldap_bind_pattern, settings->ldap_user_attribute);
-    return g_strcmp0(first, USER_MARK) == 0;
+    return g_strcmp0(first, USER_MARK) == 0 && strchr(settings->ldap_bind_pattern, ',');
 }
 
 static bool check_settings(const Settings *settings, GError **error)
@@ -299,12 +299,17 @@ static bool search_groups(LdapLink *link, const Question *question, const Person
     return entries != NULL;
 }
 
+/* A misspelt base would leave everyone in no group. */
+static bool check_exists(LdapLink *link, const char *base, GError **error)
+{
+    g_autoptr(GPtrArray) entries = ldap_link_read(link, base, ANY_ENTRY, NULL, error);
+    return entries && (entries->len || error_set(error, ERR_INVALID, "there is no %s", base));
+}
+
 static bool read_groups(LdapLink *link, const Directory *directory, const Person *person,
                         GStrvBuilder *groups, GError **error)
 {
-    /* A misspelt base would leave everyone in no group. */
-    g_autoptr(GPtrArray) base = ldap_link_read(link, directory->group_base, ANY_ENTRY, NULL, error);
-    if (!base || !require(base->len, "there is no such ldap_group_base", error))
+    if (!check_exists(link, directory->group_base, error))
         return false;
     if (!person->dn)
         return true;
@@ -324,6 +329,9 @@ static bool ask_groups(LdapLink *link, Question *question, GError **error)
     g_auto(Person) person = {0};
     if (!bind_service(link, directory, error) ||
         !find_person(link, question, ANY_ENTRY, &person, error))
+        return false;
+    if (!person.dn && !*directory->user_base &&
+        !check_exists(link, strchr(directory->bind_pattern, ',') + 1, error))
         return false;
     g_autofree char *account = text_fold(person.name ? person.name : question->user);
     if (!g_str_equal(account, question->user))

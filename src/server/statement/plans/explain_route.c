@@ -1,7 +1,9 @@
 #include "server/statement/plans/explain_route.h"
 
 #include <inttypes.h>
+#include <string.h>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "server/core/auth/roster.h"
 #include "store/plans.h"
@@ -94,8 +96,10 @@ static bool find_route(Task *task, Store *store, GError **error)
 }
 
 /* The answer shows the user's groups. */
-static bool check_asker(Task *task, GError **error G_GNUC_UNUSED)
+static bool check_asker(Task *task, GError **error)
 {
+    if (strnlen(task->statement->name, MAX_USER_BYTES + 1) > MAX_USER_BYTES)
+        return error_set(error, ERR_INVALID, "A user's name has at most %d bytes", MAX_USER_BYTES);
     g_autofree char *user = text_fold(task->statement->name);
     return g_str_equal(user, task->viewer->user) ||
            task_require_admin(task, "explain the route of another user");

@@ -179,6 +179,7 @@ static bool bind_policy(const Screen *screen, AccessPolicy policy)
     bool used_now = build->used_now, in_time_travel = build->in_time_travel;
     size_t timed_steps = binder->timed_steps;
     build->facts.user = reader ? reader : binder->translator->viewer;
+    build->facts.proxy = NULL; /* or user() would show the user what is meant for the proxy */
     build->facts.database = json_text_of(policy.context, CONTEXT_DATABASE);
     build->facts.manner = manner_from_json(json_object_get(policy.context, CONTEXT_MANNER));
     build->used_now = build->in_time_travel = false;

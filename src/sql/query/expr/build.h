@@ -14,6 +14,7 @@ typedef struct {
     int64_t now; /* an instant */
     const Zone *zone;
     Manner manner;
+    const char *proxy; /* who acts for the user, or NULL */
 } SessionFacts;
 
 typedef struct {

@@ -186,6 +186,12 @@ const Expr *textual_uuid(const Use *use)
     return expr_volatile(use->build, EXPR_UUID, STRING);
 }
 
+const Expr *textual_login(const Use *use)
+{
+    const char *proxy = use->build->facts.proxy;
+    return proxy ? use_string(use, proxy) : textual_session_fact(use);
+}
+
 const Expr *textual_session_fact(const Use *use)
 {
     const SessionFacts *facts = &use->build->facts;

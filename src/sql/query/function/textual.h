@@ -19,3 +19,4 @@ Typing textual_xpath_number;
 Typing textual_typeof;
 Typing textual_uuid;
 Typing textual_session_fact;
+Typing textual_login;
