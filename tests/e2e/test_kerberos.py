@@ -8,16 +8,16 @@ import shutil
 import socket
 import socketserver
 import subprocess
-import threading
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 
 import pytest
 
-from accounts import authentication
+from accounts import authentication, certificate
 from harness import thrift
 from harness.client import PATIENCE, SASL_OK, SASL_START, ServerError, Wire
 from harness.kdc import FOREIGN_REALM, REALM
+from harness.relay import BaseRelay
 from harness.server import SOURCE, Server, until
 from test_shell import BARE, PENSTOCK, shell
 from web import get
@@ -108,9 +108,23 @@ def tap(port, alter=lambda data: data):
                         self.request.sendall(data)
                     else:
                         server.sendall(alter(data))
-    with socketserver.TCPServer(("127.0.0.1", 0), Handler) as relay:
-        threading.Thread(target=relay.handle_request, daemon=True).start()
-        yield relay.server_address[1], seen
+    with BaseRelay(Handler) as relay:
+        yield relay.port, seen
+
+
+@contextmanager
+def one_cookie_spoiled(port):
+    """Yields a port, whose client must negotiate at the start and then only once more."""
+    spoiled = []
+
+    def alter(data):
+        if spoiled or b"&s=" not in data:
+            return data
+        spoiled.append(data)
+        return data.replace(b"&s=", b"&S=")
+    with tap(port, alter) as (tapped, seen):
+        yield tapped
+    assert (seen.count(b"Authorization: Negotiate"), seen.count(b"HTTP/1.1 401")) == (2, 1)
 
 
 @pytest.mark.parametrize("ending", [";saslQop=auth", ";saslQop=auth-int", "", HTTP])
@@ -213,29 +227,44 @@ def test_names_are_hadoops_or_else_refused(mixed, kdc, peers):
 
 
 def test_impyla_acts_as_itself_or_as_its_proxy_rights_allow(strict, kdc, alice, peers):
-    def log_in(tickets, *ways):
+    def log_in(tickets, *ways, port=strict.port):
         return subprocess.check_output(
             [peers / "kerberos-python", SOURCE / "tests/clients/kerberos_login.py",
-             str(strict.port), *ways], env=tickets, text=True, timeout=PATIENCE).split()
-    assert log_in(alice, "sasl", "http", "as=alice", f"as=alice@{REALM}", "as=carol",
-                  f"as=alice@{FOREIGN_REALM}") == ["alice"] * 4 + ["refused"] * 2
+             str(port), *ways], env=tickets, text=True, timeout=PATIENCE).split()
+    assert log_in(alice, "sasl", "as=alice", f"as=alice@{REALM}", "as=carol",
+                  f"as=alice@{FOREIGN_REALM}") == ["alice"] * 3 + ["refused"] * 2
+    with one_cookie_spoiled(strict.port) as port:
+        assert log_in(alice, "http", port=port) == ["alice"]
     assert log_in(kdc.log_in("bob"), "as=carol", "as=alice") == ["carol", "refused"]
 
 
 def test_beeline(mixed, kdc, alice, peers, tmp_path):
-    endings = [";saslQop=auth", ";saslQop=auth-int", ";saslQop=auth-conf", HTTP]
     script = tmp_path / "script.sql"
-    script.write_text("".join(
-        f"!connect {url(mixed.port, ending, HIVE)} x x\n"
-        "SELECT current_user() || length('${big}'), repeat('y', 200000);\n"
-        for ending in endings))
     options = (f"-Djava.security.krb5.conf={kdc.config} "
                "-Djavax.security.auth.useSubjectCredsOnly=false")
-    done = subprocess.run([peers / "beeline", *BARE[1:], "--silent=true", "-f", script,
-                           "--hivevar", "big=" + "x" * 70000], text=True,
-                          env={**alice, "JAVA_TOOL_OPTIONS": options}, stdin=subprocess.DEVNULL,
-                          capture_output=True, timeout=PATIENCE)
-    assert done.stdout.count(f"alice70000,{'y' * 200000}") == len(endings), done.stderr[-3000:]
+    with one_cookie_spoiled(mixed.port) as port:
+        urls = [url(port, HTTP), *(url(mixed.port, f";saslQop={protection}")
+                                   for protection in ("auth", "auth-int", "auth-conf"))]
+        script.write_text("".join(
+            f"!connect {address} x x\n"
+            "SELECT current_user() || length('${big}'), repeat('y', 200000);\n"
+            for address in urls))
+        done = subprocess.run([peers / "beeline", *BARE[1:], "--silent=true", "-f", script,
+                               "--hivevar", "big=" + "x" * 70000], text=True, timeout=PATIENCE,
+                              env={**alice, "JAVA_TOOL_OPTIONS": options}, capture_output=True,
+                              stdin=subprocess.DEVNULL)
+        assert done.stdout.count(f"alice70000,{'y' * 200000}") == len(urls), done.stderr[-3000:]
+
+
+def test_under_tls_on_both_ports_and_as_a_proxy(kdc, alice, tmp_path):
+    tls = certificate(tmp_path)
+    with Server(tmp_path, **kerberos(kdc, **tls, impala_port=0, proxy_users="alice",
+                                     kerberos_qop="auth-conf")) as server:
+        for port, ending in (server.port, ""), (server.port, HTTP), (server.impala_port, ""):
+            address = (f"jdbc:hive2://127.0.0.1:{port}/;principal={HIVE};ssl=true;sslTrustStore="
+                       f"{tls['tls_certificate']}{ending}")
+            assert ask(address, alice) == "alice"
+            assert ask(address + ";hive.server2.proxy.user=carol", alice) == "carol"
 
 
 @pytest.mark.parametrize("path", ["/", "/metrics", "/status/now", "/iceberg/v1/config"])
@@ -254,20 +283,20 @@ def test_a_token_serves_once_and_its_cookie_until_a_reload(strict, alice):
     assert (passed.status, passed.getheader("Set-Cookie")) == (200, None)
     for forged in cookie.replace("cu=alice", "cu=bob"), cookie[:-1], cookie.split("&s=")[0]:
         assert get(strict, "/metrics", Cookie=forged).status == 401
-    with closing(HTTPConnection("127.0.0.1", strict.http_port, PATIENCE, ("127.0.0.2", 0))) as other:
+    other = HTTPConnection("127.0.0.1", strict.http_port, PATIENCE, ("127.0.0.2", 0))
+    with closing(other):
         other.request("GET", "/metrics", headers={"Cookie": cookie})
         assert other.getresponse().status == 401
     strict.reload()
     assert get(strict, "/metrics", Cookie=cookie).status == 401
 
 
-def test_the_shell_negotiates_once_and_again_after_a_reload(strict, alice):
-    with tap(strict.port) as (port, seen):
+def test_the_shell_negotiates_again_only_when_its_cookie_is_refused(strict, alice):
+    with one_cookie_spoiled(strict.port) as port:
         assert ask(url(port, HTTP), alice) == "alice"
-    assert seen.count(b"Authorization: Negotiate") == 1 < seen.count(b"POST ")
+    rows = "SELECT repeat('x', 1000) FROM (SELECT explode(split(space(4999), ' '))) t"
     with subprocess.Popen([*launcher(alice), PENSTOCK, "-u", url(strict.port, HTTP), *BARE, "-e",
-                           "SELECT repeat('x', 1000) FROM (SELECT explode(split(space(4999), ' '))) t"],
-                          stdout=subprocess.PIPE) as fetching:
+                           rows], stdout=subprocess.PIPE) as fetching:
         fetching.stdout.readline()
         strict.reload()
         assert len(fetching.stdout.readlines()) == 4999

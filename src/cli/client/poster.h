@@ -1,6 +1,6 @@
 /*
  * Thrift over HTTP: each call is the body of a POST, and its reply that of the response. A call is
- * never sent twice. Waits end as those of socket.h do.
+ * sent again only if its login cookie was refused. Waits end as those of socket.h do.
  */
 #pragma once
 

@@ -1,5 +1,4 @@
-/* Logs HTTP requests in: Basic credentials or a token, checked by the same gate as a SQL client's.
- */
+/* Logs HTTP requests in, by Basic credentials, a token or Kerberos, as SQL clients are checked. */
 #pragma once
 
 #include "server/web/request.h"
@@ -21,5 +20,5 @@ void door_free(Door *door);
 /* Either refuses the request or gives it to `handler`, now or later. */
 void door_admit(Door *door, Request *request, Needs needs, RequestHandler handler);
 
-/* Replies so that a browser asks its user for a name and password. */
+/* Replies so that a browser logs in, in a way that the server takes. */
 void door_challenge(Request *request, const char *text);

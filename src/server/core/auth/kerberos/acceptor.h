@@ -30,6 +30,8 @@ Protection acceptor_protection(const Acceptor *acceptor);
 /* Appends the bytes as frames, each after its length. */
 bool acceptor_wrap(Acceptor *acceptor, Bytes plain, GByteArray *out, GError **error);
 
-/* Appends what whole frames hold. It keeps ACCEPTOR_COPIES of the largest until it is freed. */
+/* The library keeps this many copies of the largest frame that it has unwrapped. */
 #define ACCEPTOR_COPIES 3
+
+/* Appends what frames hold. They must be whole, each after its length. */
 bool acceptor_unwrap(Acceptor *acceptor, Bytes frames, GByteArray *out, GError **error);

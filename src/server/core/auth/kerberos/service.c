@@ -3,9 +3,11 @@
 #include <gssapi/gssapi_ext.h>
 #include <gssapi/gssapi_krb5.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/kerberos/principal.h"
+#include "base/log.h"
 
 #define REPLAY_FILE "kerberos-replays"
 
@@ -25,8 +27,8 @@ char *gssapi_name_text(gss_name_t name)
 
 bool gssapi_fail(OM_uint32 major, OM_uint32 minor, GError **error)
 {
-    bool has_detail = minor && GSS_ROUTINE_ERROR(major) == GSS_S_FAILURE;
-    has_detail |= minor && GSS_ROUTINE_ERROR(major) == GSS_S_NO_CRED;
+    OM_uint32 kind = GSS_ROUTINE_ERROR(major);
+    bool has_detail = minor && (kind == GSS_S_FAILURE || kind == GSS_S_NO_CRED);
     gss_buffer_desc buffer = GSS_C_EMPTY_BUFFER;
     gss_display_status(&(OM_uint32){0}, has_detail ? minor : major,
                        has_detail ? GSS_C_MECH_CODE : GSS_C_GSS_CODE, GSS_C_NO_OID, &(OM_uint32){0},
@@ -107,6 +109,9 @@ Service *service_load(const Settings *settings, const char *state_dir, GError **
             "With authentication = kerberos, kerberos_keytab and kerberos_principal must be set");
         return NULL;
     }
+    struct stat keytab;
+    if (stat(settings->kerberos_keytab, &keytab) == 0 && keytab.st_mode & S_IROTH)
+        log_warning("Anyone may read kerberos_keytab, and with it log in as any user");
     g_autoptr(Service) service = g_atomic_rc_box_new(Service);
     *service = (Service){.keytab = g_strconcat("FILE:", settings->kerberos_keytab, NULL),
                          .replay_cache = g_strconcat("file2:", state_dir, "/" REPLAY_FILE, NULL),
