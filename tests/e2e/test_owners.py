@@ -117,6 +117,16 @@ def test_a_view_passes_on_only_what_its_owner_still_may(team, kind):
     denied(ann, reads[0], why="may not read all")
 
 
+def test_an_owner_sets_policies_and_they_hold_beside_grants_on_columns(team):
+    team.ann.script("""CREATE TABLE t AS SELECT 1 a, 2 s UNION ALL SELECT 3, 4;
+        GRANT SELECT (a), UPDATE ON t TO USER bob;
+        CREATE ROW FILTER few ON t FOR USER bob USING (s = 4)""")
+    team.bob.run("UPDATE t SET a = a + 10")
+    assert team.bob.run("SELECT a FROM t") == [(13,)]
+    assert team.ann.run("SELECT * FROM t ORDER BY a") == [(1, 2), (13, 4)]
+    denied(team.bob, "SELECT s FROM t", "UPDATE t SET a = s", "DROP ROW FILTER few ON t")
+
+
 def test_a_view_over_columns_needs_the_option_on_each(team):
     team.admin.script("""GRANT SELECT (salary) ON hr.pay TO USER ann;
         GRANT SELECT (id) ON hr.pay TO USER ann WITH GRANT OPTION""")
@@ -192,9 +202,11 @@ def test_every_use_of_a_column_counts(team):
                                         "COLUMN STATS", "TBLPROPERTIES"]),
         "DESCRIBE HISTORY t", "DESCRIBE t s", "CREATE TABLE x LIKE t", why="no SELECT privilege")
     assert first(bob, "SHOW TABLES") == ["o", "t", "v"]
-    assert [row[3] for row in ask(bob, "GetColumns", {NAME: "t"}).rows()] == ["a"]
+    listed = ask(bob, "GetColumns", {NAME: "t"}).rows()
+    assert [row[3] for row in listed if row[1] == team.name] == ["a"]
     for sql in ["DESCRIBE t", "DESCRIBE EXTENDED t", "SHOW COLUMNS IN t",
-                "SELECT column_name FROM information_schema.columns WHERE table_name = 't'"]:
+                "SELECT column_name FROM information_schema.columns "
+                "WHERE table_name = 't' AND table_schema = current_database()"]:
         assert first(bob, sql) == ["a"]
     assert bob.run("SELECT * FROM sys.partition_keys") == []
     assert [row[3:8] for row in bob.run("SHOW GRANT ON v")] == [

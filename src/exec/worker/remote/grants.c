@@ -14,6 +14,19 @@ static bool is_restricted(Store *store, const Viewer *viewer, const char *databa
     return !table;
 }
 
+/* A grant on a materialized view is not enough if its owner may not pass its sources on. */
+static void drop_unshared(Store *store, const Viewer *viewer, const char *database, json_t *tables)
+{
+    g_autoptr(GPtrArray) names =
+        catalog_list_tables(store, viewer, PRIVILEGE_SELECT, database, LIST_MATERIALIZED);
+    for (guint i = 0; i < names->len; i++) {
+        g_autoptr(Table) view =
+            catalog_open(store, viewer, PRIVILEGE_SELECT, database, names->pdata[i], NULL);
+        if (!view)
+            json_object_del(tables, names->pdata[i]);
+    }
+}
+
 json_t *remote_readable_tables(Store *store, const Viewer *viewer)
 {
     Viewer lasting = viewer_without_session(viewer);
@@ -34,6 +47,7 @@ json_t *remote_readable_tables(Store *store, const Viewer *viewer)
                              is_restricted(store, &lasting, database, names->pdata[j]);
             json_object_set_new(tables, names->pdata[j], json_boolean(!is_barred));
         }
+        drop_unshared(store, &lasting, database, tables);
         json_object_set_new(readable, database, tables);
     }
     return readable;
