@@ -43,9 +43,9 @@ static Table *find_target(void *data, const char *database, const char *name, Pr
     const Catalog *catalog = data;
     Table *table = NULL;
     /* SELECT comes last, so that the table tells which columns may be read. */
-    while (needed) {
-        Privileges next = 1U << g_bit_nth_msf(needed, -1);
-        needed &= ~next;
+    for (Privileges next = PRIVILEGE_ALTER; next; next >>= 1) {
+        if (!(needed & next))
+            continue;
         g_clear_pointer(&table, table_free);
         table = survey_open(catalog->survey, NULL, next == PRIVILEGE_SELECT ? PRIVILEGE_READ : next,
                             database, name, error);

@@ -52,21 +52,6 @@ static const IcebergSnapshot *find_by_version(const IcebergMetadata *metadata, c
     return NULL;
 }
 
-/* A grant is on a column as it is now: an earlier one of the same name may be another. */
-static void follow_grants(Table *past, const IcebergSchema *then, const IcebergSchema *now)
-{
-    g_autoptr(json_t) granted = g_steal_pointer(&past->granted_columns);
-    past->granted_columns = json_object();
-    for (guint i = 0; i < then->fields->len; i++) {
-        const IcebergField *field =
-            iceberg_schema_field(now, ((IcebergField *)then->fields->pdata[i])->id);
-        g_autofree char *name = field ? text_fold(field->name) : NULL;
-        if (name && json_object_get(granted, name))
-            json_object_set_new(past->granted_columns, ((Column *)past->columns->pdata[i])->name,
-                                json_true());
-    }
-}
-
 /* A column keeps its id under any name. */
 static json_t *match_names(const IcebergSchema *present, const IcebergSchema *past)
 {
@@ -80,6 +65,19 @@ static json_t *match_names(const IcebergSchema *present, const IcebergSchema *pa
             json_object_set_new(names, key, json_string(name));
     }
     return names;
+}
+
+/* A grant is on a column as it is now: an earlier one of the same name may be another. */
+static void follow_grants(Table *past, const IcebergSchema *then, const IcebergSchema *now)
+{
+    g_autoptr(json_t) granted = g_steal_pointer(&past->granted_columns);
+    g_autoptr(json_t) names = match_names(now, then);
+    past->granted_columns = json_object();
+    for (void *at = json_object_iter(granted); at; at = json_object_iter_next(granted, at)) {
+        const char *name = json_text_of(names, json_object_iter_key(at));
+        if (name)
+            json_object_set_new(past->granted_columns, name, json_true());
+    }
 }
 
 Table *lookup_past(Duck *duck, const Table *table, AsOf as_of, int64_t *snapshot_id, GError **error)
