@@ -107,9 +107,12 @@ def test_a_damaged_file_is_not_named(twin, ann):
     (twin.lake / "files/day=2/hidden").write_bytes(b"PAR1 hush")
     for manifests in twin.server.state_dir.glob("**/default.coded*/metadata/*.avro"):
         manifests.write_bytes(b"hush")
+    for metadata in twin.server.state_dir.glob("**/default.hashed*/metadata/*.json"):
+        metadata.write_bytes(b"hush")
     for sql in ["SELECT * FROM files", "SHOW PARTITIONS files", "SELECT * FROM coded",
-                "INSERT INTO coded VALUES (1, 'ann', 1, 'x')", "DELETE FROM coded"]:
-        with fails(r"^The (table|statement) [^/]*default\.(files|coded)[^/]*$"):
+                "INSERT INTO coded VALUES (1, 'ann', 1, 'x')", "DELETE FROM coded",
+                "SHOW CREATE TABLE hashed", "SELECT * FROM hashed FOR SYSTEM_VERSION AS OF 1"]:
+        with fails(r"^The (table|statement) [^/]*default\.\w+[^/]*$"):
             ann.run(sql)
         with fails(str(twin.folder)):
             twin.admin.run(sql.replace("SHOW PARTITIONS", "SELECT * FROM"))

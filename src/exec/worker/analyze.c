@@ -259,6 +259,7 @@ JobReply *analyze_query(Duck *duck, Store *store, const AnalyzeRequest *request,
         if (request->into)
             reply->analysis.reads = job_reply_own_json(reply, survey_list_reads(survey));
     }
+    survey_screen_error(survey, &fault);
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
     return g_steal_pointer(&reply);

@@ -5,6 +5,7 @@
 #include "catalog/restrictions.h"
 #include "exec/worker/runtime/uplink.h"
 #include "table/declaration.h"
+#include "table/screen.h"
 
 /* A repeat needs another only if it asks for other tables, as when a view has been redefined. */
 #define MAX_REPEATS 8
@@ -238,6 +239,12 @@ bool survey_met_restriction(const Survey *survey)
             return true;
     }
     return false;
+}
+
+void survey_screen_error(const Survey *survey, GError **error)
+{
+    for (guint i = 0; i < survey->questions->len; i++)
+        screen_error(((const Question *)survey->questions->pdata[i])->given, error);
 }
 
 bool survey_check(Survey *survey, GError **error)

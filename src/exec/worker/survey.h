@@ -34,5 +34,8 @@ bool survey_met_restriction(const Survey *survey);
 /* A new object with DECLARED_READS, for a materialized view of the query. */
 json_t *survey_list_reads(const Survey *survey);
 
+/* Keeps the files of such tables out of an error. */
+void survey_screen_error(const Survey *survey, GError **error);
+
 /* False if the catalog could not be read. */
 bool survey_check(Survey *survey, GError **error);

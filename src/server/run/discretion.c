@@ -1,9 +1,7 @@
 #include "server/run/discretion.h"
 
-#include <string.h>
-
-#include "base/error.h"
 #include "server/run/admission.h"
+#include "table/screen.h"
 
 void discretion_note(const Task *task)
 {
@@ -11,22 +9,10 @@ void discretion_note(const Task *task)
                                                 (task->analysis && task->analysis->is_restricted);
 }
 
-static void screen(const Table *table, GError **error)
-{
-    if (!table->is_restricted || !table->location || !strstr((*error)->message, table->location))
-        return;
-    ErrorCode code = error_code(*error);
-    g_clear_error(error);
-    error_set(error, code, "The statement fails on the files of %s.%s.", table->database,
-              table->name);
-    error_hint(error, "An administrator who runs this statement is told the cause.");
-}
-
-/* The executor has screened what its scans met. */
+/* The workers have screened what an analysis and its scans met. */
 void discretion_screen_error(Task *task)
 {
-    if (task->error && task->table)
-        screen(task->table, &task->error);
+    screen_error(task->table, &task->error);
     for (guint i = 0; task->error && task->analysis && i < task->analysis->writes->len; i++)
-        screen(((const WriteSpec *)task->analysis->writes->pdata[i])->table, &task->error);
+        screen_error(((const WriteSpec *)task->analysis->writes->pdata[i])->table, &task->error);
 }

@@ -1,20 +1,17 @@
 #include "server/statement/tables/contents.h"
 
-#include "base/error.h"
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "server/statement/tables/findings.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
+#include "table/screen.h"
 
 IcebergMetadata *contents_read(const Task *task, const Table *table, GError **error)
 {
     g_autoptr(Storage) storage = storage_with(task->data_dirs, table->location);
-    IcebergMetadata *metadata = iceberg_metadata_load(table->metadata_location, storage,
-                                                      table->is_restricted ? NULL : error);
-    if (!metadata && table->is_restricted)
-        error_set(error, ERR_STORAGE, "The metadata of %s.%s cannot be read", table->database,
-                  table->name);
+    IcebergMetadata *metadata = iceberg_metadata_load(table->metadata_location, storage, error);
+    screen_error(table, error);
     return metadata;
 }
 
