@@ -64,6 +64,8 @@ def silent(kdc):
 
 @pytest.mark.parametrize("settings, message", [
     ({"metastore_principal": METASTORE}, "needs kerberos_keytab and kerberos_principal"),
+    ({"metastore_principal": METASTORE, "kerberos_principal": "me", "kerberos_keytab": "/absent"},
+     "kerberos_keytab: cannot read /absent"),
     ({"webhdfs_principal": "HTTP"}, "must be a principal such as HTTP/_HOST@REALM"),
     ({"metastore_protection": "privacy"}, "metastore_protection needs metastore_principal"),
     ({"webhdfs_principal": "HTTP/_HOST", "webhdfs_user": "etl"}, "webhdfs_user is set")])
@@ -121,6 +123,17 @@ class TestMetastore:
             client.run(f"INSERT INTO {name} VALUES (1)")
             assert client.run(f"SELECT * FROM {name}") == [(1,)]
             until(lambda: "Cannot get a Kerberos ticket" in server.log())
+
+    def test_a_ticket_that_is_refused_is_replaced(self, kdc, hive, serve, name):
+        hive.create_table(name, "n int")
+        _, client = serve()
+        client.run(LIST)
+        keytab = kdc.keytab("metastore/localhost")
+        keytab.unlink()
+        kdc.admin("ktadd", "-k", keytab, "metastore/localhost")
+        until(lambda: not refusal(client, f"SELECT * FROM {name}"))
+        assert (kdc.folder / "log").read_text().count(
+            f"{name}/localhost@{REALM} for metastore/localhost") > 1
 
     def test_a_silent_kdc_fails_a_statement_and_holds_up_no_stop(self, kdc, serve):
         server, client = serve(metastore_timeout="200ms")

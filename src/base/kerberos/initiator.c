@@ -3,12 +3,14 @@
 #include <gssapi/gssapi_ext.h>
 #include <gssapi/gssapi_krb5.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/error.h"
 
 /* The most that the three bytes of an offer can say. */
 #define MAX_FRAME 0xffffffU
 #define OFFER_BYTES 4
+#define PROLONGED_SECONDS (366 * 86400)
 #define SASL_FLAGS (GSS_C_MUTUAL_FLAG | GSS_C_SEQUENCE_FLAG | GSS_C_INTEG_FLAG | GSS_C_CONF_FLAG)
 
 struct Initiator {
@@ -68,6 +70,16 @@ static bool name_service(Initiator *initiator, const char *service, GError **err
     return check(gss_import_name(&minor, &name, kind, &initiator->service), &minor, error);
 }
 
+/*
+ * The library would go to the KDC for a ticket that it thinks is about to end. The service judges
+ * by the time that is sealed inside.
+ */
+static krb5_creds *prolong(krb5_creds *held)
+{
+    held->times.endtime = (krb5_timestamp)(uint32_t)(time(NULL) + PROLONGED_SECONDS);
+    return held;
+}
+
 static bool use_cache(Initiator *initiator, GError **error)
 {
     OM_uint32 minor = 0;
@@ -95,7 +107,7 @@ static bool use_ticket(Initiator *initiator, GBytes *ticket, GError **error)
                      !krb5_unparse_name(library, held->server, &service) &&
                      !krb5_cc_new_unique(library, "MEMORY", NULL, &initiator->cache) &&
                      !krb5_cc_initialize(library, initiator->cache, held->client) &&
-                     !krb5_cc_store_cred(library, initiator->cache, held);
+                     !krb5_cc_store_cred(library, initiator->cache, prolong(held));
     bool is_usable = is_stored
                          ? name_service(initiator, service, error) && use_cache(initiator, error)
                          : error_set(error, ERR_DENIED, "Kerberos: the ticket cannot be read");

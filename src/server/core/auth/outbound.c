@@ -1,5 +1,8 @@
 #include "server/core/auth/outbound.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/error.h"
 #include "base/kerberos/principal.h"
 #include "server/core/auth/keeper.h"
@@ -15,9 +18,12 @@ static bool check_service(const Settings *settings, const char *setting, const c
                               G_REGEX_RAW, 0))
         return error_set(error, ERR_INVALID, "%s must be a principal such as %s/_HOST@REALM",
                          setting, usual);
-    return (*settings->kerberos_keytab && *settings->kerberos_principal) ||
-           error_set(error, ERR_INVALID, "%s needs kerberos_keytab and kerberos_principal",
-                     setting);
+    if (!*settings->kerberos_keytab || !*settings->kerberos_principal)
+        return error_set(error, ERR_INVALID, "%s needs kerberos_keytab and kerberos_principal",
+                         setting);
+    return access(settings->kerberos_keytab, R_OK) == 0 ||
+           error_set(error, ERR_INVALID, "kerberos_keytab: cannot read %s: %s",
+                     settings->kerberos_keytab, g_strerror(errno));
 }
 
 bool outbound_check(const Settings *settings, GError **error)
