@@ -190,6 +190,21 @@ def test_other_changes_and_formats_are_refused_by_name(serve, pyiceberg, name):
             client.run(f"SELECT * FROM shop.{table}")
 
 
+def test_policies_hold_on_its_tables_and_through_its_views(serve):
+    server, admin = serve(admins="admin", authorization="on")
+    admin.script("""
+        GRANT SELECT ON DATABASE shop TO USER ann;
+        CREATE ROW FILTER one ON shop.sales FOR USER ann USING (place = 'x' AND id < 12);
+        CREATE COLUMN MASK blank ON shop.as_orc (item) FOR USER ann USING (mask(item));
+        CREATE MATERIALIZED VIEW sold AS SELECT id FROM shop.sales;
+        GRANT SELECT ON sold TO USER ann""")
+    ann = server.connect("ann")
+    assert ann.run("SELECT id FROM shop.sales") == ann.run("SELECT id FROM sold") == [(11,)]
+    assert ann.run("SELECT * FROM shop.dear") == [("XXXX",)]
+    admin.run("DROP COLUMN MASK blank ON shop.as_orc")
+    assert ann.run("SELECT * FROM shop.dear") == [("BOLT",)]
+
+
 def test_grants_apply_and_its_views_cannot_reach_our_tables(hive, serve, name):
     server, admin = serve(admins="admin", authorization="on")
     ann = server.connect("ann")
