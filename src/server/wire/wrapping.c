@@ -38,7 +38,7 @@ void wrapping_free(Wrapping *wrapping)
 {
     Client *client = wrapping->client;
     client_give_back(client, wrapping->kept_bytes);
-    if (wrapping->kept_bytes + wrapping->input->len > 4 * LIGHT_BYTES) {
+    if (wrapping->kept_bytes + wrapping->input->len > (size_t)4 * LIGHT_BYTES) {
         background_run(client->server->disk, free_buffers, g_free, wrapping);
         return;
     }
