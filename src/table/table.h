@@ -57,13 +57,15 @@ typedef struct {
     json_t *view_fields;     /* for each of its columns, the name that the query gave it */
     json_t *view_sources;    /* of a materialized view: the state of each table that it last read */
     char *refusal;           /* why it cannot be read, or NULL */
-    bool is_restricted;      /* the viewer who opened it may see only a part of its data */
-                             /* These two also depend on who opened it, and are never stored. */
+
+    /* These three depend on who opened it, and are never stored. */
     json_t *granted_columns; /* if only some may be read, an object with their names for keys */
+    bool is_restricted;      /* the viewer may see only a part of its data */
     bool is_passed_on;       /* a view is read for someone other than its owner */
+
     /* These four are for the analyzer, and are neither copied nor stored. */
-    json_t *policies;           /* those that hold for who opened it, as in policy.h, or NULL */
     bool has_restricted_source; /* a materialized view, of which its query must take the place */
+    json_t *policies;           /* those that hold for who opened it, as in policy.h, or NULL */
     json_t *reader;             /* a policy's author for whom it is read; NULL for the user */
     json_t *former_names;       /* of an old snapshot with policies: its columns' by today's */
 } Table;
