@@ -268,6 +268,9 @@ def test_inserts_and_another_engines_commits_see_each_other(serve, relay, pyiceb
     seen, relay.rule = [], overtake
     client.run(f"INSERT INTO {name} VALUES (4)")
     assert seen == [[1, 2, 3]] and pyiceberg("read") == numbers(client, name) == [1, 2, 3, 4]
+    client.run(f"INSERT INTO {name} SELECT id FROM shop.raw")
+    assert client.run("SELECT target_table, source_table, source_column FROM sys.column_lineage"
+                      ) == [(f"default.{name}", "shop.raw", "id")]
 
 
 def test_two_servers_lose_no_insert(serve, pyiceberg, name):
