@@ -7,23 +7,22 @@
 #include "catalog/restrictions.h"
 #include "exec/worker/remote/cursor.h"
 
-static bool is_restricted(Store *store, const Viewer *viewer, const char *database,
-                          const char *name)
-{
-    g_autoptr(Table) table = catalog_open(store, viewer, PRIVILEGE_SELECT, database, name, NULL);
-    return !table;
-}
-
-/* A grant on a materialized view is not enough if its owner may not pass its sources on. */
-static void drop_unshared(Store *store, const Viewer *viewer, const char *database, json_t *tables)
+/*
+ * A grant is not enough where a policy holds, which leaves false, or on a materialized view whose
+ * owner may not pass its sources on.
+ */
+static void look_closer(Store *store, const Viewer *viewer, const char *database,
+                        TableListing listing, json_t *tables)
 {
     g_autoptr(GPtrArray) names =
-        catalog_list_tables(store, viewer, PRIVILEGE_SELECT, database, LIST_MATERIALIZED);
+        catalog_list_tables(store, viewer, PRIVILEGE_SELECT, database, listing);
     for (guint i = 0; i < names->len; i++) {
-        g_autoptr(Table) view =
-            catalog_open(store, viewer, PRIVILEGE_SELECT, database, names->pdata[i], NULL);
-        if (!view)
+        g_autoptr(Table) table = catalog_open_definition(store, viewer, PRIVILEGE_SELECT, database,
+                                                         names->pdata[i], NULL);
+        if (!table)
             json_object_del(tables, names->pdata[i]);
+        else if (table->is_restricted)
+            json_object_set_new(tables, names->pdata[i], json_false());
     }
 }
 
@@ -42,12 +41,10 @@ json_t *remote_readable_tables(Store *store, const Viewer *viewer)
         g_autoptr(GPtrArray) names =
             catalog_list_tables(store, &lasting, PRIVILEGE_SELECT, database, LIST_ALL);
         json_t *tables = json_object();
-        for (guint j = 0; j < names->len; j++) {
-            bool is_barred = json_array_size(policies) &&
-                             is_restricted(store, &lasting, database, names->pdata[j]);
-            json_object_set_new(tables, names->pdata[j], json_boolean(!is_barred));
-        }
-        drop_unshared(store, &lasting, database, tables);
+        for (guint j = 0; j < names->len; j++)
+            json_object_set_new(tables, names->pdata[j], json_true());
+        look_closer(store, &lasting, database,
+                    json_array_size(policies) ? LIST_ALL : LIST_MATERIALIZED, tables);
         json_object_set_new(readable, database, tables);
     }
     return readable;
