@@ -72,7 +72,8 @@ static JobRequest request_of(RequestKind kind)
     Analysis *writing = analysis_for(VENUE_EXECUTOR);
     writing->writes = list_of(&write, sizeof write);
     JobRequest requests[REQUEST_KINDS] = {
-        {REQUEST_ANALYZE, "UTC", .analyze = {"SELECT 1", "Ann", "sales", 9, &viewer, true, &into}},
+        {REQUEST_ANALYZE, "UTC",
+         .analyze = {"SELECT 1", "Ann", "hue", "sales", 9, &viewer, true, &into}},
         {REQUEST_EXECUTE, .execute = {writing, {8, "its pool", 4}, list_of(&order, sizeof order)}},
         {REQUEST_INSPECT, .inspect = {"/data/a.parquet"}},
         {REQUEST_FORWARD,
