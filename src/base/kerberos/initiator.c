@@ -10,7 +10,7 @@
 /* The most that the three bytes of an offer can say. */
 #define MAX_FRAME 0xffffffU
 #define OFFER_BYTES 4
-#define PROLONGED_SECONDS (366 * 86400)
+#define PROLONGED_SECONDS ((time_t)366 * 86400)
 #define SASL_FLAGS (GSS_C_MUTUAL_FLAG | GSS_C_SEQUENCE_FLAG | GSS_C_INTEG_FLAG | GSS_C_CONF_FLAG)
 
 struct Initiator {
