@@ -12,6 +12,7 @@
 #include "exec/scratch.h"
 #include "metastore/settings.h"
 #include "server/core/auth/gate.h"
+#include "server/core/auth/roster.h"
 #include "server/core/auth/handshake.h"
 #include "server/core/auth/keeper.h"
 #include "server/core/auth/negotiation.h"
@@ -292,6 +293,8 @@ void server_stop(Server *server)
     g_clear_pointer(&server->tls, tls_free);
     sessions_free(server->sessions);
     g_clear_pointer(&server->defaults, defaults_free);
+    g_clear_pointer(&server->roster, roster_free);
+    directory_unref(server->directory);
     background_free(server->lookups);
     if (server->warehouse)
         warehouse_settle(server->warehouse);
