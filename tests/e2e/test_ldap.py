@@ -242,6 +242,25 @@ def test_an_outage_is_no_wrong_password_and_its_grace_is_bounded(tunable, ldap, 
     assert server.log().count("The directory is down") == 1
 
 
+def test_an_outage_gives_no_free_guesses_at_pam(tunable, tmp_path):
+    settings = {**authentication("pam", tmp_path, {"bob": "x", "eve": "x"}),
+                "authentication": "pam, ldap", "ldap_group_base": "", "max_login_failures": 2}
+    server = tunable(**settings)
+    assert [by_sasl(server, "ida", "x") for _ in range(3)] == [""] * 3
+    tunable(**settings, ldap_url=f"ldaps://127.0.0.1:{free_port()}")
+    assert [by_sasl(server, "bob", word) for word in "abx"] == [UNCHECKED] * 3
+    assert by_sasl(server, "eve", "x") == ""
+
+
+def test_an_outage_gives_no_free_guesses_at_a_remembered_password(tunable, ldap):
+    server = tunable(ldap_timeout="300ms", ldap_cache_time="1h", max_login_failures=2)
+    until(lambda: by_http(server, "ann", "x") == "")
+    with ldap.frozen():
+        assert by_http(server, "ann", "x") == ""
+        assert [by_http(server, "ann", word) for word in "ab"] == [UNCHECKED] * 2
+        assert "Too many" in by_http(server, "ann", "x")
+
+
 def test_changes_reach_those_who_are_in(tunable, ldap):
     server = tunable(ldap_cache_time=0, admins="sales")
     gus = HttpClient(server.port, "gus")

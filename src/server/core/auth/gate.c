@@ -45,7 +45,8 @@ struct Gate {
     Server *server;
     Checker checkers[CHECKER_COUNT];
     Throttle *throttle;
-    Throttle *unchecked; /* bounds what an outage writes to the logs, and refuses nobody */
+    Throttle *unchecked;    /* bounds what an outage writes to the logs, and refuses nobody */
+    Throttle *pam_refusals; /* those on which the directory has given no verdict */
     Passwords *passwords;
     Directory *directory;
     Vouchers *vouchers;
@@ -64,6 +65,8 @@ struct Login {
     char *digest;
     bool is_repeated;
     bool opens_session;
+    bool is_guess; /* its name is remembered with other passwords only */
+    bool was_refused_by_pam;
     int64_t asked_at;
     char *account; /* once it has passed */
 
@@ -81,6 +84,7 @@ Gate *gate_new(Server *server)
     *gate = (Gate){.server = server,
                    .throttle = throttle_new(),
                    .unchecked = throttle_new(),
+                   .pam_refusals = throttle_new(),
                    .vouchers = vouchers_new()};
     for (Method method = 0; method < CHECKER_COUNT; method++)
         if (settings_has_method(server->settings, method_names[method]))
@@ -98,6 +102,7 @@ void gate_free(Gate *gate)
     }
     throttle_free(gate->throttle);
     throttle_free(gate->unchecked);
+    throttle_free(gate->pam_refusals);
     g_clear_pointer(&gate->passwords, passwords_unref);
     directory_unref(gate->directory);
     vouchers_free(gate->vouchers);
@@ -153,10 +158,18 @@ static void fail(Login *login)
     gate_count_failure(login->gate, login->user, login->address, cause_of_failure(login));
 }
 
+/* A remembered password passes at once, so its sender has learnt that this one is not it. */
+static void count_guess(const Login *login)
+{
+    if (login->is_guess)
+        throttle_count_failure(login->gate->throttle, login->address, login->user);
+}
+
 static void leave_unchecked(Login *login)
 {
     Gate *gate = login->gate;
     login->stage = LOGIN_UNCHECKED;
+    count_guess(login);
     if (!login->wake || throttle_ask(gate->unchecked, gate->server->settings, login->address,
                                      login->user) != THROTTLE_OPEN)
         return;
@@ -221,6 +234,7 @@ static bool is_vouched_for(Login *login)
     const Gate *gate = login->gate;
     const Settings *settings = gate->server->settings;
     Voucher *voucher = login->is_repeated ? vouchers_find(gate->vouchers, login->digest) : NULL;
+    login->is_guess = login->is_repeated && !voucher && vouchers_know(gate->vouchers, login->user);
     if (!voucher || (voucher->method == BY_LDAP && is_local(gate, voucher->account)))
         return false;
     int64_t now = g_get_monotonic_time();
@@ -279,6 +293,19 @@ static void start(Login *login)
     background_run(checker->threads, verify, on_verified, login);
 }
 
+/*
+ * While the directory is down no failure is counted, so PAM has a limit of its own. That spares a
+ * password which has passed before, or others at its address could end an HTTP client's session.
+ */
+static bool must_skip_pam(const Login *login)
+{
+    const Gate *gate = login->gate;
+    return login->method == BY_PAM &&
+           !(login->is_repeated && vouchers_find(gate->vouchers, login->digest)) &&
+           throttle_ask(gate->pam_refusals, gate->server->settings, login->address, login->user) !=
+               THROTTLE_OPEN;
+}
+
 static void start_waiting(Gate *gate)
 {
     for (Checker *checker = gate->checkers; checker < gate->checkers + CHECKER_COUNT; checker++)
@@ -286,6 +313,8 @@ static void start_waiting(Gate *gate)
             Login *login = g_queue_pop_head_link(&checker->waiting)->data;
             if (login->wake && settle_at_once(login))
                 event_active(login->wake, 0, 0);
+            else if (must_skip_pam(login))
+                line_up(login, BY_LDAP);
             else
                 start(login);
         }
@@ -298,7 +327,7 @@ static void update_voucher(const Login *login)
     bool is_outdated = login->configuration != gate->configuration;
     bool is_outage = login->error && error_code(login->error) == ERR_TIMEOUT;
     if (login->account && !is_outdated && (voucher || login->is_repeated))
-        vouchers_add(gate->vouchers, login->digest, login->account, login->method);
+        vouchers_add(gate->vouchers, login->digest, login->user, login->account, login->method);
     else if (voucher && (login->account || is_outage))
         voucher->recheck_at = g_get_monotonic_time() + RETRY_US;
     else if (login->method == BY_LDAP)
@@ -317,6 +346,8 @@ static void conclude(Login *login)
         leave_unchecked(login);
     else
         fail(login);
+    if (login->was_refused_by_pam && login->stage != LOGIN_UNCHECKED)
+        throttle_forgive(login->gate->pam_refusals, login->address, login->user);
     if (login->wake)
         event_active(login->wake, 0, 0);
     else
@@ -328,11 +359,14 @@ static void on_verified(void *data)
     Login *login = data;
     Gate *gate = login->gate;
     gate->checkers[login->method].running--;
-    Method next = login->method == BY_FILE ? BY_NOTHING : method_after(gate, login->method);
-    if (!login->account && login->wake && next != BY_NOTHING)
-        line_up(login, next);
-    else
+    if (!login->account && login->wake && login->method == BY_PAM &&
+        gate->checkers[BY_LDAP].threads) {
+        login->was_refused_by_pam = true;
+        throttle_count_failure(gate->pam_refusals, login->address, login->user);
+        line_up(login, BY_LDAP);
+    } else {
         conclude(login);
+    }
     start_waiting(gate);
 }
 
@@ -415,8 +449,10 @@ void login_free(Login *login)
     login->wake = NULL;
     if (login->stage == LOGIN_RUNNING)
         return;
-    if (login->stage == LOGIN_WAITING)
+    if (login->stage == LOGIN_WAITING) {
         g_queue_unlink(&login->gate->checkers[login->method].waiting, &login->link);
+        count_guess(login);
+    }
     g_clear_pointer(&login->passwords, passwords_unref);
     directory_unref(login->directory);
     g_clear_pointer(&login->password, wipe);

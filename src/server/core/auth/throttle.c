@@ -91,3 +91,17 @@ void throttle_count_failure(Throttle *throttle, const char *address, const char 
     count(throttle, address);
     count(throttle, pair);
 }
+
+static void uncount(Throttle *throttle, const char *key)
+{
+    Tally *tally = g_hash_table_lookup(throttle->tallies, key);
+    if (tally && tally->failures)
+        tally->failures--;
+}
+
+void throttle_forgive(Throttle *throttle, const char *address, const char *user)
+{
+    g_autofree char *pair = key_of(address, user);
+    uncount(throttle, address);
+    uncount(throttle, pair);
+}

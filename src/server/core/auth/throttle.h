@@ -17,3 +17,6 @@ void throttle_free(Throttle *throttle);
 ThrottleState throttle_ask(Throttle *throttle, const Settings *settings, const char *address,
                            const char *user);
 void throttle_count_failure(Throttle *throttle, const char *address, const char *user);
+
+/* Takes one back. */
+void throttle_forgive(Throttle *throttle, const char *address, const char *user);

@@ -22,8 +22,12 @@ char *vouchers_digest(const Vouchers *vouchers, const char *user, const char *pa
 /* Whatever its age, or NULL. It lives until the next change. */
 Voucher *vouchers_find(const Vouchers *vouchers, const char *digest);
 
+/* Whether there is one, of any age, for any password of this name as its client gives it. */
+bool vouchers_know(const Vouchers *vouchers, const char *user);
+
 /* When there are too many, the one that was checked longest ago goes. */
-void vouchers_add(Vouchers *vouchers, const char *digest, const char *account, int method);
+void vouchers_add(Vouchers *vouchers, const char *digest, const char *user, const char *account,
+                  int method);
 void vouchers_remove(Vouchers *vouchers, const char *digest);
 
 /* Removes those of all other methods, of which `method` may be none. */
