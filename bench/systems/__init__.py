@@ -20,7 +20,7 @@ Session = Callable[[str], object]
 def hive_session(port: int, user: str, application: Optional[str] = None) -> Session:
     variables = {"wmapp": application} if application else {}
     if not PEERS:
-        return Client(port, user, True, "default", **variables).run
+        return Client(port, user, True, "default", None, **variables).run
 
     from pyhive import hive  # type: ignore[import]
     settings = {f"set:hivevar:{name}": value for name, value in variables.items()}

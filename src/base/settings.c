@@ -34,8 +34,7 @@ const SettingSpec setting_specs[] = {
     {TEXT(password_file), "", RELOAD, "Users and salted hashes, for authentication = file"},
     {TEXT(pam_service), "penstock", RELOAD, "The PAM service, for authentication = pam"},
     {LIST(ldap_url), "", RELOAD,
-     "The directory's servers, each as ldaps://HOST or ldap://HOST; the next is asked if one "
-     "fails"},
+     "The directory's servers, as ldaps://HOST or ldap://HOST; the next is asked if one fails"},
     {CHOICE(ldap_start_tls, "on|off"), "on", RELOAD,
      "Whether ldap:// goes on to TLS; with off, passwords travel in the clear"},
     {TEXT(ldap_ca_file), "", RELOAD,
@@ -58,8 +57,7 @@ const SettingSpec setting_specs[] = {
     {TIME(ldap_timeout, 100), "5s", RELOAD,
      "Time each of the directory's servers gets for a login or a look-up"},
     {TIME(ldap_cache_time, 0), "60s", RELOAD,
-     "Time for which the directory is not asked again for groups, or for an HTTP client's "
-     "password"},
+     "Time before the directory is asked again for groups, or for an HTTP client's password"},
     {TIME(ldap_grace, 0), "1h", RELOAD,
      "Further time for which those answers serve while no newer one has come"},
     {LIST(proxy_users), "", RELOAD,

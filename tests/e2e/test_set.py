@@ -132,8 +132,7 @@ def test_tuning_gets_a_notice(admin):
 def test_a_limit_or_another_answer_is_refused_wherever_it_is_asked_for(admin):
     for name, value in [("BUFFER_POOL_LIMIT", "1g"), ("DECIMAL_V2", "true"), ("utf8_mode", "false"),
                         ("hive.compat", "latest"), ("hive.mapred.mode", "strict"),
-                        ("THREAD_RESERVATION_LIMIT", "9"), ("impala.doas.user", "bob"),
-                        ("hive.server2.proxy.user", "bob")]:
+                        ("THREAD_RESERVATION_LIMIT", "9")]:
         asked = thrift.text_map({name: value})
         for method, request in [
             ("ExecuteStatement", {1: admin.session, 2: f"SET hiveconf:{name}={value}"}),

@@ -1,8 +1,11 @@
 #include "server/core/auth/ldap_link.h"
 
+#include <fcntl.h>
 #include <glib-unix.h>
 #include <ldap.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "base/background.h"
 #include "base/error.h"
@@ -13,6 +16,9 @@
 struct LdapLink {
     LDAP *ldap;
     int64_t deadline;
+    int socket;        /* the watchdog's own copy */
+    GThread *watchdog; /* NULL until it is connected */
+    GAsyncQueue *closing;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LDAPMessage, ldap_msgfree)
@@ -94,8 +100,26 @@ static bool demand_certificate(LDAP *ldap, const char *ca_file)
            ldap_set_option(ldap, LDAP_OPT_X_TLS_NEWCTX, &(int){0}) == 0;
 }
 
+/* The library's timeouts miss a peer that stops in the middle of a message. */
+static void *watch(void *data)
+{
+    const LdapLink *link = data;
+    if (!g_async_queue_timeout_pop(link->closing,
+                                   (guint64)MAX(link->deadline - g_get_monotonic_time(), 1)))
+        shutdown(link->socket, SHUT_RDWR);
+    return NULL;
+}
+
+static bool start_watchdog(LdapLink *link, int socket)
+{
+    link->socket = fcntl(socket, F_DUPFD_CLOEXEC, 0);
+    if (link->socket >= 0)
+        link->watchdog = g_thread_try_new("ldap deadline", watch, link, NULL);
+    return link->watchdog != NULL;
+}
+
 /* On a socket that blocks, the library waits without end for the rest of a handshake or a reply. */
-static int connect_without_blocking(const LdapLink *link)
+static int connect_without_blocking(LdapLink *link)
 {
     int code = ldap_connect(in_time(link));
     int socket = -1;
@@ -106,7 +130,9 @@ static int connect_without_blocking(const LdapLink *link)
     ldap_get_option(link->ldap, LDAP_OPT_SOCKBUF, &buffer);
     ber_sockbuf_ctrl(buffer, LBER_SB_OPT_SET_MAX_INCOMING, &(ber_len_t){MAX_REPLY_BYTES});
     ldap_set_option(link->ldap, LDAP_OPT_CONNECT_ASYNC, LDAP_OPT_ON);
-    return g_unix_set_fd_nonblocking(socket, TRUE, NULL) ? LDAP_SUCCESS : LDAP_LOCAL_ERROR;
+    return g_unix_set_fd_nonblocking(socket, TRUE, NULL) && start_watchdog(link, socket)
+               ? LDAP_SUCCESS
+               : LDAP_LOCAL_ERROR;
 }
 
 static bool secure(const LdapLink *link, bool asks_first, const char *ca_file, GError **error)
@@ -127,7 +153,9 @@ LdapLink *ldap_link_open(const char *url, bool starts_tls, const char *ca_file, 
                          GError **error)
 {
     g_autoptr(LdapLink) link = g_new(LdapLink, 1);
-    *link = (LdapLink){.deadline = g_get_monotonic_time() + timeout_ms * 1000};
+    *link = (LdapLink){.deadline = g_get_monotonic_time() + timeout_ms * 1000,
+                       .socket = -1,
+                       .closing = g_async_queue_new()};
     g_autoptr(LDAPURLDesc) parts = NULL;
     ldap_url_parse(url, &parts);
     /* Both schemes connect in the plain, so that the handshake is under the deadline too. */
@@ -155,6 +183,11 @@ void ldap_link_close(LdapLink *link)
 {
     if (link->ldap)
         ldap_unbind_ext(link->ldap, NULL, NULL);
+    g_async_queue_push(link->closing, link);
+    g_clear_pointer(&link->watchdog, g_thread_join);
+    g_async_queue_unref(link->closing);
+    if (link->socket >= 0)
+        close(link->socket);
     g_free(link);
 }
 
