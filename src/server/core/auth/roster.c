@@ -176,7 +176,7 @@ static void take_result(Member *member, Search *search)
         member->is_from_directory = search->directory != NULL;
         member->found_at = search->asked_at;
     }
-    if (!member->groups)
+    if (search->error && !member->groups)
         log_warning("Cannot look up the groups of %s: %s", member->user, search->error->message);
     while (member->roll_calls.length)
         answer(g_queue_peek_head(&member->roll_calls), member->groups ? NULL : search->error);
