@@ -7,6 +7,7 @@
 #include "base/pace.h"
 #include "storage/path.h"
 #include "storage/remote/address.h"
+#include "table/fence.h"
 
 typedef struct {
     const Table *table;
@@ -116,8 +117,10 @@ static GPtrArray *descend(const Search *search, const GPtrArray *parents, GError
     for (guint i = 0; i < parents->len; i++) {
         const Partition *parent = parents->pdata[i];
         g_autoptr(GError) fault = NULL;
-        g_autoptr(GPtrArray) entries =
-            location_list_folders(parent->location, search->data_dirs, &fault);
+        g_autoptr(Storage) storage =
+            fence_storage(search->table, parent->location, search->data_dirs);
+        g_autoptr(GPtrArray) entries = location_list_folders(parent->location, storage, &fault);
+        fence_explain(search->table, parent->location, &fault);
         if (!entries && !is_emptied(parent->location, fault)) {
             g_propagate_error(error, g_steal_pointer(&fault));
             return NULL;
@@ -202,8 +205,10 @@ bool layout_list_files(const Table *table, GPtrArray *partitions, const Storage 
     for (guint i = 0; i < partitions->len; i++) {
         Partition *partition = partitions->pdata[i];
         g_autoptr(GError) fault = NULL;
-        if (location_list_files(partition->location, data_dirs, &partition->files, &fault))
+        g_autoptr(Storage) storage = fence_storage(table, partition->location, data_dirs);
+        if (location_list_files(partition->location, storage, &partition->files, &fault))
             continue;
+        fence_explain(table, partition->location, &fault);
         bool not_made_yet = error_code(fault) == ERR_NOT_FOUND && !partition->files.directories &&
                             (table->catalog == CATALOG_METASTORE ||
                              json_text_of(table->partitions, partition->name));

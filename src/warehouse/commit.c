@@ -7,6 +7,7 @@
 #include "storage/file.h"
 #include "storage/folder.h"
 #include "storage/path.h"
+#include "table/fence.h"
 #include "table/iceberg/conflict.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
@@ -212,7 +213,7 @@ static bool check_ours(const Commit *commit, const Table *table, const char *fol
 
 bool commit_check_ahead(const Commit *commit, const Table *table, bool adds_deletes, GError **error)
 {
-    g_autoptr(Storage) storage = storage_with(commit->data_dirs, table->location);
+    g_autoptr(Storage) storage = fence_storage_with_folder(table, commit->data_dirs);
     g_autoptr(IcebergMetadata) metadata =
         iceberg_metadata_load(table->metadata_location, storage, error);
     return metadata && check_ours(commit, table, table->location, metadata, error) &&
@@ -234,24 +235,26 @@ bool commit_make_staging(Commit *commit, GError **error)
 }
 
 /* Takes `folder`, which is NULL if it was not found. */
-static bool place(Commit *commit, char *folder)
+static bool place(Commit *commit, const Table *table, char *folder)
 {
     if (!folder)
         return false;
     move(commit, COMMIT_IDLE, COMMIT_PLACED);
     forget_edits(commit);
     commit->folder = folder;
-    commit->storage = storage_with(commit->data_dirs, folder);
+    g_autoptr(Storage) reach = fence_storage(table, table->location, commit->data_dirs);
+    commit->storage = storage_with(reach, folder);
     commit->freed = g_ptr_array_new_with_free_func(g_free);
     return true;
 }
 
 bool commit_open(Commit *commit, const Table *table, GError **error)
 {
-    g_autoptr(Storage) warehouse = storage_with(NULL, home(commit));
-    Storage *storage = is_in_warehouse(commit, table->location) ? warehouse : commit->data_dirs;
+    g_autoptr(Storage) storage = is_in_warehouse(commit, table->location)
+                                     ? storage_with(NULL, home(commit))
+                                     : fence_storage(table, table->location, commit->data_dirs);
     commit->attempt.tag = g_uuid_string_random();
-    return place(commit, storage_resolve(storage, table->location, error));
+    return place(commit, table, storage_resolve(storage, table->location, error));
 }
 
 /* The tag keeps it apart from a table of that name that was renamed, or is still being read. */
@@ -271,13 +274,14 @@ bool commit_create(Commit *commit, Table *table, GError **error)
     if (!table->location) {
         table->location = name_folder(commit, table);
         commit->attempt.owns_folder = true;
-        return place(commit, g_strdup(table->location));
+        return place(commit, table, g_strdup(table->location));
     }
+    g_autoptr(Storage) storage = fence_storage(table, table->location, commit->data_dirs);
     g_autofree char *path = location_check_new(table->location, commit->data_dirs, error);
     if (!path)
         return false;
     folder_ensure(path, NULL);
-    return place(commit, storage_resolve(commit->data_dirs, path, error));
+    return place(commit, table, storage_resolve(storage, path, error));
 }
 
 bool commit_make_folders(const Commit *commit, GError **error)

@@ -7,6 +7,7 @@
 #include "storage/path.h"
 #include "storage/remote/work.h"
 #include "store/statistics.h"
+#include "table/fence.h"
 #include "table/iceberg/document.h"
 #include "table/iceberg/mirror.h"
 #include "table/iceberg/reach.h"
@@ -152,7 +153,7 @@ static bool has_own_later_commit(const Case *it)
 static bool reconcile(Store *store, const char *warehouse_dir, Storage *data_dirs,
                       const Table *table, bool is_in_use, GError **error)
 {
-    g_auto(Case) it = {warehouse_dir,     store, table, storage_with(data_dirs, table->location),
+    g_auto(Case) it = {warehouse_dir,     store, table, fence_storage_with_folder(table, data_dirs),
                        list_later(table), NULL};
     if (file_exists(table->metadata_location) &&
         !(it.later->len && (store_was_restored(store) || has_own_later_commit(&it))))

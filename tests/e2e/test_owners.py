@@ -4,6 +4,7 @@ import getpass
 import grp
 import gzip
 import itertools
+import json
 import os
 import random
 import sqlite3
@@ -12,9 +13,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from coordinator import Coordinator, page, rows
 from harness.client import ServerError
 from harness.server import Server, until
 from test_metadata import NAME, ask
+from web import get
 from workloads import fails
 
 NUMBERS = itertools.count()
@@ -23,9 +26,15 @@ NO_OPTION = "may not pass on all that it reads"
 
 
 @pytest.fixture(scope="module")
-def guarded(tmp_path_factory, lake):
+def coordinator():
+    with Coordinator() as mock:
+        yield mock
+
+
+@pytest.fixture(scope="module")
+def guarded(tmp_path_factory, lake, coordinator):
     with Server(tmp_path_factory.mktemp("owners") / "server", data_dirs=lake, admins="admin",
-                authorization="on") as server:
+                authorization="on", trino_url=coordinator.url) as server:
         clients = {user: server.connect(user) for user in ["admin", *USERS]}
         clients["admin"].script("""CREATE DATABASE hr;
             CREATE TABLE hr.pay AS SELECT 1 id, 'ann' name, 100 salary""")
@@ -303,6 +312,90 @@ def test_a_grant_on_a_location_reaches_no_further(team, lake):
     denied(team.bob, unload)
     until(lambda: admin.run(
         f"SELECT 1 FROM sys.audit_log WHERE event = 'REVOKE' AND object = '{lake}/ours'"))
+
+
+def relink(path, target):
+    path.rename(path.with_name(f"{path.name}.old"))
+    path.symlink_to(target)
+
+
+def test_a_link_that_comes_later_leads_nowhere(team, lake):
+    admin, ann, top = team.admin, team.ann, lake / team.name
+    for folder in ["ours/t", "ours/p/k=1/j=1", "ours/added", "ours/moved", "ours/gone",
+                   "ours/paid/j=1", "wide", "other/j=1"]:
+        (top / folder).mkdir(parents=True)
+        (top / folder / "0.txt").write_text("1\n")
+    keys = "(n INT) PARTITIONED BY (k INT, j INT)"
+    admin.script(f"""GRANT ALL ON URI '{top}/ours' TO USER ann;
+        CREATE EXTERNAL TABLE hr.{team.name} (n INT) LOCATION '{top}/ours/paid';
+        CREATE EXTERNAL TABLE wide {keys} LOCATION '{top}/wide';
+        CREATE TABLE hr.ice LOCATION '{top}/ice' AS SELECT 7 n""")
+    ann.script(f"""CREATE EXTERNAL TABLE t (n INT) LOCATION 'file://{top}/ours/t/';
+        CREATE EXTERNAL TABLE p {keys} LOCATION '{top}/ours/p';
+        CREATE EXTERNAL TABLE moved (n INT) LOCATION '{top}/ours/t';
+        ALTER TABLE moved SET LOCATION '{top}/ours/moved';
+        CREATE EXTERNAL TABLE gone (n INT) LOCATION '{top}/ours/gone'
+            TBLPROPERTIES ('external.table.purge'='true');
+        ALTER TABLE wide ADD PARTITION (k=1, j=1) LOCATION '{top}/ours/added';
+        CREATE TABLE ice LOCATION '{top}/ours/ice' AS SELECT 1 n;
+        INSERT INTO ice VALUES (1); INSERT INTO p VALUES (1, 3, 3); ALTER TABLE t RENAME TO u""")
+    assert [ann.value(f"SELECT sum(n) FROM {name}")
+            for name in ["u", "p", "moved", "wide", "ice"]] == [1, 2, 1, 1, 2]
+
+    (top / "ours/t/1.txt").symlink_to(top / "ours/paid/j=1/0.txt")
+    (top / "ours/p/k=2").symlink_to(top / "other")
+    (top / "wide/k=2").symlink_to(top / "other")
+    for name in ["moved", "added", "gone"]:
+        relink(top / "ours" / name, top / "other")
+    relink(next(top.glob("ours/ice/data/*.parquet")), next(top.glob("ice/data/*.parquet")))
+    (top / "other/0.txt").write_text("1\n")
+    before = sorted((top / "other").rglob("*"))
+    denied(ann, "SELECT * FROM u", "SELECT * FROM p", "SELECT * FROM moved", "SELECT * FROM wide",
+           "SHOW FILES IN u", "MSCK REPAIR TABLE p", "INSERT INTO p VALUES (1, 2, 1)",
+           "INSERT OVERWRITE TABLE moved SELECT 1", "INSERT INTO wide VALUES (1, 1, 1)",
+           f"LOAD DATA LOCAL INPATH '{top}/ours/t/0.txt' INTO TABLE moved", "DROP TABLE gone",
+           why="leads out of the place that was granted")
+    assert sorted((top / "other").rglob("*")) == before
+    assert ann.value("SELECT sum(n) FROM wide WHERE k = 2") == 1
+    with fails("lies outside"):
+        ann.run("SELECT sum(n) FROM ice")
+    assert through_rest(team, "ann", "ice") == 200
+    for metadata in list(top.glob("ours/ice/metadata/*.json")):
+        relink(metadata, max(top.glob("ice/metadata/*.json")))
+    assert through_rest(team, "ann", "ice") >= 500
+
+
+def through_rest(team, user, table):
+    return get(team.server, f"/iceberg/v1/namespaces/{team.name}/tables/{table}", user).status
+
+
+def test_other_engines_get_no_more_than_a_query_would(team, coordinator):
+    team.admin.run("GRANT SELECT ON hr.pay TO USER ann")
+    team.ann.script("""CREATE TABLE t AS SELECT 1 a, 2 s; GRANT SELECT (a) ON t TO USER bob;
+        CREATE MATERIALIZED VIEW kept AS SELECT id FROM hr.pay;
+        GRANT SELECT ON kept TO USER bob""")
+    bob = team.server.connect("bob")
+    bob.script(f"USE {team.name}; SET hive.execution.engine=trino")
+    for name in ["t", "kept"]:
+        assert through_rest(team, "ann", name) == 200
+        assert through_rest(team, "bob", name) == 403
+        scan = {"table": {"catalog": "penstock",
+                          "schemaTable": {"schema": team.name, "table": name}}}
+        for sql in [f"SELECT 1 FROM {name}", "SELECT 1 FROM other.db.view_of_ours"]:
+            coordinator.play(page(1), rows(json.dumps({"inputTableColumnInfos": [scan]})))
+            denied(bob, sql)
+    assert {call.body.split()[0] for call in coordinator.seen("POST")} == {"EXPLAIN"}
+
+
+@pytest.mark.parametrize("kind", ["VIEW", "MATERIALIZED VIEW"])
+def test_a_restricted_owner_gains_nothing_by_a_view(team, kind):
+    table = f"hr.{team.name}"
+    team.admin.script(f"""CREATE TABLE {table} AS SELECT 1 a UNION ALL SELECT 2;
+        GRANT SELECT ON {table} TO USER ann WITH GRANT OPTION""")
+    team.ann.script(f"CREATE {kind} v AS SELECT a FROM {table}; GRANT SELECT ON v TO USER bob")
+    team.admin.run(f"CREATE ROW FILTER few ON {table} FOR USER ann USING (a = 1)")
+    assert team.ann.run("SELECT * FROM v") == [(1,)]
+    assert kind == "VIEW" or through_rest(team, "ann", "v") == 403
 
 
 class Model:

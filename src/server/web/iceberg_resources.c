@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "catalog/catalog.h"
 #include "storage/path.h"
+#include "table/fence.h"
 #include "table/iceberg/metadata.h"
 
 #define NAMESPACE_SEPARATOR '\x1f'
@@ -132,6 +133,8 @@ static json_t *find_pointer(Store *store, const Lookup *lookup, GError **error)
                   table->name);
         return NULL;
     }
+    if (lookup->reach && !*lookup->reach)
+        *lookup->reach = fence_storage(table, table->location, lookup->storage);
     g_autofree char *location = path_to_location(path_of_location(table->metadata_location), NULL);
     return json_pack("{ss}", "metadata-location", location);
 }
@@ -143,12 +146,15 @@ json_t *resource_table_pointer(const Lookup *lookup, GError **error)
 
 json_t *resource_table(const Lookup *lookup, GError **error)
 {
-    g_autoptr(json_t) pointer = resource_table_pointer(lookup, error);
+    g_autoptr(Storage) reach = NULL;
+    Lookup with_reach = *lookup;
+    with_reach.reach = &reach;
+    g_autoptr(json_t) pointer = resource_table_pointer(&with_reach, error);
     if (!pointer)
         return NULL;
     const char *location = json_text_of(pointer, "metadata-location");
     g_autoptr(GError) fault = NULL;
-    g_autoptr(IcebergMetadata) metadata = iceberg_metadata_load(location, lookup->storage, &fault);
+    g_autoptr(IcebergMetadata) metadata = iceberg_metadata_load(location, reach, &fault);
     if (!metadata) {
         /* Whatever its code, a client must not take it for a table that is missing or forbidden. */
         error_set(error, ERR_STORAGE, "%s", fault->message);

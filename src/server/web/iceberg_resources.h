@@ -12,6 +12,7 @@ typedef struct {
     Storage *storage; /* where metadata may lie */
     char *database;
     char *table;
+    Storage **reach; /* if not NULL, it is given the part of `storage` that the table may read */
 } Lookup;
 
 void lookup_clear(Lookup *lookup);

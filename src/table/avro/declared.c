@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "storage/file.h"
 #include "table/avro/fields.h"
+#include "table/fence.h"
 
 #define LITERAL_PROPERTY "avro.schema.literal"
 #define MAX_FILE_BYTES (16 << 20)
@@ -33,8 +34,10 @@ bool avro_names_schema(const json_t *properties)
            json_object_get(properties, AVRO_URL_PROPERTY);
 }
 
-static char *read_text(const char *location, const Storage *storage, GError **error)
+static char *read_text(const Table *table, const char *location, const Storage *data_dirs,
+                       GError **error)
 {
+    g_autoptr(Storage) storage = fence_storage(table, location, data_dirs);
     g_autofree char *path = storage_resolve(storage, location, error);
     g_autoptr(FileReader) reader = path ? file_open(path, error) : NULL;
     if (!reader)
@@ -54,7 +57,7 @@ static AvroSchema *load(const Table *table, const Storage *storage, GError **err
     const char *property = avro_schema_property(table);
     const char *value = value_of(table, property);
     g_autofree char *text = g_str_equal(property, AVRO_URL_PROPERTY)
-                                ? read_text(value, storage, error)
+                                ? read_text(table, value, storage, error)
                                 : g_strdup(value);
     json_error_t fault;
     g_autoptr(json_t) json =

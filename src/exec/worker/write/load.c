@@ -8,6 +8,7 @@
 #include "sql/query/print/expr.h"
 #include "sql/write/assign.h"
 #include "storage/file.h"
+#include "table/fence.h"
 #include "table/iceberg/declared.h"
 #include "table/inpath.h"
 
@@ -162,7 +163,8 @@ char *load_relation(const Runner *runner, const Table *source, const WriteSpec *
                     json_t **to_move, GError **error)
 {
     bool moves = spec->load == LOAD_AND_MOVE;
-    g_autoptr(GPtrArray) paths = inpath_list(source->location, moves, runner->data_dirs, error);
+    g_autoptr(Storage) storage = fence_storage(source, source->location, runner->data_dirs);
+    g_autoptr(GPtrArray) paths = inpath_list(source->location, moves, storage, error);
     if (!paths)
         return NULL;
     *to_move = moves ? stamp_files(paths) : NULL;

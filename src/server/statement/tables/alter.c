@@ -20,6 +20,7 @@
 #include "store/statistics.h"
 #include "table/avro/declared.h"
 #include "table/declaration.h"
+#include "table/fence.h"
 #include "table/location.h"
 #include "table/properties.h"
 
@@ -212,6 +213,7 @@ static bool store_change(Task *task, Store *store, GError **error)
         return false;
     g_autoptr(GArray) grants = regrant_note(task, store);
     policed_follow_columns(task, store);
+    fence_take_all(task->table, draft_of(task));
     catalog_update_table(store, task->table);
     regrant_follow(task, store, grants);
     tracing_follow_alteration(task, store);
@@ -260,6 +262,7 @@ static bool read_avro_schema(Task *task, GError **error)
         return error_hint(error, "Set that to another schema.");
     }
     g_autoptr(Table) altered = table_copy(task->table);
+    fence_take_all(altered, draft_of(task));
     json_t **sets[] = {&altered->properties, &altered->serde_properties};
     const json_t *changes[] = {statement->draft->properties, statement->draft->serde_properties};
     bool bears_on_schema = statement->alteration == ALTER_FORMAT;

@@ -3,13 +3,14 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "server/statement/tables/findings.h"
+#include "table/fence.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/evolve.h"
 #include "table/screen.h"
 
 IcebergMetadata *contents_read(const Task *task, const Table *table, GError **error)
 {
-    g_autoptr(Storage) storage = storage_with(task->data_dirs, table->location);
+    g_autoptr(Storage) storage = fence_storage_with_folder(table, task->data_dirs);
     IcebergMetadata *metadata = iceberg_metadata_load(table->metadata_location, storage, error);
     screen_error(table, error);
     return metadata;
@@ -27,7 +28,7 @@ GPtrArray *contents_files(const Task *task, GError **error)
     if (!catalog_check_unrestricted(task->viewer, task->table, error))
         return NULL;
     Findings *findings = findings_of(task);
-    g_autoptr(Storage) storage = storage_with(task->data_dirs, task->table->location);
+    g_autoptr(Storage) storage = fence_storage_with_folder(task->table, task->data_dirs);
     return iceberg_partitions_find(findings->metadata, storage, task->zone,
                                    task->statement->partitions, NULL, error);
 }

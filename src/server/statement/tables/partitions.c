@@ -7,6 +7,7 @@
 #include "catalog/change.h"
 #include "catalog/rights.h"
 #include "server/core/tuning.h"
+#include "server/statement/tables/draft.h"
 #include "server/statement/tables/findings.h"
 #include "server/statement/tables/inventory.h"
 #include "server/statement/tables/partitions_iceberg.h"
@@ -16,6 +17,7 @@
 #include "server/statement/tables/subject.h"
 #include "server/statement/tables/territory.h"
 #include "storage/file.h"
+#include "table/fence.h"
 #include "table/properties.h"
 
 static char *usual_location(const Table *table, const char *name)
@@ -78,6 +80,8 @@ static bool record_new(Task *task, Store *store, GError **error)
         else if (!task->statement->tolerant)
             return error_set(error, ERR_EXISTS, "Partition %s already exists", name);
     }
+    if (fence_take_all(task->table, draft_of(task)))
+        catalog_update_table(store, task->table);
     const char *name = NULL;
     json_t *location = NULL;
     json_object_foreach (added, name, location) {
@@ -234,7 +238,7 @@ static bool purge_dropped(Task *task, GError **error)
     bool purged = claim_remaining(task, claims, error);
     for (guint i = findings->dropped->len; purged && i-- > 0;) {
         const char *location = ((Partition *)findings->dropped->pdata[i])->location;
-        purged = purge_location(task, claims, location, error);
+        purged = purge_location(task, task->table, claims, location, error);
         if (file_exists(location))
             g_ptr_array_remove_index(findings->dropped, i);
     }

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "catalog/survey.h"
 #include "server/statement/tables/findings.h"
+#include "table/fence.h"
 #include "table/location.h"
 #include "warehouse/sweep.h"
 
@@ -29,12 +30,14 @@ Claims *purge_gather_claims(const Task *task)
     return claims;
 }
 
-bool purge_location(Task *task, const Claims *claims, const char *location, GError **error)
+bool purge_location(Task *task, const Table *table, const Claims *claims, const char *location,
+                    GError **error)
 {
     const char *owner = NULL;
     g_autofree char *real = NULL;
     bool purged = location_find_purgeable(location, task->data_dirs, &real, error) &&
-                  (!real || claims_remove_rest(claims, real, &owner, error));
+                  (!real || (fence_check(table, location, real, error) &&
+                             claims_remove_rest(claims, real, &owner, error)));
     if (owner) {
         task_notice(task, SPARED_NOTICE, location);
         log_info(SPARED_LOG_LINE, location, owner);

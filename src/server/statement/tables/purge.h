@@ -11,4 +11,5 @@ bool purge_note_tables(Task *task, Store *store, GError **error);
 Claims *purge_gather_claims(const Task *task);
 
 /* A notice tells of files that are spared. */
-bool purge_location(Task *task, const Claims *claims, const char *location, GError **error);
+bool purge_location(Task *task, const Table *table, const Claims *claims, const char *location,
+                    GError **error);

@@ -10,6 +10,7 @@
 #include "server/statement/tables/targets.h"
 #include "server/statement/tables/writing.h"
 #include "sql/print.h"
+#include "table/fence.h"
 #include "table/iceberg/conflict.h"
 #include "table/iceberg/declared.h"
 #include "table/iceberg/partitions.h"
@@ -123,7 +124,7 @@ static bool choose_files(Task *task, GError **error)
     g_autoptr(GPtrArray) first = g_ptr_array_new();
     if (clauses->len)
         g_ptr_array_add(first, clauses->pdata[0]);
-    g_autoptr(Storage) storage = storage_with(task->data_dirs, source_of(task)->location);
+    g_autoptr(Storage) storage = fence_storage_with_folder(source_of(task), task->data_dirs);
     bool unmatched = false;
     if (!check_clauses(task, error) ||
         !(findings->moved = iceberg_partitions_find(findings->metadata, storage, task->zone, first,

@@ -10,6 +10,7 @@
 #include "server/statement/tables/purge.h"
 #include "sql/query/function/java/time_formats.h"
 #include "table/declaration.h"
+#include "table/fence.h"
 #include "table/properties.h"
 #include "table/text/dialect.h"
 #include "warehouse/commit.h"
@@ -227,16 +228,9 @@ static void doom_files(Task *task, const Table *table)
 {
     Findings *findings = findings_of(task);
     if (!findings->doomed)
-        findings->doomed = g_ptr_array_new_with_free_func(g_free);
-    if (table_is_view(table) || !table_is_purged(table))
-        return;
-    g_ptr_array_add(findings->doomed, g_strdup(table->location));
-    const char *name = NULL;
-    json_t *location = NULL;
-    json_object_foreach (table->partitions, name, location) {
-        if (json_is_string(location))
-            g_ptr_array_add(findings->doomed, g_strdup(json_string_value(location)));
-    }
+        findings->doomed = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    if (!table_is_view(table) && table_is_purged(table))
+        g_ptr_array_add(findings->doomed, table_copy(table));
 }
 
 void subject_drop(Task *task, Store *store, const Table *table)
@@ -255,8 +249,13 @@ static bool purge_files(Task *task, GError **error)
     Findings *findings = findings_of(task);
     g_autoptr(Claims) claims = purge_gather_claims(task);
     bool purged = true;
-    for (guint i = 0; i < findings->doomed->len; i++)
-        purged &= purge_location(task, claims, findings->doomed->pdata[i], purged ? error : NULL);
+    for (guint i = 0; i < findings->doomed->len; i++) {
+        const Table *table = findings->doomed->pdata[i];
+        g_autoptr(GPtrArray) locations = fence_list_locations(table);
+        for (guint j = 0; j < locations->len; j++)
+            purged &=
+                purge_location(task, table, claims, locations->pdata[j], purged ? error : NULL);
+    }
     if (!purged)
         g_prefix_error(error, "It is dropped, but files are left. ");
     return purged;

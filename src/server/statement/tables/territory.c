@@ -7,10 +7,12 @@
 #include "catalog/rights.h"
 #include "catalog/survey.h"
 #include "metastore/places.h"
+#include "server/statement/tables/draft.h"
 #include "storage/file.h"
 #include "storage/path.h"
 #include "store/grants.h"
 #include "table/avro/declared.h"
+#include "table/fence.h"
 #include "table/inpath.h"
 #include "table/location.h"
 
@@ -53,19 +55,6 @@ static bool any_overlaps(const GPtrArray *folders, const char *path)
     return any_holds(folders, path);
 }
 
-/* The table's location, and those of its partitions that have their own. It borrows them. */
-static GPtrArray *list_locations(const Table *table)
-{
-    GPtrArray *locations = g_ptr_array_new();
-    g_ptr_array_add(locations, table->location);
-    const char *name = NULL;
-    json_t *location = NULL;
-    json_object_foreach (table->partitions, name, location)
-        if (json_is_string(location))
-            g_ptr_array_add(locations, (char *)json_string_value(location));
-    return locations;
-}
-
 /* One that a policy restricts does not open, and so is another's. */
 static bool is_own(const Territory *territory, const Table *place)
 {
@@ -95,7 +84,7 @@ static bool find_foreign(Territory *territory, GError **error)
         const Table *place = places->pdata[i];
         if (i < ours && is_subject(territory->task, place))
             continue;
-        g_autoptr(GPtrArray) locations = list_locations(place);
+        g_autoptr(GPtrArray) locations = fence_list_locations(place);
         for (guint j = 0; j < locations->len; j++) {
             const char *path = path_of_location(locations->pdata[j]);
             g_autofree char *real = path ? location_real_place(path) : NULL;
@@ -146,30 +135,40 @@ static char *find_real(const Territory *territory, const char *location)
     return path ? location_real_place(path) : NULL;
 }
 
-static bool check_place(Territory *territory, const char *location, GError **error)
+/* If it passes, it is fenced in for `table`, which may be NULL. */
+static bool check_place(Territory *territory, const char *location, Table *table, GError **error)
 {
     g_autofree char *real = find_real(territory, location);
-    return real ? check_real(territory, real, location, error)
-                : refuse_ungranted(territory, location, error);
+    if (!real)
+        return refuse_ungranted(territory, location, error);
+    if (!check_real(territory, real, location, error))
+        return false;
+    if (table)
+        fence_put(table, location, real);
+    return true;
 }
 
-/* A link in a folder is followed when that is read. */
+/* A link that leads out is refused now, rather than at the first read. */
 static bool check_tree(Territory *territory, const char *location, GError **error)
 {
     if (!location)
         return true;
-    if (!check_place(territory, location, error))
+    Table *draft = draft_of(territory->task);
+    if (!check_place(territory, location, draft, error))
         return false;
-    g_autofree char *real = find_real(territory, location);
-    if (!real || path_is_remote(real) || !file_exists(real))
+    const char *path = path_of_location(location);
+    if (!path || path_is_remote(path) || !file_exists(path))
         return true;
+    g_autoptr(Storage) storage = fence_storage(draft, path, territory->task->data_dirs);
     g_auto(FileList) files = {0};
-    return location_list_files(real, territory->task->data_dirs, &files, error) &&
-           check_each(territory, files.paths, location, error);
+    bool is_listed = location_list_files(path, storage, &files, error);
+    fence_explain(draft, path, error);
+    return is_listed;
 }
 
-static bool check_inpath(Territory *territory, const char *inpath, GError **error)
+static bool check_inpath(Territory *territory, Table *source, GError **error)
 {
+    const char *inpath = source->location;
     size_t plain = strcspn(inpath, GLOB_MARKS);
     while (inpath[plain] && plain && inpath[plain] != '/')
         plain--;
@@ -180,6 +179,7 @@ static bool check_inpath(Territory *territory, const char *inpath, GError **erro
     /* Before any listing, as whether a pattern matches would tell of another's partitions. */
     if (!check_real(territory, real, inpath, error))
         return false;
+    fence_put(source, inpath, real);
     /* Braces can spell a way out, and then the error would tell what is there. */
     bool may_leave = strchr(inpath, '{') != NULL;
     g_autoptr(GPtrArray) files =
@@ -223,11 +223,11 @@ bool territory_check_writes(Task *task, Store *store, GError **error)
         territory.who = spec->load ? "only administrators may LOAD DATA"
                                    : "only administrators may write a DIRECTORY";
         if (spec->load &&
-            !check_inpath(&territory, ((ScanSpec *)analysis->scans->pdata[0])->table->location,
+            !check_inpath(&territory, (Table *)((ScanSpec *)analysis->scans->pdata[0])->table,
                           error))
             return false;
         if (table_is_directory(spec->table) &&
-            !check_place(&territory, spec->table->location, error))
+            !check_place(&territory, spec->table->location, (Table *)spec->table, error))
             return false;
     }
     return true;
@@ -239,9 +239,9 @@ bool territory_check_files(Task *task, Store *store, GError **error)
         return true;
     g_auto(Territory) territory =
         territory_of(task, store, "only an administrator may alter an external table");
-    g_autoptr(GPtrArray) locations = list_locations(task->table);
+    g_autoptr(GPtrArray) locations = fence_list_locations(task->table);
     for (guint i = 0; i < locations->len; i++)
-        if (!check_place(&territory, locations->pdata[i], error))
+        if (!check_place(&territory, locations->pdata[i], NULL, error))
             return false;
     return true;
 }

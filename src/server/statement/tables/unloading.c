@@ -6,6 +6,7 @@
 #include "catalog/holdings.h"
 #include "server/statement/tables/findings.h"
 #include "storage/path.h"
+#include "table/fence.h"
 #include "table/veil.h"
 #include "warehouse/clearance.h"
 #include "warehouse/commit.h"
@@ -37,7 +38,8 @@ static char *find_folder(const Unloading *unloading, const char *location, bool 
                          GError **error)
 {
     g_autofree char *folder = location_find_folder(location, unloading->task->data_dirs, error);
-    return folder && clearance_check_folder(unloading->clearance, folder, replaces, error)
+    return folder && fence_check(unloading->task->table, location, folder, error) &&
+                   clearance_check_folder(unloading->clearance, folder, replaces, error)
                ? g_steal_pointer(&folder)
                : NULL;
 }

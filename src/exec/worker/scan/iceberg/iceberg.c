@@ -13,6 +13,7 @@
 #include "exec/worker/trace/tables.h"
 #include "sql/query/print/type.h"
 #include "storage/path.h"
+#include "table/fence.h"
 #include "table/iceberg/snapshot.h"
 
 #define FILE_INDEX "scan.file_index::BIGINT"
@@ -31,7 +32,7 @@ Storage *iceberg_storage(const Table *table, const char *warehouse_dir, const St
     bool is_in_warehouse = warehouse_dir && path_lies_in(table->location, warehouse_dir) &&
                            !g_str_equal(table->location, warehouse_dir);
     return is_in_warehouse ? storage_with(data_dirs, table->location)
-                           : storage_new(storage_roots(data_dirs));
+                           : fence_storage(table, table->location, data_dirs);
 }
 
 static void append_columns(GString *sql, const Reading *reading, const FileGroup *group)
