@@ -25,6 +25,7 @@ LDADD = libpenstock.a libgenerated.a libpenstock.a \
 	$(BASE_LIBS) $(SQLITE_LIBS) $(EVENT_LIBS) $(WIRE_LIBS) $(CURL_LIBS) $(CODEC_LIBS) \
 	$(KERBEROS_LIBS) $(LDAP_LIBS) -lbz2 -lm
 libpenstock_a_SOURCES = \
+	src/base/amounts.c src/base/amounts.h \
 	src/base/background.c src/base/background.h \
 	src/base/bytes.c src/base/bytes.h \
 	src/base/cache.c src/base/cache.h \

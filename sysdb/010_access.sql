@@ -2,6 +2,11 @@
 ALTER TABLE query_history ADD COLUMN proxy_user TEXT;
 ALTER TABLE audit_events ADD COLUMN proxy_user TEXT;
 
+-- 1 if only administrators may see the row's bytes, files and memory.
+ALTER TABLE query_history ADD COLUMN _restricted INT;
+ALTER TABLE query_pools ADD COLUMN _restricted INT;
+ALTER TABLE trigger_events ADD COLUMN _restricted INT;
+
 -- A grant may be on a column or a location, and may come from a user who has the grant option.
 CREATE TABLE new_grants (
     kind         TEXT NOT NULL CHECK (kind IN ('USER', 'GROUP', 'ROLE')),
@@ -78,7 +83,7 @@ CREATE TABLE lineage_links (
     source_dropped INT NOT NULL,
     transformation TEXT NOT NULL,
     PRIMARY KEY (tracing, position)
-) WITHOUT ROWID;
+);
 CREATE INDEX lineage_by_source ON lineage_links (source_db, source_table);
 
 -- Of the links of the tracings that have no holder.

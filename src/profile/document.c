@@ -1,5 +1,6 @@
 #include "profile/document.h"
 
+#include "base/amounts.h"
 #include "base/text.h"
 #include "profile/ills.h"
 #include "profile/parts.h"
@@ -62,20 +63,25 @@ static void keep_only_times(json_t *profile)
 /* Gives a note on what the viewer may not see of its tables, or NULL. */
 static const char *hide_sources(json_t *profile, const Viewer *viewer)
 {
-    json_t *withheld = json_object_get(profile, "withheld");
-    if (withheld && !viewer->admin) {
+    if (amounts_are_marked(json_object_get(profile, "query")) && !viewer->admin) {
         keep_only_times(profile);
         return "You may see only a part of one of its tables, so only administrators see its "
                "operators, scans, bytes and memory.";
     }
-    json_object_update(json_object_get(profile, "query"), withheld);
-    json_object_del(profile, "withheld");
     /* A grant on a view does not show what lies behind it. */
     if (!viewer->guarded || !json_flag_of(profile, "through_view"))
         return NULL;
     json_object_del(profile, "operators");
     json_object_del(profile, "scans");
     return "It reads through a view, so only administrators see its operators and scans.";
+}
+
+static void screen_amounts(json_t *profile, const Viewer *viewer)
+{
+    const json_t *firings = json_object_get(profile, "firings");
+    for (size_t i = 0; i < json_array_size(firings); i++)
+        amounts_screen(json_array_get(firings, i), viewer->admin);
+    amounts_screen(json_object_get(profile, "query"), viewer->admin);
 }
 
 static json_t *notes_of(const json_t *profile, const char *hidden)
@@ -98,6 +104,7 @@ static json_t *notes_of(const json_t *profile, const char *hidden)
 void profile_complete(json_t *profile, const Viewer *viewer)
 {
     const char *hidden = hide_sources(profile, viewer);
+    screen_amounts(profile, viewer);
     if (!viewer->admin)
         hide_other_users(profile, viewer);
     json_object_set_new(profile, "parts", parts_list(json_object_get(profile, "query")));

@@ -41,13 +41,15 @@ static Words time_of(const json_t *object, const char *key)
 
 static Words size_of(const json_t *object, const char *key)
 {
-    return words_size(json_integer_of(object, key));
+    return json_is_null(json_object_get(object, key)) ? (Words){"-"}
+                                                      : words_size(json_integer_of(object, key));
 }
 
 /* A dash where it is not known. */
 static Words number_of(const json_t *object, const char *key)
 {
-    return json_object_get(object, key) ? words_number(json_integer_of(object, key)) : (Words){"-"};
+    return json_is_number(json_object_get(object, key)) ? words_number(json_integer_of(object, key))
+                                                        : (Words){"-"};
 }
 
 static void say_field(GPtrArray *lines, const char *name, const char *value, size_t max_bytes)

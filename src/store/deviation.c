@@ -43,7 +43,7 @@ static char *usual_values(const json_t *row, const char *runs)
         Series series;
         runs_read(runs, i, &series);
         int64_t usual = series_percentile(&series, 50);
-        int64_t growth = json_integer_of(row, measures[i].column) - usual;
+        int64_t growth = runs_measure(row, i) - usual;
         if (growth >= measures[i].least_growth &&
             growth >= (is_part_of_time(i) ? delay / PARTS_PER_GROWTH : usual / 2))
             json_object_set_new(usuals, measures[i].column, json_integer(usual));

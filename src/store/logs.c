@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/amounts.h"
 #include "base/text.h"
 #include "store/sysviews.h"
 
@@ -194,6 +195,15 @@ static bool take(Reading *reading, Rows *rows)
     return true;
 }
 
+/* An amount is withheld before the sieve sees it, or a condition could measure it. */
+static void append_column(GString *sql, const LogScan *scan, const char *name)
+{
+    if (scan->owner && amounts_include(name))
+        g_string_append_printf(sql, ", CASE WHEN " RESTRICTED_COLUMN " IS NULL THEN %s END", name);
+    else
+        g_string_append_printf(sql, ", %s", name);
+}
+
 /* `rest` has a $ for the key's name. The + keeps SQLite from choosing its way by that bound. */
 static char *select_sql(Reading *reading, const char *rest)
 {
@@ -204,7 +214,7 @@ static char *select_sql(Reading *reading, const char *rest)
         int column = first_of(left);
         reading->places[column] = column == reading->key ? AT_KEY : place++;
         if (column != reading->key)
-            g_string_append_printf(sql, ", %s", name_of(view, column));
+            append_column(sql, reading->scan, name_of(view, column));
     }
     g_string_append_printf(sql, " FROM temp.%s WHERE +_row <= %" PRId64 " AND %s", view->name,
                            reading->scan->end, rest);

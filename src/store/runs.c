@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/amounts.h"
 #include "base/murmur.h"
 #include "base/units.h"
 
@@ -49,6 +50,15 @@ static const char *next_line(const char *line)
     return *end ? end + 1 : end;
 }
 
+/* A baseline keeps no withheld amount, as another run of the same text could bring it out. */
+int64_t runs_measure(const json_t *row, int measure)
+{
+    const char *column = measures[measure].column;
+    if (measure == MEASURE_POOL)
+        return runs_pool_key(json_text_of(row, column));
+    return amounts_are_marked(row) && amounts_include(column) ? 0 : json_integer_of(row, column);
+}
+
 /* A 0 is written as nothing. */
 char *runs_add(const char *runs, const json_t *row, int width)
 {
@@ -59,8 +69,7 @@ char *runs_add(const char *runs, const json_t *row, int width)
         runs = next_line(runs);
     GString *text = g_string_new(runs);
     for (int i = 0; i < width; i++) {
-        int64_t value = i == MEASURE_POOL ? runs_pool_key(json_text_of(row, measures[i].column))
-                                          : json_integer_of(row, measures[i].column);
+        int64_t value = runs_measure(row, i);
         if (value > 0)
             g_string_append_printf(text, "%" PRId64, value);
         g_string_append_c(text, i + 1 < width ? ',' : '\n');

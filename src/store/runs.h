@@ -22,6 +22,9 @@ enum { MEASURE_POOL, MEASURE_ELAPSED, MEASURE_CPU, FIRST_DETAIL };
 /* The number that stands for a pool. */
 int64_t runs_pool_key(const char *path);
 
+/* What a row of history adds to a baseline. */
+int64_t runs_measure(const json_t *row, int measure);
+
 /* A new text, which has a row of history at its end, by its first `width` measures. */
 char *runs_add(const char *runs, const json_t *row, int width);
 

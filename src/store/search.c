@@ -1,5 +1,6 @@
 #include "store/search.h"
 
+#include "base/amounts.h"
 #include "base/pace.h"
 #include "base/text.h"
 #include "store/records.h"
@@ -413,7 +414,8 @@ static json_t *read_page(const Search *search)
                                  " WHERE rowid = ?",
                                  "i", g_array_index(search->found, Place, i).row);
         if (store_next(search->store, rows))
-            json_array_append_new(page, shown_shorten(store_row(rows)));
+            json_array_append_new(
+                page, amounts_screen(shown_shorten(store_row(rows)), !search->criteria.is_private));
     }
     return page;
 }

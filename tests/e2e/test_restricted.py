@@ -7,6 +7,7 @@ import pytest
 from coordinator import Coordinator, page, rows
 from operators import profile_of
 from twins import Twin
+from web import get_json, scrape
 from workloads import activate, fails, history, pool, trigger
 
 PART = "ann may see only a part of default."
@@ -52,10 +53,25 @@ def test_only_an_administrator_learns_the_amounts(twin, ann):
             operation.rows()
     finally:
         twin.admin.run("DISABLE WORKLOAD MANAGEMENT")
-    assert history(ann, operation)["bytes_read"] == 0
-    assert ann.run("SELECT counter_value FROM sys.wm_trigger_events") == [(0,)]
+    read = history(twin.admin, operation)["bytes_read"]
+    assert read > 1 and history(ann, operation)["bytes_read"] is None
+    for view, column in [("query_history", "bytes_read"), ("query_pools", "bytes_read"),
+                         ("trigger_events", "counter_value")]:
+        sql = f"SELECT {column} FROM sys.wm_{view} WHERE query_id = '{operation.id}'"
+        assert ann.run(sql) == [(None,)] and ann.run(f"{sql} AND {column} > 1") == []
+        assert len(twin.admin.run(f"{sql} AND {column} > 1")) == 1
+    for user, shown in [("ann", None), ("admin", read)]:
+        recent = get_json(twin.server, "/status/recent", user)
+        assert [row["bytes_read"] for row in recent["queries"]
+                if row["query_id"] == operation.id] == [shown]
+        assert bool(recent["firings"][0]["counter_value"]) == bool(shown)
+        assert "_restricted" not in json.dumps(recent)
+    counted = [sum(value for key, value in scrape(twin.server, user).items()
+                   if key[0] == "pool_read_bytes_total") for user in ["ann", "admin"]]
+    assert counted[1] - counted[0] >= read
     own, whole = (profile_of(twin.server, operation.id, user) for user in ["ann", "admin"])
-    assert own["query"]["bytes_read"] == 0 < whole["query"]["bytes_read"]
+    assert (own["query"]["bytes_read"], whole["query"]["bytes_read"]) == (None, read)
+    assert own["firings"][0]["counter_value"] is None and whole["firings"][0]["counter_value"] > 1
     assert "scans" not in own and whole["scans"]
 
 

@@ -1,5 +1,6 @@
 #include "server/run/accounts.h"
 
+#include "base/amounts.h"
 #include "server/core/history.h"
 #include "server/run/admission.h"
 #include "server/run/turns.h"
@@ -116,7 +117,6 @@ void accounts_add_columns(const Task *task, json_t *row, int64_t now)
 
 static json_t *pool_row(const Task *task, const Stay *stay, Stay *total)
 {
-    const Stay *amounts = admission_query(task)->withholds_amounts ? &(const Stay){0} : stay;
     int64_t entered_us = stay->entered_at - admission_query(task)->submitted_at;
     return json_pack(
         "{ss sI sI sI sI sI sI sI sI sI sI}", "pool_path", views_shown_path(stay->pool),
@@ -128,8 +128,8 @@ static json_t *pool_row(const Task *task, const Stay *stay, Stay *total)
                                                                                   : stay->slot_us),
         "throttled_ms", next_ms(&total->us[CAUSE_THROTTLED], stay->us[CAUSE_THROTTLED]),
         "capped_ms", next_ms(&total->us[CAUSE_CAPPED], stay->us[CAUSE_CAPPED]), "bytes_read",
-        (json_int_t)amounts->bytes_read, "io_read_bytes", (json_int_t)amounts->bytes_moved[IO_READ],
-        "io_written_bytes", (json_int_t)amounts->bytes_moved[IO_WRITE]);
+        (json_int_t)stay->bytes_read, "io_read_bytes", (json_int_t)stay->bytes_moved[IO_READ],
+        "io_written_bytes", (json_int_t)stay->bytes_moved[IO_WRITE]);
 }
 
 void accounts_record_pools(const Task *task, const json_t *row)
@@ -141,7 +141,8 @@ void accounts_record_pools(const Task *task, const json_t *row)
         json_t *own = pool_row(task, &g_array_index(stays, Stay, i), &total);
         for (size_t k = 0; k < G_N_ELEMENTS(shared); k++)
             json_object_set_new(own, shared[k], json_copy(json_object_get(row, shared[k])));
-        history_record(task->server->history, RECORD_QUERY_POOL, own);
+        history_record(task->server->history, RECORD_QUERY_POOL,
+                       amounts_mark(own, amounts_are_marked(row)));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "server/run/live.h"
 
+#include "base/amounts.h"
 #include "base/cpu.h"
 #include "server/run/admission.h"
 #include "server/run/session_view.h"
@@ -45,7 +46,8 @@ static bool take_query(LiveCapture *capture, int64_t now)
     bool is_a_glance = governed->query == capture->asker && task->admission->is_light;
     if (admission_is_listed(task, now) && !is_a_glance &&
         may_see(capture, governed->query->identity.user))
-        json_array_append_new(capture->rows, views_live_row(task, now));
+        json_array_append_new(capture->rows,
+                              amounts_screen(views_live_row(task, now), !capture->owner));
     return true;
 }
 

@@ -31,8 +31,6 @@ static json_t *facts_of(const Task *task)
     json_t *facts = json_pack("{ss* so so}", "plan", plan ? plan->name : NULL, "timeline",
                               accounts_timeline(task), "holders", accounts_holders(task));
     json_object_update_new(facts, operators_sections(task));
-    if (admission_query(task)->withholds_amounts)
-        json_object_set_new(facts, "withheld", views_amounts(admission_query(task)));
     return facts;
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/amounts.h"
 #include "server/run/accounts.h"
 #include "server/run/admission.h"
 #include "store/baselines.h"
@@ -13,18 +14,7 @@ static void add_metrics(json_t *row, const Query *query, MetricShown shown)
 {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         if (metric_shown(metric) == shown)
-            json_object_set_new(row, metric_column(metric),
-                                json_integer(query_shown_metric(query, metric)));
-}
-
-json_t *views_amounts(const Query *query)
-{
-    json_t *amounts = json_object();
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (metric_shown(metric) != SHOWN_NOWHERE && metric_is_amount(metric))
-            json_object_set_new(amounts, metric_column(metric),
-                                json_integer(query->metrics[metric]));
-    return amounts;
+            json_object_set_new(row, metric_column(metric), json_integer(query->metrics[metric]));
 }
 
 const char *views_shown_path(const char *path)
@@ -58,7 +48,7 @@ static json_t *query_row(const Task *task, const char *reason, int64_t now)
     if (views_executes_throughout(query))
         json_object_set_new(row, metric_column(METRIC_EXECUTION_MS),
                             json_integer(query->metrics[METRIC_ELAPSED_MS]));
-    return row;
+    return amounts_mark(row, query->withholds_amounts);
 }
 
 static char *waiting_for(const Scheduler *scheduler, const Task *task)
@@ -84,8 +74,9 @@ json_t *views_live_row(const Task *task, int64_t now)
 json_t *views_progress(const Task *task)
 {
     int64_t now = g_get_monotonic_time();
-    return admission_query(task)->pool && admission_is_listed(task, now) ? views_live_row(task, now)
-                                                                         : NULL;
+    return admission_query(task)->pool && admission_is_listed(task, now)
+               ? amounts_screen(views_live_row(task, now), false)
+               : NULL;
 }
 
 static int64_t memory_in_use(const Scheduler *scheduler, const LivePool *pool)
@@ -177,10 +168,11 @@ json_t *views_history_row(const Task *task)
 json_t *views_trigger_row(const Task *task, const Decision *decision)
 {
     const Trigger *trigger = decision->trigger;
-    return json_pack("{ss ss ss sI ss ss ss? ss sI}", "query_id", task->operation->query_id,
-                     "trigger_name", trigger->name, "action", action_names[trigger->action],
-                     "counter_value", (json_int_t)decision->counter_value, "trigger_expression",
-                     trigger->expression, "pool_path", views_shown_path(decision->pool_path),
-                     "destination_pool", trigger->destination, "user_name", task->session->user,
-                     "event_time", (json_int_t)g_get_real_time());
+    json_t *row = json_pack(
+        "{ss ss ss sI ss ss ss? ss sI}", "query_id", task->operation->query_id, "trigger_name",
+        trigger->name, "action", action_names[trigger->action], "counter_value",
+        (json_int_t)decision->counter_value, "trigger_expression", trigger->expression, "pool_path",
+        views_shown_path(decision->pool_path), "destination_pool", trigger->destination,
+        "user_name", task->session->user, "event_time", (json_int_t)g_get_real_time());
+    return amounts_mark(row, admission_query(task)->withholds_amounts);
 }

@@ -18,6 +18,3 @@ json_t *views_progress(const Task *task);
 json_t *views_live_row(const Task *task, int64_t now);
 json_t *views_history_row(const Task *task);
 json_t *views_trigger_row(const Task *task, const Decision *decision);
-
-/* The true values of the columns that a query's rows show as 0 if it withholds its amounts. */
-json_t *views_amounts(const Query *query);

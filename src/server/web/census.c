@@ -1,5 +1,6 @@
 #include "server/web/census.h"
 
+#include "base/amounts.h"
 #include "server/run/admission.h"
 #include "server/run/views.h"
 #include "server/web/figures.h"
@@ -164,6 +165,7 @@ static bool describe_slice(Census *census)
             if (!governed)
                 continue;
             json_t *row = shown_shorten(views_live_row(governed->owner, now));
+            amounts_screen(row, census->request->viewer->admin);
             json_object_set_new(row, "duration_ms",
                                 json_integer(governed->query->metrics[METRIC_ELAPSED_MS]));
             json_array_append_new(json_object_get(listing->page, "rows"), row);

@@ -1,5 +1,7 @@
 #include "server/web/figures.h"
 
+#include "base/amounts.h"
+
 #define SLOTS (CHART_SECONDS + 1)
 
 const int64_t bucket_bounds_ms[BUCKET_COUNT] = {
@@ -17,15 +19,22 @@ static void observe(Histogram *histogram, int64_t ms)
     }
 }
 
+static void add_bytes(ByteSums *sums, const json_t *row)
+{
+    sums->read += (double)json_integer_of(row, "bytes_read");
+    sums->s3_read += (double)json_integer_of(row, "s3_bytes_read");
+    sums->hdfs_read += (double)json_integer_of(row, "hdfs_bytes_read");
+    sums->cache_hit += (double)json_integer_of(row, "cache_hit_bytes");
+    sums->spilled += (double)json_integer_of(row, "spilled_bytes");
+}
+
 void figures_count_query(PoolFigures *pool, const json_t *row)
 {
     for (QueryState state = QUERY_FINISHED; state < QUERY_STATE_COUNT; state++)
         pool->ended[state] += json_text_is(row, "state", query_state_names[state]);
-    pool->sums.bytes_read += (double)json_integer_of(row, "bytes_read");
-    pool->sums.s3_bytes_read += (double)json_integer_of(row, "s3_bytes_read");
-    pool->sums.hdfs_bytes_read += (double)json_integer_of(row, "hdfs_bytes_read");
-    pool->sums.cache_hit_bytes += (double)json_integer_of(row, "cache_hit_bytes");
-    pool->sums.spilled_bytes += (double)json_integer_of(row, "spilled_bytes");
+    add_bytes(&pool->sums.bytes, row);
+    if (!amounts_are_marked(row))
+        add_bytes(&pool->sums.open_bytes, row);
     pool->sums.rows_returned += (double)json_integer_of(row, "rows_returned");
     int64_t queue_ms = json_integer_of(row, "queue_ms");
     observe(&pool->queue_wait, queue_ms);

@@ -36,8 +36,13 @@ typedef struct {
 } Gauges;
 
 typedef struct {
-    double cpu_seconds, bytes_read, spilled_bytes, rows_returned;
-    double s3_bytes_read, hdfs_bytes_read, cache_hit_bytes;
+    double read, s3_read, hdfs_read, cache_hit, spilled;
+} ByteSums;
+
+typedef struct {
+    double cpu_seconds, rows_returned;
+    ByteSums bytes;
+    ByteSums open_bytes; /* of the statements whose amounts anyone may know */
 } Sums;
 
 typedef struct {

@@ -53,15 +53,15 @@ static const PoolMetric pool_counters[] = {
     {"penstock_pool_cpu_seconds_total", "CPU used in the pool, by running queries too.",
      POOL_FIELD(sums.cpu_seconds)},
     {"penstock_pool_read_bytes_total", "Bytes read by queries that have ended.",
-     POOL_FIELD(sums.bytes_read)},
+     POOL_FIELD(sums.bytes.read)},
     {"penstock_pool_s3_read_bytes_total", "Bytes fetched from S3 by queries that have ended.",
-     POOL_FIELD(sums.s3_bytes_read)},
+     POOL_FIELD(sums.bytes.s3_read)},
     {"penstock_pool_hdfs_read_bytes_total", "Bytes fetched from HDFS by queries that have ended.",
-     POOL_FIELD(sums.hdfs_bytes_read)},
+     POOL_FIELD(sums.bytes.hdfs_read)},
     {"penstock_pool_cache_hit_bytes_total",
-     "Bytes found in the data cache by queries that have ended.", POOL_FIELD(sums.cache_hit_bytes)},
+     "Bytes found in the data cache by queries that have ended.", POOL_FIELD(sums.bytes.cache_hit)},
     {"penstock_pool_spilled_bytes_total", "Bytes spilled by queries that have ended.",
-     POOL_FIELD(sums.spilled_bytes)},
+     POOL_FIELD(sums.bytes.spilled)},
     {"penstock_pool_returned_rows_total", "Rows returned by queries that have ended.",
      POOL_FIELD(sums.rows_returned)},
 };
@@ -254,11 +254,28 @@ static void scrape_free(void *data)
     g_free(scrape);
 }
 
+/* A scrape waits for no look-up of groups, and its counters must not depend on a cache of them. */
+static bool is_named_admin(const Request *request)
+{
+    return session_is_admin(&(Session){.user = request->user, .groups = (char *[]){NULL}},
+                            request->server->settings);
+}
+
+static void keep_to_open_bytes(GArray *pools)
+{
+    for (guint i = 0; i < pools->len; i++) {
+        Sums *sums = &g_array_index(pools, PoolFigures, i).sums;
+        sums->bytes = sums->open_bytes;
+    }
+}
+
 void metrics_serve(Request *request)
 {
     const Web *web = request->server->web;
     Scrape *scrape = g_new(Scrape, 1);
     scrape->snapshot = ledger_snapshot(web->ledger);
+    if (!is_named_admin(request))
+        keep_to_open_bytes(scrape->snapshot.pools);
     scrape->server_metrics = read_server(request->server, &scrape->snapshot);
     request_compose(request, METRICS_TYPE, compose, scrape, scrape_free);
 }

@@ -36,10 +36,11 @@ void progress_describe(HsProgress *progress, const Operation *operation)
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
         g_ptr_array_add(progress->headers, g_strdup(cells[i].header));
         g_ptr_array_add(
-            values, cells[i].unit ? g_strdup_printf("%" PRId64,
-                                                    (int64_t)json_integer_of(row, cells[i].column) /
-                                                        cells[i].unit)
-                                  : text_of(row, cells[i].column));
+            values,
+            cells[i].unit && !json_is_null(json_object_get(row, cells[i].column))
+                ? g_strdup_printf("%" PRId64,
+                                  (int64_t)json_integer_of(row, cells[i].column) / cells[i].unit)
+                : text_of(row, cells[i].column));
     }
     g_ptr_array_add(progress->rows, values);
 }

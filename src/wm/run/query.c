@@ -95,11 +95,6 @@ bool query_may_become(const Query *query, QueryState state)
     return successors[query->state] & BIT(state);
 }
 
-int64_t query_shown_metric(const Query *query, Metric metric)
-{
-    return query->withholds_amounts && metric_is_amount(metric) ? 0 : query->metrics[metric];
-}
-
 void query_update_times(Query *query, int64_t now)
 {
     if (query_has_ended(query))

@@ -112,9 +112,6 @@ bool query_holds_executor(const Query *query);
 bool query_has_ended(const Query *query);
 bool query_may_become(const Query *query, QueryState state);
 
-/* Its metric as it may be told: 0 for an amount that is withheld. */
-int64_t query_shown_metric(const Query *query, Metric metric);
-
 /* Brings the time metrics up to `now`. */
 void query_update_times(Query *query, int64_t now);
 

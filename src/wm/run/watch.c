@@ -20,7 +20,7 @@ static const char *fire(Scheduler *scheduler, Query *query, const Trigger *trigg
     decision->trigger = trigger;
     decision->rulebook = rulebook_ref(query->rulebook);
     decision->pool_path = g_strdup(query->pool_path);
-    decision->counter_value = query->withholds_amounts ? 0 : MAX(value, 0);
+    decision->counter_value = MAX(value, 0);
     query_spend(query, trigger);
     return text;
 }

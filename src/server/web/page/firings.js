@@ -11,6 +11,7 @@ const UNITS = [[/TIME|MILLI/, "ms"], [/BYTES/, "bytes"], [/ROWS|RECORDS/, "rows"
 
 // A firing does not record which counter of its condition gave the value, and has 0 if none did.
 function valueOf({ trigger_expression, counter_value }) {
+  if (counter_value === null) return null;
   const words = trigger_expression.toUpperCase().match(/\w+/g);
   if (counter_value === 0 && words.includes("FINGERPRINT")) return null;
   const units = new Set(words.flatMap((word) => UNITS.find(([pattern]) => pattern.test(word))?.[1] ?? []));

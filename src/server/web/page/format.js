@@ -34,6 +34,7 @@ export const DURATION_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500,
   ...[1, 2, 6, 12, 24, 168, 720].map((hours) => hours * 3600e3)].sort((a, b) => a - b);
 
 export function bytes(size) {
+  if (size === null) return "–";
   const units = ["B", "KB", "MB", "GB", "TB", "PB"];
   let unit = 0;
   for (; size >= 1000 && unit < units.length - 1; unit++) size /= 1024;
