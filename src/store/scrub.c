@@ -10,7 +10,7 @@
 #define REWRITTEN_AT_ONCE 100
 /* Past so many, findings are counted by their place alone. */
 #define MAX_NAMED_FINDINGS 1000
-#define FIRST_TEXT 2 /* after the rowid and the object's name */
+enum { AT_ROWID, AT_OBJECT, AT_MAY_MASK, FIRST_TEXT };
 
 #define OF_TABLE "(SELECT db || '.' || name FROM tables WHERE id = table_id)"
 
@@ -19,29 +19,38 @@ typedef struct {
     const char *place;
     const char *masked; /* its columns that may be changed, with spaces around each */
     const char *object; /* SQL for the name of what a row describes */
+    const char *only;   /* SQL for which rows may be changed; NULL for all */
 } Known;
 
 /* Who did a thing is never masked, or an administrator could disown what they did. */
 static const Known known_tables[] = {
-    {HISTORY_TABLE, "history", " statement reason application requested_pool ", NULL},
-    {AUDIT_TABLE, "audit log", " object detail ", NULL},
-    {TRIGGER_EVENTS_TABLE, "trigger events", " trigger_name trigger_expression ", NULL},
-    {"normalized_texts", "fingerprints", " normalized_text ", NULL},
-    {PROFILES_TABLE, "profiles", " packed ", NULL},
-    {"databases", NULL, NULL, "name"},
-    {"tables", NULL, NULL, "db || '.' || name"},
-    {"columns", NULL, NULL, OF_TABLE},
-    {"partitions", NULL, NULL, OF_TABLE},
-    {"row_counts", NULL, NULL, OF_TABLE},
-    {"column_statistics", NULL, NULL, OF_TABLE},
-    {"plan_versions", NULL, NULL, "plan"},
+    {HISTORY_TABLE, "history", .masked = " statement reason application requested_pool "},
+    {AUDIT_TABLE, "audit log", .masked = " object detail "},
+    {TRIGGER_EVENTS_TABLE, "trigger events", .masked = " trigger_name trigger_expression "},
+    {"normalized_texts", "fingerprints", .masked = " normalized_text "},
+    {PROFILES_TABLE, "profiles", .masked = " packed "},
+    /* The name of a table that still stands decides who sees the row. */
+    {"lineage_links", "lineage", " source_db source_table source_column ",
+     "source_db || '.' || source_table", "source_db = '' OR source_dropped"},
+    {"lineage_tracings", "lineage", " target_db target_table ", "target_db || '.' || target_table",
+     "target_db = '' OR target_dropped"},
+    {"access_policies", .object = "name || ' ON ' || db || '.' || table_name"},
+    {"grants", .object = "kind || ' ' || name"},
+    {"databases", .object = "name"},
+    {"tables", .object = "db || '.' || name"},
+    {"columns", .object = OF_TABLE},
+    {"partitions", .object = OF_TABLE},
+    {"row_counts", .object = OF_TABLE},
+    {"column_statistics", .object = OF_TABLE},
+    {"plan_versions", .object = "plan"},
 };
 
 /* The server makes up the others' values. */
 #define SEARCHED_COLUMNS                                                                           \
     "SELECT name FROM pragma_table_info(?) WHERE type IN ('TEXT', 'BLOB') AND name NOT IN ("       \
     "'query_id', 'last_query_id', 'fingerprint', 'state', 'kind', 'engine', 'event', 'action', "   \
-    "'wait_reason', 'baseline_growth', 'latest', 'durations')"
+    "'wait_reason', 'baseline_growth', 'latest', 'durations', 'digest', 'operation', "             \
+    "'dependency', 'transformation', 'source_type', 'principal_kind', 'catalog')"
 
 struct Scrub {
     Needle *needle;
@@ -134,8 +143,9 @@ static void enter_table(Scrub *scrub, Store *store, const char *table)
     g_autoptr(GString) from = g_string_new(" FROM ");
     text_append_quoted(from, table, '"');
     GString *search = g_string_new(NULL);
-    g_string_printf(search, "SELECT %s, %s", scrub->has_rowids ? "rowid" : "0",
-                    scrub->known.object ? scrub->known.object : "NULL");
+    g_string_printf(search, "SELECT %s, %s, %s", scrub->has_rowids ? "rowid" : "0",
+                    scrub->known.object ? scrub->known.object : "NULL",
+                    scrub->known.only ? scrub->known.only : "1");
     for (guint i = 0; i < scrub->columns->len; i++)
         text_append_quoted(g_string_append(search, ", "), scrub->columns->pdata[i], '"');
     g_string_append_printf(search, "%s WHERE %s", from->str,
@@ -147,10 +157,11 @@ static void enter_table(Scrub *scrub, Store *store, const char *table)
     count_erased(scrub, 0);
 }
 
-static bool is_masked(const Scrub *scrub, const char *column)
+static bool is_masked(const Scrub *scrub, Rows *rows, const char *column)
 {
     g_autofree char *word = g_strdup_printf(" %s ", column);
-    return scrub->known.masked && strstr(scrub->known.masked, word);
+    return scrub->known.masked && strstr(scrub->known.masked, word) &&
+           store_integer(rows, AT_MAY_MASK);
 }
 
 static bool is_profile(const Scrub *scrub, const char *column)
@@ -174,10 +185,10 @@ static void search_row(Scrub *scrub, Rows *rows)
     for (guint i = 0; i < scrub->columns->len; i++) {
         if (!cell_holds(scrub, rows, i))
             continue;
-        if (is_masked(scrub, scrub->columns->pdata[i]))
+        if (is_masked(scrub, rows, scrub->columns->pdata[i]))
             is_found = true;
         else
-            count_left(scrub, scrub->columns->pdata[i], store_text(rows, 1));
+            count_left(scrub, scrub->columns->pdata[i], store_text(rows, AT_OBJECT));
     }
     if (is_found)
         g_array_append_val(scrub->found, scrub->position);
@@ -201,7 +212,7 @@ void scrub_search(Scrub *scrub, Store *store)
         enter_table(scrub, store, scrub->tables->pdata[scrub->tables->len - 1]);
     Rows *rows = store_query(store, scrub->search, "ii", scrub->position, scrub->last);
     for (int searched = 1; store_next(store, rows); searched++) {
-        scrub->position = store_integer(rows, 0);
+        scrub->position = store_integer(rows, AT_ROWID);
         search_row(scrub, rows);
         if (scrub->has_rowids &&
             (searched == SEARCHED_AT_ONCE || scrub->found->len == REWRITTEN_AT_ONCE))
@@ -225,7 +236,7 @@ static bool rewrite_row(Scrub *scrub, Store *store, int64_t rowid)
     while (store_next(store, rows)) {
         for (guint i = 0; i < scrub->columns->len; i++) {
             const char *column = scrub->columns->pdata[i];
-            if (!is_masked(scrub, column) || !cell_holds(scrub, rows, i))
+            if (!is_masked(scrub, rows, column) || !cell_holds(scrub, rows, i))
                 continue;
             char *text = g_strdup(store_text(rows, FIRST_TEXT + (int)i));
             needle_scrub(scrub->needle, text);

@@ -77,6 +77,26 @@ def test_the_recipe_leaves_no_byte_of_a_person(server):
     assert traces(server.state_dir, "ann.smith") == set()
 
 
+def test_lineage_loses_a_path_and_a_policy_is_named(serve, data_dir):
+    server, admin = serve(authorization="on", admins="admin")
+    admin.script(f"""
+        CREATE TABLE t (x STRING); INSERT INTO t VALUES ('a');
+        INSERT OVERWRITE DIRECTORY '{data_dir}/{EMAIL}' SELECT x FROM t;
+        LOAD DATA LOCAL INPATH '{data_dir}/{EMAIL}' INTO TABLE t;
+        CREATE TABLE of_smith AS SELECT x FROM t;
+        CREATE ROW FILTER f ON t FOR USER bo USING (x <> '{EMAIL}')""")
+    found = scrub(admin, f"'{EMAIL}', 'of_smith'")
+    assert found["SCRUBBED", "lineage", None] == 2
+    assert found["LEFT", "access_policies.expression", "f ON default.t"] == 1
+    assert found["LEFT", "lineage_tracings.target_table", "default.***"] == 1
+    admin.script("DROP ROW FILTER f ON t; DROP TABLE of_smith")
+    assert {outcome for outcome, *_ in scrub(admin, f"'{EMAIL}', 'of_smith'")} == {"SCRUBBED"}
+    assert sorted(admin.run("SELECT source_table, target_table FROM sys.column_lineage")) == [
+        (f"{data_dir}/***", "default.t"), ("default.t", f"{data_dir}/***"),
+        ("default.t", "default.***")]
+    assert traces(server.state_dir, "ann.smith") == set()
+
+
 def test_a_value_is_found_however_it_was_typed(guarded):
     admin = guarded.connect()
     spellings = [r"'Zoë O\'Hara'", '"ZOË O\'HARA"', "'zoë o''hara'", r"'Zo\u00EB O\047Hara'",

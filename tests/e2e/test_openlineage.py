@@ -101,6 +101,28 @@ def test_a_silent_receiver_holds_up_nothing(serve):
     assert "2 OpenLineage events were not sent" in server.log()
 
 
+def test_rules_and_scrub_keep_a_path_from_the_receiver(serve, tmp_path, data_dir):
+    rules, trusted = tmp_path / "rules.json", tmp_path / "trusted.pem"
+    rules.write_text('{"version": 1, "rules": [{"search": "card[0-9]+", "replace": "CARD"}]}')
+    tls = certificate(tmp_path)
+    trusted.write_bytes(tls["tls_certificate"].read_bytes())
+    with receiver(tls, [503] * 100) as catalog:
+        _, admin = serve(openlineage_url=f"https://127.0.0.1:{catalog.server_port}",
+                         openlineage_ca_file=trusted, redaction_rules=rules)
+        admin.script(f"""CREATE TABLE a (x INT); INSERT INTO a VALUES (1);
+            INSERT OVERWRITE DIRECTORY '{data_dir}/annsmith' SELECT x FROM a;
+            INSERT OVERWRITE DIRECTORY '{data_dir}/card4111' SELECT x FROM a;
+            LOAD DATA LOCAL INPATH '{data_dir}/card4111' INTO TABLE a""")
+        assert ("SCRUBBED", "OpenLineage events", None, 1) in admin.run("SCRUB 'annsmith'")
+        del catalog.statuses[1:]
+        sent = ""
+        while '"load.default.a"' not in sent:
+            sent += json.dumps(catalog.requests.get(timeout=PATIENCE))
+        kept = str(admin.run("SELECT * FROM sys.column_lineage"))
+        for text in [sent, kept]:
+            assert "/CARD" in text and "card4111" not in text and "annsmith" not in text
+
+
 def test_settings_that_would_expose_the_token_are_refused(start_server, tmp_path):
     (tmp_path / "token").write_text("two\nlines")
     for url, complaint in [("http://127.0.0.1:1", "must start with https://"),

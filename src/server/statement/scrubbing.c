@@ -12,6 +12,7 @@
 #include "profile/pack.h"
 #include "server/core/audit.h"
 #include "server/core/history.h"
+#include "server/core/openlineage/herald.h"
 #include "server/run/remnants.h"
 #include "storage/folder.h"
 #include "store/scrub.h"
@@ -90,6 +91,14 @@ static bool drop_spools_and_flush(Task *task, GError **error G_GNUC_UNUSED)
     Scrubbing *scrubbing = task->state;
     remnants_drop_spools(scrubbing->remnants);
     scrubbing->history_written = history_flush(task->server->history);
+    return true;
+}
+
+static bool drop_events(Task *task, GError **error G_GNUC_UNUSED)
+{
+    Scrubbing *scrubbing = task->state;
+    scrub_count(scrubbing->report, SCRUB_ERASED, "OpenLineage events", NULL,
+                herald_scrub(task->server->herald, scrubbing->needle));
     return true;
 }
 
@@ -221,6 +230,7 @@ const StatementType scrubbing_statement = {
                               {.include = next_turn, .repeats = has_more_live},
                               {.on_thread = search_spools},
                               {.on_loop = drop_spools_and_flush},
+                              {.on_thread = drop_events},
                               {.on_thread = await_history},
                               {.include = batch_of_rows, .repeats = has_more_rows},
                               {.include = batch_of_pages, .repeats = has_more_pages},

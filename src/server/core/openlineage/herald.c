@@ -23,7 +23,7 @@ struct Herald {
     GCond changed;
     Receiver *receiver; /* NULL if there is none, and at a stop */
     bool is_stopping;
-    GQueue queue; /* of facts as text; only the thread removes any */
+    GQueue queue; /* of facts as GRefString, empty if scrubbed; only the thread removes any */
     size_t bytes;
     bool has_overflowed; /* since the queue was last empty */
     HeraldCounts counts;
@@ -118,8 +118,8 @@ static Outcome post(Courier *courier, const char *text)
 /* This and the next two are called under the lock. */
 static void remove_first(Herald *herald, int64_t *count)
 {
-    g_autofree char *text = g_queue_pop_head(&herald->queue);
-    herald->bytes -= strlen(text);
+    g_autoptr(GRefString) text = g_queue_pop_head(&herald->queue);
+    herald->bytes -= g_ref_string_length(text);
     herald->has_overflowed &= herald->queue.length > 0;
     ++*count;
 }
@@ -140,7 +140,7 @@ static void deliver_first(Courier *courier)
     Herald *herald = courier->herald;
     g_autoptr(Receiver) former = courier->receiver;
     courier->receiver = receiver_ref(herald->receiver);
-    const char *text = g_queue_peek_head(&herald->queue);
+    g_autofree char *text = g_strdup(g_queue_peek_head(&herald->queue));
     g_mutex_unlock(&herald->lock);
     if (former != courier->receiver) {
         g_clear_pointer(&courier->http, http_free);
@@ -197,7 +197,7 @@ void herald_free(Herald *herald)
     g_clear_pointer(&herald->thread, g_thread_join);
     if (herald->queue.length)
         log_warning("%u OpenLineage events were not sent", herald->queue.length);
-    g_queue_clear_full(&herald->queue, g_free);
+    g_queue_clear_full(&herald->queue, (GDestroyNotify)g_ref_string_release);
     g_cond_clear(&herald->changed);
     g_mutex_clear(&herald->lock);
     g_free(herald);
@@ -222,7 +222,7 @@ void herald_send(Herald *herald, const json_t *facts)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&herald->lock);
     if (text && herald->bytes + strlen(text) <= MAX_QUEUED_BYTES) {
         herald->bytes += strlen(text);
-        g_queue_push_tail(&herald->queue, g_steal_pointer(&text));
+        g_queue_push_tail(&herald->queue, g_ref_string_new(text));
         g_cond_signal(&herald->changed);
         return;
     }
@@ -230,6 +230,34 @@ void herald_send(Herald *herald, const json_t *facts)
     if (!herald->has_overflowed)
         log_warning("OpenLineage events are being dropped, as their queue is full");
     herald->has_overflowed = true;
+}
+
+static GPtrArray *list_waiting(Herald *herald)
+{
+    GPtrArray *texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ref_string_release);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&herald->lock);
+    for (const GList *link = herald->queue.head; link; link = link->next)
+        g_ptr_array_add(texts, g_ref_string_acquire(link->data));
+    return texts;
+}
+
+/* The event loop takes the lock too, so no search holds it. */
+int64_t herald_scrub(Herald *herald, Needle *needle)
+{
+    g_autoptr(GPtrArray) texts = list_waiting(herald);
+    int64_t count = 0;
+    for (guint i = 0; i < texts->len; i++) {
+        char *text = texts->pdata[i];
+        g_mutex_lock(&herald->lock);
+        g_autofree char *copy = g_strdup(text);
+        g_mutex_unlock(&herald->lock);
+        if (!needle_is_in(needle, copy, strlen(copy)))
+            continue;
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&herald->lock);
+        memset(text, 0, g_ref_string_length(text));
+        count++;
+    }
+    return count;
 }
 
 HeraldCounts herald_counts(Herald *herald)

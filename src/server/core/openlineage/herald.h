@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "base/needle.h"
 #include "server/core/openlineage/receiver.h"
 
 typedef struct Herald Herald;
@@ -28,5 +29,8 @@ bool herald_is_wanted(Herald *herald);
 
 /* Queues what run_event_facts gave, or drops it if the queue is full. */
 void herald_send(Herald *herald, const json_t *facts);
+
+/* Drops the waiting events that have a value, and counts them. It searches the whole queue. */
+int64_t herald_scrub(Herald *herald, Needle *needle);
 
 HeraldCounts herald_counts(Herald *herald);

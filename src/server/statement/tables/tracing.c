@@ -1,5 +1,6 @@
 #include "server/statement/tables/tracing.h"
 
+#include "base/redact.h"
 #include "server/core/openlineage/event.h"
 #include "server/core/openlineage/herald.h"
 #include "server/core/operation.h"
@@ -97,10 +98,14 @@ static json_t *name_source(Store *store, const json_t *source)
 {
     int64_t id = json_integer_of(source, "id");
     g_autoptr(json_t) now = id ? column_lineage_name_now(store, id) : NULL;
+    g_autofree char *path = json_text_is(source, "type", SOURCE_TYPE_PATH)
+                                ? redact_text(json_text_of(source, "name"), MAX_KEPT_BYTES)
+                                : NULL;
     return json_pack(
         "[n s s n s n i i n]",
         json_string_value(now ? json_array_get(now, 0) : json_object_get(source, "database")),
-        json_string_value(now ? json_array_get(now, 1) : json_object_get(source, "name")),
+        path ? path
+             : json_string_value(now ? json_array_get(now, 1) : json_object_get(source, "name")),
         json_text_of(source, "type"), json_flag_of(source, "in_metastore"), id && !now);
 }
 
@@ -143,11 +148,23 @@ static void gather(Gathering *gathering, const json_t *derivation, const GPtrArr
     }
 }
 
+/* A directory's name is a path that its statement gave. NULL for a table. */
+static Table *redact_directory(const Table *target)
+{
+    if (*target->database)
+        return NULL;
+    Table *kept = table_copy(target);
+    g_free(kept->name);
+    kept->name = redact_text(target->name, MAX_KEPT_BYTES);
+    return kept;
+}
+
 static void record(Task *task, Gathering *gathering, const Table *target, const char *operation)
 {
     g_autoptr(json_t) links = gathering->links;
     json_decref(gathering->known);
-    Tracing tracing = {.target = target,
+    g_autoptr(Table) directory = redact_directory(target);
+    Tracing tracing = {.target = directory ? directory : target,
                        .operation = operation,
                        .query_id = task->operation->query_id,
                        .time = g_get_real_time(),
