@@ -22,6 +22,8 @@ typedef struct {
     Span aside; /* the last string or comment */
     const char *calls_end;
     GArray *spans;
+    const char *lists_end;
+    Span string; /* the last one that is closed, until a secret name has looked back at it */
 } Search;
 
 static bool is_quote(char c)
@@ -173,6 +175,70 @@ static bool is_secret_parameter(const Search *search, Span name)
            (ANY(is_word, name, "sig", "key") || ANY(ends_with, name, "signature", "token"));
 }
 
+/* Past the bracket that closes the call which `at` is in. */
+static const char *call_end(const char *at, Span text)
+{
+    for (int depth = 1; at < text.end;) {
+        const char *next = aside_end(at, text);
+        depth += (*at == '(') - (*at == ')');
+        if (!next || !depth)
+            return next ? at : text.end;
+        at = MAX(next, at + 1);
+    }
+    return text.end;
+}
+
+static bool starts_string(char c)
+{
+    return c == '\'' || c == '"';
+}
+
+/* Only the strings of a list or a call, so that a subquery still shows what it reads. */
+static void hide_strings_within(Search *search, const char *bracket)
+{
+    if (bracket < search->lists_end)
+        return;
+    search->lists_end = call_end(bracket + 1, search->text);
+    for (const char *at = bracket, *next = NULL; at < search->lists_end; at = MAX(next, at + 1)) {
+        next = aside_end(at, search->text);
+        if (starts_string(*at))
+            hide(search, at + 1, next - 1);
+    }
+}
+
+static const char *skip_sign(const char *at, const char *end)
+{
+    while (at < end && strchr("=<>!", *at))
+        at++;
+    return skip_blanks(at, end);
+}
+
+/* Of a column in a balanced text: 'a' = name, name LIKE 'a', name IN ('a') and name = f('a'). */
+static void hide_comparison(Search *search, Span column)
+{
+    const char *end = search->text.end;
+    Span string = search->string;
+    search->string = (Span){0};
+    const char *sign = string.end ? skip_blanks(string.end, end) : column.start;
+    if (sign < column.start && skip_sign(sign, end) == column.start)
+        hide(search, string.start + 1, string.end - 1);
+
+    sign = skip_blanks(column.end + (*column.end == ')'), end);
+    const char *at = skip_sign(sign, end);
+    Span word = name_at(at, end);
+    if (at == sign) {
+        if (is_word(word, "not"))
+            word = name_at(skip_blanks(word.end, end), end);
+        if (!ANY(is_word, word, "in", "like", "ilike", "rlike", "regexp"))
+            return;
+    }
+    at = skip_blanks(word.end, end);
+    if (*at == '(')
+        hide_strings_within(search, at);
+    else if (starts_string(*at))
+        hide_value(search, at, end);
+}
+
 /* `name = value`, as a property, a comparison, a part of a URL or a member of an object. */
 static const char *hide_assignment(Search *search, Span name, const char *end)
 {
@@ -232,19 +298,6 @@ static bool is_cipher(Span name)
     return ANY(ends_with, name, "aes_encrypt", "aes_decrypt");
 }
 
-/* Past the bracket that closes the call which `at` is in. */
-static const char *call_end(const char *at, Span text)
-{
-    for (int depth = 1; at < text.end;) {
-        const char *next = aside_end(at, text);
-        depth += (*at == '(') - (*at == ')');
-        if (!next || !depth)
-            return next ? at : text.end;
-        at = MAX(next, at + 1);
-    }
-    return text.end;
-}
-
 /* Hides all but the first argument, also of the calls within that one. */
 static void hide_cipher_keys(Search *search, const char *at, const char *end)
 {
@@ -277,6 +330,10 @@ static void hide_cipher_keys(Search *search, const char *at, const char *end)
 /* Gives where the search goes on. */
 static const char *look_at_name(Search *search, Span name, const char *end)
 {
+    bool is_bare = name.start >= search->aside.end;
+    if (search->is_balanced && (is_bare || (*search->aside.start == '`' && *name.end == '`')) &&
+        is_secret_name(name))
+        hide_comparison(search, is_bare ? name : search->aside);
     if (*name.end == ':' && is_at(name.end, end, "://"))
         hide_user_info(search, name, end);
     else if (is_cipher(name) && name.start >= search->calls_end)
@@ -300,6 +357,8 @@ static void search_names(Search *search)
     for (const char *at = text.start; at < text.end;) {
         if (search->is_balanced && at >= search->aside.end && !is_in_name(*at))
             search->aside = (Span){at, aside_end(at, text)};
+        if (at == search->aside.start && at < search->aside.end && starts_string(*at))
+            search->string = search->aside;
         const char *end = at < search->aside.end ? MAX(inner_end(search->aside), at) : text.end;
         Span name = name_at(at, end);
         if (name.end > at && at >= resume)
@@ -355,7 +414,7 @@ char *credentials_hide(const char *text, GString *found)
 {
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(Span));
     Span whole = {text, text + strlen(text)};
-    Search search = {whole, is_balanced(whole), {text, text}, text, spans};
+    Search search = {whole, is_balanced(whole), {text, text}, text, spans, .lists_end = text};
     search_statement(&search);
     if (!spans->len)
         search_names(&search);
