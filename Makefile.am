@@ -98,6 +98,7 @@ libpenstock_a_SOURCES = \
 	src/sql/token.c src/sql/token.h \
 	src/sql/unsupported.c src/sql/unsupported.h \
 	src/sql/verb.c src/sql/verb.h \
+	src/store/ancestry.c src/store/ancestry.h \
 	src/store/baselines.c src/store/baselines.h \
 	src/store/clerk.c src/store/clerk.h \
 	src/store/column_lineage.c src/store/column_lineage.h \

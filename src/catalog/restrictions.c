@@ -1,6 +1,8 @@
 #include "catalog/restrictions.h"
 
+#include "base/error.h"
 #include "catalog/rights.h"
+#include "store/ancestry.h"
 #include "store/delegation.h"
 #include "store/grants.h"
 #include "store/policies.h"
@@ -82,20 +84,57 @@ void restrictions_attach(Store *store, const Viewer *viewer, Table *table)
     table->is_restricted |= table->policies || table->has_restricted_source;
 }
 
-void restrictions_attach_source(Store *store, const Viewer *viewer, const Table *view,
-                                Table *source)
+static char *find_groups(Store *store, const Viewer *viewer, const char *user)
+{
+    return g_str_equal(user, viewer->user) ? g_strdup(viewer->groups)
+                                           : delegation_groups(store, user);
+}
+
+/* What the metastore says of an owner is anyone's word, so all its tables count as one owner's. */
+static const char *owner_of(const Table *table)
+{
+    return table && table->catalog == CATALOG_NATIVE && table->owner ? table->owner : "";
+}
+
+void restrictions_note_owner(Store *store, const AccessPolicy *policy, const char *database,
+                             const char *name)
+{
+    json_t *author = json_object_get(policy->context, CONTEXT_AUTHOR);
+    g_autoptr(Table) table = tables_find(store, 0, database, name);
+    g_autofree char *key = g_strjoin(".", database, name, NULL);
+    g_autoptr(json_t) note = json_pack("{s{ss}}", "owners", key, owner_of(table));
+    json_object_update_recursive(author, note);
+}
+
+/* Or whoever may create tables there could make a dropped one again, and choose what they see. */
+static bool is_in_trusted_hands(Store *store, const Viewer *viewer, const Table *source)
+{
+    g_autofree char *key = g_strjoin(".", source->database, source->name, NULL);
+    const char *first = json_text_of(json_object_get(source->reader, "owners"), key);
+    const char *user = owner_of(source);
+    if (!first || g_str_equal(user, first) || json_text_is(source->reader, "user", user))
+        return true;
+    g_autofree char *groups = find_groups(store, viewer, user);
+    Viewer owner = {.user = (char *)user, .groups = groups, .admins = viewer->admins};
+    return *user && (viewer_is_among_admins(&owner) || grants_own(store, &owner, source->database));
+}
+
+bool restrictions_attach_source(Store *store, const Viewer *viewer, const Table *view,
+                                Table *source, GError **error)
 {
     const json_t *reader = source->reader = json_incref(view->reader);
     if (!reader) {
         restrictions_attach(store, viewer, source);
-        return;
+        return true;
     }
     const char *user = json_text_of(reader, "user");
-    g_autofree char *groups =
-        g_str_equal(user, viewer->user) ? g_strdup(viewer->groups) : delegation_groups(store, user);
+    g_autofree char *groups = find_groups(store, viewer, user);
     Viewer author = {.user = (char *)user, .groups = groups, .admins = viewer->admins};
     author.guarded = !json_flag_of(reader, "admin") && !viewer_is_among_admins(&author);
     restrictions_attach(store, &author, source);
+    return is_in_trusted_hands(store, viewer, source) ||
+           error_set(error, ERR_DENIED, "%s.%s has another owner now", source->database,
+                     source->name);
 }
 
 json_t *restrictions_list_all(Store *store, const Viewer *viewer)
@@ -117,17 +156,7 @@ static void close_off(Store *store, const Table *heir, const json_t *policies)
     }
 }
 
-static bool has_source_of_id(const Table *view, int64_t id)
-{
-    const char *key = NULL;
-    json_t *source = NULL;
-    json_object_foreach (view->view_sources, key, source)
-        if (json_integer_of(source, "id") == id)
-            return true;
-    return false;
-}
-
-static void bequeath(Store *store, const Table *table, bool keeps_id)
+static void bequeath(Store *store, const Table *table)
 {
     g_autoptr(json_t) policies = list_inherited(store, table);
     gather_own(store, table->catalog, table->database, table->name, policies);
@@ -135,25 +164,23 @@ static void bequeath(Store *store, const Table *table, bool keeps_id)
         return;
     g_autoptr(GPtrArray) heirs = tables_list_made_from(store, table);
     for (guint i = 0; i < heirs->len; i++)
-        if (!keeps_id || !has_source_of_id(heirs->pdata[i], table->id))
-            close_off(store, heirs->pdata[i], policies);
+        close_off(store, heirs->pdata[i], policies);
 }
 
 void restrictions_before_drop(Store *store, const Table *table)
 {
     if (table->session)
         return;
-    bequeath(store, table, false);
+    bequeath(store, table);
+    ancestry_hand_down(store, table, NULL);
     policies_remove_all(store, table);
 }
 
 void restrictions_before_update(Store *store, const Table *table)
 {
-    g_autoptr(Table) old =
-        !table->session && policies_exist(store) ? tables_reread(store, table) : NULL;
-    if (!old ||
-        (g_str_equal(old->database, table->database) && g_str_equal(old->name, table->name)))
+    g_autoptr(Table) old = table->session ? NULL : tables_reread(store, table);
+    if (!old)
         return;
-    bequeath(store, old, true);
+    ancestry_hand_down(store, old, table);
     policies_follow_name(store, table);
 }

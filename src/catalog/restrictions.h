@@ -8,9 +8,16 @@
 /* Sets the table's `policies` and `has_restricted_source`, and with either `is_restricted`. */
 void restrictions_attach(Store *store, const Viewer *viewer, Table *table);
 
-/* The same for what a view reads: for the viewer still, or in a policy for that policy's author. */
-void restrictions_attach_source(Store *store, const Viewer *viewer, const Table *view,
-                                Table *source);
+/*
+ * The same for what a view reads: for the viewer still, or in a policy for that policy's author.
+ * It fails if what a policy reads has come into a stranger's hands.
+ */
+bool restrictions_attach_source(Store *store, const Viewer *viewer, const Table *view,
+                                Table *source, GError **error);
+
+/* For that, a new policy notes the owner of each table and view that it reads. */
+void restrictions_note_owner(Store *store, const AccessPolicy *policy, const char *database,
+                             const char *name);
 
 /* A new list of those that hold for the viewer, on any table. */
 json_t *restrictions_list_all(Store *store, const Viewer *viewer);
@@ -21,5 +28,5 @@ json_t *restrictions_list_all(Store *store, const Viewer *viewer);
  */
 void restrictions_before_drop(Store *store, const Table *table);
 
-/* Its policies follow a new name. A view that knew it by name alone is closed off in that way. */
+/* Its policies follow a new name, and still hold on the materialized views made from it. */
 void restrictions_before_update(Store *store, const Table *table);

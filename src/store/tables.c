@@ -270,6 +270,13 @@ void tables_update(Store *store, const Table *table)
                   "tti", table->database, table->name, table->id);
 }
 
+void tables_put_sources(Store *store, const Table *view)
+{
+    note_change(store, view);
+    store_run(store, "UPDATE tables SET view_sources = ? WHERE id = ?", "ji", view->view_sources,
+              view->id);
+}
+
 void tables_put_partition(Store *store, const Table *table, const char *name, const char *location)
 {
     note_change(store, table);

@@ -26,6 +26,7 @@ bool tables_hold_type(DataType type);
 
 void tables_add(Store *store, const Table *table);
 void tables_update(Store *store, const Table *table);
+void tables_put_sources(Store *store, const Table *view);
 void tables_drop(Store *store, const Table *table);
 
 void tables_read_partitions(Store *store, Table *table);

@@ -272,7 +272,49 @@ def test_a_materialized_view_outlasts_a_replaced_and_renamed_source(admin, ann):
     admin.run("CREATE OR REPLACE TABLE t AS SELECT * FROM t")
     assert rows(ann, "m") == SEEN
     admin.run("ALTER TABLE t RENAME TO u")
-    assert (rows(ann, "m"), rows(ann, "u")) == ([], SEEN)
+    assert rows(ann, "u") == SEEN
+    for _ in range(2):
+        with fails("not found|cannot be read"):
+            rows(ann, "m")
+        admin.run("CREATE OR REPLACE TABLE u AS SELECT * FROM u")
+
+
+def test_a_materialized_view_remembers_where_its_rows_came_from(admin, ann):
+    admin.script("""
+        CREATE VIEW v AS SELECT * FROM t;
+        CREATE MATERIALIZED VIEW m AS SELECT * FROM v;
+        CREATE MATERIALIZED VIEW n AS SELECT * FROM m;
+        CREATE TABLE empty LIKE t; CREATE OR REPLACE VIEW v AS SELECT * FROM empty;
+        ALTER MATERIALIZED VIEW m REBUILD""")
+    assert rows(ann, "n") == ROWS
+    admin.script("""
+        CREATE MATERIALIZED VIEW o AS SELECT * FROM n; DROP MATERIALIZED VIEW n;
+        CREATE TABLE n LIKE t""")
+    restrict(admin)
+    assert (rows(ann, "o"), rows(admin, "o")) == ([], ROWS)
+
+
+def test_an_update_cannot_lift_a_mask(admin, ann):
+    admin.run("CREATE COLUMN MASK m ON t (ssn) FOR USER ann USING "
+              "(if(name = current_user(), ssn, NULL))")
+    for sql in ["UPDATE t SET name = 'ann'",
+                "MERGE INTO t USING (SELECT 2 n) s ON true WHEN MATCHED THEN UPDATE SET name = n"]:
+        with fails("setting the column name"):
+            ann.run(sql)
+    ann.run("UPDATE t SET id = -id")
+    assert ann.run("SELECT id, ssn FROM t ORDER BY id") == [(-3, None), (-2, None), (-1, "111-11")]
+
+
+def test_a_stranger_cannot_make_a_mapping_table_again(admin, ann):
+    create = "CREATE OR REPLACE ROW FILTER f ON t FOR USER ann USING (id IN (SELECT n FROM ids))"
+    admin.script(f"CREATE VIEW ids AS SELECT 1 AS n; {create}; DROP VIEW ids")
+    ann.run("CREATE TABLE ids AS SELECT 2 AS n")
+    with fails("cannot be applied"):
+        rows(ann)
+    admin.run(create)
+    assert rows(ann) == ROWS[1:2]
+    admin.script("DROP TABLE ids; CREATE VIEW ids AS SELECT 3 AS n")
+    assert rows(ann) == ROWS[2:]
 
 
 def test_plain_files_keep_their_values_under_the_mask(server, admin, ann):

@@ -136,8 +136,10 @@ static void look_up(const Survey *survey, Question *question)
                                   question->name, &answer->refusal)
             : catalog_open_restricted(survey->store, survey->viewer, question->wanted,
                                       question->database, question->name, &answer->refusal);
-    if (answer->table && question->view)
-        restrictions_attach_source(survey->store, survey->viewer, question->view, answer->table);
+    if (answer->table && question->view &&
+        !restrictions_attach_source(survey->store, survey->viewer, question->view, answer->table,
+                                    &answer->refusal))
+        g_clear_pointer(&answer->table, table_free);
 }
 
 /* A repeat asks the same questions in the same order, up to the first that differs. */

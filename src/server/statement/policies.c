@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
 #include "catalog/change.h"
+#include "catalog/restrictions.h"
 #include "catalog/rights.h"
 #include "server/statement/tables/subject.h"
 #include "sql/print.h"
@@ -139,6 +140,10 @@ static bool keep(Task *task, Store *store, GError **error)
     if (!exists && json_array_size(others) >= MAX_POLICIES)
         return error_set(error, ERR_LIMIT, "A table has at most %d policies", MAX_POLICIES);
     json_object_del(policy.context, CONTEXT_TRIAL);
+    for (guint i = 0; i < task->analysis->sought->len; i++) {
+        const FullName *read = task->analysis->sought->pdata[i];
+        restrictions_note_owner(store, &policy, read->database, read->name);
+    }
     policies_put(store, catalog, &policy);
     delegation_enrol(store, task->viewer->user, task->viewer->groups);
     stages_note_change(task, policy.column ? "CREATE_COLUMN_MASK" : "CREATE_ROW_FILTER");

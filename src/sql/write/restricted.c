@@ -25,15 +25,30 @@ static bool check_constraints(Write *write, const char *masked)
     return true;
 }
 
+/* Setting it could lift the mask, as of `if(owner = current_user(), ssn, NULL)`. */
+static bool is_read_by_mask(const json_t *policies, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(policies); i++) {
+        AccessPolicy policy = policy_at(policies, i);
+        const char *written = NULL;
+        json_t *entry = NULL;
+        json_object_foreach (json_object_get(policy.context, CONTEXT_COLUMNS), written, entry)
+            if (policy.column && json_text_is(entry, "name", name) &&
+                policy_find_mask(policies, policy.column) == (int)i)
+                return true;
+    }
+    return false;
+}
+
 static bool check_update(Write *write, OldRow old, Exprs row)
 {
     for (guint i = 0; i < row.count; i++) {
         const char *name = target_column(write, i)->name;
-        if (policy_find_mask(write->table->policies, name) < 0)
-            continue;
-        if (row.at[i] != old.columns.at[i])
+        bool is_masked = policy_find_mask(write->table->policies, name) >= 0;
+        if (row.at[i] != old.columns.at[i] &&
+            (is_masked || is_read_by_mask(write->table->policies, name)))
             return refuse(write, "setting the column ", name);
-        if (!check_constraints(write, name))
+        if (is_masked && !check_constraints(write, name))
             return false;
     }
     return true;

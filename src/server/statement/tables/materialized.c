@@ -8,6 +8,7 @@
 #include "catalog/catalog.h"
 #include "server/statement/tables/contents.h"
 #include "server/statement/tables/findings.h"
+#include "store/ancestry.h"
 #include "store/delegation.h"
 #include "table/declaration.h"
 #include "table/properties.h"
@@ -154,6 +155,8 @@ char *materialized_staleness(const Task *task)
     const char *unknown = NULL;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
+        if (json_flag_of(json_object_get(recorded, name), SOURCE_INDIRECT))
+            continue;
         SourceState state = compare(task, json_object_get(recorded, name),
                                     json_object_get(findings_of(task)->sources, name));
         /* A grant on a view does not show what lies behind it. */
