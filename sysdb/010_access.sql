@@ -30,10 +30,11 @@ CREATE INDEX grants_by_object ON grants (db, table_name);
 
 ALTER TABLE role_members ADD COLUMN admin_option INT NOT NULL DEFAULT 0;
 
--- Of those who own a view or have passed on a grant, as of their last login.
+-- Of those who own a view or have passed on a grant, as last looked up.
 CREATE TABLE known_groups (
     user_name   TEXT PRIMARY KEY NOT NULL,
-    group_names TEXT NOT NULL -- a JSON array
+    group_names TEXT NOT NULL, -- a JSON array
+    in_doubt    INT NOT NULL DEFAULT 0 -- a later look-up has failed
 ) WITHOUT ROWID;
 
 -- Until now only administrators made views. Others could make materialized ones, and got grants on

@@ -5,8 +5,7 @@
 #include "store/grants.h"
 #include "table/declaration.h"
 
-/* Such a view has no owner here whose rights could be asked. */
-static bool is_trusted(const Table *view)
+bool lending_is_trusted(const Table *view)
 {
     return view->catalog != CATALOG_NATIVE || json_flag_of(view->declaration, DECLARED_TRUSTED);
 }
@@ -17,8 +16,8 @@ static bool may_lend(Store *store, const Viewer *reader, const char *user, Tenur
     *columns = NULL;
     if (!user)
         return false;
-    g_autofree char *groups =
-        g_str_equal(user, reader->user) ? g_strdup(reader->groups) : delegation_groups(store, user);
+    g_autofree char *groups = g_str_equal(user, reader->user) ? g_strdup(reader->groups)
+                                                              : delegation_sure_groups(store, user);
     const Viewer owner = {.user = (char *)user, .groups = groups, .admins = reader->admins};
     if (viewer_is_among_admins(&owner))
         return true;
@@ -46,7 +45,7 @@ bool lending_check_source(Store *store, const Viewer *reader, const Table *view,
                           const char *database, const char *name, json_t **columns, GError **error)
 {
     *columns = NULL;
-    return !reader->guarded || is_trusted(view) ||
+    return !reader->guarded || lending_is_trusted(view) ||
            may_lend(store, reader, view->owner, view->is_passed_on ? HELD_WITH_OPTION : HELD,
                     database, name, columns) ||
            refuse(view, error);
@@ -71,7 +70,7 @@ static bool has_all(const json_t *held, json_t *needed)
 bool lending_check_materialized(Store *store, const Viewer *reader, const Table *view,
                                 GError **error)
 {
-    if (!reader->guarded || !table_is_materialized(view) || is_trusted(view))
+    if (!reader->guarded || !table_is_materialized(view) || lending_is_trusted(view))
         return true;
     const json_t *reads = json_object_get(view->declaration, DECLARED_READS);
     for (size_t i = 0; i < json_array_size(reads); i++) {
@@ -99,11 +98,11 @@ static void add_read(json_t *reads, const char *owner, const char *database, con
 
 void lending_note_read(json_t *reads, const Table *view, const Table *source)
 {
-    if (!view || !is_trusted(view))
+    if (!view || !lending_is_trusted(view))
         add_read(reads, view ? view->owner : NULL, source->database, source->name,
                  source->granted_columns);
     const json_t *inner =
-        is_trusted(source) ? NULL : json_object_get(source->declaration, DECLARED_READS);
+        lending_is_trusted(source) ? NULL : json_object_get(source->declaration, DECLARED_READS);
     for (size_t i = 0; i < json_array_size(inner); i++) {
         const json_t *read = json_array_get(inner, i);
         add_read(reads, json_text_of(read, "owner") ? json_text_of(read, "owner") : source->owner,

@@ -21,3 +21,6 @@ bool lending_check_materialized(Store *store, const Viewer *reader, const Table 
 
 /* Adds to an array for DECLARED_READS that `view`, or with NULL the query itself, read `source`. */
 void lending_note_read(json_t *reads, const Table *view, const Table *source);
+
+/* Such a view has no owner here whose rights could be asked. */
+bool lending_is_trusted(const Table *view);

@@ -7,26 +7,56 @@
 
 void delegation_enrol(Store *store, const char *user, const char *groups)
 {
-    store_run(store, "INSERT INTO known_groups VALUES (?, ?) ON CONFLICT DO NOTHING", "tt", user,
-              groups ? groups : "[]");
+    store_run(
+        store,
+        "INSERT INTO known_groups (user_name, group_names) VALUES (?, ?) ON CONFLICT DO NOTHING",
+        "tt", user, groups ? groups : "[]");
+}
+
+GPtrArray *delegation_list_users(Store *store)
+{
+    GPtrArray *users = g_ptr_array_new_with_free_func(g_free);
+    Rows *rows = store_query(store, "SELECT user_name FROM known_groups", "");
+    while (store_next(store, rows))
+        g_ptr_array_add(users, g_strdup(store_text(rows, 0)));
+    return users;
 }
 
 void delegation_update(Store *store, const Viewer *viewer)
 {
     if (!store_run(store,
-                   "UPDATE known_groups SET group_names = ?2 "
-                   "WHERE user_name = ?1 AND group_names <> ?2 RETURNING 1",
+                   "UPDATE known_groups SET group_names = ?2, in_doubt = 0 "
+                   "WHERE user_name = ?1 AND (group_names <> ?2 OR in_doubt = 1) RETURNING 1",
                    "tt", viewer->user, viewer->groups))
         return;
     store_note_change(store);
     delegation_prune(store, NULL);
 }
 
+void delegation_doubt(Store *store, const char *user)
+{
+    if (store_run(
+            store,
+            "UPDATE known_groups SET in_doubt = 1 WHERE user_name = ? AND in_doubt = 0 RETURNING 1",
+            "t", user))
+        store_note_change(store);
+}
+
+static char *read_groups(Store *store, const char *sql, const char *user)
+{
+    Rows *rows = store_query(store, sql, "t", user);
+    return g_strdup(store_next(store, rows) ? store_text(rows, 0) : "[]");
+}
+
+char *delegation_sure_groups(Store *store, const char *user)
+{
+    return read_groups(
+        store, "SELECT group_names FROM known_groups WHERE user_name = ? AND in_doubt = 0", user);
+}
+
 char *delegation_groups(Store *store, const char *user)
 {
-    Rows *rows =
-        store_query(store, "SELECT group_names FROM known_groups WHERE user_name = ?", "t", user);
-    return g_strdup(store_next(store, rows) ? store_text(rows, 0) : "[]");
+    return read_groups(store, "SELECT group_names FROM known_groups WHERE user_name = ?", user);
 }
 
 static void add_to(GHashTable *lists, const char *key, void *item)

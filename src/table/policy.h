@@ -47,3 +47,7 @@ json_t *policy_describe_column(const Column *column);
 
 /* The place of such an entry's column, or -1 if the table has none of that name and type. */
 int policy_find_column(const Table *table, const json_t *entry);
+
+/* Never stored: in the declaration of a view that is read, the users through whom it was reached.
+ */
+#define TABLE_LENDERS "lenders"

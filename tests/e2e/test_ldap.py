@@ -13,6 +13,7 @@ from harness.http_client import HttpClient
 from harness.ldap import BASE
 from harness.peer import free_port
 from harness.server import SOURCE, Server, until
+from test_owners import succeeds
 from test_security import WAYS, WRONG, by_http, by_sasl
 from test_shell import BARE, output
 from web import get, get_json
@@ -287,7 +288,8 @@ def test_doubtful_settings_are_refused(tunable, changes, cause):
 def test_our_shell_and_impyla(company, peers):
     for transport in ["", ";transportMode=http"]:
         assert output(f"{company.url}{transport};hive.server2.proxy.user=ann",
-                      "SELECT user() || current_user()", *BARE, "-n", "hue", "-p", "x") == "hueann\n"
+                      "SELECT user() || current_user()", *BARE,
+                      "-n", "hue", "-p", "x") == "hueann\n"
     done = subprocess.run([peers / "python", SOURCE / "tests/clients/login.py", str(company.port),
                            "", "x", "wrong"], capture_output=True, text=True, timeout=PATIENCE)
     assert [line.split(": ")[1] for line in done.stdout.splitlines()] == [
@@ -306,3 +308,29 @@ def test_beeline(company, peers, tmp_path):
                           capture_output=True, timeout=PATIENCE)
     assert [line for line in done.stdout.splitlines() if " for " in line and "SELECT" not in line
             ] == ["ann for ann", "hue for ann", "hue for cy"], done.stderr
+
+
+def test_one_who_leaves_a_group_while_away_stops_passing_on_its_rights(ldap, tunable):
+    ldap.change(person("leaver") + group("lenders", "leaver", "ida"))
+    settings = {"authorization": "on", "ldap_cache_time": "100ms", "ldap_grace": 0}
+    server = tunable(**settings)
+    dba, gus = server.connect("dba"), server.connect("gus")
+    dba.script("""CREATE TABLE t AS SELECT 1 a; CREATE DATABASE d;
+        ALTER DATABASE d SET OWNER USER leaver;
+        GRANT SELECT ON t TO GROUP lenders WITH GRANT OPTION""")
+    server.connect("leaver").script("""CREATE VIEW d.v AS SELECT a FROM t;
+        GRANT SELECT ON d.v TO USER gus; GRANT SELECT ON t TO USER gus""")
+    lingering = server.connect("leaver")
+    assert succeeds(gus, "SELECT * FROM d.v")
+
+    tunable(**settings, ldap_group_base=f"ou=missing,{BASE}")
+    until(lambda: not succeeds(gus, "SELECT * FROM d.v"))
+    tunable(**settings)
+    until(lambda: succeeds(gus, "SELECT * FROM d.v"))
+    assert succeeds(gus, "SELECT * FROM t")
+
+    ldap.change(modify(f"cn=lenders,{GROUPS}", f"delete: member\nmember: uid=leaver,{PEOPLE}"))
+    until(lambda: not succeeds(gus, "SELECT * FROM d.v"))
+    assert not succeeds(gus, "SELECT * FROM t")
+    lingering.run("GRANT SELECT ON t TO USER gus")
+    assert not succeeds(gus, "SELECT * FROM t")

@@ -166,9 +166,10 @@ bool privileges_change(Task *task, Store *store, GError **error)
                 grants_has_role(store, grant.principal.name) ? PRINCIPAL_ROLE : PRINCIPAL_USER;
         change_for(task, store, grant);
     }
-    if (!is_granting(task))
-        delegation_prune(store, grant.database);
-    else if (grant.is_delegated)
+    if (is_granting(task) && grant.is_delegated)
         delegation_enrol(store, task->viewer->user, task->viewer->groups);
+    /* A new grant may rest on a group that only the grantor's session still has. */
+    if (!is_granting(task) || grant.is_delegated)
+        delegation_prune(store, grant.database);
     return true;
 }

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "config.h"
 #include "server/core/audit.h"
-#include "server/core/belonging.h"
+#include "server/core/auth/belonging.h"
 #include "server/core/defaults.h"
 #include "server/core/manner.h"
 #include "server/wire/login.h"

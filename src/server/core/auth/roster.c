@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/priority.h"
 #include "base/text.h"
+#include "server/core/auth/belonging.h"
 #include "server/core/groups.h"
 
 #define THREADS 4
@@ -18,6 +19,7 @@ struct Roster {
     Directory *directory;
     Passwords *local;
     GHashTable *members;
+    Belonging *belonging;
     unsigned configuration;
 };
 
@@ -65,12 +67,14 @@ Roster *roster_new(Server *server)
         .server = server,
         .threads = background_new(server->loop, THREADS),
         .members = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, member_free),
+        .belonging = belonging_new(server),
     };
     return roster;
 }
 
 void roster_free(Roster *roster)
 {
+    belonging_free(roster->belonging);
     background_free(roster->threads);
     background_settle(roster->server->lookups);
     directory_unref(roster->directory);
