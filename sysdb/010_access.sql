@@ -8,17 +8,18 @@ ALTER TABLE query_pools ADD COLUMN _restricted INT;
 ALTER TABLE trigger_events ADD COLUMN _restricted INT;
 
 -- A grant may be on a column or a location, and may come from a user who has the grant option.
+-- The key's columns come first, or the integrity_check of SQLite 3.40 finds NULLs in the others.
 CREATE TABLE new_grants (
     kind         TEXT NOT NULL CHECK (kind IN ('USER', 'GROUP', 'ROLE')),
     name         TEXT NOT NULL,
     db           TEXT NOT NULL, -- empty for a location
     table_name   TEXT NOT NULL, -- empty for the whole database, or the location's real path
     privilege    TEXT NOT NULL, -- OWNER for the owner whom an administrator has named
+    column_name  TEXT NOT NULL DEFAULT '',
+    delegator    TEXT NOT NULL DEFAULT '', -- the grantor, if it rests on that user's grant option
     grantor      TEXT NOT NULL,
     grant_time   TIMESTAMP NOT NULL,
-    column_name  TEXT NOT NULL DEFAULT '',
     grant_option INT NOT NULL DEFAULT 0,
-    delegator    TEXT NOT NULL DEFAULT '', -- the grantor, if it rests on that user's grant option
     PRIMARY KEY (kind, name, db, table_name, column_name, privilege, delegator)
 ) WITHOUT ROWID;
 

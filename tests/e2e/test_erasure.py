@@ -80,7 +80,7 @@ def test_the_recipe_leaves_no_byte_of_a_person(server):
 def test_lineage_loses_a_path_and_a_policy_is_named(serve, data_dir):
     server, admin = serve(authorization="on", admins="admin")
     admin.script(f"""
-        CREATE TABLE t (x STRING); INSERT INTO t VALUES ('a');
+        CREATE TABLE t (x STRING); INSERT INTO t VALUES ('a'); GRANT SELECT ON t TO USER bo;
         INSERT OVERWRITE DIRECTORY '{data_dir}/{EMAIL}' SELECT x FROM t;
         LOAD DATA LOCAL INPATH '{data_dir}/{EMAIL}' INTO TABLE t;
         CREATE TABLE of_smith AS SELECT x FROM t;
