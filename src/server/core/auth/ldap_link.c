@@ -89,12 +89,6 @@ static bool demand_certificate(LDAP *ldap, const char *ca_file)
         inherit(ldap, LDAP_OPT_X_TLS_CACERTFILE);
         inherit(ldap, LDAP_OPT_X_TLS_CACERTDIR);
     }
-    /* The library's GnuTLS build ignores the least version, and OpenSSL's has other names here. */
-    char *package = NULL;
-    ldap_get_option(NULL, LDAP_OPT_X_TLS_PACKAGE, &package);
-    if (g_strcmp0(package, "GnuTLS") == 0)
-        ldap_set_option(ldap, LDAP_OPT_X_TLS_CIPHER_SUITE, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1");
-    ldap_memfree(package);
     ldap_set_option(ldap, LDAP_OPT_X_TLS_PROTOCOL_MIN, &(int){LDAP_OPT_X_TLS_PROTOCOL_TLS1_2});
     return ldap_set_option(ldap, LDAP_OPT_X_TLS_REQUIRE_CERT, &(int){LDAP_OPT_X_TLS_HARD}) == 0 &&
            ldap_set_option(ldap, LDAP_OPT_X_TLS_NEWCTX, &(int){0}) == 0;
@@ -135,6 +129,17 @@ static int connect_without_blocking(LdapLink *link)
                : LDAP_LOCAL_ERROR;
 }
 
+/* The library's GnuTLS build ignores the least version, and leaks each list of ciphers it is given.
+ */
+static bool check_version(LDAP *ldap, GError **error)
+{
+    char *version = NULL;
+    ldap_get_option(ldap, LDAP_OPT_X_TLS_VERSION, &version);
+    bool is_recent = version && g_regex_match_simple("^TLSv?1\\.[2-9]$", version, 0, 0);
+    ldap_memfree(version);
+    return is_recent || error_set(error, ERR_TIMEOUT, "TLS: its version is older than 1.2");
+}
+
 static bool secure(const LdapLink *link, bool asks_first, const char *ca_file, GError **error)
 {
     if (!demand_certificate(link->ldap, ca_file))
@@ -142,7 +147,7 @@ static bool secure(const LdapLink *link, bool asks_first, const char *ca_file, G
     int code =
         asks_first ? ldap_start_tls_s(in_time(link), NULL, NULL) : ldap_install_tls(in_time(link));
     if (code == LDAP_SUCCESS && ldap_tls_inplace(link->ldap))
-        return true;
+        return check_version(link->ldap, error);
     g_autoptr(GError) cause = NULL;
     fail(link, "TLS", code, &cause);
     return error_set(error, ERR_TIMEOUT, "%s%s", cause->message,
