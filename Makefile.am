@@ -41,6 +41,7 @@ libpenstock_a_SOURCES = \
 	src/base/iowait.c src/base/iowait.h \
 	src/base/json.h \
 	src/base/julian.c src/base/julian.h \
+	src/base/kerberos/gssapi.c src/base/kerberos/gssapi.h \
 	src/base/kerberos/initiator.c src/base/kerberos/initiator.h \
 	src/base/kerberos/principal.c src/base/kerberos/principal.h \
 	src/base/log.c src/base/log.h \

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "base/kerberos/gssapi.h"
 
 /* The most that the three bytes of an offer can say. */
 #define MAX_FRAME 0xffffffU
@@ -24,8 +25,6 @@ struct Initiator {
     Protection agreed;
     OM_uint32 most_plain; /* in one frame */
 };
-
-static gss_OID_desc spnego = {6, "\x2b\x06\x01\x05\x05\x02"};
 
 static const char *const protection_names[] = {"auth", "auth-int", "auth-conf"};
 
@@ -53,12 +52,8 @@ static bool check(OM_uint32 major, const OM_uint32 *minor, GError **error)
 {
     if (major == GSS_S_COMPLETE || major == GSS_S_CONTINUE_NEEDED)
         return true;
-    gss_buffer_desc text = GSS_C_EMPTY_BUFFER;
-    gss_display_status(&(OM_uint32){0}, *minor ? *minor : major,
-                       *minor ? GSS_C_MECH_CODE : GSS_C_GSS_CODE, GSS_C_NO_OID, &(OM_uint32){0},
-                       &text);
-    error_set(error, ERR_DENIED, "Kerberos: %.*s", (int)text.length, (char *)text.value);
-    gss_release_buffer(&(OM_uint32){0}, &text);
+    gssapi_fail(major, *minor, error);
+    g_prefix_error(error, "Kerberos: ");
     return false;
 }
 
@@ -86,7 +81,7 @@ static bool use_cache(Initiator *initiator, GError **error)
     g_autofree char *name =
         g_strconcat("MEMORY:", krb5_cc_get_name(initiator->library, initiator->cache), NULL);
     gss_key_value_set_desc store = {1, &(gss_key_value_element_desc){"ccache", name}};
-    gss_OID_desc mechanisms[] = {*gss_mech_krb5, spnego};
+    gss_OID_desc mechanisms[] = {*gss_mech_krb5, gssapi_spnego};
     gss_OID_set_desc both = {G_N_ELEMENTS(mechanisms), mechanisms};
     return check(gss_acquire_cred_from(&minor, GSS_C_NO_NAME, GSS_C_INDEFINITE, &both,
                                        GSS_C_INITIATE, &store, &initiator->credentials, NULL, NULL),
@@ -260,7 +255,8 @@ char *initiator_negotiate(const char *service, GBytes *ticket, GError **error)
 {
     g_autoptr(Initiator) initiator = initiator_new(service, ticket, PROTECT_LOGIN, error);
     g_autoptr(GByteArray) token = g_byte_array_new();
-    if (!initiator || !advance(initiator, &spnego, GSS_C_MUTUAL_FLAG, (Bytes){0}, token, error))
+    if (!initiator ||
+        !advance(initiator, &gssapi_spnego, GSS_C_MUTUAL_FLAG, (Bytes){0}, token, error))
         return NULL;
     g_autofree char *encoded = g_base64_encode(token->data, token->len);
     return g_strconcat("Negotiate ", encoded, NULL);

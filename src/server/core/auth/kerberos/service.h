@@ -1,8 +1,7 @@
 /* The server as a Kerberos service: its names, its keys and its rules. Any thread may use one. */
 #pragma once
 
-#include <gssapi/gssapi.h>
-
+#include "base/kerberos/gssapi.h"
 #include "base/kerberos/initiator.h"
 #include "base/settings.h"
 #include "server/core/auth/kerberos/short_names.h"
@@ -42,9 +41,3 @@ bool service_acquire(const Service *service, const char *principal, gss_OID_set 
 bool service_identify(const Service *service, gss_name_t client, Proof *proof, GError **error);
 
 void proof_clear(Proof *proof);
-
-/* NULL if it has no text. */
-char *gssapi_name_text(gss_name_t name);
-
-/* Sets ERR_DENIED in the library's words, and returns false. */
-bool gssapi_fail(OM_uint32 major, OM_uint32 minor, GError **error);

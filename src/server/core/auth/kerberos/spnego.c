@@ -16,7 +16,7 @@ typedef struct {
 /* A system may have other mechanisms, such as NTLM, whose names would pass for principals. */
 static bool acquire(const Service *service, Exchange *exchange, GError **error)
 {
-    gss_OID_desc mechanisms[] = {*gss_mech_krb5, {6, "\x2b\x06\x01\x05\x05\x02"}};
+    gss_OID_desc mechanisms[] = {*gss_mech_krb5, gssapi_spnego};
     gss_OID_set_desc set = {G_N_ELEMENTS(mechanisms), mechanisms};
     if (!service_acquire(service, NULL, &set, &exchange->credentials, error))
         return false;
