@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "catalog/driver.h"
+#include "catalog/lenders.h"
 #include "catalog/lending.h"
 #include "catalog/restrictions.h"
 #include "catalog/rights.h"
@@ -77,6 +78,8 @@ Table *catalog_open_restricted(Store *store, const Viewer *viewer, Privileges wa
     g_autoptr(Table) table = find_allowed(store, viewer, wanted, database, name, error);
     if (!table || table->session)
         return g_steal_pointer(&table);
+    if (!lenders_check(store, viewer, wanted, NULL, table, error))
+        return NULL;
     lending_mark(table, viewer, NULL);
     restrictions_attach(store, viewer, table);
     if (wanted & PRIVILEGE_COLUMNS)
@@ -132,7 +135,7 @@ Table *catalog_open_source(Store *store, const Viewer *reader, const Table *view
                   "A view of the metastore cannot read %s.%s, which is Penstock's", database, name);
         return NULL;
     }
-    if (!table)
+    if (!table || !lenders_check(store, reader, PRIVILEGE_SELECT, view, table, error))
         return NULL;
     lending_mark(table, reader, view);
     keep_to_columns(table, g_steal_pointer(&columns));

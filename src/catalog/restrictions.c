@@ -137,6 +137,21 @@ bool restrictions_attach_source(Store *store, const Viewer *viewer, const Table 
                      source->name);
 }
 
+bool restrictions_hide_more(Store *store, const Viewer *lender, const Viewer *reader,
+                            const Table *table)
+{
+    g_autoptr(json_t) all = list_inherited(store, table);
+    gather_own(store, table->catalog, table->database, table->name, all);
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        AccessPolicy policy = policy_at(all, i);
+        if (holds_for(store, lender, policy) && !holds_for(store, reader, policy) &&
+            !rights_administer(store, lender, policy.database) &&
+            !rights_administer(store, reader, policy.database))
+            return true;
+    }
+    return false;
+}
+
 json_t *restrictions_list_all(Store *store, const Viewer *viewer)
 {
     return !viewer->guarded ? json_array()

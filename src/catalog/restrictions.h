@@ -19,6 +19,13 @@ bool restrictions_attach_source(Store *store, const Viewer *viewer, const Table 
 void restrictions_note_owner(Store *store, const AccessPolicy *policy, const char *database,
                              const char *name);
 
+/*
+ * Whether a policy on the table, or on what it was made from, holds for `lender` and not for
+ * `reader`. One that the lender could drop does not count.
+ */
+bool restrictions_hide_more(Store *store, const Viewer *lender, const Viewer *reader,
+                            const Table *table);
+
 /* A new list of those that hold for the viewer, on any table. */
 json_t *restrictions_list_all(Store *store, const Viewer *viewer);
 

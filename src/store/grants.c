@@ -207,7 +207,7 @@ static Rows *select_held(Store *store, const Viewer *viewer, Tenure tenure, cons
                          const char *table)
 {
     return store_query(store,
-                       WITH_HELD "SELECT privilege, column_name FROM held "
+                       WITH_HELD "SELECT privilege, column_name, delegator FROM held "
                                  "JOIN grants USING (kind, name) WHERE db = ?3 AND db <> '' "
                                  "AND table_name IN ('', ?4) AND grant_option >= ?5",
                        "ttttb", viewer->user, viewer->groups, database, table,
@@ -231,6 +231,21 @@ json_t *grants_held_columns(Store *store, const Viewer *viewer, Tenure tenure, c
         if (*store_text(rows, 1))
             json_object_set_new(columns, store_text(rows, 1), json_true());
     return columns;
+}
+
+GPtrArray *grants_held_delegators(Store *store, const Viewer *viewer, Tenure tenure,
+                                  Privileges wanted, const char *database, const char *table)
+{
+    for (Rows *rows = select_held(store, viewer, tenure, database, table); store_next(store, rows);)
+        if (!*store_text(rows, 2))
+            wanted &= ~privileges_in(rows);
+    if (wanted & PRIVILEGE_SELECT)
+        wanted |= PRIVILEGE_COLUMNS;
+    GPtrArray *users = g_ptr_array_new_with_free_func(g_free);
+    for (Rows *rows = select_held(store, viewer, tenure, database, table); store_next(store, rows);)
+        if (*store_text(rows, 2) && privileges_in(rows) & wanted)
+            g_ptr_array_add(users, g_strdup(store_text(rows, 2)));
+    return users;
 }
 
 GPtrArray *grants_held_locations(Store *store, const Viewer *viewer, Tenure tenure)

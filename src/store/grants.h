@@ -106,3 +106,7 @@ bool grants_act_as(Store *store, const Viewer *viewer, Principal principal);
 
 /* Sorted. */
 GPtrArray *grants_held_roles(Store *store, const Viewer *viewer);
+
+/* Those who passed on to the viewer any of `wanted` that no administrator or owner gave them. */
+GPtrArray *grants_held_delegators(Store *store, const Viewer *viewer, Tenure tenure,
+                                  Privileges wanted, const char *database, const char *table);

@@ -395,7 +395,32 @@ def test_a_restricted_owner_gains_nothing_by_a_view(team, kind):
     team.ann.script(f"CREATE {kind} v AS SELECT a FROM {table}; GRANT SELECT ON v TO USER bob")
     team.admin.run(f"CREATE ROW FILTER few ON {table} FOR USER ann USING (a = 1)")
     assert team.ann.run("SELECT * FROM v") == [(1,)]
-    assert kind == "VIEW" or through_rest(team, "ann", "v") == 403
+    assert kind == "VIEW" or through_rest(team, "ann", "v") == through_rest(team, "bob", "v") == 403
+    denied(team.bob, "SELECT * FROM v", why="comes through ann")
+    team.admin.run(f"GRANT SELECT ON {table} TO USER bob")
+    assert kind != "VIEW" or team.bob.value("SELECT count(*) FROM v") == 2
+
+
+def test_a_restricted_user_passes_on_no_more_than_they_see(team):
+    admin, ann, table = team.admin, team.ann, f"hr.{team.name}"
+    admin.script(f"""CREATE TABLE {table} AS SELECT 1 a UNION ALL SELECT 2;
+        CREATE VIEW {table}v AS SELECT * FROM {table}; CREATE VIEW open AS SELECT * FROM {table}v;
+        GRANT SELECT ON open TO USER bob; CREATE ROLE {team.name}; GRANT {team.name} TO USER ann;
+        GRANT SELECT, DELETE ON {table} TO USER ann WITH GRANT OPTION;
+        GRANT SELECT ON {table}v TO USER ann WITH GRANT OPTION;
+        CREATE ROW FILTER few ON {table} FOR ROLE {team.name} USING (a = 1)""")
+    ann.script(f"""CREATE VIEW v AS SELECT * FROM {table}v; GRANT SELECT ON v TO USER bob;
+        GRANT SELECT, DELETE ON {table} TO USER cat WITH GRANT OPTION;
+        GRANT SELECT ON {table}v TO USER dan""")
+    assert team.bob.value("SELECT count(*) FROM open") == 2
+    reads = [(team.bob, "v"), (team.bob, "open JOIN v USING (a)"), (team.cat, table),
+             (team.dan, f"{table}v")]
+    for client, source in reads:
+        denied(client, f"SELECT a FROM {source}", why="comes through ann")
+    denied(team.cat, f"DELETE FROM {table}", f"GRANT SELECT ON {table} TO USER bob")
+    admin.run(f"GRANT {team.name} TO USER bob, USER cat, USER dan")
+    for client, source in reads:
+        assert client.run(f"SELECT a FROM {source}") == [(1,)]
 
 
 class Model:

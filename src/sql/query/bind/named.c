@@ -14,6 +14,7 @@
 #include "sql/query/print/expr.h"
 #include "table/declaration.h"
 #include "table/format.h"
+#include "table/policy.h"
 
 #define MAX_VIEW_DEPTH 32
 /* A view is parsed again, and a table's files are listed again, at each use. */
@@ -247,8 +248,11 @@ static const char *name_rights(Binder *binder, const Table *view)
     if (!view)
         return "-";
     const char *owner = view->owner ? view->owner : "";
-    return build_text(&binder->build, "%d %d %d %zu %s", view->catalog, view->is_passed_on,
-                      json_flag_of(view->declaration, DECLARED_TRUSTED), strlen(owner), owner);
+    g_autofree char *lenders =
+        json_dumps(json_object_get(view->declaration, TABLE_LENDERS), JSON_SORT_KEYS);
+    return build_text(&binder->build, "%s %d %d %d %zu %s", lenders ? lenders : "{}", view->catalog,
+                      view->is_passed_on, json_flag_of(view->declaration, DECLARED_TRUSTED),
+                      strlen(owner), owner);
 }
 
 static const Table *find_table(Binder *binder, const char *database, const char *name)
