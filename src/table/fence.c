@@ -7,16 +7,17 @@
 /* The member of a table's declaration that maps tidy locations to real paths. */
 #define FENCES "fences"
 
-static json_t *own_fences(Table *table)
+static json_t *fences_of(const Table *table)
 {
-    json_t *old = json_object_get(table->declaration, FENCES);
-    if (old && old->refcount == 1 && table->declaration->refcount == 1)
-        return old;
+    if (!json_object_get(table->declaration, FENCES))
+        json_object_set_new(table->declaration, FENCES, json_object());
+    return json_object_get(table->declaration, FENCES);
+}
+
+static void unshare_declaration(Table *table)
+{
     g_autoptr(json_t) shared = table->declaration;
-    json_t *fences = old ? json_copy(old) : json_object();
-    table->declaration = json_copy(shared);
-    json_object_set_new(table->declaration, FENCES, fences);
-    return fences;
+    table->declaration = json_deep_copy(shared);
 }
 
 static char *key_of(const char *location)
@@ -27,7 +28,7 @@ static char *key_of(const char *location)
 
 void fence_put(Table *table, const char *location, const char *real)
 {
-    json_t *fences = own_fences(table);
+    json_t *fences = fences_of(table);
     g_autofree char *key = key_of(location);
     /* An empty one lets nothing through. */
     g_autoptr(json_t) fence = json_string(g_utf8_validate(real, -1, NULL) ? real : "");
@@ -58,7 +59,9 @@ bool fence_take_all(Table *table, const Table *from)
         const char *fence = find_fence(table, location);
         if (fence && *fence && path_lies_in(json_string_value(real), fence))
             continue;
-        json_object_set(own_fences(table), location, real);
+        if (!is_changed)
+            unshare_declaration(table);
+        json_object_set(fences_of(table), location, real);
         is_changed = true;
     }
     return is_changed;

@@ -7,10 +7,10 @@
 #include "storage/storage.h"
 #include "table/table.h"
 
-/* It leaves the copies of the table as they are. */
+/* For a draft, or a table of an analysis: it changes the declaration in place. */
 void fence_put(Table *table, const char *location, const char *real);
 
-/* The same, for those of `from` that no fence of the table covers. False if there are none. */
+/* Takes those of `from` that no fence of the table covers, if any. Its copies stay as they are. */
 bool fence_take_all(Table *table, const Table *from);
 
 /* What the table may reach by way of `location`, which is one of its own or lies in one. */
