@@ -195,7 +195,7 @@ static bool answer_offer(Initiator *initiator, Bytes challenge, GByteArray *resp
         return error_set(error, ERR_DENIED,
                          "Kerberos: the server's protection, %s, is not the one asked for",
                          protection_names[g_bit_nth_msf(offer->data[0] & PROTECT_ANY, -1)]);
-    Protection chosen = 1U << strongest;
+    Protection chosen = (Protection)(1UL << strongest);
     OM_uint32 minor = 0;
     OM_uint32 largest = offer->data[1] << 16 | offer->data[2] << 8 | offer->data[3];
     initiator->most_plain = MAX_FRAME;
