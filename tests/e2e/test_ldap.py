@@ -311,26 +311,26 @@ def test_beeline(company, peers, tmp_path):
 
 
 def test_one_who_leaves_a_group_while_away_stops_passing_on_its_rights(ldap, tunable):
-    ldap.change(person("leaver") + group("lenders", "leaver", "ida"))
+    ldap.change(person("leaver") + person("guest") + group("lenders", "leaver", "ida"))
     settings = {"authorization": "on", "ldap_cache_time": "100ms", "ldap_grace": 0}
     server = tunable(**settings)
-    dba, gus = server.connect("dba"), server.connect("gus")
+    dba, guest = server.connect("dba"), server.connect("guest")
     dba.script("""CREATE TABLE t AS SELECT 1 a; CREATE DATABASE d;
         ALTER DATABASE d SET OWNER USER leaver;
         GRANT SELECT ON t TO GROUP lenders WITH GRANT OPTION""")
     server.connect("leaver").script("""CREATE VIEW d.v AS SELECT a FROM t;
-        GRANT SELECT ON d.v TO USER gus; GRANT SELECT ON t TO USER gus""")
+        GRANT SELECT ON d.v TO USER guest; GRANT SELECT ON t TO USER guest""")
     lingering = server.connect("leaver")
-    assert succeeds(gus, "SELECT * FROM d.v")
+    assert succeeds(guest, "SELECT * FROM d.v")
 
     tunable(**settings, ldap_group_base=f"ou=missing,{BASE}")
-    until(lambda: not succeeds(gus, "SELECT * FROM d.v"))
+    until(lambda: not succeeds(guest, "SELECT * FROM d.v"))
     tunable(**settings)
-    until(lambda: succeeds(gus, "SELECT * FROM d.v"))
-    assert succeeds(gus, "SELECT * FROM t")
+    until(lambda: succeeds(guest, "SELECT * FROM d.v"))
+    assert succeeds(guest, "SELECT * FROM t")
 
     ldap.change(modify(f"cn=lenders,{GROUPS}", f"delete: member\nmember: uid=leaver,{PEOPLE}"))
-    until(lambda: not succeeds(gus, "SELECT * FROM d.v"))
-    assert not succeeds(gus, "SELECT * FROM t")
-    lingering.run("GRANT SELECT ON t TO USER gus")
-    assert not succeeds(gus, "SELECT * FROM t")
+    until(lambda: not succeeds(guest, "SELECT * FROM d.v"))
+    assert not succeeds(guest, "SELECT * FROM t")
+    lingering.run("GRANT SELECT ON t TO USER guest")
+    assert not succeeds(guest, "SELECT * FROM t")
