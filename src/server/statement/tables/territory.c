@@ -214,17 +214,6 @@ bool territory_check_statement(Task *task, Store *store, GError **error)
     return true;
 }
 
-/* An analysis only borrows its tables' declarations, so they are changed and never replaced. */
-static bool check_analyzed(Territory *territory, const Table *table, bool is_inpath, GError **error)
-{
-    g_autoptr(Table) fenced = table_copy(table);
-    if (!(is_inpath ? check_inpath(territory, fenced, error)
-                    : check_place(territory, table->location, fenced, error)))
-        return false;
-    json_object_update(table->declaration, fenced->declaration);
-    return true;
-}
-
 bool territory_check_writes(Task *task, Store *store, GError **error)
 {
     const Analysis *analysis = task->analysis;
@@ -234,11 +223,11 @@ bool territory_check_writes(Task *task, Store *store, GError **error)
         territory.who = spec->load ? "only administrators may LOAD DATA"
                                    : "only administrators may write a DIRECTORY";
         if (spec->load &&
-            !check_analyzed(&territory, ((ScanSpec *)analysis->scans->pdata[0])->table, true,
-                            error))
+            !check_inpath(&territory, (Table *)((ScanSpec *)analysis->scans->pdata[0])->table,
+                          error))
             return false;
         if (table_is_directory(spec->table) &&
-            !check_analyzed(&territory, spec->table, false, error))
+            !check_place(&territory, spec->table->location, (Table *)spec->table, error))
             return false;
     }
     return true;
