@@ -11,6 +11,7 @@
 #include "sql/token.h"
 #include "table/avro/declared.h"
 #include "table/declaration.h"
+#include "table/fence.h"
 #include "table/location.h"
 
 static void make_own(json_t **object)
@@ -152,10 +153,31 @@ bool draft_take_avro_schema(Task *task, GError **error)
     return columns != NULL;
 }
 
+static char *find_first_file(const char *path, const Storage *storage, GError **error)
+{
+    g_auto(FileList) files = {0};
+    if (!location_list_files(path, storage, &files, error))
+        return NULL;
+    if (files.paths->len)
+        return g_strdup(files.paths->pdata[0]);
+    error_set(error, ERR_NOT_FOUND, "%s has no files", path);
+    return NULL;
+}
+
 static bool check_file(Task *task, GError **error)
 {
     const char *given = task->statement->like_file;
-    return !given || (findings_of(task)->like_file = location_check(given, task->data_dirs, error));
+    if (!given)
+        return true;
+    const Table *draft = draft_of(task);
+    g_autoptr(Storage) storage = fence_storage(draft, given, task->data_dirs);
+    g_autofree char *path = location_check(given, storage, error);
+    /* The worker reaches all of data_dirs, so under a grant it is given a real file. */
+    findings_of(task)->like_file = path && task->viewer->guarded
+                                       ? find_first_file(path, storage, error)
+                                       : g_steal_pointer(&path);
+    fence_explain(draft, given, error);
+    return findings_of(task)->like_file != NULL;
 }
 
 static void ask_for_file_columns(Task *task, Errand *errand)
