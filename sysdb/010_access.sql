@@ -20,6 +20,7 @@ CREATE TABLE new_grants (
     grantor      TEXT NOT NULL,
     grant_time   TIMESTAMP NOT NULL,
     grant_option INT NOT NULL DEFAULT 0,
+    dormant      INT NOT NULL DEFAULT 0, -- not in force, as a group that it rests on is missing
     PRIMARY KEY (kind, name, db, table_name, column_name, privilege, delegator)
 ) WITHOUT ROWID;
 

@@ -5,6 +5,10 @@
 #include "base/pace.h"
 #include "store/grants.h"
 
+typedef enum { UNSUPPORTED_GO, UNSUPPORTED_SLEEP } Unsupported;
+
+static void review(Store *store, const char *database, Unsupported fate);
+
 void delegation_enrol(Store *store, const char *user, const char *groups)
 {
     store_run(
@@ -30,7 +34,8 @@ void delegation_update(Store *store, const Viewer *viewer)
                    "tt", viewer->user, viewer->groups))
         return;
     store_note_change(store);
-    delegation_prune(store, NULL);
+    /* An outage of the name service can look just like a group that was left. */
+    review(store, NULL, UNSUPPORTED_SLEEP);
 }
 
 void delegation_doubt(Store *store, const char *user)
@@ -106,7 +111,7 @@ static GHashTable *index_by_principal(Store *store, GHashTable *doubtful)
 }
 
 /* Takes those that the option covers out of `grants`, and adds their own options. */
-static void confirm(GPtrArray *options, const Grant *option, GPtrArray *grants)
+static void confirm(Store *store, GPtrArray *options, const Grant *option, GPtrArray *grants)
 {
     pace_point();
     for (guint i = grants->len; i-- > 0;) {
@@ -114,13 +119,15 @@ static void confirm(GPtrArray *options, const Grant *option, GPtrArray *grants)
         if (!covers(option, grant))
             continue;
         g_ptr_array_remove_index_fast(grants, i);
+        if (grant->is_dormant)
+            grants_set_dormant(store, grant, false);
         if (grant->has_option)
             g_ptr_array_add(options, grant);
     }
 }
 
 /* It works outwards from the grants that need no support, so a cycle cannot hold itself up. */
-void delegation_prune(Store *store, const char *database)
+static void review(Store *store, const char *database, Unsupported fate)
 {
     g_autoptr(GStringChunk) arena = g_string_chunk_new(1024);
     g_autoptr(GArray) grants = grants_list(store, database, NULL, arena);
@@ -141,12 +148,24 @@ void delegation_prune(Store *store, const char *database)
                                             option->principal.name, NULL);
         const GPtrArray *lists = g_hash_table_lookup(index, holder);
         for (guint j = 0; lists && j < lists->len; j++)
-            confirm(options, option, lists->pdata[j]);
+            confirm(store, options, option, lists->pdata[j]);
     }
 
     GHashTableIter each;
     g_hash_table_iter_init(&each, doubtful);
     for (void *left; g_hash_table_iter_next(&each, NULL, &left);)
-        for (guint i = 0; i < ((GPtrArray *)left)->len; i++)
-            grants_remove_exactly(store, ((GPtrArray *)left)->pdata[i]);
+        for (guint i = 0; i < ((GPtrArray *)left)->len; i++) {
+            const Grant *grant = ((GPtrArray *)left)->pdata[i];
+            if (grant->is_dormant)
+                continue;
+            if (fate == UNSUPPORTED_SLEEP)
+                grants_set_dormant(store, grant, true);
+            else
+                grants_remove_exactly(store, grant);
+        }
+}
+
+void delegation_prune(Store *store, const char *database)
+{
+    review(store, database, UNSUPPORTED_GO);
 }

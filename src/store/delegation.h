@@ -10,7 +10,7 @@ void delegation_enrol(Store *store, const char *user, const char *groups);
 /* Those whose groups are kept. */
 GPtrArray *delegation_list_users(Store *store);
 
-/* Replaces the viewer's groups if they are kept. */
+/* Replaces the viewer's groups if they are kept. Grants on a missing one become dormant. */
 void delegation_update(Store *store, const Viewer *viewer);
 
 /* For a look-up that failed. Grants stay, as an outage would otherwise remove them for good. */
@@ -24,6 +24,6 @@ char *delegation_groups(Store *store, const char *user);
 
 /*
  * Removes each delegated grant to which no chain of grant options leads from an administrator or
- * an owner. A NULL database stands for any, and "" for locations.
+ * an owner, unless it is dormant. A NULL database stands for any, and "" for locations.
  */
 void delegation_prune(Store *store, const char *database);

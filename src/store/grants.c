@@ -85,15 +85,16 @@ static bool run_on_key(Store *store, const char *sql, const Grant *grant)
 void grants_add(Store *store, const Grant *grant)
 {
     note_change(store, grant);
-    store_run(store,
-              "INSERT INTO grants (kind, name, db, table_name, column_name, privilege, delegator, "
-              "grantor, grant_time, grant_option) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
-              "ON CONFLICT (kind, name, db, table_name, column_name, privilege, delegator) "
-              "DO UPDATE SET grant_option = 1 WHERE excluded.grant_option = 1",
-              "ttttttttib", principal_kind_name(grant->principal.kind), grant->principal.name,
-              grant->database, grant->table, grant->column, grant->privilege,
-              grant->is_delegated ? grant->grantor : "", grant->grantor, grant->time,
-              grant->has_option);
+    store_run(
+        store,
+        "INSERT INTO grants (kind, name, db, table_name, column_name, privilege, delegator, "
+        "grantor, grant_time, grant_option, dormant) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT (kind, name, db, table_name, column_name, privilege, delegator) "
+        "DO UPDATE SET grant_option = 1 WHERE excluded.grant_option = 1",
+        "ttttttttibb", principal_kind_name(grant->principal.kind), grant->principal.name,
+        grant->database, grant->table, grant->column, grant->privilege,
+        grant->is_delegated ? grant->grantor : "", grant->grantor, grant->time, grant->has_option,
+        grant->is_dormant);
 }
 
 #define OF_HOLDER                                                                                  \
@@ -109,9 +110,18 @@ bool grants_revoke(Store *store, const Grant *grant)
                       grant);
 }
 
+#define EXACTLY OF_HOLDER "AND column_name = ?5 AND delegator = ?7"
+
 void grants_remove_exactly(Store *store, const Grant *grant)
 {
-    run_on_key(store, "DELETE FROM grants" OF_HOLDER "AND column_name = ?5 AND delegator = ?7",
+    run_on_key(store, "DELETE FROM grants" EXACTLY, grant);
+}
+
+void grants_set_dormant(Store *store, const Grant *grant, bool is_dormant)
+{
+    run_on_key(store,
+               is_dormant ? "UPDATE grants SET dormant = 1" EXACTLY
+                          : "UPDATE grants SET dormant = 0" EXACTLY,
                grant);
 }
 
@@ -144,7 +154,7 @@ void grants_scan(Store *store, const char *database, const char *table, GrantVis
 {
     Rows *rows = store_query(store,
                              "SELECT db, table_name, kind, name, privilege, grantor, grant_time, "
-                             "column_name, grant_option, delegator FROM grants "
+                             "column_name, grant_option, delegator, dormant FROM grants "
                              "WHERE db = coalesce(?, db) AND table_name = coalesce(?, table_name) "
                              "ORDER BY 1, 2, 3, 4, 5, 8, 10",
                              "tt", database, table);
@@ -159,6 +169,7 @@ void grants_scan(Store *store, const char *database, const char *table, GrantVis
             .column = store_text(rows, 7),
             .has_option = store_integer(rows, 8),
             .is_delegated = *store_text(rows, 9),
+            .is_dormant = store_integer(rows, 10),
         };
         visit(&grant, data);
     }
@@ -206,12 +217,12 @@ static Privileges privileges_in(Rows *rows)
 static Rows *select_held(Store *store, const Viewer *viewer, Tenure tenure, const char *database,
                          const char *table)
 {
-    return store_query(store,
-                       WITH_HELD "SELECT privilege, column_name, delegator FROM held "
-                                 "JOIN grants USING (kind, name) WHERE db = ?3 AND db <> '' "
-                                 "AND table_name IN ('', ?4) AND grant_option >= ?5",
-                       "ttttb", viewer->user, viewer->groups, database, table,
-                       tenure == HELD_WITH_OPTION);
+    return store_query(
+        store,
+        WITH_HELD "SELECT privilege, column_name, delegator FROM held "
+                  "JOIN grants USING (kind, name) WHERE dormant = 0 AND db = ?3 AND db <> '' "
+                  "AND table_name IN ('', ?4) AND grant_option >= ?5",
+        "ttttb", viewer->user, viewer->groups, database, table, tenure == HELD_WITH_OPTION);
 }
 
 Privileges grants_held_on(Store *store, const Viewer *viewer, Tenure tenure, const char *database,
@@ -251,10 +262,12 @@ GPtrArray *grants_held_delegators(Store *store, const Viewer *viewer, Tenure ten
 GPtrArray *grants_held_locations(Store *store, const Viewer *viewer, Tenure tenure)
 {
     return store_texts(
-        store, store_query(store,
-                           WITH_HELD "SELECT table_name FROM held JOIN grants "
-                                     "USING (kind, name) WHERE db = '' AND grant_option >= ?3",
-                           "ttb", viewer->user, viewer->groups, tenure == HELD_WITH_OPTION));
+        store,
+        store_query(store,
+                    WITH_HELD
+                    "SELECT table_name FROM held JOIN grants "
+                    "USING (kind, name) WHERE dormant = 0 AND db = '' AND grant_option >= ?3",
+                    "ttb", viewer->user, viewer->groups, tenure == HELD_WITH_OPTION));
 }
 
 bool grants_own(Store *store, const Viewer *viewer, const char *database)
@@ -282,10 +295,11 @@ GPtrArray *grants_held_principals(Store *store, const Viewer *viewer)
 GHashTable *grants_held_tables(Store *store, const Viewer *viewer, Privileges wanted,
                                const char *database)
 {
-    Rows *rows = store_query(store,
-                             WITH_HELD "SELECT privilege, column_name, table_name FROM held "
-                                       "JOIN grants USING (kind, name) WHERE db = ?3",
-                             "ttt", viewer->user, viewer->groups, database);
+    Rows *rows =
+        store_query(store,
+                    WITH_HELD "SELECT privilege, column_name, table_name FROM held "
+                              "JOIN grants USING (kind, name) WHERE dormant = 0 AND db = ?3",
+                    "ttt", viewer->user, viewer->groups, database);
     GHashTable *tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     while (store_next(store, rows))
         if (privileges_in(rows) & wanted)
@@ -295,9 +309,10 @@ GHashTable *grants_held_tables(Store *store, const Viewer *viewer, Privileges wa
 
 bool grants_any_held_in(Store *store, const Viewer *viewer, const char *database)
 {
-    return store_run(store,
-                     WITH_HELD "SELECT 1 FROM held JOIN grants USING (kind, name) WHERE db = ?3",
-                     "ttt", viewer->user, viewer->groups, database);
+    return store_run(
+        store,
+        WITH_HELD "SELECT 1 FROM held JOIN grants USING (kind, name) WHERE dormant = 0 AND db = ?3",
+        "ttt", viewer->user, viewer->groups, database);
 }
 
 bool grants_act_as(Store *store, const Viewer *viewer, Principal principal)

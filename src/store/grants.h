@@ -19,6 +19,7 @@ typedef struct {
     const char *column; /* "" for the whole table */
     bool has_option;    /* its holder may pass it on */
     bool is_delegated;  /* it lasts only while its grantor has the option */
+    bool is_dormant;    /* kept, but not in force */
 } Grant;
 
 typedef struct {
@@ -54,6 +55,7 @@ bool grants_revoke(Store *store, const Grant *grant);
 
 /* One that grants_scan gave. */
 void grants_remove_exactly(Store *store, const Grant *grant);
+void grants_set_dormant(Store *store, const Grant *grant, bool is_dormant);
 
 /* Ends the present owner's rights, and gives them to `owner` unless that is NULL. */
 void grants_set_owner(Store *store, const char *database, const Principal *owner,

@@ -168,6 +168,34 @@ def test_an_owners_groups_are_those_of_the_last_login(team):
     denied(team.cat, "SELECT id FROM hr.pay")
 
 
+def test_grants_outlast_a_look_up_that_finds_no_groups(team):
+    table = f"hr.{team.name}"
+    team.admin.script(f"""CREATE TABLE {table} AS SELECT 1 a;
+        GRANT SELECT ON {table} TO GROUP absent, USER dan WITH GRANT OPTION""")
+    team.dan.run(f"GRANT SELECT ON {table} TO USER cat WITH GRANT OPTION")
+    team.cat.run(f"GRANT SELECT ON {table} TO USER bob")
+    user, group = getpass.getuser(), grp.getgrgid(os.getgid()).gr_name
+
+    def store(*statements):
+        with closing(sqlite3.connect(team.server.state_dir / "sys.db")) as database, database:
+            for sql in statements:
+                database.execute(sql)
+
+    # The grant to cat comes to rest on a group that the next look-up does not find.
+    store(f"DELETE FROM grants WHERE name = 'dan' AND table_name = '{team.name}'",
+          f"UPDATE grants SET delegator = '{user}', grantor = '{user}' "
+          f"WHERE name = 'cat' AND table_name = '{team.name}'",
+          f"REPLACE INTO known_groups VALUES ('{user}', '[\"absent\"]', 0)")
+    team.server.connect(user)
+    until(lambda: not succeeds(team.bob, f"SELECT a FROM {table}"))
+    team.admin.run(f"REVOKE SELECT ON {table} FROM USER dan")
+    denied(team.cat, f"SELECT a FROM {table}", f"GRANT SELECT ON {table} TO USER dan")
+    store(f"UPDATE grants SET name = '{group}' WHERE name = 'absent'",
+          f"UPDATE known_groups SET group_names = '[]' WHERE user_name = '{user}'")
+    team.server.connect(user)
+    until(lambda: succeeds(team.bob, f"SELECT a FROM {table}"))
+
+
 def test_a_role_is_passed_on_with_the_admin_option_and_its_grants_go_with_it(team):
     admin, bob, role = team.admin, team.bob, team.name
     admin.script(f"""CREATE ROLE {role}; GRANT {role} TO USER bob WITH ADMIN OPTION;
@@ -314,6 +342,19 @@ def test_a_grant_on_a_location_reaches_no_further(team, lake):
         f"SELECT 1 FROM sys.audit_log WHERE event = 'REVOKE' AND object = '{lake}/ours'"))
 
 
+def test_like_a_file_keeps_to_the_grant(team, lake):
+    top = lake / team.name
+    (top / "ours/t").mkdir(parents=True)
+    team.admin.script(f"""GRANT ALL ON URI '{top}/ours' TO USER ann;
+        INSERT OVERWRITE DIRECTORY '{top}/other' STORED AS PARQUET SELECT 1 secret""")
+    team.ann.run(f"INSERT OVERWRITE DIRECTORY '{top}/ours/f' STORED AS PARQUET SELECT 1 n")
+    create = f"CREATE EXTERNAL TABLE {{}} LIKE PARQUET '{top}/ours/f' LOCATION '{top}/ours/t'"
+    team.ann.run(create.format("t"))
+    assert first(team.ann, "DESCRIBE t") == ["n"]
+    (top / "ours/f/0").symlink_to(next((top / "other").glob("[!._]*")))
+    denied(team.ann, create.format("u"))
+
+
 def relink(path, target):
     path.rename(path.with_name(f"{path.name}.old"))
     path.symlink_to(target)
@@ -417,6 +458,11 @@ def test_a_restricted_user_passes_on_no_more_than_they_see(team):
              (team.dan, f"{table}v")]
     for client, source in reads:
         denied(client, f"SELECT a FROM {source}", why="comes through ann")
+    admin.run(f"ALTER TABLE {table} SET TBLPROPERTIES ('numRows'='2')")
+    counts = f"""SELECT param_value FROM sys.table_params JOIN sys.tbls USING (tbl_id)
+        WHERE tbl_name = '{team.name}' AND param_key = 'numRows'"""
+    assert "2" in first(admin, counts)
+    assert first(team.cat, counts) == []
     denied(team.cat, f"DELETE FROM {table}", f"GRANT SELECT ON {table} TO USER bob")
     admin.run(f"GRANT {team.name} TO USER bob, USER cat, USER dan")
     for client, source in reads:
