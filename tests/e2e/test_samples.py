@@ -83,7 +83,7 @@ def test_a_row_tells_its_file_and_its_place_there(client, lake):
     assert client.run("SELECT INPUT__FILE__NAME FROM texts WHERE day = 9") == []
     assert client.run("SELECT count(DISTINCT INPUT__FILE__NAME), max(ROW__POSITION) "
                       "FROM managed") == [(DAYS, ROWS - 1)]
-    client.script("CREATE TABLE few AS SELECT n FROM texts TABLESAMPLE (3 ROWS);"
+    client.script("CREATE TABLE few AS SELECT n FROM texts TABLESAMPLE (3 ROWS) WHERE day = 0;"
                   "DELETE FROM few WHERE ROW__POSITION = 1")
     assert client.run("SELECT n, ROW__POSITION FROM few") == [(1000, 0), (1002, 2)]
 

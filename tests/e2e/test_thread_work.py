@@ -39,6 +39,7 @@ def test_a_paused_catalog_read_holds_up_no_write_and_can_be_killed(server, admin
     kill(admin, query_id)
 
 
+@pytest.mark.alone  # a loop that waits for a core pauses the listing too late
 @pytest.mark.parametrize("sql", ["SHOW FILES IN t", "ALTER TABLE t DROP PARTITION (k > 0)"])
 def test_a_listing_that_is_killed_changes_nothing(start_server, tmp_path, sql):
     for k in range(6000):
