@@ -1,5 +1,6 @@
 """What logins over TLS cost the event loop, and a dashboard beside them."""
 
+import os
 import socket
 import ssl
 import subprocess
@@ -24,6 +25,8 @@ from systems.penstock import Penstock, penstock
 LOGINS = 500
 STORMERS = 16
 MOST_ADDED_MS = 0.5
+# Real clients have cores of their own, which idle priority comes nearest to.
+PRIORITIES = {"idle": os.SCHED_IDLE, "normal": os.SCHED_OTHER}
 
 
 def rsa_certificate(folder: Path) -> dict[str, str]:
@@ -70,12 +73,13 @@ def cost_ms(system: Penstock, visit: Callable[[Penstock], None]) -> tuple[float,
 
 
 @contextmanager
-def storm(system: Penstock) -> Iterator[None]:
+def storm(system: Penstock, policy: int) -> Iterator[None]:
     """In a process of its own, so that the dashboard's client does not wait for Python's lock."""
     forking = get_context("fork")
     begun, over = forking.Event(), forking.Event()
 
     def rage() -> None:
+        os.sched_setscheduler(0, policy, os.sched_param(0))
         with repeating([partial(log_in, system)] * STORMERS, lambda: None):
             begun.set()
             over.wait()
@@ -106,8 +110,11 @@ def logins() -> None:
                             flights.DASHBOARD)
             spell()
 
-            def in_storm() -> list[float]:
-                with storm(system):
+            def in_storm(policy: int) -> list[float]:
+                with storm(system, policy):
                     return spell()
-            result = contrast(spell, {"storm": in_storm})["storm"]
-            report("dashboard, p95 in the storm over idle", f"{result.ratio:.3g} ({result})")
+            found = contrast(spell, {name: partial(in_storm, policy)
+                                     for name, policy in PRIORITIES.items()})
+    for name, result in found.items():
+        report(f"dashboard, p95 over idle, with the clients at {name} priority",
+               f"{result.ratio:.3g} ({result})")
